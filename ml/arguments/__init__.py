@@ -1,0 +1,1 @@
+"""Finding the arguments that recur in a class's essays."""

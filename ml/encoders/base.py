@@ -1,0 +1,35 @@
+"""What every encoder offers."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+Scores = NDArray[np.float64]
+
+
+class Encoder(Protocol):
+    name: str
+    revision: str
+    """Changes whenever the vectors would, so stored ones are never mixed with new ones."""
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """A unit row per text."""
+
+
+def unit_rows(rows: NDArray[np.floating]) -> Vectors:
+    """Each row scaled to length one; a row of zeros stays as it is."""
+    lengths = np.linalg.norm(rows, axis=-1, keepdims=True)
+    return np.asarray(rows / np.maximum(lengths, 1e-6), dtype=np.float32)
+
+
+def without_direction(rows: Vectors, direction: Vectors, share: float = 1.0) -> Vectors:
+    """Unit rows with `share` of what they have in common with a unit vector taken out."""
+    return unit_rows(rows - share * np.outer(rows @ direction, direction))
+
+
+def similarity_to_the_rest(rows: Vectors) -> Vectors:
+    """Each unit row's cosine with the centre of the others."""
+    return np.asarray((rows * unit_rows(rows.sum(axis=0) - rows)).sum(axis=1), np.float32)

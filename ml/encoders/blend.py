@@ -1,0 +1,38 @@
+"""One class's texts as vectors of both meaning and wording."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.utils.extmath import randomized_svd
+
+from ml.encoders.base import Encoder, Vectors, unit_rows
+
+
+class BlendedSpace:
+    """A neural encoder's vector beside character TF-IDF fitted on the class.
+
+    The encoder knows paraphrases; TF-IDF knows the subject's terms and survives misspelling.
+    TF-IDF is reduced to `dimensions` so that the result is dense and can be stored.
+    """
+
+    def __init__(
+        self, encoder: Encoder, texts: Sequence[str], *, wording_share: float, dimensions: int
+    ) -> None:
+        self._encoder = encoder
+        self._wording_share = wording_share
+        self._tfidf = TfidfVectorizer(
+            analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, dtype=np.float32
+        )
+        # The extra text keeps the vocabulary from being empty when the whole class is blank.
+        counts = self._tfidf.fit_transform([*texts, "-"])
+        rank = min(dimensions, *counts.shape)
+        self._axes = randomized_svd(counts, rank, n_iter=2, random_state=0)[2].T
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        meaning = self._encoder.encode(texts)
+        wording = np.zeros((0, self._axes.shape[1]), np.float32)
+        if texts:
+            wording = unit_rows(self._tfidf.transform(texts) @ self._axes)
+        share = self._wording_share
+        return unit_rows(np.hstack([meaning * (1 - share) ** 0.5, wording * share**0.5]))

@@ -1,0 +1,1 @@
+"""Grouping short answers and predicting their credit."""

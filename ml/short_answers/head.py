@@ -1,0 +1,80 @@
+"""The Siamese head: a logistic layer over an answer's comparison with a reference."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import save_file
+from sklearn.linear_model import LogisticRegression
+
+from ml.encoders.base import Encoder, Scores
+from ml.learning import sigmoid
+from ml.short_answers.features import FEATURES, Wording, coverage, pair_features
+
+SHIPPED_WEIGHTS = Path(__file__).with_name("head.safetensors")
+
+_REGULARISATION = 0.1
+_CERTAIN = 0.99
+_DOUBTFUL = 0.45
+_COPIED = 0.05
+
+
+@dataclass(frozen=True)
+class Head:
+    weights: Scores
+    bias: float
+    encoder_name: str
+
+    @classmethod
+    def fit(cls, features: Scores, correct: Sequence[bool], encoder_name: str) -> "Head":
+        centre, spread = features.mean(axis=0), features.std(axis=0)
+        spread[spread < 1e-9] = 1
+        fitted = LogisticRegression(C=_REGULARISATION).fit((features - centre) / spread, correct)
+        weights = fitted.coef_[0] / spread
+        return cls(weights, float(fitted.intercept_[0] - weights @ centre), encoder_name)
+
+    @classmethod
+    def load(cls, path: Path) -> "Head":
+        with safe_open(path, framework="numpy") as stored:
+            weights = np.array([stored.get_tensor(name).item() for name in FEATURES])
+            return cls(weights, stored.get_tensor("bias").item(), stored.metadata()["encoder"])
+
+    def save(self, path: Path) -> None:
+        values = {**dict(zip(FEATURES, self.weights, strict=True)), "bias": self.bias}
+        tensors = {name: np.array([value]) for name, value in values.items()}
+        save_file(tensors, path, metadata={"encoder": self.encoder_name})
+
+    def credit(
+        self, question: str, reference: str, answers: Sequence[str], encoder: Encoder, language: str
+    ) -> Scores:
+        """The probability that each answer is correct."""
+        features = pair_features(question, reference, answers, encoder, language)
+        asked, expected = Wording.of(question, language), Wording.of(reference, language)
+        bounds = [_bounds(asked, expected, Wording.of(answer, language)) for answer in answers]
+        least, most = np.transpose(bounds)
+        return np.asarray(np.clip(sigmoid(features @ self.weights + self.bias), least, most))
+
+
+@cache
+def shipped_head() -> Head:
+    return Head.load(SHIPPED_WEIGHTS)
+
+
+def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, float]:
+    """The least and most credit for answers that similarity misjudges.
+
+    They are too rare in the training data for the head to learn.
+    """
+    if given.folded == expected.folded:
+        return _CERTAIN, _CERTAIN
+    adds_nothing = given.lemmas <= asked.lemmas and not expected.lemmas <= asked.lemmas
+    if adds_nothing and coverage(asked.lemmas, given.lemmas) > 0.8:
+        return 0, _COPIED
+    ours, theirs = given.figures - asked.figures, expected.figures - asked.figures
+    other_figures = ours and theirs and ours.isdisjoint(theirs)
+    same_words = coverage(given.lemmas - asked.lemmas, expected.lemmas) > 0.8
+    opposite = same_words and given.negated != expected.negated
+    return 0, _DOUBTFUL if other_figures or opposite else _CERTAIN

@@ -1,0 +1,97 @@
+"""Splitting an answer into sentences, as students write them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import sentencex
+
+from ml.text.languages import detect_language, word_lists
+
+_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_LIST_MARKER = re.compile(r"(?:[-*•–—·▪◦●]\s*|\(?(?:\d{1,2}|[a-zA-Z])[.)]\s+)(?=\S)")
+_CLOSED = re.compile(r"[.!?:…][\"'”’»)\]]*$")
+_STOP = re.compile(r"(?<![\w.])([^\W\d]+)[.!?]\s+(?=[^\W\d])")
+_INSIDE_CLOCK_TIME = re.compile(r"\b[ap]\. ?(?=m\b)", re.IGNORECASE)
+_LONGEST_ABBREVIATION = 5
+_WRAPPED_LINE_LENGTH = 40
+
+
+class Span(NamedTuple):
+    """Code-point offsets, so that `text[start:end]` is the passage."""
+
+    start: int
+    end: int
+
+
+def split_sentences(text: str, language: str | None = None) -> list[Span]:
+    """The sentences in order. Between them they hold everything but white space.
+
+    List items and unpunctuated lines are sentences; a line that was merely wrapped is not.
+    """
+    language = language or detect_language([text])
+    spans: list[Span] = []
+    for block in _blocks(text, language):
+        for piece in _split_block(text, block, language):
+            if spans and not (_has_words(text, piece) and _has_words(text, spans[-1])):
+                spans[-1] = Span(spans[-1].start, piece.end)
+            else:
+                spans.append(piece)
+    return spans
+
+
+def _blocks(text: str, language: str) -> list[Span]:
+    """Lines, with wrapped ones joined."""
+    lines = [_trimmed(text, *match.span()) for match in _LINE.finditer(text) if match[0].strip()]
+    blocks: list[Span] = []
+    # Backwards, since a line is wrapped only if what follows it ends as a sentence does.
+    for line in reversed(lines):
+        if blocks and _continues(text, line, blocks[-1], language):
+            blocks[-1] = Span(line.start, blocks[-1].end)
+        else:
+            blocks.append(line)
+    return blocks[::-1]
+
+
+def _continues(text: str, line: Span, following: Span, language: str) -> bool:
+    before, after = text[slice(*line)], text[slice(*following)]
+    if _CLOSED.search(before) or _LIST_MARKER.match(after):
+        return False
+    if len(before) < _WRAPPED_LINE_LENGTH or not re.search(r"[.!?]", after):
+        return False
+    dangling = before.endswith(",") or before.split()[-1] in word_lists(language).function_words
+    new_paragraph = text.count("\n", line.end, following.start) > 1
+    if new_paragraph:
+        return dangling and after[0].islower()
+    return dangling or after[0].islower()
+
+
+def _split_block(text: str, block: Span, language: str) -> Iterator[Span]:
+    marker = _LIST_MARKER.match(text, *block)
+    body_start = marker.end() if marker else block.start
+    body = re.sub(r"[\s\ud800-\udfff]", " ", text[body_start : block.end])
+    cuts = {found["start_index"] for found in sentencex.get_sentence_boundaries(language, body)}
+    cuts.update(stop.end() for stop in _STOP.finditer(body) if _is_whole_word(stop[1], language))
+    cuts -= {gap.end() for gap in _INSIDE_CLOCK_TIME.finditer(body)}
+    edges = [block.start, *(body_start + cut for cut in sorted(cuts) if cut), block.end]
+    for start, end in zip(edges, edges[1:], strict=False):
+        if text[start:end].strip():
+            yield _trimmed(text, start, end)
+
+
+def _is_whole_word(word: str, language: str) -> bool:
+    """Whether a full stop after this word surely ends a sentence.
+
+    sentencex takes "me." for Maine, and waits for a capital letter that hurried writers omit.
+    """
+    common = len(word) > 1 and word in word_lists(language).function_words
+    return common or len(word) > _LONGEST_ABBREVIATION and word != "approx"
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    piece = text[start:end]
+    return Span(end - len(piece.lstrip()), start + len(piece.rstrip()))
+
+
+def _has_words(text: str, span: Span) -> bool:
+    return any(character.isalpha() for character in text[slice(*span)])

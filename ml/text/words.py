@@ -1,0 +1,42 @@
+"""Words, lemmas, and the details that change what a short answer claims."""
+
+import re
+import unicodedata
+
+import simplemma
+
+from ml.text.languages import LANGUAGES, word_lists
+
+_WORD = re.compile(r"\w+(?:'\w+)?")
+_WITH_DIGIT = re.compile(r"(?:(?<!\w)[-−])?\w*\d(?:[.,/]?\w)*")
+
+
+def fold(text: str) -> str:
+    """One spelling for texts that differ only in case, spacing or a closing full stop.
+
+    Other punctuation stays, since "x > 1" and "x < 1" are different answers.
+    """
+    plain = unicodedata.normalize("NFC", text).replace("’", "'").lower()
+    return " ".join(plain.split()).removesuffix(".").rstrip()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def lemma(word: str, language: str) -> str:
+    return simplemma.lemmatize(word, lang=language).lower() if language in LANGUAGES else word
+
+
+def content_lemmas(text: str, language: str) -> list[str]:
+    skipped = word_lists(language).function_words
+    return [lemma(word, language) for word in words(text) if word not in skipped]
+
+
+def is_negated(text: str, language: str) -> bool:
+    return not word_lists(language).negations.isdisjoint(words(text))
+
+
+def figures(text: str) -> frozenset[str]:
+    """Numbers, and names with a digit in them such as x1 or CO2."""
+    return frozenset(_WITH_DIGIT.findall(fold(text)))
