@@ -1,0 +1,1 @@
+"""What the worker suggests: sentences, vectors, clusters, groups and first predictions."""

@@ -1,0 +1,85 @@
+"""Suggestions. A new analysis replaces all of them, so no decision may point at one."""
+
+import uuid
+
+from django.db import models
+
+from essaygrade.answers.models import Answer, Question
+from essaygrade.answers.records import Kind
+
+
+class Embedding(models.Model):
+    """The encoder's vectors for one answer version: a row per sentence, or one for the whole."""
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="embeddings")
+    encoder_revision = models.CharField(max_length=64)
+    spans = models.JSONField(help_text="[start, end] of the passage that each row encodes.")
+    vectors = models.BinaryField(help_text="See analysis.vectors.pack.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["answer", "encoder_revision"], name="one_embedding")
+        ]
+
+    def __str__(self) -> str:
+        return f"vectors of answer {self.answer_id} by {self.encoder_revision}"
+
+
+class Analysis(models.Model):
+    # Never reused, so that it can key a cache.
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    question = models.OneToOneField(Question, models.CASCADE, related_name="analysis")
+    job_number = models.BigIntegerField(help_text="Keeps a slow job from replacing a later one.")
+    kind = models.CharField(max_length=10, choices=Kind)
+    language = models.CharField(max_length=10)
+    encoder_name = models.TextField()
+    encoder_revision = models.CharField(max_length=64)
+    has_reference = models.BooleanField()
+    vectors = models.BinaryField(
+        help_text="The model's vectors: a row per Sentence or ShortAnswerSuggestion."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"analysis of question {self.question_id}"
+
+
+class ShortAnswerSuggestion(models.Model):
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="suggestions")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    row = models.PositiveIntegerField()
+    group = models.PositiveIntegerField()
+    prior = models.FloatField(help_text="Expected credit before any mark.")
+
+    class Meta:
+        ordering = ["row"]
+
+    def __str__(self) -> str:
+        return f"answer {self.answer_id} in group {self.group}"
+
+
+class Cluster(models.Model):
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="clusters")
+    phrases = models.JSONField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return ", ".join(self.phrases)
+
+
+class Sentence(models.Model):
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="sentences")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    row = models.PositiveIntegerField()
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    cluster = models.ForeignKey(Cluster, models.CASCADE, null=True, related_name="sentences")
+    typicality = models.FloatField(default=0, help_text="Similarity to its cluster's centre.")
+
+    class Meta:
+        ordering = ["row"]
+
+    def __str__(self) -> str:
+        return f"answer {self.answer_id}, {self.start}–{self.end}"

@@ -1,0 +1,136 @@
+"""The analysis job: split, embed, cluster and predict one question's answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+
+from essaygrade.analysis.models import Analysis, Cluster, Sentence, ShortAnswerSuggestion
+from essaygrade.analysis.vectors import embed, pack
+from essaygrade.answers.models import Answer, Question
+from essaygrade.jobs.tasks import JobFailed, Run
+from ml import ArgumentModel, ShortAnswerModel, split_sentences
+from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, load_encoder, unit_rows
+from ml.text.languages import detect_language
+from ml.text.phrases import key_phrases
+from ml.text.sentences import Span
+
+# Clustering needs memory that grows with the square: about 7 GB at this size.
+MAX_PASSAGES = 25_000
+
+Passages = Mapping[Answer, list[Span]]
+
+
+@dataclass
+class _Result:
+    suggestions: list[ShortAnswerSuggestion] = field(default_factory=list)
+    clusters: list[Cluster] = field(default_factory=list)
+    sentences: list[Sentence] = field(default_factory=list)
+
+
+def site_encoder() -> Encoder:
+    return load_encoder(settings.ENCODER or DEFAULT_ENCODER)
+
+
+def analyse(run: Run) -> None:
+    question = Question.objects.filter(pk=run.job.subject_id).first()
+    if question is None:
+        return
+    run.report("Loading the language model (the first time, it is downloaded)", 0)
+    try:
+        encoder = site_encoder()
+    except EncoderUnavailable as error:
+        raise JobFailed(str(error)) from error
+    run.record_model(f"{encoder.name}@{encoder.revision}")
+
+    run.report("Reading the answers", 3)
+    answers = list(question.current_answers())
+    language = detect_language([question.text, *(answer.text for answer in answers)])
+    passages = {answer: _passages(question, answer.text, language) for answer in answers}
+    if (count := sum(map(len, passages.values()))) > MAX_PASSAGES:
+        raise JobFailed(
+            f"This question has {count:,} sentences or short answers, and the limit is "
+            f"{MAX_PASSAGES:,}. Upload the class in parts, as separate assessments."
+        )
+    encoder = embed(
+        question, passages, encoder, lambda done: run.report("Embedding", 5 + 85 * done)
+    )
+
+    run.report("Clustering" if question.is_essay else "Grouping and predicting", 90)
+    analysis = Analysis(
+        question=question,
+        job_number=run.job.pk,
+        kind=question.kind,
+        language=language,
+        encoder_name=encoder.name,
+        encoder_revision=encoder.revision,
+        has_reference=bool(question.references),
+    )
+    suggest = _suggest_clusters if question.is_essay else _suggest_groups
+    _replace(analysis, suggest(analysis, passages, encoder))
+
+
+def _passages(question: Question, text: str, language: str) -> list[Span]:
+    return split_sentences(text, language) if question.is_essay else [Span(0, len(text))]
+
+
+def _suggest_groups(analysis: Analysis, passages: Passages, encoder: Encoder) -> _Result:
+    question = analysis.question
+    model = ShortAnswerModel(
+        question.text,
+        question.references,
+        [answer.text for answer in passages],
+        encoder=encoder,
+        language=analysis.language,
+    )
+    analysis.vectors = pack(model.vectors())
+    rows = enumerate(zip(passages, model.groups(), model.priors().tolist(), strict=True))
+    return _Result(
+        suggestions=[
+            ShortAnswerSuggestion(
+                analysis=analysis, answer=answer, row=row, group=group, prior=prior
+            )
+            for row, (answer, group, prior) in rows
+        ]
+    )
+
+
+def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: Encoder) -> _Result:
+    essays = [[answer.text[slice(*span)] for span in passages[answer]] for answer in passages]
+    model = ArgumentModel(
+        analysis.question.text, essays, encoder=encoder, language=analysis.language
+    )
+    vectors, numbers = model.vectors(), model.clusters()
+    analysis.vectors = pack(vectors)
+    located = [(answer, span) for answer in passages for span in passages[answer]]
+    result = _Result(
+        sentences=[
+            Sentence(analysis=analysis, answer=answer, row=row, start=span.start, end=span.end)
+            for row, (answer, span) in enumerate(located)
+        ]
+    )
+    texts = [text for essay in essays for text in essay]
+    for number, phrases in sorted(key_phrases(texts, numbers, analysis.language).items()):
+        result.clusters.append(Cluster(analysis=analysis, phrases=phrases))
+        rows = np.flatnonzero(np.array(numbers) == number)
+        typicality = vectors[rows] @ unit_rows(vectors[rows].mean(axis=0))
+        for row, similarity in zip(rows, typicality.tolist(), strict=True):
+            result.sentences[row].cluster = result.clusters[-1]
+            result.sentences[row].typicality = similarity
+    return result
+
+
+@transaction.atomic
+def _replace(analysis: Analysis, result: _Result) -> None:
+    if not Question.objects.select_for_update().filter(pk=analysis.question_id).exists():
+        return
+    earlier = Analysis.objects.filter(question=analysis.question)
+    if earlier.filter(job_number__gt=analysis.job_number).exists():
+        return
+    earlier.delete()
+    analysis.save()
+    ShortAnswerSuggestion.objects.bulk_create(result.suggestions)
+    Cluster.objects.bulk_create(result.clusters)
+    Sentence.objects.bulk_create(result.sentences)

@@ -1,0 +1,77 @@
+"""Vectors in the database, so that each passage of an answer is encoded once."""
+
+import io
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from essaygrade.analysis.models import Embedding
+from essaygrade.answers.models import Answer, Question
+from ml.encoders import CachingEncoder, Encoder, Vectors
+from ml.text.sentences import Span
+
+# Enough for the encoder to batch by length, and few enough for progress to move.
+_PASSAGES_PER_STEP = 256
+
+
+def pack(vectors: Vectors) -> bytes:
+    """NumPy's .npy format, which carries its own shape and type."""
+    packed = io.BytesIO()
+    np.save(packed, vectors, allow_pickle=False)
+    return packed.getvalue()
+
+
+def unpack(packed: bytes | memoryview) -> Vectors:
+    return np.asarray(np.load(io.BytesIO(packed), allow_pickle=False), np.float32)
+
+
+def embed(
+    question: Question,
+    passages: Mapping[Answer, list[Span]],
+    encoder: Encoder,
+    report: Callable[[float], None],
+) -> Encoder:
+    """Encode and store what is not yet stored, reporting the share done.
+
+    Returns an encoder that already knows all the passages.
+    """
+    texts = {
+        answer: [answer.text[slice(*span)] for span in passages[answer]] for answer in passages
+    }
+    embeddings = Embedding.objects.filter(
+        answer__question=question, encoder_revision=encoder.revision
+    )
+    stored = {embedding.answer_id: embedding for embedding in embeddings}
+    known: dict[str, Vectors] = {}
+    steps: list[list[Answer]] = [[]]
+    in_step = 0
+    for answer, spans in passages.items():
+        embedding = stored.get(answer.pk)
+        if embedding and [Span(*span) for span in embedding.spans] == spans:
+            known.update(zip(texts[answer], unpack(embedding.vectors), strict=True))
+            continue
+        if in_step >= _PASSAGES_PER_STEP:
+            steps.append([])
+            in_step = 0
+        steps[-1].append(answer)
+        in_step += len(spans)
+
+    caching = CachingEncoder(encoder, known)
+    for done, answers in enumerate(steps):
+        report(done / len(steps))
+        caching.encode([text for answer in answers for text in texts[answer]])
+        Embedding.objects.bulk_create(
+            [
+                Embedding(
+                    answer=answer,
+                    encoder_revision=encoder.revision,
+                    spans=passages[answer],
+                    vectors=pack(caching.encode(texts[answer])),
+                )
+                for answer in answers
+            ],
+            update_conflicts=True,
+            unique_fields=["answer", "encoder_revision"],
+            update_fields=["spans", "vectors"],
+        )
+    return caching

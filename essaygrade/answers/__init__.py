@@ -1,0 +1,1 @@
+"""Assessments, questions and answers, and reading them from files."""

@@ -1,0 +1,150 @@
+"""Storing a class's records, and telling beforehand what that would change."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord
+from essaygrade.courses.models import Course, Student
+
+
+@dataclass
+class Comparison:
+    """Records sorted by how they relate to what an assessment holds."""
+
+    new: list[AnswerRecord] = field(default_factory=list)
+    unchanged: list[tuple[AnswerRecord, Answer]] = field(default_factory=list)
+    changed: list[tuple[AnswerRecord, Answer]] = field(default_factory=list)
+    outdated: list[AnswerRecord] = field(default_factory=list)
+    """Blank where a text is stored, or the same as an earlier version: these replace nothing."""
+
+
+def compare(assessment: Assessment | None, records: Iterable[AnswerRecord]) -> Comparison:
+    versions = defaultdict(list)
+    stored = Answer.objects.filter(question__assessment=assessment).order_by("version")
+    for answer in stored.select_related("student").prefetch_related("question"):
+        versions[answer.question.key, answer.student.key].append(answer)
+
+    comparison = Comparison()
+    for record in records:
+        known = versions[record.question_key, record.student.key]
+        if not known:
+            comparison.new.append(record)
+        elif record.text == known[-1].text:
+            comparison.unchanged.append((record, known[-1]))
+        elif not record.text or any(record.text == earlier.text for earlier in known):
+            comparison.outdated.append(record)
+        else:
+            comparison.changed.append((record, known[-1]))
+    return comparison
+
+
+def likely_assessment(course: Course, records: ClassRecords) -> Assessment | None:
+    """The assessment that these records are another upload of, judged by shared answers."""
+    written = [record for record in records.answers if record.text] or records.answers
+    keys = [question.key for question in records.questions]
+    for assessment in course.assessments.filter(questions__key__in=keys).distinct().reverse():
+        comparison = compare(assessment, written)
+        if len(comparison.unchanged) + len(comparison.outdated) > len(comparison.changed):
+            return assessment
+    return None
+
+
+def create_assessment(course: Course, title: str) -> Assessment:
+    """A new assessment, numbered if its title is taken."""
+    taken = set(course.assessments.values_list("title", flat=True))
+    free, number = title[:240], 1
+    while free in taken:
+        number += 1
+        free = f"{title[:240]} ({number})"
+    return course.assessments.create(title=free)
+
+
+@transaction.atomic
+def delete_assessment(assessment: Assessment) -> None:
+    """Remove it with its answers, their marks, and the students known only from its files."""
+    assessment.course.students.filter(source=_file_source(assessment)).delete()
+    assessment.delete()
+
+
+def remember_choices(
+    assessment: Assessment, column_roles: Iterable[tuple[str, str]], skipped: Iterable[str]
+) -> None:
+    assessment.column_roles = [list(pair) for pair in column_roles]
+    assessment.skipped_questions = sorted({*assessment.skipped_questions, *skipped})
+    assessment.save(update_fields=["column_roles", "skipped_questions"])
+
+
+def add_questions(assessment: Assessment, records: Iterable[QuestionRecord]) -> None:
+    """Add the questions that the assessment lacks. Those that it has keep their settings."""
+    known = set(assessment.questions.values_list("key", flat=True))
+    labels = set(assessment.questions.values_list("label", flat=True))
+    questions = []
+    for record in records:
+        if record.key not in known:
+            # Labels head the export's columns, so two questions must not share one.
+            label, number = record.label, 1
+            while label in labels:
+                number += 1
+                label = f"{record.label} ({number})"
+            labels.add(label)
+            question = Question(assessment=assessment, key=record.key, label=label)
+            questions.append(_with_settings(question, record))
+    Question.objects.bulk_create(questions)
+
+
+def update_question(question: Question, record: QuestionRecord) -> None:
+    _with_settings(question, record).save()
+
+
+@transaction.atomic
+def add_answers(
+    assessment: Assessment,
+    new: Sequence[AnswerRecord],
+    resubmitted: Sequence[tuple[AnswerRecord, Answer]],
+) -> list[tuple[AnswerRecord, Answer]]:
+    """Store first versions, and later ones that supersede the answers paired with them."""
+    for _, superseded in resubmitted:
+        Answer.objects.filter(pk=superseded.pk).update(is_current=False)
+    versions = [(record, 1) for record in new]
+    versions += [(record, superseded.version + 1) for record, superseded in resubmitted]
+    records = [record for record, _ in versions]
+
+    students = _students(assessment, records)
+    questions = {question.key: question for question in assessment.questions.all()}
+    answers = Answer.objects.bulk_create(
+        Answer(
+            question=questions[record.question_key],
+            student=students[record.student.key],
+            version=version,
+            text=record.text,
+        )
+        for record, version in versions
+    )
+    return list(zip(records, answers, strict=True))
+
+
+def _students(assessment: Assessment, records: Iterable[AnswerRecord]) -> dict[str, Student]:
+    owner = {"course": assessment.course, "source": _file_source(assessment)}
+    students = {student.key: student for student in Student.objects.filter(**owner)}
+    missing = {
+        one.key: Student(**owner, key=one.key, name=one.name, email=one.email)
+        for one in (record.student for record in records)
+        if one.key not in students
+    }
+    Student.objects.bulk_create(missing.values())
+    return students | missing
+
+
+def _file_source(assessment: Assessment) -> str:
+    # "Row 3" or "17" in one assessment's file need not be the same person as in another's.
+    return f"file:{assessment.pk}"
+
+
+def _with_settings(question: Question, record: QuestionRecord) -> Question:
+    question.text, question.kind = record.text, record.kind
+    question.max_points, question.references = record.max_points, list(record.references)
+    return question

@@ -1,0 +1,76 @@
+from django.db import models
+
+from essaygrade.answers.points import DIGITS
+from essaygrade.answers.records import Kind
+from essaygrade.courses.models import Course, Student
+
+
+class Assessment(models.Model):
+    """An assignment, quiz or exam: the thing that has a gradebook column."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="assessments")
+    title = models.CharField(max_length=255)
+    created_at = models.DateTimeField(auto_now_add=True)
+    # The instructor's choices at the last upload, offered again at the next.
+    column_roles = models.JSONField(default=list, help_text="[header, role] for each column.")
+    skipped_questions = models.JSONField(default=list, help_text="Question keys.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Question(models.Model):
+    assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="questions")
+    key = models.CharField(max_length=255)
+    label = models.TextField()
+    text = models.TextField(blank=True)
+    kind = models.CharField(max_length=10, choices=Kind)
+    max_points = models.DecimalField(**DIGITS)
+    references = models.JSONField(default=list, help_text="Reference answers.")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["assessment", "key"], name="one_question_per_key"),
+            models.CheckConstraint(condition=models.Q(max_points__gt=0), name="worth_points"),
+        ]
+
+    def __str__(self) -> str:
+        return self.text or self.label
+
+    @property
+    def is_essay(self) -> bool:
+        return self.kind == Kind.ESSAY
+
+    def current_answers(self) -> models.QuerySet["Answer"]:
+        return self.answers.filter(is_current=True)
+
+
+class Answer(models.Model):
+    """One version of a student's answer. Its text never changes."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="answers")
+    student = models.ForeignKey(Student, models.CASCADE, related_name="answers")
+    version = models.PositiveIntegerField(default=1)
+    is_current = models.BooleanField(default=True)
+    text = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["student_id", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["question", "student", "version"], name="one_answer_per_version"
+            ),
+            models.UniqueConstraint(
+                fields=["question", "student"],
+                condition=models.Q(is_current=True),
+                name="one_current_answer",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"answer {self.pk}, version {self.version}"

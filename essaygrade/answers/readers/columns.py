@@ -1,0 +1,119 @@
+"""The role that each column plays, and a first guess at it."""
+
+import re
+from collections.abc import Sequence
+
+from django.db import models
+
+from essaygrade.answers.readers.headers import (
+    Meaning,
+    asks_something,
+    meaning_of,
+    number_in,
+    reads_as_question,
+)
+
+
+class ColumnRole(models.TextChoices):
+    IGNORED = "ignored", "Ignore"
+    ANSWER = "answer", "Answer"
+    STUDENT_ID = "student_id", "Student ID"
+    NAME = "name", "Student name"
+    FIRST_NAME = "first_name", "First name"
+    LAST_NAME = "last_name", "Last name"
+    EMAIL = "email", "Email"
+    QUESTION_ID = "question_id", "Question ID"
+    QUESTION = "question", "Question text"
+    REFERENCE = "reference", "Reference answer"
+    MAX_POINTS = "max_points", "Maximum points"
+    POINTS = "points", "Points already given"
+    FEEDBACK = "feedback", "Feedback already given"
+
+
+STUDENT_ROLES = (
+    ColumnRole.STUDENT_ID,
+    ColumnRole.NAME,
+    ColumnRole.FIRST_NAME,
+    ColumnRole.LAST_NAME,
+    ColumnRole.EMAIL,
+)
+_NUMBER = re.compile(r"[-+\d.,:/% ]*")
+
+
+def guess_roles(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> list[ColumnRole]:
+    """A role per column. Grades are never guessed: the instructor must map them."""
+    meanings = [meaning_of(header) for header in headers]
+    roles = [
+        ColumnRole[meaning.name]
+        if meaning and meaning.name in ColumnRole.names
+        else ColumnRole.IGNORED
+        for meaning in meanings
+    ]
+    columns = [[row[place] for row in rows] for place in range(len(headers))]
+    # Without one known header, the first row may be a student's or the file something else.
+    if any(role != ColumnRole.IGNORED for role in roles) or any(
+        meaning in (Meaning.STUDENT, Meaning.ROW_ID) or asks_something(header)
+        for header, meaning in zip(headers, meanings, strict=True)
+    ):
+        _find_answers(roles, meanings, headers, columns)
+    _find_students(roles, meanings, columns)
+    return roles
+
+
+def _find_answers(
+    roles: list[ColumnRole],
+    meanings: list[Meaning | None],
+    headers: Sequence[str],
+    columns: list[list[str]],
+) -> None:
+    """Mark the columns that are headed by their question rather than by "Answer"."""
+    answered = {
+        number_in(header)
+        for header, role in zip(headers, roles, strict=True)
+        if role == ColumnRole.ANSWER
+    }
+    for place, header in enumerate(headers):
+        # "Question 2" holds the question if there is a "Response 2", and else the answers.
+        if roles[place] == ColumnRole.QUESTION and number_in(header) not in {None, *answered}:
+            roles[place] = ColumnRole.ANSWER
+    row_per_answer = ColumnRole.QUESTION in roles or ColumnRole.QUESTION_ID in roles
+    if answered and row_per_answer:
+        return
+    unknown = [place for place, header in enumerate(headers) if header and not meanings[place]]
+    for place in unknown:
+        has_words = not all(_NUMBER.fullmatch(cell) for cell in columns[place])
+        if reads_as_question(headers[place]) or (has_words and not answered):
+            roles[place] = ColumnRole.ANSWER
+
+
+def _find_students(
+    roles: list[ColumnRole], meanings: list[Meaning | None], columns: list[list[str]]
+) -> None:
+    """Keep the best column for each part of a student's identity."""
+    if Meaning.STUDENT in meanings:
+        is_name = ColumnRole.STUDENT_ID in roles or Meaning.ROW_ID in meanings
+        role = (
+            ColumnRole.NAME if is_name and ColumnRole.NAME not in roles else ColumnRole.STUDENT_ID
+        )
+        if role not in roles:
+            roles[meanings.index(Meaning.STUDENT)] = role
+
+    if Meaning.ROW_ID in meanings and ColumnRole.STUDENT_ID not in roles:
+        place = meanings.index(Meaning.ROW_ID)
+        people = [columns[other] for other, role in enumerate(roles) if role in STUDENT_ROLES]
+        asked = [
+            columns[other]
+            for other, role in enumerate(roles)
+            if role in (ColumnRole.QUESTION, ColumnRole.QUESTION_ID)
+        ]
+        several_questions = any(len(set(column)) > 1 for column in asked)
+        numbers_rows = len(set(columns[place])) == len(columns[place]) and several_questions
+        if not (people and numbers_rows):
+            roles[place] = ColumnRole.STUDENT_ID
+
+    for role in STUDENT_ROLES:
+        places = [place for place, other in enumerate(roles) if other == role]
+        fullest = max(places, key=lambda place: sum(map(bool, columns[place])), default=None)
+        for place in places:
+            if place != fullest:
+                roles[place] = ColumnRole.IGNORED

@@ -1,0 +1,110 @@
+"""What a single column header says, in the words that instructors and their systems use."""
+
+import re
+from enum import Enum, auto
+
+
+class Meaning(Enum):
+    STUDENT_ID = auto()
+    ROW_ID = auto()
+    """Identifies a student only if nothing better does."""
+    STUDENT = auto()
+    NAME = auto()
+    FIRST_NAME = auto()
+    LAST_NAME = auto()
+    EMAIL = auto()
+    QUESTION_ID = auto()
+    QUESTION = auto()
+    REFERENCE = auto()
+    MAX_POINTS = auto()
+    ANSWER = auto()
+    OTHER = auto()
+    """A grade, a date or the like: known not to be an answer."""
+
+
+# Spaces and punctuation do not count, so "student id" also stands for Student_ID and StudentId.
+_NAMES = {
+    Meaning.STUDENT_ID: """student id, student number, student no, id number, user id, username,
+        user, login, sis id, sis user id, sis login id, candidate, candidate number, identifier,
+        participant, learner id, opiskelijanumero, tunnus, käyttäjätunnus, matrikelnummer""",
+    Meaning.ROW_ID: "id, essay id, answer id, response id, submission id, text id",
+    Meaning.STUDENT: "student, pupil, learner, author, opiskelija, oppilas",
+    Meaning.NAME: "name, full name, student name, your name, nimi, koko nimi, namn",
+    Meaning.FIRST_NAME: "first name, given name, forename, etunimi, vorname, förnamn",
+    Meaning.LAST_NAME: "last name, surname, family name, sukunimi, nachname, efternamn",
+    Meaning.EMAIL: """email, email address, student email, mail, sähköposti, sähköpostiosoite,
+        e mail adresse, e post""",
+    Meaning.QUESTION_ID: """question id, question number, question no, qid, item, item id,
+        prompt id, task id, kysymysnumero""",
+    Meaning.QUESTION: """question, question text, prompt, topic, task, kysymys, tehtävä, frage,
+        fråga""",
+    Meaning.REFERENCE: """reference, references, reference answer, reference answers, model answer,
+        right answer, correct answer, expected answer, answer key, solution, mallivastaus,
+        oikea vastaus, musterlösung, richtige antwort""",
+    Meaning.MAX_POINTS: """max points, maximum points, max score, maximum score, max grade,
+        maximum grade, max marks, max, points possible, out of, maksimipisteet""",
+    Meaning.ANSWER: """answer, answers, response, responses, text, essay, student answer,
+        student response, answer text, response text, essay text, full text, online text,
+        submission, vastaus, essee, teksti, antwort, svar""",
+}
+_BY_NAME = {
+    "".join(name.split()): meaning for meaning, names in _NAMES.items() for name in names.split(",")
+}
+_PER_QUESTION = {Meaning.QUESTION, Meaning.REFERENCE, Meaning.MAX_POINTS, Meaning.ANSWER}
+_OTHER_NAMES = """grade grades score scores points mark marks total label correct incorrect feedback
+    comment comments notes status state started completed submitted modified duration time
+    timestamp date attempt section group class course department institution pisteet arvosana
+    palaute tila aloitettu suoritettu suorituskerran aikaleima ryhmä punkte bewertung"""
+_OTHER_WORDS = frozenset(_OTHER_NAMES.split())
+_WORTH = re.compile(r"\s*[(\[]\s*(\d+(?:[.,]\d+)?)\s*(?:p|pts?|points?|marks?)\.?\s*[)\]]", re.I)
+_QUESTION_LABEL = re.compile(r"(?:q|question|kysymys|tehtävä|frage)\W*\d+[a-z]?\b", re.I)
+_INSTRUCTION = re.compile(r"\b(?:compare|define|describe|discuss|explain|how|what|why)\b", re.I)
+_GOOGLE_FORMS_EXTRA = re.compile(r"\[(?:score|feedback)\]$", re.I)
+_LONGEST_NAME = 4
+
+
+def meaning_of(header: str) -> Meaning | None:
+    if _GOOGLE_FORMS_EXTRA.search(header):
+        return Meaning.OTHER
+    bare = split_worth(header)[0].casefold()
+    words = re.findall(r"[^\W\d_]+", bare)
+    # "Q1 answer" means what "Answer 1" does.
+    numbered = number_in(header) is not None
+    names = ["".join(words), "".join(words[1:]) if _QUESTION_LABEL.match(bare) else ""]
+    for name in names:
+        meaning = _BY_NAME.get(name)
+        if meaning == Meaning.QUESTION and bare.endswith("#"):
+            return Meaning.QUESTION_ID
+        if meaning and (not numbered or meaning in _PER_QUESTION):
+            return meaning
+    is_name = len(words) <= _LONGEST_NAME and not bare.endswith(("?", "."))
+    is_other = is_name and not _OTHER_WORDS.isdisjoint(words) and not _INSTRUCTION.search(bare)
+    return Meaning.OTHER if is_other else None
+
+
+def number_in(header: str) -> int | None:
+    """The question number in a header such as "Response 2" or "Q2 points"."""
+    found = re.search(r"\d{1,4}", split_worth(header)[0])
+    return int(found[0]) if found else None
+
+
+def split_worth(header: str) -> tuple[str, str]:
+    """The header without a note such as "(2 points)", and the number in that note."""
+    found = _WORTH.search(header)
+    return _WORTH.sub("", header).strip(), found[1] if found else ""
+
+
+def is_label(header: str) -> bool:
+    """Whether a header names its question ("Q2", "Response 2") without stating it."""
+    bare = split_worth(header)[0]
+    return bool(_QUESTION_LABEL.fullmatch(bare)) or meaning_of(bare) == Meaning.ANSWER
+
+
+def asks_something(header: str) -> bool:
+    bare = split_worth(header)[0]
+    return "?" in bare or bare != header or bool(_QUESTION_LABEL.match(bare))
+
+
+def reads_as_question(header: str) -> bool:
+    is_long = len(header.split()) > _LONGEST_NAME
+    return is_long or asks_something(header) or bool(_INSTRUCTION.search(header))

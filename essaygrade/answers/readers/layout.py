@@ -1,0 +1,83 @@
+"""Which columns belong together: each answer column, and those that describe it.
+
+A file with a row per answer has one such set; a file with a row per student has several.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from essaygrade.answers.readers.columns import STUDENT_ROLES, ColumnRole
+from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.headers import number_in
+from essaygrade.answers.readers.tables import Row
+
+
+@dataclass
+class Columns:
+    places: dict[ColumnRole, int] = field(default_factory=dict)
+
+    def cell(self, row: Row, role: ColumnRole) -> str:
+        return row.cells[self.places[role]] if role in self.places else ""
+
+
+@dataclass
+class AnswerColumns(Columns):
+    header: str = ""
+
+    def answer(self, row: Row) -> str:
+        text = self.cell(row, ColumnRole.ANSWER)
+        return "" if self.is_placeholder(text) else text
+
+    def is_placeholder(self, text: str) -> bool:
+        """Moodle's report writes "-" for nothing; in other files a student wrote it."""
+        return text == "-" and bool(
+            re.fullmatch(r"(response|vastaus|antwort) \d+", self.header, re.I)
+        )
+
+
+def arrange(
+    headers: Sequence[str], roles: Sequence[ColumnRole]
+) -> tuple[Columns, list[AnswerColumns]]:
+    """The columns that identify the student, and a set for each answer column."""
+    places = {role: [n for n, other in enumerate(roles) if other == role] for role in ColumnRole}
+    answers = [
+        AnswerColumns({ColumnRole.ANSWER: place}, headers[place] or f"Column {place + 1}")
+        for place in places.pop(ColumnRole.ANSWER)
+    ]
+    if not answers:
+        listed = ", ".join(f"“{header[:40]}”" for header in headers[:12] if header)
+        raise UnreadableFile(
+            f"No column holds answers. The headers are {listed}. Map a column as “Answer”, or "
+            "give the file a header row such as “student, question, answer”."
+        )
+    student = Columns()
+    del places[ColumnRole.IGNORED]
+    for role, candidates in places.items():
+        for order, place in enumerate(candidates):
+            if role in STUDENT_ROLES:
+                owner: Columns = student
+            else:
+                in_step = order if len(candidates) == len(answers) else None
+                owner = _owner(answers, headers[place], place, in_step)
+            if role in owner.places:
+                raise UnreadableFile(
+                    f"Both “{headers[owner.places[role]]}” and “{headers[place]}” are "
+                    f"“{role.label}” columns. Ignore or remove one of them."
+                )
+            owner.places[role] = place
+    return student, answers
+
+
+def _owner(
+    answers: list[AnswerColumns], header: str, place: int, in_step: int | None
+) -> AnswerColumns:
+    """The answer column with the same number, else the same turn, else the nearest before."""
+    number = number_in(header)
+    numbered = [columns for columns in answers if number_in(columns.header) == number]
+    if number is not None and len(numbered) == 1:
+        return numbered[0]
+    if in_step is not None:
+        return answers[in_step]
+    before = [columns for columns in answers if columns.places[ColumnRole.ANSWER] < place]
+    return before[-1] if before else answers[0]

@@ -1,0 +1,47 @@
+"""Gathering what a file's rows say about each question, to prefill its settings."""
+
+import hashlib
+from dataclasses import dataclass, field
+from decimal import Decimal
+from statistics import median
+
+from essaygrade.answers.records import AnswerRecord, Kind, QuestionRecord
+
+REFERENCE_SEPARATOR = "|||"
+
+# Median words per answer. Short answers with a reference can run to a paragraph.
+_ESSAY_WORDS = 35
+_ESSAY_WORDS_WITH_REFERENCE = 150
+_DEFAULT_POINTS = {Kind.SHORT: Decimal(1), Kind.ESSAY: Decimal(10)}
+
+
+def stable_key(text: str) -> str:
+    """The same for two spellings that differ in case or spacing, and short enough to index."""
+    key = " ".join(text.casefold().split())
+    return key if len(key) <= 200 else f"{key[:150]}…{hashlib.sha256(key.encode()).hexdigest()}"
+
+
+def split_references(text: str) -> list[str]:
+    return [part.strip() for part in text.split(REFERENCE_SEPARATOR) if part.strip()]
+
+
+@dataclass
+class QuestionDraft:
+    key: str
+    name: str
+    label: str
+    text: str = ""
+    max_points: Decimal | None = None
+    references: dict[str, None] = field(default_factory=dict)
+    answers: dict[str, AnswerRecord] = field(default_factory=dict)
+
+    def finish(self, kind: Kind | None) -> QuestionRecord:
+        answers = self.answers.values()
+        words = median([len(answer.text.split()) for answer in answers if answer.text] or [0])
+        essay_words = _ESSAY_WORDS_WITH_REFERENCE if self.references else _ESSAY_WORDS
+        kind = kind or (Kind.ESSAY if words >= essay_words else Kind.SHORT)
+        most_given = max((answer.points or Decimal(0) for answer in answers), default=None)
+        max_points = self.max_points or most_given or _DEFAULT_POINTS[kind]
+        return QuestionRecord(
+            self.key, self.label, self.text, kind, max_points, tuple(self.references), self.name
+        )

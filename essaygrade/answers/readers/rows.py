@@ -1,0 +1,194 @@
+"""A table's rows as records, given the role of each column."""
+
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
+
+from django.db import models
+
+from essaygrade.answers.points import parse_points
+from essaygrade.answers.readers.columns import ColumnRole
+from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.headers import is_label, split_worth
+from essaygrade.answers.readers.layout import AnswerColumns, Columns, arrange
+from essaygrade.answers.readers.questions import QuestionDraft, split_references, stable_key
+from essaygrade.answers.readers.tables import Row, Table
+from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, StudentRecord
+
+MAX_QUESTIONS = 1000
+MAX_ANSWERS = 200_000
+MAX_ANSWER_LENGTH = 200_000
+_NO_POINTS = {"", "-", "not yet graded", "requires grading", "n/a"}
+
+
+class Repeats(models.TextChoices):
+    """What to do when one student has two different answers to a question."""
+
+    REFUSE = "refuse", "Stop and tell me"
+    FIRST = "first", "Keep the first"
+    LAST = "last", "Keep the last"
+
+
+def read_records(
+    table: Table,
+    roles: Sequence[ColumnRole],
+    repeats: Repeats = Repeats.REFUSE,
+    kind: Kind | None = None,
+) -> ClassRecords:
+    """Each question is of the given kind, or of the one that its answers' length suggests."""
+    return _RowReader(table, roles, repeats).read(kind)
+
+
+class _RowReader:
+    def __init__(self, table: Table, roles: Sequence[ColumnRole], repeats: Repeats) -> None:
+        self.table = table
+        self.repeats = repeats
+        self.student_columns, self.answer_columns = arrange(table.headers, roles)
+        self.drafts: dict[str, QuestionDraft] = {}
+        self.noticed: dict[str, list[int]] = {}
+
+    def read(self, kind: Kind | None) -> ClassRecords:
+        if len(self.table.rows) * len(self.answer_columns) > MAX_ANSWERS:
+            raise UnreadableFile(f"The file has over {MAX_ANSWERS:,} answers. Split it.")
+        students = [
+            _student(self.student_columns, row, ordinal)
+            for ordinal, row in enumerate(self.table.rows, 1)
+        ]
+        headers: Counter[str] = Counter()
+        for columns in self.answer_columns:
+            headers[stable_key(columns.header)] += 1
+            self._read_column(columns, students, headers[stable_key(columns.header)])
+        answers = [answer for draft in self.drafts.values() for answer in draft.answers.values()]
+        if not answers:
+            raise UnreadableFile("The file has no answers.")
+        questions = [draft.finish(kind) for draft in self.drafts.values()]
+        return ClassRecords(questions, answers, self._warnings())
+
+    def _read_column(
+        self, columns: AnswerColumns, students: list[StudentRecord | None], occurrence: int
+    ) -> None:
+        naming = _naming_role(columns, self.table.rows)
+        names = {columns.cell(row, naming) for row in self.table.rows} - {""} if naming else set()
+        # A file of one question may name it only once.
+        only_name = next(iter(names)) if len(names) == 1 else ""
+        for row, student in zip(self.table.rows, students, strict=True):
+            name = (columns.cell(row, naming) or only_name) if naming else columns.header
+            if student and name:
+                draft = self._draft(columns, naming, name, occurrence)
+                self._describe(draft, columns, row)
+                self._add(draft, self._answer(draft, columns, row, student), row)
+            elif columns.answer(row):
+                missing = "question" if student else "student"
+                raise UnreadableFile(f"Row {row.number} has an answer but names no {missing}.")
+            else:
+                self._notice("Left out, for naming no student or no question", row)
+
+    def _draft(
+        self, columns: AnswerColumns, naming: ColumnRole | None, name: str, occurrence: int
+    ) -> QuestionDraft:
+        name, worth = split_worth(name) if naming is None else (name, "")
+        distinct_name = name if naming or occurrence == 1 else f"{name} ({occurrence})"
+        key = stable_key(distinct_name)
+        if key not in self.drafts:
+            if len(self.drafts) == MAX_QUESTIONS:
+                raise UnreadableFile(
+                    f"The file has over {MAX_QUESTIONS:,} questions. Check which column is mapped "
+                    "as the question, or split the file."
+                )
+            named_by_label = naming == ColumnRole.QUESTION_ID or (not naming and is_label(name))
+            label, text = (name, "") if named_by_label else (f"Q{len(self.drafts) + 1}", name)
+            max_points = _points(worth, f"The header “{columns.header}”")
+            self.drafts[key] = QuestionDraft(key, distinct_name, label, text, max_points)
+        return self.drafts[key]
+
+    def _describe(self, draft: QuestionDraft, columns: AnswerColumns, row: Row) -> None:
+        text = columns.cell(row, ColumnRole.QUESTION)
+        draft.text = draft.text or text
+        if text and text != draft.text and stable_key(text) != stable_key(draft.text):
+            raise UnreadableFile(
+                f"Row {row.number} gives question {draft.label} another text than the rows above "
+                "it. Correct it, or ignore the question ID column to go by the text alone."
+            )
+        reference = columns.cell(row, ColumnRole.REFERENCE)
+        if not columns.is_placeholder(reference):
+            draft.references.update(dict.fromkeys(split_references(reference)))
+        stated = _points(columns.cell(row, ColumnRole.MAX_POINTS), f"Row {row.number}")
+        draft.max_points = draft.max_points or stated
+        if stated and stated != draft.max_points:
+            self._notice("Maximum points differ from the question's first row, which counts", row)
+
+    def _answer(
+        self, draft: QuestionDraft, columns: AnswerColumns, row: Row, student: StudentRecord
+    ) -> AnswerRecord:
+        text = columns.answer(row)
+        if len(text) > MAX_ANSWER_LENGTH:
+            raise UnreadableFile(
+                f"Row {row.number} has an answer of over {MAX_ANSWER_LENGTH:,} characters."
+            )
+        points = _points(columns.cell(row, ColumnRole.POINTS), f"Row {row.number}")
+        feedback = columns.cell(row, ColumnRole.FEEDBACK)
+        return AnswerRecord(student, draft.key, text, points, feedback, f"row {row.number}")
+
+    def _add(self, draft: QuestionDraft, answer: AnswerRecord, row: Row) -> None:
+        earlier = draft.answers.setdefault(answer.student.key, answer)
+        if earlier is answer:
+            return
+        if earlier.text == answer.text:
+            self._notice("Counted once, for repeating a student's answer", row)
+        elif self.repeats == Repeats.REFUSE:
+            raise UnreadableFile(
+                f"“{answer.student.key}” has different answers to {draft.label} in {earlier.place} "
+                f"and {answer.place}. If these are two people, give each an ID. If they are two "
+                "attempts, choose to keep the first or the last."
+            )
+        else:
+            self._notice(f"A student answers again, and the {self.repeats} answer is kept", row)
+            if self.repeats == Repeats.LAST:
+                draft.answers[answer.student.key] = answer
+
+    def _notice(self, what: str, row: Row) -> None:
+        self.noticed.setdefault(what, []).append(row.number)
+
+    def _warnings(self) -> list[str]:
+        warnings = []
+        if not self.student_columns.places:
+            warnings.append(
+                "No column identifies the students, so they are numbered by row. Keep the rows "
+                "in this order if you upload the file again."
+            )
+        if others := [sheet for sheet in self.table.sheets if sheet != self.table.sheet]:
+            warnings.append(f"Read the sheet “{self.table.sheet}”, not: {', '.join(others)}.")
+        for what, numbers in self.noticed.items():
+            rows = sorted(set(numbers))
+            more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
+            warnings.append(f"{what}: row {', '.join(map(str, rows[:5]))}{more}.")
+        return warnings
+
+
+def _naming_role(columns: AnswerColumns, rows: Sequence[Row]) -> ColumnRole | None:
+    """The column that tells one question from another; None if only the header does."""
+    for role in (ColumnRole.QUESTION_ID, ColumnRole.QUESTION):
+        if any(columns.cell(row, role) for row in rows):
+            return role
+    return None
+
+
+def _student(columns: Columns, row: Row, ordinal: int) -> StudentRecord | None:
+    if not columns.places:
+        return StudentRecord(f"Row {ordinal}")
+    parts = [columns.cell(row, role) for role in (ColumnRole.FIRST_NAME, ColumnRole.LAST_NAME)]
+    name = " ".join((columns.cell(row, ColumnRole.NAME) or " ".join(parts)).split())
+    email = columns.cell(row, ColumnRole.EMAIL)
+    key = " ".join(columns.cell(row, ColumnRole.STUDENT_ID).split()) or email.lower() or name
+    if len(key) > 255:
+        raise UnreadableFile(f"Row {row.number} has a long text where the student should be.")
+    return StudentRecord(key, name, email) if key else None
+
+
+def _points(cell: str, place: str) -> Decimal | None:
+    if cell.casefold() in _NO_POINTS:
+        return None
+    try:
+        return parse_points(cell)
+    except ValueError as error:
+        raise UnreadableFile(f"{place}: {error}.") from error

@@ -1,0 +1,165 @@
+"""A CSV or XLSX file as a header and rows of text, however it was saved."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import PurePath
+
+from bs4 import UnicodeDammit
+
+from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.headers import Meaning, meaning_of
+from essaygrade.answers.readers.workbooks import read_sheets
+
+MAX_FILE_BYTES = 50 * 1024 * 1024
+_DELIMITERS = ",;\t|"
+_ROWS_SAMPLED = 40
+_OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"\xd0\xcf\x11\xe0": "an old Office file or a password-protected workbook",
+    b"{\\rtf": "an RTF document",
+}
+_NOT_TABLES = {".json", ".jsonl", ".html", ".htm", ".xml", ".md"}
+
+csv.field_size_limit(MAX_FILE_BYTES)
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    """As a spreadsheet program shows it."""
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: list[str]
+    rows: list[Row]
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)
+    """The workbook's sheets that hold anything."""
+
+
+def read_table(content: bytes, file_name: str, sheet: str = "") -> Table:
+    """The file's table: from `sheet` if a workbook has it, else from the likeliest sheet."""
+    try:
+        if len(content) > MAX_FILE_BYTES:
+            raise UnreadableFile(f"It is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+        if content.startswith(b"PK\x03\x04"):
+            return _workbook_table(content, sheet)
+        return _csv_table(content, PurePath(file_name).suffix.lower())
+    except UnreadableFile as error:
+        raise UnreadableFile(f"{file_name} cannot be read. {error}") from error
+
+
+def _workbook_table(content: bytes, wanted: str) -> Table:
+    grids = {name: _filled_rows(cells) for name, cells in read_sheets(content).items()}
+    grids = {name: rows for name, rows in grids.items() if rows}
+    if not grids:
+        raise UnreadableFile("It is empty.")
+
+    def promise(name: str) -> tuple[bool, int]:
+        rows = grids[name]
+        known = _header_score(rows[_header_place(rows)])
+        return known > 0, sum(len(cell) for row in rows for cell in row.cells)
+
+    sheet = wanted if wanted in grids else max(grids, key=promise)
+    headers, rows = _split_header(grids[sheet])
+    return Table(headers, rows, sheet, list(grids))
+
+
+def _csv_table(content: bytes, suffix: str) -> Table:
+    if not content.strip(f"{_DELIMITERS} \r\n".encode()):
+        raise UnreadableFile("It is empty.")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    other = next((name for start, name in _OTHER_FORMATS.items() if content.startswith(start)), "")
+    if other or "\0" in text or suffix in _NOT_TABLES:
+        raise UnreadableFile(f"It is {other or 'not a table'}. Upload a CSV or XLSX file.")
+    text = re.sub(r"\Asep=.\r?\n", "", text)
+    delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(text, delimiter))
+    grid: list[list[str]] = []
+    try:
+        grid.extend(_parse(text, delimiter, strict=True))
+    except csv.Error as error:
+        raise UnreadableFile(
+            f"Row {len(grid) + 1} has a quotation mark that is not closed where its cell ends, "
+            "or the file is cut short."
+        ) from error
+    rows = _filled_rows(grid)
+    if not rows:
+        raise UnreadableFile("It is empty.")
+    width = len(grid[rows[_header_place(rows)].number - 1])
+    for row in rows[_header_place(rows) :]:
+        if len(row.cells) > width:
+            raise UnreadableFile(
+                f"Row {row.number} has more cells than the header. Put quotation marks around "
+                f"text that contains “{delimiter}”."
+            )
+    return Table(*_split_header(rows))
+
+
+def _parse(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline=None)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _fit(text: str, delimiter: str) -> tuple[int, float, int]:
+    """How well a delimiter explains the first rows: known headers, then rows that fit them."""
+    rows = _filled_rows(list(islice(_parse(text[:500_000], delimiter), _ROWS_SAMPLED)))
+    if not rows:
+        return 0, 0, 0
+    header, *body = rows[_header_place(rows) :]
+    fitting = sum(len(row.cells) <= len(header.cells) for row in body) / max(1, len(body))
+    return _header_score(header), fitting, len(header.cells)
+
+
+def _filled_rows(grid: Sequence[Sequence[str]]) -> list[Row]:
+    """The rows that hold anything, without their trailing empty cells."""
+    rows = []
+    for number, raw in enumerate(grid, 1):
+        cells = [_clean(cell) for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(number, cells))
+    return rows
+
+
+def _clean(cell: str) -> str:
+    """One form for line ends and accents, so that saving a file again changes no answer."""
+    text = re.sub(r"\r\n?", "\n", cell).replace("\ufeff", "").replace("\0", "")
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def _header_score(row: Row) -> int:
+    meanings = {meaning_of(cell) for cell in row.cells if len(cell) < 40}
+    return len(meanings - {None, Meaning.OTHER})
+
+
+def _header_place(rows: Sequence[Row]) -> int:
+    """Titles and notes above the header are narrower than it and have fewer known names."""
+    sample = rows[:_ROWS_SAMPLED]
+    widths = [sum(map(bool, row.cells)) for row in sample]
+    scores = [_header_score(row) for row in sample]
+    if max(scores) == 0:
+        usual = Counter(widths).most_common(1)[0][0]
+        return next(place for place, width in enumerate(widths) if width >= usual)
+    return max(range(len(sample)), key=lambda place: (scores[place], widths[place], -place))
+
+
+def _split_header(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
+    header, *body = rows[_header_place(rows) :]
+    # Joining two exports leaves the second one's header in the middle.
+    body = [row for row in body if row.cells != header.cells]
+    if not body:
+        raise UnreadableFile("It has a header but no answers below it.")
+    width = max(len(row.cells) for row in [header, *body])
+    padded = [
+        Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in [header, *body]
+    ]
+    return [" ".join(cell.split()) for cell in padded[0].cells], padded[1:]

@@ -1,0 +1,49 @@
+"""The plain records that every source of answers produces and the one import path takes."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from django.db import models
+
+
+class Kind(models.TextChoices):
+    SHORT = "short", "Short answer"
+    ESSAY = "essay", "Essay"
+
+
+@dataclass(frozen=True)
+class StudentRecord:
+    key: str
+    name: str = ""
+    email: str = ""
+
+
+@dataclass(frozen=True)
+class QuestionRecord:
+    key: str
+    """Identifies the question in every later import from the same source."""
+    label: str
+    text: str
+    kind: Kind
+    max_points: Decimal
+    references: tuple[str, ...] = ()
+    name: str = ""
+    """What the source calls it: its ID, else its text, else its column's header."""
+
+
+@dataclass(frozen=True)
+class AnswerRecord:
+    student: StudentRecord
+    question_key: str
+    text: str
+    points: Decimal | None = None
+    feedback: str = ""
+    place: str = ""
+    """Where the source has it, for messages: "row 12"."""
+
+
+@dataclass(frozen=True)
+class ClassRecords:
+    questions: list[QuestionRecord]
+    answers: list[AnswerRecord]
+    warnings: list[str] = field(default_factory=list)

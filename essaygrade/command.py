@@ -1,0 +1,39 @@
+"""The `essaygrade` command: Django's own, with the product's commands listed first."""
+
+import os
+import sys
+from importlib.metadata import version
+
+from django.core.management import execute_from_command_line
+
+from essaygrade import home
+
+_OVERVIEW = """\
+usage: essaygrade COMMAND [options]
+
+  demo          try it: load a sample course or a file, and print a sign-in link
+  serve         run the site and its worker
+  adduser       create a local account
+  addplatform   let a Moodle or Canvas site launch the tool
+  read          show the answers that a file holds, storing nothing
+  fetchmodel    download the language model ahead of its first use
+  benchmark     measure the models on labelled data
+  train         train the short-answer head
+
+`essaygrade COMMAND --help` explains one; `essaygrade help` lists Django's commands too.
+"""
+
+_STORES_NOTHING = {"read", "fetchmodel", "benchmark", "train", "help"}
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "essaygrade.settings")
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in ("-h", "--help"):
+        print(_OVERVIEW, end="")
+    elif command in ("--version", "version"):
+        print(version("essaygrade"))
+    else:
+        if command not in _STORES_NOTHING:
+            home.create()
+        execute_from_command_line(["essaygrade", *sys.argv[1:]])

@@ -1,0 +1,1 @@
+"""Who may see what: accounts, courses, memberships and students."""

@@ -1,0 +1,78 @@
+"""The checks that stand before every page."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.cache import add_never_cache_headers
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Membership, Role, User
+
+View = Callable[..., HttpResponse]
+
+
+class SignInRequiredMiddleware(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        # A redirect would swap the sign-in page in over whatever the grader had typed.
+        if is_htmx(request):
+            return _notice("Your sign-in has expired. Sign in again in another tab.", 401)
+        return super().handle_no_permission(request, view_func)
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    return request.headers.get("HX-Request") == "true"
+
+
+def signed_in_user(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def _for_roles(*roles: Role) -> Callable[[View], View]:
+    """Call the view with the user's membership in place of the route's `course_id`.
+
+    To anyone outside the course, it does not exist. A view's `Refused` is shown to the user.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(request: HttpRequest, course_id: int, **route: Any) -> HttpResponse:
+            memberships = Membership.objects.select_related("course", "user")
+            member = get_object_or_404(memberships, course=course_id, user=request.user)
+            if member.role not in roles:
+                raise PermissionDenied(f"This page is not open to a course's {member.role}s.")
+            try:
+                response = view(request, member, **route)
+            except Refused as refusal:
+                response = _refuse(request, str(refusal), course_id)
+            add_never_cache_headers(response)
+            return response
+
+        return checked
+
+    return decorate
+
+
+for_members = _for_roles(*Role)
+for_graders = _for_roles(Role.INSTRUCTOR, Role.ASSISTANT)
+for_instructors = _for_roles(Role.INSTRUCTOR)
+
+
+def _refuse(request: HttpRequest, reason: str, course_id: int) -> HttpResponse:
+    if is_htmx(request):
+        return _notice(reason, 422)
+    messages.error(request, reason)
+    came_from = request.headers.get("Referer", "")
+    if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, request.get_host()):
+        return redirect(came_from)
+    return redirect("course", course_id)
+
+
+def _notice(text: str, status: int) -> HttpResponse:
+    return HttpResponse(text, content_type="text/plain; charset=utf-8", status=status)

@@ -1,0 +1,64 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class User(AbstractUser):
+    display_name = models.TextField(blank=True)
+    is_local = models.BooleanField(
+        default=True, help_text="False for an account that an LMS vouches for."
+    )
+
+    def __str__(self) -> str:
+        return self.display_name or self.username
+
+
+class Course(models.Model):
+    title = models.CharField(max_length=255)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Role(models.TextChoices):
+    INSTRUCTOR = "instructor"
+    ASSISTANT = "assistant"
+    STUDENT = "student"
+
+
+class Membership(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "user"], name="one_role")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role} in {self.course}"
+
+    @property
+    def can_grade(self) -> bool:
+        return self.role in (Role.INSTRUCTOR, Role.ASSISTANT)
+
+    @property
+    def can_manage(self) -> bool:
+        return self.role == Role.INSTRUCTOR
+
+
+class Student(models.Model):
+    """The author of answers. A key means something only within its source."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="students")
+    source = models.CharField(max_length=100)
+    key = models.CharField(max_length=255)
+    name = models.TextField(blank=True)
+    email = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["course", "source", "key"], name="one_student_per_key")
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.key

@@ -1,0 +1,41 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET
+
+from essaygrade.courses import sign_in_links
+from essaygrade.courses.access import signed_in_user
+from essaygrade.courses.api import create_course
+
+
+class CourseForm(forms.Form):
+    title = forms.CharField(max_length=255)
+
+
+def courses(request: HttpRequest) -> HttpResponse:
+    user = signed_in_user(request)
+    form = CourseForm(request.POST if request.method == "POST" else None)
+    if form.is_bound and not user.is_local:
+        raise PermissionDenied("Courses come from your LMS: open essaygrade from one of them.")
+    if form.is_valid():
+        return redirect("course", create_course(form.cleaned_data["title"], user).pk)
+    memberships = user.memberships.select_related("course").order_by("-course__created_at")
+    return render(request, "courses/list.html", {"memberships": memberships, "form": form})
+
+
+@login_not_required
+@require_GET
+def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
+    user = sign_in_links.user_for(token)
+    if user is None:
+        messages.error(request, "That sign-in link is wrong or has expired.")
+        return redirect("sign-in")
+    login(request, user)
+    wanted = request.GET.get("course", "")
+    if wanted in map(str, user.memberships.values_list("course", flat=True)):
+        return redirect("course", wanted)
+    return redirect("courses")

@@ -1,0 +1,1 @@
+"""What the instructor decides: arguments, evidence and marks, and the pages for it."""

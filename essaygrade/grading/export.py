@@ -1,0 +1,105 @@
+"""An assessment's marks as a table with a row per student, and that table as CSV or XLSX."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+
+from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.points import format_points
+from essaygrade.courses.models import Student
+from essaygrade.grading.essay_marks import confirmed_arguments
+from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.models import Argument, Mark
+
+Cell = str | Decimal | None
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
+    """The header, then the students. A total is given only once all its answers are marked."""
+    questions = list(assessment.questions.all())
+    yield [
+        *("Student", "Name", "Email", "Total", "Out of"),
+        *(f"{q.label} {part}" for q in questions for part in ("points", "feedback", "status")),
+    ]
+    marks = {m.answer_id: m for m in standing_marks().filter(answer__question__in=questions)}
+    made = {q.pk: confirmed_arguments(q) for q in questions if q.is_essay}
+    by_student: dict[Student, dict[int, Answer]] = defaultdict(dict)
+    answers = Answer.objects.filter(question__in=questions, is_current=True)
+    for answer in answers.select_related("student").defer("text"):
+        by_student[answer.student][answer.question_id] = answer
+
+    for student, answered in by_student.items():
+        cells: list[Cell] = []
+        earned: list[Decimal | None] = []
+        asked: list[Question] = []
+        for question in questions:
+            if question.pk not in answered:
+                cells += [None, None, None]
+                continue
+            answer = answered[question.pk]
+            mark = marks.get(answer.pk)
+            asked.append(question)
+            earned.append(mark.points if mark else None)
+            if mark:
+                arguments = made[question.pk][answer.pk] if mark.follows_arguments else []
+                cells += [mark.points, _feedback(mark, arguments), _status(mark)]
+            else:
+                cells += [None, None, "ungraded"]
+        total = None if None in earned else sum(filter(None, earned), Decimal(0))
+        out_of = sum((question.max_points for question in asked), Decimal(0))
+        yield [student.key, student.name, student.email, total, out_of, *cells]
+
+
+def as_csv(table: Iterator[list[Cell]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in table)
+    # Without the byte-order mark, Excel reads UTF-8 as a legacy encoding.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def as_xlsx(table: Iterator[list[Cell]]) -> bytes:
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet("Marks")
+    sheet.freeze_panes = "B2"
+
+    def text_cell(text: str, bold: bool = False) -> object:
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", text))
+        cell.data_type = "s"  # never a formula
+        if bold:
+            cell.font = Font(bold=True)
+        return cell
+
+    header = [str(title) for title in next(table)]
+    for column in range(1, len(header) + 1):
+        sheet.column_dimensions[get_column_letter(column)].width = 18
+    sheet.append([text_cell(title, bold=True) for title in header])
+    for row in table:
+        sheet.append([(text_cell(c) if c else None) if isinstance(c, str) else c for c in row])
+    content = io.BytesIO()
+    workbook.save(content)
+    return content.getvalue()
+
+
+def _feedback(mark: Mark, arguments: list[Argument]) -> str:
+    listed = "; ".join(f"{one.name} ({format_points(one.points)})" for one in arguments)
+    return "\n".join(filter(None, [mark.feedback, listed and f"Arguments: {listed}"]))
+
+
+def _status(mark: Mark) -> str:
+    return mark.get_how_display() + ("" if mark.was_shown else ", not read")
+
+
+def _csv_cell(cell: Cell) -> str:
+    if not isinstance(cell, str):
+        return format_points(cell)
+    return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell

@@ -1,0 +1,31 @@
+"""Template filters, available on every page."""
+
+from decimal import Decimal
+
+from django import template
+
+from essaygrade.answers.points import format_points
+
+register = template.Library()
+
+
+@register.filter
+def points(value: Decimal | str | None) -> str:
+    # A variable that a template cannot resolve arrives as "".
+    return value if isinstance(value, str) else format_points(value)
+
+
+@register.filter
+def signed_points(value: Decimal) -> str:
+    return f"{'−' if value < 0 else '+'}{format_points(abs(value))}"
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def counted(number: int, noun: str) -> str:
+    """`3|counted:"answer"` is "3 answers"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,131 @@
+"""What the grading pages post."""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+
+from essaygrade.answers.models import Question
+from essaygrade.answers.points import format_points, parse_points
+from essaygrade.answers.readers.questions import REFERENCE_SEPARATOR, split_references
+from essaygrade.answers.records import Kind, QuestionRecord
+from essaygrade.courses.api import Refused
+from essaygrade.grading.arguments import Passage
+
+
+class TextField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        # Browsers post line ends as CRLF, which would make an untouched text look changed.
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class PointsField(forms.Field):
+    widget = forms.TextInput(attrs={"inputmode": "decimal", "class": "points"})
+
+    def to_python(self, value: Any) -> Decimal | None:
+        if not (value or "").strip():
+            return None
+        try:
+            return parse_points(value)
+        except ValueError as error:
+            raise forms.ValidationError(f"{error}.") from error
+
+
+class IdsField(forms.RegexField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(r"^[0-9]{1,18}(,[0-9]{1,18})*\Z", **options)
+
+    def clean(self, value: Any) -> list[int]:
+        return [int(number) for number in super().clean(value).split(",") if number]
+
+
+class QuestionForm(forms.Form):
+    kind = forms.ChoiceField(choices=Kind.choices)
+    text = TextField(label="Question", required=False, widget=forms.Textarea({"rows": 3}))
+    max_points = PointsField(label="Maximum points")
+    references = TextField(
+        label="Reference answer",
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text=f"Optional. Put {REFERENCE_SEPARATOR} between alternatives.",
+    )
+
+    def __init__(self, record: QuestionRecord, data: Any = None, prefix: str | None = None) -> None:
+        self.record = record
+        initial = {
+            "kind": record.kind,
+            "text": record.text,
+            "max_points": format_points(record.max_points),
+            "references": f" {REFERENCE_SEPARATOR} ".join(record.references),
+        }
+        super().__init__(data, initial=initial, prefix=prefix, use_required_attribute=False)
+
+    @classmethod
+    def for_stored(cls, question: Question, data: Any = None) -> "QuestionForm":
+        kind, references = Kind(question.kind), tuple(question.references)
+        stored = QuestionRecord(
+            question.key, question.label, question.text, kind, question.max_points, references
+        )
+        return cls(stored, data)
+
+    def clean_max_points(self) -> Decimal:
+        max_points: Decimal = self.cleaned_data["max_points"]
+        if max_points <= 0:
+            raise forms.ValidationError("The maximum must be above zero.")
+        return max_points
+
+    def edited_record(self) -> QuestionRecord:
+        return replace(
+            self.record,
+            kind=Kind(self.cleaned_data["kind"]),
+            text=self.cleaned_data["text"],
+            max_points=self.cleaned_data["max_points"],
+            references=tuple(split_references(self.cleaned_data["references"])),
+        )
+
+
+class MarkForm(forms.Form):
+    action = forms.ChoiceField(choices=[(a, a) for a in ("save", "full", "zero", "clear")])
+    points = PointsField(required=False)
+    feedback = TextField(required=False)
+
+
+class ShortAnswerMarkForm(MarkForm):
+    answers = IdsField()
+    shown = IdsField(required=False, help_text="Given when a whole group is marked.")
+    expanded = forms.BooleanField(required=False)
+    page = forms.IntegerField(required=False)
+
+
+class ArgumentForm(forms.Form):
+    name = forms.CharField()
+    points = PointsField()
+
+
+class ClusterForm(forms.Form):
+    cluster = forms.IntegerField()
+    argument = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+
+
+class DecisionForm(forms.Form):
+    verdict = forms.ChoiceField(choices=[(v, v) for v in ("confirm", "reject", "undo")])
+    passages = forms.RegexField(r"^(?:[0-9]{1,18}-[0-9]{1,9}-[0-9]{1,9} ?)+\Z")
+
+    def clean_verdict(self) -> bool | None:
+        return {"confirm": True, "reject": False}.get(self.cleaned_data["verdict"])
+
+    def clean_passages(self) -> list[Passage]:
+        found = re.findall(r"(\d+)-(\d+)-(\d+)", self.cleaned_data["passages"])
+        return [Passage(*map(int, numbers)) for numbers in found]
+
+
+def posted(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
+    """The request's cleaned data; a mistake in it is refused in words."""
+    form = form_class(request.POST)
+    for field in form:
+        if field.errors:
+            raise Refused(f"{field.label}: {field.errors[0]}")
+    return form.cleaned_data

@@ -1,0 +1,96 @@
+"""The one path by which answers enter a course: store, carry marks over, and analyse."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from essaygrade.analysis.api import request_analysis
+from essaygrade.answers.api import Comparison, add_answers, add_questions, compare
+from essaygrade.answers.models import Answer, Assessment
+from essaygrade.answers.points import format_points
+from essaygrade.answers.records import AnswerRecord, ClassRecords
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import User
+from essaygrade.grading.essay_marks import standing_evidence
+from essaygrade.grading.marks import standing_marks, write_marks
+from essaygrade.grading.models import How, Mark
+
+Stored = tuple[AnswerRecord, Answer]
+
+
+@dataclass(frozen=True)
+class ImportResult:
+    new: int
+    replaced: int
+    kept: int
+    """Changed in the source, but left as they were because they have been graded."""
+    marks: int
+
+
+def graded_changes(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
+    """The changed answers that someone has marked, or decided an argument in."""
+    inside = {"answer__question__assessment": assessment}
+    graded = {
+        *standing_marks().filter(**inside).values_list("answer", flat=True),
+        *standing_evidence().filter(**inside).values_list("answer", flat=True),
+    }
+    return [(record, answer) for record, answer in comparison.changed if answer.pk in graded]
+
+
+@transaction.atomic
+def import_class(
+    actor: User, assessment: Assessment, records: ClassRecords, replace_graded: bool | None = None
+) -> ImportResult:
+    """Add what is new, all of it or nothing. Answers to questions not in `records` are left out.
+
+    If graded answers have changed, `replace_graded` must say whether to supersede them.
+    """
+    Assessment.objects.select_for_update().get(pk=assessment.pk)
+    keys = {question.key for question in records.questions}
+    comparison = compare(assessment, (one for one in records.answers if one.question_key in keys))
+    graded = {answer for _, answer in graded_changes(assessment, comparison)}
+    if graded and replace_graded is None:
+        raise Refused("Some answers that you have graded have changed. Choose which to keep.")
+    replaced = [pair for pair in comparison.changed if replace_graded or pair[1] not in graded]
+
+    add_questions(assessment, records.questions)
+    stored = add_answers(assessment, comparison.new, replaced)
+    marks = _import_marks(actor, assessment, [*stored, *comparison.unchanged])
+    _analyse(assessment, (answer for _, answer in stored))
+    kept = len(comparison.changed) - len(replaced)
+    return ImportResult(len(comparison.new), len(replaced), kept, marks)
+
+
+def _import_marks(actor: User, assessment: Assessment, stored: Sequence[Stored]) -> int:
+    """A file's points never replace a mark given here, nor bring back one that was cleared."""
+    history = Mark.objects.filter(answer__question__assessment=assessment)
+    decided = set(history.values_list("answer", flat=True))
+    marks = defaultdict(list)
+    for record, answer in stored:
+        if record.points is None or answer.pk in decided:
+            continue
+        question = answer.question
+        if not 0 <= record.points <= question.max_points:
+            raise Refused(
+                f"In {record.place}, {format_points(record.points)} points is outside "
+                f"{question.label}'s range of 0 to {format_points(question.max_points)}."
+            )
+        marks[question].append(
+            Mark(
+                answer=answer,
+                points=record.points,
+                feedback=record.feedback,
+                how=How.IMPORTED,
+                was_shown=True,
+            )
+        )
+    for question, given in marks.items():
+        write_marks(actor, question, given)
+    return sum(map(len, marks.values()))
+
+
+def _analyse(assessment: Assessment, added: Iterable[Answer]) -> None:
+    for question in assessment.questions.filter(pk__in={answer.question_id for answer in added}):
+        request_analysis(question)

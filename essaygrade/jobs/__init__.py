@@ -1,0 +1,1 @@
+"""Background work on Dramatiq: its state, progress and recovery."""

@@ -1,0 +1,94 @@
+"""Running one job, under a claim that lapses if its worker dies."""
+
+import logging
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+import dramatiq
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from essaygrade.jobs.models import Job, State
+
+CLAIM = timedelta(seconds=20)
+
+logger = logging.getLogger(__name__)
+stopping = threading.Event()
+is_busy = threading.Event()
+
+
+class JobFailed(Exception):
+    """A failure whose message tells the user the cause."""
+
+
+class _Interrupted(Exception):
+    pass
+
+
+class Run:
+    """What a handler is given. It may be run twice, so it must be idempotent."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    def report(self, step: str, percent: float) -> None:
+        """Show progress. This is also where a run ends if the worker stops or lost its claim."""
+        if stopping.is_set() or not self.claimed().update(step=step, percent=int(percent)):
+            raise _Interrupted
+
+    def record_model(self, description: str) -> None:
+        self.claimed().update(model=description)
+
+    def claimed(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, state=State.RUNNING, attempts=self.job.attempts)
+
+
+@dramatiq.actor
+def run_job(job_id: int) -> None:
+    is_ours = Job.objects.filter(pk=job_id, state=State.QUEUED).update(
+        state=State.RUNNING, attempts=F("attempts") + 1, claimed_until=timezone.now() + CLAIM
+    )
+    if not is_ours:
+        return
+    run = Run(Job.objects.get(pk=job_id))
+    try:
+        with _claim_renewed(run):
+            import_string(settings.JOB_HANDLERS[run.job.kind])(run)
+    except _Interrupted:
+        run.claimed().update(state=State.QUEUED, attempts=F("attempts") - 1, step="", percent=0)
+    except Exception as error:
+        # The message stays out of the log: it can quote a student's text.
+        trace = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("Job %s failed with %s\n%s", job_id, type(error).__name__, trace)
+        cause = str(error) if isinstance(error, JobFailed) else f"{type(error).__name__}: {error}"
+        run.claimed().update(state=State.FAILED, error=cause, finished_at=timezone.now())
+    else:
+        run.claimed().update(state=State.DONE, step="", percent=100, finished_at=timezone.now())
+
+
+@contextmanager
+def _claim_renewed(run: Run) -> Iterator[None]:
+    finished = threading.Event()
+
+    def renew() -> None:
+        while not finished.wait(CLAIM.total_seconds() / 4):
+            try:
+                run.claimed().update(claimed_until=timezone.now() + CLAIM)
+            except DatabaseError:
+                logger.exception("Could not renew the claim on job %s", run.job.pk)
+            finally:
+                connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    is_busy.set()
+    try:
+        yield
+    finally:
+        is_busy.clear()
+        finished.set()

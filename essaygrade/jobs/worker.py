@@ -1,0 +1,61 @@
+"""The worker that runs inside the site's own process, and recovery of lost work."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dramatiq
+from django.db import DatabaseError, connection
+from django.utils import timezone
+
+from essaygrade.jobs.models import Job, State
+from essaygrade.jobs.tasks import is_busy, run_job, stopping
+
+MAX_ATTEMPTS = 3
+_SWEEP_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+
+def recover_jobs() -> None:
+    """Queue again what a dead worker held, and announce queued work whose message was lost."""
+    now = timezone.now()
+    lapsed = Job.objects.filter(state=State.RUNNING, claimed_until__lt=now)
+    lapsed.filter(attempts__gte=MAX_ATTEMPTS).update(
+        state=State.FAILED,
+        finished_at=now,
+        error=f"The worker died {MAX_ATTEMPTS} times on this job; it may have run out of memory.",
+    )
+    lapsed.update(state=State.QUEUED, step="", percent=0)
+    # A worker that is busy has its messages already; a repeated one would do no harm.
+    if not is_busy.is_set():
+        for job in Job.objects.filter(state=State.QUEUED).order_by("pk"):
+            run_job.send(job.pk)
+
+
+@contextmanager
+def embedded_worker() -> Iterator[None]:
+    # One thread, since a single job already keeps every core or the GPU busy.
+    worker = dramatiq.Worker(dramatiq.get_broker(), worker_threads=1, worker_timeout=200)
+    sweeper = threading.Thread(target=_sweep, daemon=True)
+    worker.start()
+    sweeper.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        worker.stop()
+        sweeper.join()
+        stopping.clear()
+
+
+def _sweep() -> None:
+    while not stopping.is_set():
+        try:
+            recover_jobs()
+        except DatabaseError:
+            logger.exception("Could not look for lost jobs")
+        finally:
+            connection.close()
+        stopping.wait(_SWEEP_SECONDS)

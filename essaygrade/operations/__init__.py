@@ -1,0 +1,1 @@
+"""What spans every app: running the site, the demo and the research commands."""

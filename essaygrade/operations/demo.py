@@ -1,0 +1,46 @@
+"""The demo's account and course."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+
+from essaygrade.answers.api import create_assessment, likely_assessment
+from essaygrade.answers.readers import read_file
+from essaygrade.answers.records import ClassRecords, Kind
+from essaygrade.courses.api import create_course
+from essaygrade.courses.models import Course, User
+from essaygrade.grading.importing import import_class
+
+SAMPLE_COURSE = "Environment and Society (model-written sample)"
+
+# A colon is not allowed in the names that people choose, so this is nobody else's account.
+_USERNAME = "essaygrade:demo"
+_SAMPLE = Path(__file__).with_name("sample")
+_SAMPLE_FILES = {
+    "Quiz: climate basics": ("quiz.csv", Kind.SHORT),
+    "Essay: car-free city centres": ("essay.csv", Kind.ESSAY),
+    "Essee: suot": ("finnish-essay.csv", Kind.ESSAY),
+}
+
+
+def read_sample() -> dict[str, ClassRecords]:
+    return {
+        title: read_file(_SAMPLE / name, kind=kind) for title, (name, kind) in _SAMPLE_FILES.items()
+    }
+
+
+@transaction.atomic
+def load_demo(course_title: str, assessments: Mapping[str, ClassRecords]) -> tuple[User, Course]:
+    """Load assessments by title. Loading them again adds only what is new, and keeps all marks."""
+    user, _ = User.objects.get_or_create(
+        username=_USERNAME,
+        defaults={"display_name": "Demo instructor", "password": make_password(None)},
+    )
+    course = Course.objects.filter(title=course_title, memberships__user=user).first()
+    course = course or create_course(course_title, user)
+    for title, records in assessments.items():
+        assessment = likely_assessment(course, records) or create_assessment(course, title)
+        import_class(user, assessment, records, replace_graded=False)
+    return user, course

@@ -1,0 +1,33 @@
+import sys
+from getpass import getpass
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from essaygrade.courses.api import Refused, create_local_user
+from essaygrade.operations.server import migrate
+
+
+class Command(BaseCommand):
+    help = "Create a local account. The password is asked for, or read from standard input."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("username")
+        parser.add_argument("--name", default="", help="the name that pages show")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        migrate()
+        try:
+            user = create_local_user(options["username"], _password(), options["name"])
+        except Refused as refusal:
+            raise CommandError(refusal, returncode=2) from refusal
+        self.stdout.write(f"Created the account {user.username}.")
+
+
+def _password() -> str:
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    password = getpass()
+    if password != getpass("Password again: "):
+        raise Refused("The two passwords differ.")
+    return password

@@ -1,0 +1,49 @@
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from essaygrade import home
+from essaygrade.answers.readers import UnreadableFile, read_file
+from essaygrade.answers.records import Kind
+from essaygrade.courses.sign_in_links import sign_in_path
+from essaygrade.operations import demo, server
+
+
+class Command(BaseCommand):
+    help = "Load a sample course or a file of answers, serve it on loopback, and print a link."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", nargs="?", type=Path, help="CSV or XLSX; default: the sample")
+        parser.add_argument("--kind", choices=Kind.values, help="default: by the answers' length")
+        parser.add_argument("--port", type=int, help="default: 8000, or any if that is taken")
+        parser.add_argument("--no-browser", action="store_true", help="only print the link")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if file := options["file"]:
+            try:
+                records = read_file(file, kind=options["kind"] and Kind(options["kind"]))
+            except UnreadableFile as error:
+                raise CommandError(error, returncode=2) from error
+            for warning in records.warnings:
+                self.stderr.write(warning, self.style.WARNING)
+            kind = f" ({options['kind']})" if options["kind"] else ""
+            title, assessments = f"Demo: {file.name}{kind}", {file.stem: records}
+        else:
+            title, assessments = demo.SAMPLE_COURSE, demo.read_sample()
+        listener = server.listen(server.LOOPBACK, options["port"])
+        server.migrate()
+        user, course = demo.load_demo(title, assessments)
+
+        def announce(address: str) -> None:
+            link = f"{address}{sign_in_path(user)}?course={course.pk}"
+            self.stdout.write(f"Your work is kept in {home.path()}. Press Ctrl+C to stop.")
+            self.stdout.write(f"Sign in: {link}")
+            self.stdout.flush()
+            if not options["no_browser"]:
+                # In a thread, because a terminal browser would not return.
+                threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+        server.serve(listener, announce)

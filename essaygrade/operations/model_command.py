@@ -1,0 +1,18 @@
+"""What the commands that run the language model share."""
+
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from ml.encoders import EncoderUnavailable
+from ml.evaluation.datasets import DatasetError
+
+
+class ModelCommand(BaseCommand):
+    requires_system_checks = []
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except (DatasetError, EncoderUnavailable, OSError, UnicodeError) as error:
+            raise CommandError(error, returncode=2) from error

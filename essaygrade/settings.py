@@ -1,0 +1,130 @@
+"""Django's settings. docs/running.md lists the environment variables."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from django.utils.functional import SimpleLazyObject
+
+from essaygrade import home
+
+env = environ.Env()
+_PACKAGE = Path(__file__).resolve().parent
+
+SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
+ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
+JOB_HANDLERS = {"analysis": "essaygrade.analysis.pipeline.analyse"}
+
+DEBUG = env.bool("ESSAYGRADE_DEBUG", False)
+# Lazy, so that commands which store nothing leave no key behind.
+SECRET_KEY = env.str("ESSAYGRADE_SECRET_KEY", "") or SimpleLazyObject(home.secret_key)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if SITE_URL:
+    ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+if SITE_URL.startswith("https:"):
+    # Inside an LMS's frame every request is cross-site.
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SAMESITE = CSRF_COOKIE_SAMESITE = "None"
+SESSION_COOKIE_NAME = "essaygrade_session"
+CSRF_COOKIE_NAME = "essaygrade_csrf"
+SESSION_COOKIE_AGE = 12 * 60 * 60
+
+INSTALLED_APPS = [
+    "essaygrade.operations",
+    "lti",
+    "essaygrade.grading",
+    "essaygrade.analysis",
+    "essaygrade.answers",
+    "essaygrade.jobs",
+    "essaygrade.courses",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_dramatiq",
+    "django_htmx",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "essaygrade.courses.access.SignInRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "lti.framing.frame_policy",
+]
+
+ROOT_URLCONF = "essaygrade.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_PACKAGE.parent / "templates"],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["essaygrade.grading.filters"],
+        },
+    }
+]
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_PACKAGE / "static"]
+# Served straight from the installed packages, so there is no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": home.path() / "db.sqlite3"}
+}
+if env.str("DATABASE_URL", ""):
+    DATABASES["default"] = env.db("DATABASE_URL")
+if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
+    DATABASES["default"]["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL",
+        # A transaction that starts by reading cannot wait for the write lock later.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# No retries or time limits here: essaygrade.jobs keeps that state in the database.
+DRAMATIQ_BROKER = {
+    "BROKER": "dramatiq.brokers.stub.StubBroker",
+    "OPTIONS": {},
+    "MIDDLEWARE": ["django_dramatiq.middleware.DbConnectionsMiddleware"],
+}
+
+AUTH_USER_MODEL = "courses.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "courses"
+LOGOUT_REDIRECT_URL = "sign-in"
+
+# The upload form has five fields for each question in the file.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024
+
+TIME_ZONE = "UTC"
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        "bs4": {"level": "ERROR"},
+    },
+}

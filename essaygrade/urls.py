@@ -1,0 +1,10 @@
+from django.urls import include, path
+
+from essaygrade.operations.health import healthz
+
+urlpatterns = [
+    path("", include("essaygrade.courses.urls")),
+    path("courses/<int:course_id>/", include("essaygrade.grading.urls")),
+    path("lti/", include("lti.urls")),
+    path("healthz", healthz, name="healthz"),
+]

@@ -1,0 +1,1 @@
+"""Arriving from a learning management system by LTI 1.3."""

@@ -1,0 +1,34 @@
+"""Pages may be framed only by the LMS that the user was launched from."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+
+from lti.protocol import CLAIM
+
+_SESSION_KEY = "lti_frame_origins"
+_ORIGIN = re.compile(r"https?://[A-Za-z0-9.-]+(?::\d+)?(?=/|\Z)")
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def allow_framing(request: HttpRequest, claims: dict[str, Any]) -> None:
+    # Hosted Canvas's issuer is not the school's address, but its return URL is.
+    presentation = claims.get(f"{CLAIM}launch_presentation")
+    return_url = presentation.get("return_url") if isinstance(presentation, dict) else None
+    origins = (_ORIGIN.match(str(url)) for url in (claims["iss"], return_url))
+    known = request.session.get(_SESSION_KEY, [])
+    request.session[_SESSION_KEY] = sorted({*known, *(found[0] for found in origins if found)})
+
+
+def frame_policy(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if not getattr(response, "xframe_options_exempt", False):
+            ancestors = " ".join(["'self'", *request.session.get(_SESSION_KEY, [])])
+            response["Content-Security-Policy"] = f"frame-ancestors {ancestors}"
+        return response
+
+    return middleware

@@ -1,0 +1,139 @@
+"""The LTI 1.3 login and launch, on PyLTI1p3 with its gaps closed.
+
+The library never consumes a nonce or ties it to a state, accepts a token with no expiry, checks
+only the first audience, and fetches keys with no timeout.
+"""
+
+import secrets
+from datetime import timedelta
+from typing import Any, cast
+
+import jwt
+import requests
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from pylti1p3.contrib.django.message_launch import DjangoMessageLaunch
+from pylti1p3.contrib.django.oidc_login import DjangoOIDCLogin
+from pylti1p3.exception import LtiException
+from pylti1p3.session import SessionService
+
+from lti.models import Deployment, PendingLaunch
+from lti.platforms import RegisteredPlatforms, find_platform
+
+CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
+
+_LOGIN_LIFETIME = timedelta(minutes=5)
+_CLOCK_SKEW_SECONDS = 5
+_KEYSET_TIMEOUT_SECONDS = 10
+
+
+def start_login(request: HttpRequest, launch_url: str) -> HttpResponse:
+    """The redirect back to the platform, with a cookie that ties the launch to this browser."""
+    login = _Login(request, RegisteredPlatforms(), session_service=_NoSession())
+    response: HttpResponse = login.redirect(launch_url)
+    now = timezone.now()
+    PendingLaunch.objects.filter(expires_at__lt=now).delete()
+    PendingLaunch.objects.create(
+        platform=find_platform(login.get_iss() or "", login.get_client_id()),
+        state=f"state-{login.token}",
+        nonce=login.nonce,
+        expires_at=now + _LOGIN_LIFETIME,
+    )
+    return response
+
+
+def accept_launch(request: HttpRequest) -> tuple[Deployment, dict[str, Any]]:
+    """The launch's deployment and verified claims. Raises LtiException for any other launch."""
+    launch = _Launch(request, RegisteredPlatforms(), session_service=_NoSession())
+    claims = dict(launch.validate().get_launch_data())
+    if not launch.is_resource_launch():
+        raise LtiException("only a resource link launch is supported")
+    platform = find_platform(launch.get_iss(), launch.get_client_id())
+    consumed, _ = PendingLaunch.objects.filter(
+        platform=platform,
+        state=request.POST["state"],
+        nonce=claims["nonce"],
+        expires_at__gte=timezone.now(),
+    ).delete()
+    if not consumed:
+        raise LtiException("it has been used already, has expired, or answers another login")
+    return platform.deployments.get(key=claims[f"{CLAIM}deployment_id"]), claims
+
+
+class _NoSession(SessionService):
+    """Keeps the library out of the session: PendingLaunch holds the state and the nonce."""
+
+    def __init__(self) -> None:
+        pass
+
+    def _set_value(self, key: str, value: object) -> None:
+        pass
+
+    def _get_value(self, key: str) -> None:
+        return None
+
+    def check_nonce(self, nonce: str) -> bool:
+        # accept_launch checks and consumes it, once the signature is known to be good.
+        return True
+
+
+class _Login(DjangoOIDCLogin):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.token, self.nonce = secrets.token_hex(20), secrets.token_hex(20)
+
+    def _get_uuid(self) -> str:
+        return self.token
+
+    def _generate_nonce(self) -> str:
+        return self.nonce
+
+
+class _Launch(DjangoMessageLaunch):
+    def validate_state(self) -> Any:
+        state = self._get_request_param("state")
+        if not state or self._cookie_service.get_cookie(state) != state:
+            raise LtiException(
+                "this browser did not start it, or blocks cookies inside the LMS's frame; "
+                "set the activity to open in a new window"
+            )
+        return self
+
+    def validate_jwt_format(self) -> Any:
+        super().validate_jwt_format()
+        if not all(isinstance(part, dict) for part in self._jwt.values()):
+            raise LtiException("its token is malformed")
+        return self
+
+    def get_client_id(self) -> str:
+        claims = cast(dict[str, Any], self._get_jwt_body())
+        audience = claims.get("aud")
+        audiences = audience if isinstance(audience, list) else [audience]
+        # OpenID Connect: with several audiences, azp says whom the token was issued to.
+        client_id = claims.get("azp") or (audiences[0] if len(audiences) == 1 else None)
+        if not isinstance(client_id, str) or client_id not in audiences:
+            raise LtiException("it is meant for another client")
+        return client_id
+
+    def fetch_public_key(self, key_set_url: str) -> Any:
+        try:
+            reply = requests.get(key_set_url, timeout=_KEYSET_TIMEOUT_SECONDS)
+            reply.raise_for_status()
+            return {"keys": list(reply.json()["keys"])}
+        except (requests.RequestException, KeyError, TypeError) as error:
+            raise LtiException("the LMS's public keys could not be fetched") from error
+
+    def validate_jwt_signature(self) -> Any:
+        key, _ = self.get_public_key()
+        try:
+            jwt.decode(
+                self._get_id_token(),
+                key,
+                algorithms=["RS256"],
+                audience=self.get_client_id(),
+                leeway=_CLOCK_SKEW_SECONDS,
+                options={"require": ["exp", "iat", "sub", "nonce"]},
+            )
+        except jwt.PyJWTError as error:
+            raise LtiException(f"its token is not valid ({error})") from error
+        return self
