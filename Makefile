@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint format
+
+setup: .venv/.ready
+
+.venv/.ready: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+demo: setup
+	$(BIN)/essaygrade demo
+
+# The tests use the real language model, fetched first so that no test waits for a download.
+test: setup
+	$(BIN)/essaygrade fetchmodel
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/django-admin makemigrations --check --dry-run --pythonpath . --settings tests.settings
+
+format: setup
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .

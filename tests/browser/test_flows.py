@@ -1,0 +1,183 @@
+"""Both flows by clicking, in Chromium, against the real command and its worker."""
+
+import csv
+import re
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.classes import SAMPLE
+from tests.support.platform import running_lms
+from tests.support.site import run, running
+
+PASSWORD = "correct horse battery"
+ANALYSIS_TIMEOUT = 180_000
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("browser") / "home"
+
+
+@pytest.fixture(scope="module")
+def site(home):
+    assert run(home, "adduser", "tess", stdin=f"{PASSWORD}\n").returncode == 0
+    with running(home, "serve") as (address, _):
+        yield address
+
+
+def click(scope, name):
+    scope.get_by_role("button", name=name).or_(scope.get_by_role("link", name=name)).first.click()
+
+
+def sign_in(page, site):
+    page.goto(site)
+    page.get_by_label("Username").fill("tess")
+    page.get_by_label("Password").fill(PASSWORD)
+    click(page, "Sign in")
+
+
+def start_upload(page, site, file):
+    sign_in(page, site)
+    page.get_by_label("Title").fill("Environment")
+    click(page, "Create course")
+    click(page, "Upload answers")
+    page.get_by_label("File").set_input_files(file)
+
+
+def download(page, button, path):
+    click(page.locator(".crumbs"), "Environment")
+    with page.expect_download() as started:
+        click(page, button)
+    started.value.save_as(path)
+    return path
+
+
+def test_short_answers_from_file_to_export(page, site, tmp_path):
+    start_upload(page, site, SAMPLE / "quiz.csv")
+    expect(page.locator(".import-bar")).to_contain_text("120 new answers")
+    page.get_by_label("Maximum points").first.fill("4")
+    page.get_by_label("Import Q2").uncheck()
+    expect(page.locator(".import-bar")).to_contain_text("80 new answers")
+    click(page, "Import")
+    click(page, "Why is it warmer")
+    expect(page.locator("#groups")).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+
+    def line(text):
+        return page.locator(".line", has_text=text)
+
+    elsewhere = line("The distance to the sun is smallest")
+    prediction = elsewhere.locator(".predicted").inner_text()
+    click(elsewhere, "Points and feedback")
+    elsewhere.get_by_placeholder("Feedback").fill("Half typed")
+
+    closer = page.locator(".group", has_text="The Earth is closer to the sun in summer.")
+    closer.locator(".group-head").get_by_label("Feedback").fill("It is the tilt, not distance.")
+    click(closer, "All incorrect")
+    expect(line("The Earth is closer to the sun in summer.")).to_contain_text("0 / 4")
+    expect(elsewhere.locator(".predicted")).not_to_have_text(prediction)
+    expect(elsewhere.get_by_placeholder("Feedback")).to_have_value("Half typed")
+
+    exception = line("The tilt brings our side closer")
+    click(exception, "Points and feedback")
+    page.keyboard.type("9\n")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved. Points must be between 0 and 4.")
+    exception.get_by_label("Points", exact=True).fill("1,5")
+    page.keyboard.press("Enter")
+    expect(exception).to_contain_text("1.5 / 4")
+
+    while unmarked := page.locator(".group:not(.done)").count():
+        page.locator(".group:not(.done) [value=full]").first.click()
+        expect(page.locator(".group:not(.done)")).to_have_count(unmarked - 1)
+    expect(page.locator("#progress")).to_contain_text("40 of 40 marked")
+
+    with download(page, "Export CSV", tmp_path / "marks.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 40
+    assert {(row["Q1 points"], row["Q1 feedback"]) for row in rows} == {
+        ("4", ""),
+        ("4", "Half typed"),
+        ("1.5", ""),
+        ("0", "It is the tilt, not distance."),
+    }
+    assert {(row["Q3 status"], row["Total"]) for row in rows} == {("ungraded", "")}
+
+
+def test_essays_from_file_to_export(page, site, tmp_path):
+    start_upload(page, site, SAMPLE / "essay.csv")
+    expect(page.get_by_label("Kind")).to_have_value("essay")
+    click(page, "Import")
+    click(page, "Should cities")
+    expect(page.locator(".cluster").first).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+    sizes = [int(text.split()[0]) for text in page.locator(".cluster .meter").all_inner_texts()]
+    assert sizes == sorted(sizes, reverse=True)
+
+    cluster = page.locator(".cluster", has=page.locator("h2", has_text="customers"))
+    cluster.locator("summary").click()
+    expect(cluster.locator(".members")).to_contain_text(
+        "Opponents worry that shops will lose trade."
+    )
+    cluster.get_by_label("Argument name").fill("Shops lose trade")
+    cluster.get_by_label("Points").fill("3")
+    click(cluster, "Make argument")
+
+    click(page.locator(".line", has=page.locator(".passage", has_text="Opponents worry")), "Reject")
+    rejected = page.locator("#rejected .who").inner_text()
+    page.locator("#confirm-shown").click()
+    confirmed = page.locator("#confirmed .who").first.inner_text()
+
+    click(page, "2. Mark essays")
+    click(page, "by arguments")
+    click(page, confirmed)
+    colour = page.locator("#essay-text .confirmed").first
+    expect(colour).to_have_css("background-color", "rgb(217, 234, 252)")
+    expect(page.locator("#essay-total .mark")).to_have_text("3 / 10")
+
+    click(page, "2. Mark essays")
+    click(page, "Amara Okonkwo")
+    page.get_by_label("Feedback").fill("Well argued.")
+    page.locator("#essay-text .passage").last.click()
+    click(page.locator(".check"), "Confirm")
+    expect(page.locator("#essay-total")).to_contain_text("3 / 10")
+    click(page, "Save mark")
+    expect(page.locator("main")).to_contain_text("Saved the mark.")
+
+    sheet = openpyxl.load_workbook(download(page, "Export XLSX", tmp_path / "marks.xlsx")).active
+    marks = {row[1]: row[5:] for row in sheet.values}
+    feedback = "Arguments: Shops lose trade (3)"
+    assert marks["Amara Okonkwo"] == (3, f"Well argued.\n{feedback}", "read individually")
+    assert marks[confirmed] == (3, feedback, "applied to a group, not read")
+    assert marks[rejected] == (None, None, "ungraded")
+
+
+def test_a_wrong_file_and_an_expired_sign_in_are_explained(page, site, tmp_path):
+    (tmp_path / "essay.csv").write_bytes(b"%PDF-1.7")
+    start_upload(page, site, tmp_path / "essay.csv")
+    expect(page.locator("#preview")).to_contain_text("It is a PDF")
+
+    page.get_by_label("File").set_input_files(SAMPLE / "finnish-essay.csv")
+    page.get_by_label("Question", exact=True).fill("Typed")
+    page.context.clear_cookies(name="essaygrade_session")
+    click(page, "Import")
+    expect(page.locator("#failure")).to_contain_text("Not saved. Your sign-in has expired.")
+    expect(page.get_by_label("Question", exact=True)).to_have_value("Typed")
+
+    sign_in(page.context.new_page(), site)
+    click(page, "Import")
+    expect(page.locator("main")).to_contain_text("added 12 answers")
+
+
+def test_an_lti_launch_in_a_window_and_in_a_frame(page, site, home):
+    with running_lms() as lms:
+        lms.install(site.rstrip("/"))
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in lms.settings().items()]
+        assert run(home, "addplatform", *flags).returncode == 0
+
+        page.goto(lms.login_url())
+        expect(page).to_have_url(re.compile(r"/courses/\d+/$"))
+        expect(page.locator("h1")).to_have_text("Course bio101")
+
+        page.context.clear_cookies()
+        page.goto(f"{lms.address}/course")
+        expect(page.frame_locator("iframe").locator("h1")).to_have_text("Course bio101")

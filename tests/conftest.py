@@ -1,0 +1,55 @@
+import dramatiq
+import pytest
+
+from essaygrade.answers.models import Question
+from essaygrade.courses.api import create_course
+from essaygrade.courses.models import User
+from tests.support import classes
+from tests.support.pages import UploadPage, client_for, run_queued_jobs
+
+
+@pytest.fixture(autouse=True)
+def _empty_queue():
+    yield
+    dramatiq.get_broker().flush_all()
+
+
+@pytest.fixture
+def instructor(db):
+    return User.objects.create(username="instructor")
+
+
+@pytest.fixture
+def course(instructor):
+    return create_course("Biology", instructor)
+
+
+@pytest.fixture
+def teacher(instructor):
+    """The instructor's browser."""
+    return client_for(instructor)
+
+
+@pytest.fixture
+def load(teacher, course):
+    """Upload a file as the instructor, analyse it, and return the newest question."""
+
+    def load(content, kind=None):
+        page = UploadPage(teacher, course, content)
+        assert page.store({page.field(0, "kind"): kind} if kind else None), page.text
+        run_queued_jobs()
+        return Question.objects.last()
+
+    return load
+
+
+@pytest.fixture
+def quiz(load):
+    return load(
+        classes.class_csv(classes.SEASONS, classes.SEASONS_ANSWERS, classes.SEASONS_REFERENCE)
+    )
+
+
+@pytest.fixture
+def essay(load):
+    return load(classes.class_csv(classes.CARS, classes.CARS_ESSAYS, max_points=5), "essay")

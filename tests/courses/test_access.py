@@ -1,0 +1,148 @@
+"""Every route under a course, found from the URL configuration so that none can be forgotten."""
+
+import re
+from decimal import Decimal
+
+import pytest
+from django.apps import apps
+from django.urls import URLResolver, get_resolver
+
+from essaygrade.courses.api import create_course, set_role
+from essaygrade.courses.models import Role, User
+from essaygrade.grading.arguments import create_argument
+from tests.support import classes
+from tests.support.pages import HTMX, UploadPage, client_for, question_url, run_queued_jobs
+
+PUBLIC = {"sign-in", "sign-in/<token>", "lti/login", "lti/launch", "healthz"}
+PERSONAL = {"", "sign-out", "password"}
+FOR_INSTRUCTORS = ("upload", "marks.csv", "marks.xlsx", "<int:assessment_id>/delete", "settings")
+SECRETS = ("Biology", "warmer", "Bananas", "trombone", "Fumes")
+
+
+def all_routes(patterns=None, prefix=""):
+    for pattern in patterns or get_resolver().url_patterns:
+        if isinstance(pattern, URLResolver):
+            yield from all_routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield prefix + str(pattern.pattern)
+
+
+ROUTES = [route for route in all_routes() if route.startswith("courses/<int:course_id>/")]
+
+
+@pytest.fixture
+def ids(instructor, course, quiz, essay):
+    return {
+        "course_id": course.pk,
+        "assessment_id": essay.assessment_id,
+        "question_id": essay.pk,
+        "quiz_id": quiz.pk,
+        "number": 0,
+        "cluster_id": essay.analysis.clusters.first().pk,
+        "argument_id": create_argument(instructor, essay, "Fumes", Decimal(1)).pk,
+        "answer_id": essay.answers.first().pk,
+        "short_answer_id": quiz.answers.first().pk,
+    }
+
+
+def attempts(client, route, ids):
+    """A GET, and a POST that any of the forms would accept."""
+    named = ids | {"question_id": ids["quiz_id"]} if "groups" in route else ids
+    url = "/" + re.sub(r"<int:(\w+)>", lambda found: str(named[found[1]]), route)
+    form = {"action": "save", "points": "1", "name": route, "verdict": "confirm"}
+    form |= {"answers": ids["short_answer_id"], "cluster": ids["cluster_id"]}
+    form |= {"passages": f"{ids['answer_id']}-0-5"}
+    return [client.get(url, headers=HTMX), client.post(url, form, headers=HTMX)]
+
+
+def stored():
+    ours = [model for model in apps.get_models() if model.__module__.startswith("essaygrade")]
+    return {model: list(model.objects.order_by("pk").values()) for model in ours}
+
+
+def assert_shut_out(client, routes, ids, statuses):
+    before = stored()
+    for route in routes:
+        for response in attempts(client, route, ids):
+            assert response.status_code in statuses, route
+            assert not any(secret in response.content.decode() for secret in SECRETS), route
+    assert stored() == before
+
+
+def member(course, role):
+    user = User.objects.create(username=role)
+    set_role(course, user, role)
+    return client_for(user)
+
+
+def test_every_route_is_accounted_for():
+    assert set(all_routes()) - set(ROUTES) == PUBLIC | PERSONAL
+
+
+def test_the_attempts_do_work_for_the_instructor(teacher, ids):
+    for route in sorted(ROUTES, key=lambda route: (route.endswith("delete"), -len(route))):
+        assert {200, 302} & {one.status_code for one in attempts(teacher, route, ids)}, route
+
+
+def test_a_stranger_gets_nothing(client, ids):
+    assert_shut_out(client, ROUTES, ids, {401})
+    assert client.get(f"/courses/{ids['course_id']}/").url.startswith("/sign-in?next=")
+
+
+def test_a_member_of_another_course_gets_nothing(ids):
+    outsider = User.objects.create(username="outsider")
+    own, client = create_course("History", outsider), client_for(outsider)
+    assert "Biology" not in client.get("/").content.decode()
+    assert_shut_out(client, ROUTES, ids, {404})
+
+    # Nor by putting the other course's objects under their own course,
+    with_objects = [route for route in ROUTES if route.count("<") > 1]
+    assert_shut_out(client, with_objects, ids | {"course_id": own.pk}, {404, 405})
+
+    # or under their own questions.
+    for kind, answers in (("short", {"x": "One."}), ("essay", {"y": "Two."})):
+        page = UploadPage(client, own, classes.class_csv(kind, answers))
+        assert page.store({page.field(0, "kind"): kind})
+    run_queued_jobs()
+    quiz, essay = (assessment.questions.get() for assessment in own.assessments.all())
+    mine = ids | {"course_id": own.pk, "question_id": essay.pk, "quiz_id": quiz.pk}
+    nested = [r for r in ROUTES if re.search(r"cluster_id|argument|answer_id|number>/mark", r)]
+    assert_shut_out(client, nested, mine, {404, 405, 422})
+    argument = create_argument(outsider, essay, "Mine", Decimal(1))
+    decision = {"verdict": "confirm", "passages": f"{ids['answer_id']}-0-5"}
+    client.post(question_url("decide", essay, argument.pk), decision)
+    assert not argument.evidence.exists()
+
+
+def test_an_upload_cannot_be_aimed_at_another_course(quiz):
+    outsider = User.objects.create(username="outsider")
+    own = create_course("History", outsider)
+    content = classes.class_csv(classes.SEASONS, {"new": "text"})
+    page = UploadPage(client_for(outsider), own, content, opened_from=quiz.assessment_id)
+    assert page.store({"assessment": quiz.assessment_id})
+    assert (quiz.answers.count(), own.assessments.count()) == (8, 1)
+
+
+def test_a_student_opens_no_grader_page(course, ids):
+    student = member(course, Role.STUDENT)
+    assert_shut_out(student, [route for route in ROUTES if route != ROUTES[0]], ids, {403})
+    for headers in ({}, HTMX):
+        front = student.get(f"/courses/{course.pk}/", headers=headers).content.decode()
+        assert "Nothing to see here yet" in front
+        assert "warmer" not in front
+
+
+def test_an_assistant_grades_but_does_not_manage(course, ids, quiz):
+    assistant = member(course, Role.ASSISTANT)
+    managing = [route for route in ROUTES if route.endswith(FOR_INSTRUCTORS)]
+    assert len(managing) == len(FOR_INSTRUCTORS)
+    assert_shut_out(assistant, managing, ids, {403})
+    form = {"action": "full", "answers": ids["short_answer_id"]}
+    assistant.post(question_url("mark-short", quiz, 0), form, headers=HTMX)
+    assert quiz.answers.first().marks.get().marked_by.username == "assistant"
+
+
+def test_a_revoked_membership_ends_access_at_once(teacher, instructor, course):
+    assert teacher.get(f"/courses/{course.pk}/").status_code == 200
+    set_role(course, instructor, None)
+    assert teacher.get(f"/courses/{course.pk}/").status_code == 404

@@ -1,0 +1,182 @@
+from decimal import Decimal
+
+import pytest
+
+from essaygrade.analysis import pipeline
+from essaygrade.grading import arguments
+from essaygrade.grading.models import Argument, Evidence
+from ml.text.sentences import Span
+from tests.support.pages import HTMX, exported, html, question_url, run_queued_jobs, submit, text_of
+
+
+class Grader:
+    def __init__(self, client, question):
+        self.client, self.question = client, question
+
+    def open(self, name, *route, **query):
+        return html(self.client.get(question_url(name, self.question, *route), query))
+
+    def post(self, name, *route, **form):
+        return self.client.post(question_url(name, self.question, *route), form, headers=HTMX)
+
+    def cluster(self, word):
+        return next(
+            card for card in self.open("question").select(".cluster") if word in card.h2.text
+        )
+
+    def name(self, word, name, points):
+        response = submit(self.client, self.cluster(word).form, name=name, points=points)
+        assert response.status_code == 200, response.content
+        return Argument.objects.last().pk
+
+    def confirm_shown(self, argument):
+        form = self.open("argument", argument).select_one("#confirm-shown").parent
+        submit(self.client, form, verdict="confirm")
+
+    def decide(self, argument, student, verdict):
+        lines = self.open("argument", argument).select("section:not(#unlikely) > .line")
+        form = next(line for line in lines if line.select_one(".who").text == student)
+        return html(submit(self.client, form, verdict=verdict))
+
+    def answer(self, student):
+        return self.question.answers.get(student__key=student).pk
+
+    def totals(self):
+        rows = exported(self.client, self.question.assessment)
+        return {student: row["Total"] for student, row in rows.items() if row["Total"]}
+
+
+@pytest.fixture
+def grader(teacher, essay):
+    return Grader(teacher, essay)
+
+
+@pytest.fixture
+def rubric(grader):
+    air, shops = grader.name("exhaust", "Air", "3"), grader.name("customers", "Shops", "1,5")
+    grader.confirm_shown(air)
+    grader.confirm_shown(shops)
+    return air, shops
+
+
+def test_a_cluster_shows_students_phrases_a_typical_sentence_and_members(grader):
+    card = grader.cluster("customers")
+    assert "3 students" in text_of(card)
+    assert "customers" in card.blockquote.text
+    members = html(grader.client.get(card.details["hx-get"]))
+    assert sorted(link.text for link in members.select(".who")) == ["ada", "cy", "dee"]
+
+
+def test_a_suggestion_scores_nothing(grader):
+    air = grader.name("exhaust", "Air", "3")
+    assert len(grader.open("argument", air).select("#suggested .line")) == 3
+    assert "Air?" in grader.open("essay", grader.answer("ada")).select_one("#essay-text").text
+    grader.post("mark-essays")
+    assert grader.totals() == {}
+    grader.post("mark-essay", grader.answer("ada"), action="save")
+    assert grader.totals() == {"ada": "0"}
+
+
+def test_confirming_rejecting_and_undoing(grader):
+    air = grader.name("exhaust", "Air", "3")
+    grader.decide(air, "ada", "confirm")
+    page = grader.decide(air, "ben", "reject")
+    assert [link.text for link in page.select("#confirmed .who, #rejected .who")] == ["ada", "ben"]
+    assert not grader.decide(air, "ben", "undo").select("#rejected")
+    assert list(Evidence.objects.values_list("present", "is_current")) == [
+        (True, True),
+        (False, False),
+        (None, True),
+    ]
+
+
+def test_an_essay_shows_its_sentences_in_colour_and_its_mark(grader, rubric):
+    page = grader.open("essay", grader.answer("ada"))
+    assert [(one["class"][1:], one.text[:7]) for one in page.select("#essay-text .passage")] == [
+        (["confirmed", "colour-0"], "Exhaust"),
+        (["confirmed", "colour-1"], "Shops w"),
+    ]
+    assert "Ungraded From confirmed arguments 4.5 / 5" in text_of(page.select_one("#essay-total"))
+
+
+def test_marking_by_arguments_leaves_essays_without_any_ungraded(grader, rubric):
+    grader.post("mark-essays")
+    assert grader.totals() == {"ada": "4.5", "ben": "3", "cy": "4.5", "dee": "1.5"}
+    row = exported(grader.client, grader.question.assessment)["ada"]
+    assert row["Q1 feedback"] == "Arguments: Air (3); Shops (1.5)"
+    assert row["Q1 status"] == "applied to a group, not read"
+
+
+def test_marks_follow_the_rubric_within_floor_and_cap_unless_given_by_hand(grader, rubric):
+    air, shops = rubric
+    grader.post("mark-essay", grader.answer("cy"), action="save", points="2")
+    grader.post("mark-essays")
+    grader.post("edit-argument", air, name="Air", points="5")
+    assert grader.totals() == {"ada": "5", "ben": "5", "cy": "2", "dee": "1.5"}
+    grader.post("edit-argument", shops, name="Shops", points="-1")
+    assert grader.totals() == {"ada": "4", "ben": "5", "cy": "2", "dee": "0"}
+    grader.post("delete-argument", shops)
+    assert grader.totals() == {"ada": "5", "ben": "5", "cy": "2"}
+    grader.decide(air, "ben", "undo")
+    assert grader.totals() == {"ada": "5", "cy": "2"}
+
+
+def test_any_sentence_can_be_given_an_argument_which_counts_once(grader, rubric):
+    answer = grader.answer("dee")
+    trombone = grader.open("essay", answer).select("#essay-text .passage")[1]
+    for form in html(grader.client.get(trombone["href"])).select(".check"):
+        page = html(submit(grader.client, form, verdict="confirm"))
+    assert [tag.text for tag in page.select("#essay-text .tag")] == ["Shops", "Air", "Shops"]
+    assert "4.5 / 5" in text_of(page.select_one("#essay-total"))
+
+
+def test_saving_goes_on_to_the_next_ungraded_essay(grader, rubric):
+    grader.post("mark-essays")
+    response = grader.post("mark-essay", grader.answer("ada"), action="save", feedback="Good")
+    assert response["HX-Redirect"] == question_url("essay", grader.question, grader.answer("eli"))
+    grader.post("mark-essay", grader.answer("ada"), action="clear")
+    assert "ada" not in grader.totals()
+
+
+def test_a_second_cluster_can_join_an_argument(grader):
+    air = grader.name("exhaust", "Air", "3")
+    submit(grader.client, grader.cluster("customers").select("form")[1], argument=air)
+    assert len(grader.open("argument", air).select("#suggested .line")) == 6
+    assert grader.cluster("customers").select_one(".tag").text == "Air"
+
+
+def test_decisions_outlive_a_new_splitter(grader, rubric, monkeypatch):
+    grader.post("mark-essays")
+    before, stale_form = grader.totals(), {"cluster": grader.question.analysis.clusters.first().pk}
+    monkeypatch.setattr(
+        pipeline, "split_sentences", lambda text, _: [Span(0, len(text))] * bool(text)
+    )
+    grader.post("analyse")
+    run_queued_jobs()
+    assert grader.totals() == before
+    page = grader.open("essay", grader.answer("ada"))
+    assert len(page.select("#essay-text .passage")) == 1
+    assert [tag.text for tag in page.select("#essay-text .tag")] == ["Air", "Shops"]
+    assert b"clustered again" in grader.post("name-cluster", **stale_form).content
+
+    submit(grader.client, page.select_one(".checks form"), verdict="reject")
+    assert grader.totals()["ada"] == "1.5"
+
+
+@pytest.mark.parametrize(
+    ("name", "points", "cause"),
+    [(" air ", "1", "already an argument"), ("", "1", "required"), ("Shops", "6", "between")],
+)
+def test_a_bad_argument_is_refused(grader, name, points, cause):
+    grader.name("exhaust", "Air", "3")
+    response = submit(grader.client, grader.cluster("customers").form, name=name, points=points)
+    assert cause in response.content.decode()
+    assert Argument.objects.count() == 1
+
+
+def test_a_passage_must_lie_inside_its_essay(grader, instructor):
+    argument = arguments.create_argument(instructor, grader.question, "Air", Decimal(1))
+    passages = f"{grader.answer('ada')}-5-9999"
+    assert (
+        grader.post("decide", argument.pk, verdict="confirm", passages=passages).status_code == 422
+    )

@@ -1,0 +1,80 @@
+import io
+from decimal import Decimal
+
+import openpyxl
+from django.urls import reverse
+
+from essaygrade.answers.models import Assessment
+from essaygrade.grading.arguments import Passage, create_argument, decide
+from essaygrade.grading.marks import mark_answers
+from tests.support.classes import as_csv, class_csv
+from tests.support.pages import exported, html, question_url
+
+
+def sheet(client, assessment):
+    response = client.get(reverse("marks-xlsx", args=[assessment.course_id, assessment.pk]))
+    return openpyxl.load_workbook(io.BytesIO(response.content)).active
+
+
+def test_a_row_per_student_and_no_total_until_it_is_whole(teacher, instructor, load):
+    rows = [["007", "Väinö", "a", "x"], ["007", "Väinö", "b", "y"], ["2", "Ben", "a", "z"]]
+    rows += [["2", "Ben", "b", ""], ["3", "Cy", "b", "w"]]
+    second = load(as_csv([["student id", "name", "question id", "answer"], *rows]))
+    first = second.assessment.questions.first()
+    mark_answers(
+        instructor, first, first.answers.values_list("pk", flat=True), Decimal("0.1"), "Hm"
+    )
+    marked = second.answers.exclude(text="").values_list("pk", flat=True)
+    mark_answers(instructor, second, marked, Decimal("0.2"))
+
+    read = "read individually"
+    expected = [
+        ("Student", "Name", "Email", "Total", "Out of", "a points", "a feedback", "a status")
+        + ("b points", "b feedback", "b status"),
+        ("007", "Väinö", None, 0.3, 2, 0.1, "Hm", read, 0.2, None, read),
+        ("2", "Ben", None, None, 2, 0.1, "Hm", read, None, None, "ungraded"),
+        ("3", "Cy", None, 0.2, 1, None, None, None, 0.2, None, read),
+    ]
+    assert list(sheet(teacher, first.assessment).values) == expected
+    as_text = [["" if cell is None else str(cell) for cell in row] for row in expected[1:]]
+    assert [list(row.values()) for row in exported(teacher, first.assessment).values()] == as_text
+
+
+def test_text_stays_text_in_spreadsheets_and_headers(teacher, instructor, load):
+    question = load(class_csv("Why?", {"=1+1": "So."}))
+    mark_answers(instructor, question, [question.answers.get().pk], Decimal(1), "@SUM(A1)\x07")
+    Assessment.objects.update(title='Koe "ä"\r\nX-Evil: 1')
+
+    assert exported(teacher, question.assessment)["'=1+1"]["Q1 feedback"].startswith("'@SUM")
+    cells = sheet(teacher, question.assessment)[2]
+    assert [(cells[n].value, cells[n].data_type) for n in (0, 6)] == [
+        ("=1+1", "s"),
+        ("@SUM(A1) ", "s"),
+    ]
+    response = teacher.get(
+        reverse("marks-csv", args=[question.assessment.course_id, question.assessment_id])
+    )
+    assert response["Content-Disposition"].endswith("koe-%C3%A4-x-evil-1-marks.csv")
+
+
+def test_text_stays_text_in_pages(teacher, instructor, load):
+    evil = '"><blink>{{ 7|add:7 }} exhaust</blink></textarea>'
+    content = class_csv(evil, {evil: evil, "ben": evil}, evil)
+    short, essay = load(content), load(content.replace(b"exhaust", b"fumes"), "essay")
+    answer = essay.answers.first()
+    argument = create_argument(instructor, essay, evil, Decimal(1))
+    decide(instructor, argument, [Passage(answer.pk, 0, len(answer.text))], True)
+    for question in (short, essay):
+        mark_answers(instructor, question, [question.answers.first().pk], Decimal(1), evil)
+    for url in (
+        reverse("course", args=[short.assessment.course_id]),
+        question_url("question", short),
+        question_url("question-settings", short),
+        question_url("question", essay),
+        question_url("argument", essay, argument.pk),
+        question_url("essays", essay),
+        question_url("essay", essay, answer.pk),
+    ):
+        page = html(teacher.get(url))
+        assert not page.select("blink"), url
+        assert "<blink>{{ 7|add:7 }}" in page.text, url

@@ -1,0 +1,96 @@
+import threading
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from essaygrade.jobs.api import enqueue
+from essaygrade.jobs.models import Job, State
+from essaygrade.jobs.tasks import JobFailed, run_job
+from essaygrade.jobs.worker import MAX_ATTEMPTS, embedded_worker, recover_jobs
+from tests.support.site import wait_for
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def handle(settings, monkeypatch):
+    """Make a function the handler of jobs of the kind "test"."""
+    settings.JOB_HANDLERS = {"test": "tests.support.handler"}
+    return lambda function: monkeypatch.setattr("tests.support.handler", function, raising=False)
+
+
+def reaches(job, **fields):
+    return wait_for(Job.objects.filter(pk=job.pk, **fields).exists, seconds=20)
+
+
+def test_the_worker_runs_a_job_and_shows_its_progress(course, handle):
+    seen = threading.Event()
+    handle(lambda run: (run.report("Halfway", 50), seen.wait(20)))
+    with embedded_worker():
+        job = enqueue(course, "test", 1)
+        assert reaches(job, state=State.RUNNING, step="Halfway", percent=50)
+        seen.set()
+        assert reaches(job, state=State.DONE, percent=100)
+
+
+def test_waiting_work_is_queued_once_and_a_repeated_message_runs_it_once(course, handle):
+    runs = []
+    handle(runs.append)
+    job = enqueue(course, "test", 1)
+    assert enqueue(course, "test", 1) == job
+    run_job(job.pk)
+    run_job(job.pk)
+    assert len(runs) == 1
+    assert enqueue(course, "test", 1) != job
+
+
+def test_work_asked_for_in_a_failed_transaction_is_dropped(course):
+    with pytest.raises(RuntimeError), transaction.atomic():
+        enqueue(course, "test", 1)
+        raise RuntimeError
+    assert not Job.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("error", "cause"), [(JobFailed("No disk."), "No disk."), (KeyError("Ada"), "KeyError: 'Ada'")]
+)
+def test_a_failure_keeps_its_cause_out_of_the_log(course, handle, caplog, error, cause):
+    def fail(run):
+        raise error
+
+    handle(fail)
+    run_job(enqueue(course, "test", 1).pk)
+    assert Job.objects.get(state=State.FAILED).error == cause
+    assert type(error).__name__ in caplog.text
+    assert "Ada" not in caplog.text
+
+
+def test_a_new_worker_finishes_what_a_dead_one_left(course, handle):
+    handle(lambda run: None)
+    left = {"course": course, "kind": "test", "subject_id": 1}
+    unsent = Job.objects.create(**left)
+    lapsed = Job.objects.create(**left, state=State.RUNNING, claimed_until=timezone.now())
+    with embedded_worker():
+        assert reaches(unsent, state=State.DONE)
+        assert reaches(lapsed, state=State.DONE)
+
+
+def test_recovery_spares_a_live_claim_and_gives_up_on_a_killer(course):
+    running = {"course": course, "kind": "test", "subject_id": 1, "state": State.RUNNING}
+    Job.objects.create(**running, claimed_until=timezone.now() + timedelta(minutes=1))
+    Job.objects.create(**running, claimed_until=timezone.now(), attempts=MAX_ATTEMPTS)
+    recover_jobs()
+    live, killer = Job.objects.order_by("pk")
+    assert (live.state, killer.state) == (State.RUNNING, State.FAILED)
+    assert "died 3 times" in killer.error
+
+
+def test_stopping_the_worker_puts_its_job_back(course, handle):
+    handle(lambda run: wait_for(lambda: run.report("Working", 1), seconds=20))
+    with embedded_worker():
+        job = enqueue(course, "test", 1)
+        reaches(job, step="Working")
+    job.refresh_from_db()
+    assert (job.state, job.attempts) == (State.QUEUED, 0)

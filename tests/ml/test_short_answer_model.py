@@ -1,0 +1,145 @@
+import subprocess
+import sys
+
+import pytest
+
+from ml import ShortAnswerModel
+from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE
+
+ADA, BEN, CY, DEE, ELI, FAY, BLANK, OFF_TOPIC = range(8)
+
+
+def seasons(references=(SEASONS_REFERENCE,), more=()):
+    return ShortAnswerModel(SEASONS, list(references), [*SEASONS_ANSWERS.values(), *more])
+
+
+def test_predicts_from_the_reference_alone():
+    credit = seasons().predict()
+    assert [one > 0.5 for one in credit] == [True, True] + [False] * 6
+    assert credit[BLANK] == 0
+
+
+def test_a_first_prediction_does_not_depend_on_classmates():
+    alone = ShortAnswerModel(SEASONS, [SEASONS_REFERENCE], [SEASONS_ANSWERS["cy"]])
+    popular = seasons(more=[f"The sun is closer {when}." for when in ("then", "in June", "to us")])
+    assert popular.predict()[CY] == pytest.approx(alone.predict()[0], abs=1e-4)
+
+
+def test_the_best_of_several_references_counts():
+    assert seasons([SEASONS_REFERENCE, "Bananas are yellow"]).predict()[OFF_TOPIC] > 0.9
+
+
+def test_like_answers_share_a_group():
+    groups = seasons().groups()
+    assert groups[ADA] == groups[BEN]
+    assert groups[CY] == groups[DEE] == groups[ELI]
+    assert len({groups[ADA], groups[CY], groups[BLANK], groups[OFF_TOPIC]}) == 4
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ["It boils at 100 degrees.", "It boils at 10 degrees."],
+        ["It boils at 5 degrees.", "It boils at -5 degrees."],
+        ["The bulb will light.", "The bulb will not light."],
+        ["The answer is x1", "The answer is x2"],
+    ],
+)
+def test_a_figure_or_a_negation_parts_answers(pair):
+    assert len(set(ShortAnswerModel("What happens?", [], pair).groups())) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "answer"),
+    [
+        (SEASONS, SEASONS_REFERENCE, SEASONS),
+        ("Why does it float?", "It is lighter than water.", "It is not lighter than water."),
+        ("When does water boil?", "At 100 degrees.", "At 10 degrees."),
+    ],
+)
+def test_look_alikes_of_the_reference_are_not_correct(question, reference, answer):
+    assert ShortAnswerModel(question, [reference], [answer]).predict()[0] < 0.5
+
+
+def test_a_mark_moves_like_answers_and_forgetting_moves_them_back():
+    model = seasons()
+    before = model.predict()
+    model.record(CY, 1)
+    after = model.predict()
+    assert after[CY] == after[DEE] == 1
+    assert before[ELI] < 0.5 < after[ELI]
+    assert after[OFF_TOPIC] < 0.5
+    model.forget(CY)
+    assert model.predict() == before
+
+
+def test_without_a_reference_it_predicts_after_marks():
+    model = seasons(references=[""])
+    assert (model.predict()[BEN], model.confidence()[BEN]) == (0.5, 0)
+    model.record(ADA, 1)
+    model.record(CY, 0)
+    assert model.predict()[BEN] > 0.5 > model.predict()[ELI]
+
+
+def test_credit_for_a_blank_teaches_nothing():
+    model = seasons()
+    before = model.predict()
+    model.record(BLANK, 1)
+    assert model.predict()[:BLANK] == before[:BLANK]
+
+
+def test_half_credit_is_not_doubt():
+    answers = ["The axis is tilted", "Its axis is tilted", "The Earth's axis is tilted", "idk"]
+    agreed, split = (ShortAnswerModel(SEASONS, [], answers) for _ in range(2))
+    for model, scores in ((agreed, (0.5, 0.5)), (split, (0, 1))):
+        model.record(1, scores[0])
+        model.record(2, scores[1])
+    assert agreed.predict()[0] == pytest.approx(0.5, abs=0.1)
+    assert agreed.confidence()[0] > 0.8 > 0.5 > split.confidence()[0]
+
+
+def test_reading_order_starts_with_doubt_and_covers_the_class():
+    model = seasons()
+    assert model.confidence()[model.next_to_read()] == min(model.confidence())
+    read = []
+    while (index := model.next_to_read()) is not None:
+        read.append(index)
+        model.record(index, index < CY)
+    assert sorted(read) == list(range(8))
+
+
+@pytest.mark.parametrize(
+    ("answers", "correct"),
+    [
+        ([], []),
+        ([SEASONS_REFERENCE], [True]),
+        (["", " "], [False] * 2),
+        (["no idea"] * 3, [False] * 3),
+    ],
+)
+def test_degenerate_classes(answers, correct):
+    model = ShortAnswerModel(SEASONS, [SEASONS_REFERENCE], answers)
+    assert model.groups() == [0] * len(answers)
+    assert [credit > 0.5 for credit in model.predict()] == correct
+
+
+def test_bad_calls_are_refused():
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        seasons().record(0, 2)
+    with pytest.raises(IndexError):
+        seasons().record(99, 1)
+    with pytest.raises(TypeError):
+        ShortAnswerModel(SEASONS, SEASONS_REFERENCE, [])
+
+
+def test_stored_vectors_need_neither_torch_nor_django():
+    program = """
+import sys, numpy, ml
+model = ml.ShortAnswerModel(
+    "q", ["r"], ["a", "b"], vectors=numpy.float32([[1, 0], [0.8, 0.6]]), priors=[0.4, 0.4]
+)
+model.record(0, 1)
+print(model.predict()[1] > 0.5, "torch" in sys.modules, "django" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.split() == ["True", "False", "False"]

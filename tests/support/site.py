@@ -1,0 +1,55 @@
+"""Running the real command in a process of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+COMMAND = Path(sys.executable).with_name("essaygrade")
+
+
+def environment(home, **more):
+    inherited = {name: value for name, value in os.environ.items() if "DJANGO" not in name}
+    return inherited | {"ESSAYGRADE_HOME": str(home)} | more
+
+
+def run(home, *arguments, stdin=None):
+    return subprocess.run(
+        [COMMAND, *arguments], env=environment(home), input=stdin, capture_output=True, text=True
+    )
+
+
+@contextmanager
+def running(home, *arguments, command=COMMAND, env=None):
+    """Start `demo` or `serve` on a free port; yields the link that it prints and its process."""
+    log = home.with_name(f"{home.name}-{time.monotonic_ns()}.log")
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [command, *arguments, "--port", "0"],
+            env=environment(home, **(env or {})),
+            cwd=home.parent,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+        )
+    try:
+
+        def printed_link():
+            assert process.poll() is None, log.read_text()
+            return re.search(r"http://127\S+(?=\n)", log.read_text())
+
+        yield wait_for(printed_link)[0], process
+    finally:
+        process.terminate()
+        process.wait(timeout=60)
+    assert "Traceback" not in log.read_text(), log.read_text()
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.1)
+    return result
