@@ -72,6 +72,8 @@ SAVED_AS = {
     "empty columns": as_csv([["", *row, ""] for row in [HEADER, *ROWS]]),
     "other order": as_csv([row[::-1] for row in [HEADER, *ROWS]]),
     "header repeated": as_csv([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "total row": as_csv([HEADER, *ROWS, ["Total", "", "", "3"]]),
+    "code fence": b"```csv\n" + CLEAN + b"```\n",
     "workbook": as_xlsx(Sheet=[["Quiz 1"], [], HEADER, *ROWS]),
     "workbook with a cover": as_xlsx(Notes=[["Exported today"], ["by me"]], Data=[HEADER, *ROWS]),
 }
@@ -104,6 +106,14 @@ def test_a_row_per_student(records):
         for texts in (("Water film", ""), ("42", "7"), ("Rank", ""))
         for key, name, text in zip(("ada@x.org", "ben@x.org"), ("Ada", "Ben"), texts, strict=True)
     ]
+
+
+def test_a_stray_column_beside_questions_is_not_one(records):
+    read = records("name,Why?,Tutor\nAda,heat,Ms Li\n")
+    assert (triples(read), read.warnings) == (
+        [("Ada", "Why?", "heat")],
+        ["Ignored columns: Tutor."],
+    )
 
 
 def test_numbered_columns_belong_together_and_shuffled_questions_are_found_by_text(records):
@@ -180,7 +190,7 @@ REFUSED = {
     "no student": (b"student,answer\nada,one\n,two\n", "Row 3 has an answer but names no student"),
     "no question": (b"student,question,answer\na,X?,1\na,Y?,2\nb,,3\n", "names no question"),
     "one id, two texts": (b"id,qid,question,answer\na,1,X?,1\nb,1,Y?,2\n", "another text"),
-    "bad maximum": (b"student,max points,answer\na,many,1\n", "Row 2: “many” is not a number"),
+    "bad maximum": (b"student,max points,answer\na,many,1\n", "Row 2, column “max points”: “many”"),
 }
 
 

@@ -16,7 +16,7 @@ class Grader:
     def open(self, name, *route, **query):
         return html(self.client.get(question_url(name, self.question, *route), query))
 
-    def post(self, name, *route, **form):
+    def post(self, name, /, *route, **form):
         return self.client.post(question_url(name, self.question, *route), form, headers=HTMX)
 
     def cluster(self, word):

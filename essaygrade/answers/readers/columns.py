@@ -80,10 +80,11 @@ def _find_answers(
     if answered and row_per_answer:
         return
     unknown = [place for place, header in enumerate(headers) if header and not meanings[place]]
-    for place in unknown:
-        has_words = not all(_NUMBER.fullmatch(cell) for cell in columns[place])
-        if reads_as_question(headers[place]) or (has_words and not answered):
-            roles[place] = ColumnRole.ANSWER
+    found = [place for place in unknown if reads_as_question(headers[place])]
+    if not found and not answered:
+        found = [place for place in unknown if not all(map(_NUMBER.fullmatch, columns[place]))]
+    for place in found:
+        roles[place] = ColumnRole.ANSWER
 
 
 def _find_students(

@@ -18,6 +18,7 @@ from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, Student
 MAX_QUESTIONS = 1000
 MAX_ANSWERS = 200_000
 MAX_ANSWER_LENGTH = 200_000
+_SUMMARY_ROWS = {"total", "totals", "average", "overall average", "yhteensä", "keskiarvo"}
 _NO_POINTS = {"", "-", "not yet graded", "requires grading", "n/a"}
 
 
@@ -46,13 +47,15 @@ class _RowReader:
         self.student_columns, self.answer_columns = arrange(table.headers, roles)
         self.drafts: dict[str, QuestionDraft] = {}
         self.noticed: dict[str, list[int]] = {}
+        self.rows = list(table.rows)
+        while len(self.rows) > 1 and len(table.headers) > 1 and _is_summary(self.rows[-1]):
+            self._notice("Left out, as a summary", self.rows.pop())
 
     def read(self, kind: Kind | None) -> ClassRecords:
-        if len(self.table.rows) * len(self.answer_columns) > MAX_ANSWERS:
+        if len(self.rows) * len(self.answer_columns) > MAX_ANSWERS:
             raise UnreadableFile(f"The file has over {MAX_ANSWERS:,} answers. Split it.")
         students = [
-            _student(self.student_columns, row, ordinal)
-            for ordinal, row in enumerate(self.table.rows, 1)
+            _student(self.student_columns, row, ordinal) for ordinal, row in enumerate(self.rows, 1)
         ]
         headers: Counter[str] = Counter()
         for columns in self.answer_columns:
@@ -67,11 +70,11 @@ class _RowReader:
     def _read_column(
         self, columns: AnswerColumns, students: list[StudentRecord | None], occurrence: int
     ) -> None:
-        naming = _naming_role(columns, self.table.rows)
-        names = {columns.cell(row, naming) for row in self.table.rows} - {""} if naming else set()
+        naming = _naming_role(columns, self.rows)
+        names = {columns.cell(row, naming) for row in self.rows} - {""} if naming else set()
         # A file of one question may name it only once.
         only_name = next(iter(names)) if len(names) == 1 else ""
-        for row, student in zip(self.table.rows, students, strict=True):
+        for row, student in zip(self.rows, students, strict=True):
             name = (columns.cell(row, naming) or only_name) if naming else columns.header
             if student and name:
                 draft = self._draft(columns, naming, name, occurrence)
@@ -112,7 +115,7 @@ class _RowReader:
         reference = columns.cell(row, ColumnRole.REFERENCE)
         if not columns.is_placeholder(reference):
             draft.references.update(dict.fromkeys(split_references(reference)))
-        stated = _points(columns.cell(row, ColumnRole.MAX_POINTS), f"Row {row.number}")
+        stated = self._points_in(columns, row, ColumnRole.MAX_POINTS)
         draft.max_points = draft.max_points or stated
         if stated and stated != draft.max_points:
             self._notice("Maximum points differ from the question's first row, which counts", row)
@@ -125,9 +128,15 @@ class _RowReader:
             raise UnreadableFile(
                 f"Row {row.number} has an answer of over {MAX_ANSWER_LENGTH:,} characters."
             )
-        points = _points(columns.cell(row, ColumnRole.POINTS), f"Row {row.number}")
+        points = self._points_in(columns, row, ColumnRole.POINTS)
         feedback = columns.cell(row, ColumnRole.FEEDBACK)
         return AnswerRecord(student, draft.key, text, points, feedback, f"row {row.number}")
+
+    def _points_in(self, columns: AnswerColumns, row: Row, role: ColumnRole) -> Decimal | None:
+        if role not in columns.places:
+            return None
+        header = self.table.headers[columns.places[role]]
+        return _points(columns.cell(row, role), f"Row {row.number}, column “{header}”")
 
     def _add(self, draft: QuestionDraft, answer: AnswerRecord, row: Row) -> None:
         earlier = draft.answers.setdefault(answer.student.key, answer)
@@ -183,6 +192,10 @@ def _student(columns: Columns, row: Row, ordinal: int) -> StudentRecord | None:
     if len(key) > 255:
         raise UnreadableFile(f"Row {row.number} has a long text where the student should be.")
     return StudentRecord(key, name, email) if key else None
+
+
+def _is_summary(row: Row) -> bool:
+    return next(filter(None, row.cells)).casefold().rstrip(":") in _SUMMARY_ROWS
 
 
 def _points(cell: str, place: str) -> Decimal | None:

@@ -19,6 +19,7 @@ from essaygrade.answers.readers.workbooks import read_sheets
 MAX_FILE_BYTES = 50 * 1024 * 1024
 _DELIMITERS = ",;\t|"
 _ROWS_SAMPLED = 40
+_RULE = re.compile(r"[-=_*`~ ]{3,}")
 _OTHER_FORMATS = {
     b"%PDF": "a PDF",
     b"\xd0\xcf\x11\xe0": "an old Office file or a password-protected workbook",
@@ -79,7 +80,8 @@ def _csv_table(content: bytes, suffix: str) -> Table:
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     other = next((name for start, name in _OTHER_FORMATS.items() if content.startswith(start)), "")
     if other or "\0" in text or suffix in _NOT_TABLES:
-        raise UnreadableFile(f"It is {other or 'not a table'}. Upload a CSV or XLSX file.")
+        what = other or ("binary data, not a table" if "\0" in text else "not a table")
+        raise UnreadableFile(f"It is {what}. Upload a CSV or XLSX file.")
     text = re.sub(r"\Asep=.\r?\n", "", text)
     delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(text, delimiter))
     grid: list[list[str]] = []
@@ -156,6 +158,9 @@ def _split_header(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
     header, *body = rows[_header_place(rows) :]
     # Joining two exports leaves the second one's header in the middle.
     body = [row for row in body if row.cells != header.cells]
+    # A rule or a code fence, in a table too wide for that to be someone's answer.
+    if len(header.cells) > 1:
+        body = [row for row in body if not _RULE.fullmatch(" ".join(row.cells))]
     if not body:
         raise UnreadableFile("It has a header but no answers below it.")
     width = max(len(row.cells) for row in [header, *body])
