@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ml.encoders.base import Scores, Vectors, similarity_to_the_rest, unit_rows
-from ml.learning import learn
+from ml.learning import learn, sigmoid
 
 _DESCRIPTION_WEIGHT = 3.0
 _CENTRING = 0.5
@@ -69,7 +69,13 @@ class Matcher:
             present = np.array([argument.decisions[row] for row in decided], float)
             similarity = (self._distinctive @ self._distinctive[decided].T).astype(np.float64)
             kernel = _REACH * similarity + _BASE_RATE_REACH * whole_essays
-            scores[name] = np.clip(learn(priors, kernel, decided, present), 0.001, 0.999)
+            targets = present
+            if argument.examples and not whole_essays:
+                # Confirming what was suggested is no news. Taken as news, it would widen the
+                # argument with every confirmation, and the review would never end.
+                expected = sigmoid(priors[decided])
+                targets = np.where((present == 1) & (expected > 0.5), expected, present)
+            scores[name] = np.clip(learn(priors, kernel, decided, targets), 0.001, 0.999)
             scores[name][decided] = present
         return scores
 

@@ -87,6 +87,16 @@ def test_a_rejection_lowers_like_sentences_until_it_is_forgotten():
     assert model.scores("air") == before
 
 
+def test_confirming_suggestions_does_not_widen_the_argument():
+    model = cars()
+    examples = [(0, 0), (1, 1), (2, 1), (3, 0)]
+    model.describe("air", "", examples=examples)
+    before = model.scores("air")
+    for essay, sentence in examples:
+        model.decide(essay, sentence, "air", True)
+    assert model.scores("air")[1] == pytest.approx(before[1], rel=0.05)
+
+
 def test_stored_vectors_give_the_same_answers():
     first = cars()
     second = cars(vectors=first.vectors())
