@@ -1,56 +1,13 @@
-"""Storing a class's records, and telling beforehand what that would change."""
+"""Storing and removing assessments, questions and answers."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
 from django.db import transaction
 
+from essaygrade.answers.comparison import Stored
 from essaygrade.answers.models import Answer, Assessment, Question
-from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord
+from essaygrade.answers.records import AnswerRecord, QuestionRecord
 from essaygrade.courses.models import Course, Student
-
-
-@dataclass
-class Comparison:
-    """Records sorted by how they relate to what an assessment holds."""
-
-    new: list[AnswerRecord] = field(default_factory=list)
-    unchanged: list[tuple[AnswerRecord, Answer]] = field(default_factory=list)
-    changed: list[tuple[AnswerRecord, Answer]] = field(default_factory=list)
-    outdated: list[AnswerRecord] = field(default_factory=list)
-    """Blank where a text is stored, or the same as an earlier version: these replace nothing."""
-
-
-def compare(assessment: Assessment | None, records: Iterable[AnswerRecord]) -> Comparison:
-    versions = defaultdict(list)
-    stored = Answer.objects.filter(question__assessment=assessment).order_by("version")
-    for answer in stored.select_related("student").prefetch_related("question"):
-        versions[answer.question.key, answer.student.key].append(answer)
-
-    comparison = Comparison()
-    for record in records:
-        known = versions[record.question_key, record.student.key]
-        if not known:
-            comparison.new.append(record)
-        elif record.text == known[-1].text:
-            comparison.unchanged.append((record, known[-1]))
-        elif not record.text or any(record.text == earlier.text for earlier in known):
-            comparison.outdated.append(record)
-        else:
-            comparison.changed.append((record, known[-1]))
-    return comparison
-
-
-def likely_assessment(course: Course, records: ClassRecords) -> Assessment | None:
-    """The assessment that these records are another upload of, judged by shared answers."""
-    written = [record for record in records.answers if record.text] or records.answers
-    keys = [question.key for question in records.questions]
-    for assessment in course.assessments.filter(questions__key__in=keys).distinct().reverse():
-        comparison = compare(assessment, written)
-        if len(comparison.unchanged) + len(comparison.outdated) > len(comparison.changed):
-            return assessment
-    return None
 
 
 def create_assessment(course: Course, title: str) -> Assessment:
@@ -91,9 +48,20 @@ def add_questions(assessment: Assessment, records: Iterable[QuestionRecord]) -> 
                 number += 1
                 label = f"{record.label} ({number})"
             labels.add(label)
-            question = Question(assessment=assessment, key=record.key, label=label)
+            question = Question(
+                assessment=assessment, key=record.key, label=label, source_text=record.source_text
+            )
             questions.append(_with_settings(question, record))
     Question.objects.bulk_create(questions)
+
+
+@transaction.atomic
+def delete_question(question: Question) -> None:
+    """Remove it with its answers and their marks. Later uploads offer it unticked."""
+    assessment = question.assessment
+    remember_choices(assessment, assessment.column_roles, [question.key])
+    question.delete()
+    assessment.course.students.filter(source=_file_source(assessment), answers=None).delete()
 
 
 def update_question(question: Question, record: QuestionRecord) -> None:
@@ -104,8 +72,8 @@ def update_question(question: Question, record: QuestionRecord) -> None:
 def add_answers(
     assessment: Assessment,
     new: Sequence[AnswerRecord],
-    resubmitted: Sequence[tuple[AnswerRecord, Answer]],
-) -> list[tuple[AnswerRecord, Answer]]:
+    resubmitted: Sequence[Stored],
+) -> list[Stored]:
     """Store first versions, and later ones that supersede the answers paired with them."""
     for _, superseded in resubmitted:
         Answer.objects.filter(pk=superseded.pk).update(is_current=False)

@@ -27,6 +27,7 @@ class Question(models.Model):
     key = models.CharField(max_length=255)
     label = models.TextField()
     text = models.TextField(blank=True)
+    source_text = models.TextField(blank=True, help_text="The text as it was first imported.")
     kind = models.CharField(max_length=10, choices=Kind)
     max_points = models.DecimalField(**DIGITS)
     references = models.JSONField(default=list, help_text="Reference answers.")

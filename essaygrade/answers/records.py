@@ -17,6 +17,14 @@ class StudentRecord:
     name: str = ""
     email: str = ""
 
+    def is_other_than(self, name: str, email: str) -> bool:
+        """Whether this is plainly not that person. A corrected spelling is the same person."""
+        if self.email and self.email.lower() == email.lower():
+            return False
+        if self.name and name:
+            return set(self.name.casefold().split()).isdisjoint(name.casefold().split())
+        return bool(self.email and email)
+
 
 @dataclass(frozen=True)
 class QuestionRecord:
@@ -29,6 +37,8 @@ class QuestionRecord:
     references: tuple[str, ...] = ()
     name: str = ""
     """What the source calls it: its ID, else its text, else its column's header."""
+    source_text: str = ""
+    """The text before the instructor edited it."""
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,19 @@
 """Naming arguments, and deciding which passages make them."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from typing import NamedTuple
-
-from django.db import transaction
 
 from essaygrade.answers.models import Answer, Question
 from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
+from essaygrade.grading.actions import acting
 from essaygrade.grading.essay_marks import live_arguments, refresh_totals
-from essaygrade.grading.marks import lock, require_current_answers
-from essaygrade.grading.models import COLOURS, Argument, Evidence, Example
+from essaygrade.grading.marks import require_current_answers
+from essaygrade.grading.models import COLOURS, Action, ActionKind, Argument, Evidence, Example
 
 
 class Passage(NamedTuple):
@@ -36,68 +36,78 @@ class Passage(NamedTuple):
         )
 
 
-@transaction.atomic
 def create_argument(
     actor: User, question: Question, name: str, points: Decimal, examples: Collection[Passage] = ()
 ) -> Argument:
-    lock(question)
-    used = Counter(live_arguments(question).values_list("colour", flat=True))
-    colour = min(range(COLOURS), key=used.__getitem__)
-    argument = Argument(question=question, colour=colour, created_by=actor)
-    _save_with(argument, name, points)
-    add_examples(argument, examples)
+    with acting(actor, question, ActionKind.CREATE_ARGUMENT) as action:
+        if not question.is_essay:
+            raise Refused("Only an essay question has arguments.")
+        used = Counter(live_arguments(question).values_list("colour", flat=True))
+        argument = Argument(question=question, colour=min(range(COLOURS), key=used.__getitem__))
+        _save_with(action, argument, name, points)
+        _add_examples(action, argument, examples)
     return argument
 
 
-@transaction.atomic
-def add_examples(argument: Argument, passages: Collection[Passage]) -> None:
-    lock(argument.question)
-    _require_passages(argument.question, passages)
-    known = {Passage.of(example) for example in argument.examples.all()}
-    Example.objects.bulk_create(
-        Example(argument=argument, **passage._asdict()) for passage in set(passages) - known
-    )
+def add_examples(actor: User, argument: Argument, passages: Collection[Passage]) -> None:
+    with _acting_on(actor, argument, ActionKind.ADD_EXAMPLES) as action:
+        _add_examples(action, argument, passages)
 
 
-@transaction.atomic
 def update_argument(actor: User, argument: Argument, name: str, points: Decimal) -> None:
-    lock(argument.question)
-    _save_with(argument, name, points)
-    refresh_totals(actor, argument.question)
+    with _acting_on(actor, argument, ActionKind.CHANGE_ARGUMENT) as action:
+        action.details["before"] = {"name": argument.name, "points": argument.points}
+        _save_with(action, argument, name, points)
+        refresh_totals(action)
 
 
-@transaction.atomic
 def delete_argument(actor: User, argument: Argument) -> None:
-    lock(argument.question)
-    argument.is_deleted = True
-    argument.save(update_fields=["is_deleted"])
-    refresh_totals(actor, argument.question)
+    with _acting_on(actor, argument, ActionKind.DELETE_ARGUMENT) as action:
+        argument.is_deleted = True
+        argument.save()
+        refresh_totals(action)
 
 
-@transaction.atomic
 def decide(
     actor: User, argument: Argument, passages: Collection[Passage], present: bool | None
 ) -> None:
     """Confirm or reject passages, or with None take a decision back."""
-    lock(argument.question)
-    _require_passages(argument.question, passages)
-    earlier = argument.evidence.filter(
-        is_current=True, answer__in={passage.answer_id for passage in passages}
-    )
-    # By overlap, since a later analysis may cut the sentences differently.
-    replaced = [row.pk for row in earlier if any(map(Passage.of(row).overlaps, passages))]
-    Evidence.objects.filter(pk__in=replaced).update(is_current=False)
-    Evidence.objects.bulk_create(
-        Evidence(argument=argument, present=present, decided_by=actor, **passage._asdict())
-        for passage in set(passages)
-    )
-    refresh_totals(actor, argument.question)
+    with _acting_on(actor, argument, ActionKind.DECIDE) as action:
+        _require_passages(action.question, passages)
+        earlier = argument.evidence.filter(
+            is_current=True, answer__in={passage.answer_id for passage in passages}
+        )
+        # By overlap, since a later analysis may cut the sentences differently.
+        replaced = [row.pk for row in earlier if any(map(Passage.of(row).overlaps, passages))]
+        Evidence.objects.filter(pk__in=replaced).update(is_current=False)
+        Evidence.objects.bulk_create(
+            Evidence(action=action, argument=argument, present=present, **passage._asdict())
+            for passage in dict.fromkeys(passages)
+        )
+        refresh_totals(action)
 
 
-def _save_with(argument: Argument, name: str, points: Decimal) -> None:
-    question = argument.question
-    if not question.is_essay:
-        raise Refused("Only an essay question has arguments.")
+@contextmanager
+def _acting_on(actor: User, argument: Argument, kind: ActionKind) -> Iterator[Action]:
+    with acting(actor, argument.question, kind) as action:
+        argument.refresh_from_db(fields=["name", "points", "is_deleted"])
+        if argument.is_deleted:
+            raise Refused(f"The argument “{argument.name}” has been deleted.")
+        action.details["argument"] = argument.pk
+        yield action
+
+
+def _add_examples(action: Action, argument: Argument, passages: Collection[Passage]) -> None:
+    _require_passages(action.question, passages)
+    known = {Passage.of(example) for example in argument.examples.all()}
+    Example.objects.bulk_create(
+        Example(action=action, argument=argument, **passage._asdict())
+        for passage in set(passages) - known
+    )
+
+
+def _save_with(action: Action, argument: Argument, name: str, points: Decimal) -> None:
+    question = action.question
     name = " ".join(name.split())
     if not 0 < len(name) <= 200:
         raise Refused("Give the argument a name of up to 200 characters.")
@@ -109,6 +119,7 @@ def _save_with(argument: Argument, name: str, points: Decimal) -> None:
         raise Refused(f"An argument's points must be between −{most} and {most}.")
     argument.name, argument.points = name, points
     argument.save()
+    action.details |= {"argument": argument.pk, "after": {"name": name, "points": points}}
 
 
 def _require_passages(question: Question, passages: Collection[Passage]) -> None:

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from essaygrade.answers.models import Question
+from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.marks import lock, marks_by_answer, write_marks
-from essaygrade.grading.models import Argument, Evidence, How, Mark
+from essaygrade.grading.actions import acting
+from essaygrade.grading.marks import marks_by_answer, write_marks
+from essaygrade.grading.models import Action, ActionKind, Argument, Evidence, How, Mark
 
 
 def live_arguments(question: Question) -> QuerySet[Argument]:
@@ -40,54 +41,58 @@ def total_points(question: Question, arguments: Iterable[Argument]) -> Decimal:
     return min(max(earned, Decimal(0)), question.max_points)
 
 
-@transaction.atomic
+def can_go_unread(arguments: Iterable[Argument]) -> bool:
+    """An essay that has earned nothing must be read: it may make points that nobody else did."""
+    return any(argument.points > 0 for argument in arguments)
+
+
 def mark_essay(
     actor: User, question: Question, answer_id: int, points: Decimal | None, feedback: str = ""
-) -> None:
+) -> Mark:
     """Mark an essay that the grader read: with these points, or with None by its arguments."""
-    lock(question)
-    earned = total_points(question, confirmed_arguments(question)[answer_id])
-    mark = Mark(
-        answer_id=answer_id,
-        points=earned if points is None else points,
-        feedback=feedback,
-        how=How.READ,
-        was_shown=True,
-        follows_arguments=points is None,
-    )
-    write_marks(actor, question, [mark])
-
-
-@transaction.atomic
-def mark_by_arguments(actor: User, question: Question) -> int:
-    """Mark every unmarked essay that has a confirmed argument, and return how many.
-
-    An essay with none stays ungraded: it may make points that nobody else did.
-    """
-    lock(question)
-    standing = marks_by_answer(question)
-    marks = [
-        Mark(
+    with acting(actor, question, ActionKind.MARK) as action:
+        arguments = confirmed_arguments(question)[answer_id]
+        is_written = question.answers.filter(pk=answer_id).exclude(text="").exists()
+        if points is None and is_written and not arguments:
+            raise Refused("No argument is confirmed in this essay. Type its points, even if 0.")
+        mark = Mark(
             answer_id=answer_id,
-            points=total_points(question, arguments),
-            how=How.GROUP,
-            was_shown=False,
-            follows_arguments=True,
+            points=total_points(question, arguments) if points is None else points,
+            feedback=feedback,
+            how=How.READ,
+            was_shown=True,
+            follows_arguments=points is None,
         )
-        for answer_id, arguments in confirmed_arguments(question).items()
-        if answer_id not in standing
-    ]
-    write_marks(actor, question, marks)
+        write_marks(action, [mark])
+    return mark
+
+
+def mark_by_arguments(actor: User, question: Question) -> int:
+    """Mark every ungraded essay that can go unread, and return how many."""
+    with acting(actor, question, ActionKind.MARK_GROUP) as action:
+        standing = marks_by_answer(question)
+        marks = [
+            Mark(
+                answer_id=answer_id,
+                points=total_points(question, arguments),
+                how=How.GROUP,
+                was_shown=False,
+                follows_arguments=True,
+            )
+            for answer_id, arguments in confirmed_arguments(question).items()
+            if answer_id not in standing and can_go_unread(arguments)
+        ]
+        write_marks(action, marks)
     return len(marks)
 
 
-def refresh_totals(actor: User, question: Question) -> None:
-    """Bring the marks that follow arguments up to date. Call it in the changing transaction."""
+def refresh_totals(action: Action) -> None:
+    """Bring the marks that follow arguments up to date with what the action changed."""
+    question = action.question
     made = confirmed_arguments(question)
     marks = [mark for mark in marks_by_answer(question).values() if mark.follows_arguments]
     for mark in marks:
         arguments = made[mark.answer_id]
-        # With its last argument gone, an essay that nobody read is ungraded again, not a zero.
-        mark.points = total_points(question, arguments) if arguments or mark.was_shown else None
-        mark.pk = None
-    write_marks(actor, question, marks)
+        stands = mark.was_shown or can_go_unread(arguments)
+        mark.pk, mark.points = None, total_points(question, arguments) if stands else None
+    write_marks(action, marks)

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from decimal import Decimal
 
 from openpyxl import Workbook
@@ -28,7 +28,7 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
     """The header, then the students. A total is given only once all its answers are marked."""
     questions = list(assessment.questions.all())
     yield [
-        *("Student", "Name", "Email", "Total", "Out of"),
+        *("Student", "Name", "Email", "Total", "Out of", "Note"),
         *(f"{q.label} {part}" for q in questions for part in ("points", "feedback", "status")),
     ]
     marks = {m.answer_id: m for m in standing_marks().filter(answer__question__in=questions)}
@@ -57,7 +57,15 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
                 cells += [None, None, "ungraded"]
         total = None if None in earned else sum(filter(None, earned), Decimal(0))
         out_of = sum((question.max_points for question in asked), Decimal(0))
-        yield [student.key, student.name, student.email, total, out_of, *cells]
+        yield [
+            student.key,
+            student.name,
+            student.email,
+            total,
+            out_of,
+            _note(questions, answered),
+            *cells,
+        ]
 
 
 def as_csv(table: Iterator[list[Cell]]) -> bytes:
@@ -88,6 +96,12 @@ def as_xlsx(table: Iterator[list[Cell]]) -> bytes:
     content = io.BytesIO()
     workbook.save(content)
     return content.getvalue()
+
+
+def _note(questions: list[Question], answered: Container[int]) -> str:
+    missing = [question.label for question in questions if question.pk not in answered]
+    listed = ", ".join(missing) if len(missing) <= 5 else f"{len(missing)} questions"
+    return f"No row in the upload for {listed}" if missing else ""
 
 
 def _feedback(mark: Mark, arguments: list[Argument]) -> str:

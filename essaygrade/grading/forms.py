@@ -96,6 +96,8 @@ class MarkForm(forms.Form):
 class ShortAnswerMarkForm(MarkForm):
     answers = IdsField()
     shown = IdsField(required=False, help_text="Given when a whole group is marked.")
+    old_points = PointsField(required=False)
+    old_feedback = TextField(required=False)
     expanded = forms.BooleanField(required=False)
     page = forms.IntegerField(required=False)
 

@@ -30,10 +30,6 @@ class Line:
     def answer_ids(self) -> str:
         return _ids(self.answers)
 
-    @property
-    def own_mark(self) -> Mark | None:
-        return self.mark if self.mark and self.mark.is_individual else None
-
 
 @dataclass
 class Group:
@@ -64,6 +60,10 @@ class Group:
     @property
     def unmarked(self) -> int:
         return sum(len(line.answers) for line in self.lines if not line.mark)
+
+    @property
+    def has_group_marks(self) -> bool:
+        return any(line.mark and not line.mark.is_individual for line in self.lines)
 
     @property
     def mark(self) -> Mark | None:

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from essaygrade.analysis.api import request_analysis
-from essaygrade.answers.api import Comparison, add_answers, add_questions, compare
+from essaygrade.answers.api import add_answers, add_questions
+from essaygrade.answers.comparison import Comparison, Stored, compare
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
-from essaygrade.answers.records import AnswerRecord, ClassRecords
+from essaygrade.answers.records import ClassRecords
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
+from essaygrade.grading.actions import acting
 from essaygrade.grading.essay_marks import standing_evidence
 from essaygrade.grading.marks import standing_marks, write_marks
-from essaygrade.grading.models import How, Mark
-
-Stored = tuple[AnswerRecord, Answer]
+from essaygrade.grading.models import ActionKind, How, Mark
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class ImportResult:
     kept: int
     """Changed in the source, but left as they were because they have been graded."""
     marks: int
+    marks_left_out: int
+    """Points that differ from a mark given or cleared earlier, which stands."""
 
 
 def graded_changes(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
@@ -41,7 +43,12 @@ def graded_changes(assessment: Assessment | None, comparison: Comparison) -> lis
 
 @transaction.atomic
 def import_class(
-    actor: User, assessment: Assessment, records: ClassRecords, replace_graded: bool | None = None
+    actor: User,
+    assessment: Assessment,
+    records: ClassRecords,
+    replace_graded: bool | None = None,
+    *,
+    trust_outdated: bool = False,
 ) -> ImportResult:
     """Add what is new, all of it or nothing. Answers to questions not in `records` are left out.
 
@@ -49,7 +56,10 @@ def import_class(
     """
     Assessment.objects.select_for_update().get(pk=assessment.pk)
     keys = {question.key for question in records.questions}
-    comparison = compare(assessment, (one for one in records.answers if one.question_key in keys))
+    included = (one for one in records.answers if one.question_key in keys)
+    comparison = compare(assessment, included, trust_outdated=trust_outdated)
+    if comparison.problem:
+        raise Refused(comparison.problem)
     graded = {answer for _, answer in graded_changes(assessment, comparison)}
     if graded and replace_graded is None:
         raise Refused("Some answers that you have graded have changed. Choose which to keep.")
@@ -57,19 +67,23 @@ def import_class(
 
     add_questions(assessment, records.questions)
     stored = add_answers(assessment, comparison.new, replaced)
-    marks = _import_marks(actor, assessment, [*stored, *comparison.unchanged])
+    marks, left_out = _import_marks(actor, assessment, [*stored, *comparison.unchanged])
     _analyse(assessment, (answer for _, answer in stored))
     kept = len(comparison.changed) - len(replaced)
-    return ImportResult(len(comparison.new), len(replaced), kept, marks)
+    return ImportResult(len(comparison.new), len(replaced), kept, marks, left_out)
 
 
-def _import_marks(actor: User, assessment: Assessment, stored: Sequence[Stored]) -> int:
+def _import_marks(actor: User, assessment: Assessment, stored: Sequence[Stored]) -> tuple[int, int]:
     """A file's points never replace a mark given here, nor bring back one that was cleared."""
-    history = Mark.objects.filter(answer__question__assessment=assessment)
-    decided = set(history.values_list("answer", flat=True))
+    latest = Mark.objects.filter(answer__question__assessment=assessment, is_current=True)
+    decided = dict(latest.values_list("answer", "points"))
+    left_out = 0
     marks = defaultdict(list)
     for record, answer in stored:
-        if record.points is None or answer.pk in decided:
+        if record.points is None:
+            continue
+        if answer.pk in decided:
+            left_out += record.points != decided[answer.pk]
             continue
         question = answer.question
         if not 0 <= record.points <= question.max_points:
@@ -87,8 +101,9 @@ def _import_marks(actor: User, assessment: Assessment, stored: Sequence[Stored])
             )
         )
     for question, given in marks.items():
-        write_marks(actor, question, given)
-    return sum(map(len, marks.values()))
+        with acting(actor, question, ActionKind.IMPORT_MARKS) as action:
+            write_marks(action, given)
+    return sum(map(len, marks.values())), left_out
 
 
 def _analyse(assessment: Assessment, added: Iterable[Answer]) -> None:

@@ -1,13 +1,11 @@
 """Predictions after the latest decisions, from stored vectors. No encoder is loaded here.
 
-Marks, examples and evidence only ever gain rows, so their counts are a question's decision
-revision, and results are cached by it.
+Results are cached by the analysis and the question's decision revision.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import lru_cache
 from itertools import groupby
 from uuid import UUID
@@ -15,10 +13,11 @@ from uuid import UUID
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Question
+from essaygrade.grading.actions import decision_revision
 from essaygrade.grading.arguments import Passage
 from essaygrade.grading.essay_marks import standing_evidence
 from essaygrade.grading.marks import marks_by_answer
-from essaygrade.grading.models import Argument, Evidence, Example, Mark
+from essaygrade.grading.models import Argument, Example
 from ml import ArgumentModel, ShortAnswerModel
 
 _CONFIDENT = 0.4
@@ -40,8 +39,7 @@ class Prediction:
 
 def predictions(question: Question, analysis: Analysis) -> Mapping[int, Prediction]:
     """By answer. Empty while there is neither a reference answer nor a mark to learn from."""
-    revision = Mark.objects.filter(answer__question=question).count()
-    return _predictions(analysis.pk, question.max_points, revision)
+    return _predictions(analysis.pk, decision_revision(question.pk))
 
 
 def argument_scores(
@@ -49,15 +47,11 @@ def argument_scores(
 ) -> dict[int, dict[Passage, float]]:
     """By argument and sentence, how likely the sentence is to make the argument."""
     argument_ids = tuple(argument.pk for argument in arguments)
-    revision = (
-        Example.objects.filter(argument__in=argument_ids).count(),
-        Evidence.objects.filter(argument__in=argument_ids).count(),
-    )
-    return _argument_scores(analysis.pk, argument_ids, revision)
+    return _argument_scores(analysis.pk, argument_ids, decision_revision(analysis.question_id))
 
 
 @lru_cache(maxsize=32)
-def _predictions(analysis_id: UUID, max_points: Decimal, revision: int) -> dict[int, Prediction]:
+def _predictions(analysis_id: UUID, revision: int) -> dict[int, Prediction]:
     analysis = Analysis.objects.select_related("question").get(pk=analysis_id)
     question = analysis.question
     rows = list(analysis.suggestions.values_list("answer", "answer__text", "prior"))
@@ -74,7 +68,7 @@ def _predictions(analysis_id: UUID, max_points: Decimal, revision: int) -> dict[
     for row, (answer_id, text, _) in enumerate(rows):
         mark = marks.get(answer_id)
         if mark and mark.was_shown and mark.points is not None:
-            model.record(row, min(1.0, float(mark.points / max_points)))
+            model.record(row, min(1.0, float(mark.points / question.max_points)))
             has_basis = has_basis or bool(text)
     if not has_basis:
         return {}
@@ -84,7 +78,7 @@ def _predictions(analysis_id: UUID, max_points: Decimal, revision: int) -> dict[
 
 @lru_cache(maxsize=8)
 def _argument_scores(
-    analysis_id: UUID, argument_ids: tuple[int, ...], revision: tuple[int, int]
+    analysis_id: UUID, argument_ids: tuple[int, ...], revision: int
 ) -> dict[int, dict[Passage, float]]:
     if not argument_ids:
         return {}

@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.models import How, Mark
+from essaygrade.grading.actions import acting
+from essaygrade.grading.models import Action, ActionKind, How, Mark
 
 MAX_FEEDBACK_LENGTH = 10_000
 
@@ -24,20 +24,14 @@ def marks_by_answer(question: Question) -> dict[int, Mark]:
     return {mark.answer_id: mark for mark in standing_marks().filter(answer__question=question)}
 
 
-def lock(question: Question) -> None:
-    """Make this transaction the only one deciding on the question, and read its settings anew."""
-    question.refresh_from_db(from_queryset=Question.objects.select_for_update())
-
-
 def require_current_answers(question: Question, answer_ids: Iterable[int]) -> None:
     if not set(answer_ids) <= set(question.current_answers().values_list("pk", flat=True)):
         raise Refused("An answer here has been replaced by a newer one. Reload the page.")
 
 
-@transaction.atomic
-def write_marks(actor: User, question: Question, marks: Sequence[Mark]) -> None:
+def write_marks(action: Action, marks: Sequence[Mark]) -> None:
     """Append unsaved marks to their answers' histories. One that changes nothing is dropped."""
-    lock(question)
+    question = action.question
     require_current_answers(question, (mark.answer_id for mark in marks))
     standing = marks_by_answer(question)
     changes = {}
@@ -47,7 +41,8 @@ def write_marks(actor: User, question: Question, marks: Sequence[Mark]) -> None:
         if len(mark.feedback) > MAX_FEEDBACK_LENGTH:
             raise Refused(f"Feedback can be up to {MAX_FEEDBACK_LENGTH:,} characters long.")
         if _substance(mark) != _substance(standing.get(mark.answer_id)):
-            mark.marked_by = actor
+            mark.action = action
+            mark.marked_by_id = mark.marked_by_id or action.actor_id
             changes[mark.answer_id] = mark
     Mark.objects.filter(answer__in=changes, is_current=True).update(is_current=False)
     Mark.objects.bulk_create(changes.values())
@@ -65,10 +60,10 @@ def mark_answers(
         Mark(answer_id=answer_id, points=points, feedback=feedback, how=How.READ, was_shown=True)
         for answer_id in answer_ids
     ]
-    write_marks(actor, question, marks)
+    with acting(actor, question, ActionKind.MARK) as action:
+        write_marks(action, marks)
 
 
-@transaction.atomic
 def mark_group(
     actor: User,
     question: Question,
@@ -78,20 +73,20 @@ def mark_group(
     feedback: str = "",
 ) -> None:
     """Mark, or with None clear, a group's answers. Those with a mark of their own keep it."""
-    lock(question)
-    standing = marks_by_answer(question)
-    marks = [
-        Mark(
-            answer_id=answer_id,
-            points=points,
-            feedback=feedback,
-            how=How.GROUP,
-            was_shown=answer_id in shown_ids,
-        )
-        for answer_id in answer_ids
-        if answer_id not in standing or not standing[answer_id].is_individual
-    ]
-    write_marks(actor, question, marks)
+    with acting(actor, question, ActionKind.MARK_GROUP) as action:
+        standing = marks_by_answer(question)
+        marks = [
+            Mark(
+                answer_id=answer_id,
+                points=points,
+                feedback=feedback,
+                how=How.GROUP,
+                was_shown=answer_id in shown_ids,
+            )
+            for answer_id in answer_ids
+            if answer_id not in standing or not standing[answer_id].is_individual
+        ]
+        write_marks(action, marks)
 
 
 def _substance(mark: Mark | None) -> tuple[object, ...] | None:

@@ -3,6 +3,7 @@
 Marks and evidence are never edited: a change adds a row and retires the one before.
 """
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 
 from essaygrade.answers.models import Answer, Question
@@ -10,6 +11,38 @@ from essaygrade.answers.points import DIGITS
 from essaygrade.courses.models import User
 
 COLOURS = 10
+
+
+class ActionKind(models.TextChoices):
+    MARK = "mark"
+    MARK_GROUP = "mark_group"
+    IMPORT_MARKS = "import_marks"
+    DECIDE = "decide"
+    CREATE_ARGUMENT = "create_argument"
+    ADD_EXAMPLES = "add_examples"
+    CHANGE_ARGUMENT = "change_argument"
+    DELETE_ARGUMENT = "delete_argument"
+    CHANGE_QUESTION = "change_question"
+
+
+class Action(models.Model):
+    """One thing that a grader did. It ties together all the rows that this added."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="actions")
+    actor = models.ForeignKey(User, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=30, choices=ActionKind)
+    details = models.JSONField(
+        default=dict,
+        encoder=DjangoJSONEncoder,
+        help_text="For rows that are changed in place: their values before and after.",
+    )
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.kind} on question {self.question_id}"
 
 
 class How(models.TextChoices):
@@ -28,8 +61,13 @@ class Mark(models.Model):
         default=False, help_text="The points are the sum of the essay's confirmed arguments."
     )
     is_current = models.BooleanField(default=True)
-    marked_by = models.ForeignKey(User, models.PROTECT, related_name="+")
-    marked_at = models.DateTimeField(auto_now_add=True)
+    action = models.ForeignKey(Action, models.CASCADE, related_name="marks")
+    marked_by = models.ForeignKey(
+        User,
+        models.PROTECT,
+        related_name="+",
+        help_text="Whose judgement it is; another grader's action may have summed it anew.",
+    )
 
     class Meta:
         ordering = ["pk"]
@@ -44,7 +82,7 @@ class Mark(models.Model):
 
     @property
     def is_individual(self) -> bool:
-        return self.how != How.GROUP
+        return self.how in (How.READ, How.IMPORTED)
 
 
 class Argument(models.Model):
@@ -55,8 +93,6 @@ class Argument(models.Model):
     points = models.DecimalField(**DIGITS, help_text="Negative for an unwanted argument.")
     colour = models.PositiveSmallIntegerField(help_text="A place in the palette.")
     is_deleted = models.BooleanField(default=False, help_text="Its evidence stays as history.")
-    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         ordering = ["pk"]
@@ -66,6 +102,7 @@ class Argument(models.Model):
 
 
 class _AboutPassage(models.Model):
+    action = models.ForeignKey(Action, models.CASCADE)
     answer = models.ForeignKey(Answer, models.CASCADE)
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
@@ -90,8 +127,6 @@ class Evidence(_AboutPassage):
     argument = models.ForeignKey(Argument, models.CASCADE, related_name="evidence")
     present = models.BooleanField(null=True, help_text="Null takes the decision back.")
     is_current = models.BooleanField(default=True)
-    decided_by = models.ForeignKey(User, models.PROTECT, related_name="+")
-    decided_at = models.DateTimeField(auto_now_add=True)
 
     class Meta(_AboutPassage.Meta):
         abstract = False

@@ -12,6 +12,14 @@ from django.db import transaction
 from django.http import QueryDict
 
 from essaygrade.answers import api as answers
+from essaygrade.answers.comparison import (
+    Comparison,
+    Stored,
+    compare,
+    is_reworded,
+    likely_assessment,
+    same_answers,
+)
 from essaygrade.answers.models import Assessment, Question
 from essaygrade.answers.readers import (
     ColumnRole,
@@ -25,7 +33,7 @@ from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecor
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.forms import QuestionForm
-from essaygrade.grading.importing import ImportResult, Stored, graded_changes, import_class
+from essaygrade.grading.importing import ImportResult, graded_changes, import_class
 
 _SAMPLES = 3
 _GRADE_ROLES = (ColumnRole.POINTS, ColumnRole.FEEDBACK)
@@ -44,6 +52,12 @@ class QuestionChoice:
     included: bool
     stored: Question | None
     answers: list[AnswerRecord]
+    copy_of: Question | None
+    """A stored question under another key that has these same answers."""
+
+    @property
+    def is_reworded(self) -> bool:
+        return self.stored is not None and is_reworded(self.stored, self.form.record)
 
     @property
     def samples(self) -> list[AnswerRecord]:
@@ -70,6 +84,7 @@ class Upload:
         repeats = self.choices.get("repeats", "")
         self.repeats = Repeats(repeats) if repeats in Repeats.values else Repeats.REFUSE
         self.replace_graded = {"replace": True, "keep": False}.get(self.choices.get("graded", ""))
+        self.trust_outdated = "outdated" in self.choices
         self.roles = self._roles()
         self.problem = ""
         try:
@@ -91,7 +106,7 @@ class Upload:
         """The assessment to add to, or None for a new one."""
         wanted = self.choices.get("assessment") or self.opened_from
         if not wanted:
-            return answers.likely_assessment(self.member.course, self.records)
+            return likely_assessment(self.member.course, self.records)
         return next((one for one in self.assessments if str(one.pk) == wanted), None)
 
     @cached_property
@@ -101,23 +116,26 @@ class Upload:
         given: dict[str, list[AnswerRecord]] = {q.key: [] for q in self.records.questions}
         for answer in self.records.answers:
             given[answer.question_key].append(answer)
+        absent = [question for key, question in stored.items() if key not in given]
         choices = []
         for record in self.records.questions:
             # Named by its prefilled values, so typing survives a new mapping that keeps them.
-            prefix = _digest(repr((record, record.key in stored)).encode())
+            prefix = _digest(repr((record, self.target and self.target.pk)).encode())
             seen = f"{prefix}-kind" in self.choices
             form = QuestionForm(record, self.choices if seen else None, prefix)
-            by_default = record.key in stored or record.key not in skipped
+            is_new = record.key not in stored
+            copy_of = same_answers(absent, given[record.key]) if is_new and absent else None
+            by_default = not is_new or not (record.key in skipped or copy_of)
             included = f"{prefix}-include" in self.choices if seen else by_default
             choices.append(
-                QuestionChoice(form, included, stored.get(record.key), given[record.key])
+                QuestionChoice(form, included, stored.get(record.key), given[record.key], copy_of)
             )
         return choices
 
     @cached_property
-    def comparison(self) -> answers.Comparison:
+    def comparison(self) -> Comparison:
         included = (one for choice in self.questions if choice.included for one in choice.answers)
-        return answers.compare(self.target, included)
+        return compare(self.target, included, trust_outdated=self.trust_outdated)
 
     @cached_property
     def graded_changes(self) -> list[Stored]:
@@ -136,7 +154,13 @@ class Upload:
             raise Refused("Every question is skipped, so there is nothing to import.")
         records = ClassRecords([_confirmed(choice) for choice in included], self.records.answers)
         assessment = self.target or answers.create_assessment(self.member.course, self.title)
-        result = import_class(self.member.user, assessment, records, self.replace_graded)
+        result = import_class(
+            self.member.user,
+            assessment,
+            records,
+            self.replace_graded,
+            trust_outdated=self.trust_outdated,
+        )
         skipped = [choice.form.record.key for choice in self.questions if not choice.included]
         roles = [ColumnRole.IGNORED if role in _GRADE_ROLES else role for role in self.roles]
         answers.remember_choices(assessment, zip(self.table.headers, roles, strict=True), skipped)

@@ -2,13 +2,21 @@
 
 from django.urls import include, path
 
-from essaygrade.grading.views import arguments, course, essays, question, short_answers, upload
+from essaygrade.grading.views import (
+    arguments,
+    course,
+    deleting,
+    essays,
+    question,
+    short_answers,
+    upload,
+)
 
 _assessment = [
     path("marks.csv", course.marks_file, {"extension": "csv"}, name="marks-csv"),
     path("marks.xlsx", course.marks_file, {"extension": "xlsx"}, name="marks-xlsx"),
     path("retry", course.retry_failed, name="retry-failed"),
-    path("delete", course.delete, name="delete-assessment"),
+    path("delete", deleting.assessment, name="delete-assessment"),
 ]
 
 _question = [
@@ -16,6 +24,7 @@ _question = [
     path("status", question.status, name="question-status"),
     path("analyse", question.analyse, name="analyse"),
     path("settings", question.settings, name="question-settings"),
+    path("delete", deleting.question, name="delete-question"),
     path("groups/<int:number>", short_answers.whole_group, name="group"),
     path("groups/<int:number>/mark", short_answers.mark, name="mark-short"),
     path("clusters/<int:cluster_id>", arguments.cluster_members, name="cluster"),

@@ -6,7 +6,8 @@ from pathlib import Path
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
-from essaygrade.answers.api import create_assessment, likely_assessment
+from essaygrade.answers.api import create_assessment
+from essaygrade.answers.comparison import likely_assessment
 from essaygrade.answers.readers import read_file
 from essaygrade.answers.records import ClassRecords, Kind
 from essaygrade.courses.api import create_course

@@ -87,7 +87,34 @@ def test_however_it_was_saved_a_file_reads_the_same(records, content):
 def test_grades_are_ignored_and_the_user_is_told(records):
     read = records(CLEAN)
     assert [answer.points for answer in read.answers] == [None] * 3
-    assert read.warnings == ["Ignored columns: score."]
+    assert read.warnings[-1] == "Ignored columns: score."
+
+
+def test_a_missing_row_is_pointed_out(records):
+    assert records(CLEAN).warnings[0].startswith("1 of 2 students lack a row")
+
+
+@pytest.mark.parametrize("header", ["Timestamp,What is brine?,Why?", "Name,What is brine?,Why?"])
+def test_a_students_row_is_not_taken_for_the_header(records, header):
+    assert len(records(f"{header}\nAda,salty,a\nMax,solution,b\nCy,water,c\n").answers) == 6
+
+
+def test_a_caption_that_asks_the_question_is_not_the_header(records):
+    read = records("Question:,Why is it so?\nName,Why?\nAda,heat\n")
+    assert triples(read) == [("Ada", "Why?", "heat")]
+    assert "above the header" in read.warnings[0]
+
+
+def test_headers_that_differ_only_in_points_are_two_questions(records):
+    read = records("name,Explain (2 points),Explain (3 points),Mood (0 points)\nAda,a,b,c\n")
+    assert [question.max_points for question in read.questions] == [2, 3, 1]
+    assert "Q3 is worth no points" in read.warnings[0]
+
+
+@pytest.mark.parametrize("repeats", Repeats)
+def test_a_blank_never_replaces_an_answer(records, repeats):
+    read = records("name,Why?,How?\nAda,heat,\nada,,slow\n", repeats=repeats)
+    assert triples(read) == [("Ada", "Why?", "heat"), ("Ada", "How?", "slow")]
 
 
 def test_a_row_per_student(records):
@@ -190,6 +217,8 @@ REFUSED = {
     "no student": (b"student,answer\nada,one\n,two\n", "Row 3 has an answer but names no student"),
     "no question": (b"student,question,answer\na,X?,1\na,Y?,2\nb,,3\n", "names no question"),
     "one id, two texts": (b"id,qid,question,answer\na,1,X?,1\nb,1,Y?,2\n", "another text"),
+    "one id, two people": (b"student id,name,qid,answer\n7,Ada,1,a\n7,Ben,2,b\n", "Ben in row 3"),
+    "negative maximum": (b"student,max points,answer\na,-1,1\n", "negative maximum"),
     "bad maximum": (b"student,max points,answer\na,many,1\n", "Row 2, column “max points”: “many”"),
 }
 

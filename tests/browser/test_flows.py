@@ -141,10 +141,10 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     click(page.locator(".check"), "Confirm")
     expect(page.locator("#essay-total")).to_contain_text("3 / 10")
     click(page, "Save mark")
-    expect(page.locator("main")).to_contain_text("Saved the mark.")
+    expect(page.locator("main")).to_contain_text("Saved the mark: 3 for Amara Okonkwo.")
 
     sheet = openpyxl.load_workbook(download(page, "Export XLSX", tmp_path / "marks.xlsx")).active
-    marks = {row[1]: row[5:] for row in sheet.values}
+    marks = {row[1]: row[6:] for row in sheet.values}
     feedback = "Arguments: Shops lose trade (3)"
     assert marks["Amara Okonkwo"] == (3, f"Well argued.\n{feedback}", "read individually")
     assert marks[confirmed] == (3, feedback, "applied to a group, not read")

@@ -15,7 +15,14 @@ from tests.support.pages import HTMX, UploadPage, client_for, question_url, run_
 
 PUBLIC = {"sign-in", "sign-in/<token>", "lti/login", "lti/launch", "healthz"}
 PERSONAL = {"", "sign-out", "password"}
-FOR_INSTRUCTORS = ("upload", "marks.csv", "marks.xlsx", "<int:assessment_id>/delete", "settings")
+FOR_INSTRUCTORS = (
+    "upload",
+    "marks.csv",
+    "marks.xlsx",
+    "<int:assessment_id>/delete",
+    "<int:question_id>/delete",
+    "settings",
+)
 SECRETS = ("Biology", "warmer", "Bananas", "trombone", "Fumes")
 
 
@@ -81,6 +88,8 @@ def test_every_route_is_accounted_for():
 
 def test_the_attempts_do_work_for_the_instructor(teacher, ids):
     for route in sorted(ROUTES, key=lambda route: (route.endswith("delete"), -len(route))):
+        if route.endswith("<int:question_id>/delete"):
+            ids["question_id"] = ids["quiz_id"]
         assert {200, 302} & {one.status_code for one in attempts(teacher, route, ids)}, route
 
 

@@ -3,8 +3,10 @@ from decimal import Decimal
 import pytest
 
 from essaygrade.analysis import pipeline
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import User
 from essaygrade.grading import arguments
-from essaygrade.grading.models import Argument, Evidence
+from essaygrade.grading.models import Argument, Evidence, Mark
 from ml.text.sentences import Span
 from tests.support.pages import HTMX, exported, html, question_url, run_queued_jobs, submit, text_of
 
@@ -73,8 +75,10 @@ def test_a_suggestion_scores_nothing(grader):
     assert "Air?" in grader.open("essay", grader.answer("ada")).select_one("#essay-text").text
     grader.post("mark-essays")
     assert grader.totals() == {}
-    grader.post("mark-essay", grader.answer("ada"), action="save")
-    assert grader.totals() == {"ada": "0"}
+    refusal = grader.post("mark-essay", grader.answer("ada"), action="save", feedback="Later")
+    assert b"Type its points, even if 0" in refusal.content
+    grader.post("mark-essay", grader.answer("fay"), action="save")
+    assert grader.totals() == {"fay": "0"}
 
 
 def test_confirming_rejecting_and_undoing(grader):
@@ -114,11 +118,32 @@ def test_marks_follow_the_rubric_within_floor_and_cap_unless_given_by_hand(grade
     grader.post("edit-argument", air, name="Air", points="5")
     assert grader.totals() == {"ada": "5", "ben": "5", "cy": "2", "dee": "1.5"}
     grader.post("edit-argument", shops, name="Shops", points="-1")
-    assert grader.totals() == {"ada": "4", "ben": "5", "cy": "2", "dee": "0"}
+    assert grader.totals() == {"ada": "4", "ben": "5", "cy": "2"}
+    grader.post("mark-essays")
+    assert "dee" not in grader.totals()
+    grader.post("mark-essay", grader.answer("dee"), action="save")
+    assert grader.totals()["dee"] == "0"
+    grader.post("mark-essay", grader.answer("dee"), action="clear")
     grader.post("delete-argument", shops)
     assert grader.totals() == {"ada": "5", "ben": "5", "cy": "2"}
     grader.decide(air, "ben", "undo")
     assert grader.totals() == {"ada": "5", "cy": "2"}
+
+
+def test_history_tells_the_reader_from_whoever_changed_the_rubric(grader, rubric, instructor):
+    grader.post("mark-essay", grader.answer("ben"), action="save")
+    colleague, air = User.objects.create(username="colleague"), Argument.objects.get(pk=rubric[0])
+    arguments.update_argument(colleague, air, "Air", Decimal(2))
+    mark = Mark.objects.get(is_current=True)
+    assert (mark.points, mark.marked_by, mark.action.actor) == (2, instructor, colleague)
+    assert mark.action.details["before"] == {"name": "Air", "points": "3.00"}
+
+
+def test_a_stale_edit_does_not_bring_a_deleted_argument_back(grader, rubric, instructor):
+    stale = Argument.objects.get(pk=rubric[0])
+    grader.post("delete-argument", stale.pk)
+    with pytest.raises(Refused, match="has been deleted"):
+        arguments.update_argument(instructor, stale, "Air", Decimal(2))
 
 
 def test_any_sentence_can_be_given_an_argument_which_counts_once(grader, rubric):

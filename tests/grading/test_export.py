@@ -29,11 +29,21 @@ def test_a_row_per_student_and_no_total_until_it_is_whole(teacher, instructor, l
 
     read = "read individually"
     expected = [
-        ("Student", "Name", "Email", "Total", "Out of", "a points", "a feedback", "a status")
+        (
+            "Student",
+            "Name",
+            "Email",
+            "Total",
+            "Out of",
+            "Note",
+            "a points",
+            "a feedback",
+            "a status",
+        )
         + ("b points", "b feedback", "b status"),
-        ("007", "Väinö", None, 0.3, 2, 0.1, "Hm", read, 0.2, None, read),
-        ("2", "Ben", None, None, 2, 0.1, "Hm", read, None, None, "ungraded"),
-        ("3", "Cy", None, 0.2, 1, None, None, None, 0.2, None, read),
+        ("007", "Väinö", None, 0.3, 2, None, 0.1, "Hm", read, 0.2, None, read),
+        ("2", "Ben", None, None, 2, None, 0.1, "Hm", read, None, None, "ungraded"),
+        ("3", "Cy", None, 0.2, 1, "No row in the upload for a", None, None, None, 0.2, None, read),
     ]
     assert list(sheet(teacher, first.assessment).values) == expected
     as_text = [["" if cell is None else str(cell) for cell in row] for row in expected[1:]]
@@ -47,7 +57,7 @@ def test_text_stays_text_in_spreadsheets_and_headers(teacher, instructor, load):
 
     assert exported(teacher, question.assessment)["'=1+1"]["Q1 feedback"].startswith("'@SUM")
     cells = sheet(teacher, question.assessment)[2]
-    assert [(cells[n].value, cells[n].data_type) for n in (0, 6)] == [
+    assert [(cells[n].value, cells[n].data_type) for n in (0, 7)] == [
         ("=1+1", "s"),
         ("@SUM(A1) ", "s"),
     ]

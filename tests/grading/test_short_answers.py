@@ -61,6 +61,14 @@ def test_an_individual_mark_outranks_the_groups_whichever_came_first(teacher, qu
     assert totals(teacher, quiz) == {"eli": "0.5", "fay": "2"}
 
 
+def test_one_click_keeps_feedback_only_while_the_points_stay(teacher, quiz):
+    mark(teacher, quiz, group(teacher, quiz, "closer"), "zero", feedback="Not\r\ndistance")
+    mark(teacher, quiz, line(teacher, quiz, "nearer"), "zero")
+    mark(teacher, quiz, line(teacher, quiz, "nearest"), "full")
+    rows = exported(teacher, quiz.assessment)
+    assert [rows[student]["Q1 feedback"] for student in ("eli", "fay")] == ["Not\ndistance", ""]
+
+
 def test_changes_append_to_a_history(teacher, instructor, quiz):
     for action in ("full", "full", "zero", "clear"):
         mark(teacher, quiz, line(teacher, quiz, "Bananas"), action)

@@ -9,7 +9,7 @@ from essaygrade.grading.marks import mark_answers
 from essaygrade.grading.models import Mark
 from essaygrade.jobs.models import Job
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
-from tests.support.pages import UploadPage, exported, run_queued_jobs
+from tests.support.pages import UploadPage, exported, question_url, run_queued_jobs
 
 WIDE = b"Name,Why?,How?,Grade\nAda,heat,slowly,2\nBen,light,,0\n"
 GRADED = b"student;answer;score;comment\nada;heat;1,5;Almost\nben;light;3;\ncy;dark;;\n"
@@ -58,9 +58,9 @@ def test_mapped_grades_become_imported_marks(teacher, course):
     )
     rows = exported(teacher, Assessment.objects.get())
     assert [list(row.values())[3:] for row in rows.values()] == [
-        ["1.5", "3", "1.5", "Almost", "imported"],
-        ["3", "3", "3", "", "imported"],
-        ["", "3", "", "", "ungraded"],
+        ["1.5", "3", "", "1.5", "Almost", "imported"],
+        ["3", "3", "", "3", "", "imported"],
+        ["", "3", "", "", "", "ungraded"],
     ]
 
 
@@ -68,6 +68,7 @@ def test_imported_grades_never_replace_a_mark(teacher, instructor, course, load)
     question = load(b"student;max;answer\nada;3;heat\nben;3;light\n")
     mark_answers(instructor, question, [question.answers.first().pk], Decimal(0))
     assert UploadPage(teacher, course, GRADED).map("score", "points").store()
+    assert "left out 1 mark" in teacher.get("/").text
     assert [row["Total"] for row in exported(teacher, question.assessment).values()] == [
         "0",
         "3",
@@ -139,10 +140,54 @@ def test_superseding_a_marked_answer_asks_first(teacher, instructor, course, qui
     assert (marked.text, marked.marks.get().points) == (SEASONS_ANSWERS["ada"], 2)
 
 
-def test_the_older_file_does_not_undo_a_resubmission(quiz, load):
+def test_the_older_file_undoes_a_resubmission_only_if_asked_to(teacher, course, quiz, load):
     load(class_csv(SEASONS, SEASONS_ANSWERS | {"ada": "New"}))
     load(class_csv(SEASONS, SEASONS_ANSWERS))
     assert quiz.current_answers().get(student__key="ada").text == "New"
+    assert UploadPage(teacher, course, class_csv(SEASONS, SEASONS_ANSWERS)).store(
+        {"outdated": "on"}
+    )
+    assert quiz.current_answers().get(student__key="ada").version == 3
+
+
+def test_a_reused_id_never_gives_an_answer_to_someone_else(teacher, course, load):
+    question = load(b"ID,Email,Name,Why?\n1,ada@x.org,Ada,heat\n2,ben@x.org,Ben,light\n")
+    late = b"ID,Email,Name,Why?\n1,cy@x.org,Cy,dark\n2,ben@x.org,Ben,light\n"
+    page = UploadPage(teacher, course, late, opened_from=question.assessment_id)
+    assert "“1” is Cy, but in this assessment it is Ada" in page.text
+    assert not page.store()
+    assert page.map("ID", "ignored").store()
+    stored = [(answer.student.name, answer.text) for answer in question.answers.all()]
+    assert stored == [("Ada", "heat"), ("Ben", "light"), ("Cy", "dark")]
+
+
+def test_next_weeks_quiz_is_not_taken_for_this_weeks(teacher, course, load):
+    first = load(b"student,qid,question,answer\nada,1,Is ice cold?,yes\n")
+    second = b"student,qid,question,answer\nada,1,Is fire cold?,yes\n"
+    page = UploadPage(teacher, course, second, opened_from=first.assessment_id)
+    assert "In this file the question is “Is fire cold?”" in page.text
+    assert load(second).assessment != first.assessment
+
+
+def test_a_reworded_header_is_not_imported_twice_and_a_question_can_be_deleted(
+    teacher, course, load
+):
+    question = load(WIDE)
+    page = UploadPage(teacher, course, WIDE.replace(b"Why?", b"Why so?"))
+    assert "already here, under “Why?”" in page.text
+    assert page.store()
+    assert Question.objects.count() == 2
+    teacher.post(question_url("delete-question", question))
+    assert UploadPage(teacher, course, WIDE).store()
+    assert [one.text for one in Question.objects.all()] == ["Why?"]
+
+
+def test_points_go_to_the_question_before_them_whatever_digits_it_has(teacher, course):
+    content = b"name,What is 2+2?,Points 1,What is 1+1?,Points 2\nAda,4,1,3,0\n"
+    page = UploadPage(teacher, course, content).map("Points 1", "points").map("Points 2", "points")
+    assert "maximum is taken from its best mark" in page.text
+    assert page.store()
+    assert list(Mark.objects.values_list("answer__text", "points")) == [("4", 1), ("3", 0)]
 
 
 def test_deleting_an_assessment_asks_first_and_leaves_the_others(teacher, instructor, quiz, essay):

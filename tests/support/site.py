@@ -13,7 +13,7 @@ COMMAND = Path(sys.executable).with_name("essaygrade")
 
 def environment(home, **more):
     inherited = {name: value for name, value in os.environ.items() if "DJANGO" not in name}
-    return inherited | {"ESSAYGRADE_HOME": str(home)} | more
+    return inherited | {"ESSAYGRADE_HOME": str(home), "DATABASE_URL": ""} | more
 
 
 def run(home, *arguments, stdin=None):

@@ -88,6 +88,11 @@ def number_in(header: str) -> int | None:
     return int(found[0]) if found else None
 
 
+def question_number(header: str) -> int | None:
+    """An answer column's number, unless the digits belong to its question: "What is 2+2?"."""
+    return number_in(header) if is_label(header) or _QUESTION_LABEL.match(header) else None
+
+
 def split_worth(header: str) -> tuple[str, str]:
     """The header without a note such as "(2 points)", and the number in that note."""
     found = _WORTH.search(header)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from essaygrade.answers.readers.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.headers import number_in
+from essaygrade.answers.readers.headers import number_in, question_number
 from essaygrade.answers.readers.tables import Row
 
 
@@ -74,7 +74,7 @@ def _owner(
 ) -> AnswerColumns:
     """The answer column with the same number, else the same turn, else the nearest before."""
     number = number_in(header)
-    numbered = [columns for columns in answers if number_in(columns.header) == number]
+    numbered = [columns for columns in answers if question_number(columns.header) == number]
     if number is not None and len(numbered) == 1:
         return numbered[0]
     if in_step is not None:

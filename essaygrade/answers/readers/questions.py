@@ -1,6 +1,8 @@
 """Gathering what a file's rows say about each question, to prefill its settings."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from statistics import median
@@ -40,8 +42,32 @@ class QuestionDraft:
         words = median([len(answer.text.split()) for answer in answers if answer.text] or [0])
         essay_words = _ESSAY_WORDS_WITH_REFERENCE if self.references else _ESSAY_WORDS
         kind = kind or (Kind.ESSAY if words >= essay_words else Kind.SHORT)
-        most_given = max((answer.points or Decimal(0) for answer in answers), default=None)
+        most_given = max([Decimal(0), *(answer.points for answer in answers if answer.points)])
         max_points = self.max_points or most_given or _DEFAULT_POINTS[kind]
         return QuestionRecord(
-            self.key, self.label, self.text, kind, max_points, tuple(self.references), self.name
+            self.key,
+            self.label,
+            self.text,
+            kind,
+            max_points,
+            tuple(self.references),
+            self.name,
+            self.text,
         )
+
+
+def doubts_about(drafts: Sequence[QuestionDraft]) -> list[str]:
+    """What the instructor should check, because it changes what a total is out of."""
+    doubts = []
+    for draft in drafts:
+        if draft.max_points == 0:
+            doubts.append(f"{draft.label} is worth no points. Skip it, or set its maximum.")
+        elif draft.max_points is None and any(one.points for one in draft.answers.values()):
+            doubts.append(f"{draft.label}'s maximum is taken from its best mark. Check it.")
+    answered = Counter(student for draft in drafts for student in draft.answers)
+    if partial := sum(count < len(drafts) for count in answered.values()):
+        doubts.append(
+            f"{partial:,} of {len(answered):,} students lack a row for some question. It counts "
+            "as not asked, and their totals are out of less; an empty answer counts as blank."
+        )
+    return doubts

@@ -10,8 +10,14 @@ from essaygrade.answers.points import parse_points
 from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.headers import is_label, split_worth
-from essaygrade.answers.readers.layout import AnswerColumns, Columns, arrange
-from essaygrade.answers.readers.questions import QuestionDraft, split_references, stable_key
+from essaygrade.answers.readers.layout import AnswerColumns, arrange
+from essaygrade.answers.readers.questions import (
+    QuestionDraft,
+    doubts_about,
+    split_references,
+    stable_key,
+)
+from essaygrade.answers.readers.students import read_students
 from essaygrade.answers.readers.tables import Row, Table
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, StudentRecord
 
@@ -54,13 +60,12 @@ class _RowReader:
     def read(self, kind: Kind | None) -> ClassRecords:
         if len(self.rows) * len(self.answer_columns) > MAX_ANSWERS:
             raise UnreadableFile(f"The file has over {MAX_ANSWERS:,} answers. Split it.")
-        students = [
-            _student(self.student_columns, row, ordinal) for ordinal, row in enumerate(self.rows, 1)
-        ]
+        students = read_students(self.student_columns, self.rows)
         headers: Counter[str] = Counter()
         for columns in self.answer_columns:
-            headers[stable_key(columns.header)] += 1
-            self._read_column(columns, students, headers[stable_key(columns.header)])
+            header = stable_key(split_worth(columns.header)[0])
+            headers[header] += 1
+            self._read_column(columns, students, headers[header])
         answers = [answer for draft in self.drafts.values() for answer in draft.answers.values()]
         if not answers:
             raise UnreadableFile("The file has no answers.")
@@ -116,7 +121,10 @@ class _RowReader:
         if not columns.is_placeholder(reference):
             draft.references.update(dict.fromkeys(split_references(reference)))
         stated = self._points_in(columns, row, ColumnRole.MAX_POINTS)
-        draft.max_points = draft.max_points or stated
+        if stated is not None and stated < 0:
+            raise UnreadableFile(f"Row {row.number} has a negative maximum of points.")
+        if draft.max_points is None:
+            draft.max_points = stated
         if stated and stated != draft.max_points:
             self._notice("Maximum points differ from the question's first row, which counts", row)
 
@@ -130,6 +138,8 @@ class _RowReader:
             )
         points = self._points_in(columns, row, ColumnRole.POINTS)
         feedback = columns.cell(row, ColumnRole.FEEDBACK)
+        if feedback and points is None:
+            self._notice("Feedback without points is left out", row)
         return AnswerRecord(student, draft.key, text, points, feedback, f"row {row.number}")
 
     def _points_in(self, columns: AnswerColumns, row: Row, role: ColumnRole) -> Decimal | None:
@@ -142,7 +152,10 @@ class _RowReader:
         earlier = draft.answers.setdefault(answer.student.key, answer)
         if earlier is answer:
             return
-        if earlier.text == answer.text:
+        if not earlier.text or not answer.text:
+            self._notice("A student is here twice, and a blank does not replace an answer", row)
+            draft.answers[answer.student.key] = answer if answer.text else earlier
+        elif earlier.text == answer.text:
             self._notice("Counted once, for repeating a student's answer", row)
         elif self.repeats == Repeats.REFUSE:
             raise UnreadableFile(
@@ -167,6 +180,9 @@ class _RowReader:
             )
         if others := [sheet for sheet in self.table.sheets if sheet != self.table.sheet]:
             warnings.append(f"Read the sheet “{self.table.sheet}”, not: {', '.join(others)}.")
+        if self.table.rows_above:
+            warnings.append(f"Passed over the {self.table.rows_above} row(s) above the header.")
+        warnings += doubts_about(list(self.drafts.values()))
         for what, numbers in self.noticed.items():
             rows = sorted(set(numbers))
             more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
@@ -180,18 +196,6 @@ def _naming_role(columns: AnswerColumns, rows: Sequence[Row]) -> ColumnRole | No
         if any(columns.cell(row, role) for row in rows):
             return role
     return None
-
-
-def _student(columns: Columns, row: Row, ordinal: int) -> StudentRecord | None:
-    if not columns.places:
-        return StudentRecord(f"Row {ordinal}")
-    parts = [columns.cell(row, role) for role in (ColumnRole.FIRST_NAME, ColumnRole.LAST_NAME)]
-    name = " ".join((columns.cell(row, ColumnRole.NAME) or " ".join(parts)).split())
-    email = columns.cell(row, ColumnRole.EMAIL)
-    key = " ".join(columns.cell(row, ColumnRole.STUDENT_ID).split()) or email.lower() or name
-    if len(key) > 255:
-        raise UnreadableFile(f"Row {row.number} has a long text where the student should be.")
-    return StudentRecord(key, name, email) if key else None
 
 
 def _is_summary(row: Row) -> bool:

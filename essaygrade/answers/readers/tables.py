@@ -4,16 +4,16 @@ import csv
 import io
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import PurePath
+from statistics import median_high
 
 from bs4 import UnicodeDammit
 
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.headers import Meaning, meaning_of
+from essaygrade.answers.readers.headers import Meaning, asks_something, meaning_of
 from essaygrade.answers.readers.workbooks import read_sheets
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
@@ -41,6 +41,7 @@ class Row:
 class Table:
     headers: list[str]
     rows: list[Row]
+    rows_above: int
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)
     """The workbook's sheets that hold anything."""
@@ -70,8 +71,7 @@ def _workbook_table(content: bytes, wanted: str) -> Table:
         return known > 0, sum(len(cell) for row in rows for cell in row.cells)
 
     sheet = wanted if wanted in grids else max(grids, key=promise)
-    headers, rows = _split_header(grids[sheet])
-    return Table(headers, rows, sheet, list(grids))
+    return replace(_table(grids[sheet]), sheet=sheet, sheets=list(grids))
 
 
 def _csv_table(content: bytes, suffix: str) -> Table:
@@ -102,7 +102,7 @@ def _csv_table(content: bytes, suffix: str) -> Table:
                 f"Row {row.number} has more cells than the header. Put quotation marks around "
                 f"text that contains “{delimiter}”."
             )
-    return Table(*_split_header(rows))
+    return _table(rows)
 
 
 def _parse(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
@@ -138,24 +138,34 @@ def _clean(cell: str) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
+def _known_meanings(row: Row) -> set[Meaning | None]:
+    return {meaning_of(cell) for cell in row.cells if len(cell) < 40} - {None, Meaning.OTHER}
+
+
 def _header_score(row: Row) -> int:
-    meanings = {meaning_of(cell) for cell in row.cells if len(cell) < 40}
-    return len(meanings - {None, Meaning.OTHER})
+    return len(_known_meanings(row))
 
 
 def _header_place(rows: Sequence[Row]) -> int:
-    """Titles and notes above the header are narrower than it and have fewer known names."""
+    """The first row that looks like a header. A later one is a student's, however like it is."""
     sample = rows[:_ROWS_SAMPLED]
+    known = [_known_meanings(row) for row in sample]
+    for place, meanings in enumerate(known):
+        if Meaning.ANSWER in meanings and len(meanings) > 1:
+            return place
     widths = [sum(map(bool, row.cells)) for row in sample]
-    scores = [_header_score(row) for row in sample]
-    if max(scores) == 0:
-        usual = Counter(widths).most_common(1)[0][0]
-        return next(place for place, width in enumerate(widths) if width >= usual)
-    return max(range(len(sample)), key=lambda place: (scores[place], widths[place], -place))
+    # Titles and notes are narrower than the table.
+    wide = [place for place, width in enumerate(widths) if width >= median_high(widths)]
+    for place, row in enumerate(sample[: wide[0] + 4]):
+        is_caption = widths[place] <= 2 and (place not in wide or row.cells[0].endswith(":"))
+        if not is_caption and (known[place] or any(map(asks_something, row.cells))):
+            return place
+    return wide[0]
 
 
-def _split_header(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
-    header, *body = rows[_header_place(rows) :]
+def _table(rows: Sequence[Row]) -> Table:
+    above = _header_place(rows)
+    header, *body = rows[above:]
     # Joining two exports leaves the second one's header in the middle.
     body = [row for row in body if row.cells != header.cells]
     # A rule or a code fence, in a table too wide for that to be someone's answer.
@@ -167,4 +177,4 @@ def _split_header(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
     padded = [
         Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in [header, *body]
     ]
-    return [" ".join(cell.split()) for cell in padded[0].cells], padded[1:]
+    return Table([" ".join(cell.split()) for cell in padded[0].cells], padded[1:], above)

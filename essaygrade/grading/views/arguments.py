@@ -53,7 +53,7 @@ def name_cluster(request: HttpRequest, member: Membership, question_id: int) -> 
     examples = [one.passage for one in _find_cluster(question, analysis, choice["cluster"]).members]
     if choice["argument"]:
         argument = find_argument(question, choice["argument"])
-        arguments.add_examples(argument, examples)
+        arguments.add_examples(member.user, argument, examples)
     else:
         form = posted(request, ArgumentForm)
         argument = arguments.create_argument(

@@ -1,8 +1,7 @@
-"""A course's questions, and its assessments' exports and removal."""
+"""A course's questions, and its assessments' exports."""
 
 from dataclasses import dataclass
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
@@ -10,7 +9,6 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_POST
 
 from essaygrade.analysis.api import request_analysis
-from essaygrade.answers.api import delete_assessment
 from essaygrade.answers.models import Assessment, Question
 from essaygrade.courses.access import for_graders, for_instructors, for_members, is_htmx
 from essaygrade.courses.models import Membership
@@ -80,20 +78,3 @@ def retry_failed(request: HttpRequest, member: Membership, assessment_id: int) -
     for progress in _Section(assessment, progress_of(assessment.questions.all())).failed:
         request_analysis(progress.question)
     return redirect("course", member.course_id)
-
-
-@for_instructors
-def delete(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
-    if request.method == "POST":
-        delete_assessment(assessment)
-        messages.success(request, f"Deleted “{assessment.title}”.")
-        return redirect("course", member.course_id)
-    progress = progress_of(assessment.questions.all())
-    context = {
-        "course": member.course,
-        "assessment": assessment,
-        "answers": sum(one.answers for one in progress),
-        "marks": sum(one.marked for one in progress),
-    }
-    return render(request, "grading/delete_assessment.html", context)

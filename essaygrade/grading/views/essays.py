@@ -16,7 +16,7 @@ from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.filters import counted
+from essaygrade.grading.filters import counted, points
 from essaygrade.grading.forms import DecisionForm, MarkForm, posted
 from essaygrade.grading.marks import mark_answers, marks_by_answer
 from essaygrade.grading.views.arguments import find_argument
@@ -28,7 +28,7 @@ from essaygrade.grading.views.lookup import find_analysed, page_context
 def essay_list(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     question, analysis = find_analysed(member, question_id, Kind.ESSAY)
     rows = Essays(question, analysis).rows()
-    ready = [row for row in rows if row.arguments and not row.mark]
+    ready = [row for row in rows if not row.mark and essay_marks.can_go_unread(row.arguments)]
     context = {"rows": rows, "ready": ready, "in_doubt": sum(bool(r.suggested) for r in ready)}
     return render(request, "grading/essays.html", page_context(member, question) | context)
 
@@ -74,17 +74,19 @@ def mark(
 ) -> HttpResponse:
     """Save the mark and go on to the next unmarked essay, or clear it and stay."""
     question, _ = find_analysed(member, question_id, Kind.ESSAY)
-    get_object_or_404(question.answers, pk=answer_id)
+    answer = get_object_or_404(question.answers, pk=answer_id)
     form = posted(request, MarkForm)
     route = [member.course_id, question_id]
     if form["action"] == "clear":
         mark_answers(member.user, question, [answer_id], None)
         return HttpResponseClientRedirect(reverse("essay", args=[*route, answer_id]))
-    essay_marks.mark_essay(member.user, question, answer_id, form["points"], form["feedback"])
+    saved = essay_marks.mark_essay(
+        member.user, question, answer_id, form["points"], form["feedback"]
+    )
 
     order = list(question.current_answers().values_list("pk", flat=True))
     place, marked = order.index(answer_id), marks_by_answer(question)
-    messages.success(request, "Saved the mark.")
+    messages.success(request, f"Saved the mark: {points(saved.points)} for {answer.student}.")
     for following in order[place:] + order[:place]:
         if following not in marked:
             return HttpResponseClientRedirect(reverse("essay", args=[*route, following]))

@@ -51,11 +51,18 @@ def mark(request: HttpRequest, member: Membership, question_id: int, number: int
         raise Refused("Enter the points to give.")
     by_action = {"save": form["points"], "full": question.max_points, "zero": Decimal(0)}
     points = by_action.get(form["action"])
+    feedback = form["feedback"]
+    # One click changes the points, and the feedback that was written for the old ones must go.
+    if (
+        form["action"] != "save"
+        and points != form["old_points"]
+        and feedback == form["old_feedback"]
+    ):
+        feedback = ""
     if form["shown"]:
-        shown = set(form["shown"])
-        mark_group(member.user, question, form["answers"], shown, points, form["feedback"])
+        mark_group(member.user, question, form["answers"], set(form["shown"]), points, feedback)
     else:
-        mark_answers(member.user, question, form["answers"], points, form["feedback"])
+        mark_answers(member.user, question, form["answers"], points, feedback)
     # The mark went to the answers that the grader saw, even if they have been regrouped since.
     if _is_stale(request.POST.get("analysis"), analysis):
         return HttpResponse(headers={"HX-Refresh": "true"})

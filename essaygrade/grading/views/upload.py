@@ -48,5 +48,7 @@ def _summary(result: ImportResult) -> str:
         result.replaced and f"replaced {counted(result.replaced, 'answer')} with a newer version",
         result.kept and f"kept {counted(result.kept, 'graded answer')} unchanged",
         result.marks and f"imported {counted(result.marks, 'mark')}",
+        result.marks_left_out
+        and f"left out {counted(result.marks_left_out, 'mark')} for answers marked before",
     ]
     return ", ".join(part for part in parts if part) or "nothing was new, so nothing changed"

@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from essaygrade import home
 from essaygrade.answers.readers import UnreadableFile, read_file
 from essaygrade.answers.records import Kind
+from essaygrade.courses.api import Refused
 from essaygrade.courses.sign_in_links import sign_in_path
 from essaygrade.operations import demo, server
 
@@ -35,7 +36,10 @@ class Command(BaseCommand):
             title, assessments = demo.SAMPLE_COURSE, demo.read_sample()
         listener = server.listen(server.LOOPBACK, options["port"])
         server.migrate()
-        user, course = demo.load_demo(title, assessments)
+        try:
+            user, course = demo.load_demo(title, assessments)
+        except Refused as refusal:
+            raise CommandError(refusal, returncode=2) from refusal
 
         def announce(address: str) -> None:
             link = f"{address}{sign_in_path(user)}?course={course.pk}"

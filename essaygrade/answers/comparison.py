@@ -1,0 +1,124 @@
+"""How a source's records relate to what is already stored. Nothing is written here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
+from essaygrade.courses.models import Course, Student
+
+Stored = tuple[AnswerRecord, Answer]
+
+# Shorter answers, such as "yes", are alike by chance.
+_TELLING_WORDS = 3
+
+
+@dataclass
+class Comparison:
+    new: list[AnswerRecord] = field(default_factory=list)
+    unchanged: list[Stored] = field(default_factory=list)
+    changed: list[Stored] = field(default_factory=list)
+    outdated: list[Stored] = field(default_factory=list)
+    """Blank where a text is stored, or the same as an earlier version."""
+    mistaken: list[Stored] = field(default_factory=list)
+    """Under the key of a stored student who is plainly someone else."""
+
+    @property
+    def problem(self) -> str:
+        if not self.mistaken:
+            return ""
+        record, answer = self.mistaken[0]
+        ours, theirs = record.student, answer.student
+        return (
+            f"In {record.place}, “{ours.key}” is {ours.name or ours.email}, but in this assessment "
+            f"it is {theirs.name or theirs.email}. Correct the ID, or ignore the ID column if it "
+            "only numbers the rows."
+        )
+
+
+def compare(
+    assessment: Assessment | None, records: Iterable[AnswerRecord], *, trust_outdated: bool = False
+) -> Comparison:
+    """Sort the records. With `trust_outdated`, the outdated ones count as changed."""
+    versions = defaultdict(list)
+    by_key: dict[str, Answer] = {}
+    stored = Answer.objects.filter(question__assessment=assessment).order_by("version")
+    for answer in stored.select_related("student").prefetch_related("question"):
+        versions[answer.question.key, answer.student.key].append(answer)
+        by_key[answer.student.key] = answer
+    students = _KnownStudents(answer.student for answer in by_key.values())
+
+    comparison = Comparison()
+    for given in records:
+        record = replace(given, student=students.resolve(given.student))
+        known = versions[record.question_key, record.student.key]
+        namesake = by_key.get(record.student.key)
+        if namesake and record.student.is_other_than(namesake.student.name, namesake.student.email):
+            comparison.mistaken.append((record, namesake))
+        elif not known:
+            comparison.new.append(record)
+        elif record.text == known[-1].text:
+            comparison.unchanged.append((record, known[-1]))
+        elif not trust_outdated and record.text in ("", *(earlier.text for earlier in known)):
+            comparison.outdated.append((record, known[-1]))
+        else:
+            comparison.changed.append((record, known[-1]))
+    return comparison
+
+
+def likely_assessment(course: Course, records: ClassRecords) -> Assessment | None:
+    """The assessment that these records are another upload of, judged by shared answers."""
+    written = [record for record in records.answers if record.text] or records.answers
+    by_key = {question.key: question for question in records.questions}
+    for assessment in course.assessments.filter(questions__key__in=by_key).distinct().reverse():
+        shared = assessment.questions.filter(key__in=by_key)
+        if any(is_reworded(question, by_key[question.key]) for question in shared):
+            continue
+        comparison = compare(assessment, written)
+        same, changed = comparison.unchanged + comparison.outdated, comparison.changed
+        if same and (not changed or _telling(same) > _telling(changed)):
+            return assessment
+    return None
+
+
+def is_reworded(question: Question, record: QuestionRecord) -> bool:
+    """Whether the source now gives another text for this key: it may be another question."""
+    texts = {stable_key(question.source_text), stable_key(record.source_text)}
+    return len(texts - {""}) == 2
+
+
+def same_answers(questions: Iterable[Question], records: Sequence[AnswerRecord]) -> Question | None:
+    """The question that already holds most of these answers, as after a header is reworded."""
+    written = {(record.student.key, record.text) for record in records if record.text}
+    rows = Answer.objects.filter(question__in=questions).select_related("student", "question")
+    counts = Counter(one.question for one in rows if (one.student.key, one.text) in written)
+    return next((question for question, n in counts.most_common(1) if n > 0.8 * len(written)), None)
+
+
+def _telling(stored: Iterable[Stored]) -> int:
+    return sum(len(record.text.split()) >= _TELLING_WORDS for record, _ in stored)
+
+
+class _KnownStudents:
+    """Recognises a student whose ID was added or left out since the last upload."""
+
+    def __init__(self, students: Iterable[Student]) -> None:
+        self._keys: set[str] = set()
+        self._by_email = defaultdict(list)
+        self._by_folded_name = {}
+        for student in students:
+            self._keys.add(student.key)
+            self._by_email[student.email.lower()].append(student)
+            if student.key == student.name:
+                self._by_folded_name[student.key.casefold()] = student
+
+    def resolve(self, record: StudentRecord) -> StudentRecord:
+        if record.key in self._keys:
+            return record
+        with_email = self._by_email[record.email.lower()] if "@" in record.email else []
+        if len(with_email) == 1:
+            return replace(record, key=with_email[0].key)
+        recased = self._by_folded_name.get(record.key.casefold())
+        return replace(record, key=recased.key) if recased else record

@@ -1,0 +1,42 @@
+"""Whose each row of a table is."""
+
+from collections.abc import Sequence
+
+from essaygrade.answers.readers.columns import ColumnRole
+from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.layout import Columns
+from essaygrade.answers.readers.tables import Row
+from essaygrade.answers.records import StudentRecord
+
+
+def read_students(columns: Columns, rows: Sequence[Row]) -> list[StudentRecord | None]:
+    """A student per row, or None where a row names nobody."""
+    if not columns.places:
+        return [StudentRecord(f"Row {ordinal}") for ordinal in range(1, len(rows) + 1)]
+    first_seen: dict[str, tuple[Row, StudentRecord]] = {}
+    students: list[StudentRecord | None] = []
+    for row in rows:
+        student = _student(columns, row)
+        if student is None:
+            students.append(None)
+            continue
+        # A name typed in another letter case is the same person, but an ID need not be.
+        same = student.key.casefold() if student.key == student.name else student.key
+        first_row, first = first_seen.setdefault(same, (row, student))
+        if student.is_other_than(first.name, first.email):
+            raise UnreadableFile(
+                f"“{student.key}” is {first.name or first.email} in row {first_row.number} but "
+                f"{student.name or student.email} in row {row.number}. Give each their own ID."
+            )
+        students.append(first)
+    return students
+
+
+def _student(columns: Columns, row: Row) -> StudentRecord | None:
+    parts = [columns.cell(row, role) for role in (ColumnRole.FIRST_NAME, ColumnRole.LAST_NAME)]
+    name = " ".join((columns.cell(row, ColumnRole.NAME) or " ".join(parts)).split())
+    email = columns.cell(row, ColumnRole.EMAIL)
+    key = " ".join(columns.cell(row, ColumnRole.STUDENT_ID).split()) or email.lower() or name
+    if len(key) > 255:
+        raise UnreadableFile(f"Row {row.number} has a long text where the student should be.")
+    return StudentRecord(key, name, email) if key else None
