@@ -110,6 +110,8 @@ def _feedback(mark: Mark, arguments: list[Argument]) -> str:
 
 
 def _status(mark: Mark) -> str:
+    if mark.follows_arguments and not mark.was_shown:
+        return "by arguments, not read"
     return mark.get_how_display() + ("" if mark.was_shown else ", not read")
 
 

@@ -1,6 +1,5 @@
 """What the grading pages post."""
 
-import re
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -112,16 +111,18 @@ class ClusterForm(forms.Form):
     argument = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
 
-class DecisionForm(forms.Form):
+class PassagesForm(forms.Form):
+    passages = forms.RegexField(r"^(?:[0-9]{1,18}-[0-9]{1,9}-[0-9]{1,9}(?: |\Z))+\Z")
+
+    def clean_passages(self) -> list[Passage]:
+        return [Passage(*map(int, one.split("-"))) for one in self.cleaned_data["passages"].split()]
+
+
+class DecisionForm(PassagesForm):
     verdict = forms.ChoiceField(choices=[(v, v) for v in ("confirm", "reject", "undo")])
-    passages = forms.RegexField(r"^(?:[0-9]{1,18}-[0-9]{1,9}-[0-9]{1,9} ?)+\Z")
 
     def clean_verdict(self) -> bool | None:
         return {"confirm": True, "reject": False}.get(self.cleaned_data["verdict"])
-
-    def clean_passages(self) -> list[Passage]:
-        found = re.findall(r"(\d+)-(\d+)-(\d+)", self.cleaned_data["passages"])
-        return [Passage(*map(int, numbers)) for numbers in found]
 
 
 def posted(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:

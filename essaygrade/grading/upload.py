@@ -110,6 +110,19 @@ class Upload:
         return next((one for one in self.assessments if str(one.pk) == wanted), None)
 
     @cached_property
+    def lookalike(self) -> Assessment | None:
+        """When a new assessment is about to be made, one that has all these questions."""
+        keys = {question.key for question in self.records.questions}
+        for assessment in [] if self.target else reversed(self.assessments):
+            if keys <= set(assessment.questions.values_list("key", flat=True)):
+                return assessment
+        return None
+
+    @property
+    def is_unrelated(self) -> bool:
+        return self.target is not None and not any(choice.stored for choice in self.questions)
+
+    @cached_property
     def questions(self) -> list[QuestionChoice]:
         stored = {q.key: q for q in self.target.questions.all()} if self.target else {}
         skipped = self.target.skipped_questions if self.target else []

@@ -36,6 +36,7 @@ _question = [
     path("essays/", essays.essay_list, name="essays"),
     path("essays/mark", essays.mark_all, name="mark-essays"),
     path("essays/<int:answer_id>", essays.essay, name="essay"),
+    path("essays/<int:answer_id>/arguments", essays.name_sentence, name="name-sentence"),
     path("essays/<int:answer_id>/mark", essays.mark, name="mark-essay"),
     path("essays/<int:answer_id>/decide/<int:argument_id>", essays.decide, name="decide-in-essay"),
 ]

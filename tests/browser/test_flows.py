@@ -74,6 +74,8 @@ def test_short_answers_from_file_to_export(page, site, tmp_path):
 
     closer = page.locator(".group", has_text="The Earth is closer to the sun in summer.")
     closer.locator(".group-head").get_by_label("Feedback").fill("It is the tilt, not distance.")
+    click(line("our planet moves closser"), "Incorrect")
+    expect(line("our planet moves closser")).to_contain_text("0 / 4")
     click(closer, "All incorrect")
     expect(line("The Earth is closer to the sun in summer.")).to_contain_text("0 / 4")
     expect(elsewhere.locator(".predicted")).not_to_have_text(prediction)
@@ -97,8 +99,9 @@ def test_short_answers_from_file_to_export(page, site, tmp_path):
     assert len(rows) == 40
     assert {(row["Q1 points"], row["Q1 feedback"]) for row in rows} == {
         ("4", ""),
+        ("0", ""),
         ("4", "Half typed"),
-        ("1.5", ""),
+        ("1.5", "It is the tilt, not distance."),
         ("0", "It is the tilt, not distance."),
     }
     assert {(row["Q3 status"], row["Total"]) for row in rows} == {("ungraded", "")}
@@ -140,14 +143,27 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     page.locator("#essay-text .passage").last.click()
     click(page.locator(".check"), "Confirm")
     expect(page.locator("#essay-total")).to_contain_text("3 / 10")
-    click(page, "Save mark")
-    expect(page.locator("main")).to_contain_text("Saved the mark: 3 for Amara Okonkwo.")
+    page.locator("#essay-text .passage").first.click()
+    expect(page.locator("#essay-arguments")).to_contain_text("Most of us accept traffic")
+    page.get_by_label("New argument").fill("Original")
+    click(page.locator("#essay-arguments"), "Add")
+    expect(page.locator("#essay-total")).to_contain_text("4 / 10")
+    # The feedback is not saved yet, so leaving asks first.
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.get_by_role("link", name="Next", exact=True).click(no_wait_after=True)
+    expect(page.get_by_label("Feedback")).to_have_value("Well argued.")
+    page.get_by_role("button", name="Save mark").dblclick()
+    expect(page.locator("main")).to_contain_text("Saved the mark: 4 for Amara Okonkwo.")
 
     sheet = openpyxl.load_workbook(download(page, "Export XLSX", tmp_path / "marks.xlsx")).active
     marks = {row[1]: row[6:] for row in sheet.values}
     feedback = "Arguments: Shops lose trade (3)"
-    assert marks["Amara Okonkwo"] == (3, f"Well argued.\n{feedback}", "read individually")
-    assert marks[confirmed] == (3, feedback, "applied to a group, not read")
+    assert marks["Amara Okonkwo"] == (
+        4,
+        f"Well argued.\n{feedback}; Original (1)",
+        "read individually",
+    )
+    assert marks[confirmed] == (3, feedback, "by arguments, not read")
     assert marks[rejected] == (None, None, "ungraded")
 
 

@@ -108,7 +108,7 @@ def test_marking_by_arguments_leaves_essays_without_any_ungraded(grader, rubric)
     assert grader.totals() == {"ada": "4.5", "ben": "3", "cy": "4.5", "dee": "1.5"}
     row = exported(grader.client, grader.question.assessment)["ada"]
     assert row["Q1 feedback"] == "Arguments: Air (3); Shops (1.5)"
-    assert row["Q1 status"] == "applied to a group, not read"
+    assert row["Q1 status"] == "by arguments, not read"
 
 
 def test_marks_follow_the_rubric_within_floor_and_cap_unless_given_by_hand(grader, rubric):

@@ -115,6 +115,11 @@ def test_another_quiz_with_the_same_headers_is_another_assessment(load):
 
 def test_a_file_of_late_work_adds_to_the_chosen_assessment(teacher, course, quiz):
     late = class_csv(SEASONS, {"late": "Tilt.", "ada": ""})
+    assert (
+        "“class” has the same questions"
+        in UploadPage(teacher, course, class_csv(SEASONS, {"x": "y"})).text
+    )
+    assert "right file" in UploadPage(teacher, course, WIDE, opened_from=quiz.assessment_id).text
     page = UploadPage(teacher, course, late, opened_from=quiz.assessment_id)
     assert "1 new answer, 1 left out" in page.text
     assert page.store()

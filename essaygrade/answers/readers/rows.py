@@ -179,7 +179,9 @@ class _RowReader:
                 "in this order if you upload the file again."
             )
         if others := [sheet for sheet in self.table.sheets if sheet != self.table.sheet]:
-            warnings.append(f"Read the sheet “{self.table.sheet}”, not: {', '.join(others)}.")
+            warnings.append(
+                f"Only the sheet “{self.table.sheet}” is read. Others: {', '.join(others)}."
+            )
         if self.table.rows_above:
             warnings.append(f"Passed over the {self.table.rows_above} row(s) above the header.")
         warnings += doubts_about(list(self.drafts.values()))

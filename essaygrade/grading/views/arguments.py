@@ -59,7 +59,7 @@ def name_cluster(request: HttpRequest, member: Membership, question_id: int) -> 
         argument = arguments.create_argument(
             member.user, question, form["name"], form["points"], examples
         )
-    return _to_argument(member, argument)
+    return _to_argument(member, argument, f"?from={choice['cluster']}")
 
 
 @for_graders
@@ -133,6 +133,6 @@ def _review(member: Membership, analysis: Analysis, argument: Argument) -> dict[
     }
 
 
-def _to_argument(member: Membership, argument: Argument) -> HttpResponse:
+def _to_argument(member: Membership, argument: Argument, query: str = "") -> HttpResponse:
     route = [member.course_id, argument.question_id, argument.pk]
-    return HttpResponseClientRedirect(reverse("argument", args=route))
+    return HttpResponseClientRedirect(reverse("argument", args=route) + query)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -17,7 +18,7 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.filters import counted, points
-from essaygrade.grading.forms import DecisionForm, MarkForm, posted
+from essaygrade.grading.forms import ArgumentForm, DecisionForm, MarkForm, PassagesForm, posted
 from essaygrade.grading.marks import mark_answers, marks_by_answer
 from essaygrade.grading.views.arguments import find_argument
 from essaygrade.grading.views.lookup import find_analysed, page_context
@@ -65,6 +66,25 @@ def decide(
     arguments.decide(member.user, argument, form["passages"], form["verdict"])
     context = _reader(member, question, analysis, answer_id, request.POST.get("sentence", ""))
     return render(request, "grading/_essay_update.html", context)
+
+
+@for_graders
+@require_POST
+def name_sentence(
+    request: HttpRequest, member: Membership, question_id: int, answer_id: int
+) -> HttpResponse:
+    """Make a new argument of a sentence, for a point that no cluster holds."""
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    get_object_or_404(question.current_answers(), pk=answer_id)
+    form, passages = posted(request, ArgumentForm), posted(request, PassagesForm)["passages"]
+    with transaction.atomic():
+        argument = arguments.create_argument(
+            member.user, question, form["name"], form["points"], passages
+        )
+        arguments.decide(member.user, argument, passages, True)
+    return render(
+        request, "grading/_essay_update.html", _reader(member, question, analysis, answer_id, "")
+    )
 
 
 @for_graders

@@ -1,3 +1,4 @@
+// Requests, failures and small controls on every page.
 "use strict";
 
 const failure = document.getElementById("failure");
@@ -5,6 +6,7 @@ const failure = document.getElementById("failure");
 function showFailure(text) {
   failure.querySelector("span").textContent = text;
   failure.hidden = false;
+  for (const stale of document.querySelectorAll("main > .notice.success")) stale.remove();
 }
 
 failure.querySelector("button").addEventListener("click", () => { failure.hidden = true; });
@@ -42,16 +44,21 @@ document.addEventListener("htmx:oobAfterSwap", (event) => {
   }
 });
 
-document.addEventListener("click", (event) => {
-  // Lists move after a decision, so a double click's second half would hit another sentence.
-  if (event.detail > 1 && event.target.matches("button[name=verdict]")) event.preventDefault();
+function setOpen(toggle, open) {
+  const panel = document.getElementById(toggle.getAttribute("aria-controls"));
+  panel.hidden = !open;
+  toggle.setAttribute("aria-expanded", String(open));
+  return panel;
+}
 
-  const toggle = event.target.closest("button[aria-controls]");
-  if (toggle) {
-    const panel = document.getElementById(toggle.getAttribute("aria-controls"));
-    panel.hidden = !panel.hidden;
-    toggle.setAttribute("aria-expanded", String(!panel.hidden));
-    if (!panel.hidden) panel.querySelector("input").focus();
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (!button) return;
+  // The page moves on after a save, so a double click's second half would hit another student.
+  if (event.detail > 1 && button.name) event.preventDefault();
+  else if (button.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  else if (button.hasAttribute("aria-controls")) {
+    setOpen(button, button.getAttribute("aria-expanded") === "false").querySelector(".points").focus();
   }
 });
 
@@ -59,8 +66,3 @@ document.addEventListener("click", (event) => {
 document.addEventListener("cancel", (event) => {
   if (event.target.files?.length) event.target.dispatchEvent(new Event("change", { bubbles: true }));
 }, true);
-
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});
