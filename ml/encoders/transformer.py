@@ -33,7 +33,6 @@ class TransformerEncoder:
                 f"this machine has a copy or can download one. The loader said: {error}"
             ) from error
         self.name = name
-        self.device = str(self._model.device)
         self.revision = self._fingerprint()
 
     def encode(self, texts: Sequence[str]) -> Vectors:

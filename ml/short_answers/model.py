@@ -24,6 +24,8 @@ _BROAD = 15.0
 _NEAR = 3.0
 _NEAR_FALLOFF = 6.0
 _HEAD_TRUST = 0.3
+# Graders start with one group. Uncentred, its marks would move all that is on the same topic.
+_CENTRING = 0.5
 
 
 class ShortAnswerModel:
@@ -168,7 +170,8 @@ class ShortAnswerModel:
             near = np.exp(_NEAR_FALLOFF * (similarity - 1))
             near *= self._kinds[:, None] == self._kinds[taught]
             trust = np.outer(prior_logits, prior_logits[taught])
-            kernel = _BROAD * similarity + _NEAR * near + _HEAD_TRUST * trust
+            centred = vectors - _CENTRING * vectors.sum(axis=0) / (len(vectors) + 3)
+            kernel = _BROAD * (centred @ centred[taught].T) + _NEAR * near + _HEAD_TRUST * trust
             learned = learn(prior_logits, kernel, taught, means[taught])
             credit = np.where(self._blank, 0, learned)
             partial_nearby = near @ partial[taught] / (near.sum(axis=1) + 0.05)

@@ -1,10 +1,11 @@
+import csv
 import subprocess
 import sys
 
 import pytest
 
 from ml import ShortAnswerModel
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE
+from tests.support.classes import SAMPLE, SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE
 
 ADA, BEN, CY, DEE, ELI, FAY, BLANK, OFF_TOPIC = range(8)
 
@@ -71,6 +72,18 @@ def test_a_mark_moves_like_answers_and_forgetting_moves_them_back():
     assert after[OFF_TOPIC] < 0.5
     model.forget(CY)
     assert model.predict() == before
+
+
+def test_marking_only_right_answers_does_not_make_a_misconception_likely():
+    with (SAMPLE / "quiz.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["question_id"] == "Q1"]
+    answers = [row["answer"] for row in rows]
+    model = ShortAnswerModel(SEASONS, [rows[0]["reference_answer"]], answers)
+    groups = model.groups()
+    for index, group in enumerate(groups):
+        if group == groups[0]:
+            model.record(index, 1)
+    assert model.predict()[answers.index("The Earth is closer to the sun in summer.")] < 0.7
 
 
 def test_without_a_reference_it_predicts_after_marks():
