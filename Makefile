@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint format
+.PHONY: setup demo test test-quality lint format
 
 setup: .venv/.ready
 
@@ -16,7 +16,10 @@ demo: setup
 # The tests use the real language model, fetched first so that no test waits for a download.
 test: setup
 	$(BIN)/essaygrade fetchmodel
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not quality"
+
+test-quality: setup
+	$(BIN)/pytest -m quality
 
 lint: setup
 	$(BIN)/ruff check .

@@ -30,6 +30,7 @@ def test_the_shipped_head_was_trained_under_the_default_encoder():
     assert shipped_head().encoder_name == load_encoder().name
 
 
+@pytest.mark.quality
 def test_scientsbank_floors():
     def split(name):
         return read_graded_questions(shared_file(f"data/short-answers/scientsbank/{name}.csv"))
@@ -41,6 +42,7 @@ def test_scientsbank_floors():
     assert domains.accuracy >= 0.72
 
 
+@pytest.mark.quality
 def test_argkp_floor():
     cohorts = read_labelled_cohorts(shared_file("data/arguments/argkp2021/test.jsonl"))
     assert evaluate_retrieval(cohorts, load_encoder())["essaygrade"] >= 0.49
