@@ -13,7 +13,7 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from essaygrade.courses.api import Refused
-from essaygrade.courses.models import Membership, Role, User
+from essaygrade.courses.models import Course, Role, User
 
 View = Callable[..., HttpResponse]
 
@@ -43,8 +43,8 @@ def _for_roles(*roles: Role) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def checked(request: HttpRequest, course_id: int, **route: Any) -> HttpResponse:
-            memberships = Membership.objects.select_related("course", "user")
-            member = get_object_or_404(memberships, course=course_id, user=request.user)
+            course = get_object_or_404(Course, pk=course_id)
+            member = get_object_or_404(course.memberships.select_related("user"), user=request.user)
             if member.role not in roles:
                 raise PermissionDenied(f"This page is not open to a course's {member.role}s.")
             try:

@@ -151,6 +151,12 @@ def test_an_assistant_grades_but_does_not_manage(course, ids, quiz):
     assert quiz.answers.first().marks.get().marked_by.username == "assistant"
 
 
+@pytest.mark.parametrize("name", ["course_id", "question_id", "argument_id", "answer_id"])
+def test_an_impossible_number_is_not_found(teacher, ids, name):
+    routes = [route for route in ROUTES if name in route]
+    assert_shut_out(teacher, routes, ids | {name: 10**30, "quiz_id": 10**30}, {404, 405})
+
+
 def test_a_revoked_membership_ends_access_at_once(teacher, instructor, course):
     assert teacher.get(f"/courses/{course.pk}/").status_code == 200
     set_role(course, instructor, None)
