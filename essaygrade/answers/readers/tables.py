@@ -95,8 +95,9 @@ def _csv_table(content: bytes, suffix: str) -> Table:
     rows = _filled_rows(grid)
     if not rows:
         raise UnreadableFile("It is empty.")
-    width = len(grid[rows[_header_place(rows)].number - 1])
-    for row in rows[_header_place(rows) :]:
+    header, *body = rows[_header_place(rows) :]
+    width = len(grid[header.number - 1])
+    for row in body:
         if len(row.cells) > width:
             raise UnreadableFile(
                 f"Row {row.number} has more cells than the header. Put quotation marks around "
@@ -155,7 +156,8 @@ def _header_place(rows: Sequence[Row]) -> int:
             return place
     widths = [sum(map(bool, row.cells)) for row in sample]
     # Titles and notes are narrower than the table.
-    wide = [place for place, width in enumerate(widths) if width >= median_high(widths)]
+    usual = median_high(widths)
+    wide = [place for place, width in enumerate(widths) if width >= usual]
     for place, row in enumerate(sample[: wide[0] + 4]):
         is_caption = widths[place] <= 2 and (place not in wide or row.cells[0].endswith(":"))
         if not is_caption and (known[place] or any(map(asks_something, row.cells))):

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from essaygrade.analysis.api import current_analysis, request_analysis
 from essaygrade.courses.access import for_graders, for_instructors
@@ -34,13 +35,11 @@ def question(request: HttpRequest, member: Membership, question_id: int) -> Http
 def status(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     context = page_context(member, find_question(member, question_id))
     is_waiting, job = "waiting" in request.GET, context["progress"].job
-    response = render(
-        request, "grading/_job.html", context | {"is_waiting": is_waiting, "is_polled": True}
-    )
     # Only a page with nothing on it reloads itself: on another, the grader may be typing.
     if is_waiting and job and not (job.is_active or job.has_failed):
-        response["HX-Refresh"] = "true"
-    return response
+        return HttpResponseClientRefresh()
+    context |= {"is_waiting": is_waiting, "is_polled": True}
+    return render(request, "grading/_job.html", context)
 
 
 @for_graders

@@ -7,6 +7,7 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
@@ -36,7 +37,7 @@ def whole_group(
 ) -> HttpResponse:
     question, analysis = find_analysed(member, question_id, Kind.SHORT)
     if _is_stale(request.GET.get("analysis"), analysis):
-        return HttpResponse(headers={"HX-Refresh": "true"})
+        return HttpResponseClientRefresh()
     return _render_update(
         request, member, question, analysis, number, True, request.GET.get("page")
     )
@@ -65,7 +66,7 @@ def mark(request: HttpRequest, member: Membership, question_id: int, number: int
         mark_answers(member.user, question, form["answers"], points, feedback)
     # The mark went to the answers that the grader saw, even if they have been regrouped since.
     if _is_stale(request.POST.get("analysis"), analysis):
-        return HttpResponse(headers={"HX-Refresh": "true"})
+        return HttpResponseClientRefresh()
     return _render_update(
         request, member, question, analysis, number, form["expanded"], form["page"]
     )
@@ -84,7 +85,7 @@ def _render_update(
     groups = groups_of(question, analysis, number if expanded else None)
     group = next((group for group in groups if group.number == number), None)
     if group is None:
-        return HttpResponse(headers={"HX-Refresh": "true"})
+        return HttpResponseClientRefresh()
     context = {
         "analysis": analysis,
         "group": group,
