@@ -43,7 +43,7 @@ def total_points(question: Question, arguments: Iterable[Argument]) -> Decimal:
 
 def can_go_unread(arguments: Iterable[Argument]) -> bool:
     """An essay that has earned nothing must be read: it may make points that nobody else did."""
-    return any(argument.points > 0 for argument in arguments)
+    return sum(argument.points for argument in arguments) > 0
 
 
 def mark_essay(

@@ -130,6 +130,12 @@ def test_marks_follow_the_rubric_within_floor_and_cap_unless_given_by_hand(grade
     assert grader.totals() == {"ada": "5", "cy": "2"}
 
 
+def test_an_unread_essay_whose_arguments_cancel_out_is_not_a_zero(grader, rubric):
+    grader.post("edit-argument", rubric[1], name="Shops", points="-3")
+    grader.post("mark-essays")
+    assert grader.totals() == {"ben": "3"}
+
+
 def test_history_tells_the_reader_from_whoever_changed_the_rubric(grader, rubric, instructor):
     grader.post("mark-essay", grader.answer("ben"), action="save")
     colleague, air = User.objects.create(username="colleague"), Argument.objects.get(pk=rubric[0])
