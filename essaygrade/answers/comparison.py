@@ -118,7 +118,9 @@ class _KnownStudents:
         if record.key in self._keys:
             return record
         with_email = self._by_email[record.email.lower()] if "@" in record.email else []
-        if len(with_email) == 1:
+        # Siblings can share an address, so the names must not tell them apart.
+        by_name = replace(record, email="")
+        if len(with_email) == 1 and not by_name.is_other_than(with_email[0].name, ""):
             return replace(record, key=with_email[0].key)
         recased = self._by_folded_name.get(record.key.casefold())
         return replace(record, key=recased.key) if recased else record

@@ -166,6 +166,14 @@ def test_a_reused_id_never_gives_an_answer_to_someone_else(teacher, course, load
     assert stored == [("Ada", "heat"), ("Ben", "light"), ("Cy", "dark")]
 
 
+def test_a_shared_email_does_not_make_two_students_one(teacher, course, load):
+    question = load(b"student id,email,name,Why?\n1,home@x.org,Ada,heat\n")
+    late = b"student id,email,name,Why?\n2,home@x.org,Ben,light\n"
+    assert UploadPage(teacher, course, late, opened_from=question.assessment_id).store()
+    stored = [(answer.student.name, answer.text) for answer in question.current_answers()]
+    assert stored == [("Ada", "heat"), ("Ben", "light")]
+
+
 def test_next_weeks_quiz_is_not_taken_for_this_weeks(teacher, course, load):
     first = load(b"student,qid,question,answer\nada,1,Is ice cold?,yes\n")
     second = b"student,qid,question,answer\nada,1,Is fire cold?,yes\n"
