@@ -28,7 +28,8 @@ def frame_policy(get_response: Handler) -> Handler:
         response = get_response(request)
         if not getattr(response, "xframe_options_exempt", False):
             ancestors = " ".join(["'self'", *request.session.get(_SESSION_KEY, [])])
-            response["Content-Security-Policy"] = f"frame-ancestors {ancestors}"
+            directives = [response.get("Content-Security-Policy"), f"frame-ancestors {ancestors}"]
+            response["Content-Security-Policy"] = "; ".join(filter(None, directives))
         return response
 
     return middleware

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from essaygrade.answers.comparison import Stored
 from essaygrade.answers.models import Answer, Assessment, Question
@@ -23,7 +24,7 @@ def create_assessment(course: Course, title: str) -> Assessment:
 @transaction.atomic
 def delete_assessment(assessment: Assessment) -> None:
     """Remove it with its answers, their marks, and the students known only from its files."""
-    assessment.course.students.filter(source=_file_source(assessment)).delete()
+    students_of(assessment).delete()
     assessment.delete()
 
 
@@ -61,7 +62,7 @@ def delete_question(question: Question) -> None:
     assessment = question.assessment
     remember_choices(assessment, assessment.column_roles, [question.key])
     question.delete()
-    assessment.course.students.filter(source=_file_source(assessment), answers=None).delete()
+    students_of(assessment).filter(answers=None).delete()
 
 
 def update_question(question: Question, record: QuestionRecord) -> None:
@@ -93,6 +94,15 @@ def add_answers(
         for record, version in versions
     )
     return list(zip(records, answers, strict=True))
+
+
+def withdraw_answers(answers: Iterable[Answer]) -> None:
+    """Retire answers that have no successor, as when a new attempt draws other questions."""
+    Answer.objects.filter(pk__in=[answer.pk for answer in answers]).update(is_current=False)
+
+
+def students_of(assessment: Assessment) -> QuerySet[Student]:
+    return assessment.course.students.filter(source=_file_source(assessment))
 
 
 def _students(assessment: Assessment, records: Iterable[AnswerRecord]) -> dict[str, Student]:

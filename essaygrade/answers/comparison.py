@@ -59,6 +59,8 @@ def compare(
             comparison.mistaken.append((record, namesake))
         elif not known:
             comparison.new.append(record)
+        elif not known[-1].is_current:
+            comparison.changed.append((record, known[-1]))
         elif record.text == known[-1].text:
             comparison.unchanged.append((record, known[-1]))
         elif not trust_outdated and record.text in ("", *(earlier.text for earlier in known)):

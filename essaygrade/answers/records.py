@@ -42,6 +42,17 @@ class QuestionRecord:
 
 
 @dataclass(frozen=True)
+class DocumentRecord:
+    """A file that a student handed in."""
+
+    name: str
+    content: bytes = field(repr=False)
+    text: str = ""
+    problem: str = ""
+    """Why its text, or part of it, could not be read."""
+
+
+@dataclass(frozen=True)
 class AnswerRecord:
     student: StudentRecord
     question_key: str
@@ -50,6 +61,8 @@ class AnswerRecord:
     feedback: str = ""
     place: str = ""
     """Where the source has it, for messages: "row 12"."""
+    documents: tuple[DocumentRecord, ...] = ()
+    """The originals. Their text is already part of `text`."""
 
 
 @dataclass(frozen=True)
