@@ -1,0 +1,89 @@
+"""DOCX and ODT, as they read with tracked changes accepted and without comments or page headers."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+import docx
+import odfdo
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml.ns import qn
+from docx.oxml.parser import parse_xml
+
+from essaygrade.answers.readers.documents.extract import Extract
+from essaygrade.answers.readers.limits import MAX_MARKUP_BYTES, MAX_UNPACKED_BYTES
+from essaygrade.answers.readers.text import from_paragraphs, raised
+
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_NOTES = (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
+# Word writes each text box twice, the second time as a fallback for older programs.
+_WORD_UNSEEN = (
+    qn("w:del"),
+    qn("w:moveFrom"),
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
+)
+_WORD_PICTURES = ".//w:drawing | .//w:pict | .//w:object | .//w:altChunk"
+_ODT_UNSEEN = ".//office:annotation | .//text:tracked-changes | .//text:note-citation"
+_ODT_PARAGRAPHS = (
+    "(.//text:p | .//text:h)[not(ancestor::text:p or ancestor::text:h)]"  # the outer holds its text
+)
+
+
+def read_docx(content: bytes) -> Extract:
+    if content.startswith(_OLD_OFFICE):
+        return Extract(problem="It is protected by a password, or in Word's old DOC format.")
+    if problem := _package_problem(content):
+        return Extract(problem=problem)
+    document = docx.Document(io.BytesIO(content))
+    body = document.element.body
+    links = document.part.rels.values()
+    notes = [parse_xml(link.target_part.blob) for link in links if link.reltype in _NOTES]
+    text = from_paragraphs(one for part in (body, *notes) for one in _word_paragraphs(part))
+    return Extract(text, has_pictures=bool(body.xpath(_WORD_PICTURES)))
+
+
+def read_odt(content: bytes) -> Extract:
+    if problem := _package_problem(content):
+        return Extract(problem=problem)
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        if b"encryption-data" in package.read("META-INF/manifest.xml"):
+            return Extract(problem="It is protected by a password.")
+    body = odfdo.Document(io.BytesIO(content)).body
+    for unseen in body.get_elements(_ODT_UNSEEN):
+        unseen.delete()
+    notes = body.get_elements(".//text:note-body")
+    for note in body.get_elements(".//text:note"):
+        note.delete()
+    paragraphs = (one for part in (body, *notes) for one in part.get_elements(_ODT_PARAGRAPHS))
+    text = from_paragraphs(paragraph.inner_text for paragraph in paragraphs)
+    return Extract(text, has_pictures=bool(body.get_elements(".//draw:image | .//draw:object")))
+
+
+def _package_problem(content: bytes) -> str:
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        parts = package.infolist()
+    markup = max(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
+    too_large = markup > MAX_MARKUP_BYTES or sum(p.file_size for p in parts) > MAX_UNPACKED_BYTES
+    return "It is too large to read once unpacked." if too_large else ""
+
+
+def _word_paragraphs(part: Any) -> Iterator[str]:
+    """python-docx's own list leaves out tracked insertions, formulas and text boxes."""
+    for paragraph in part.iter(qn("w:p")):
+        runs = (
+            run
+            for run in paragraph.iter(qn("w:r"), qn("m:t"))
+            if next(run.iterancestors(qn("w:p"), *_WORD_UNSEEN)) is paragraph
+        )
+        if next(paragraph.iterancestors(*_WORD_UNSEEN), None) is None:
+            yield "".join(map(_run_text, runs))
+
+
+def _run_text(run: Any) -> str:
+    text, style = run.text or "", run.find(qn("w:rPr"))
+    if style is None:
+        return text
+    if style.vanish is not None and style.vanish.val:
+        return ""
+    return raised(text) if style.superscript else text

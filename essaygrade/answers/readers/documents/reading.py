@@ -1,0 +1,108 @@
+"""Choosing a file's reader, and putting a student's files together as one answer."""
+
+import hashlib
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from essaygrade.answers.readers.documents import office, pages, pdf
+from essaygrade.answers.readers.documents.bylines import without_byline
+from essaygrade.answers.readers.documents.extract import Extract
+from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_DOCUMENT_BYTES, megabytes
+from essaygrade.answers.records import DocumentRecord
+
+_READERS: dict[str, Callable[[bytes], Extract]] = {
+    ".docx": office.read_docx,
+    ".odt": office.read_odt,
+    ".pdf": pdf.read_pdf,
+    ".html": pages.read_html,
+    ".htm": pages.read_html,
+    ".md": pages.read_markdown,
+    ".markdown": pages.read_markdown,
+    ".txt": pages.read_plain,
+    ".text": pages.read_plain,
+}
+_PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".bmp", ".tif", ".tiff", ".svg"}
+# Beside a picture, this little text is a name or "see below", and the picture is the answer.
+_WORDS_BESIDE_A_PICTURE = 20
+_MOSTLY_PICTURES = "It has a picture or a recording, and little or no text."
+
+
+def is_document(name: str) -> bool:
+    """Whether the name is that of a document or a picture, which a student may hand in."""
+    return _suffix(name) in _READERS or _suffix(name) in _PICTURES
+
+
+def read_document(name: str, content: bytes, authors: Sequence[str] = ()) -> DocumentRecord:
+    """Never raises: what cannot be read, wholly or in part, has a `problem`.
+
+    `authors` are the student's names, dropped where they are the title or a heading.
+    """
+    if len(content) > MAX_DOCUMENT_BYTES:
+        return oversized(name)
+    found = _extract(_File(_suffix(name), hashlib.sha256(content).digest(), [content]))
+    text = without_byline(found.text, authors, found.title)
+    problem = found.problem or (_MOSTLY_PICTURES if _is_mostly_pictures(found) else "")
+    return DocumentRecord(name, content, text, problem)
+
+
+def oversized(name: str) -> DocumentRecord:
+    limit = megabytes(MAX_DOCUMENT_BYTES)
+    return DocumentRecord(name, b"", problem=f"It is larger than the limit of {limit}.")
+
+
+def pictures_in(html: str) -> tuple[DocumentRecord, ...]:
+    """For typed text that is mostly a picture, a record that keeps it from being blank."""
+    if not _is_mostly_pictures(pages.read_markup(html)):
+        return ()
+    return (DocumentRecord("Typed text", b"", problem=f"{_MOSTLY_PICTURES} See it in the LMS."),)
+
+
+def answer_text(typed: str, documents: Sequence[DocumentRecord]) -> str:
+    """Typed text, then each document's by file name, whatever order the source gave them in."""
+    ordered = sorted(documents, key=lambda one: (_sort_name(one.name), one.text))
+    # The same essay handed in as both DOCX and PDF counts once.
+    texts = dict.fromkeys([typed.strip(), *(document.text for document in ordered)])
+    return "\n\n".join(filter(None, texts))
+
+
+@dataclass(frozen=True)
+class _File:
+    """A cache key that lends the content once, so that the cache holds text and no files."""
+
+    suffix: str
+    digest: bytes
+    content: list[bytes] = field(compare=False)
+
+
+# An upload's preview reads the same files again with each change of a setting.
+@lru_cache(maxsize=2000)
+def _extract(file: _File) -> Extract:
+    content = file.content.pop()
+    if file.suffix in _PICTURES:
+        return Extract(problem="It is a picture.")
+    if file.suffix not in _READERS:
+        return Extract(problem="Only DOCX, PDF, ODT, HTML, Markdown and text files can be read.")
+    try:
+        found = _READERS[file.suffix](content)
+    except Exception:  # each library passes on whatever its ZIP, XML or font parser raises
+        return Extract(problem=f"It is damaged, or not a real {file.suffix[1:].upper()} file.")
+    if len(found.text) > MAX_ANSWER_LENGTH:
+        return Extract(problem=f"It has more than the limit of {MAX_ANSWER_LENGTH:,} characters.")
+    return found
+
+
+def _is_mostly_pictures(found: Extract) -> bool:
+    return found.has_pictures and len(found.text.split()) < _WORDS_BESIDE_A_PICTURE
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def _sort_name(name: str) -> str:
+    """Letters and digits only, since each LMS replaces other characters when it makes a ZIP."""
+    base = unicodedata.normalize("NFC", PurePosixPath(name).name).casefold()
+    return "".join(filter(str.isalnum, base))

@@ -1,0 +1,33 @@
+"""One form for text, so that saving it again or in another format changes no answer."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from bs4 import UnicodeDammit
+
+_INVISIBLE = re.compile("[\0\u00ad\u200b\ufeff\ud800-\udfff]")
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+
+
+def decode(content: bytes) -> str:
+    if not content:
+        return ""
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def clean(text: str) -> str:
+    text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").replace("\0", "")
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def from_paragraphs(paragraphs: Iterable[str]) -> str:
+    """With a blank line between them, and without the spacing that only lays out a page."""
+    text = _INVISIBLE.sub("", "\n\n".join(paragraphs))
+    lines = (" ".join(line.split()) for line in text.splitlines())
+    return clean(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)))
+
+
+def raised(text: str) -> str:
+    """A superscript, so that 10² does not become 102."""
+    return text.translate(_RAISED)
