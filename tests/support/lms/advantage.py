@@ -39,7 +39,7 @@ class Advantage:
     # Hooks
 
     def token_audiences(self):
-        return [self.url + self.TOKEN_PATH]
+        return [self.sso_url + self.TOKEN_PATH]
 
     def service_url(self, path, tool, course, item=None):
         path = path.replace(":course_id", str(course.id))

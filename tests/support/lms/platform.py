@@ -55,6 +55,7 @@ class Platform(Advantage, Server):
     def __init__(self, issuer=None, name="Test University", **server):
         super().__init__(**server)
         self.issuer, self.name = issuer or self.url, name
+        self.sso_url = self.url  # hosted Canvas signs in at another host than the school's
         self.courses, self.people, self.tools = [], [], {}
         self.registration_tokens = set()
         self.next_id = itertools.count(101).__next__
@@ -111,9 +112,9 @@ class Platform(Advantage, Server):
             "issuer": self.issuer,
             "client_id": tool.client_id,
             "deployment_id": tool.deployment_id,
-            "auth_url": self.url + self.AUTH_PATH,
-            "keyset_url": self.url + self.KEYS_PATH,
-            "token_url": self.url + self.TOKEN_PATH,
+            "auth_url": self.sso_url + self.AUTH_PATH,
+            "keyset_url": self.sso_url + self.KEYS_PATH,
+            "token_url": self.sso_url + self.TOKEN_PATH,
         }
 
     # Dynamic registration
@@ -122,16 +123,16 @@ class Platform(Advantage, Server):
         """What the LMS adds to the tool's registration link. The token works once."""
         token = secrets.token_urlsafe()
         self.registration_tokens.add(token)
-        url = self.url + self.CONFIGURATION_PATH
+        url = self.sso_url + self.CONFIGURATION_PATH
         return {"openid_configuration": url, "registration_token": token}
 
     def openid_configuration(self, request):
         return {
             "issuer": self.issuer,
-            "authorization_endpoint": self.url + self.AUTH_PATH,
+            "authorization_endpoint": self.sso_url + self.AUTH_PATH,
             "registration_endpoint": self.url + self.REGISTRATION_PATH,
-            "jwks_uri": self.url + self.KEYS_PATH,
-            "token_endpoint": self.url + self.TOKEN_PATH,
+            "jwks_uri": self.sso_url + self.KEYS_PATH,
+            "token_endpoint": self.sso_url + self.TOKEN_PATH,
             "token_endpoint_auth_methods_supported": ["private_key_jwt"],
             "token_endpoint_auth_signing_alg_values_supported": ["RS256"],
             "scopes_supported": [*SCOPES, "openid"],
@@ -191,7 +192,7 @@ class Platform(Advantage, Server):
 
     def launch_form(self, auth_url):
         """The address and fields that the browser posts, given where the tool redirected it."""
-        assert auth_url.startswith(self.url + self.AUTH_PATH), auth_url
+        assert auth_url.startswith(self.sso_url + self.AUTH_PATH), auth_url
         return self._answer(dict(parse_qsl(urlsplit(auth_url).query)))
 
     def jwks(self):

@@ -1,0 +1,206 @@
+"""Assignments and their submissions over REST: app/controllers/submissions_api_controller.rb."""
+
+import html
+import re
+
+from ..advantage import find
+from ..messages import Refusal
+from .api import Api, unauthorized
+from .gradebook import Assignment, iso
+
+ASSIGNMENTS = "/api/v1/courses/:course_id/assignments"
+SUBMISSIONS = f"{ASSIGNMENTS}/:assignment_id/submissions"
+
+
+class Assignments(Api):
+    html_comments = True  # recent versions store HTML and hand back its text
+
+    def add_assignment_routes(self):
+        self.assignments = []
+        self.api("GET", "/api/v1/courses/:id", self._course)
+        self.api("GET", ASSIGNMENTS, self._list_assignments)
+        self.api("GET", f"{ASSIGNMENTS}/:id", lambda *path: _assignment(self.assignment(*path)))
+        self.api("GET", SUBMISSIONS, self._list_submissions)
+        self.api("GET", f"{SUBMISSIONS}/:user_id", self._show_submission)
+        self.api("PUT", f"{SUBMISSIONS}/:user_id", self._update_submission)
+
+    def add_assignment(self, course, name="Essay", **settings):
+        self.assignments.append(Assignment(self.next_id(), course, name, self.next_id, **settings))
+        return self.assignments[-1]
+
+    def submit(self, assignment, person, body=None, files=None, at=None):
+        """`body` is HTML; `files` maps names to contents. A second call is a resubmission."""
+        stored = [self.add_file(assignment.course, *file) for file in (files or {}).items()]
+        type = "online_upload" if stored else "online_text_entry"
+        return assignment.hand_in(person, type, at, body, stored)
+
+    def assignments_in(self, call, course_id):
+        course = self.taught(call, course_id)
+        return [assignment for assignment in self.assignments if assignment.course is course]
+
+    def assignment(self, call, course_id, id):
+        return find(self.assignments_in(call, course_id), id)
+
+    def _course(self, call, id):
+        course = self.taught(call, id)
+        return {"id": course.id, "name": course.title, "course_code": course.title}
+
+    def _list_assignments(self, call, course_id):
+        return call.page(self.assignments_in(call, course_id), _assignment)
+
+    def _list_submissions(self, call, course_id, assignment_id):
+        assignment = self.assignment(call, course_id, assignment_id)
+        people = sorted(assignment.students, key=lambda person: person.id)
+        return call.page(people, lambda person: self._submission(assignment[person], call.include))
+
+    def _show_submission(self, call, course_id, assignment_id, user_id):
+        assignment = self.assignment(call, course_id, assignment_id)
+        return self._submission(assignment[find(assignment.students, user_id)], call.include)
+
+    def _update_submission(self, call, course_id, assignment_id, user_id):
+        assignment = self.assignment(call, course_id, assignment_id)
+        person = find(assignment.students, user_id)
+        change, comment = call.params.get("submission", {}), call.params.get("comment", {})
+        grade = change.get("posted_grade")
+        if change and (assignment[person].locked or not assignment.published):
+            raise unauthorized()
+        changed = [assignment[person]]
+        if _true(change.get("excuse")):
+            assignment.excuse(person)
+        elif grade is not None:
+            if assignment.moderated:
+                raise unauthorized()
+            changed = assignment.grade(person, _score(assignment, str(grade)), by=call.user)
+            assignment.grade_writes.update(submission.person for submission in changed)
+        # After grading a group, Canvas carries on with its first member, not the one addressed.
+        person = changed[0].person
+        if text := comment.get("text_comment"):
+            if len(text) > 65535:
+                raise Refusal(400, {"errors": {"comment": [{"message": "too_long"}]}})
+            attempt = int(comment["attempt"]) if comment.get("attempt") else None
+            to_group = _true(comment.get("group_comment"))
+            for member in assignment.group_of(person) if to_group else [person]:
+                assignment.comment(member, text, call.user, attempt)
+        everyone = {"all_submissions": [self._submission(submission) for submission in changed]}
+        return self._submission(changed[0], ["submission_comments"]) | everyone
+
+    def _submission(self, submission, include=()):
+        assignment, person = submission.assignment, submission.person
+        attempts = submission.attempts or [None]
+        reply = self.attempt_json(submission, attempts[-1])
+        if "submission_history" in include:
+            reply["submission_history"] = self.history(submission)
+        if "submission_comments" in include:
+            reply["submission_comments"] = list(map(self._comment, submission.comments))
+        if "group" in include:
+            reply["group"] = {"id": None, "name": None}
+            group = assignment.group_of(person)
+            # A submission learns its group only when it is handed in or graded.
+            if group in assignment.groups and (submission.attempts or submission.graded_at):
+                number = assignment.groups.index(group) + 1
+                reply["group"] = {"id": assignment.id * 1000 + number, "name": f"Group {number}"}
+        if "user" in include and not _anonymized(assignment):
+            reply["user"] = {"id": person.id, "name": person.name}
+        return reply
+
+    def history(self, submission):
+        return [self.attempt_json(submission, each) for each in submission.attempts or [None]]
+
+    def attempt_json(self, submission, attempt):
+        assignment = submission.assignment
+        current = submission.graded_at is None or (
+            submission.graded_attempts == len(submission.attempts)
+        )
+        graded = submission.excused or (submission.score is not None and current)
+        reply = {
+            "id": submission.id,
+            "user_id": submission.person.id,
+            "assignment_id": assignment.id,
+            "attempt": attempt and attempt.number,
+            "submission_type": attempt and attempt.type,
+            "submitted_at": attempt and iso(attempt.at),
+            "body": attempt and attempt.body,
+            "url": None,
+            "workflow_state": "graded" if graded else "submitted" if attempt else "unsubmitted",
+            "score": submission.score,
+            "grade": _grade(assignment, submission.score),
+            "entered_score": submission.entered_score,
+            "entered_grade": _grade(assignment, submission.entered_score),
+            "points_deducted": submission.points_deducted,
+            "excused": submission.excused,
+            "late": submission.late,
+            "seconds_late": int(submission.seconds_late),
+            "grader_id": submission.grader_id,
+            "graded_at": iso(submission.graded_at),
+            "posted_at": iso(submission.posted_at),
+            "grade_matches_current_submission": current,
+        }
+        if attempt and attempt.files:
+            reply["attachments"] = list(map(self.file_json, attempt.files))
+        return reply
+
+    def _comment(self, comment):
+        text = comment.text
+        if self.html_comments:
+            text = html.unescape(re.sub(r"<[A-Za-z/!][^>]*>?", "", text))
+        return {
+            "id": comment.id,
+            "comment": text,
+            "author_id": comment.author and comment.author.id,
+            "author_name": comment.author.name if comment.author else "Someone",
+            "attempt": comment.attempt,
+            "created_at": iso(comment.at),
+        }
+
+
+def _assignment(assignment):
+    reply = {
+        "id": assignment.id,
+        "course_id": assignment.course.id,
+        "name": assignment.name,
+        "description": assignment.description or None,
+        "points_possible": assignment.points and float(assignment.points),
+        "grading_type": assignment.grading_type,
+        "submission_types": list(assignment.submission_types),
+        "published": assignment.published,
+        "due_at": iso(assignment.due_at),
+        "allowed_attempts": assignment.allowed_attempts,
+        "post_manually": assignment.hides_grades,
+        "anonymous_grading": assignment.anonymous,
+        "anonymize_students": _anonymized(assignment),
+        "moderated_grading": assignment.moderated,
+        "grades_published": not assignment.moderated,
+        "group_category_id": 1 if assignment.groups else None,
+        "grade_group_students_individually": assignment.grade_individually,
+    }
+    if quiz := assignment.quiz:
+        reply |= {"is_quiz_lti_assignment": True} if quiz.new else {"quiz_id": quiz.id}
+    return reply
+
+
+def _anonymized(assignment):
+    return assignment.anonymous and not all(assignment[p].posted_at for p in assignment.students)
+
+
+def _true(value):
+    return str(value).lower() in ("true", "1")
+
+
+def _score(assignment, grade):
+    words = {"pass": "100%", "complete": "100%", "fail": "0", "incomplete": "0"}
+    grade = words.get(grade.lower(), grade)
+    if not re.fullmatch(r"[+-]?\d*\.?\d+%?", grade):
+        return None
+    score = float(grade.rstrip("%")) * ((assignment.points or 0) / 100 if "%" in grade else 1)
+    partial = assignment.grading_type == "pass_fail" and score not in (0, assignment.points)
+    return None if partial else score
+
+
+def _grade(assignment, score):
+    if score is None:
+        return None
+    if assignment.grading_type == "pass_fail":
+        return "complete" if score else "incomplete"
+    if assignment.grading_type == "percent" and assignment.points:
+        return f"{round(100 * score / assignment.points, 2):g}%"
+    return f"{score:g}"
