@@ -1,0 +1,213 @@
+"""Moodle's web-service functions for assignments."""
+
+import re
+
+from .moodle_rest import Failure, flag, function, ids, warning
+
+GRADING = "mod/assign:view", "mod/assign:grade"
+
+
+class AssignFunctions:
+    @function
+    def mod_assign_get_assignments(self, courseids: ids = (), includenotenrolledcourses: flag = 0):
+        if not includenotenrolledcourses:
+            message = "User is not enrolled or does not have requested capability"
+            return {
+                "courses": [],
+                "warnings": [warning("course", i, 2, message) for i in courseids],
+            }
+        courses, warnings = self.reachable(courseids)
+        found = [a for a in self.assignments.values() if a.course in courses]
+        if not self.can("mod/assign:view"):
+            message = "No access rights in module context"
+            found, warnings = [], warnings + [warning("module", a.cmid, 1, message) for a in found]
+        courses = [
+            {"id": course.id, "fullname": course.title}
+            | {"assignments": [_settings(a) for a in found if a.course is course]}
+            for course in courses
+        ]
+        return {"courses": courses, "warnings": warnings}
+
+    @function
+    def core_grading_get_definitions(self, cmids: ids, areaname: str, activeonly: flag = 0):
+        areas = []
+        for cmid in cmids:
+            rubric = self.record({a.cmid: a for a in self.assignments.values()}, cmid).rubric
+            if activeonly and not rubric:
+                raise Failure("invalid_method_name", "core_grading/invalid_method_name")
+            levels = [{"id": score + 1, "score": score} for score in range(3)]
+            form = {
+                "method": "rubric",
+                "rubric": {"rubric_criteria": [{"id": 1, "levels": levels}]},
+            }
+            area = {"cmid": cmid, "areaname": areaname, "definitions": [form] if rubric else []}
+            areas.append(area | {"activemethod": "rubric" if rubric else None})
+        return {"areas": areas, "warnings": []}
+
+    @function
+    def mod_assign_list_participants(
+        self, assignid: int, groupid: int, filter: str, skip: int = 0, limit: int = 0,
+        onlyids: flag = 0, includeenrolments: flag = 1, tablesort: flag = 0
+    ):  # fmt: skip
+        a, rows = self._assignment(assignid), []
+        for person in a.course.students[skip:][: limit or None]:
+            status = a.submissions[person][-1].status if person in a.submissions else ""
+            number = a.participants[person] if a.anonymous else -1
+            name = f"Participant {number}" if a.anonymous else person.name
+            row = {"id": person.id, "fullname": name, "recordid": number}
+            if group := a.groups.get(person):
+                row |= {"groupid": group, "groupname": f"Group {group}"}
+            rows.append(row | {"submitted": status == "submitted", "submissionstatus": status})
+        return rows
+
+    @function
+    def mod_assign_get_user_mappings(self, assignmentids: ids):
+        def rows(a):
+            return [{"id": a.participants[p], "userid": p.id} for p in a.course.students]
+
+        return self._each(assignmentids, "mappings", rows, "mod/assign:revealidentities")
+
+    @function
+    def mod_assign_get_submissions(self, assignmentids: ids, status: str = "", since: int = 0):
+        def rows(a):
+            return [
+                _submission(owner, row) | {"gradingstatus": _grading_status(a, owner, row)}
+                for owner, (*_, row) in a.submissions.items()
+                if status in ("", row.status) and row.modified >= since
+            ]
+
+        return self._each(assignmentids, "submissions", rows, *GRADING)
+
+    @function
+    def mod_assign_get_grades(self, assignmentids: ids, since: int = 0):
+        def rows(a):
+            latest = [(owner, rows[-1].attempt) for owner, rows in a.submissions.items()]
+            grades = [_grade(a, *key) for key in latest if key in a.grades]
+            return [grade for grade in grades if grade["timemodified"] >= since]
+
+        return self._each(assignmentids, "grades", rows, *GRADING)
+
+    @function
+    def mod_assign_get_submission_status(self, assignid: int, userid: int = 0, groupid: int = 0):
+        a, person = self._assignment(assignid), self.person(userid)
+        if person not in a.course.roles:
+            raise Failure("nopermission", "error/nopermission")
+        owner = a.owner(person)
+        # Asking makes an empty submission, which only later replies show.
+        started = owner in a.submissions
+        row, cell = a.latest(owner), a.gradebook[person]
+        grade = a.grades.get((person, row.attempt))
+        last = {"graded": bool(grade and grade.value >= 0), "blindmarking": a.anonymous}
+        last["gradingstatus"] = _grading_status(a, person, row)
+        if started and person in a.submissions:
+            last["submission"] = _submission(person, a.latest(person))
+        if started and a.teams is not None:
+            last["teamsubmission"] = _submission(owner, row)
+        if person in a.groups:
+            last["submissiongroup"] = owner
+        reply = {"lastattempt": last, "warnings": []}
+        if (cell.value is not None or last["graded"] or grade and grade.comment) and not a.held(
+            person
+        ):
+            shown = None
+            if cell.value is not None:
+                shown = f"{self.number(cell.value)}&nbsp;/&nbsp;{self.number(a.maximum)}"
+            reply["feedback"] = {"gradefordisplay": shown, "gradeddate": cell.modified}
+            reply["feedback"] |= self._feedback(a, person, row.attempt, "plugins")
+        if row.attempt:
+            reply["previousattempts"] = [
+                {"attemptnumber": old.attempt, "submission": _submission(owner, old)}
+                | self._feedback(a, person, old.attempt, "feedbackplugins")
+                for old in a.submissions[owner][-2::-1]
+            ]
+        return reply
+
+    @function
+    def mod_assign_save_grade(
+        self, assignmentid: int, userid: int, grade: float, attemptnumber: int, addattempt: flag,
+        workflowstate: str, applytoall: flag, plugindata: dict = None,
+        advancedgradingdata: dict = None
+    ):  # fmt: skip
+        a, person = self._assignment(assignmentid), self.person(userid)
+        comment = (plugindata or {}).get("assignfeedbackcomments_editor", {}).get("text")
+        attempt = a.latest(a.owner(person)).attempt if attemptnumber < 0 else attemptnumber
+        old = a.grades.get((person, attempt))
+        if comment is None and a.comments and old and old.comment:
+            raise Failure("dmlwriteexception", "Error writing to database")
+        if a.rubric and advancedgradingdata:
+            level = advancedgradingdata["rubric"]["criteria"]["0"]["fillings"]["0"]["levelid"]
+            grade = (int(level) - 1) / 2 * a.maximum
+        elif a.rubric:
+            grade = -1
+        for member in a.members(person) if applytoall else [person]:
+            a.save(member, grade, comment or "", attempt, workflowstate, self.account.id)
+            a.writes[member] += 1
+
+    def _assignment(self, id):
+        self.require(*GRADING)
+        return self.record(self.assignments, id)
+
+    def _each(self, assignmentids, key, rows, *capabilities):
+        found, warnings = [], []
+        for id in filter(self.assignments.get, assignmentids):
+            if not self.can(*capabilities):
+                warnings.append(warning("assignment", id, 1, "No access rights in module context"))
+            elif listed := rows(self.assignments[id]):
+                found.append({"assignmentid": id, key: listed})
+            else:
+                warnings.append(warning("assignment", id, 3, f"No {key} found"))
+        return {"assignments": found, "warnings": warnings}
+
+    def _feedback(self, a, person, attempt, key):
+        if (person, attempt) not in a.grades:
+            return {}
+        text = a.grades[person, attempt].comment
+        if self.options["moodlewssettingraw"] not in ("1", "true"):
+            # The part of Moodle's purifier that spoils a comparison with what was sent.
+            text = re.sub(r"<!--.*?-->|(?<=</p>)\n", "", text).replace("<br>", "<br />")
+            text = text.replace("&#x27;", "'").replace("&quot;", '"')
+        plugin = {"type": "comments", "editorfields": [_editor("comments", text)]}
+        return {"grade": _grade(a, person, attempt), key: [plugin] if a.comments else []}
+
+
+def _settings(a):
+    configs = [
+        {"plugin": "comments", "subtype": subtype, "name": "enabled", "value": str(int(enabled))}
+        for subtype, enabled in [("assignsubmission", True), ("assignfeedback", a.comments)]
+    ]
+    return (
+        {"id": a.id, "cmid": a.cmid, "course": a.course.id, "name": a.name, "intro": a.intro}
+        | {"grade": a.maximum, "duedate": 0, "nosubmissions": 0, "submissiondrafts": 1}
+        | {"blindmarking": int(a.anonymous), "revealidentities": 0, "markinganonymous": 0}
+        | {"markingworkflow": int(a.workflow), "teamsubmission": int(a.teams is not None)}
+        | {"attemptreopenmethod": "untilpass", "maxattempts": a.attempts, "configs": configs}
+    )
+
+
+def _editor(name, text):
+    return {"name": name, "text": text, "format": 1}
+
+
+def _submission(owner, row):
+    userid, groupid = (0, owner) if isinstance(owner, int) else (owner.id, 0)
+    text = {"type": "onlinetext", "editorfields": [_editor("onlinetext", row.text)]}
+    text["fileareas"] = [{"area": "submissions_onlinetext", "files": []}]
+    files = {"type": "file", "fileareas": [{"area": "submission_files", "files": row.files}]}
+    return (
+        {"id": row.id, "userid": userid, "groupid": groupid, "attemptnumber": row.attempt}
+        | {"status": row.status, "timecreated": row.modified, "timemodified": row.modified}
+        | {"plugins": [text, files, {"type": "comments"}]}
+    )
+
+
+def _grade(a, person, attempt):
+    grade = a.grades[person, attempt]
+    row = {"id": grade.id, "userid": person.id, "attemptnumber": attempt, "grader": grade.grader}
+    return row | {"timemodified": grade.modified, "grade": f"{grade.value:.5f}"}
+
+
+def _grading_status(a, owner, row):
+    if a.workflow:
+        return a.states.get(owner) or "notmarked"
+    grade = a.grades.get((owner, row.attempt))
+    return "graded" if grade and grade.value >= 0 else "notgraded"
