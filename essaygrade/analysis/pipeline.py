@@ -38,6 +38,9 @@ def analyse(run: Run) -> None:
     question = Question.objects.filter(pk=run.job.subject_id).first()
     if question is None:
         return
+    answers = [answer for answer in question.current_answers() if _can_analyse(question, answer)]
+    if not answers:
+        return
     run.report("Loading the language model (the first time, it is downloaded)", 0)
     try:
         encoder = site_encoder()
@@ -46,7 +49,6 @@ def analyse(run: Run) -> None:
     run.record_model(f"{encoder.name}@{encoder.revision}")
 
     run.report("Reading the answers", 3)
-    answers = list(question.current_answers())
     language = detect_language([question.text, *(answer.text for answer in answers)])
     passages = {answer: _passages(question, answer.text, language) for answer in answers}
     if (count := sum(map(len, passages.values()))) > MAX_PASSAGES:
@@ -70,6 +72,11 @@ def analyse(run: Run) -> None:
     )
     suggest = _suggest_clusters if question.is_essay else _suggest_groups
     _replace(analysis, suggest(analysis, passages, encoder))
+
+
+def _can_analyse(question: Question, answer: Answer) -> bool:
+    """An essay's readable part has sentences. A short answer would join a group by half of it."""
+    return answer.is_readable or (question.is_essay and bool(answer.text))
 
 
 def _passages(question: Question, text: str, language: str) -> list[Span]:

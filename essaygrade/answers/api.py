@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from essaygrade.answers.comparison import Stored
-from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.models import Answer, Assessment, Document, Question
 from essaygrade.answers.records import AnswerRecord, QuestionRecord
 from essaygrade.courses.models import Course, Student
 
@@ -90,10 +90,28 @@ def add_answers(
             student=students[record.student.key],
             version=version,
             text=record.text,
+            is_readable=record.is_readable,
+            is_rough=record.is_rough,
         )
         for record, version in versions
     )
-    return list(zip(records, answers, strict=True))
+    stored = list(zip(records, answers, strict=True))
+    _add_documents(stored)
+    return stored
+
+
+def fill_gaps(stored: Sequence[Stored]) -> None:
+    """Keep the originals, names and emails that a later source has and an earlier one lacked."""
+    _add_documents(
+        (record, answer)
+        for record, answer in stored
+        if record.text == answer.text and record.is_readable and not answer.documents.all()
+    )
+    for record, answer in stored:
+        student, given = answer.student, record.student
+        details = {"name": student.name or given.name, "email": student.email or given.email}
+        if details != {"name": student.name, "email": student.email}:
+            Student.objects.filter(pk=student.pk).update(**details)
 
 
 def withdraw_answers(answers: Iterable[Answer]) -> None:
@@ -103,6 +121,20 @@ def withdraw_answers(answers: Iterable[Answer]) -> None:
 
 def students_of(assessment: Assessment) -> QuerySet[Student]:
     return assessment.course.students.filter(source=_file_source(assessment))
+
+
+def _add_documents(stored: Iterable[Stored]) -> None:
+    for record, answer in stored:
+        # One at a time, since a class's scans together would outgrow a single statement.
+        for one in record.documents:
+            Document.objects.create(
+                answer=answer,
+                name=one.name,
+                content=one.content,
+                digest=one.digest,
+                text=one.text,
+                problem=one.problem,
+            )
 
 
 def _students(assessment: Assessment, records: Iterable[AnswerRecord]) -> dict[str, Student]:

@@ -7,6 +7,13 @@ from dataclasses import dataclass, field, replace
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
+from essaygrade.answers.versions import (
+    is_cleaner_copy,
+    is_fuller_copy,
+    is_poorer_copy,
+    is_same,
+    would_lose_files,
+)
 from essaygrade.courses.models import Course, Student
 
 Stored = tuple[AnswerRecord, Answer]
@@ -21,9 +28,14 @@ class Comparison:
     unchanged: list[Stored] = field(default_factory=list)
     changed: list[Stored] = field(default_factory=list)
     outdated: list[Stored] = field(default_factory=list)
-    """Blank where a text is stored, or the same as an earlier version."""
+    """Blank where an answer is stored, the same as an earlier version, or without its files."""
     mistaken: list[Stored] = field(default_factory=list)
     """Under the key of a stored student who is plainly someone else."""
+
+    @property
+    def tidied(self) -> set[Answer]:
+        """Among the changed, those whose words are the same. A mark is worth more than that."""
+        return {old for new, old in self.changed if old.is_current and is_cleaner_copy(new, old)}
 
     @property
     def problem(self) -> str:
@@ -45,7 +57,7 @@ def compare(
     versions = defaultdict(list)
     by_key: dict[str, Answer] = {}
     stored = Answer.objects.filter(question__assessment=assessment).order_by("version")
-    for answer in stored.select_related("student").prefetch_related("question"):
+    for answer in stored.select_related("student").prefetch_related("question", "documents"):
         versions[answer.question.key, answer.student.key].append(answer)
         by_key[answer.student.key] = answer
     students = _KnownStudents(answer.student for answer in by_key.values())
@@ -61,25 +73,36 @@ def compare(
             comparison.new.append(record)
         elif not known[-1].is_current:
             comparison.changed.append((record, known[-1]))
-        elif record.text == known[-1].text:
+        elif is_same(record, known[-1]) or is_poorer_copy(record, known[-1]):
             comparison.unchanged.append((record, known[-1]))
-        elif not trust_outdated and record.text in ("", *(earlier.text for earlier in known)):
+        elif not trust_outdated and _is_outdated(record, known):
             comparison.outdated.append((record, known[-1]))
         else:
             comparison.changed.append((record, known[-1]))
     return comparison
 
 
+def undrawn(assessment: Assessment, records: ClassRecords, comparison: Comparison) -> list[Answer]:
+    """Stored answers to questions that their student's attempt in `records` did not draw."""
+    newer = [*comparison.new, *(record for record, _ in comparison.changed)]
+    students = {record.student.key for record in newer}
+    everything = compare(assessment, records.answers)
+    given = {old for _, old in everything.unchanged + everything.changed + everything.outdated}
+    stored = Answer.objects.filter(question__assessment=assessment, is_current=True)
+    answers = stored.select_related("student", "question")
+    return [one for one in answers if one.student.key in students and one not in given]
+
+
 def likely_assessment(course: Course, records: ClassRecords) -> Assessment | None:
     """The assessment that these records are another upload of, judged by shared answers."""
-    written = [record for record in records.answers if record.text] or records.answers
+    written = [record for record in records.answers if _is_written(record)] or records.answers
     by_key = {question.key: question for question in records.questions}
     for assessment in course.assessments.filter(questions__key__in=by_key).distinct().reverse():
         shared = assessment.questions.filter(key__in=by_key)
         if any(is_reworded(question, by_key[question.key]) for question in shared):
             continue
         comparison = compare(assessment, written)
-        same, changed = comparison.unchanged + comparison.outdated, comparison.changed
+        same, changed = _alike_and_unlike(comparison)
         if same and (not changed or _telling(same) > _telling(changed)):
             return assessment
     return None
@@ -99,8 +122,33 @@ def same_answers(questions: Iterable[Question], records: Sequence[AnswerRecord])
     return next((question for question, n in counts.most_common(1) if n > 0.8 * len(written)), None)
 
 
+def _is_outdated(record: AnswerRecord, known: Sequence[Answer]) -> bool:
+    if would_lose_files(record, known[-1]):
+        return True
+    is_earlier = any(is_same(record, one) or is_poorer_copy(record, one) for one in known)
+    return record.is_blank or (is_earlier and record.is_readable)
+
+
+def _is_written(record: AnswerRecord) -> bool:
+    return bool(record.text) or any(document.content for document in record.documents)
+
+
+def _alike_and_unlike(comparison: Comparison) -> tuple[list[Stored], list[Stored]]:
+    """The answers that speak for the records being another copy of an assessment, and against."""
+    alike = list(comparison.unchanged)
+    unlike: list[Stored] = []
+    for pair in comparison.outdated:
+        (unlike if would_lose_files(*pair) else alike).append(pair)
+    for record, answer in comparison.changed:
+        if not is_fuller_copy(record, answer):
+            unlike.append((record, answer))
+        elif answer.text:
+            alike.append((record, answer))
+    return alike, unlike
+
+
 def _telling(stored: Iterable[Stored]) -> int:
-    return sum(len(record.text.split()) >= _TELLING_WORDS for record, _ in stored)
+    return sum(len(one.text.split()) >= _TELLING_WORDS or bool(one.documents) for one, _ in stored)
 
 
 class _KnownStudents:

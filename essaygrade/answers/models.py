@@ -1,8 +1,19 @@
+from pathlib import PurePosixPath
+
 from django.db import models
 
 from essaygrade.answers.points import DIGITS
 from essaygrade.answers.records import Kind
 from essaygrade.courses.models import Course, Student
+
+_INERT_TYPES = {
+    ".pdf": "application/pdf",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+}
 
 
 class Assessment(models.Model):
@@ -58,6 +69,13 @@ class Answer(models.Model):
     version = models.PositiveIntegerField(default=1)
     is_current = models.BooleanField(default=True)
     text = models.TextField(blank=True)
+    is_readable = models.BooleanField(
+        default=True,
+        help_text="False if a document has a problem, so a person must read it.",
+    )
+    is_rough = models.BooleanField(
+        default=False, help_text="From a source that loses paragraph breaks, letter case or files."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -75,3 +93,34 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"answer {self.pk}, version {self.version}"
+
+
+class _WithoutContent(models.Manager["Document"]):
+    def get_queryset(self) -> models.QuerySet["Document"]:
+        return super().get_queryset().defer("content")
+
+
+class Document(models.Model):
+    """A file handed in with one version of an answer. Its bytes are fetched only when used."""
+
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="documents")
+    name = models.TextField()
+    content = models.BinaryField()
+    digest = models.CharField(max_length=64, blank=True, help_text="Empty if there is no original.")
+    text = models.TextField(blank=True)
+    problem = models.TextField(blank=True, help_text="Why its text, or part of it, is not known.")
+
+    objects = _WithoutContent()
+
+    class Meta:
+        ordering = ["pk"]
+        # Deleting an assessment would otherwise load every file first.
+        base_manager_name = "objects"
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def inline_type(self) -> str:
+        """Its media type if a browser can show it without running anything in it, else ""."""
+        return _INERT_TYPES.get(PurePosixPath(self.name).suffix.lower(), "") if self.digest else ""

@@ -1,9 +1,12 @@
 """The plain records that every source of answers produces and the one import path takes."""
 
+import hashlib
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from django.db import models
+
+from essaygrade.answers.names import could_be_one_person
 
 
 class Kind(models.TextChoices):
@@ -22,7 +25,7 @@ class StudentRecord:
         if self.email and self.email.lower() == email.lower():
             return False
         if self.name and name:
-            return set(self.name.casefold().split()).isdisjoint(name.casefold().split())
+            return not could_be_one_person(self.name, name)
         return bool(self.email and email)
 
 
@@ -39,6 +42,8 @@ class QuestionRecord:
     """What the source calls it: its ID, else its text, else its column's header."""
     source_text: str = ""
     """The text before the instructor edited it."""
+    is_choice: bool = False
+    """The source says that students picked their answers, so the LMS has marked them."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,11 @@ class DocumentRecord:
     text: str = ""
     problem: str = ""
     """Why its text, or part of it, could not be read."""
+
+    @property
+    def digest(self) -> str:
+        """Empty if there is no original, as for a link or a file that could not be downloaded."""
+        return hashlib.sha256(self.content).hexdigest() if self.content else ""
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,17 @@ class AnswerRecord:
     """Where the source has it, for messages: "row 12"."""
     documents: tuple[DocumentRecord, ...] = ()
     """The originals. Their text is already part of `text`."""
+    is_rough: bool = False
+    """From a source that loses paragraph breaks, letter case or attached files."""
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether `text` is the whole answer."""
+        return not any(document.problem for document in self.documents)
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.text and self.is_readable
 
 
 @dataclass(frozen=True)
@@ -70,3 +91,9 @@ class ClassRecords:
     questions: list[QuestionRecord]
     answers: list[AnswerRecord]
     warnings: list[str] = field(default_factory=list)
+    source: str = ""
+    """What the file was recognised as."""
+    has_attempts: bool = False
+    """Each student's answers are one whole attempt at a quiz."""
+    goes_by_slot: bool = False
+    """Questions are told apart by position, which is wrong if they were shuffled or drawn."""

@@ -10,7 +10,7 @@ from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting
-from essaygrade.grading.marks import marks_by_answer, write_marks
+from essaygrade.grading.marks import marks_by_answer, unreadable_ids, write_marks
 from essaygrade.grading.models import Action, ActionKind, Argument, Evidence, How, Mark
 
 
@@ -52,8 +52,8 @@ def mark_essay(
     """Mark an essay that the grader read: with these points, or with None by its arguments."""
     with acting(actor, question, ActionKind.MARK) as action:
         arguments = confirmed_arguments(question)[answer_id]
-        is_written = question.answers.filter(pk=answer_id).exclude(text="").exists()
-        if points is None and is_written and not arguments:
+        is_blank = question.answers.filter(pk=answer_id, text="", is_readable=True).exists()
+        if points is None and not is_blank and not arguments:
             raise Refused("No argument is confirmed in this essay. Type its points, even if 0.")
         mark = Mark(
             answer_id=answer_id,
@@ -70,7 +70,7 @@ def mark_essay(
 def mark_by_arguments(actor: User, question: Question) -> int:
     """Mark every ungraded essay that can go unread, and return how many."""
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
-        standing = marks_by_answer(question)
+        apart = {*marks_by_answer(question), *unreadable_ids(question)}
         marks = [
             Mark(
                 answer_id=answer_id,
@@ -80,7 +80,7 @@ def mark_by_arguments(actor: User, question: Question) -> int:
                 follows_arguments=True,
             )
             for answer_id, arguments in confirmed_arguments(question).items()
-            if answer_id not in standing and can_go_unread(arguments)
+            if answer_id not in apart and can_go_unread(arguments)
         ]
         write_marks(action, marks)
     return len(marks)

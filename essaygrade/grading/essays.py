@@ -10,6 +10,7 @@ from essaygrade.analysis.models import Analysis, Cluster
 from essaygrade.answers.models import Answer, Question
 from essaygrade.grading.arguments import Passage
 from essaygrade.grading.essay_marks import (
+    can_go_unread,
     confirmed_arguments,
     live_arguments,
     standing_evidence,
@@ -96,6 +97,10 @@ class EssayRow:
     suggested: list[Argument]
     earned: Decimal
     mark: Mark | None
+
+    @property
+    def can_be_marked_unread(self) -> bool:
+        return not self.mark and self.answer.is_readable and can_go_unread(self.arguments)
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,8 @@ def groups_of(question: Question, analysis: Analysis, expanded: int | None = Non
     marks, predicted = marks_by_answer(question), predictions(question, analysis)
     members = defaultdict(list)
     suggestions = analysis.suggestions.filter(answer__is_current=True)
-    for suggestion in suggestions.select_related("answer__student"):
+    suggestions = suggestions.select_related("answer__student")
+    for suggestion in suggestions.prefetch_related("answer__documents"):
         members[suggestion.group].append(suggestion.answer)
 
     groups = []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from essaygrade.analysis.api import request_analysis
-from essaygrade.answers.api import add_answers, add_questions
+from essaygrade.answers.api import add_answers, add_questions, fill_gaps
 from essaygrade.answers.comparison import Comparison, Stored, compare
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
@@ -29,15 +29,13 @@ class ImportResult:
     marks: int
     marks_left_out: int
     """Points that differ from a mark given or cleared earlier, which stands."""
+    unreadable: int = 0
+    """Among the new and replaced, those that a person must read in the original."""
 
 
 def graded_changes(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
     """The changed answers that someone has marked, or decided an argument in."""
-    inside = {"answer__question__assessment": assessment}
-    graded = {
-        *standing_marks().filter(**inside).values_list("answer", flat=True),
-        *standing_evidence().filter(**inside).values_list("answer", flat=True),
-    }
+    graded = _graded(assessment) - {answer.pk for answer in comparison.tidied}
     return [(record, answer) for record, answer in comparison.changed if answer.pk in graded]
 
 
@@ -63,14 +61,26 @@ def import_class(
     graded = {answer for _, answer in graded_changes(assessment, comparison)}
     if graded and replace_graded is None:
         raise Refused("Some answers that you have graded have changed. Choose which to keep.")
-    replaced = [pair for pair in comparison.changed if replace_graded or pair[1] not in graded]
+    marked = _graded(assessment)
+    kept = set() if replace_graded else graded
+    staying = kept | {answer for answer in comparison.tidied if answer.pk in marked}
+    replaced = [(record, answer) for record, answer in comparison.changed if answer not in staying]
 
     add_questions(assessment, records.questions)
     stored = add_answers(assessment, comparison.new, replaced)
+    fill_gaps([*comparison.unchanged, *comparison.changed])
     marks, left_out = _import_marks(actor, assessment, [*stored, *comparison.unchanged])
     _analyse(assessment, (answer for _, answer in stored))
-    kept = len(comparison.changed) - len(replaced)
-    return ImportResult(len(comparison.new), len(replaced), kept, marks, left_out)
+    unreadable = sum(not answer.is_readable for _, answer in stored)
+    return ImportResult(len(comparison.new), len(replaced), len(kept), marks, left_out, unreadable)
+
+
+def _graded(assessment: Assessment | None) -> set[int]:
+    inside = {"answer__question__assessment": assessment}
+    return {
+        *standing_marks().filter(**inside).values_list("answer", flat=True),
+        *standing_evidence().filter(**inside).values_list("answer", flat=True),
+    }
 
 
 def _import_marks(actor: User, assessment: Assessment, stored: Sequence[Stored]) -> tuple[int, int]:

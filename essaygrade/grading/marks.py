@@ -24,6 +24,11 @@ def marks_by_answer(question: Question) -> dict[int, Mark]:
     return {mark.answer_id: mark for mark in standing_marks().filter(answer__question=question)}
 
 
+def unreadable_ids(question: Question) -> set[int]:
+    """The answers whose text is not all of them. Only a person who reads one can mark it."""
+    return set(question.current_answers().filter(is_readable=False).values_list("pk", flat=True))
+
+
 def require_current_answers(question: Question, answer_ids: Iterable[int]) -> None:
     if not set(answer_ids) <= set(question.current_answers().values_list("pk", flat=True)):
         raise Refused("An answer here has been replaced by a newer one. Reload the page.")
@@ -74,7 +79,8 @@ def mark_group(
 ) -> None:
     """Mark, or with None clear, a group's answers. Those with a mark of their own keep it."""
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
-        standing = marks_by_answer(question)
+        own = {pk for pk, mark in marks_by_answer(question).items() if mark.is_individual}
+        apart = own | unreadable_ids(question)
         marks = [
             Mark(
                 answer_id=answer_id,
@@ -84,7 +90,7 @@ def mark_group(
                 was_shown=answer_id in shown_ids,
             )
             for answer_id in answer_ids
-            if answer_id not in standing or not standing[answer_id].is_individual
+            if answer_id not in apart
         ]
         write_marks(action, marks)
 

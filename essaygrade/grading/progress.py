@@ -17,6 +17,9 @@ class Progress:
     answers: int
     marked: int
     job: Job | None
+    unreadable: int = 0
+    """Answers that a person must read in the original."""
+    unreadable_unmarked: int = 0
 
     @property
     def unmarked(self) -> int:
@@ -29,8 +32,19 @@ def progress_of(questions: Iterable[Question]) -> list[Progress]:
     answers = dict(current.values_list("question").annotate(Count("pk")))
     marks = standing_marks().filter(answer__question__in=by_id).order_by()
     marked = dict(marks.values_list("answer__question").annotate(Count("pk")))
+    scans = current.filter(is_readable=False)
+    unreadable = dict(scans.values_list("question").annotate(Count("pk")))
+    waiting = scans.exclude(pk__in=marks.values("answer"))
+    unread = dict(waiting.values_list("question").annotate(Count("pk")))
     jobs = analysis_jobs(by_id)
     return [
-        Progress(question, answers.get(pk, 0), marked.get(pk, 0), jobs.get(pk))
+        Progress(
+            question,
+            answers.get(pk, 0),
+            marked.get(pk, 0),
+            jobs.get(pk),
+            unreadable.get(pk, 0),
+            unread.get(pk, 0),
+        )
         for pk, question in by_id.items()
     ]

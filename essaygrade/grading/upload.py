@@ -1,12 +1,12 @@
-"""An upload being previewed: the file, the instructor's choices so far, and what they would do.
+"""An upload being previewed: the files, the instructor's choices so far, and what they would do.
 
-Nothing is stored between previews. The browser sends the file again with each change.
+Nothing is stored between previews. The browser sends the files again with each change.
 """
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import PurePath
 
 from django.db import transaction
 from django.http import QueryDict
@@ -19,15 +19,21 @@ from essaygrade.answers.comparison import (
     is_reworded,
     likely_assessment,
     same_answers,
+    undrawn,
 )
-from essaygrade.answers.models import Assessment, Question
+from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers import (
+    EXPORT_QUESTION_TEXT,
     ColumnRole,
+    Entry,
     Repeats,
+    StudentsBy,
+    Table,
     UnreadableFile,
-    guess_roles,
+    format_of,
+    open_files,
     read_records,
-    read_table,
+    read_submissions,
 )
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord
 from essaygrade.courses.api import Refused
@@ -36,6 +42,8 @@ from essaygrade.grading.forms import QuestionForm
 from essaygrade.grading.importing import ImportResult, graded_changes, import_class
 
 _SAMPLES = 3
+# Five choices at most, and enough answers that so few different ones are no accident.
+_CHOICES, _ANSWERS_PER_CHOICE = 5, 3
 _GRADE_ROLES = (ColumnRole.POINTS, ColumnRole.FEEDBACK)
 
 
@@ -65,35 +73,49 @@ class QuestionChoice:
 
     @property
     def blanks(self) -> int:
-        return sum(not answer.text for answer in self.answers)
+        return sum(answer.is_blank for answer in self.answers)
+
+    @property
+    def looks_like_choice(self) -> bool:
+        texts = [answer.text for answer in self.answers if answer.text]
+        return 0 < len(set(texts)) <= min(_CHOICES, len(texts) / _ANSWERS_PER_CHOICE)
 
 
 class Upload:
-    def __init__(
-        self, member: Membership, content: bytes, file_name: str, posted: QueryDict
-    ) -> None:
+    def __init__(self, member: Membership, files: Sequence[Entry], posted: QueryDict) -> None:
         self.member = member
-        self.table = read_table(content, file_name, posted.get("sheet", ""))
-        self.fingerprint = _digest(content + self.table.sheet.encode())
+        opened = open_files(files, posted.get("sheet", ""))
+        self.table = opened if isinstance(opened, Table) else None
+        contents = [_digest(file.read()) for file in files]
+        self.fingerprint = _digest(repr((contents, self.table and self.table.sheet)).encode())
         # Choices made for another file or sheet say nothing about this one.
         self.is_previewed = posted.get("fingerprint") == self.fingerprint
         self.choices = posted if self.is_previewed else QueryDict()
         self.opened_from = posted.get("opened_from", "")
         self.assessments = list(member.course.assessments.all())
-        self.title = self.choices.get("title", "").strip() or PurePath(file_name).stem
+        self.title = self.choices.get("title", "").strip() or _title_of(files)
         repeats = self.choices.get("repeats", "")
         self.repeats = Repeats(repeats) if repeats in Repeats.values else Repeats.REFUSE
         self.replace_graded = {"replace": True, "keep": False}.get(self.choices.get("graded", ""))
         self.trust_outdated = "outdated" in self.choices
-        self.roles = self._roles()
+        by = self.choices.get("students_by", "")
+        self.students_by = StudentsBy(by) if by in StudentsBy.values else None
+        self.order = self.choices.get("order", "")
+        self.withdraw = {"withdraw": True, "keep": False}.get(self.choices.get("undrawn", ""))
+        self.roles = self._roles(self.table) if self.table else []
         self.problem = ""
+        if not isinstance(opened, Table):
+            self.records = read_submissions(opened, self.students_by)
+            return
         try:
-            self.records = read_records(self.table, self.roles, self.repeats)
+            self.records = read_records(opened, self.roles, self.repeats)
         except UnreadableFile as error:
             self.records, self.problem = ClassRecords([], []), str(error)
 
     @property
     def columns(self) -> list[ColumnChoice]:
+        if self.table is None:
+            return []
         columns = []
         for place, header in enumerate(self.table.headers):
             cells = dict.fromkeys(row.cells[place] for row in self.table.rows[:200])
@@ -138,12 +160,49 @@ class Upload:
             form = QuestionForm(record, self.choices if seen else None, prefix)
             is_new = record.key not in stored
             copy_of = same_answers(absent, given[record.key]) if is_new and absent else None
-            by_default = not is_new or not (record.key in skipped or copy_of)
+            by_default = not is_new or not (record.key in skipped or copy_of or record.is_choice)
             included = f"{prefix}-include" in self.choices if seen else by_default
             choices.append(
                 QuestionChoice(form, included, stored.get(record.key), given[record.key], copy_of)
             )
+        if self.choices.get("action") == "skip-choices":
+            return [replace(c, included=c.included and not c.looks_like_choice) for c in choices]
         return choices
+
+    @property
+    def likely_choices(self) -> int:
+        return sum(choice.included and choice.looks_like_choice for choice in self.questions)
+
+    @property
+    def unreadable(self) -> list[AnswerRecord]:
+        included = (one for choice in self.questions if choice.included for one in choice.answers)
+        return [answer for answer in included if not answer.is_readable]
+
+    @property
+    def is_remapped(self) -> bool:
+        return self.table is not None and self.roles != format_of(self.table).roles()
+
+    @property
+    def can_continue(self) -> bool:
+        return not self.problem and not (self.records.goes_by_slot and self.order == "random")
+
+    @property
+    def order_problem(self) -> str:
+        if not self.records.goes_by_slot or self.order == "fixed":
+            return ""
+        if self.order != "random":
+            return "Say whether the quiz's questions were shuffled or drawn at random."
+        return (
+            "This file cannot be imported, because a column may mix answers to different "
+            f"questions. {EXPORT_QUESTION_TEXT}"
+        )
+
+    @cached_property
+    def undrawn(self) -> list[Answer]:
+        """Left in place, these would count towards the total of an attempt that lacks them."""
+        if self.target is None or self.is_unrelated or not self.records.has_attempts:
+            return []
+        return undrawn(self.target, self.records, self.comparison)
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -162,11 +221,16 @@ class Upload:
     def store(self) -> tuple[Assessment, ImportResult]:
         if self.problem or not self.is_previewed:
             raise Refused(self.problem or "The file has changed. Check the preview again.")
+        if self.order_problem:
+            raise Refused(self.order_problem)
+        if self.undrawn and self.withdraw is None:
+            raise Refused("Choose what to do with the answers that this attempt did not draw.")
         included = [choice for choice in self.questions if choice.included]
         if not included:
             raise Refused("Every question is skipped, so there is nothing to import.")
         records = ClassRecords([_confirmed(choice) for choice in included], self.records.answers)
         assessment = self.target or answers.create_assessment(self.member.course, self.title)
+        answers.withdraw_answers(self.undrawn if self.withdraw else [])
         result = import_class(
             self.member.user,
             assessment,
@@ -176,18 +240,26 @@ class Upload:
         )
         skipped = [choice.form.record.key for choice in self.questions if not choice.included]
         roles = [ColumnRole.IGNORED if role in _GRADE_ROLES else role for role in self.roles]
-        answers.remember_choices(assessment, zip(self.table.headers, roles, strict=True), skipped)
+        mapped = zip(self.table.headers, roles, strict=True) if self.table else None
+        answers.remember_choices(assessment, mapped or assessment.column_roles, skipped)
         return assessment, result
 
-    def _roles(self) -> list[ColumnRole]:
+    def _roles(self, table: Table) -> list[ColumnRole]:
         """As chosen, else as they were for the last file with these headers, else guessed."""
         chosen = self.choices.getlist("role")
-        if len(chosen) == len(self.table.headers) and set(chosen) <= set(ColumnRole.values):
+        if len(chosen) == len(table.headers) and set(chosen) <= set(ColumnRole.values):
             return [ColumnRole(role) for role in chosen]
         for assessment in reversed(self.assessments):
-            if [header for header, _ in assessment.column_roles] == self.table.headers:
+            if [header for header, _ in assessment.column_roles] == table.headers:
                 return [ColumnRole(role) for _, role in assessment.column_roles]
-        return guess_roles(self.table.headers, [row.cells for row in self.table.rows])
+        return format_of(table).roles()
+
+
+def _title_of(files: Sequence[Entry]) -> str:
+    first = files[0].path
+    if len(first.parts) > 1:
+        return first.parts[0]
+    return first.stem if len(files) == 1 else "Documents"
 
 
 def _confirmed(choice: QuestionChoice) -> QuestionRecord:

@@ -7,6 +7,7 @@ from essaygrade.grading.views import (
     course,
     deleting,
     essays,
+    originals,
     question,
     short_answers,
     upload,
@@ -39,6 +40,11 @@ _question = [
     path("essays/<int:answer_id>/arguments", essays.name_sentence, name="name-sentence"),
     path("essays/<int:answer_id>/mark", essays.mark, name="mark-essay"),
     path("essays/<int:answer_id>/decide/<int:argument_id>", essays.decide, name="decide-in-essay"),
+    path("originals/", originals.unreadable_list, name="originals"),
+    path("originals/<int:answer_id>", originals.original, name="original"),
+    path("originals/<int:answer_id>/mark", originals.mark, name="mark-original"),
+    path("originals/<int:answer_id>/<int:number>", originals.download, name="document"),
+    path("originals/<int:answer_id>/<int:number>/view", originals.view, name="view-document"),
 ]
 
 urlpatterns = [

@@ -12,7 +12,7 @@ from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
-from essaygrade.answers.readers import MAX_FILE_BYTES
+from essaygrade.answers.readers import MAX_UPLOAD_BYTES
 from essaygrade.jobs.worker import embedded_worker
 
 LOOPBACK = "127.0.0.1"
@@ -42,7 +42,7 @@ def serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
         # Behind an HTTPS proxy, every request arrived securely.
         url_scheme="https" if settings.SITE_URL.startswith("https:") else "http",
         # Above the upload limit, so that a file a little over it is refused in words.
-        max_request_body_size=4 * MAX_FILE_BYTES,
+        max_request_body_size=MAX_UPLOAD_BYTES * 11 // 10,
     )
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     host, port = listener.getsockname()

@@ -114,6 +114,11 @@ def test_a_pdf_keeps_short_lines_and_numbers_that_are_the_answer():
     assert read_document("a.pdf", as_pdf("42")).text == "42"
 
 
+def test_a_one_page_pdf_loses_its_header_and_keeps_its_heading():
+    content = as_pdf("Question 1", "Cells swell.", header="Okafor {}")
+    assert read_document("a.pdf", content).text == "Question 1\n\nCells swell."
+
+
 def test_real_essays_give_the_same_sentences_as_pdf_and_docx():
     with shared_file("data/essays/ellipse/distance-learning.csv").open() as file:
         essays = [row["text"].split("\n\n") for row in csv.DictReader(file)][:20]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -65,6 +66,7 @@ def exported(client, assessment):
 
 class UploadPage:
     def __init__(self, client, course, content, name="class.csv", **first):
+        """`content` is a file's bytes, or several files' by path."""
         self.client, self.content, self.name = client, content, name
         self.url = reverse("upload", args=[course.pk])
         self._post(first)
@@ -90,7 +92,12 @@ class UploadPage:
         return "HX-Redirect" in self.response.headers
 
     def _post(self, values):
-        file = SimpleUploadedFile(self.name, self.content)
+        if isinstance(self.content, dict):
+            file = SimpleUploadedFile("bundle", b"".join(self.content.values()))
+            listed = [[path, len(content)] for path, content in self.content.items()]
+            values = {"bundled": json.dumps(listed)} | values
+        else:
+            file = SimpleUploadedFile(self.name, self.content)
         self.response = self.client.post(self.url, values | {"file": file}, headers=HTMX)
         self.page = html(self.response)
         return self

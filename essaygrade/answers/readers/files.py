@@ -1,25 +1,81 @@
-"""Reading a file from disk with the columns' roles guessed, as the commands do."""
+"""Telling a table from documents, and reading either from disk as the commands do."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from essaygrade.answers.readers.columns import ColumnRole, guess_roles
+from essaygrade.answers.readers.attempts import Repeats
+from essaygrade.answers.readers.columns import ColumnRole
+from essaygrade.answers.readers.documents import is_handed_in
+from essaygrade.answers.readers.entries import Entry, entries_at, unpack, without_litter
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.rows import Repeats, read_records
-from essaygrade.answers.readers.tables import MAX_FILE_BYTES, read_table
+from essaygrade.answers.readers.formats import format_of
+from essaygrade.answers.readers.rows import read_records
+from essaygrade.answers.readers.submissions import StudentsBy, read_submissions
+from essaygrade.answers.readers.tables import Table, is_table, read_table
 from essaygrade.answers.records import ClassRecords, Kind
+
+EXPORT_QUESTION_TEXT = (
+    "In Moodle's Responses report, tick “question text” under “Show the”, press “Show report” and "
+    "download it again."
+)
+
+
+def open_files(entries: Sequence[Entry], sheet: str = "") -> Table | list[Entry]:
+    """One table, or the documents: as they were chosen, or out of one ZIP."""
+    entries = list(entries) if len(entries) == 1 else without_litter(entries)
+    if len(entries) != 1:
+        return entries
+    (entry,) = entries
+    name, suffix = entry.path.name, entry.path.suffix.lower()
+    if suffix == ".zip":
+        return without_litter(unpack(entry.read(), name))
+    # A spreadsheet program's tab-separated text has the same ending as a student's essay.
+    if is_handed_in(name) and not (suffix == ".txt" and is_table(entry.read())):
+        return entries
+    return read_table(entry.read(), name, sheet)
 
 
 def read_file(
-    path: Path, repeats: Repeats = Repeats.REFUSE, kind: Kind | None = None
+    path: Path,
+    repeats: Repeats = Repeats.REFUSE,
+    kind: Kind | None = None,
+    students_by: StudentsBy | None = None,
 ) -> ClassRecords:
-    try:
-        with path.open("rb") as file:
-            table = read_table(file.read(MAX_FILE_BYTES + 1), path.name)
-    except OSError as error:
-        raise UnreadableFile(f"{path} cannot be opened: {error.strerror}.") from error
-    roles = guess_roles(table.headers, [row.cells for row in table.rows])
+    """A table, a ZIP, a folder or one document, with whatever an upload would ask about guessed."""
+    opened = open_files(entries_at(path))
+    if isinstance(opened, Table):
+        records = _read_guessing(opened, repeats, kind)
+    else:
+        try:
+            records = read_submissions(opened, students_by, kind)
+        except UnreadableFile as error:
+            raise UnreadableFile(f"{path.name} cannot be read. {error}") from error
+    records.warnings.extend(_needing_a_reader(records))
+    return records
+
+
+def _read_guessing(table: Table, repeats: Repeats, kind: Kind | None) -> ClassRecords:
+    roles = format_of(table).roles()
     records = read_records(table, roles, repeats, kind)
+    if records.goes_by_slot:
+        records.warnings.append(
+            "The report has no question text, so each column is taken for one question. If the "
+            "quiz shuffled its questions or drew them at random, that is wrong. "
+            f"{EXPORT_QUESTION_TEXT}"
+        )
+    if choices := [question.label for question in records.questions if question.is_choice]:
+        records.warnings.append(f"Multiple choice, which the LMS marks: {', '.join(choices)}.")
     pairs = zip(table.headers, roles, strict=True)
-    if ignored := [header for header, role in pairs if header and role == ColumnRole.IGNORED]:
+    ignored = [header for header, role in pairs if header and role == ColumnRole.IGNORED]
+    if ignored and not records.source:
         records.warnings.append(f"Ignored columns: {', '.join(ignored)}.")
     return records
+
+
+def _needing_a_reader(records: ClassRecords) -> list[str]:
+    return [
+        f"{answer.student.name or answer.student.key}, {one.name}: unreadable. {one.problem}"
+        for answer in records.answers
+        for one in answer.documents
+        if one.problem
+    ]

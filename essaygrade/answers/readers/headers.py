@@ -1,6 +1,7 @@
 """What a single column header says, in the words that instructors and their systems use."""
 
 import re
+from collections.abc import Sequence
 from enum import Enum, auto
 
 
@@ -29,23 +30,25 @@ _NAMES = {
         participant, learner id, opiskelijanumero, tunnus, käyttäjätunnus, matrikelnummer""",
     Meaning.ROW_ID: "id, essay id, answer id, response id, submission id, text id",
     Meaning.STUDENT: "student, pupil, learner, author, opiskelija, oppilas",
-    Meaning.NAME: "name, full name, student name, your name, nimi, koko nimi, namn",
+    Meaning.NAME: """name, full name, student name, your name, nimi, koko nimi, namn,
+        vollständiger name, fullständigt namn""",
     Meaning.FIRST_NAME: "first name, given name, forename, etunimi, vorname, förnamn",
     Meaning.LAST_NAME: "last name, surname, family name, sukunimi, nachname, efternamn",
     Meaning.EMAIL: """email, email address, student email, mail, sähköposti, sähköpostiosoite,
-        e mail adresse, e post""",
+        e mail adresse, e post, e postadress""",
     Meaning.QUESTION_ID: """question id, question number, question no, qid, item, item id,
         prompt id, task id, kysymysnumero""",
     Meaning.QUESTION: """question, question text, prompt, topic, task, kysymys, tehtävä, frage,
-        fråga""",
+        fråga, pregunta""",
     Meaning.REFERENCE: """reference, references, reference answer, reference answers, model answer,
         right answer, correct answer, expected answer, answer key, solution, mallivastaus,
-        oikea vastaus, musterlösung, richtige antwort""",
+        oikea vastaus, musterlösung, richtige antwort, rätt svar, korrekt svar,
+        respuesta correcta, bonne réponse, réponse correcte""",
     Meaning.MAX_POINTS: """max points, maximum points, max score, maximum score, max grade,
         maximum grade, max marks, max, points possible, out of, maksimipisteet""",
     Meaning.ANSWER: """answer, answers, response, responses, text, essay, student answer,
         student response, answer text, response text, essay text, full text, online text,
-        submission, vastaus, essee, teksti, antwort, svar""",
+        submission, vastaus, essee, teksti, antwort, svar, respuesta, réponse""",
 }
 _BY_NAME = {
     "".join(name.split()): meaning for meaning, names in _NAMES.items() for name in names.split(",")
@@ -61,6 +64,13 @@ _QUESTION_LABEL = re.compile(r"(?:q|question|kysymys|tehtävä|frage)\W*\d+[a-z]
 _INSTRUCTION = re.compile(r"\b(?:compare|define|describe|discuss|explain|how|what|why)\b", re.I)
 _GOOGLE_FORMS_EXTRA = re.compile(r"\[(?:score|feedback)\]$", re.I)
 _LONGEST_NAME = 4
+
+MOODLE_GRADE = re.compile(r"[^\d/]{1,30}/ ?\d+(?:[.,]\d+)?")
+MOODLE_PARTICIPANT = re.compile(r"\D{2,30}?(?P<number>\d{1,18})")
+# Every part of a worksheet's status is followed by a dash, the last one too.
+MOODLE_STATUS = re.compile(r"[^\n]{3,300} -\s+-")
+_CANVAS_QUESTION = re.compile(r"\d+:(?: .*)?", re.DOTALL)
+_POSSIBLE_POINTS = re.compile(r"\d{1,5}(?:[.,]\d+)?")
 
 
 def meaning_of(header: str) -> Meaning | None:
@@ -113,3 +123,19 @@ def asks_something(header: str) -> bool:
 def reads_as_question(header: str) -> bool:
     is_long = len(header.split()) > _LONGEST_NAME
     return is_long or asks_something(header) or bool(_INSTRUCTION.search(header))
+
+
+def canvas_questions(headers: Sequence[str]) -> list[int]:
+    """The columns headed "<id>: <text>" that have their possible points as the next header."""
+    return [
+        place
+        for place, header in enumerate(headers[:-1])
+        if _CANVAS_QUESTION.fullmatch(header) and _POSSIBLE_POINTS.fullmatch(headers[place + 1])
+    ]
+
+
+def heads_an_export(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row has the shape of an LMS's header, in whatever language."""
+    is_report = any(map(MOODLE_GRADE.fullmatch, cells[6:])) and number_in(cells[-1]) is not None
+    is_worksheet = len(cells) > 5 and any(map(MOODLE_STATUS.fullmatch, below))
+    return is_report or is_worksheet or bool(canvas_questions(cells))

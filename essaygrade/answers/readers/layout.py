@@ -3,7 +3,6 @@
 A file with a row per answer has one such set; a file with a row per student has several.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -24,16 +23,6 @@ class Columns:
 @dataclass
 class AnswerColumns(Columns):
     header: str = ""
-
-    def answer(self, row: Row) -> str:
-        text = self.cell(row, ColumnRole.ANSWER)
-        return "" if self.is_placeholder(text) else text
-
-    def is_placeholder(self, text: str) -> bool:
-        """Moodle's report writes "-" for nothing; in other files a student wrote it."""
-        return text == "-" and bool(
-            re.fullmatch(r"(response|vastaus|antwort) \d+", self.header, re.I)
-        )
 
 
 def arrange(

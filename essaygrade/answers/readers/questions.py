@@ -10,6 +10,8 @@ from statistics import median
 from essaygrade.answers.records import AnswerRecord, Kind, QuestionRecord
 
 REFERENCE_SEPARATOR = "|||"
+# An assignment's one question, whichever file or system its answers come from.
+SUBMISSION_KEY, SUBMISSION_LABEL = "submission", "Submission"
 
 # Median words per answer. Short answers with a reference can run to a paragraph.
 _ESSAY_WORDS = 35
@@ -36,12 +38,14 @@ class QuestionDraft:
     max_points: Decimal | None = None
     references: dict[str, None] = field(default_factory=dict)
     answers: dict[str, AnswerRecord] = field(default_factory=dict)
+    is_choice: bool = False
 
     def finish(self, kind: Kind | None) -> QuestionRecord:
         answers = self.answers.values()
         words = median([len(answer.text.split()) for answer in answers if answer.text] or [0])
         essay_words = _ESSAY_WORDS_WITH_REFERENCE if self.references else _ESSAY_WORDS
-        kind = kind or (Kind.ESSAY if words >= essay_words else Kind.SHORT)
+        is_all_scans = not words and any(answer.documents for answer in answers)
+        kind = kind or (Kind.ESSAY if words >= essay_words or is_all_scans else Kind.SHORT)
         most_given = max([Decimal(0), *(answer.points for answer in answers if answer.points)])
         max_points = self.max_points or most_given or _DEFAULT_POINTS[kind]
         return QuestionRecord(
@@ -53,10 +57,11 @@ class QuestionDraft:
             tuple(self.references),
             self.name,
             self.text,
+            self.is_choice,
         )
 
 
-def doubts_about(drafts: Sequence[QuestionDraft]) -> list[str]:
+def doubts_about(drafts: Sequence[QuestionDraft], *, is_drawn: bool = False) -> list[str]:
     """What the instructor should check, because it changes what a total is out of."""
     doubts = []
     for draft in drafts:
@@ -65,7 +70,13 @@ def doubts_about(drafts: Sequence[QuestionDraft]) -> list[str]:
         elif draft.max_points is None and any(one.points for one in draft.answers.values()):
             doubts.append(f"{draft.label}'s maximum is taken from its best mark. Check it.")
     answered = Counter(student for draft in drafts for student in draft.answers)
-    if partial := sum(count < len(drafts) for count in answered.values()):
+    partial = sum(count < len(drafts) for count in answered.values())
+    if partial and is_drawn:
+        doubts.append(
+            f"{partial:,} of {len(answered):,} students did not draw every question. Each total "
+            "is out of the questions that the student was asked."
+        )
+    elif partial:
         doubts.append(
             f"{partial:,} of {len(answered):,} students lack a row for some question. It counts "
             "as not asked, and their totals are out of less; an empty answer counts as blank."

@@ -1,16 +1,19 @@
 """A table's rows as records, given the role of each column."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 
-from django.db import models
-
 from essaygrade.answers.points import parse_points
+from essaygrade.answers.readers.attempts import Repeats, chosen_attempt
 from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.headers import is_label, split_worth
+from essaygrade.answers.readers.formats import Asked, format_of
+from essaygrade.answers.readers.formats.plain import Written
+from essaygrade.answers.readers.headers import split_worth
 from essaygrade.answers.readers.layout import AnswerColumns, arrange
+from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_ANSWERS, MAX_QUESTIONS
 from essaygrade.answers.readers.questions import (
     QuestionDraft,
     doubts_about,
@@ -21,19 +24,10 @@ from essaygrade.answers.readers.students import read_students
 from essaygrade.answers.readers.tables import Row, Table
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, StudentRecord
 
-MAX_QUESTIONS = 1000
-MAX_ANSWERS = 200_000
-MAX_ANSWER_LENGTH = 200_000
 _SUMMARY_ROWS = {"total", "totals", "average", "overall average", "yhteensä", "keskiarvo"}
 _NO_POINTS = {"", "-", "not yet graded", "requires grading", "n/a"}
 
-
-class Repeats(models.TextChoices):
-    """What to do when one student has two different answers to a question."""
-
-    REFUSE = "refuse", "Stop and tell me"
-    FIRST = "first", "Keep the first"
-    LAST = "last", "Keep the last"
+_Attributed = list[tuple[Row, StudentRecord | None]]
 
 
 def read_records(
@@ -50,76 +44,112 @@ class _RowReader:
     def __init__(self, table: Table, roles: Sequence[ColumnRole], repeats: Repeats) -> None:
         self.table = table
         self.repeats = repeats
+        self.format = format_of(table)
+        self.format.check(roles)
         self.student_columns, self.answer_columns = arrange(table.headers, roles)
         self.drafts: dict[str, QuestionDraft] = {}
         self.noticed: dict[str, list[int]] = {}
-        self.rows = list(table.rows)
-        while len(self.rows) > 1 and len(table.headers) > 1 and _is_summary(self.rows[-1]):
-            self._notice("Left out, as a summary", self.rows.pop())
 
     def read(self, kind: Kind | None) -> ClassRecords:
-        if len(self.rows) * len(self.answer_columns) > MAX_ANSWERS:
+        rows = self._rows()
+        if len(rows) * len(self.answer_columns) > MAX_ANSWERS:
             raise UnreadableFile(f"The file has over {MAX_ANSWERS:,} answers. Split it.")
-        students = read_students(self.student_columns, self.rows)
+        students = [
+            student and replace(student, key=self.format.student_key(student.key))
+            for student in read_students(self.student_columns, rows)
+        ]
+        attributed = list(zip(rows, students, strict=True))
+        if self.format.has_attempts:
+            attributed = self._one_attempt_each(attributed)
         headers: Counter[str] = Counter()
         for columns in self.answer_columns:
             header = stable_key(split_worth(columns.header)[0])
             headers[header] += 1
-            self._read_column(columns, students, headers[header])
+            self._read_column(columns, attributed, headers[header])
         answers = [answer for draft in self.drafts.values() for answer in draft.answers.values()]
         if not answers:
-            raise UnreadableFile("The file has no answers.")
-        questions = [draft.finish(kind) for draft in self.drafts.values()]
-        return ClassRecords(questions, answers, self._warnings())
+            raise UnreadableFile(" ".join(["The file has no answers.", *self._notices()]))
+        return ClassRecords(
+            [draft.finish(kind) for draft in self.drafts.values()],
+            answers,
+            self._warnings(),
+            source=self.format.title,
+            has_attempts=self.format.has_attempts,
+            goes_by_slot=any(map(self.format.goes_by_slot, self.answer_columns)),
+        )
 
-    def _read_column(
-        self, columns: AnswerColumns, students: list[StudentRecord | None], occurrence: int
-    ) -> None:
-        naming = _naming_role(columns, self.rows)
-        names = {columns.cell(row, naming) for row in self.rows} - {""} if naming else set()
-        # A file of one question may name it only once.
-        only_name = next(iter(names)) if len(names) == 1 else ""
-        for row, student in zip(self.rows, students, strict=True):
-            name = (columns.cell(row, naming) or only_name) if naming else columns.header
-            if student and name:
-                draft = self._draft(columns, naming, name, occurrence)
-                self._describe(draft, columns, row)
+    def _rows(self) -> list[Row]:
+        rows = list(self.table.rows)
+        while len(rows) > 1 and len(self.table.headers) > 1 and _is_summary(rows[-1]):
+            self._notice("Left out, as a summary", rows.pop())
+        for row in rows:
+            if remark := self.format.reason_to_skip(row) or self.format.remark(row):
+                self._notice(remark, row)
+        return [row for row in rows if not self.format.reason_to_skip(row)]
+
+    def _one_attempt_each(self, attributed: _Attributed) -> _Attributed:
+        attempts = defaultdict(list)
+        for row, student in attributed:
+            attempts[student].append(row)
+        passed_over = set()
+        for student, rows in attempts.items():
+            if student and len(rows) > 1:
+                ordered = self.format.oldest_first(rows)
+                chosen = chosen_attempt(student, ordered, self.repeats, self._written_in)
+                for row in rows:
+                    if row is not chosen:
+                        passed_over.add(row.number)
+                        self._notice("Left out, since the student's other attempt counts", row)
+        return [pair for pair in attributed if pair[0].number not in passed_over]
+
+    def _written_in(self, row: Row) -> list[tuple[int, str, Written]]:
+        every = (
+            (place, columns.cell(row, ColumnRole.QUESTION), self.format.answer(columns, row))
+            for place, columns in enumerate(self.answer_columns)
+        )
+        return [one for one in every if any(one[2])]
+
+    def _read_column(self, columns: AnswerColumns, rows: _Attributed, occurrence: int) -> None:
+        questions = self.format.questions(columns, [row for row, _ in rows], occurrence)
+        for (row, student), asked in zip(rows, questions, strict=True):
+            if student and asked:
+                draft = self._draft(asked, columns)
+                self._describe(draft, asked, columns, row)
                 self._add(draft, self._answer(draft, columns, row, student), row)
-            elif columns.answer(row):
+            elif any(self.format.answer(columns, row)):
                 missing = "question" if student else "student"
                 raise UnreadableFile(f"Row {row.number} has an answer but names no {missing}.")
-            else:
+            elif not (student and self.format.has_attempts):
                 self._notice("Left out, for naming no student or no question", row)
 
-    def _draft(
-        self, columns: AnswerColumns, naming: ColumnRole | None, name: str, occurrence: int
-    ) -> QuestionDraft:
-        name, worth = split_worth(name) if naming is None else (name, "")
-        distinct_name = name if naming or occurrence == 1 else f"{name} ({occurrence})"
-        key = stable_key(distinct_name)
-        if key not in self.drafts:
+    def _draft(self, asked: Asked, columns: AnswerColumns) -> QuestionDraft:
+        if asked.key not in self.drafts:
             if len(self.drafts) == MAX_QUESTIONS:
                 raise UnreadableFile(
                     f"The file has over {MAX_QUESTIONS:,} questions. Check which column is mapped "
                     "as the question, or split the file."
                 )
-            named_by_label = naming == ColumnRole.QUESTION_ID or (not naming and is_label(name))
-            label, text = (name, "") if named_by_label else (f"Q{len(self.drafts) + 1}", name)
-            max_points = _points(worth, f"The header “{columns.header}”")
-            self.drafts[key] = QuestionDraft(key, distinct_name, label, text, max_points)
-        return self.drafts[key]
+            self.drafts[asked.key] = QuestionDraft(
+                asked.key,
+                asked.name,
+                asked.label or f"Q{len(self.drafts) + 1}",
+                max_points=_points(asked.worth, f"The header “{columns.header}”"),
+                is_choice=asked.is_choice,
+            )
+        return self.drafts[asked.key]
 
-    def _describe(self, draft: QuestionDraft, columns: AnswerColumns, row: Row) -> None:
-        text = columns.cell(row, ColumnRole.QUESTION)
+    def _describe(
+        self, draft: QuestionDraft, asked: Asked, columns: AnswerColumns, row: Row
+    ) -> None:
+        text = asked.text
         draft.text = draft.text or text
         if text and text != draft.text and stable_key(text) != stable_key(draft.text):
             raise UnreadableFile(
                 f"Row {row.number} gives question {draft.label} another text than the rows above "
                 "it. Correct it, or ignore the question ID column to go by the text alone."
             )
-        reference = columns.cell(row, ColumnRole.REFERENCE)
-        if not columns.is_placeholder(reference):
-            draft.references.update(dict.fromkeys(split_references(reference)))
+        reference = self.format.text(columns, row, ColumnRole.REFERENCE)
+        draft.references.update(dict.fromkeys(split_references(reference)))
         stated = self._points_in(columns, row, ColumnRole.MAX_POINTS)
         if stated is not None and stated < 0:
             raise UnreadableFile(f"Row {row.number} has a negative maximum of points.")
@@ -131,7 +161,7 @@ class _RowReader:
     def _answer(
         self, draft: QuestionDraft, columns: AnswerColumns, row: Row, student: StudentRecord
     ) -> AnswerRecord:
-        text = columns.answer(row)
+        text, documents = self.format.answer(columns, row)
         if len(text) > MAX_ANSWER_LENGTH:
             raise UnreadableFile(
                 f"Row {row.number} has an answer of over {MAX_ANSWER_LENGTH:,} characters."
@@ -140,7 +170,10 @@ class _RowReader:
         feedback = columns.cell(row, ColumnRole.FEEDBACK)
         if feedback and points is None:
             self._notice("Feedback without points is left out", row)
-        return AnswerRecord(student, draft.key, text, points, feedback, f"row {row.number}")
+        place = f"row {row.number}"
+        return AnswerRecord(
+            student, draft.key, text, points, feedback, place, documents, self.format.is_rough
+        )
 
     def _points_in(self, columns: AnswerColumns, row: Row, role: ColumnRole) -> Decimal | None:
         if role not in columns.places:
@@ -152,10 +185,15 @@ class _RowReader:
         earlier = draft.answers.setdefault(answer.student.key, answer)
         if earlier is answer:
             return
-        if not earlier.text or not answer.text:
+        if self.format.has_attempts and not draft.is_choice:
+            raise UnreadableFile(
+                f"Row {row.number} has two questions that read “{draft.name[:80]}”, which cannot "
+                "be told apart. If the quiz was not shuffled, ignore the question text columns."
+            )
+        if earlier.is_blank or answer.is_blank:
             self._notice("A student is here twice, and a blank does not replace an answer", row)
-            draft.answers[answer.student.key] = answer if answer.text else earlier
-        elif earlier.text == answer.text:
+            draft.answers[answer.student.key] = earlier if answer.is_blank else answer
+        elif earlier.text == answer.text or draft.is_choice:
             self._notice("Counted once, for repeating a student's answer", row)
         elif self.repeats == Repeats.REFUSE:
             raise UnreadableFile(
@@ -171,6 +209,14 @@ class _RowReader:
     def _notice(self, what: str, row: Row) -> None:
         self.noticed.setdefault(what, []).append(row.number)
 
+    def _notices(self) -> list[str]:
+        notices = []
+        for what, numbers in self.noticed.items():
+            rows = sorted(set(numbers))
+            more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
+            notices.append(f"{what}: row {', '.join(map(str, rows[:5]))}{more}.")
+        return notices
+
     def _warnings(self) -> list[str]:
         warnings = []
         if not self.student_columns.places:
@@ -184,20 +230,8 @@ class _RowReader:
             )
         if self.table.rows_above:
             warnings.append(f"Passed over the {self.table.rows_above} row(s) above the header.")
-        warnings += doubts_about(list(self.drafts.values()))
-        for what, numbers in self.noticed.items():
-            rows = sorted(set(numbers))
-            more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
-            warnings.append(f"{what}: row {', '.join(map(str, rows[:5]))}{more}.")
-        return warnings
-
-
-def _naming_role(columns: AnswerColumns, rows: Sequence[Row]) -> ColumnRole | None:
-    """The column that tells one question from another; None if only the header does."""
-    for role in (ColumnRole.QUESTION_ID, ColumnRole.QUESTION):
-        if any(columns.cell(row, role) for row in rows):
-            return role
-    return None
+        doubts = doubts_about(list(self.drafts.values()), is_drawn=self.format.has_attempts)
+        return [*warnings, *doubts, *self.format.warnings(), *self._notices()]
 
 
 def _is_summary(row: Row) -> bool:

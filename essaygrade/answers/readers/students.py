@@ -9,6 +9,11 @@ from essaygrade.answers.readers.tables import Row
 from essaygrade.answers.records import StudentRecord
 
 
+def participant_key(number: str) -> str:
+    """Moodle's number for a student within one assignment, the same in its ZIP and worksheet."""
+    return f"Participant {int(number)}"
+
+
 def read_students(columns: Columns, rows: Sequence[Row]) -> list[StudentRecord | None]:
     """A student per row, or None where a row names nobody."""
     if not columns.places:

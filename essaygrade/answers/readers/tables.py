@@ -3,20 +3,19 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import PurePath
 from statistics import median_high
 
-from bs4 import UnicodeDammit
-
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.headers import Meaning, asks_something, meaning_of
+from essaygrade.answers.readers.headers import Meaning, asks_something, heads_an_export, meaning_of
+from essaygrade.answers.readers.limits import MAX_FILE_BYTES
+from essaygrade.answers.readers.text import clean, decode
 from essaygrade.answers.readers.workbooks import read_sheets
 
-MAX_FILE_BYTES = 50 * 1024 * 1024
+TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _DELIMITERS = ",;\t|"
 _ROWS_SAMPLED = 40
 _RULE = re.compile(r"[-=_*`~ ]{3,}")
@@ -25,6 +24,7 @@ _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old Office file or a password-protected workbook",
     b"{\\rtf": "an RTF document",
 }
+_LIST_HEADERS = {"answer", "response"}
 _NOT_TABLES = {".json", ".jsonl", ".html", ".htm", ".xml", ".md"}
 
 csv.field_size_limit(MAX_FILE_BYTES)
@@ -59,6 +59,23 @@ def read_table(content: bytes, file_name: str, sheet: str = "") -> Table:
         raise UnreadableFile(f"{file_name} cannot be read. {error}") from error
 
 
+def is_table(content: bytes) -> bool:
+    """Whether a text file has a header row, rather than being someone's prose."""
+    text = decode(content)[:500_000]
+    for delimiter in _DELIMITERS:
+        rows = _filled_rows(list(islice(_parse(text, delimiter), _ROWS_SAMPLED)))
+        if len(rows) < 2:
+            return False
+        header = rows[_header_place(rows)]
+        known, cells = _header_score(header), header.cells
+        is_answer_list = len(cells) == 1 and cells[0].casefold().rstrip("s") in _LIST_HEADERS
+        is_headed = known > 1 or (known and any(map(asks_something, cells[1:])))
+        is_tabbed = delimiter == "\t" and median_high(sum(map(bool, r.cells)) for r in rows) > 1
+        if is_headed or is_answer_list or is_tabbed:
+            return True
+    return False
+
+
 def _workbook_table(content: bytes, wanted: str) -> Table:
     grids = {name: _filled_rows(cells) for name, cells in read_sheets(content).items()}
     grids = {name: rows for name, rows in grids.items() if rows}
@@ -77,11 +94,11 @@ def _workbook_table(content: bytes, wanted: str) -> Table:
 def _csv_table(content: bytes, suffix: str) -> Table:
     if not content.strip(f"{_DELIMITERS} \r\n".encode()):
         raise UnreadableFile("It is empty.")
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = decode(content)
     other = next((name for start, name in _OTHER_FORMATS.items() if content.startswith(start)), "")
     if other or "\0" in text or suffix in _NOT_TABLES:
         what = other or ("binary data, not a table" if "\0" in text else "not a table")
-        raise UnreadableFile(f"It is {what}. Upload a CSV or XLSX file.")
+        raise UnreadableFile(f"It is {what}. A table must be a CSV or XLSX file.")
     text = re.sub(r"\Asep=.\r?\n", "", text)
     delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(text, delimiter))
     grid: list[list[str]] = []
@@ -125,18 +142,12 @@ def _filled_rows(grid: Sequence[Sequence[str]]) -> list[Row]:
     """The rows that hold anything, without their trailing empty cells."""
     rows = []
     for number, raw in enumerate(grid, 1):
-        cells = [_clean(cell) for cell in raw]
+        cells = [clean(cell) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
             rows.append(Row(number, cells))
     return rows
-
-
-def _clean(cell: str) -> str:
-    """One form for line ends and accents, so that saving a file again changes no answer."""
-    text = re.sub(r"\r\n?", "\n", cell).replace("\ufeff", "").replace("\0", "")
-    return unicodedata.normalize("NFC", text).strip()
 
 
 def _known_meanings(row: Row) -> set[Meaning | None]:
@@ -152,7 +163,9 @@ def _header_place(rows: Sequence[Row]) -> int:
     sample = rows[:_ROWS_SAMPLED]
     known = [_known_meanings(row) for row in sample]
     for place, meanings in enumerate(known):
-        if Meaning.ANSWER in meanings and len(meanings) > 1:
+        below = rows[place + 1].cells if place + 1 < len(rows) else []
+        is_usual = Meaning.ANSWER in meanings and len(meanings) > 1
+        if is_usual or heads_an_export(sample[place].cells, below):
             return place
     widths = [sum(map(bool, row.cells)) for row in sample]
     # Titles and notes are narrower than the table.

@@ -11,7 +11,7 @@ _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻
 
 
 def decode(content: bytes) -> str:
-    if not content:
+    if not content:  # UnicodeDammit would log a failure
         return ""
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 

@@ -11,8 +11,8 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.limits import MAX_UNPACKED_BYTES
 
-MAX_UNPACKED_BYTES = 300 * 1024 * 1024
 _MAX_COLUMNS = 5000
 
 
@@ -24,7 +24,8 @@ def read_sheets(content: bytes) -> dict[str, list[list[str]]]:
                 raise UnreadableFile(f"It unpacks to over {MAX_UNPACKED_BYTES >> 20} MB.")
             if "xl/workbook.xml" not in archive.namelist():
                 raise UnreadableFile(
-                    "It is a document or an archive, not a spreadsheet. Upload a CSV or XLSX file."
+                    "It is a document or an archive, not a spreadsheet. If it is a ZIP or DOCX, "
+                    "give its name that ending; if it is an ODS file, save it as CSV or XLSX."
                 )
         return _visible_sheets(content)
     except UnreadableFile:

@@ -29,7 +29,7 @@ from essaygrade.grading.views.lookup import find_analysed, page_context
 def essay_list(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     question, analysis = find_analysed(member, question_id, Kind.ESSAY)
     rows = Essays(question, analysis).rows()
-    ready = [row for row in rows if not row.mark and essay_marks.can_go_unread(row.arguments)]
+    ready = [row for row in rows if row.can_be_marked_unread]
     context = {"rows": rows, "ready": ready, "in_doubt": sum(bool(r.suggested) for r in ready)}
     return render(request, "grading/essays.html", page_context(member, question) | context)
 
@@ -123,6 +123,7 @@ def _reader(
     labels = [match for sentence in sentences for match in sentence.labels]
     return page_context(member, question) | {
         "row": rows[place],
+        "documents": list(answer.documents.all()),
         "number": place + 1,
         "previous": rows[place - 1] if place else None,
         "next": rows[place + 1] if place + 1 < len(rows) else None,

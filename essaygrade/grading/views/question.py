@@ -24,6 +24,9 @@ def question(request: HttpRequest, member: Membership, question_id: int) -> Http
     # The job is read first, so that one ending in between is still polled for.
     context = page_context(member, question)
     analysis = current_analysis(question)
+    progress = context["progress"]
+    if analysis is None and progress.unreadable == progress.answers:
+        return redirect("originals", member.course_id, question_id)
     if analysis is None:
         return render(request, "grading/waiting.html", context | {"is_waiting": True})
     render_kind = render_clusters if question.is_essay else render_groups

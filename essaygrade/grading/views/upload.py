@@ -1,4 +1,4 @@
-"""The upload page: preview a file, map its columns, confirm its questions, import."""
+"""The upload page: preview files, map columns, confirm the questions, import."""
 
 from typing import Any
 
@@ -8,12 +8,13 @@ from django.shortcuts import render
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
-from essaygrade.answers.readers import MAX_FILE_BYTES, ColumnRole, Repeats
+from essaygrade.answers.readers import ColumnRole, Repeats, StudentsBy, limits
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.filters import counted
 from essaygrade.grading.importing import ImportResult
+from essaygrade.grading.posted_files import posted_files
 from essaygrade.grading.upload import Upload
 
 
@@ -23,15 +24,17 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
         "course": member.course,
         "roles": ColumnRole.choices,
         "repeats": Repeats.choices,
+        "students_by": StudentsBy.choices,
     }
     if request.method != "POST":
-        context["max_megabytes"] = MAX_FILE_BYTES >> 20
+        context |= {
+            "max_bytes": limits.MAX_UPLOAD_BYTES,
+            "upload_limit": limits.megabytes(limits.MAX_UPLOAD_BYTES),
+            "table_limit": limits.megabytes(limits.MAX_FILE_BYTES),
+        }
         return render(request, "grading/upload.html", context)
     try:
-        file = request.FILES.get("file")
-        if file is None:
-            raise Refused("Choose a CSV or XLSX file.")
-        draft = Upload(member, file.read(MAX_FILE_BYTES + 1), file.name or "", request.POST)
+        draft = Upload(member, posted_files(request), request.POST)
         context["upload"] = draft
         if request.POST.get("action") == "import":
             assessment, result = draft.store()
@@ -47,6 +50,8 @@ def _summary(result: ImportResult) -> str:
         result.new and f"added {counted(result.new, 'answer')}",
         result.replaced and f"replaced {counted(result.replaced, 'answer')} with a newer version",
         result.kept and f"kept {counted(result.kept, 'graded answer')} unchanged",
+        result.unreadable
+        and f"found {counted(result.unreadable, 'answer')} to read in the original",
         result.marks and f"imported {counted(result.marks, 'mark')}",
         result.marks_left_out
         and f"left out {counted(result.marks_left_out, 'mark')} for answers marked before",

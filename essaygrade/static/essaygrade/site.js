@@ -18,6 +18,31 @@ document.addEventListener("htmx:configRequest", (event) => {
   if (event.detail.verb === "post") failure.hidden = true;
 });
 
+// The chosen files go as one part with a list of their paths and sizes. As separate parts they
+// would lose their folders, and a large class would pass the server's limit on their number.
+document.addEventListener("htmx:configRequest", (event) => {
+  const { elt: form, formData } = event.detail;
+  if (form.id !== "upload") return;
+  const files = [...form.querySelectorAll("[type=file]")].flatMap((picker) => [...picker.files]);
+  const bundle = new Blob(files);
+  if (bundle.size > Number(form.dataset.maxBytes)) {
+    event.preventDefault();
+    form.querySelector("#preview").replaceChildren();
+    showFailure(form.dataset.tooLarge);
+  } else if (files.length) {
+    const listed = files.map((file) => [file.webkitRelativePath || file.name, file.size]);
+    formData.set("file", bundle, "bundle");
+    formData.set("bundled", JSON.stringify(listed));
+  }
+});
+
+document.addEventListener("change", (event) => {
+  if (event.target.type !== "file") return;
+  for (const picker of event.target.form.querySelectorAll("[type=file]")) {
+    if (picker !== event.target) picker.value = "";
+  }
+}, true);
+
 document.addEventListener("htmx:responseError", (event) => {
   const { xhr, requestConfig } = event.detail;
   const isExplained = (xhr.getResponseHeader("Content-Type") || "").startsWith("text/plain");

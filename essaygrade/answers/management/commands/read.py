@@ -5,11 +5,11 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from essaygrade.answers.points import format_points
-from essaygrade.answers.readers import Repeats, UnreadableFile, read_file
+from essaygrade.answers.readers import Repeats, StudentsBy, UnreadableFile, read_file
 
 
 class Command(BaseCommand):
-    help = "Show the answers that a CSV or XLSX file holds. Stores nothing."
+    help = "Show the answers that a table, ZIP, folder or document holds. Stores nothing."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -23,10 +23,16 @@ class Command(BaseCommand):
             default=Repeats.REFUSE,
             help="which answer to keep when a student answers a question twice",
         )
+        parser.add_argument(
+            "--students-by",
+            choices=StudentsBy.values,
+            help="whether each file or each folder is one student's; default: the likelier",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            records = read_file(options["file"], Repeats(options["repeats"]))
+            by = options["students_by"] and StudentsBy(options["students_by"])
+            records = read_file(options["file"], Repeats(options["repeats"]), students_by=by)
         except UnreadableFile as error:
             raise CommandError(error, returncode=2) from error
         for warning in records.warnings:
@@ -37,13 +43,18 @@ class Command(BaseCommand):
             answers = [
                 {"student": one.student.key, "question": names[one.question_key], "text": one.text}
                 for one in records.answers
+                # "" would say that the answer is blank.
+                if one.text or one.is_blank
             ]
             self.stdout.write(json.dumps(answers, indent=1))
             return
         for question in records.questions:
-            texts = [one.text for one in records.answers if one.question_key == question.key]
+            given = [one for one in records.answers if one.question_key == question.key]
+            unreadable = sum(not one.is_readable for one in given)
             self.stdout.write(
                 f"{question.label}: {question.kind.label.lower()}, out of "
-                f"{format_points(question.max_points)}; answers: {len(texts)}, blank: "
-                f"{texts.count('')}. {' '.join(question.text.split())[:60]}"
+                f"{format_points(question.max_points)}; answers: {len(given)}, blank: "
+                f"{sum(one.is_blank for one in given)}"
+                f"{f', unreadable: {unreadable}' if unreadable else ''}. "
+                f"{' '.join(question.text.split())[:60]}"
             )

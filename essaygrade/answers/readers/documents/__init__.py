@@ -3,10 +3,10 @@
 from essaygrade.answers.readers.documents.pages import html_text
 from essaygrade.answers.readers.documents.reading import (
     answer_text,
-    is_document,
+    is_handed_in,
     oversized,
     pictures_in,
     read_document,
 )
 
-__all__ = ["answer_text", "html_text", "is_document", "oversized", "pictures_in", "read_document"]
+__all__ = ["answer_text", "html_text", "is_handed_in", "oversized", "pictures_in", "read_document"]

@@ -1,8 +1,9 @@
 """Taking the student's name off the top of an essay, where it would pass for a sentence."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+
+from essaygrade.answers.names import spellings
 
 _LINES_SEARCHED = 5
 _LONGEST_HEADING = 16
@@ -16,7 +17,7 @@ _SEPARATOR = re.compile(r"(:\s+|\s+[-–—|/]\s+|,\s+|\s+(?=by\s)|\s+(?=\())", 
 
 def without_byline(text: str, authors: Sequence[str], title: str = "") -> str:
     """A first heading that repeats the page's `title` and names the student goes whole."""
-    names = {form for author in authors for form in _forms(author)}
+    names = {form for author in authors for form in spellings(author)}
     lines = text.split("\n")
     filled = [place for place, line in enumerate(lines) if line.strip()]
     for place in filled[:_LINES_SEARCHED] if names else []:
@@ -46,16 +47,4 @@ def _without_name(heading: str, names: set[str]) -> str:
 
 def _is_name(text: str, names: set[str]) -> bool:
     label = _LABEL.match(text)
-    return not names.isdisjoint(_forms(text) | _forms(text[label.end() :] if label else ""))
-
-
-def _forms(name: str) -> set[str]:
-    """Either name first, and run together as in Canvas's file names."""
-    words = _words(name)
-    return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
-
-
-def _words(text: str) -> list[str]:
-    # Moodle's file names lose apostrophes, and Canvas's every mark between words.
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("_", " "))
-    return re.sub(r"[^\w\s]", "", letters).split()
+    return not names.isdisjoint(spellings(text) | spellings(text[label.end() :] if label else ""))

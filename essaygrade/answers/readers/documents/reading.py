@@ -25,14 +25,15 @@ _READERS: dict[str, Callable[[bytes], Extract]] = {
     ".text": pages.read_plain,
 }
 _PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".bmp", ".tif", ".tiff", ".svg"}
+_OTHER_DOCUMENTS = {".doc", ".rtf", ".pages", ".ppt", ".pptx"}
 # Beside a picture, this little text is a name or "see below", and the picture is the answer.
 _WORDS_BESIDE_A_PICTURE = 20
 _MOSTLY_PICTURES = "It has a picture or a recording, and little or no text."
 
 
-def is_document(name: str) -> bool:
+def is_handed_in(name: str) -> bool:
     """Whether the name is that of a document or a picture, which a student may hand in."""
-    return _suffix(name) in _READERS or _suffix(name) in _PICTURES
+    return "\n" not in name and _suffix(name) in {*_READERS, *_PICTURES, *_OTHER_DOCUMENTS}
 
 
 def read_document(name: str, content: bytes, authors: Sequence[str] = ()) -> DocumentRecord:

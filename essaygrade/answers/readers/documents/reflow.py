@@ -13,11 +13,13 @@ _PAGE_NUMBER = re.compile(
     r"(?: ?(?:/|of|von|av|de|\() ?\d{1,3})?[-–—)\] ]*(?:\| ?p ?a ?g ?e)?",
     re.IGNORECASE,
 )
+_NAME_AND_NUMBER = re.compile(r"\D{2,40} (\d{1,3})")
 # Word's own bullets are in a font's private area.
 _BULLET = re.compile(r"[•▪◦●○■‣\uf000-\uf0ff\ufffd\x7f](?: |$)")
 _LIST_MARKER = re.compile(r"(?:\d{1,2}[.)]|[-–*]) ")
 _SENTENCE_END = re.compile(r"[.!?:…][\"'”’»)\]]*$")
-_MARGIN_SHARE = 0.12
+# Of a page's height: where a header may be, and where the body never is.
+_EDGE_SHARE, _MARGIN_SHARE = 0.12, 0.07
 _DICTIONARIES = ("en", "fi", "de", "sv")
 
 
@@ -31,6 +33,10 @@ class Line:
     size: float
     first_word_width: float
     page_height: float
+
+    @property
+    def is_in_margin(self) -> bool:
+        return not _MARGIN_SHARE < self.base / self.page_height < 1 - _MARGIN_SHARE
 
 
 def without_margins(pages: Sequence[Sequence[Line]]) -> list[Line]:
@@ -58,12 +64,14 @@ def _edge_lines(page: Sequence[Line]) -> list[Line]:
         line
         for line in page
         if round(line.base) in outermost
-        and not _MARGIN_SHARE < line.base / line.page_height < 1 - _MARGIN_SHARE
+        and not _EDGE_SHARE < line.base / line.page_height < 1 - _EDGE_SHARE
     ]
 
 
 def _is_page_number(line: Line, number: int) -> bool:
     found = _PAGE_NUMBER.fullmatch(line.text)
+    if not found and line.is_in_margin:
+        found = _NAME_AND_NUMBER.fullmatch(line.text)
     # A title page may not be counted.
     return found is not None and abs(int(found[1]) - number) <= 2
 
@@ -76,8 +84,7 @@ def _stands_apart(line: Line, page: Sequence[Line]) -> bool:
     """Whether it is not simply the body's first or last line, such as a wrapped "42"."""
     is_flush = line.left < min(other.left for other in page) + 1
     is_close = any(0 < abs(other.base - line.base) < 1.6 * line.size for other in page)
-    is_in_margin = not 0.07 < line.base / line.page_height < 0.93
-    return is_in_margin or not (is_flush and is_close)
+    return line.is_in_margin or not (is_flush and is_close)
 
 
 def paragraphs(lines: Sequence[Line]) -> Iterator[str]:
@@ -111,9 +118,8 @@ class _Measure:
             and not self._has_gap(line, following)
             and line.right - left > 0.7 * (right - left)
         ]
-        self.least_margin = min([right, *reaches])
         is_exact = sum(reach >= right for reach in reaches) >= 0.9 * len(reaches)
-        self.margin = right if is_exact else self.least_margin
+        self.margin = right if is_exact else min(reaches)
         # With only a few short lines, the longest says nothing about the margin.
         self.has_margin = right - left > 15 * lines[0].size or len(reaches) > 2
 
@@ -131,8 +137,7 @@ class _Measure:
             return False
         if _LIST_MARKER.match(following.text) and (is_closed or _LIST_MARKER.match(start.text)):
             return False
-        margin = self.least_margin if following.text[0].islower() else self.margin
-        return self.has_margin and _reach(line, following) >= margin
+        return self.has_margin and _reach(line, following) >= self.margin
 
     def _has_gap(self, line: Line, following: Line) -> bool:
         return _step(line, following) > 1.15 * self.line_step + 0.05

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from essaygrade import home
-from essaygrade.answers.readers import UnreadableFile, read_file
+from essaygrade.answers.readers import Repeats, StudentsBy, UnreadableFile, read_file
 from essaygrade.answers.records import Kind
 from essaygrade.courses.api import Refused
 from essaygrade.courses.sign_in_links import sign_in_path
@@ -17,15 +17,27 @@ class Command(BaseCommand):
     help = "Load a sample course or a file of answers, serve it on loopback, and print a link."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", nargs="?", type=Path, help="CSV or XLSX; default: the sample")
+        parser.add_argument(
+            "file",
+            nargs="?",
+            type=Path,
+            help="a table, ZIP, folder or document; default: the sample",
+        )
         parser.add_argument("--kind", choices=Kind.values, help="default: by the answers' length")
+        parser.add_argument(
+            "--repeats", choices=Repeats.values, default=Repeats.REFUSE, help="as for `read`"
+        )
+        parser.add_argument("--students-by", choices=StudentsBy.values, help="as for `read`")
         parser.add_argument("--port", type=int, help="default: 8000, or any if that is taken")
         parser.add_argument("--no-browser", action="store_true", help="only print the link")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if file := options["file"]:
+            file = file.absolute()  # so that "." has a name
+            by = options["students_by"] and StudentsBy(options["students_by"])
+            chosen_kind = options["kind"] and Kind(options["kind"])
             try:
-                records = read_file(file, kind=options["kind"] and Kind(options["kind"]))
+                records = read_file(file, Repeats(options["repeats"]), chosen_kind, by)
             except UnreadableFile as error:
                 raise CommandError(error, returncode=2) from error
             for warning in records.warnings:

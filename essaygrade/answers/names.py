@@ -1,0 +1,27 @@
+"""One person's name as different downloads spell it."""
+
+import re
+import unicodedata
+
+
+def words_of(name: str) -> list[str]:
+    """Moodle's file names lose apostrophes, and Canvas's every mark between words."""
+    letters = unicodedata.normalize("NFKD", re.sub("[_,]", " ", name.casefold()))
+    return re.sub(r"[^\w\s]", "", letters).split()
+
+
+def spellings(name: str) -> set[str]:
+    """Run together, as in Canvas's file names, and starting from each word."""
+    words = words_of(name)
+    return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
+
+
+def could_be_one_person(name: str, other: str) -> bool:
+    if not set(name.casefold().split()).isdisjoint(other.casefold().split()):
+        return True
+    shorter, longer = sorted((words_of(name), words_of(other)), key=len)
+    # "okaforadaeze" is made of the name that Canvas sorts by, which may differ from the one shown.
+    is_within = len(shorter) == 1 < len(longer) and any(
+        len(word) > 3 and word in shorter[0] for word in longer
+    )
+    return is_within or not spellings(name).isdisjoint(spellings(other))

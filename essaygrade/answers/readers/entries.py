@@ -1,0 +1,119 @@
+"""The files in an upload, a folder or a ZIP. Each is read only when it is wanted."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from bs4 import UnicodeDammit
+
+from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.limits import (
+    MAX_ARCHIVE_BYTES,
+    MAX_FILES,
+    MAX_UPLOAD_BYTES,
+    megabytes,
+)
+from essaygrade.answers.readers.text import clean
+
+_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon"}
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+    """Raises `UnreadableFile` with a sentence about this file."""
+
+    @classmethod
+    def at(cls, path: str, size: int, read: Callable[[], bytes]) -> "Entry":
+        return cls(PurePosixPath(clean(path).replace("\\", "/").lstrip("/")), size, read)
+
+
+def entries_at(path: Path) -> list[Entry]:
+    """A file, or everything in a folder."""
+    try:
+        is_folder = path.is_dir()
+        files = (one for one in path.rglob("*") if one.is_file()) if is_folder else [path]
+        top = path if is_folder else path.parent
+        return within_limits(
+            Entry.at(str(file.relative_to(top)), file.stat().st_size, partial(_read_file, file))
+            for file in files
+        )
+    except OSError as error:
+        raise UnreadableFile(f"{path} cannot be opened: {error.strerror}.") from error
+
+
+def within_limits(entries: Iterable[Entry], limit: int = MAX_UPLOAD_BYTES) -> list[Entry]:
+    """Sorted by path. Sizes are checked before anything is read."""
+    kept, size = [], 0
+    for entry in entries:
+        kept.append(entry)
+        size += entry.size
+        if len(kept) > MAX_FILES:
+            raise UnreadableFile(f"That is more than the limit of {MAX_FILES:,} files.")
+        if size > limit:
+            raise UnreadableFile(f"That is larger than the limit of {megabytes(limit)}.")
+    return sorted(kept, key=lambda entry: str(entry.path).casefold())
+
+
+def without_litter(entries: Iterable[Entry]) -> list[Entry]:
+    """Less what operating systems and word processors leave in a folder."""
+    return [
+        entry
+        for entry in entries
+        if not any(
+            part.casefold() in _LITTER or (part.startswith((".", "~$")) and part != "..")
+            for part in entry.path.parts
+        )
+    ]
+
+
+def unpack(content: bytes, file_name: str) -> list[Entry]:
+    """Nothing is written to disk, so a name such as "../x" is only a name."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        raise UnreadableFile(
+            f"{file_name} is damaged or cut short, or not a ZIP. Download it again."
+        ) from error
+    members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
+    if members and all(member.flag_bits & _ENCRYPTED for member in members):
+        raise UnreadableFile(f"{file_name} is protected by a password. Unpack it first.")
+    entries = (
+        Entry.at(_name(member), member.file_size, partial(_read_member, archive, member))
+        for member in members
+    )
+    try:
+        return within_limits(entries, MAX_ARCHIVE_BYTES)
+    except UnreadableFile as error:
+        raise UnreadableFile(f"{file_name} is too large once unpacked. {error}") from error
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    if member.flag_bits & _UTF8_NAME:
+        return member.filename
+    # macOS writes UTF-8 without saying so.
+    name = UnicodeDammit(member.filename.encode("cp437"), user_encodings=["utf-8", "cp437"])
+    return name.unicode_markup or member.filename
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    try:
+        with archive.open(member) as file:
+            # With a size, a member that lies about its own is not inflated whole.
+            return file.read(member.file_size + 1)
+    except Exception as error:  # each decompressor has errors of its own
+        raise UnreadableFile("It is damaged or protected by a password in the ZIP.") from error
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_UPLOAD_BYTES + 1)
+    except OSError as error:
+        raise UnreadableFile(f"It cannot be opened: {error.strerror}.") from error

@@ -1,0 +1,121 @@
+"""Canvas's Student Analysis reports: who and when, then a few columns for each question."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from essaygrade.answers.readers.columns import ColumnRole
+from essaygrade.answers.readers.documents import html_text, is_handed_in, pictures_in
+from essaygrade.answers.readers.formats.plain import Asked, TableFormat, Written
+from essaygrade.answers.readers.headers import canvas_questions
+from essaygrade.answers.readers.layout import AnswerColumns
+from essaygrade.answers.readers.tables import Row
+from essaygrade.answers.records import DocumentRecord
+
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+_ONLY_NAMED = "The report only names this file. Add the quiz's ZIP, from “Download All Files”."
+_TYPED_ITEMS = re.compile(r"essay|fill|file", re.IGNORECASE)
+
+
+class _StudentAnalysis(TableFormat):
+    title = "Canvas's Student Analysis report"
+    has_attempts = True
+
+    @property
+    def answer_places(self) -> list[int]:
+        raise NotImplementedError
+
+    def fits(self) -> bool:
+        return bool(self.answer_places)
+
+    def roles(self) -> list[ColumnRole]:
+        name, user_id = self.headed("name"), self.headed("id")
+        # An anonymous survey has no names, which leaves at most three columns before the date.
+        if self._submitted is not None and self._leading.index(self._submitted) >= 4:
+            name = self._leading[0] if name is None else name
+            user_id = self._leading[1] if user_id is None else user_id
+        roles = self.with_roles({ColumnRole.NAME: name, ColumnRole.STUDENT_ID: user_id})
+        for place in self.answer_places:
+            roles[place] = ColumnRole.ANSWER
+        return roles
+
+    def oldest_first(self, attempts: Sequence[Row]) -> list[Row]:
+        place = self.headed("attempt")
+        if place is None and self._submitted not in (None, self._leading[-1]):
+            place = self._leading[-1]
+        if place is None or not all(row.cells[place].isdecimal() for row in attempts):
+            return list(reversed(attempts))  # Canvas lists the latest first
+        return sorted(attempts, key=lambda row: int(row.cells[place]))
+
+    def answer(self, columns: AnswerColumns, row: Row) -> Written:
+        text = columns.cell(row, ColumnRole.ANSWER)
+        if text and columns.places[ColumnRole.ANSWER] in self._uploads:
+            return "", (DocumentRecord(text, b"", problem=_ONLY_NAMED),)
+        return text, ()
+
+    @cached_property
+    def _uploads(self) -> set[int]:
+        """The file-upload questions, whose cells hold the names of files."""
+        return {p for p in self.answer_places if self.holding(is_handed_in, [p]) is not None}
+
+    @cached_property
+    def _leading(self) -> list[int]:
+        return [place for place in range(self.answer_places[0]) if self.headers[place]]
+
+    @cached_property
+    def _submitted(self) -> int | None:
+        return self.holding(_DATE.match, self._leading[::-1])
+
+
+class ClassicAnalysis(_StudentAnalysis):
+    """Each question has "<id>: <text>", then a column headed by its possible points."""
+
+    @cached_property
+    def answer_places(self) -> list[int]:
+        places = canvas_questions(self.headers)
+        return places if places and places[0] >= 2 else []
+
+    def questions(
+        self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int
+    ) -> list[Asked | None]:
+        place = columns.places[ColumnRole.ANSWER]
+        if place not in self.answer_places:
+            return super().questions(columns, rows, occurrence)
+        key, _, text = columns.header.partition(":")
+        worth = Decimal(self.headers[place + 1].replace(",", ".")).quantize(Decimal("0.01"))
+        asked = Asked(key, text.strip() or key, text.strip(), worth=str(worth))
+        # A question that was drawn and left blank has its zero points beside it.
+        return [asked if any(row.cells[place : place + 2]) else None for row in rows]
+
+
+class NewQuizAnalysis(_StudentAnalysis):
+    """Each question has ItemID, ItemType, its text, EarnedPoints and Status."""
+
+    @cached_property
+    def answer_places(self) -> list[int]:
+        bare = [re.sub(r"[\W_]", "", header.casefold()) for header in self.headers]
+        return [n for n in range(2, len(bare)) if bare[n - 2 : n] == ["itemid", "itemtype"]]
+
+    def warnings(self) -> list[str]:
+        return ["The report does not say what each question is worth. Check the maximums."]
+
+    def questions(
+        self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int
+    ) -> list[Asked | None]:
+        place = columns.places[ColumnRole.ANSWER]
+        if place not in self.answer_places:
+            return super().questions(columns, rows, occurrence)
+        # The header cannot be the text of several items.
+        is_one_item = len(set(self.column(place - 2)) - {""}) == 1
+        text = html_text(columns.header) if is_one_item else ""
+        return [
+            Asked(key, text or key, text, is_choice=not _TYPED_ITEMS.search(kind)) if key else None
+            for key, kind in (row.cells[place - 2 : place] for row in rows)
+        ]
+
+    def answer(self, columns: AnswerColumns, row: Row) -> Written:
+        text, documents = super().answer(columns, row)
+        if re.fullmatch(r"<(?:p|div|ul|ol|h\d)\b.*>", text, re.DOTALL):
+            return html_text(text), pictures_in(text)
+        return text, documents

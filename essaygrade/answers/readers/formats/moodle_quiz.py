@@ -1,0 +1,167 @@
+"""Moodle's Responses report: names, four columns about the attempt, the grade, then each slot."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
+from itertools import combinations
+
+from essaygrade.answers.readers.columns import STUDENT_ROLES, ColumnRole
+from essaygrade.answers.readers.formats.moodle import NOTHING, MoodleTable, parse_time
+from essaygrade.answers.readers.formats.moodle_choices import choice_questions
+from essaygrade.answers.readers.formats.plain import Asked, Written
+from essaygrade.answers.readers.headers import MOODLE_GRADE, Meaning, meaning_of
+from essaygrade.answers.readers.layout import AnswerColumns
+from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.readers.tables import Row
+from essaygrade.answers.records import DocumentRecord
+
+_SLOT = re.compile(r"(?P<word>[^\d/]+?)[ _]*(?P<number>\d[\w.]{0,5})")
+_SLOT_ROLES = {
+    Meaning.QUESTION: ColumnRole.QUESTION,
+    Meaning.ANSWER: ColumnRole.ANSWER,
+    Meaning.REFERENCE: ColumnRole.REFERENCE,
+}
+_NOT_NAMES = (ColumnRole.EMAIL, ColumnRole.STUDENT_ID)
+_UNFINISHED = {"in progress", "never submitted", "overdue", "not started"}
+_SIZE = r" \(\d[\d.,]*\s?[^\W\d]+\)"
+_ATTACHMENTS = re.compile(rf"(?:Attachments|Liitteet|Anhänge|Bilagor): ([^\n]+{_SIZE})\Z")
+_ONLY_NAMED = "The report only names this file. Open it in Moodle."
+
+
+class ResponsesReport(MoodleTable):
+    title = "Moodle's Responses report"
+    has_attempts = True
+
+    def fits(self) -> bool:
+        has_attempt_columns = None not in (self._status, self._completed)
+        return bool(self._slots) and (self._grade is not None or has_attempt_columns)
+
+    def roles(self) -> list[ColumnRole]:
+        roles = [role if role in STUDENT_ROLES else ColumnRole.IGNORED for role in super().roles()]
+        people = [place for place in range(self._status or 0) if self.headers[place]]
+        has_names = {ColumnRole.FIRST_NAME, ColumnRole.LAST_NAME} <= set(roles)
+        # Whatever their headers, the first two columns are the last and the first name.
+        are_names = {roles[place] for place in people[:2]}.isdisjoint(_NOT_NAMES)
+        if len(people) >= 2 and are_names and not has_names:
+            roles[people[0]], roles[people[1]] = ColumnRole.LAST_NAME, ColumnRole.FIRST_NAME
+        if ColumnRole.EMAIL not in roles and (email := self.email_among(people)) is not None:
+            roles[email] = ColumnRole.EMAIL
+        for role, places in self._slot_columns.items():
+            for place in places:
+                roles[place] = role
+        return roles
+
+    def reason_to_skip(self, row: Row) -> str:
+        status = "" if self._status is None else row.cells[self._status].casefold()
+        is_open = self._completed is not None and row.cells[self._completed] == "-"
+        if status == "-":
+            return "Left out, for having no attempt"
+        return "Left out, as an unfinished attempt" if is_open or status in _UNFINISHED else ""
+
+    def warnings(self) -> list[str]:
+        warnings = ["The report does not say what each question is worth. Check the maximums."]
+        if not any(map(self._start_time, self.table.rows)):
+            warnings.append("Its dates cannot be read, so a later row counts as a later attempt.")
+        return warnings
+
+    def oldest_first(self, attempts: Sequence[Row]) -> list[Row]:
+        times = {row.number: self._start_time(row) for row in attempts}
+        if None in times.values():
+            return list(attempts)
+        return sorted(attempts, key=lambda row: times[row.number] or datetime.min)
+
+    def goes_by_slot(self, columns: AnswerColumns) -> bool:
+        return {ColumnRole.QUESTION, ColumnRole.QUESTION_ID}.isdisjoint(columns.places)
+
+    def questions(
+        self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int
+    ) -> list[Asked | None]:
+        if ColumnRole.QUESTION in columns.places:
+            return [self._asked(self.text(columns, row, ColumnRole.QUESTION)) for row in rows]
+        slot = _SLOT.fullmatch(columns.header)
+        if not slot or occurrence > 1:
+            return super().questions(columns, rows, occurrence)
+        name = f"Response {slot['number']}"
+        return [Asked(stable_key(name), name, label=name)] * len(rows)
+
+    def answer(self, columns: AnswerColumns, row: Row) -> Written:
+        text = self.text(columns, row, ColumnRole.ANSWER)
+        if not (found := _ATTACHMENTS.search(text)):
+            return text, ()
+        names = filter(None, re.split(f"{_SIZE}(?:, )?", found[1]))
+        documents = tuple(DocumentRecord(name, b"", problem=_ONLY_NAMED) for name in names)
+        return text[: found.start()].strip(), documents
+
+    def text(self, columns: AnswerColumns, row: Row, role: ColumnRole) -> str:
+        return "" if columns.cell(row, role) == "-" else super().text(columns, row, role)
+
+    def _start_time(self, row: Row) -> datetime | None:
+        return None if self._started is None else parse_time(row.cells[self._started])
+
+    def _asked(self, text: str) -> Asked | None:
+        name = self._choice_names.get(text, text)
+        is_choice = text in self._choice_names
+        return Asked(stable_key(name), name, name, is_choice=is_choice) if text else None
+
+    @cached_property
+    def _choice_names(self) -> dict[str, str]:
+        replies: dict[str, set[str]] = defaultdict(set)
+        for question in self._slot_columns.get(ColumnRole.QUESTION, []):
+            number = self._slots[question]["number"]
+            others = [p for p, slot in self._slots.items() if slot["number"] == number]
+            columns = AnswerColumns({ColumnRole.QUESTION: question})
+            for row in self.table.rows:
+                text = self.text(columns, row, ColumnRole.QUESTION)
+                replies[text] |= {row.cells[p].removeprefix("'") for p in others if p != question}
+        return choice_questions({text: given - {*NOTHING} for text, given in replies.items()})
+
+    @cached_property
+    def _slots(self) -> dict[int, re.Match[str]]:
+        found = {place: _SLOT.fullmatch(header) for place, header in enumerate(self.headers)}
+        after = self._grade or 0
+        return {
+            place: slot
+            for place, slot in found.items()
+            if slot and (meaning_of(slot[0]) in _SLOT_ROLES or 0 < after < place)
+        }
+
+    @cached_property
+    def _slot_columns(self) -> dict[ColumnRole, list[int]]:
+        by_word = defaultdict(list)
+        for place, slot in self._slots.items():
+            by_word[slot["word"].casefold()].append(place)
+        roles = [_SLOT_ROLES.get(meaning_of(word) or Meaning.OTHER) for word in by_word]
+        # Moodle keeps their order, so unknown words may leave just one possibility.
+        possible = [
+            order
+            for order in combinations(_SLOT_ROLES.values(), len(roles))
+            if ColumnRole.ANSWER in order
+            and all(role in (None, other) for role, other in zip(roles, order, strict=True))
+        ]
+        chosen = possible[0] if len(possible) == 1 else roles
+        return {role: places for role, places in zip(chosen, by_word.values(), strict=True) if role}
+
+    @cached_property
+    def _grade(self) -> int | None:
+        graded = (place for place, one in enumerate(self.headers) if MOODLE_GRADE.fullmatch(one))
+        return next(graded, None)
+
+    @cached_property
+    def _status(self) -> int | None:
+        return self._about_attempt(4, "status", "state", "tila")
+
+    @cached_property
+    def _started(self) -> int | None:
+        return self._about_attempt(3, "started", "startedon", "aloitettu", "begonnen", "startad")
+
+    @cached_property
+    def _completed(self) -> int | None:
+        return self._about_attempt(2, "completed", "suoritettu", "beendet", "avslutad")
+
+    def _about_attempt(self, before_grade: int, *names: str) -> int | None:
+        place = self.headed(*names)
+        if place is None and self._grade is not None and self._grade >= 6:
+            return self._grade - before_grade
+        return place

@@ -1,0 +1,123 @@
+"""How any table is read. Each LMS's export overrides what it does differently."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from essaygrade.answers.readers.columns import ColumnRole, guess_roles
+from essaygrade.answers.readers.headers import is_label, split_worth
+from essaygrade.answers.readers.layout import AnswerColumns
+from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.readers.tables import Row, Table
+from essaygrade.answers.records import DocumentRecord
+
+Written = tuple[str, tuple[DocumentRecord, ...]]
+
+_EMAIL = re.compile(r"\S+@\S+")
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The question that one cell answers."""
+
+    key: str
+    name: str
+    text: str = ""
+    label: str = ""
+    worth: str = ""
+    is_choice: bool = False
+
+
+class TableFormat:
+    title = ""
+    has_attempts = False
+    """Each row is one attempt at a quiz, and holds every question that it drew."""
+    is_rough = False
+    """See `AnswerRecord.is_rough`."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.headers = table.headers
+
+    def fits(self) -> bool:
+        return True
+
+    def roles(self) -> list[ColumnRole]:
+        return guess_roles(self.headers, [row.cells for row in self.table.rows])
+
+    def check(self, roles: Sequence[ColumnRole]) -> None:
+        """Raise `UnreadableFile` if this format knows better than to ask for a mapping."""
+
+    def reason_to_skip(self, row: Row) -> str:
+        return ""
+
+    def remark(self, row: Row) -> str:
+        return ""
+
+    def warnings(self) -> list[str]:
+        return []
+
+    def oldest_first(self, attempts: Sequence[Row]) -> list[Row]:
+        return list(attempts)
+
+    def student_key(self, key: str) -> str:
+        return key
+
+    def goes_by_slot(self, columns: AnswerColumns) -> bool:
+        """Whether the column would mix several questions' answers, had the quiz been shuffled."""
+        return False
+
+    def questions(
+        self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int
+    ) -> list[Asked | None]:
+        """One for each row. `occurrence` counts the answer columns that have this header."""
+        for role in (ColumnRole.QUESTION_ID, ColumnRole.QUESTION):
+            if names := {columns.cell(row, role) for row in rows} - {""}:
+                # A file of one question may name it only once.
+                only_name = next(iter(names)) if len(names) == 1 else ""
+                return [_named(columns, row, role, only_name) for row in rows]
+        header, worth = split_worth(columns.header)
+        name = header if occurrence == 1 else f"{header} ({occurrence})"
+        label, text = (header, "") if is_label(header) else ("", header)
+        return [Asked(stable_key(name), name, text, label, worth)] * len(rows)
+
+    def answer(self, columns: AnswerColumns, row: Row) -> Written:
+        return self.text(columns, row, ColumnRole.ANSWER), ()
+
+    def text(self, columns: AnswerColumns, row: Row, role: ColumnRole) -> str:
+        # What is left of a Moodle report still has "-" for nothing; elsewhere a student wrote it.
+        cell = columns.cell(row, role)
+        is_moodles = re.fullmatch(r"(response|vastaus|antwort|svar) \d+", columns.header, re.I)
+        return "" if cell == "-" and is_moodles else cell
+
+    def column(self, place: int) -> list[str]:
+        return [row.cells[place] for row in self.table.rows]
+
+    def headed(self, *names: str) -> int | None:
+        """The first column with one of these headers, less its spaces and punctuation."""
+        bare = ["".join(re.findall(r"[^\W_]", header.casefold())) for header in self.headers]
+        return next((place for place, header in enumerate(bare) if header in names), None)
+
+    def holding(self, test: Callable[[str], object], places: Sequence[int]) -> int | None:
+        """The first of these columns in which most of what is filled in passes the test."""
+        for place in places:
+            cells = [cell for cell in self.column(place) if cell not in ("", "-")]
+            if 2 * sum(bool(test(cell)) for cell in cells) > len(cells):
+                return place
+        return None
+
+    def email_among(self, places: Sequence[int]) -> int | None:
+        return self.holding(_EMAIL.fullmatch, places)
+
+    def with_roles(self, places: dict[ColumnRole, int | None]) -> list[ColumnRole]:
+        by_place = {place: role for role, place in places.items()}
+        return [by_place.get(place, ColumnRole.IGNORED) for place in range(len(self.headers))]
+
+
+def _named(columns: AnswerColumns, row: Row, role: ColumnRole, only_name: str) -> Asked | None:
+    name = columns.cell(row, role) or only_name
+    if not name:
+        return None
+    if role == ColumnRole.QUESTION:
+        return Asked(stable_key(name), name, text=name)
+    return Asked(stable_key(name), name, columns.cell(row, ColumnRole.QUESTION), label=name)

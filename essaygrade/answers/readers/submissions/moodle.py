@@ -1,0 +1,73 @@
+"""Moodle's "Download all submissions", in folders or flat."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from essaygrade.answers.readers.documents import pictures_in
+from essaygrade.answers.readers.entries import Entry
+from essaygrade.answers.readers.students import participant_key
+from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
+from essaygrade.answers.readers.text import decode
+from essaygrade.answers.records import DocumentRecord, StudentRecord
+
+# Only the default group has no number. Before Moodle 4.1, a folder's name ended in "_".
+_PATH = re.compile(
+    r"(?:^|/)(?P<name>[^/]+?)(?:_(?P<number>\d+))?_assignsubmission_(?P<plugin>[a-z\d]+)"
+    r"(?:_?/|_)(?P<file>.+)",
+    re.IGNORECASE,
+)
+_ANONYMOUS = re.compile(r"participante?|osallistuja|teilnehmer\S*|deltagare", re.IGNORECASE)
+_GROUP = re.compile(r"(?:group|team|ryhmä|tiimi|gruppe|grupp|grupo|groupe)\b[^-]*", re.IGNORECASE)
+
+_Files = list[tuple[re.Match[str], Entry]]
+
+
+def sort_moodle_files(entries: Sequence[Entry]) -> Sorting | None:
+    by_owner: dict[str, _Files] = defaultdict(list)
+    strays = []
+    for entry in entries:
+        if found := _PATH.search(str(entry.path)):
+            by_owner[found["number"] or ""].append((found, entry))
+        else:
+            strays.append(entry)
+    if not by_owner:
+        return None
+    names = {number: files[0][0]["name"] for number, files in by_owner.items()}
+    # A group's folder carries its id where a student's has their participant number.
+    are_groups = "" in names or 2 * sum(map(_is_group, names.values())) > len(names)
+    are_alike = len(names) > 2 and len(set(names.values())) == 1
+    students = []
+    for number, files in by_owner.items():
+        name = "" if are_alike or _ANONYMOUS.fullmatch(names[number]) else names[number]
+        key = f"Group {number or 0}" if are_groups else participant_key(number)
+        students.append(_handed_in(StudentRecord(key, name), files))
+    warnings = ["The folders are taken for groups, each with one answer."] if are_groups else []
+    return Sorting("Moodle's submissions", students, strays, warnings)
+
+
+def _is_group(name: str) -> bool:
+    return bool(_GROUP.fullmatch(name))
+
+
+def _handed_in(student: StudentRecord, files: _Files) -> HandedIn:
+    work = HandedIn(student, str(files[0][1].path))
+    online: list[DocumentRecord] = []
+    for found, entry in files:
+        name = found["file"].rpartition("/")[2]
+        if found["plugin"].lower() == "onlinetext":
+            online.append(document_in(entry, name))
+        else:
+            work.documents.append(document_in(entry, name, student.name))
+    # The page's name is translated. Beside it lie the pictures that it embeds.
+    page = next((one for one in online if one.name.lower().endswith(".html")), None)
+    embedded = [one for one in online if one is not page]
+    pictures = pictures_in(decode(page.content)) if page else ()
+    if page and (pictures or not page.problem):
+        work.typed = page.text
+        figures = [replace(one, text="", problem="") for one in embedded]
+        work.documents += (embedded or pictures) if pictures else figures
+    else:
+        work.documents += online
+    return work

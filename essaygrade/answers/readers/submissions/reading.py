@@ -1,0 +1,53 @@
+from collections.abc import Sequence
+
+from essaygrade.answers.readers.documents import answer_text, is_handed_in
+from essaygrade.answers.readers.entries import Entry
+from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.questions import SUBMISSION_KEY, SUBMISSION_LABEL, QuestionDraft
+from essaygrade.answers.readers.submissions.canvas import sort_canvas_files
+from essaygrade.answers.readers.submissions.handed_in import Sorting
+from essaygrade.answers.readers.submissions.loose import StudentsBy, sort_loose_files
+from essaygrade.answers.readers.submissions.moodle import sort_moodle_files
+from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind
+
+
+def read_submissions(
+    entries: Sequence[Entry], by: StudentsBy | None = None, kind: Kind | None = None
+) -> ClassRecords:
+    """With `by`, files that only look like an LMS's are read as the instructor says."""
+    sorting = _sort(entries, by)
+    drafts: dict[str, QuestionDraft] = {}
+    for work in sorting.students:
+        key = work.question_key
+        label = SUBMISSION_LABEL if key == SUBMISSION_KEY else f"Question {key}"
+        draft = drafts.setdefault(key, QuestionDraft(key, key, label))
+        text = answer_text(work.typed, work.documents)
+        draft.answers[work.student.key] = AnswerRecord(
+            work.student, key, text, place=work.place, documents=tuple(work.documents)
+        )
+    warnings = list(sorting.warnings)
+    if sorting.strays:
+        warnings.append(f"Left out, for being no student's: {_listed(sorting.strays)}.")
+    return ClassRecords(
+        [draft.finish(kind) for draft in drafts.values()],
+        [answer for draft in drafts.values() for answer in draft.answers.values()],
+        warnings,
+        source=sorting.source,
+    )
+
+
+def _sort(entries: Sequence[Entry], by: StudentsBy | None) -> Sorting:
+    if not entries:
+        raise UnreadableFile("There are no files in it.")
+    if not by and (sorting := sort_moodle_files(entries) or sort_canvas_files(entries)):
+        return sorting
+    if not any(is_handed_in(entry.path.name) for entry in entries):
+        raise UnreadableFile(
+            f"There are no documents among {_listed(entries)}. Upload a table or a ZIP on its own."
+        )
+    return sort_loose_files(entries, by)
+
+
+def _listed(entries: Sequence[Entry]) -> str:
+    more = f" and {len(entries) - 5} more" if len(entries) > 5 else ""
+    return ", ".join(str(entry.path) for entry in entries[:5]) + more

@@ -1,0 +1,64 @@
+"""Whether a record is the answer that is stored, a poorer copy of it, or something new."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from essaygrade.answers.models import Answer, Document
+from essaygrade.answers.readers import answer_text
+from essaygrade.answers.records import AnswerRecord, DocumentRecord
+
+
+def is_same(record: AnswerRecord, answer: Answer) -> bool:
+    """What has been read is compared by its text, and what has not by its bytes."""
+    return record.text == answer.text and _unread(record.documents) == _unread(_files(answer))
+
+
+def is_poorer_copy(record: AnswerRecord, answer: Answer) -> bool:
+    """Whether the record is the stored answer less what its source leaves out or failed to get."""
+    stored = _files(answer)
+    if record.is_rough and not answer.is_rough:
+        texts = [DocumentRecord(one.name, b"", one.text) for one in stored]
+        is_alike = _bare(answer_text(record.text, texts)) == _bare(answer.text)
+        return is_alike and (bool(stored) or not record.documents)
+    kept = {_bare(one.name) for one in stored if one.digest}
+    missing = {_bare(one.name) for one in record.documents if one.problem and not one.content}
+    arrived = (one for one in record.documents if one.content)
+    return (
+        bool(missing)
+        and missing <= kept
+        and _unread(arrived) <= _unread(stored)
+        and all(paragraph in answer.text for paragraph in record.text.split("\n\n"))
+    )
+
+
+def is_cleaner_copy(record: AnswerRecord, answer: Answer) -> bool:
+    """Whether the record has just the stored words, with the paragraphs and case that they lost."""
+    is_better = answer.is_rough and not record.is_rough and answer.is_readable == record.is_readable
+    is_typed = bool(record.text) and not record.documents
+    return is_better and is_typed and _bare(record.text) == _bare(answer.text)
+
+
+def is_fuller_copy(record: AnswerRecord, answer: Answer) -> bool:
+    """Whether the record is what a rough source gave, followed by the files that it lacked."""
+    is_better = answer.is_rough and not record.is_rough
+    return is_better and _bare(record.text).startswith(_bare(answer.text))
+
+
+def would_lose_files(record: AnswerRecord, answer: Answer) -> bool:
+    """A source that never has files cannot show that the student took theirs away."""
+    has_files = any(one.digest for one in _files(answer))
+    return record.is_rough and (has_files or not record.text and bool(answer.text))
+
+
+def _files(answer: Answer) -> list[Document]:
+    return list(answer.documents.all())
+
+
+def _unread(documents: Iterable[Document | DocumentRecord]) -> set[str]:
+    return {one.digest or one.name for one in documents if one.problem}
+
+
+def _bare(text: str) -> str:
+    """Moodle's reports put bold in capitals, italics between "_" and list items after "*"."""
+    return re.sub(r"[\s_*]", "", unicodedata.normalize("NFKC", text)).upper().casefold()
