@@ -35,6 +35,7 @@ from essaygrade.answers.readers import (
     read_records,
     read_submissions,
 )
+from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
@@ -135,7 +136,8 @@ class Upload:
     def lookalike(self) -> Assessment | None:
         """When a new assessment is about to be made, one that has all these questions."""
         keys = {question.key for question in self.records.questions}
-        for assessment in [] if self.target else reversed(self.assessments):
+        # Every assignment has the same one question.
+        for assessment in [] if self.target or SUBMISSION_KEY in keys else self.assessments[::-1]:
             if keys <= set(assessment.questions.values_list("key", flat=True)):
                 return assessment
         return None

@@ -196,6 +196,17 @@ def test_an_odt_leaves_out_comments_and_puts_notes_last():
     assert read_document("a.odt", content).text == expected
 
 
+def test_an_odt_keeps_a_power_apart_from_its_base():
+    document = odfdo.Document("text")
+    style = odfdo.Style("text", name="up")
+    style.set_properties({"style:text-position": "super 58%"})
+    document.insert_style(style, automatic=True)
+    paragraph = odfdo.Paragraph("About 102 cells.")
+    paragraph.set_span("up", regex="2")
+    document.body.append(paragraph)
+    assert read_document("a.odt", saved(document)).text == "About 10² cells."
+
+
 @pytest.mark.parametrize(
     ("top", "kept"),
     [

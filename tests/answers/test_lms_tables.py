@@ -151,9 +151,23 @@ def test_a_worksheet_without_online_text_points_to_the_zip(read):
         read(content)
 
 
-def test_a_studys_participants_are_not_a_worksheet(read):
-    records = read([["Identifier", "Status", "Why?"], ["P1", "done", "heat"]])
-    assert given(records) == {("P1", "why?"): "heat"}
+@pytest.mark.parametrize(
+    "headers",
+    [
+        ["Identifier", "Status", "Why? (2 points)", "How? (3 points)"],
+        ["Student", "Score/10", "Q1", "Q2"],
+        ["Student", "Total/10", "Question 1", "Question 2"],
+    ],
+)
+def test_an_instructors_own_table_is_not_taken_for_an_export(read, headers):
+    records = read([headers, ["P1", "7", "1: heat", "2"], ["P2", "8", "-", "3"]])
+    assert records.source == ""
+    assert list(given(records).values()) == ["1: heat", "-", "2", "3"]
+
+
+def test_a_report_trimmed_to_names_and_responses_is_still_asked_about(read):
+    records = read([["Last name", "First name", "Response 1"], ["Oka", "Ada", "-"]])
+    assert records.goes_by_slot and given(records) == {("Ada Oka", "response 1"): ""}
 
 
 QUESTIONS = ["701: Why is it so? (2 points)", "2.5", "702: Name: one gas", "1.0"]
@@ -181,6 +195,12 @@ def test_canvas_student_analysis_is_read_by_position(read, about):
         ("Name: one gas", "1.00"),
     ]
     assert {answer.student.name for answer in records.answers} == {"Ada Oka", "Ben Li"}
+
+
+def test_a_canvas_question_whose_headers_were_edited_does_not_vanish(read):
+    header = ["name", "id", "7: Why?", "1.0", "Who?", "2.0", "9: How?", "", "score"]
+    records = read([header, ["Ada", "11", "a", "0", "b", "0", "c", "0", "0"]])
+    assert given(records) == {("11", "7"): "a", ("11", "who?"): "b", ("11", "9"): "c"}
 
 
 def test_a_canvas_survey_has_no_students_and_an_upload_question_no_text(read):

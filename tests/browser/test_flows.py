@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.classes import SAMPLE
+from tests.support.documents import as_docx, as_png, as_scan
 from tests.support.platform import running_lms
 from tests.support.site import run, running
 
@@ -165,6 +166,35 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     )
     assert marks[confirmed] == (3, feedback, "by arguments, not read")
     assert marks[rejected] == (None, None, "ungraded")
+
+
+def test_a_folder_is_uploaded_and_its_scans_are_marked(page, site, tmp_path):
+    # More files than Django takes as separate parts of one request.
+    files = {f"S{n}/essay.txt": b"Cars pollute the air." for n in range(110)}
+    files |= {"Ada/scan.pdf": as_scan(), "Ben/photo.png": as_png(), "Cy/a.docx": as_docx("Noise.")}
+    for name, content in files.items():
+        (tmp_path / "Week 1" / name).parent.mkdir(parents=True)
+        (tmp_path / "Week 1" / name).write_bytes(content)
+    start_upload(page, site, [tmp_path / "Week 1/Ada/scan.pdf", tmp_path / "Week 1/Cy/a.docx"])
+    expect(page.locator("#preview")).to_contain_text("2 new answers")
+    page.get_by_label("Or a folder").set_input_files(tmp_path / "Week 1")
+    expect(page.locator("#preview")).to_contain_text("113 new answers")
+    expect(page.locator(".unreadable")).to_contain_text("Ada, scan.pdf: It is a scan")
+    click(page, "Import")
+
+    click(page, "Submission")
+    click(page, "Open the list")
+    click(page, "Ada")
+    with page.expect_download() as started:
+        click(page, "Download scan.pdf")
+    assert started.value.path().read_bytes() == as_scan()
+    page.get_by_label("Points").fill("1")
+    click(page, "Save mark")
+    expect(page.get_by_alt_text("photo.png")).to_have_js_property("naturalWidth", 60)
+    page.get_by_label("Points").fill("0,5")
+    click(page, "Save mark")
+    expect(page.locator(".originals")).to_contain_text("0.5 / 1")
+    expect(page.locator("#progress")).to_contain_text("2 of 113 marked")
 
 
 def test_a_wrong_file_and_an_expired_sign_in_are_explained(page, site, tmp_path):

@@ -76,6 +76,7 @@ def test_another_assignments_files_are_another_assessment(teacher, course):
         teacher, course, worksheet({"Ada Oka": "On a new topic.", "Ben Li": ""})
     ).store()
     assert Assessment.objects.count() == 2
+    assert "same questions" not in UploadPage(teacher, course, {"Dee.txt": b"New."}).text
 
 
 def imported(instructor, question, record):

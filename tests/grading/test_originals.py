@@ -120,6 +120,14 @@ def test_a_partly_scanned_essay_is_not_marked_unread_nor_a_scan_shown_as_blank(
     assert teacher.post(url, {"action": "save"}, headers=HTMX).status_code == 422
 
 
+@pytest.mark.parametrize("kind", ["essay", "short"])
+def test_scans_beside_nothing_but_a_blank_are_analysed(teacher, upload, kind):
+    question = upload(SCANS | {"eli.txt": b""}, kind)
+    run_queued_jobs()
+    page = text_of(page_of(teacher, "question", question))
+    assert "2 answers must be read" in page and "failed" not in page and "to analyse" not in page
+
+
 def test_another_scan_is_another_version_and_never_outdated(teacher, course, upload):
     question = upload(SCANS)
     assert "0 new answers, 2 already here" in UploadPage(teacher, course, SCANS).text

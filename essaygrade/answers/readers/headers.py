@@ -70,7 +70,7 @@ MOODLE_PARTICIPANT = re.compile(r"\D{2,30}?(?P<number>\d{1,18})")
 # Every part of a worksheet's status is followed by a dash, the last one too.
 MOODLE_STATUS = re.compile(r"[^\n]{3,300} -\s+-")
 _CANVAS_QUESTION = re.compile(r"\d+:(?: .*)?", re.DOTALL)
-_POSSIBLE_POINTS = re.compile(r"\d{1,5}(?:[.,]\d+)?")
+POSSIBLE_POINTS = re.compile(r"\d{1,5}(?:[.,]\d+)?", re.ASCII)
 
 
 def meaning_of(header: str) -> Meaning | None:
@@ -126,12 +126,11 @@ def reads_as_question(header: str) -> bool:
 
 
 def canvas_questions(headers: Sequence[str]) -> list[int]:
-    """The columns headed "<id>: <text>" that have their possible points as the next header."""
-    return [
-        place
-        for place, header in enumerate(headers[:-1])
-        if _CANVAS_QUESTION.fullmatch(header) and _POSSIBLE_POINTS.fullmatch(headers[place + 1])
-    ]
+    """The columns headed "<id>: <text>", each with its possible points as the next header."""
+    named = {n for n, header in enumerate(headers[:-1]) if _CANVAS_QUESTION.fullmatch(header)}
+    priced = {n for n, header in enumerate(headers[1:]) if POSSIBLE_POINTS.fullmatch(header)}
+    # One whole pair shows the format. A question whose headers were edited must not vanish.
+    return sorted(named | priced) if named & priced else []
 
 
 def heads_an_export(cells: Sequence[str], below: Sequence[str]) -> bool:

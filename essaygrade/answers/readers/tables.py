@@ -163,9 +163,7 @@ def _header_place(rows: Sequence[Row]) -> int:
     sample = rows[:_ROWS_SAMPLED]
     known = [_known_meanings(row) for row in sample]
     for place, meanings in enumerate(known):
-        below = rows[place + 1].cells if place + 1 < len(rows) else []
-        is_usual = Meaning.ANSWER in meanings and len(meanings) > 1
-        if is_usual or heads_an_export(sample[place].cells, below):
+        if Meaning.ANSWER in meanings and len(meanings) > 1:
             return place
     widths = [sum(map(bool, row.cells)) for row in sample]
     # Titles and notes are narrower than the table.
@@ -173,7 +171,9 @@ def _header_place(rows: Sequence[Row]) -> int:
     wide = [place for place, width in enumerate(widths) if width >= usual]
     for place, row in enumerate(sample[: wide[0] + 4]):
         is_caption = widths[place] <= 2 and (place not in wide or row.cells[0].endswith(":"))
-        if not is_caption and (known[place] or any(map(asks_something, row.cells))):
+        below = rows[place + 1].cells if place + 1 < len(rows) else []
+        is_telling = known[place] or any(map(asks_something, row.cells))
+        if not is_caption and (is_telling or heads_an_export(row.cells, below)):
             return place
     return wide[0]
 

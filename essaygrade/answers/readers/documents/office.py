@@ -25,6 +25,9 @@ _WORD_UNSEEN = (
 )
 _WORD_PICTURES = ".//w:drawing | .//w:pict | .//w:object | .//w:altChunk"
 _ODT_UNSEEN = ".//office:annotation | .//text:tracked-changes | .//text:note-citation"
+_ODT_RAISED = """.//text:span[@text:style-name = //style:style[style:text-properties[
+    starts-with(@style:text-position, "super") or substring-before(@style:text-position, "%") > 0
+]]/@style:name]"""
 _ODT_PARAGRAPHS = (
     "(.//text:p | .//text:h)[not(ancestor::text:p or ancestor::text:h)]"  # the outer holds its text
 )
@@ -50,6 +53,8 @@ def read_odt(content: bytes) -> Extract:
         if b"encryption-data" in package.read("META-INF/manifest.xml"):
             return Extract(problem="It is protected by a password.")
     body = odfdo.Document(io.BytesIO(content)).body
+    for span in body.get_elements(_ODT_RAISED):
+        span.text = raised(span.text)
     for unseen in body.get_elements(_ODT_UNSEEN):
         unseen.delete()
     notes = body.get_elements(".//text:note-body")
@@ -86,4 +91,6 @@ def _run_text(run: Any) -> str:
         return text
     if style.vanish is not None and style.vanish.val:
         return ""
-    return raised(text) if style.superscript else text
+    # LibreOffice may give a superscript as a distance from the baseline.
+    is_raised = style.superscript or style.xpath("w:position[@w:val > 0]")
+    return raised(text) if is_raised else text

@@ -8,8 +8,9 @@ from functools import cached_property
 from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.documents import html_text, is_handed_in, pictures_in
 from essaygrade.answers.readers.formats.plain import Asked, TableFormat, Written
-from essaygrade.answers.readers.headers import canvas_questions
+from essaygrade.answers.readers.headers import POSSIBLE_POINTS, canvas_questions
 from essaygrade.answers.readers.layout import AnswerColumns
+from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.tables import Row
 from essaygrade.answers.records import DocumentRecord
 
@@ -21,6 +22,7 @@ _TYPED_ITEMS = re.compile(r"essay|fill|file", re.IGNORECASE)
 class _StudentAnalysis(TableFormat):
     title = "Canvas's Student Analysis report"
     has_attempts = True
+    is_rough = True
 
     @property
     def answer_places(self) -> list[int]:
@@ -83,8 +85,12 @@ class ClassicAnalysis(_StudentAnalysis):
         if place not in self.answer_places:
             return super().questions(columns, rows, occurrence)
         key, _, text = columns.header.partition(":")
-        worth = Decimal(self.headers[place + 1].replace(",", ".")).quantize(Decimal("0.01"))
-        asked = Asked(key, text.strip() or key, text.strip(), worth=str(worth))
+        if not key.isdecimal():
+            key, text = stable_key(columns.header), columns.header
+        worth = self.headers[place + 1]
+        if POSSIBLE_POINTS.fullmatch(worth):
+            worth = f"{Decimal(worth.replace(',', '.')):.2f}"
+        asked = Asked(key, text.strip() or key, text.strip(), worth=worth)
         # A question that was drawn and left blank has its zero points beside it.
         return [asked if any(row.cells[place : place + 2]) else None for row in rows]
 

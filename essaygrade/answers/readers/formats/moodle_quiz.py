@@ -35,8 +35,10 @@ class ResponsesReport(MoodleTable):
     has_attempts = True
 
     def fits(self) -> bool:
-        has_attempt_columns = None not in (self._status, self._completed)
-        return bool(self._slots) and (self._grade is not None or has_attempt_columns)
+        is_whole = None not in (self._status, self._started, self._completed)
+        has_names = {Meaning.FIRST_NAME, Meaning.LAST_NAME} <= set(map(meaning_of, self.headers))
+        is_trimmed = self._is_english and (has_names or self._grade is not None)
+        return bool(self._slots) and (is_whole or is_trimmed)
 
     def roles(self) -> list[ColumnRole]:
         roles = [role if role in STUDENT_ROLES else ColumnRole.IGNORED for role in super().roles()]
@@ -144,6 +146,10 @@ class ResponsesReport(MoodleTable):
         return {role: places for role, places in zip(chosen, by_word.values(), strict=True) if role}
 
     @cached_property
+    def _is_english(self) -> bool:
+        return any(slot["word"].casefold() == "response" for slot in self._slots.values())
+
+    @cached_property
     def _grade(self) -> int | None:
         graded = (place for place, one in enumerate(self.headers) if MOODLE_GRADE.fullmatch(one))
         return next(graded, None)
@@ -162,6 +168,7 @@ class ResponsesReport(MoodleTable):
 
     def _about_attempt(self, before_grade: int, *names: str) -> int | None:
         place = self.headed(*names)
-        if place is None and self._grade is not None and self._grade >= 6:
-            return self._grade - before_grade
-        return place
+        if place is not None or self._is_english or self._grade is None:
+            return place
+        is_in_place = 6 <= self._grade < min(self._slots, default=0)
+        return self._grade - before_grade if is_in_place else None

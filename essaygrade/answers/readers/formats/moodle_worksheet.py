@@ -23,19 +23,18 @@ _FILES = DocumentRecord(
 )
 _NOT_SUBMITTED = re.compile(r"no submission|ei palautusta|keine abgabe|ingen inlämning", re.I)
 _DRAFT = re.compile(r"draft|luonnos|entwurf|utkast", re.I)
-_LAST_MODIFIED = re.compile(r".+\(.+\)")
+_OWN_HEADERS = ("onlinetext", "gradecanbechanged")
+_LAST_MODIFIED = re.compile(r"[^?]+\(\D+\)")
 
 
 class GradingWorksheet(MoodleTable):
     title = "Moodle's grading worksheet"
 
     def fits(self) -> bool:
-        is_moodles = self._status is not None and (
-            self.headed("gradecanbechanged", "onlinetext") is not None
-            or any(map(MOODLE_STATUS.fullmatch, self.column(self._status)))
-            or len(self._modified) == 2
-        )
-        return is_moodles and self._identifier is not None
+        is_named = None not in (self.headed("identifier"), self.headed(*_OWN_HEADERS))
+        statuses = [] if self._status is None else self.column(self._status)
+        is_shaped = any(map(MOODLE_STATUS.fullmatch, statuses)) or len(self._modified) == 2
+        return self._identifier is not None and (is_named or (bool(statuses) and is_shaped))
 
     def roles(self) -> list[ColumnRole]:
         guessed = {role: place for place, role in enumerate(super().roles())}
