@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-quality lint format
+.PHONY: setup demo test test-quality test-large lint format
 
 setup: .venv/.ready
 
@@ -16,10 +16,14 @@ demo: setup
 # The tests use the real language model, fetched first so that no test waits for a download.
 test: setup
 	$(BIN)/essaygrade fetchmodel
-	$(BIN)/pytest -m "not quality"
+	$(BIN)/pytest -m "not quality and not large"
 
 test-quality: setup
 	$(BIN)/pytest -m quality
+
+test-large: setup
+	$(BIN)/essaygrade fetchmodel
+	$(BIN)/pytest -m large
 
 lint: setup
 	$(BIN)/ruff check .

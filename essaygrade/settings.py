@@ -14,7 +14,14 @@ _PACKAGE = Path(__file__).resolve().parent
 
 SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
-JOB_HANDLERS = {"analysis": "essaygrade.analysis.pipeline.analyse"}
+LMS_TIMEOUT: float = env.float("ESSAYGRADE_LMS_TIMEOUT", 30)
+JOB_HANDLERS = {
+    "analysis": "essaygrade.analysis.pipeline.analyse",
+    "roster": "lti.roster.sync_job",
+    "pull": "lti.pulling.pull",
+    "preview": "lti.previewing.preview",
+    "release": "lti.sending.send",
+}
 
 DEBUG = env.bool("ESSAYGRADE_DEBUG", False)
 # Lazy, so that commands which store nothing leave no key behind.
@@ -50,12 +57,14 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "lti.cookies.partition_cookies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "essaygrade.courses.access.SignInRequiredMiddleware",
+    "lti.sessions.CourseAccountMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "lti.framing.frame_policy",
 ]

@@ -5,6 +5,7 @@ from essaygrade.operations.health import healthz
 urlpatterns = [
     path("", include("essaygrade.courses.urls")),
     path("courses/<int:course_id>/", include("essaygrade.grading.urls")),
+    path("courses/<int:course_id>/", include("lti.course_urls")),
     path("lti/", include("lti.urls")),
     path("healthz", healthz, name="healthz"),
 ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from lti.protocol import CLAIM
+from lti.protocol import claim
 
 _SESSION_KEY = "lti_frame_origins"
 _ORIGIN = re.compile(r"https?://[A-Za-z0-9.-]+(?::\d+)?(?=/|\Z)")
@@ -14,11 +14,10 @@ _ORIGIN = re.compile(r"https?://[A-Za-z0-9.-]+(?::\d+)?(?=/|\Z)")
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
-def allow_framing(request: HttpRequest, claims: dict[str, Any]) -> None:
+def allow_framing(request: HttpRequest, claims: dict[str, Any], lms_url: str = "") -> None:
     # Hosted Canvas's issuer is not the school's address, but its return URL is.
-    presentation = claims.get(f"{CLAIM}launch_presentation")
-    return_url = presentation.get("return_url") if isinstance(presentation, dict) else None
-    origins = (_ORIGIN.match(str(url)) for url in (claims["iss"], return_url))
+    return_url = claim(claims, "launch_presentation").get("return_url")
+    origins = (_ORIGIN.match(str(url)) for url in (claims["iss"], return_url, lms_url))
     known = request.session.get(_SESSION_KEY, [])
     request.session[_SESSION_KEY] = sorted({*known, *(found[0] for found in origins if found)})
 

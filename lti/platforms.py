@@ -1,5 +1,6 @@
 """The platforms that may launch the tool."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -10,25 +11,55 @@ from pylti1p3.registration import Registration
 from pylti1p3.tool_config.abstract import ToolConfAbstract
 
 from essaygrade.courses.api import Refused
-from lti.models import Deployment, Platform
+from essaygrade.encryption import encrypt
+from essaygrade.outbound import Client, origin_of
+from lti.errors import expecting_sense
+from lti.models import Deployment, Identity, Platform
+
+_MAX_KEYSET_BYTES = 1024 * 1024
 
 
 @transaction.atomic
 def register_platform(
-    issuer: str, client_id: str, deployment_id: str, auth_url: str, keyset_url: str
+    issuer: str, client_id: str, deployment_id: str, auth_url: str, keyset_url: str, **more: Any
 ) -> Deployment:
+    """Add or change a platform, and add a deployment. `more` are its other fields."""
     identity = {"issuer": issuer, "client_id": client_id}
     platform = Platform.objects.filter(**identity).first() or Platform(**identity)
-    platform.auth_url, platform.keyset_url = auth_url, keyset_url
+    for name, value in {"auth_url": auth_url, "keyset_url": keyset_url, **more}.items():
+        setattr(platform, name, value)
+    save_platform(platform, [deployment_id])
+    return platform.deployments.get(key=deployment_id)
+
+
+@transaction.atomic
+def save_platform(platform: Platform, deployment_ids: Iterable[str], api_secret: str = "") -> None:
+    """Deployments are only ever added, since courses and accounts belong to them."""
+    stored = Platform.objects.filter(pk=platform.pk).first()
+    if stored and origin_of(stored.api_url) != origin_of(platform.api_url):
+        # Credentials must not follow the address to another host.
+        platform.encrypted_api_secret = ""
+        platform.grants.all().delete()
+    if api_secret:
+        platform.encrypted_api_secret = encrypt(api_secret)
     try:
         platform.full_clean()
         platform.save()
-        deployment, _ = Deployment.objects.get_or_create(platform=platform, key=deployment_id)
-        deployment.full_clean()
+        for key in deployment_ids:
+            if not platform.deployments.filter(key=key).exists():
+                deployment = Deployment(platform=platform, key=key)
+                deployment.full_clean()
+                deployment.save()
     except ValidationError as error:
         problems = (f"{name}: {' '.join(texts)}" for name, texts in error.message_dict.items())
         raise Refused(" ".join(problems)) from error
-    return deployment
+
+
+@transaction.atomic
+def remove_platform(platform: Platform) -> None:
+    if Identity.objects.filter(deployment__platform=platform).exists():
+        raise Refused("Courses have been opened from this LMS, so its registration must stay.")
+    platform.delete()
 
 
 def find_platform(issuer: str, client_id: str | None) -> Platform:
@@ -38,6 +69,16 @@ def find_platform(issuer: str, client_id: str | None) -> Platform:
     if len(found) != 1:
         raise LtiException("this LMS and client ID are not registered here")
     return found[0]
+
+
+def fetch_keys(platform: Platform) -> list[Any]:
+    # A registration for launches alone calls nothing but this URL, which its administrator typed.
+    private_network = platform.private_network or not platform.token_url
+    reply = Client(private_network=private_network, patient=False).request(
+        "GET", platform.keyset_url, limit=_MAX_KEYSET_BYTES
+    )
+    with expecting_sense():
+        return list(reply.json()["keys"])
 
 
 class RegisteredPlatforms(ToolConfAbstract[Any]):
@@ -58,7 +99,9 @@ class RegisteredPlatforms(ToolConfAbstract[Any]):
     def find_deployment_by_params(
         self, iss: str, deployment_id: str, client_id: str, *args: Any, **kwargs: Any
     ) -> LibraryDeployment:
-        if not find_platform(iss, client_id).deployments.filter(key=deployment_id).exists():
+        platform = find_platform(iss, client_id)
+        is_known = platform.deployments.filter(key=deployment_id).exists()
+        if not (is_known or platform.accepts_new_deployments):
             raise LtiException(f"deployment {deployment_id} is not registered here")
         return LibraryDeployment().set_deployment_id(deployment_id)
 

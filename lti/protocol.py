@@ -9,7 +9,6 @@ from datetime import timedelta
 from typing import Any, cast
 
 import jwt
-import requests
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from pylti1p3.contrib.django.message_launch import DjangoMessageLaunch
@@ -17,14 +16,20 @@ from pylti1p3.contrib.django.oidc_login import DjangoOIDCLogin
 from pylti1p3.exception import LtiException
 from pylti1p3.session import SessionService
 
+from essaygrade.courses.api import Refused
 from lti.models import Deployment, PendingLaunch
-from lti.platforms import RegisteredPlatforms, find_platform
+from lti.platforms import RegisteredPlatforms, fetch_keys, find_platform
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 
 _LOGIN_LIFETIME = timedelta(minutes=5)
 _CLOCK_SKEW_SECONDS = 5
-_KEYSET_TIMEOUT_SECONDS = 10
+
+
+def claim(claims: dict[str, Any], name: str) -> dict[str, Any]:
+    """A claim that should be an object, by its full name or its name in LTI's core."""
+    value = claims.get(name if ":" in name else CLAIM + name)
+    return value if isinstance(value, dict) else {}
 
 
 def start_login(request: HttpRequest, launch_url: str) -> HttpResponse:
@@ -57,7 +62,8 @@ def accept_launch(request: HttpRequest) -> tuple[Deployment, dict[str, Any]]:
     ).delete()
     if not consumed:
         raise LtiException("it has been used already, has expired, or answers another login")
-    return platform.deployments.get(key=claims[f"{CLAIM}deployment_id"]), claims
+    key = str(claims[f"{CLAIM}deployment_id"])[:255]
+    return platform.deployments.get_or_create(key=key)[0], claims
 
 
 class _NoSession(SessionService):
@@ -93,10 +99,7 @@ class _Launch(DjangoMessageLaunch):
     def validate_state(self) -> Any:
         state = self._get_request_param("state")
         if not state or self._cookie_service.get_cookie(state) != state:
-            raise LtiException(
-                "this browser did not start it, or blocks cookies inside the LMS's frame; "
-                "set the activity to open in a new window"
-            )
+            raise LtiException("this browser did not start it, or blocks essaygrade's cookies")
         return self
 
     def validate_jwt_format(self) -> Any:
@@ -117,10 +120,8 @@ class _Launch(DjangoMessageLaunch):
 
     def fetch_public_key(self, key_set_url: str) -> Any:
         try:
-            reply = requests.get(key_set_url, timeout=_KEYSET_TIMEOUT_SECONDS)
-            reply.raise_for_status()
-            return {"keys": list(reply.json()["keys"])}
-        except (requests.RequestException, KeyError, TypeError) as error:
+            return {"keys": fetch_keys(find_platform(self.get_iss(), self.get_client_id()))}
+        except Refused as error:
             raise LtiException("the LMS's public keys could not be fetched") from error
 
     def validate_jwt_signature(self) -> Any:

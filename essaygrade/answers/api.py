@@ -119,6 +119,10 @@ def withdraw_answers(answers: Iterable[Answer]) -> None:
     Answer.objects.filter(pk__in=[answer.pk for answer in answers]).update(is_current=False)
 
 
+def add_student(assessment: Assessment, key: str) -> Student:
+    return assessment.course.students.create(source=_file_source(assessment), key=key)
+
+
 def students_of(assessment: Assessment) -> QuerySet[Student]:
     return assessment.course.students.filter(source=_file_source(assessment))
 

@@ -64,6 +64,20 @@ for_graders = _for_roles(Role.INSTRUCTOR, Role.ASSISTANT)
 for_instructors = _for_roles(Role.INSTRUCTOR)
 
 
+def for_administrators(view: View) -> View:
+    """They connect LMSs. That opens no course to them."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **route: Any) -> HttpResponse:
+        if not request.user.is_staff:
+            raise PermissionDenied("This page is for the site's administrators.")
+        response = view(request, **route)
+        add_never_cache_headers(response)
+        return response
+
+    return checked
+
+
 def _refuse(request: HttpRequest, reason: str, course_id: int) -> HttpResponse:
     if is_htmx(request):
         return _notice(reason, 422)

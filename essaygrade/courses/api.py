@@ -11,8 +11,10 @@ class Refused(Exception):
     """A request that cannot be carried out. Its message is written for the user."""
 
 
-def create_local_user(username: str, password: str, display_name: str = "") -> User:
-    user = User(username=username, display_name=display_name)
+def create_local_user(
+    username: str, password: str, display_name: str = "", *, is_administrator: bool = False
+) -> User:
+    user = User(username=username, display_name=display_name, is_staff=is_administrator)
     user.set_password(password)
     try:
         user.full_clean()

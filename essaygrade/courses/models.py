@@ -46,14 +46,37 @@ class Membership(models.Model):
         return self.role == Role.INSTRUCTOR
 
 
+class Person(models.Model):
+    """Someone on the course's roster in the LMS."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="people")
+    subject = models.CharField(max_length=255, help_text="Their LTI identifier.")
+    lms_id = models.CharField(max_length=255, blank=True, help_text="Their REST identifier.")
+    name = models.TextField(blank=True)
+    email = models.TextField(blank=True)
+    role = models.CharField(max_length=20, choices=Role, blank=True)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["name", "pk"]
+        constraints = [models.UniqueConstraint(fields=["course", "subject"], name="one_person")]
+
+    def __str__(self) -> str:
+        return self.name or self.email or f"LMS user {self.lms_id or self.subject}"
+
+
 class Student(models.Model):
-    """The author of answers. A key means something only within its source."""
+    """The author of answers, perhaps a group. A key means something only within its source."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="students")
     source = models.CharField(max_length=100)
     key = models.CharField(max_length=255)
     name = models.TextField(blank=True)
     email = models.TextField(blank=True)
+    people = models.ManyToManyField(Person, related_name="students")
+    is_matched = models.BooleanField(
+        default=False, help_text="It is settled who on the roster this is, even if nobody."
+    )
 
     class Meta:
         constraints = [

@@ -1,8 +1,11 @@
 """Template filters, available on every page."""
 
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from django import template
+from django.utils import timezone
+from django.utils.timesince import timesince
 
 from essaygrade.answers.points import format_points
 
@@ -29,3 +32,9 @@ def percent(share: float) -> str:
 def counted(number: int, noun: str) -> str:
     """`3|counted:"answer"` is "3 answers"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    is_recent = timezone.now() - moment < timedelta(minutes=1)
+    return "just now" if is_recent else f"{timesince(moment, depth=1)} ago"

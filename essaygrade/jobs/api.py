@@ -10,6 +10,9 @@ from essaygrade.courses.models import Course
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 
+# `lti` runs these jobs, and pages below it show their progress. The subject is an assessment.
+PULL_JOB = "pull"
+
 
 @transaction.atomic
 def enqueue(course: Course, kind: str, subject_id: int) -> Job:

@@ -14,6 +14,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from essaygrade.courses.api import Refused
 from essaygrade.jobs.models import Job, State
 
 CLAIM = timedelta(seconds=20)
@@ -66,7 +67,8 @@ def run_job(job_id: int) -> None:
         # The message stays out of the log: it can quote a student's text.
         trace = "".join(traceback.format_tb(error.__traceback__))
         logger.error("Job %s failed with %s\n%s", job_id, type(error).__name__, trace)
-        cause = str(error) if isinstance(error, JobFailed) else f"{type(error).__name__}: {error}"
+        is_explained = isinstance(error, JobFailed | Refused)
+        cause = str(error) if is_explained else f"{type(error).__name__}: {error}"
         run.claimed().update(state=State.FAILED, error=cause, finished_at=timezone.now())
     else:
         run.claimed().update(state=State.DONE, step="", percent=100, finished_at=timezone.now())

@@ -17,7 +17,9 @@ def browser():
         )
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path)
+        browser.path = path
+        yield browser
 
 
 @pytest.fixture

@@ -6,14 +6,18 @@ from decimal import Decimal
 import pytest
 from django.apps import apps
 from django.urls import URLResolver, get_resolver
+from django.utils import timezone
 
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.arguments import create_argument
+from lti.models import Source
 from tests.support import classes
+from tests.support.documents import as_png
 from tests.support.pages import HTMX, UploadPage, client_for, question_url, run_queued_jobs
 
-PUBLIC = {"sign-in", "sign-in/<token>", "lti/login", "lti/launch", "healthz"}
+PUBLIC = {"sign-in", "sign-in/<token>", "healthz", "lti/login", "lti/launch", "lti/jwks"}
+PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised"}
 PERSONAL = {"", "sign-out", "password"}
 FOR_INSTRUCTORS = (
     "upload",
@@ -22,6 +26,15 @@ FOR_INSTRUCTORS = (
     "<int:assessment_id>/delete",
     "<int:question_id>/delete",
     "settings",
+    "lms/",
+    "lms/pull",
+    "<int:assessment_id>/pull",
+    "match",
+    "export",
+    "release/",
+    "release/preview",
+    "release/send",
+    "<int:delivery_id>",
 )
 SECRETS = ("Biology", "warmer", "Bananas", "trombone", "Fumes")
 
@@ -35,11 +48,18 @@ def all_routes(patterns=None, prefix=""):
 
 
 ROUTES = [route for route in all_routes() if route.startswith("courses/<int:course_id>/")]
+FOR_ADMINISTRATORS = [route for route in all_routes() if route.startswith("lti/platforms/")]
 
 
 @pytest.fixture
 def ids(instructor, course, quiz, essay):
+    answer, assessment = essay.answers.first(), essay.assessment
+    answer.documents.create(name="a.png", content=as_png(), digest="0")
+    Source.objects.create(assessment=assessment, course=course, requested_by=instructor)
+    release = assessment.releases.create(previewed_by=instructor)
+    delivery = release.deliveries.create(student=answer.student, sent_at=timezone.now())
     return {
+        "delivery_id": delivery.pk,
         "course_id": course.pk,
         "assessment_id": essay.assessment_id,
         "question_id": essay.pk,
@@ -63,7 +83,9 @@ def attempts(client, route, ids):
 
 
 def stored():
-    ours = [model for model in apps.get_models() if model.__module__.startswith("essaygrade")]
+    ours = [
+        model for model in apps.get_models() if model.__module__.startswith(("essaygrade", "lti"))
+    ]
     return {model: list(model.objects.order_by("pk").values()) for model in ours}
 
 
@@ -83,14 +105,23 @@ def member(course, role):
 
 
 def test_every_route_is_accounted_for():
-    assert set(all_routes()) - set(ROUTES) == PUBLIC | PERSONAL
+    assert set(all_routes()) - set(ROUTES) == PUBLIC | PERSONAL | set(FOR_ADMINISTRATORS)
+
+
+def test_only_an_administrator_opens_the_lms_connections(teacher, ids):
+    assert_shut_out(teacher, FOR_ADMINISTRATORS, ids | {"platform_id": 1}, {403})
 
 
 def test_the_attempts_do_work_for_the_instructor(teacher, ids):
     for route in sorted(ROUTES, key=lambda route: (route.endswith("delete"), -len(route))):
         if route.endswith("<int:question_id>/delete"):
             ids["question_id"] = ids["quiz_id"]
-        assert {200, 302} & {one.status_code for one in attempts(teacher, route, ids)}, route
+        # This course has no LMS, which those pages say once they have let the instructor in.
+        responses = attempts(teacher, route, ids)
+        is_explained = any(
+            re.search(b"from an LMS|newer preview", one.content) for one in responses
+        )
+        assert is_explained or {200, 302} & {one.status_code for one in responses}, route
 
 
 def test_a_stranger_gets_nothing(client, ids):

@@ -27,7 +27,6 @@ const FUNCTIONS = [
     'mod_assign_get_grades',
     'mod_assign_get_submission_status',
     'mod_assign_get_submissions',
-    'mod_assign_get_user_mappings',
     'mod_assign_list_participants',
     'mod_assign_save_grade',
     'mod_quiz_get_attempt_review',
@@ -43,13 +42,11 @@ const CAPABILITIES = [
     'moodle/course:viewhiddenactivities',
     'moodle/course:ignoreavailabilityrestrictions',
     'moodle/site:accessallgroups',
-    'moodle/user:viewdetails', // mod_assign_list_participants, unless onlyids is set
     'moodle/grade:viewall',
     'moodle/grade:viewhidden', // also quiz marks that students may not review yet
     'gradereport/user:view',
     'mod/assign:view',
     'mod/assign:grade',
-    'mod/assign:revealidentities', // mod_assign_get_user_mappings
     'mod/quiz:view',
     'mod/quiz:viewreports',
 ];
@@ -244,6 +241,9 @@ class course_builder {
             'until_pass' => $this->assignment('Essay until passed', [
                 'attemptreopenmethod' => 'untilpass', 'maxattempts' => 3, 'gradepass' => 10,
             ]),
+            'team_until_pass' => $this->assignment('Team essay until passed', [
+                'teamsubmission' => 1, 'attemptreopenmethod' => 'untilpass', 'maxattempts' => 3, 'gradepass' => 10,
+            ], ['jose']),
             'hidden' => $this->assignment('Hidden essay', ['groupmode' => SEPARATEGROUPS]),
         ];
         set_coursemodule_visible($all['hidden']->get_course_module()->id, 0);
@@ -399,6 +399,8 @@ function add_tool(int $course, string $client): int {
     lti_set_state_for_type($type->id, LTI_TOOL_STATE_CONFIGURED);
     return (new testing_data_generator())->create_module('lti', [
         'course' => $course, 'name' => $type->name, 'typeid' => $type->id, 'toolurl' => '',
+        // The generator's own key would become the launch's audience.
+        'resourcekey' => '', 'password' => '',
         'launchcontainer' => LTI_LAUNCH_CONTAINER_DEFAULT,
         // Otherwise the activity brings a gradebook column of its own.
         'grade' => 0, 'instructorchoiceacceptgrades' => 0,

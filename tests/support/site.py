@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -23,12 +24,12 @@ def run(home, *arguments, stdin=None):
 
 
 @contextmanager
-def running(home, *arguments, command=COMMAND, env=None):
+def running(home, *arguments, command=COMMAND, env=None, port=0):
     """Start `demo` or `serve` on a free port; yields the link that it prints and its process."""
     log = home.with_name(f"{home.name}-{time.monotonic_ns()}.log")
     with log.open("w") as output:
         process = subprocess.Popen(
-            [command, *arguments, "--port", "0"],
+            [command, *arguments, "--port", str(port)],
             env=environment(home, **(env or {})),
             cwd=home.parent,
             stdout=output,
@@ -38,13 +39,18 @@ def running(home, *arguments, command=COMMAND, env=None):
 
         def printed_link():
             assert process.poll() is None, log.read_text()
-            return re.search(r"http://127\S+(?=\n)", log.read_text())
+            return re.search(r"https?://(?:127|localhost)\S+(?=\n)", log.read_text())
 
         yield wait_for(printed_link)[0], process
     finally:
         process.terminate()
         process.wait(timeout=60)
     assert "Traceback" not in log.read_text(), log.read_text()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def wait_for(condition, seconds=120):

@@ -9,11 +9,16 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_GET, require_POST
 
 from essaygrade.analysis.api import request_analysis
+from essaygrade.answers.api import students_of
 from essaygrade.answers.models import Assessment, Question
 from essaygrade.courses.access import for_graders, for_instructors, for_members, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading import export
+from essaygrade.grading.outbox import delivered_to
 from essaygrade.grading.progress import Progress, progress_of
+from essaygrade.grading.released import reports_for
+from essaygrade.jobs.api import PULL_JOB, latest_jobs
+from essaygrade.jobs.models import Job
 
 _FORMATS = {
     "csv": (export.as_csv, "text/csv; charset=utf-8"),
@@ -25,6 +30,9 @@ _FORMATS = {
 class _Section:
     assessment: Assessment
     questions: list[Progress]
+    pull: Job | None = None
+    unmatched: int = 0
+    released: int = 0
 
     @property
     def unmarked(self) -> int:
@@ -44,13 +52,21 @@ class _Section:
 def course(request: HttpRequest, member: Membership) -> HttpResponse:
     context = {"member": member, "course": member.course}
     if not member.can_grade:
-        return render(request, "courses/student.html", context)
+        return render(request, "courses/student.html", context | {"reports": reports_for(member)})
     progress = progress_of(Question.objects.filter(assessment__course=member.course))
+    assessments = list(member.course.assessments.all())
+    pulls = latest_jobs(PULL_JOB, [assessment.pk for assessment in assessments])
     sections = [
-        _Section(assessment, [p for p in progress if p.question.assessment_id == assessment.pk])
-        for assessment in member.course.assessments.all()
+        _Section(
+            assessment,
+            [one for one in progress if one.question.assessment_id == assessment.pk],
+            pulls.get(assessment.pk),
+            students_of(assessment).filter(is_matched=False).count(),
+            delivered_to(assessment),
+        )
+        for assessment in assessments
     ]
-    is_busy = any(section.analysing for section in sections)
+    is_busy = any(one.analysing or (one.pull and one.pull.is_active) for one in sections)
     template = "grading/_assessments.html" if is_htmx(request) else "grading/course.html"
     return render(request, template, context | {"sections": sections, "is_busy": is_busy})
 

@@ -13,7 +13,8 @@ failure.querySelector("button").addEventListener("click", () => { failure.hidden
 
 document.addEventListener("htmx:configRequest", (event) => {
   // Read at each request, because signing in again in another tab changes it.
-  const token = document.cookie.match(/(?:^|; )essaygrade_csrf=([^;]+)/);
+  // The last, as Django does, should an unpartitioned cookie linger beside the partitioned one.
+  const token = document.cookie.match(/.*\bessaygrade_csrf=([^;]+)/);
   if (token) event.detail.headers["X-CSRFToken"] = token[1];
   if (event.detail.verb === "post") failure.hidden = true;
 });
@@ -91,3 +92,9 @@ document.addEventListener("click", (event) => {
 document.addEventListener("cancel", (event) => {
   if (event.target.files?.length) event.target.dispatchEvent(new Event("change", { bubbles: true }));
 }, true);
+
+document.addEventListener("change", (event) => {
+  const { ticks } = event.target.dataset;
+  if (!ticks) return;
+  for (const box of document.getElementsByName(ticks)) box.checked = event.target.checked;
+});

@@ -101,8 +101,8 @@ class Assignment:
     def held(self, person):
         return self.workflow and self.states.get(person) != "released"
 
-    def save(self, person, value, comment, attempt, state, grader):
-        latest = self.latest(self.owner(person), attempt).attempt
+    def save(self, person, value, comment, attempt, state, grader, latest=None):
+        latest = self.latest(self.owner(person), attempt).attempt if latest is None else latest
         attempt = latest if attempt < 0 else attempt
         grade = self.grades.setdefault((person, attempt), Grade(self.site.next_id()))
         cell = self.gradebook[person]

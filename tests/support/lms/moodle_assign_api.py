@@ -139,8 +139,10 @@ class AssignFunctions:
             grade = (int(level) - 1) / 2 * a.maximum
         elif a.rubric:
             grade = -1
+        # Moodle notes the team's latest attempt once, before the first member's grade reopens it.
+        latest = a.latest(a.owner(person), attempt).attempt
         for member in a.members(person) if applytoall else [person]:
-            a.save(member, grade, comment or "", attempt, workflowstate, self.account.id)
+            a.save(member, grade, comment or "", attempt, workflowstate, self.account.id, latest)
             a.writes[member] += 1
 
     def _assignment(self, id):

@@ -90,12 +90,14 @@ def _attempt(quiz, person, attempt):
 
 def _activity(activity, module, cell):
     item = _item(activity.cmid, activity.name, "mod", activity.maximum, cell)
+    item |= {"itemnumber": 0}
     return item | {"itemmodule": module, "iteminstance": activity.id, "cmid": activity.cmid}
 
 
 def _item(id, name, kind, maximum, cell):
     return (
         {"id": id, "itemname": name, "itemtype": kind, "itemmodule": None, "iteminstance": None}
+        | {"itemnumber": None}
         | {"graderaw": cell.value, "grademax": maximum, "feedback": cell.feedback, "locked": False}
         | {"gradeishidden": cell.hidden, "gradehiddenbydate": False, "gradeislocked": cell.locked}
         | {"gradeisoverridden": cell.overridden, "gradedategraded": cell.modified or None}

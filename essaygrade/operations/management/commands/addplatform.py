@@ -18,12 +18,18 @@ class Command(BaseCommand):
         parser.add_argument("--deployment-id", required=True)
         parser.add_argument("--auth-url", required=True, help="its authentication request URL")
         parser.add_argument("--keyset-url", required=True, help="its public keyset (JWKS) URL")
+        parser.add_argument("--token-url", help="its access token URL, for the roster and grades")
+        parser.add_argument(
+            "--private-network", action="store_true", help="allow private addresses and plain HTTP"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
         names = ("issuer", "client_id", "deployment_id", "auth_url", "keyset_url")
+        given = {name: options[name].strip() for name in names}
+        given |= {name: options[name] for name in ("token_url", "private_network") if options[name]}
         try:
-            register_platform(**{name: options[name].strip() for name in names})
+            register_platform(**given)
         except Refused as refusal:
             raise CommandError(refusal, returncode=2) from refusal
         site = settings.SITE_URL or f"http://{LOOPBACK}:{DEFAULT_PORT}"

@@ -14,11 +14,14 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username")
         parser.add_argument("--name", default="", help="the name that pages show")
+        parser.add_argument("--admin", action="store_true", help="may connect Moodle and Canvas")
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
         try:
-            user = create_local_user(options["username"], _password(), options["name"])
+            user = create_local_user(
+                options["username"], _password(), options["name"], is_administrator=options["admin"]
+            )
         except Refused as refusal:
             raise CommandError(refusal, returncode=2) from refusal
         self.stdout.write(f"Created the account {user.username}.")

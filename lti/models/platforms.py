@@ -3,6 +3,13 @@ from django.db import models
 from essaygrade.courses.models import Course, User
 
 
+class Vendor(models.TextChoices):
+    """The values are the LMSs' own product_family_code."""
+
+    MOODLE = "moodle"
+    CANVAS = "canvas"
+
+
 class Platform(models.Model):
     """One registration of the tool in an LMS. Hosted Canvas schools share an issuer."""
 
@@ -10,12 +17,31 @@ class Platform(models.Model):
     client_id = models.CharField(max_length=255)
     auth_url = models.URLField(max_length=1000)
     keyset_url = models.URLField(max_length=1000)
+    token_url = models.URLField(max_length=1000, blank=True, help_text="For roster and grades.")
+    token_audience = models.CharField(max_length=1000, blank=True, help_text="If not that URL.")
+    name = models.CharField(max_length=255, blank=True)
+    vendor = models.CharField(max_length=20, choices=Vendor, blank=True)
+    private_network = models.BooleanField(default=False)
+    accepts_new_deployments = models.BooleanField(default=False)
+    api_url = models.URLField(max_length=1000, blank=True, help_text="Never taken from a launch.")
+    api_client_id = models.CharField(max_length=255, blank=True)
+    encrypted_api_secret = models.TextField(
+        blank=True, help_text="Moodle's web-service token, or the secret of Canvas's API key."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["issuer", "client_id"], name="one_platform")]
 
     def __str__(self) -> str:
-        return f"{self.issuer} ({self.client_id})"
+        return f"{self.name or self.issuer} ({self.client_id})"
+
+    @property
+    def lms_name(self) -> str:
+        return self.get_vendor_display() or "the LMS"
+
+    @property
+    def has_api(self) -> bool:
+        return bool(self.vendor and self.api_url and self.encrypted_api_secret)
 
 
 class Deployment(models.Model):
@@ -33,6 +59,7 @@ class Identity(models.Model):
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="identities")
     subject = models.CharField(max_length=255)
     user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    lms_id = models.CharField(max_length=255, blank=True, help_text="Their REST identifier.")
 
     class Meta:
         constraints = [
@@ -46,7 +73,10 @@ class Identity(models.Model):
 class CourseLink(models.Model):
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="course_links")
     context_id = models.CharField(max_length=255)
-    course = models.OneToOneField(Course, models.CASCADE, related_name="+")
+    course = models.OneToOneField(Course, models.CASCADE, related_name="lms")
+    roster_url = models.TextField(blank=True)
+    line_items_url = models.TextField(blank=True)
+    launched_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
@@ -55,6 +85,10 @@ class CourseLink(models.Model):
 
     def __str__(self) -> str:
         return f"{self.context_id} at {self.deployment}"
+
+    @property
+    def platform(self) -> Platform:
+        return self.deployment.platform
 
 
 class PendingLaunch(models.Model):

@@ -1,0 +1,63 @@
+"""The outbox. A preview fills it, so what is released is exactly what the instructor saw."""
+
+from django.db import models
+
+from essaygrade.answers.models import Assessment
+from essaygrade.courses.models import Person, Student, User
+
+
+class Release(models.Model):
+    assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="releases")
+    previewed_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    previewed_at = models.DateTimeField(null=True, help_text="Null until its rows are there.")
+    gradebook = models.CharField(max_length=50, blank=True, help_text="Which kind it goes to.")
+    destination = models.TextField(blank=True, help_text="The same, in words.")
+    notes = models.JSONField(default=list, help_text="What to know before releasing.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"release of assessment {self.assessment_id}"
+
+
+class DeliveryState(models.TextChoices):
+    """In the order in which they need the instructor's attention."""
+
+    FAILED = "failed", "Failed"
+    CONFLICT = "conflict", "Needs your decision"
+    HELD = "held", "Held back"
+    READY = "ready", "Ready"
+    QUEUED = "queued", "Sending"
+    DELIVERED = "delivered", "Released"
+    UNCHANGED = "unchanged", "Already released"
+
+
+class Delivery(models.Model):
+    """One person's grade on its way to the gradebook."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="deliveries")
+    student = models.ForeignKey(Student, models.CASCADE, related_name="deliveries")
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="deliveries")
+    label = models.TextField(help_text="Never names someone who is marked anonymously.")
+    state = models.CharField(max_length=20, choices=DeliveryState)
+    reason = models.TextField(blank=True)
+    total = models.DecimalField(max_digits=10, decimal_places=2, null=True)
+    out_of = models.DecimalField(max_digits=10, decimal_places=2, null=True)
+    marks = models.JSONField(default=list, help_text="Per question, as the student will see them.")
+    fields = models.JSONField(default=dict, help_text="The gradebook's fields, as they should be.")
+    added_comment = models.TextField(blank=True, help_text="For a gradebook that appends them.")
+    adds_comment = models.BooleanField(default=False, help_text="It was not there at the preview.")
+    found = models.JSONField(default=dict, help_text="The fields as the instructor was shown them.")
+    warning = models.TextField(blank=True, help_text="A doubt that the instructor was shown.")
+    hidden = models.TextField(blank=True, help_text="Why the LMS hides the grade, if it does.")
+    released_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    sent_at = models.DateTimeField(null=True, help_text="Recorded before each write.")
+    delivered_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["release", "person"], name="one_delivery")]
+
+    def __str__(self) -> str:
+        return f"delivery {self.pk}: {self.state}"

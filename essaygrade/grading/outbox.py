@@ -1,0 +1,99 @@
+"""Previewing and releasing an assessment's marks. `lti` fills the outbox and sends it."""
+
+from collections.abc import Collection, Sequence
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from essaygrade.answers.models import Assessment
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import User
+from essaygrade.grading.filters import counted
+from essaygrade.grading.models import Delivery, DeliveryState, Release
+from essaygrade.grading.results import results_of
+from essaygrade.jobs.api import enqueue, latest_jobs
+from essaygrade.jobs.models import Job
+
+PREVIEW_JOB = "preview"
+RELEASE_JOB = "release"
+RELEASED = (DeliveryState.DELIVERED, DeliveryState.UNCHANGED)
+
+
+@transaction.atomic
+def request_preview(actor: User, assessment: Assessment) -> Release:
+    """Start a new preview. Of earlier ones, only the rows that were sent are kept."""
+    Assessment.objects.select_for_update().get(pk=assessment.pk)
+    latest = assessment.releases.last()
+    if latest and (job := job_of(latest)) and job.is_active:
+        if latest.previewed_at:
+            raise Refused("Grades are being sent. Preview again when that has finished.")
+        return latest
+    earlier = Delivery.objects.filter(release__assessment=assessment)
+    earlier.filter(sent_at=None, delivered_at=None).delete()
+    earlier.filter(state=DeliveryState.QUEUED).update(state=DeliveryState.FAILED)
+    assessment.releases.filter(deliveries=None).delete()
+    preview = Release.objects.create(assessment=assessment, previewed_by=actor)
+    enqueue(assessment.course, PREVIEW_JOB, preview.pk)
+    return preview
+
+
+@transaction.atomic
+def store_preview(preview: Release, deliveries: Sequence[Delivery]) -> None:
+    if Release.objects.select_for_update().filter(pk=preview.pk, previewed_at=None).exists():
+        preview.previewed_at = timezone.now()
+        preview.save()
+        Delivery.objects.bulk_create(deliveries)
+
+
+@transaction.atomic
+def release_marks(actor: User, preview: Release, overwrite: Collection[int] = ()) -> int:
+    """Queue the rows that are ready or failed, and the conflicts whose IDs are in `overwrite`."""
+    assessment = Assessment.objects.select_for_update().get(pk=preview.assessment_id)
+    if preview != assessment.releases.last():
+        raise Refused("There is a newer preview. Check that one before releasing.")
+    if (job := job_of(preview)) and job.is_active:
+        raise Refused("Grades are being sent already.")
+    waiting = (DeliveryState.READY, DeliveryState.FAILED, DeliveryState.QUEUED)
+    chosen = preview.deliveries.filter(
+        Q(state__in=waiting) | Q(state=DeliveryState.CONFLICT, pk__in=overwrite)
+    )
+    if changed := outdated(assessment, chosen):
+        raise Refused(
+            f"The marks or roster matches of {counted(len(changed), 'student')} have changed "
+            "since this preview. Nothing was sent; preview again."
+        )
+    count = chosen.update(state=DeliveryState.QUEUED, reason="", released_by=actor)
+    if not count:
+        raise Refused("Nothing here is ready to release. Tick a row to overwrite its grade.")
+    enqueue(assessment.course, RELEASE_JOB, preview.pk)
+    return count
+
+
+def outdated(assessment: Assessment, deliveries: QuerySet[Delivery]) -> list[Delivery]:
+    """Those that no longer say what the student's marks are, or whose they are."""
+    current = {
+        (result.student.pk, person.pk): result.marks
+        for result in results_of(assessment)
+        if not result.ungraded
+        for person in result.student.people.all()
+    }
+    return [
+        one for one in deliveries if current.get((one.student_id, one.person_id or 0)) != one.marks
+    ]
+
+
+def job_of(preview: Release) -> Job | None:
+    kind = RELEASE_JOB if preview.previewed_at else PREVIEW_JOB
+    return latest_jobs(kind, [preview.pk]).get(preview.pk)
+
+
+def delivered() -> QuerySet[Delivery]:
+    """Oldest first, so that a dictionary of them keeps the latest."""
+    return Delivery.objects.filter(state=DeliveryState.DELIVERED).order_by("delivered_at", "pk")
+
+
+def delivered_to(assessment: Assessment) -> int:
+    """How many people have been given a grade."""
+    rows = delivered().filter(release__assessment=assessment)
+    return rows.order_by().values("person").distinct().count()

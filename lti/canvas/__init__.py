@@ -1,0 +1,1 @@
+"""Canvas: its REST API, and where it departs from LTI."""

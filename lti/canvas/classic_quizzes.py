@@ -1,0 +1,185 @@
+"""A Classic Quiz: its answers are in the assignment's submission history, by question ID."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from essaygrade.answers.points import format_points
+from essaygrade.answers.readers import answer_text, html_text, pictures_in
+from essaygrade.answers.records import Kind
+from essaygrade.grading.results import feedback_on
+from lti.canvas.assignments import anonymous_alias, submissions_path
+from lti.canvas.client import CanvasClient, included
+from lti.canvas.grades import late_note, plain_comment, why_hidden
+from lti.connector import Activity, Pull, Response, Work
+from lti.errors import LmsError
+from lti.gradebook import (
+    RESUBMITTED,
+    Entry,
+    Fields,
+    Grade,
+    Gradebook,
+    Part,
+    Recipient,
+    points_field,
+)
+
+_KINDS = {"essay_question": None, "short_answer_question": Kind.SHORT}
+_HISTORY = {"include[]": "submission_history"}
+_POINTS, _COMMENT = "Points for question", "Comment on question"
+
+Json = dict[str, Any]
+
+
+def quiz_path(course: str, activity: Activity) -> str:
+    return f"{course}/quizzes/{activity.settings['quiz_id']}"
+
+
+def quiz_work(client: CanvasClient, course: str, activity: Activity, pull: Pull) -> Iterator[Work]:
+    policy = client.get(quiz_path(course, activity))["scoring_policy"]
+    questions: dict[int, Json] = {}
+    for submission in pull.each(client.all(submissions_path(course, activity), **_HISTORY)):
+        attempts = _attempts(submission)
+        if not attempts or not (people := pull.authors([submission["user_id"]])):
+            continue
+        attempt = _counted(attempts, policy, pull)
+        items = attempt["submission_data"]
+        if any(item["question_id"] not in questions for item in items):
+            # Only an attempt's own list has the questions drawn from a bank, and their points.
+            drawn = client.all(
+                f"{quiz_path(course, activity)}/questions",
+                quiz_submission_id=attempt["id"],
+                quiz_submission_attempt=attempt["attempt"],
+            )
+            questions |= {question["id"]: question for question in drawn}
+        pairs = [(questions[item["question_id"]], item) for item in items]
+        written = [(q, item) for q, item in pairs if q["question_type"] in _KINDS]
+        responses = [_response(q, item) for q, item in written if q["points_possible"]]
+        if responses:
+            yield Work(
+                f"user:{submission['user_id']}",
+                people,
+                responses,
+                {"id": attempt["id"], "number": attempt["attempt"], "finished": len(attempts)},
+                [_part(question, item) for question, item in pairs],
+                anonymous_alias(activity, submission),
+            )
+
+
+def _attempts(submission: Json) -> list[Json]:
+    """The finished ones, oldest first."""
+    history = included(submission, "submission_history")
+    finished = {
+        one["attempt"]: one for one in history if isinstance(one.get("submission_data"), list)
+    }
+    return [finished[number] for number in sorted(finished)]
+
+
+def _counted(attempts: list[Json], policy: str, pull: Pull) -> Json:
+    if len(attempts) > 1 and policy == "keep_average":
+        pull.note("Canvas averages several attempts, and only the last is graded here")
+    if policy != "keep_highest":
+        return attempts[-1]
+    if len(attempts) > 1 and any(one["workflow_state"] == "pending_review" for one in attempts):
+        pull.note("The highest of several attempts was chosen by the marks that Canvas has so far")
+    return max(reversed(attempts), key=lambda one: one["score"] or 0)
+
+
+def _is_marked(item: Json) -> bool:
+    return item.get("correct") != "undefined"
+
+
+def _part(question: Json, item: Json) -> Part:
+    return Part(
+        question_key=str(question["id"]),
+        worth=str(question["points_possible"] or 0),
+        mark=str(item["points"] or 0) if _is_marked(item) else None,
+    )
+
+
+def _response(question: Json, item: Json) -> Response:
+    given, kind = item.get("text") or "", _KINDS[question["question_type"]]
+    right = [one["text"] for one in question.get("answers") or () if one.get("weight")]
+    return Response(
+        str(question["id"]),
+        html_text(question["question_text"] or ""),
+        Decimal(str(question["points_possible"])),
+        answer_text(given if kind else html_text(given), ()),
+        kind,
+        tuple(filter(None, right)),
+        () if kind else pictures_in(given),
+    )
+
+
+class QuestionGrades(Gradebook):
+    """Each question's own score and comment. Canvas sums them into the quiz's grade."""
+
+    key = "canvas-quiz"
+
+    def __init__(self, client: CanvasClient, course: str, activity: Activity) -> None:
+        self._client, self._quiz = client, quiz_path(course, activity)
+        self._submissions = submissions_path(course, activity)
+        self.destination = f"the questions of the Canvas quiz “{activity.title}”"
+        self.notes = ["Your marks replace Canvas's automatic ones for short answers."]
+
+    def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
+        fields = {}
+        for mark in grade.marks:
+            key = grade.keys[mark["answer_id"]]
+            fields[f"{_POINTS} {key}"] = format_points(grade.by_question[key])
+            fields[f"{_COMMENT} {key}"] = plain_comment(feedback_on(mark))
+        return fields, ""
+
+    def read(self, recipient: Recipient) -> Entry:
+        submission = self._client.get(f"{self._submissions}/{recipient.person.lms_id}", **_HISTORY)
+        attempts = _attempts(submission)
+        attempt = next((a for a in attempts if a["attempt"] == recipient.attempt["number"]), None)
+        if attempt is None:
+            raise LmsError("Canvas no longer has this attempt. Pull again.")
+        fields, automatic = {}, {}
+        worth = {part["question_key"]: part["worth"] for part in recipient.parts}
+        for item in attempt["submission_data"]:
+            key, points = item["question_id"], points_field(item["points"])
+            fields[f"{_POINTS} {key}"] = points if _is_marked(item) else ""
+            fields[f"{_COMMENT} {key}"] = item.get("more_comments") or ""
+            # Marking by hand changes the points but not Canvas's own verdict.
+            if isinstance(item.get("correct"), bool):
+                earned = worth.get(str(key)) if item["correct"] else 0
+                automatic[f"{_POINTS} {key}"] = points_field(earned)
+        return Entry(
+            fields,
+            automatic=automatic,
+            warning=_warning(submission, attempts, recipient),
+            hidden=why_hidden(submission),
+            note=" ".join(filter(None, [_other_score(submission, attempt), late_note(submission)])),
+        )
+
+    def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
+        questions: dict[str, Json] = {}
+        for name, value in fields.items():
+            what, _, key = name.rpartition(" ")
+            given = {"score": float(value)} if what == _POINTS else {"comment": value}
+            questions[key] = questions.get(key, {}) | given
+        scores = {"attempt": recipient.attempt["number"], "questions": questions}
+        path = f"{self._quiz}/submissions/{recipient.attempt['id']}"
+        self._client.request("PUT", path, json={"quiz_submissions": [scores]})
+
+
+def _warning(submission: Json, attempts: list[Json], recipient: Recipient) -> str:
+    if submission.get("excused"):
+        return "They are excused in Canvas."
+    if len(attempts) > recipient.attempt["finished"]:
+        return RESUBMITTED
+    # A total typed into the gradebook is kept as fudge points, on top of whatever we write.
+    for attempt in attempts:
+        summed = sum(item["points"] or 0 for item in attempt["submission_data"])
+        if (fudge := points_field((attempt["score"] or 0) - summed)) not in ("0", "-0"):
+            return f"Their total was changed by {fudge} in Canvas, which stays on top of this."
+    return ""
+
+
+def _other_score(submission: Json, attempt: Json) -> str:
+    kept = points_field(submission.get("entered_score"))
+    if kept in ("", points_field(attempt["score"])):
+        return ""
+    return f"Canvas's gradebook shows {kept}, because of their other attempts."

@@ -1,0 +1,77 @@
+"""Canvas's REST API, as one instructor."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from essaygrade.courses.models import User
+from essaygrade.outbound import Client, Credential, Reply, origin_of
+from lti.canvas import oauth
+from lti.errors import LmsError, NotConnected
+from lti.models import Platform
+
+_PAGE_SIZE = 100
+
+
+class CanvasClient:
+    def __init__(self, platform: Platform, user: User, *, patient: bool) -> None:
+        self._site, self._user, self._patient = platform.api_url.rstrip("/"), user, patient
+        self._token = oauth.access_token(user)
+        self._http = Client(private_network=platform.private_network, patient=patient)
+
+    def get(self, path: str, **params: Any) -> Any:
+        return self.request("GET", path, params=params).json()
+
+    def pages(self, path: str, **params: Any) -> Iterator[Any]:
+        reply = self.request("GET", path, params=params | {"per_page": _PAGE_SIZE})
+        yield reply.json()
+        seen = {""}
+        while reply.next_page not in seen:
+            seen.add(reply.next_page)
+            reply = self.request("GET", reply.next_page)
+            yield reply.json()
+
+    def all(self, path: str, **params: Any) -> list[dict[str, Any]]:
+        return [item for page in self.pages(path, **params) for item in page]
+
+    def request(self, method: str, target: str, *, tolerate: int = 0, **content: Any) -> Reply:
+        """`target` is a path or a URL. A reply of the status `tolerate` is no error."""
+        url = self._site + target if target.startswith("/") else target
+        reply = self._send(method, url, content)
+        # Without this header, a 401 means a missing scope or permission.
+        if self._is_own(reply) and reply.status == 401 and "WWW-Authenticate" in reply.headers:
+            self._token = oauth.renewed_token(self._user, self._token, patient=self._patient)
+            reply = self._send(method, url, content)
+        if reply.is_ok or reply.status == tolerate:
+            return reply
+        if b"Insufficient scopes" in reply.content:
+            raise NotConnected(
+                "Canvas's API key for essaygrade lacks a scope. An administrator must give it "
+                "every scope on the set-up page."
+            )
+        raise LmsError(f"{reply.host} answered {reply.status}{_reason(reply)}.")
+
+    def _send(self, method: str, url: str, content: dict[str, Any]) -> Reply:
+        return self._http.request(method, url, Credential(self._site, self._token), **content)
+
+    def _is_own(self, reply: Reply) -> bool:
+        return origin_of(self._site).endswith(f"//{reply.host}")
+
+
+def included(reply: dict[str, Any], name: str) -> Any:
+    """A part asked for with include[], which a key can drop without a word."""
+    if name not in reply:
+        raise NotConnected(
+            "Canvas leaves out parts of its replies. An administrator must tick “Allow Include "
+            "Parameters” on essaygrade's API key."
+        )
+    return reply[name]
+
+
+def _reason(reply: Reply) -> str:
+    if not reply.content.startswith(b"{"):
+        return ""
+    body = reply.json()
+    errors = body.get("errors")
+    said = errors[0].get("message") if errors and isinstance(errors, list) else None
+    said = said or body.get("error") or body.get("message")
+    return f" ({str(said)[:160]})" if said else ""

@@ -1,0 +1,94 @@
+from typing import Any
+
+from essaygrade.answers.models import Assessment
+from essaygrade.courses.models import Role, User
+from essaygrade.outbound import origin_of
+from lti.addresses import Addresses
+from lti.canvas import configuration, oauth
+from lti.canvas.assignments import submissions_path
+from lti.canvas.client import included
+from lti.canvas.connector import CanvasConnector
+from lti.canvas.grades import CanvasColumn
+from lti.checks import Finding, attempt
+from lti.column import Column
+from lti.connector import Connector
+from lti.dialect import Dialect
+from lti.models import CourseLink, Platform
+from lti.protocol import claim
+
+_PLACEMENT = "https://www.instructure.com/placement"
+_SHARED_ISSUERS = {f"https://canvas.{name}instructure.com" for name in ("", "beta.", "test.")}
+
+
+class CanvasDialect(Dialect):
+    registers_on_another_host = True
+    roster_setting = (
+        "On the LTI key, turn on “Can retrieve user data associated with the context”, and keep "
+        "the custom field canvas_user_id=$Canvas.user.id."
+    )
+    grades_setting = (
+        "On the LTI key, turn on the three services that create assignment data, view submission "
+        "data and create submission results."
+    )
+    token_setting = "The LTI key must be turned on, with essaygrade's public JWK URL."
+    privacy_setting = "Set the LTI key's privacy level to public."
+
+    def user_id(self, subject: str, custom: dict[str, Any]) -> str:
+        return _expanded(custom.get("canvas_user_id"))
+
+    def launched_activity(self, claims: dict[str, Any]) -> str | None:
+        is_menu = claims.get(_PLACEMENT) in ("assignment_menu", "quiz_menu")
+        named = _expanded(claim(claims, "custom").get("canvas_assignment_id"))
+        return named if named or is_menu else None
+
+    def roster_query(self, link: CourseLink) -> dict[str, str]:
+        # With a link's ID, and the course has one of its own, members come with custom fields.
+        return {"rlid": link.context_id}
+
+    def registration_extras(self, tool: Addresses) -> dict[str, Any]:
+        return configuration.registration_extras(tool)
+
+    def shares_issuer(self, issuer: str) -> bool:
+        return issuer in _SHARED_ISSUERS
+
+    def api_url(self, configuration: dict[str, Any]) -> str:
+        # The only address in it that is the school's own.
+        return origin_of(configuration["registration_endpoint"])
+
+    def column(self, link: CourseLink, assessment: Assessment) -> Column:
+        return CanvasColumn(link, assessment)
+
+    def connector(self, link: CourseLink, user: User, *, patient: bool) -> Connector:
+        return CanvasConnector(link, user, patient=patient)
+
+    def permission_url(self, platform: Platform, user: User, tool: Addresses) -> str:
+        return oauth.authorisation_url(platform, user, tool.canvas_redirect)
+
+    def check_api(self, platform: Platform, link: CourseLink | None) -> list[Finding]:
+        def key() -> str:
+            oauth.check_key(platform)
+            return "Canvas accepts its ID and secret."
+
+        findings = [attempt("API key", key)]
+        teachers = link.course.memberships.filter(role=Role.INSTRUCTOR) if link else None
+        grant = teachers and platform.grants.filter(user__in=teachers.values("user")).first()
+        subject = "Scopes and include parameters"
+        if not (link and grant):
+            detail = "They can be tried once that course's instructor has allowed essaygrade."
+            return [*findings, Finding(subject, None, detail)]
+        return [*findings, attempt(subject, lambda: _read_something(link, grant.user))]
+
+
+def _read_something(link: CourseLink, user: User) -> str:
+    connector = CanvasConnector(link, user, patient=False)
+    for activity in connector.activities()[:1]:
+        path = submissions_path(connector.course, activity)
+        for one in connector.client.get(path, per_page=1, **{"include[]": "submission_comments"}):
+            included(one, "submission_comments")
+            return f"Assignments and submissions can be read in “{link.course}”."
+    return f"Assignments can be listed in “{link.course}”, which has no submission to try."
+
+
+def _expanded(value: object) -> str:
+    """A variable that has no value here arrives as its own name."""
+    return str(value) if str(value).isdecimal() else ""

@@ -1,0 +1,145 @@
+"""A Canvas assignment's own grades, and the tool's own column there."""
+
+import re
+from typing import Any
+
+from essaygrade.answers.models import Assessment
+from essaygrade.answers.points import format_points
+from essaygrade.courses.models import Person
+from essaygrade.grading.results import feedback_on_all
+from lti.canvas.assignments import submissions_path
+from lti.canvas.client import CanvasClient, included
+from lti.column import Column
+from lti.connector import Activity
+from lti.gradebook import (
+    COMMENT,
+    GRADE,
+    RESUBMITTED,
+    Entry,
+    Fields,
+    Grade,
+    Gradebook,
+    Recipient,
+    is_same,
+    points_field,
+)
+from lti.models import CourseLink
+
+_MARKUP_START = re.compile(r"<(?=[a-z/!?])|&(?=#|\w+;|amp|lt|gt|quot|nbsp|copy|reg|not)", re.I)
+
+
+def plain_comment(text: str) -> str:
+    """Some Canvas releases read a comment as HTML and some as text. This is the same in both."""
+    return _MARKUP_START.sub(r"\g<0> ", text)
+
+
+def why_hidden(submission: dict[str, Any]) -> str:
+    is_unposted = submission.get("score") is not None and not submission.get("posted_at", True)
+    return "Canvas hides this grade until you post it." if is_unposted else ""
+
+
+def late_note(submission: dict[str, Any]) -> str:
+    if not submission.get("points_deducted"):
+        return ""
+    deducted, score = points_field(submission["points_deducted"]), points_field(submission["score"])
+    return f"Canvas takes off {deducted} for lateness, which leaves {score}."
+
+
+def _entered(submission: dict[str, Any]) -> str:
+    """The grade before any late penalty."""
+    return "excused" if submission.get("excused") else points_field(submission["entered_score"])
+
+
+class AssignmentGrades(Gradebook):
+    """Comments are appended. A group's members may share one grade."""
+
+    key = "canvas-assignment"
+
+    def __init__(self, client: CanvasClient, course: str, activity: Activity) -> None:
+        self._client, self._path = client, submissions_path(course, activity)
+        self._is_team = bool(activity.settings.get("group_category_id"))
+        self._shares_grade = self._is_team and not activity.settings.get(
+            "grade_group_students_individually"
+        )
+        self.destination = f"the Canvas assignment “{activity.title}”"
+        self.notes = []
+        if activity.settings.get("post_manually") or activity.is_anonymous:
+            self.notes.append("Canvas hides these grades from students until you post them there.")
+        if self._shares_grade:
+            self.notes.append("Canvas gives one member's grade to the whole group.")
+
+    def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
+        fields = dict.fromkeys(self._graded_together(recipient), format_points(grade.total))
+        return fields, plain_comment(feedback_on_all(grade.marks))
+
+    def read(self, recipient: Recipient) -> Entry:
+        submissions = {
+            name: self._client.get(
+                f"{self._path}/{person.lms_id}", **{"include[]": "submission_comments"}
+            )
+            for name, person in self._graded_together(recipient).items()
+        }
+        own = submissions[GRADE]
+        pulled = recipient.attempt.get(recipient.person.lms_id)
+        return Entry(
+            # Canvas passes over an excused member when it spreads a grade.
+            {
+                name: _entered(own if one.get("excused") else one)
+                for name, one in submissions.items()
+            },
+            [comment["comment"] for comment in included(own, "submission_comments")],
+            warning=RESUBMITTED if pulled and own["attempt"] != pulled else "",
+            hidden=why_hidden(own),
+            note=late_note(own),
+            raw=pulled or own["attempt"],
+        )
+
+    def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
+        path = f"{self._path}/{recipient.person.lms_id}"
+        parts: list[dict[str, Any]] = []
+        if any(not is_same(entry.fields[name], fields[name]) for name in fields):
+            grade = {"posted_grade": fields[GRADE]}
+            parts.append({"submission": grade, "prefer_points_over_scheme": True})
+        if comment:
+            attempt = {"attempt": entry.raw} if entry.raw else {}
+            parts.append({"comment": {"text_comment": comment} | attempt})
+        # Sent with a group's grade, a comment would land on the group's first member.
+        joined = [{name: value for part in parts for name, value in part.items()}]
+        for body in parts if self._is_team else joined:
+            self._client.request("PUT", path, json=body)
+
+    def _graded_together(self, recipient: Recipient) -> dict[str, Person]:
+        """By field, everyone whose grade a write for this person would replace."""
+        others = [one for one in recipient.team if one != recipient.person and self._shares_grade]
+        return {GRADE: recipient.person} | {
+            f"Grade of group member {recipient.team.index(one) + 1}": one for one in others
+        }
+
+
+class CanvasColumn(Column):
+    """Every score's comment is appended, and every score counts as a submission unless told."""
+
+    def __init__(self, link: CourseLink, assessment: Assessment) -> None:
+        super().__init__(link, assessment)
+        self.notes.append(
+            "A grade typed into this column before essaygrade's first for that student stays, "
+            "and cannot be seen from here."
+        )
+
+    def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
+        fields, _ = super().wanted(recipient, grade)
+        comment = plain_comment(fields.pop(COMMENT))
+        return fields, comment
+
+    def read(self, recipient: Recipient) -> Entry:
+        entry = super().read(recipient)
+        return Entry({GRADE: entry.fields[GRADE]}, [entry.fields[COMMENT]], raw=entry.raw)
+
+    def extras(self, entry: Entry, fields: Fields, comment: str) -> dict[str, Any]:
+        submission = {
+            "new_submission": False,
+            # Results do not show a grade typed in Canvas before the tool's first score.
+            "prioritize_non_tool_grade": not entry.raw,
+        }
+        said = {"comment": comment} if comment else {}
+        return {"https://canvas.instructure.com/lti/submission": submission} | said

@@ -1,0 +1,126 @@
+"""An instructor's permission to use Canvas's API in their name."""
+
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core import signing
+
+from essaygrade.courses.models import User
+from essaygrade.encryption import Undecryptable, decrypt, encrypt
+from essaygrade.outbound import Client
+from lti.errors import LmsError, NotAuthorised, NotConnected
+from lti.models import Grant, Identity, Platform
+
+_COURSE = "/api/v1/courses/:course_id"
+_NEW_QUIZ = "/api/quiz/v1/courses/:course_id/quizzes/:assignment_id"
+SCOPES = (
+    "url:GET|/api/v1/courses/:id",
+    f"url:GET|{_COURSE}/assignments",
+    f"url:GET|{_COURSE}/assignments/:assignment_id/submissions",
+    f"url:GET|{_COURSE}/assignments/:assignment_id/submissions/:user_id",
+    f"url:PUT|{_COURSE}/assignments/:assignment_id/submissions/:user_id",
+    f"url:GET|{_COURSE}/quizzes/:id",
+    f"url:GET|{_COURSE}/quizzes/:quiz_id/questions",
+    f"url:PUT|{_COURSE}/quizzes/:quiz_id/submissions/:id",
+    f"url:GET|{_NEW_QUIZ}",
+    f"url:GET|{_NEW_QUIZ}/items",
+    f"url:POST|{_NEW_QUIZ}/reports",
+    "url:GET|/api/v1/progress/:id",
+    "url:GET|/files/:file_id/download",
+)
+_SALT = "essaygrade.canvas-permission"
+_STATE_LIFE = timedelta(hours=1)
+_ASK_AGAIN = "Allow essaygrade to use Canvas in your name, under “Pull from Canvas”."
+
+
+def authorisation_url(platform: Platform, user: User, redirect_uri: str) -> str:
+    """For a new tab. That lacks the frame's cookies, so the state says whose permission it is."""
+    query = {
+        "client_id": platform.api_client_id,
+        "response_type": "code",
+        "redirect_uri": redirect_uri,
+        "state": signing.dumps(user.pk, salt=_SALT),
+        "scope": " ".join(SCOPES),
+    }
+    return f"{platform.api_url.rstrip('/')}/login/oauth2/auth?{urlencode(query)}"
+
+
+def accept_code(state: str, code: str, redirect_uri: str) -> None:
+    try:
+        identity = Identity.objects.get(user=signing.loads(state, salt=_SALT, max_age=_STATE_LIFE))
+    except (signing.BadSignature, Identity.DoesNotExist):
+        raise LmsError("This request is wrong or has expired. Start again in Canvas.") from None
+    platform, user = identity.deployment.platform, identity.user
+    tokens = _exchange(
+        platform, False, grant_type="authorization_code", code=code, redirect_uri=redirect_uri
+    )
+    if tokens is None:
+        raise LmsError("Canvas did not accept the permission. Try again.")
+    # Whoever is signed in to Canvas approves, and that need not be who launched.
+    if str(tokens["user"]["id"]) != identity.lms_id:
+        raise LmsError("Another Canvas account gave the permission. Sign in to Canvas as yourself.")
+    Grant.objects.update_or_create(
+        user=user,
+        defaults={
+            "platform": platform,
+            "encrypted_access_token": encrypt(tokens["access_token"]),
+            "encrypted_refresh_token": encrypt(tokens["refresh_token"]),
+        },
+    )
+
+
+def access_token(user: User) -> str:
+    try:
+        return decrypt(_grant(user).encrypted_access_token)
+    except Undecryptable:
+        raise NotAuthorised(_ASK_AGAIN) from None
+
+
+def renewed_token(user: User, refused: str, *, patient: bool) -> str:
+    # Refreshing ends the token before it, so one that another thread has renewed is used as it is.
+    if (stored := access_token(user)) != refused:
+        return stored
+    grant = _grant(user)
+    refresh_token = decrypt(grant.encrypted_refresh_token)
+    tokens = _exchange(
+        grant.platform, patient, grant_type="refresh_token", refresh_token=refresh_token
+    )
+    if tokens is None:
+        grant.delete()
+        raise NotAuthorised(f"Your permission in Canvas has been withdrawn. {_ASK_AGAIN}")
+    grant.encrypted_access_token = encrypt(tokens["access_token"])
+    grant.save(update_fields=["encrypted_access_token"])
+    return str(tokens["access_token"])
+
+
+def check_key(platform: Platform) -> None:
+    """Canvas checks the key before the code, so a code that nobody has tries the key alone."""
+    _exchange(platform, False, grant_type="authorization_code", code="connection-check")
+
+
+def _grant(user: User) -> Grant:
+    grant = Grant.objects.filter(user=user).first()
+    if grant is None:
+        raise NotAuthorised(_ASK_AGAIN)
+    return grant
+
+
+def _exchange(platform: Platform, patient: bool, **form: str) -> dict[str, Any] | None:
+    """None if Canvas does not know the code or refresh token."""
+    form |= {
+        "client_id": platform.api_client_id,
+        "client_secret": decrypt(platform.encrypted_api_secret),
+    }
+    reply = Client(private_network=platform.private_network, patient=patient).request(
+        "POST", f"{platform.api_url.rstrip('/')}/login/oauth2/token", data=form, repeatable=True
+    )
+    body: dict[str, Any] = reply.json()
+    if reply.is_ok:
+        return body
+    if body.get("error") == "invalid_grant":
+        return None
+    raise NotConnected(
+        f"Canvas refused essaygrade's API key ({str(body.get('error'))[:40]}). An administrator "
+        "must check its ID and secret, and that it is turned on."
+    )

@@ -1,0 +1,24 @@
+"""One line of a connection check."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from essaygrade.courses.api import Refused
+from lti.errors import expecting_sense
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    works: bool | None
+    """None if it could not be tried."""
+    detail: str
+
+
+def attempt(subject: str, probe: Callable[[], str], remedy: str = "") -> Finding:
+    """`probe` says what it found, or raises Refused."""
+    try:
+        with expecting_sense():
+            return Finding(subject, True, probe())
+    except Refused as refusal:
+        return Finding(subject, False, f"{refusal} {remedy}".strip())

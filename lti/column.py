@@ -1,0 +1,125 @@
+"""The tool's own gradebook column for an assessment, by Assignment and Grade Services."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from django.utils import timezone
+
+from essaygrade.answers.models import Assessment
+from essaygrade.answers.points import format_points
+from essaygrade.grading.results import feedback_on_all
+from lti.gradebook import (
+    COMMENT,
+    GRADE,
+    Entry,
+    Fields,
+    Grade,
+    Gradebook,
+    Recipient,
+    points_field,
+)
+from lti.models import CourseLink
+from lti.services import GRADE_SCOPES, Service, extended
+
+_MEDIA = "application/vnd.ims.lis."
+LINE_ITEMS_TYPE = f"{_MEDIA}v2.lineitemcontainer+json"
+
+
+class Column(Gradebook):
+    """A score replaces the comment, and one that is left out is cleared."""
+
+    key = "column"
+
+    def __init__(self, link: CourseLink, assessment: Assessment) -> None:
+        self._service = Service(link.platform, link.line_items_url, GRADE_SCOPES)
+        self._label = f"{assessment.title[:240]} (essaygrade)"
+        # A copied course keeps its columns' IDs, and another site may reuse our numbers.
+        self._resource_id = f"essaygrade-{assessment.pk}-{assessment.created_at:%Y%m%d%H%M%S}"
+        self.destination = f"the gradebook column “{self._label}”"
+        self.notes = [f"essaygrade cannot tell whether {link.platform.lms_name} hides this column."]
+
+    @cached_property
+    def _line_item(self) -> str:
+        url = extended(self._service.url, resource_id=self._resource_id)
+        pages = self._service.pages(url, LINE_ITEMS_TYPE)
+        ours = [one for page in pages for one in page if one.get("resourceId") == self._resource_id]
+        return str(ours[0]["id"]) if ours else ""
+
+    def open(self, out_of: Decimal) -> None:
+        if not self._line_item:
+            column = {
+                "label": self._label,
+                "scoreMaximum": float(out_of),
+                "resourceId": self._resource_id,
+            }
+            self._line_item = self._post(self._service.url, "v2.lineitem", column).json()["id"]
+
+    def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
+        comment = feedback_on_all(grade.marks, itemised=bool(grade.by_question))
+        return {GRADE: format_points(grade.total), COMMENT: comment}, ""
+
+    def read(self, recipient: Recipient) -> Entry:
+        result = self._result(recipient)
+        score = result.get("resultScore")
+        if score is not None:
+            # The column's maximum may have been changed since we made it.
+            score = Decimal(str(score)) * recipient.out_of / Decimal(str(result["resultMaximum"]))
+        return Entry({GRADE: points_field(score), COMMENT: result.get("comment") or ""}, raw=result)
+
+    def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
+        score = self._score(recipient, entry, fields) | self.extras(entry, fields, comment)
+        self._post(extended(self._line_item, "/scores"), "v1.score", score)
+
+    def extras(self, entry: Entry, fields: Fields, comment: str) -> dict[str, Any]:
+        return {"comment": fields.get(COMMENT, entry.fields[COMMENT])}
+
+    def _score(self, recipient: Recipient, entry: Entry, fields: Fields) -> dict[str, Any]:
+        moment = timezone.now()
+        if last := entry.raw.get("timestamp"):
+            # Moodle refuses a score unless it is of a later whole second than the last.
+            moment = max(moment, datetime.fromisoformat(last) + timedelta(seconds=1))
+        return {
+            "userId": recipient.person.subject,
+            "scoreGiven": float(fields[GRADE]),
+            "scoreMaximum": float(recipient.out_of),
+            "timestamp": moment.isoformat(timespec="milliseconds"),
+            "activityProgress": "Completed",
+            # Moodle discards any other score.
+            "gradingProgress": "FullyGraded",
+        }
+
+    def _result(self, recipient: Recipient) -> dict[str, Any]:
+        subject = recipient.person.subject
+        if not self._line_item:
+            return {}
+        url = extended(self._line_item, "/results", user_id=subject)
+        pages = self._service.pages(url, f"{_MEDIA}v2.resultcontainer+json")
+        return next((one for page in pages for one in page if str(one["userId"]) == subject), {})
+
+    def _post(self, url: str, media_type: str, body: dict[str, Any]) -> Any:
+        headers = {"Content-Type": f"{_MEDIA}{media_type}+json"}
+        return self._service.request("POST", url, json=body, headers=headers)
+
+
+class NoGradebook(Gradebook):
+    """For an LMS that takes no grades from the tool: students see them here only."""
+
+    key = "none"
+    destination = "students' own pages in essaygrade"
+
+    def __init__(self) -> None:
+        self.notes = [
+            "The LMS does not let essaygrade make a gradebook column, so nothing is written "
+            "there. Export a file to import into its gradebook."
+        ]
+
+    def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
+        return {}, ""
+
+    def read(self, recipient: Recipient) -> Entry:
+        return Entry({})
+
+    def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
+        raise AssertionError("There are no fields to differ.")

@@ -1,0 +1,106 @@
+"""What the tool needs of an LMS. `lti.moodle` and `lti.canvas` each provide it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from essaygrade.answers.records import DocumentRecord, Kind
+from essaygrade.courses.models import Person, User
+from lti.attachments import NOT_DOWNLOADED
+from lti.gradebook import Gradebook, Part
+from lti.models import ActivityKind, CourseLink
+
+ASSIGNMENT_QUESTION = "submission"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Activity:
+    kind: ActivityKind
+    id: str
+    title: str
+    max_points: Decimal | None
+    is_anonymous: bool = False
+    settings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    """As the LMS gave them, for its own connector."""
+
+
+@dataclass(frozen=True)
+class Response:
+    """One answer, with what the LMS says about its question."""
+
+    question_key: str
+    question: str
+    worth: Decimal | None
+    text: str
+    kind: Kind | None = None
+    """None leaves it to the answers' length: an LMS calls any free text an essay."""
+    references: tuple[str, ...] = ()
+    documents: tuple[DocumentRecord, ...] = ()
+
+
+@dataclass(frozen=True)
+class Work:
+    """What one person or group handed in."""
+
+    author_key: str
+    people: Sequence[Person]
+    responses: Sequence[Response]
+    attempt: dict[str, Any]
+    parts: Sequence[Part] = ()
+    alias: str = ""
+    """A group's name, or the stand-in for an anonymous author's."""
+
+    @property
+    def lacks_download(self) -> bool:
+        documents = (one for response in self.responses for one in response.documents)
+        return any(one.problem.startswith(NOT_DOWNLOADED) for one in documents)
+
+
+@dataclass
+class Pull:
+    """What a connector is given while it pulls."""
+
+    people: dict[str, Person]
+    """The roster's students, by REST identifier."""
+    report: Callable[[str, float], None]
+    counts: dict[str, int] = field(default_factory=dict)
+
+    def note(self, what: str) -> None:
+        """Count one case of something that the instructor should know."""
+        self.counts[what] = self.counts.get(what, 0) + 1
+
+    def each(self, items: Collection[T]) -> Iterator[T]:
+        for done, item in enumerate(items):
+            self.report(f"Reading {done + 1} of {len(items)}", 5 + 90 * done / len(items))
+            yield item
+
+    def authors(self, lms_ids: Collection[object]) -> list[Person]:
+        found = [self.people[key] for key in map(str, lms_ids) if key in self.people]
+        if not found:
+            self.note("Left out, as not a student on the roster")
+        return found
+
+
+class Connector(ABC):
+    """It reaches one course only, whatever its credential could reach."""
+
+    def __init__(self, link: CourseLink, user: User, *, patient: bool) -> None:
+        self.link, self.user, self.patient = link, user, patient
+
+    @abstractmethod
+    def activities(self) -> list[Activity]: ...
+
+    @abstractmethod
+    def work(self, activity: Activity, pull: Pull) -> Iterator[Work]: ...
+
+    @abstractmethod
+    def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
+        """The activity's own, where the API can write to it safely; else `column`, saying why."""
+
+    def current_parts(self, attempt: dict[str, Any], stored: list[Part]) -> list[Part]:
+        """A quiz attempt's parts as they are now, if the LMS can be asked."""
+        return stored

@@ -1,0 +1,21 @@
+"""Routes below /courses/<course_id>/."""
+
+from django.urls import include, path
+
+from lti.views import exports, matching, pulling, releasing
+
+_assessment = [
+    path("pull", pulling.pull_again, name="pull-again"),
+    path("match", matching.match, name="match"),
+    path("export", exports.export, name="export"),
+    path("release/", releasing.release, name="release"),
+    path("release/preview", releasing.preview, name="preview-release"),
+    path("release/send", releasing.send, name="send-release"),
+    path("release/<int:delivery_id>", releasing.as_student, name="as-student"),
+]
+
+urlpatterns = [
+    path("lms/", pulling.activities, name="activities"),
+    path("lms/pull", pulling.pull, name="pull"),
+    path("assessments/<int:assessment_id>/", include(_assessment)),
+]

@@ -1,0 +1,58 @@
+"""Where an assessment's grades go, and to whom."""
+
+from decimal import Decimal
+
+from essaygrade.answers.models import Assessment
+from essaygrade.courses.models import Student, User
+from essaygrade.grading import outbox
+from essaygrade.grading.models import Delivery
+from lti import vendors
+from lti.column import NoGradebook
+from lti.gradebook import Gradebook, Part, Recipient
+from lti.models import Source, Submission
+from lti.sources import refresh_source
+
+
+class Destination:
+    def __init__(self, assessment: Assessment, instructor: User) -> None:
+        self._assessment = assessment
+        link = assessment.course.lms
+        dialect = vendors.dialect_of(link.platform)
+        self.gradebook: Gradebook = (
+            dialect.column(link, assessment) if link.line_items_url else NoGradebook()
+        )
+        self.source = Source.objects.filter(assessment=assessment).first()
+        if self.source:
+            self._connector = vendors.connector(link, instructor)
+            activity = refresh_source(self._connector, self.source)
+            self.gradebook = self._connector.gradebook(activity, self.gradebook)
+        else:
+            self.gradebook.notes.append(
+                "These answers came from a file, so the total covers only the questions here. If "
+                "the LMS has a column for the same work, give one of the two no weight."
+            )
+        self.is_anonymous = self.source is not None and self.source.is_anonymous
+
+    def recipient(self, delivery: Delivery) -> Recipient:
+        assert delivery.person
+        submission = Submission.objects.filter(student=delivery.student_id).first()
+        return Recipient(
+            delivery.person,
+            submission.attempt if submission else {},
+            submission.parts if submission else [],
+            delivery.out_of or Decimal(0),
+            list(delivery.student.people.all()),
+        )
+
+    def current_parts(self, student: Student) -> list[Part] | None:
+        submission = Submission.objects.filter(student=student).first()
+        if submission is None or not submission.parts:
+            return None
+        return self._connector.current_parts(submission.attempt, submission.parts)
+
+    def last_deliveries(self) -> dict[int | None, Delivery]:
+        """By person, what was last released to this same gradebook."""
+        delivered = outbox.delivered().filter(
+            release__assessment=self._assessment, release__gradebook=self.gradebook.key
+        )
+        return {one.person_id: one for one in delivered}

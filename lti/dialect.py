@@ -1,0 +1,58 @@
+"""How one make of LMS differs from the LTI standard. This base class is the standard itself."""
+
+from typing import Any
+
+from essaygrade.answers.models import Assessment
+from essaygrade.courses.models import User
+from lti.addresses import Addresses
+from lti.checks import Finding
+from lti.column import Column
+from lti.connector import Connector
+from lti.errors import NotConnected
+from lti.models import CourseLink, Platform
+
+
+class Dialect:
+    lists_assistants_as_learners = False
+    """It launches them as instructors, so only launch and roster together tell what they are."""
+    registers_on_another_host = False
+    roster_setting = "Allow the tool to use Names and Role Provisioning."
+    grades_setting = "Allow the tool to manage gradebook columns and scores."
+    token_setting = "Check the access token URL, and that the LMS can fetch the tool's public keys."
+    privacy_setting = "Share names and email addresses with the tool."
+
+    def user_id(self, subject: str, custom: dict[str, Any]) -> str:
+        """The person's identifier in the REST API, or "" if it is not known."""
+        return ""
+
+    def launched_activity(self, claims: dict[str, Any]) -> str | None:
+        """Its ID; "" for an activity's menu that does not say which; None for the course."""
+        return None
+
+    def roster_query(self, link: CourseLink) -> dict[str, str]:
+        return {}
+
+    def registration_extras(self, tool: Addresses) -> dict[str, Any]:
+        """Added to the tool configuration of a dynamic registration."""
+        return {}
+
+    def shares_issuer(self, issuer: str) -> bool:
+        """Whether an LMS may use this issuer although it is served from another host."""
+        return False
+
+    def api_url(self, configuration: dict[str, Any]) -> str:
+        """From the LMS's OpenID configuration."""
+        return ""
+
+    def column(self, link: CourseLink, assessment: Assessment) -> Column:
+        return Column(link, assessment)
+
+    def connector(self, link: CourseLink, user: User, *, patient: bool) -> Connector:
+        raise NotConnected("essaygrade can pull from Moodle and Canvas only. Upload a file.")
+
+    def permission_url(self, platform: Platform, user: User, tool: Addresses) -> str:
+        """Where an instructor answers NotAuthorised."""
+        return ""
+
+    def check_api(self, platform: Platform, link: CourseLink | None) -> list[Finding]:
+        return []

@@ -1,0 +1,79 @@
+"""A platform's settings, as its administrator types them."""
+
+from typing import Any
+
+from django import forms
+
+from lti.models import Platform, Vendor
+from lti.platforms import save_platform
+
+_URLS = ("auth_url", "keyset_url", "token_url", "api_url")
+
+
+class _UrlField(forms.URLField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(assume_scheme="https", **options)
+
+
+class PlatformForm(forms.ModelForm):  # type: ignore[type-arg]
+    deployment_ids = forms.CharField(
+        label="Deployment IDs", required=False, help_text="Separated by spaces. They can be added."
+    )
+    api_secret = forms.CharField(
+        label="Web-service token or API key secret",
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="Stored encrypted. Leave it empty to keep the one that is stored.",
+    )
+
+    class Meta:
+        model = Platform
+        fields = (
+            *("name", "vendor", "issuer", "client_id", "deployment_ids", "accepts_new_deployments"),
+            *("auth_url", "keyset_url", "token_url", "private_network"),
+            *("api_url", "api_client_id", "api_secret"),
+        )
+        field_classes = dict.fromkeys(_URLS, _UrlField)
+        labels = {
+            "vendor": "LMS",
+            "issuer": "Issuer (Moodle: Platform ID)",
+            "client_id": "Client ID",
+            "accepts_new_deployments": "Accept other deployments of this client ID",
+            "auth_url": "Authentication request URL",
+            "keyset_url": "Public keyset URL",
+            "token_url": "Access token URL",
+            "private_network": "The LMS is on a private network",
+            "api_url": "The LMS's address",
+            "api_client_id": "API key ID (Canvas only)",
+        }
+        help_texts = {
+            "accepts_new_deployments": "Canvas makes one for each account or course that adds it.",
+            "token_url": "Without it there is no roster and no release, only launches.",
+            "private_network": "Allows private addresses and plain HTTP for this LMS.",
+            "api_url": "For pulling submissions. The credential goes to this host only.",
+        }
+
+    def __init__(self, data: Any, platform: Platform | None) -> None:
+        super().__init__(data, instance=platform)
+        if platform:
+            self.initial["deployment_ids"] = " ".join(one.key for one in platform.deployments.all())
+            # Changing these would hand the accounts and courses to another LMS.
+            self.fields["issuer"].disabled = self.fields["client_id"].disabled = True
+
+    def clean(self) -> None:
+        super().clean()
+        given = self.cleaned_data
+        if not (given.get("deployment_ids") or given.get("accepts_new_deployments")):
+            self.add_error("deployment_ids", "Give one, or accept other deployments.")
+        if given.get("api_secret"):
+            needed = ["vendor", "api_url", "token_url"]
+            needed += ["api_client_id"] * (given.get("vendor") == Vendor.CANVAS)
+            for name in needed:
+                if not given.get(name) and name not in self.errors:
+                    self.add_error(name, "This is needed to use the token or secret.")
+
+    def store(self) -> Platform:
+        platform: Platform = self.instance
+        deployment_ids = self.cleaned_data["deployment_ids"].replace(",", " ").split()
+        save_platform(platform, deployment_ids, self.cleaned_data["api_secret"])
+        return platform

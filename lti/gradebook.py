@@ -1,0 +1,124 @@
+"""A place in the LMS that grades are released to, and how its contents are compared with ours."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any, TypedDict
+
+from essaygrade.answers.points import format_points
+from essaygrade.courses.models import Person
+from essaygrade.grading.results import MarkedAnswer
+
+GRADE = "Grade"
+COMMENT = "Comment"
+RESUBMITTED = "They have submitted again since this was pulled."
+
+Fields = dict[str, str]
+"""What a write replaces, by names that the instructor can read. An empty field is ""."""
+
+
+class Part(TypedDict):
+    """A question of a quiz attempt, whoever marks it. Stored as JSON, so points are strings."""
+
+    question_key: str
+    worth: str
+    """Empty if the LMS does not say, and another part then stands for it in the sum."""
+    mark: str | None
+    """The LMS's own."""
+
+
+@dataclass(frozen=True)
+class Recipient:
+    person: Person
+    attempt: dict[str, Any]
+    """Empty if their answers came from a file."""
+    parts: Sequence[Part]
+    out_of: Decimal
+    team: list[Person]
+    """Everyone whose work it is."""
+
+
+@dataclass(frozen=True)
+class Grade:
+    total: Decimal
+    marks: list[MarkedAnswer]
+    by_question: dict[str, Decimal]
+    """A quiz's points, by the LMS's question key and on its scale."""
+    keys: Mapping[int, str]
+    """The LMS's question key, by answer."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the gradebook holds for one person."""
+
+    fields: Fields
+    comments: list[str] = field(default_factory=list)
+    """Oldest first, in a gradebook that appends them."""
+    automatic: Fields = field(default_factory=dict)
+    """Values that the LMS gave by itself, which may be replaced without asking."""
+    warning: str = ""
+    """A reason to ask before writing."""
+    obstacle: str = ""
+    """Why nothing can be written."""
+    hidden: str = ""
+    """Why the student cannot see the grade."""
+    note: str = ""
+    raw: Any = None
+    """What the gradebook's own `write` needs."""
+
+
+class Gradebook(ABC):
+    key: str
+    destination: str
+    notes: list[str]
+
+    def open(self, out_of: Decimal) -> None:  # noqa: B027
+        """Called once before the first write."""
+
+    @abstractmethod
+    def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
+        """The fields as they should be, and a comment to append."""
+
+    @abstractmethod
+    def read(self, recipient: Recipient) -> Entry: ...
+
+    @abstractmethod
+    def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
+        """Change `entry`, just read, to hold these. A field that is left out keeps its value."""
+
+
+def rounded(points: Decimal) -> Decimal:
+    return points.quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def points_field(number: object) -> str:
+    return "" if number is None else format_points(rounded(Decimal(str(number))))
+
+
+def is_same(one: str, other: str) -> bool:
+    return one.split() == other.split()
+
+
+def differing(entry: Entry, fields: Fields) -> list[str]:
+    return [name for name, text in fields.items() if not is_same(entry.fields.get(name, ""), text)]
+
+
+def foreign(entry: Entry, fields: Fields, expected: Fields) -> list[str]:
+    """The fields that a write would change although they hold something unexpected."""
+    return [
+        name
+        for name in differing(entry, fields)
+        if not is_same(entry.fields.get(name, ""), expected.get(name, ""))
+    ]
+
+
+def lacks_comment(entry: Entry, comment: str, superseded: str = "") -> bool:
+    """Going back to an earlier wording adds it again, since the last comment is what counts."""
+    for held in reversed(entry.comments):
+        if is_same(held, comment):
+            return False
+        if superseded and is_same(held, superseded):
+            break
+    return bool(comment)

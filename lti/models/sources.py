@@ -1,0 +1,53 @@
+from django.db import models
+
+from essaygrade.answers.models import Assessment
+from essaygrade.courses.models import Course, Student, User
+
+
+class ActivityKind(models.TextChoices):
+    ASSIGNMENT = "assignment"
+    QUIZ = "quiz"
+    NEW_QUIZ = "new_quiz", "New Quiz"
+
+
+class Source(models.Model):
+    """The activity in the LMS that an assessment is pulled from, and how the last pull went."""
+
+    assessment = models.OneToOneField(Assessment, models.CASCADE, related_name="source")
+    course = models.ForeignKey(Course, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=20, choices=ActivityKind)
+    activity_id = models.CharField(max_length=50)
+    max_points = models.DecimalField(max_digits=10, decimal_places=2, null=True)
+    is_anonymous = models.BooleanField(default=False)
+    question_keys = models.JSONField(
+        default=dict, help_text="For questions that came from a file first: our key by the LMS's."
+    )
+    requested_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    replaceable = models.JSONField(
+        default=list, help_text="IDs of students whose graded work the next pull may supersede."
+    )
+    withheld = models.JSONField(
+        default=list, help_text="IDs of students whose graded work has changed in the LMS."
+    )
+    notes = models.JSONField(default=list)
+    pulled_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["course", "kind", "activity_id"], name="one_source")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.activity_id}"
+
+
+class Submission(models.Model):
+    """Which of the LMS's submissions a student's current answers are."""
+
+    student = models.OneToOneField(Student, models.CASCADE, related_name="submission")
+    author_key = models.CharField(max_length=100, help_text="The LMS's user or group.")
+    attempt = models.JSONField(default=dict, help_text="Read only by the LMS's own connector.")
+    parts = models.JSONField(default=list, help_text="Every question of a quiz attempt.")
+
+    def __str__(self) -> str:
+        return f"submission of {self.author_key}"

@@ -1,0 +1,1 @@
+"""Moodle: its web services, and where it departs from LTI."""

@@ -1,0 +1,115 @@
+"""Moodle's web services, which answer 200 whether or not they worked."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from essaygrade.answers.readers import MAX_DOCUMENT_BYTES
+from essaygrade.answers.records import DocumentRecord
+from essaygrade.courses.models import Person
+from essaygrade.encryption import decrypt
+from essaygrade.outbound import Client, Credential, Uncertain
+from lti.attachments import fetch_document
+from lti.errors import LmsError, NotConnected
+from lti.models import Platform
+
+FUNCTIONS = (
+    "core_webservice_get_site_info",
+    "core_grading_get_definitions",
+    "gradereport_user_get_grade_items",
+    "mod_assign_get_assignments",
+    "mod_assign_get_grades",
+    "mod_assign_get_submission_status",
+    "mod_assign_get_submissions",
+    "mod_assign_list_participants",
+    "mod_assign_save_grade",
+    "mod_quiz_get_attempt_review",
+    "mod_quiz_get_quizzes_by_courses",
+    "mod_quiz_get_user_quiz_attempts",
+)
+_WRITES = {"mod_assign_save_grade"}
+_NO_ACCESS = {"1", "2"}
+_TOKEN_REFUSED = "Moodle refused the web-service token: it is wrong, expired or deleted."
+
+
+class MoodleClient:
+    def __init__(self, platform: Platform, *, patient: bool) -> None:
+        self._site = platform.api_url.rstrip("/")
+        self._token = decrypt(platform.encrypted_api_secret)
+        self._http = Client(private_network=platform.private_network, patient=patient)
+
+    def call(self, function: str, *, raw: bool = False, **arguments: Any) -> Any:
+        """With `raw`, texts come as they are stored, not as they would be shown."""
+        form = dict(_flattened(arguments)) | {"wsfunction": function, "moodlewsrestformat": "json"}
+        if raw:
+            form |= {"moodlewssettingraw": 1, "moodlewssettingfileurl": 0}
+        reply = self._http.request(
+            "POST",
+            f"{self._site}/webservice/rest/server.php",
+            # In the body, so that it stays out of Moodle's access log.
+            Credential(self._site, form={"wstoken": self._token}),
+            data=form,
+            repeatable=function not in _WRITES,
+        )
+        if not reply.is_ok:
+            raise NotConnected(
+                f"{reply.host} answered {reply.status}. Check its address, and that web services "
+                "and the REST protocol are enabled."
+            )
+        result = reply.json()
+        if isinstance(result, dict):
+            _raise_error(function, result)
+        return result
+
+    def document(self, file: Mapping[str, Any], authors: Sequence[Person]) -> DocumentRecord:
+        def download() -> bytes:
+            return self._download(file["fileurl"])
+
+        return fetch_document(file["filename"], file.get("filesize") or 0, download, authors)
+
+    def _download(self, url: str) -> bytes:
+        if "/webservice/pluginfile.php" not in url:
+            # A quiz's attachments are given by the address that needs a browser's session.
+            url = url.replace("/pluginfile.php", "/webservice/pluginfile.php", 1)
+        credential = Credential(self._site, form={"token": self._token})
+        reply = self._http.request(
+            "POST", url, credential, repeatable=True, limit=MAX_DOCUMENT_BYTES
+        )
+        is_json = "json" in reply.headers.get("Content-Type", "")
+        if is_json and "Content-Disposition" not in reply.headers:
+            code = reply.json().get("errorcode")
+            if code == "invalidtoken":
+                raise NotConnected(_TOKEN_REFUSED)
+            if code == "accessexception":
+                raise NotConnected("Moodle's web service lacks the setting “Can download files”.")
+            raise LmsError(f"Moodle said “{code}”.")
+        if not reply.is_ok:
+            raise LmsError(f"{reply.host} answered {reply.status}.")
+        return reply.content
+
+
+def _raise_error(function: str, result: dict[str, Any]) -> None:
+    code = result.get("errorcode")
+    if code == "invalidtoken":
+        raise NotConnected(_TOKEN_REFUSED)
+    if code == "accessexception":
+        raise NotConnected(
+            f"Moodle refused {function}: the token has expired, its user may not use the service, "
+            "or the service lacks that function."
+        )
+    if code in ("sitemaintenance", "dbconnectionfailed"):
+        raise Uncertain("Moodle is down for now.")
+    if code:
+        raise LmsError(f"Moodle said: {result.get('message') or code}")
+    # A missing permission can look like an empty list.
+    for warning in result.get("warnings") or ():
+        if str(warning.get("warningcode")) in _NO_ACCESS:
+            raise LmsError(f"Moodle does not let the token's user read this: {warning['message']}.")
+
+
+def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested arguments as PHP reads them from a form."""
+    if isinstance(value, Mapping | list):
+        for key, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from _flattened(inner, f"{name}[{key}]" if name else str(key))
+    else:
+        yield name, value

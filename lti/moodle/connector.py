@@ -1,0 +1,76 @@
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from essaygrade.answers.readers import html_text
+from essaygrade.courses.models import User
+from lti.connector import Activity, Connector, Pull, Work
+from lti.gradebook import Gradebook, Part, rounded
+from lti.models import ActivityKind, CourseLink
+from lti.moodle.assignments import assignment_work
+from lti.moodle.client import MoodleClient
+from lti.moodle.grades import AssignmentGrades
+from lti.moodle.quizzes import parts_of, quiz_work, review
+
+
+class MoodleConnector(Connector):
+    def __init__(self, link: CourseLink, user: User, *, patient: bool) -> None:
+        super().__init__(link, user, patient=patient)
+        self._client = MoodleClient(link.platform, patient=patient)
+        # The signed context ID. A custom parameter is whatever a teacher typed.
+        self._course_id = link.context_id
+
+    def activities(self) -> list[Activity]:
+        courses = self._client.call(
+            "mod_assign_get_assignments", courseids=[self._course_id], includenotenrolledcourses=1
+        )["courses"]
+        quizzes = self._client.call("mod_quiz_get_quizzes_by_courses", courseids=[self._course_id])
+        listed = [(ActivityKind.ASSIGNMENT, one) for each in courses for one in each["assignments"]]
+        listed += [(ActivityKind.QUIZ, one) for one in quizzes["quizzes"]]
+        return [
+            Activity(
+                kind,
+                str(one["id"]),
+                html_text(one["name"]),
+                # A negative grade names a scale.
+                rounded(Decimal(str(one["grade"]))) if one["grade"] > 0 else None,
+                bool(one.get("blindmarking")) and not one["revealidentities"],
+                one,
+            )
+            for kind, one in listed
+            if str(one["course"]) == self._course_id
+        ]
+
+    def work(self, activity: Activity, pull: Pull) -> Iterator[Work]:
+        read = quiz_work if activity.kind == ActivityKind.QUIZ else assignment_work
+        return read(self._client, activity, pull)
+
+    def current_parts(self, attempt: dict[str, Any], stored: list[Part]) -> list[Part]:
+        return parts_of(review(self._client, attempt["id"]))
+
+    def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
+        if activity.kind == ActivityKind.QUIZ:
+            reason = (
+                "Moodle has no way for a tool to mark a quiz question, so the quiz itself stays "
+                "ungraded there. The total is your marks plus Moodle's own for the other "
+                "questions. Give the quiz a weight of zero in the gradebook, or it counts twice."
+            )
+        elif activity.max_points is None:
+            reason = "This assignment is not graded in points, so it is left as it is."
+        elif self._has_marking_form(activity):
+            reason = (
+                "This assignment is graded by a rubric or marking guide, whose grade a plain "
+                "number would erase, so it is left as it is. Give it a weight of zero."
+            )
+        else:
+            return AssignmentGrades(self._client, self._course_id, activity)
+        column.notes.insert(0, reason)
+        return column
+
+    def _has_marking_form(self, activity: Activity) -> bool:
+        areas = self._client.call(
+            "core_grading_get_definitions",
+            cmids=[activity.settings["cmid"]],
+            areaname="submissions",
+        )["areas"]
+        return any(area.get("activemethod") for area in areas)

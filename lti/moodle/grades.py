@@ -1,0 +1,202 @@
+"""A Moodle assignment's own grades. Saving one returns null even when Moodle discards it."""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from django.utils.html import linebreaks
+
+from essaygrade.answers.points import format_points
+from essaygrade.answers.readers import html_text
+from essaygrade.grading.results import feedback_on_all
+from lti.connector import Activity
+from lti.gradebook import (
+    COMMENT,
+    GRADE,
+    RESUBMITTED,
+    Entry,
+    Fields,
+    Grade,
+    Gradebook,
+    Recipient,
+    points_field,
+)
+from lti.moodle.assignments import attempt_of
+from lti.moodle.client import MoodleClient
+
+_WORKFLOW = "Marking workflow"
+_MEDIA = re.compile(r"<(?:img|audio|video)\b", re.I)
+_HTML = 1
+
+
+class AssignmentGrades(Gradebook):
+    key = "moodle-assignment"
+
+    def __init__(self, client: MoodleClient, course_id: str, activity: Activity) -> None:
+        self._client, self._course_id, self._activity = client, course_id, activity
+        self._has_workflow = bool(activity.settings["markingworkflow"])
+        self._takes_comments = any(
+            (one["subtype"], one["plugin"], one["name"], one["value"])
+            == ("assignfeedback", "comments", "enabled", "1")
+            for one in activity.settings["configs"]
+        )
+        self._reopens = activity.settings["maxattempts"] != 1 and (
+            activity.settings["attemptreopenmethod"] in ("untilpass", "automatic")
+        )
+        self._grades: dict[tuple[str, int], str] = {}
+        self._grades_since = 0
+        self.destination = f"the Moodle assignment “{activity.title}”"
+        self.notes = []
+        if not self._takes_comments:
+            self.notes.append(
+                "Feedback comments are off in this assignment, so only grades go to Moodle. "
+                "Students see your comments in essaygrade."
+            )
+        if self._has_workflow:
+            self.notes.append("Each student's marking workflow state becomes “Released”.")
+        if self._reopens:
+            self.notes.append("A grade can make Moodle open the student's next attempt.")
+        if activity.is_anonymous:
+            self.notes.append(
+                "Marking is anonymous: Moodle shows students their comments at once, and may hide "
+                "the grades until you reveal identities there."
+            )
+
+    def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
+        fields = {GRADE: format_points(grade.total)}
+        if self._takes_comments:
+            fields[COMMENT] = feedback_on_all(grade.marks)
+        if self._has_workflow:
+            fields[_WORKFLOW] = "released"
+        return fields, ""
+
+    def read(self, recipient: Recipient) -> Entry:
+        user_id = recipient.person.lms_id
+        status = self._client.call(
+            "mod_assign_get_submission_status", raw=True, assignid=self._activity.id, userid=user_id
+        )
+        last = status.get("lastattempt") or {}
+        submission = last.get("teamsubmission") or last.get("submission") or {}
+        # Never "the latest": a failing grade can itself open a new attempt.
+        latest = submission.get("attemptnumber", 0) - (submission.get("status") == "reopened")
+        number = recipient.attempt.get("number", latest)
+        grade, editor = self._grade_and_comment(status, user_id, number)
+        comment = html_text(editor["text"]) + " [media]" * bool(_MEDIA.search(editor["text"]))
+        fields = {GRADE: grade, COMMENT: comment}
+        if self._has_workflow and last.get("gradingstatus", "notmarked") != "notmarked":
+            fields[_WORKFLOW] = last["gradingstatus"]
+        is_resubmitted = (
+            recipient.attempt
+            and submission.get("status") == "submitted"
+            and attempt_of(submission) != recipient.attempt
+        )
+        item = self._gradebook_item(user_id)
+        return Entry(
+            fields,
+            warning=RESUBMITTED if is_resubmitted else "",
+            obstacle=_obstacle(item),
+            hidden=self._why_hidden(item, grade),
+            note=_difference(item, grade),
+            raw=(number, editor),
+        )
+
+    def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
+        number, editor = entry.raw
+        if COMMENT in fields:
+            text = fields[COMMENT] and linebreaks(fields[COMMENT], autoescape=True)
+            editor = {"text": text, "format": _HTML}
+        self._client.call(
+            "mod_assign_save_grade",
+            assignmentid=self._activity.id,
+            userid=recipient.person.lms_id,
+            grade=fields[GRADE],
+            attemptnumber=number,
+            addattempt=0,
+            workflowstate=fields.get(_WORKFLOW, ""),
+            applytoall=int(self._must_grade_team_at_once(recipient)),
+            # Leaving this out fails when there is a comment, so that one is given back.
+            plugindata={"assignfeedbackcomments_editor": editor},
+        )
+
+    def _must_grade_team_at_once(self, recipient: Recipient) -> bool:
+        """If one member's grade reopens the team's attempt, the next misses the gradebook.
+
+        Otherwise members are graded one by one, so that nobody's grade is overwritten unasked.
+        """
+        if not (self._reopens and self._activity.settings["teamsubmission"]):
+            return False
+        entries = (self.read(replace(recipient, person=person)) for person in recipient.team)
+        return not any(any(entry.fields.values()) or entry.obstacle for entry in entries)
+
+    def _grade_and_comment(
+        self, status: dict[str, Any], user_id: str, number: int
+    ) -> tuple[str, dict[str, Any]]:
+        feedback = status.get("feedback") or {}
+        graded = [(feedback.get("grade"), feedback.get("plugins"))]
+        graded += [
+            (one.get("grade"), one.get("feedbackplugins"))
+            for one in status.get("previousattempts") or ()
+        ]
+        grade, plugins = next(
+            (pair for pair in graded if pair[0] and pair[0]["attemptnumber"] == number), (None, [])
+        )
+        editors = [
+            {"text": field["text"], "format": field["format"]}
+            for plugin in plugins or ()
+            if plugin["type"] == "comments"
+            for field in plugin.get("editorfields") or ()
+        ]
+        given = grade["grade"] if grade else self._unshown_grade(user_id, number)
+        is_graded = given not in (None, "") and Decimal(given) >= 0
+        editor = editors[0] if editors else {"text": "", "format": _HTML}
+        return points_field(given) if is_graded else "", editor
+
+    def _unshown_grade(self, user_id: str, number: int) -> str | None:
+        """The status leaves out a grade that is held by the workflow or by anonymous marking."""
+        changed = self._client.call(
+            "mod_assign_get_grades", assignmentids=[self._activity.id], since=self._grades_since
+        )
+        for assignment in changed["assignments"]:
+            for one in assignment["grades"]:
+                self._grades[str(one["userid"]), one["attemptnumber"]] = one["grade"]
+                self._grades_since = max(self._grades_since, one["timemodified"] - 2)
+        return self._grades.get((user_id, number))
+
+    def _gradebook_item(self, user_id: str) -> dict[str, Any]:
+        report = self._client.call(
+            "gradereport_user_get_grade_items", courseid=self._course_id, userid=user_id
+        )
+        ours = ("assign", self._activity.id, 0)
+        items = (item for user in report["usergrades"] for item in user["gradeitems"])
+        return next(
+            (
+                one
+                for one in items
+                if (one["itemmodule"], str(one["iteminstance"]), one["itemnumber"]) == ours
+            ),
+            {},
+        )
+
+    def _why_hidden(self, item: dict[str, Any], grade: str) -> str:
+        if item.get("gradeishidden") or item.get("gradehiddenbydate"):
+            return "Moodle's gradebook hides this grade."
+        if self._activity.is_anonymous and item.get("graderaw") is None:
+            return "Moodle hides this grade until you reveal identities."
+        if grade and item.get("graderaw") is None:
+            return "The assignment has this grade, but Moodle's gradebook does not show it."
+        return ""
+
+
+def _obstacle(item: dict[str, Any]) -> str:
+    if item.get("gradeislocked") or item.get("locked"):
+        return "This grade is locked in Moodle's gradebook."
+    if item.get("gradeisoverridden"):
+        return "This grade is overridden in Moodle's gradebook. Clear the override to release it."
+    return ""
+
+
+def _difference(item: dict[str, Any], grade: str) -> str:
+    """As after a late penalty, or when a later attempt is the one that counts."""
+    shown = points_field(item.get("graderaw"))
+    return f"Moodle's gradebook shows {shown}." if shown and grade and shown != grade else ""

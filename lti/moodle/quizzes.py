@@ -1,0 +1,141 @@
+"""Reading a Moodle quiz. A review gives each question as a page of HTML, and no question ID."""
+
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from bs4 import BeautifulSoup
+
+from essaygrade.answers.readers import answer_text, html_text, pictures_in
+from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.records import Kind
+from essaygrade.courses.models import Person
+from lti.connector import Activity, Pull, Response, Work
+from lti.gradebook import Part
+from lti.moodle.client import MoodleClient
+
+_HIGHEST, _AVERAGE, _FIRST, _LAST = 1, 2, 3, 4
+_KINDS = {"essay": None, "shortanswer": Kind.SHORT}
+
+Question = dict[str, Any]
+
+
+def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[Work]:
+    for person in pull.each(pull.people.values()):
+        attempts = client.call(
+            "mod_quiz_get_user_quiz_attempts",
+            quizid=activity.id,
+            userid=person.lms_id,
+            status="finished",
+        )["attempts"]
+        # That status includes abandoned attempts, which Moodle never grades.
+        finished = [one for one in attempts if one["state"] == "finished"]
+        if not finished:
+            continue
+        attempt_id, questions = _counted(client, activity, finished, pull)
+        responses = [
+            _response(client, key, question, person)
+            for key, question in _keyed(questions)
+            if key and question["maxmark"]
+        ]
+        if responses:
+            attempt = {"id": attempt_id, "finished": len(finished)}
+            yield Work(f"user:{person.lms_id}", [person], responses, attempt, parts_of(questions))
+
+
+def review(client: MoodleClient, attempt_id: int) -> list[Question]:
+    questions = client.call("mod_quiz_get_attempt_review", attemptid=attempt_id)["questions"]
+    return [one for one in questions if one["type"] != "description"]
+
+
+def parts_of(questions: list[Question]) -> list[Part]:
+    return [
+        Part(question_key=key, worth=str(question["maxmark"]), mark=_mark(question))
+        for key, question in _keyed(questions)
+    ]
+
+
+def _counted(
+    client: MoodleClient, activity: Activity, attempts: list[dict[str, Any]], pull: Pull
+) -> tuple[int, list[Question]]:
+    """The attempt that the quiz's grading method selects."""
+    ids = [one["id"] for one in sorted(attempts, key=lambda one: one["attempt"])]
+    method = activity.settings["grademethod"]
+    if len(ids) > 1 and method == _AVERAGE:
+        pull.note("Moodle averages several attempts, and only the last is graded here")
+    if method != _HIGHEST:
+        ids = [ids[0] if method == _FIRST else ids[-1]]
+    reviews = {attempt_id: review(client, attempt_id) for attempt_id in reversed(ids)}
+    marks = {key: [_mark(question) for question in reviews[key]] for key in reviews}
+    if len(ids) > 1 and any(None in each for each in marks.values()):
+        pull.note("The highest of several attempts was chosen by the marks that Moodle has so far")
+    best = max(reviews, key=lambda key: sum(Decimal(mark or 0) for mark in marks[key]))
+    return best, reviews[best]
+
+
+def _mark(question: Question) -> str | None:
+    mark = str(question.get("mark") or "").replace(",", ".")
+    if mark or (question.get("state") != "needsgrading" and question["type"] != "essay"):
+        # A question that was left unanswered has no mark, and counts as nothing.
+        return mark or "0"
+    return "0" if question.get("state") in ("gaveup", "mangaveup") else None
+
+
+def _keyed(questions: list[Question]) -> Iterator[tuple[str, Question]]:
+    """By text, since a slot holds another question for another student. Others have no key."""
+    seen: Counter[str] = Counter()
+    for question in questions:
+        if question["type"] not in _KINDS:
+            yield "", question
+            continue
+        text = _question_text(question)
+        seen[text] += 1
+        yield stable_key(text if seen[text] == 1 else f"{text} ({seen[text]})"), question
+
+
+def _page(question: Question) -> BeautifulSoup:
+    return BeautifulSoup(question["html"], "html.parser")
+
+
+def _question_text(question: Question) -> str:
+    text = _page(question).select(".qtext")[0]
+    for hidden in text.select(".visually-hidden, .sr-only, .accesshide, .icon"):
+        hidden.decompose()
+    for blank in text.select("input"):
+        blank.replace_with("_____")
+    # Questions can differ in nothing but their picture.
+    for image in text.select("img[src]"):
+        name = unquote(urlsplit(str(image["src"])).path).rpartition("/")[2][:80]
+        image.replace_with(f"[{image.get('alt') or name}]")
+    return html_text(str(text))
+
+
+def _response(client: MoodleClient, key: str, question: Question, person: Person) -> Response:
+    page = _page(question)
+    areas = question.get("responsefileareas") or ()
+    documents = [client.document(file, [person]) for area in areas for file in area["files"]]
+    if question["type"] == "essay":
+        # A question that takes only attachments has no box.
+        box = page.select_one(".ablock .qtype_essay_response")
+        typed = ""
+        if box and box.name == "textarea":
+            typed = box.get_text()
+        elif box:
+            typed = html_text(box.decode_contents())
+            documents += pictures_in(box.decode_contents())
+    else:
+        typed = str(page.select("input[name$=_answer]")[0].get("value") or "")
+    right = page.select_one(".rightanswer") if question["type"] == "shortanswer" else None
+    # "The correct answer is: …", in Moodle's language.
+    reference = right.get_text().partition(":")[2].strip() if right else ""
+    return Response(
+        key,
+        _question_text(question),
+        Decimal(str(question["maxmark"])),
+        answer_text(typed, documents),
+        _KINDS[question["type"]],
+        (reference,) if reference else (),
+        tuple(documents),
+    )

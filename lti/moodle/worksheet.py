@@ -1,0 +1,102 @@
+"""A grading worksheet that Moodle imports. Only graded rows are in it: a blank erases a comment."""
+
+import re
+from collections import Counter
+from decimal import Decimal
+
+from django.utils.html import linebreaks
+
+from essaygrade.answers.names import could_be_one_person
+from essaygrade.answers.points import format_points, parse_points
+from essaygrade.answers.readers import Table
+from essaygrade.courses.api import Refused
+from essaygrade.grading.export import Cell
+from essaygrade.grading.results import feedback_on_all
+from lti.gradebook import Grade, rounded
+from lti.sources import is_nameless
+from lti.totals import FinalGrades
+
+_PARTICIPANT = re.compile(r"Participant \d+")
+_NUMBERED = re.compile(r"\D+?(\d+)")
+_MAXIMUM = re.compile(r"\d+([.,])\d+")
+_HEADERS = ("Identifier", "Grade", "Last modified (grade)", "Feedback comments")
+_UPLOAD_IT = "Download the assignment's grading worksheet from Moodle, and choose it here."
+
+
+def worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
+    """Moodle's own, filled in; or without it, one for a Moodle that is in English."""
+    if blank:
+        return _filled(grades, blank)
+    if not grades.complete:
+        raise Refused("No student has a complete total yet.")
+    if not all(_PARTICIPANT.fullmatch(student.key) for student in grades.complete):
+        raise Refused(f"These answers do not carry Moodle's participant numbers. {_UPLOAD_IT}")
+    rows: list[list[Cell]] = [
+        # With no date, Moodle asks before it overwrites a grade that was given there.
+        [student.key, grade.total, None, _comment(grade)]
+        for student, grade in grades.complete.items()
+    ]
+    return [list(_HEADERS), *rows]
+
+
+def _filled(grades: FinalGrades, blank: Table) -> list[list[Cell]]:
+    """By position, since Moodle translates the headers and wants its own back."""
+    first = blank.rows[0].cells
+    numbers = {place for place, cell in enumerate(first) if _MAXIMUM.fullmatch(cell)}
+    # The maximum follows the grade, which may be empty.
+    place = min((place for place in numbers if place + 1 not in numbers), default=len(first))
+    if not _NUMBERED.fullmatch(first[0]) or len(first) < place + 3:
+        raise Refused(f"That is not a grading worksheet with a grade in points. {_UPLOAD_IT}")
+    maximum, grade_place = first[place], place - 1
+    # The comments come last, after the date of the grade, in an assignment that has them.
+    dates = [place for place, header in enumerate(blank.headers) if header.endswith((")", "）"))]
+    date_place = dates[-1] if dates else len(first) - 1
+    places = [0, grade_place, *range(date_place, min(date_place + 2, len(first)))]
+
+    rows: list[list[Cell]] = []
+    find = _Finder(grades)
+    for row in blank.rows:
+        if grade := find(row.cells[: grade_place + 1]):
+            points = rounded(grade.total * _number(maximum) / grades.out_of)
+            written = format_points(points).replace(".", "," if "," in maximum else ".")
+            identifier, _, date, *comment = (row.cells[place] for place in places)
+            rows.append([identifier, written, date.strip("-")])
+            rows[-1] += [_comment(grade) or kept for kept in comment]
+    if not rows:
+        raise Refused("No row of that worksheet is a student with a complete total here.")
+    return [[blank.headers[place] for place in places], *rows]
+
+
+class _Finder:
+    """By email; else by participant number, which differs from one assignment to the next."""
+
+    def __init__(self, grades: FinalGrades) -> None:
+        self._grades = grades.complete
+        self._by_key = {student.key: student for student in grades.complete}
+        emails = [
+            (email.lower(), grade)
+            for student, grade in grades.complete.items()
+            for email in {one.email for one in student.people.all()} or {student.email}
+        ]
+        counts = Counter(email for email, _ in emails)
+        self._by_email = {email: grade for email, grade in emails if email and counts[email] == 1}
+
+    def __call__(self, cells: list[str]) -> Grade | None:
+        number = _NUMBERED.fullmatch(cells[0])
+        by_email = next(filter(None, (self._by_email.get(cell.lower()) for cell in cells)), None)
+        student = self._by_key.get(f"Participant {number[1]}" if number else "")
+        if by_email or student is None:
+            return by_email
+        # A group's folder in a ZIP has a number too, which is no participant's.
+        is_named_alike = any(could_be_one_person(student.name, cell) for cell in cells[1:])
+        return self._grades[student] if is_nameless(student) or is_named_alike else None
+
+
+def _number(text: str) -> Decimal:
+    return parse_points(re.sub(r"([.,]\d\d)0+$", r"\1", text))
+
+
+def _comment(grade: Grade) -> str:
+    """Moodle stores the cell as HTML."""
+    text = feedback_on_all(grade.marks)
+    return text and linebreaks(text, autoescape=True)

@@ -1,0 +1,122 @@
+"""The preview job: what releasing would change for each person. It writes nothing to the LMS."""
+
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Person, Role
+from essaygrade.grading import outbox
+from essaygrade.grading.models import Delivery, DeliveryState, Release
+from essaygrade.grading.results import Result, results_of
+from essaygrade.jobs.tasks import Run
+from essaygrade.outbound import NoAnswer
+from lti.destination import Destination
+from lti.errors import NotConnected, expecting_sense
+from lti.gradebook import Entry, Fields, differing, foreign, is_same, lacks_comment
+from lti.roster import sync_roster
+from lti.totals import Incomplete, Totals
+
+
+def preview(run: Run) -> None:
+    release = Release.objects.filter(pk=run.job.subject_id, previewed_at=None).first()
+    if release is None:
+        return
+    run.report("Reading the roster", 0)
+    with expecting_sense():
+        sync_roster(release.assessment.course.lms)
+        destination = Destination(release.assessment, release.previewed_by)
+    gradebook = destination.gradebook
+    release.gradebook, release.destination = gradebook.key, gradebook.destination
+    release.notes = list(gradebook.notes)
+    earlier = outbox.delivered().filter(release__assessment=release.assessment)
+    if moved := earlier.exclude(release__gradebook__in=[gradebook.key, "none"]).last():
+        release.notes.append(
+            f"An earlier release went to {moved.release.destination}. Remove those grades, or "
+            "they count twice."
+        )
+
+    results = results_of(release.assessment)
+    rows = _Rows(release, destination, Totals(release.assessment, results))
+    deliveries = []
+    for done, result in enumerate(results):
+        run.report(f"Comparing {done + 1} of {len(results)}", 100 * done / len(results))
+        deliveries += rows.of(result)
+    release.notes += rows.strays(results)
+    outbox.store_preview(release, deliveries)
+
+
+class _Rows:
+    def __init__(self, release: Release, destination: Destination, totals: Totals) -> None:
+        self.release, self.destination, self.totals = release, destination, totals
+        self.earlier = destination.last_deliveries()
+
+    def of(self, result: Result) -> list[Delivery]:
+        student = result.student
+        people = list(student.people.all())
+        if not people:
+            unmatched = Delivery(release=self.release, student=student, label=str(student))
+            unmatched.state, unmatched.reason = DeliveryState.HELD, "Not matched to the roster."
+            return [unmatched]
+        rows = []
+        for number, person in enumerate(people, 1):
+            row = Delivery(release=self.release, student=student, person=person)
+            row.label = self._label(result, person, number if len(people) > 1 else 0)
+            try:
+                with expecting_sense():
+                    self._fill(row, result, person)
+            except (NotConnected, NoAnswer):
+                raise
+            except Refused as refusal:
+                row.state, row.reason = DeliveryState.HELD, str(refusal)
+            rows.append(row)
+        return rows
+
+    def strays(self, results: list[Result]) -> list[str]:
+        matched = {person.pk for result in results for person in result.student.people.all()}
+        labels = [one.label for person, one in self.earlier.items() if person not in matched]
+        if not labels:
+            return []
+        return [
+            f"A grade released earlier stays in the LMS for {', '.join(labels)}, who no longer "
+            "has an answer here. Remove it there."
+        ]
+
+    def _label(self, result: Result, person: Person, member_number: int) -> str:
+        author = str(result.student)
+        if self.destination.is_anonymous:
+            return f"{author}, member {member_number}" if member_number else author
+        return f"{person} ({author})" if member_number else str(person)
+
+    def _fill(self, row: Delivery, result: Result, person: Person) -> None:
+        if person.role != Role.STUDENT:
+            raise Incomplete("No longer a student in this course.")
+        parts = None if result.ungraded else self.destination.current_parts(result.student)
+        grade = self.totals.grade(result, parts)
+        row.total, row.out_of, row.marks = grade.total, self.totals.out_of, grade.marks
+        recipient = self.destination.recipient(row)
+        wanted, row.added_comment = self.destination.gradebook.wanted(recipient, grade)
+        last = self.earlier.get(person.pk)
+        ours: Fields = last.fields if last else {}
+        # Having no comment to give is no reason to erase someone else's.
+        row.fields = {name: text for name, text in wanted.items() if text or ours.get(name)}
+
+        entry = self.destination.gradebook.read(recipient)
+        if entry.obstacle:
+            raise Incomplete(entry.obstacle)
+        row.found = {name: entry.fields.get(name, "") for name in row.fields}
+        row.warning, row.hidden = entry.warning, entry.hidden
+        row.adds_comment = _adds_comment(entry, row, last)
+        is_there = not differing(entry, row.fields) and not row.adds_comment
+        if is_there and last and (last.marks, last.hidden) == (row.marks, entry.hidden):
+            row.state, row.reason = DeliveryState.UNCHANGED, entry.note
+        elif names := foreign(entry, row.fields, entry.automatic | ours):
+            row.state = DeliveryState.CONFLICT
+            since = "Changed in the LMS since the last release" if last else "Already in the LMS"
+            row.reason = f"{since}: {', '.join(names)}. {entry.warning}".strip()
+        elif entry.warning and not is_there:
+            row.state, row.reason = DeliveryState.CONFLICT, entry.warning
+        else:
+            row.state = DeliveryState.READY
+
+
+def _adds_comment(entry: Entry, row: Delivery, last: Delivery | None) -> bool:
+    superseded = last.added_comment if last else ""
+    is_new = not is_same(superseded, row.added_comment)
+    return is_new and lacks_comment(entry, row.added_comment, superseded)

@@ -1,0 +1,62 @@
+"""The pull job: the LMS's submissions, through the same import as a file's."""
+
+from collections.abc import Iterable, Iterator
+
+from django.utils import timezone
+
+from essaygrade.courses.roster import learners
+from essaygrade.jobs.tasks import Run
+from lti import vendors
+from lti.connector import Pull, Work
+from lti.errors import LmsError, expecting_sense
+from lti.intake import Intake
+from lti.models import Source
+from lti.roster import sync_roster
+from lti.sources import refresh_source, require_matched
+
+# A class's scans need not all be in memory at once.
+_BATCH_BYTES = 100 * 1024 * 1024
+
+
+def pull(run: Run) -> None:
+    source = Source.objects.filter(assessment=run.job.subject_id).first()
+    if source is None:
+        return
+    link = source.course.lms
+    run.report("Reading the roster", 0)
+    sync_roster(link)
+    people = {person.lms_id: person for person in learners(source.course)}
+    if "" in people:
+        raise LmsError(
+            "The roster lacks the LMS's own user IDs. An administrator's connection check names "
+            "the setting."
+        )
+    with expecting_sense():
+        connector = vendors.connector(link, source.requested_by)
+        activity = refresh_source(connector, source)
+    require_matched(source.assessment, activity)
+
+    progress = Pull(people, run.report)
+    intake = Intake(source, progress)
+    for batch in _batches(connector.work(activity, progress)):
+        run.report("Storing the answers", 97)
+        intake.store(batch)
+    notes = [f"{what}: {count:,}." for what, count in progress.counts.items()]
+    Source.objects.filter(pk=source.pk).update(
+        notes=[intake.summary, *notes],
+        withheld=intake.withheld,
+        replaceable=[],
+        pulled_at=timezone.now(),
+    )
+
+
+def _batches(works: Iterable[Work]) -> Iterator[list[Work]]:
+    batch, size = [], 0
+    with expecting_sense():
+        for work in works:
+            batch.append(work)
+            size += sum(len(one.content) for part in work.responses for one in part.documents)
+            if size > _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+    yield batch

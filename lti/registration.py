@@ -1,0 +1,140 @@
+"""Dynamic registration: an LMS that holds an invitation registers the tool, and is registered."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from essaygrade.courses.api import Refused
+from essaygrade.outbound import Client, Credential, origin_of
+from lti import vendors
+from lti.addresses import DESCRIPTION, TITLE, Addresses
+from lti.dialect import Dialect
+from lti.errors import expecting_sense
+from lti.models import Invitation, Platform, Vendor
+from lti.platforms import save_platform
+from lti.services import GRADE_SCOPES, ROSTER_SCOPES
+
+INVITATION_LIFETIME = timedelta(days=3)
+_TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
+_PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
+_MAX_REPLY_BYTES = 1024 * 1024
+
+
+def invite(tool: Addresses, private_network: bool) -> str:
+    """The link, which is not stored and so cannot be shown again."""
+    token, now = secrets.token_urlsafe(24), timezone.now()
+    Invitation.objects.filter(expires_at__lt=now).delete()
+    Invitation.objects.create(
+        token_digest=_digest(token),
+        private_network=private_network,
+        expires_at=now + INVITATION_LIFETIME,
+    )
+    return f"{tool.register}?invitation={token}"
+
+
+def register(tool: Addresses, token: str, configuration_url: str, lms_token: str) -> Platform:
+    """A registration that fails leaves the invitation to be tried again."""
+    open_invitations = Invitation.objects.filter(expires_at__gte=timezone.now())
+    invitation = open_invitations.filter(token_digest=_digest(token)).first()
+    if invitation and not configuration_url:
+        raise Refused(
+            "This link is for your LMS to open. Paste it into its dynamic registration field."
+        )
+    if invitation is None or not open_invitations.filter(pk=invitation.pk).delete()[0]:
+        raise Refused("This invitation is wrong, used or expired. Ask for a new one.")
+    try:
+        with expecting_sense():
+            return _register(tool, invitation, configuration_url, lms_token)
+    except Refused:
+        invitation.save()
+        raise
+
+
+def _register(
+    tool: Addresses, invitation: Invitation, configuration_url: str, lms_token: str
+) -> Platform:
+    http = Client(private_network=invitation.private_network, patient=False)
+    reply = http.request(
+        "GET", configuration_url, Credential(configuration_url, lms_token), limit=_MAX_REPLY_BYTES
+    )
+    if not reply.is_ok:
+        raise Refused(f"{reply.host} answered {reply.status} when asked for its configuration.")
+    lms = reply.json()
+    about = lms.get(_PLATFORM) or {}
+    vendor = str(about.get("product_family_code"))
+    dialect = vendors.dialect_named(vendor)
+    _require_own_addresses(lms, configuration_url, dialect)
+
+    endpoint = lms["registration_endpoint"]
+    reply = http.request(
+        "POST",
+        endpoint,
+        Credential(endpoint, lms_token),
+        json=_tool_configuration(tool, dialect),
+        limit=_MAX_REPLY_BYTES,
+    )
+    if not reply.is_ok:
+        raise Refused(f"{reply.host} refused the registration with status {reply.status}.")
+    granted = reply.json()
+    # Moodle gives the deployment inside the tool's configuration, and Canvas beside it or never.
+    deployment = (granted.get(_TOOL) or {}).get("deployment_id") or granted.get("deployment_id")
+    api_url = dialect.api_url(lms)
+    platform = Platform(
+        issuer=lms["issuer"],
+        client_id=str(granted["client_id"]),
+        auth_url=lms["authorization_endpoint"],
+        keyset_url=lms["jwks_uri"],
+        token_url=lms["token_endpoint"],
+        token_audience="" if vendor in Vendor.values else lms.get("authorization_server") or "",
+        name=(api_url or lms["issuer"]).partition("//")[2][:255],
+        vendor=vendor if vendor in Vendor.values else "",
+        private_network=invitation.private_network,
+        accepts_new_deployments=vendor != Vendor.MOODLE,
+        api_url=api_url,
+    )
+    with transaction.atomic():
+        # Or an invitation would be enough to replace another school's keys.
+        if Platform.objects.filter(issuer=platform.issuer, client_id=platform.client_id).exists():
+            raise Refused("This LMS and client ID are registered already, and were left as is.")
+        save_platform(platform, [str(deployment)] if deployment else [])
+    return platform
+
+
+def _require_own_addresses(lms: dict[str, Any], configuration_url: str, dialect: Dialect) -> None:
+    home, issuer = origin_of(configuration_url), lms["issuer"]
+    if dialect.shares_issuer(issuer):
+        return
+    if origin_of(issuer) != home:
+        raise Refused("The LMS's configuration names an issuer on another host than its own.")
+    if origin_of(lms["registration_endpoint"]) != home and not dialect.registers_on_another_host:
+        raise Refused("The LMS's configuration sends the registration to another host.")
+
+
+def _tool_configuration(tool: Addresses, dialect: Dialect) -> dict[str, Any]:
+    return {
+        "application_type": "web",
+        "response_types": ["id_token"],
+        "grant_types": ["client_credentials", "implicit"],
+        "token_endpoint_auth_method": "private_key_jwt",
+        "client_name": TITLE,
+        "initiate_login_uri": tool.login,
+        "redirect_uris": [tool.launch],
+        "jwks_uri": tool.keyset,
+        "scope": " ".join([*ROSTER_SCOPES, *GRADE_SCOPES]),
+        _TOOL: {
+            "domain": tool.domain,
+            "description": DESCRIPTION,
+            "target_link_uri": tool.launch,
+            "claims": ["iss", "sub", "name", "email"],
+            "messages": [{"type": "LtiResourceLinkRequest"}],
+        }
+        | dialect.registration_extras(tool),
+    }
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

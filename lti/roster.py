@@ -1,0 +1,88 @@
+"""Reading a course's roster by Names and Roles, and holding memberships to it."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+
+from essaygrade.courses.api import set_role
+from essaygrade.courses.models import Role
+from essaygrade.courses.roster import Member, replace_roster
+from essaygrade.jobs.tasks import Run
+from lti import vendors
+from lti.errors import LmsError, NotConnected, expecting_sense
+from lti.models import CourseLink
+from lti.protocol import CLAIM
+from lti.roles import course_role, outranks
+from lti.services import ROSTER_SCOPES, Service, extended
+
+ROSTER_JOB = "roster"
+_MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
+
+
+def sync_job(run: Run) -> None:
+    sync_roster(CourseLink.objects.get(pk=run.job.subject_id))
+
+
+def sync_roster(link: CourseLink, *, patient: bool = True) -> None:
+    store_roster(link, fetch_roster(link, patient=patient))
+
+
+def fetch_roster(link: CourseLink, *, patient: bool = True) -> list[Member]:
+    if not link.roster_url:
+        raise NotConnected(
+            "The LMS does not share this course's roster. Its administrator must turn on Names "
+            "and Role Provisioning for essaygrade; then open essaygrade from the course again."
+        )
+    dialect = vendors.dialect_of(link.platform)
+    service = Service(link.platform, link.roster_url, ROSTER_SCOPES, patient=patient)
+    first = extended(link.roster_url, **dialect.roster_query(link))
+
+    def member(listed: dict[str, Any]) -> Member:
+        subject = str(listed["user_id"])
+        is_active = listed.get("status", "Active") == "Active"
+        custom = (listed.get("message") or [{}])[0].get(f"{CLAIM}custom") or {}
+        return Member(
+            subject,
+            course_role(listed["roles"]) if is_active else None,
+            dialect.user_id(subject, custom),
+            listed.get("name") or "",
+            listed.get("email") or "",
+        )
+
+    with expecting_sense():
+        pages = service.pages(first, _MEDIA_TYPE)
+        members = [member(listed) for page in pages for listed in page["members"]]
+    if not members:
+        raise LmsError("The LMS gave an empty roster.")
+    return members
+
+
+@transaction.atomic
+def store_roster(link: CourseLink, members: list[Member]) -> None:
+    """A roster downgrades and revokes; only a launch grants.
+
+    Someone who has never been on it, such as the LMS's administrator, keeps their launch's role.
+    """
+    course = link.course
+    roles = dict(course.memberships.values_list("user", "role"))
+    users = {
+        one.subject: one.user
+        for one in link.deployment.identities.filter(user__in=roles).select_related("user")
+    }
+    if vendors.dialect_of(link.platform).lists_assistants_as_learners:
+        staff = {subject for subject in users if outranks(roles[users[subject].pk], Role.STUDENT)}
+        members = [
+            replace(one, role=Role.ASSISTANT)
+            if one.subject in staff and one.role == Role.STUDENT
+            else one
+            for one in members
+        ]
+    replace_roster(course, members)
+    for person in course.people.filter(subject__in=users):
+        user = users[person.subject]
+        if person.user_id != user.pk:
+            person.user = user
+            person.save(update_fields=["user"])
+        if outranks(roles[user.pk], person.role):
+            set_role(course, user, Role(person.role) if person.role else None)

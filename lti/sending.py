@@ -1,0 +1,166 @@
+"""The release job: each queued row is read, written only where it differs, and read back.
+
+An LMS has no idempotency keys, and a write that timed out may still land. So the time is recorded
+before every write, and a second write waits until the first can no longer be under way.
+"""
+
+import time
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Max
+from django.utils import timezone
+
+from essaygrade.courses.api import Refused
+from essaygrade.grading import outbox
+from essaygrade.grading.models import Delivery, DeliveryState, Release
+from essaygrade.jobs.tasks import Run
+from essaygrade.outbound import NoAnswer, Uncertain
+from lti.destination import Destination
+from lti.errors import LmsError, NotConnected, expecting_sense
+from lti.gradebook import Entry, differing, foreign, lacks_comment
+
+_ROUNDS = 4
+_TIMEOUTS_TO_SETTLE = 3
+_SILENCES_TO_GIVE_UP = 3
+
+
+def send(run: Run) -> None:
+    queued = Delivery.objects.filter(release=run.job.subject_id, state=DeliveryState.QUEUED)
+    first = queued.first()
+    if first is None or first.released_by is None or first.out_of is None:
+        return
+    try:
+        with expecting_sense():
+            destination = Destination(first.release.assessment, first.released_by)
+            _require_as_previewed(first, destination)
+            destination.gradebook.open(first.out_of)
+        sender = _Sender(run, first.release, destination)
+        for _ in range(_ROUNDS):
+            sender.send_round()
+    except Refused as refusal:
+        queued.update(state=DeliveryState.FAILED, reason=str(refusal))
+    queued.update(state=DeliveryState.FAILED)
+
+
+def _require_as_previewed(row: Delivery, destination: Destination) -> None:
+    maximum = destination.source.max_points if destination.source else None
+    if destination.gradebook.key != row.release.gradebook or maximum not in (None, row.out_of):
+        raise Refused("The activity's settings have changed since the preview. Preview again.")
+
+
+class _Sender:
+    def __init__(self, run: Run, release: Release, destination: Destination) -> None:
+        self.run, self.release, self.destination = run, release, destination
+        self.earlier = destination.last_deliveries()
+        self.size = release.deliveries.filter(state=DeliveryState.QUEUED).count()
+        self.finished = self.silences = 0
+        self.settled_at = timezone.now()
+
+    def send_round(self) -> None:
+        queued = self.release.deliveries.filter(state=DeliveryState.QUEUED)
+        while timezone.now() < self.settled_at and queued.exists():
+            self._report("Waiting to be sure of requests that the LMS did not confirm")
+            time.sleep(0.25)
+        for row in outbox.outdated(self.release.assessment, queued):
+            self._finish(row, DeliveryState.HELD, "The marks have changed. Preview again.")
+        for row in queued.select_related("person", "student"):
+            self._report(f"Sending {self.finished + 1} of {self.size}")
+            try:
+                with expecting_sense():
+                    self._deliver(row)
+                self.silences = 0
+            except NotConnected:
+                raise
+            except Uncertain as error:
+                self.silences += isinstance(error, NoAnswer)
+                if self.silences == _SILENCES_TO_GIVE_UP:
+                    raise
+                _update(row, reason=str(error))
+            except Refused as refusal:
+                self._finish(row, DeliveryState.FAILED, str(refusal))
+
+    def _deliver(self, row: Delivery) -> None:
+        gradebook, recipient = self.destination.gradebook, self.destination.recipient(row)
+        # Before the read, or a write could land between the two and be repeated.
+        is_settled = self._is_settled(row)
+        entry = gradebook.read(recipient)
+        if self._missing(row, entry):
+            if not is_settled or not self._may_write(row, entry) or not self._claim(row):
+                return
+            comment = row.added_comment if self._lacks_comment(row, entry) else ""
+            try:
+                gradebook.write(recipient, entry, row.fields, comment)
+            except Uncertain as error:
+                self._is_settled(row)
+                _update(row, reason=str(error))
+                if self._missing(row, entry := gradebook.read(recipient)):
+                    return
+            else:
+                entry = gradebook.read(recipient)
+            if missing := self._missing(row, entry):
+                raise LmsError(
+                    f"The LMS accepted the request but did not keep: {', '.join(missing)}. "
+                    f"{entry.obstacle}".strip()
+                )
+        self._finish(
+            row,
+            DeliveryState.DELIVERED,
+            entry.note,
+            hidden=entry.hidden,
+            delivered_at=timezone.now(),
+        )
+
+    def _missing(self, row: Delivery, entry: Entry) -> list[str]:
+        return differing(entry, row.fields) + ["Comment"] * self._lacks_comment(row, entry)
+
+    def _lacks_comment(self, row: Delivery, entry: Entry) -> bool:
+        last = self.earlier.get(row.person_id)
+        superseded = last.added_comment if last else ""
+        return row.adds_comment and lacks_comment(entry, row.added_comment, superseded)
+
+    def _may_write(self, row: Delivery, entry: Entry) -> bool:
+        """Only over what the instructor was shown. Anything else goes back to them."""
+        if entry.obstacle:
+            raise LmsError(entry.obstacle)
+        names = foreign(entry, row.fields, row.found)
+        if not names and entry.warning in ("", row.warning):
+            return True
+        changed = f"Changed in the LMS since the preview: {', '.join(names)}. " if names else ""
+        self._finish(
+            row,
+            DeliveryState.CONFLICT,
+            f"{changed}{entry.warning}".strip(),
+            found={name: entry.fields.get(name, "") for name in row.fields},
+            warning=entry.warning,
+        )
+        return False
+
+    def _is_settled(self, row: Delivery) -> bool:
+        """Whether every unconfirmed write for this person, of any release, is long past."""
+        unconfirmed = Delivery.objects.filter(
+            person=row.person, release__assessment=self.release.assessment_id, delivered_at=None
+        )
+        last: datetime | None = unconfirmed.aggregate(last=Max("sent_at"))["last"]
+        if last is None:
+            return True
+        settled_at = last + timedelta(seconds=settings.LMS_TIMEOUT * _TIMEOUTS_TO_SETTLE)
+        self.settled_at = max(self.settled_at, settled_at)
+        return settled_at <= timezone.now()
+
+    def _claim(self, row: Delivery) -> bool:
+        """False if another worker has written this row meanwhile."""
+        mine = Delivery.objects.filter(pk=row.pk, state=DeliveryState.QUEUED, sent_at=row.sent_at)
+        return bool(mine.update(sent_at=timezone.now()))
+
+    def _finish(self, row: Delivery, state: DeliveryState, reason: str, **more: Any) -> None:
+        self.finished += 1
+        _update(row, state=state, reason=reason, **more)
+
+    def _report(self, step: str) -> None:
+        self.run.report(step, 100 * self.finished / max(1, self.size))
+
+
+def _update(row: Delivery, **values: Any) -> None:
+    Delivery.objects.filter(pk=row.pk, state=DeliveryState.QUEUED).update(**values)

@@ -1,0 +1,96 @@
+"""Calling a platform's LTI Advantage services.
+
+PyLTI1p3's own connector sets no timeout, and lowercases the address of the next page.
+"""
+
+import time
+import uuid
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from essaygrade.outbound import Client, Credential, Reply
+from lti import keys
+from lti.errors import LmsError, NotConnected
+from lti.models import Platform
+
+_SPEC = "https://purl.imsglobal.org/spec/"
+ROSTER_SCOPES = (f"{_SPEC}lti-nrps/scope/contextmembership.readonly",)
+GRADE_SCOPES = tuple(
+    f"{_SPEC}lti-ags/scope/{name}" for name in ("lineitem", "result.readonly", "score")
+)
+
+_ASSERTION_SECONDS = 300
+
+
+class Service:
+    """One service for one course. Its token goes only to the host of `url`, which was signed."""
+
+    def __init__(
+        self, platform: Platform, url: str, scopes: tuple[str, ...], *, patient: bool = True
+    ) -> None:
+        self.platform, self.url, self.scopes = platform, url, scopes
+        self._http = Client(private_network=platform.private_network, patient=patient)
+        self._token = ""
+
+    def request(self, method: str, url: str, **content: Any) -> Reply:
+        was_fresh = not self._token
+        self._token = self._token or self.fetch_token()
+        reply = self._http.request(method, url, Credential(self.url, self._token), **content)
+        if reply.status == 401 and not was_fresh:
+            self._token = ""
+            return self.request(method, url, **content)
+        if not reply.is_ok:
+            raise LmsError(f"{reply.host} answered {reply.status}{_reason(reply)}.")
+        return reply
+
+    def pages(self, url: str, media_type: str) -> Iterator[Any]:
+        seen = set()
+        while url and url not in seen:
+            seen.add(url)
+            reply = self.request("GET", url, headers={"Accept": media_type})
+            yield reply.json()
+            url = reply.next_page
+
+    def fetch_token(self) -> str:
+        platform, now = self.platform, int(time.time())
+        if not platform.token_url:
+            raise NotConnected("This LMS is registered without its access token URL.")
+        assertion = {
+            "iss": platform.client_id,
+            "sub": platform.client_id,
+            "aud": platform.token_audience or platform.token_url,
+            "iat": now - 5,
+            "exp": now + _ASSERTION_SECONDS,
+            "jti": uuid.uuid4().hex,
+        }
+        form = {
+            "grant_type": "client_credentials",
+            "client_assertion_type": "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
+            "client_assertion": keys.sign(assertion),
+            "scope": " ".join(self.scopes),
+        }
+        reply = self._http.request("POST", platform.token_url, data=form, repeatable=True)
+        if not reply.is_ok:
+            raise NotConnected(
+                f"{reply.host} gave no LTI access token: it answered {reply.status}"
+                f"{_reason(reply)}. An administrator's connection check names the setting."
+            )
+        return str(reply.json()["access_token"])
+
+
+def extended(url: str, path: str = "", **query: str) -> str:
+    """Moodle's service addresses carry a query, which must stay after the added path."""
+    parts = urlsplit(url)
+    joined = urlencode(dict(parse_qsl(parts.query)) | query)
+    return parts._replace(path=parts.path + path, query=joined).geturl()
+
+
+def _reason(reply: Reply) -> str:
+    if not reply.content.lstrip().startswith(b"{"):
+        return ""
+    body = reply.json()
+    errors = body.get("errors")
+    said = errors.get("message") if isinstance(errors, dict) else None
+    said = said or body.get("reason") or body.get("error")
+    return f" ({str(said)[:120]})" if said else ""

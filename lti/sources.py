@@ -1,0 +1,84 @@
+"""Tying an assessment to an activity in the LMS, and asking for pulls."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+
+from essaygrade.answers.api import create_assessment, students_of
+from essaygrade.answers.models import Assessment
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Course, Student, User
+from essaygrade.grading.filters import counted
+from essaygrade.jobs.api import PULL_JOB, enqueue
+from lti.connector import Activity, Connector
+from lti.errors import LmsError
+from lti.models import ActivityKind, Source
+
+
+def find_activity(connector: Connector, kind: str, activity_id: str) -> Activity:
+    """Only ever from the course's own list, since the credential may reach other courses."""
+    for activity in connector.activities():
+        if (activity.kind, activity.id) == (kind, activity_id):
+            return activity
+    raise LmsError("That assignment or quiz is not in this course, or has been deleted.")
+
+
+def refresh_source(connector: Connector, source: Source) -> Activity:
+    activity = find_activity(connector, source.kind, source.activity_id)
+    source.max_points, source.is_anonymous = activity.max_points, activity.is_anonymous
+    source.save(update_fields=["max_points", "is_anonymous"])
+    return activity
+
+
+@transaction.atomic
+def start_pulling(
+    actor: User, course: Course, activity: Activity, into: Assessment | None = None
+) -> Source:
+    """Into a new assessment, or one that was uploaded from a file of the same activity."""
+    Course.objects.select_for_update().get(pk=course.pk)
+    identity = {"course": course, "kind": activity.kind, "activity_id": activity.id}
+    source = Source.objects.filter(**identity).first()
+    if source is None:
+        if into:
+            _require_joinable(into, activity)
+        source = Source.objects.create(
+            **identity,
+            assessment=into or create_assessment(course, activity.title),
+            requested_by=actor,
+        )
+    request_pull(actor, source)
+    return source
+
+
+@transaction.atomic
+def request_pull(actor: User, source: Source, replaceable: Collection[int] = ()) -> None:
+    """`replaceable` are the students whose graded answers a newer submission may supersede."""
+    source.requested_by, source.replaceable = actor, list(replaceable)
+    source.save(update_fields=["requested_by", "replaceable"])
+    enqueue(source.course, PULL_JOB, source.assessment_id)
+
+
+def require_matched(assessment: Assessment, activity: Activity) -> None:
+    """A file's row that nobody has matched could be someone whom the pull would add again."""
+    open_rows = [
+        student
+        for student in students_of(assessment).filter(is_matched=False)
+        if not (activity.is_anonymous and is_nameless(student))
+    ]
+    if open_rows:
+        raise Refused(
+            f"“{assessment}” has {counted(len(open_rows), 'student')} from a file. Match them to "
+            "the roster first, so that the pull adds nobody twice."
+        )
+
+
+def is_nameless(student: Student) -> bool:
+    return not student.email and student.name in ("", student.key)
+
+
+def _require_joinable(assessment: Assessment, activity: Activity) -> None:
+    if Source.objects.filter(assessment=assessment).exists():
+        raise Refused(f"“{assessment}” is pulled from another activity.")
+    if activity.kind == ActivityKind.ASSIGNMENT and assessment.questions.count() > 1:
+        raise Refused(f"“{assessment}” has several questions, and an assignment has one.")
+    require_matched(assessment, activity)

@@ -1,0 +1,31 @@
+"""The one place that knows which makes of LMS there are."""
+
+from essaygrade.courses.models import Role, User
+from lti.canvas.dialect import CanvasDialect
+from lti.connector import Connector
+from lti.dialect import Dialect
+from lti.errors import NotConnected
+from lti.models import CourseLink, Platform, Vendor
+from lti.moodle.dialect import MoodleDialect
+
+_DIALECTS: dict[str, Dialect] = {Vendor.MOODLE: MoodleDialect(), Vendor.CANVAS: CanvasDialect()}
+
+
+def dialect_named(vendor: str) -> Dialect:
+    return _DIALECTS.get(vendor) or Dialect()
+
+
+def dialect_of(platform: Platform) -> Dialect:
+    return dialect_named(platform.vendor)
+
+
+def connector(link: CourseLink, user: User, *, patient: bool = True) -> Connector:
+    # A job runs later than the request that was checked.
+    if not link.course.memberships.filter(user=user, role=Role.INSTRUCTOR).exists():
+        raise NotConnected(f"{user} is no longer an instructor of this course.")
+    if link.platform.vendor and not link.platform.has_api:
+        raise NotConnected(
+            f"essaygrade has no access to {link.platform.lms_name}'s API. Its administrator can "
+            "set that up; meanwhile, download the submissions and upload them here."
+        )
+    return dialect_of(link.platform).connector(link, user, patient=patient)

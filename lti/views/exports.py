@@ -1,0 +1,38 @@
+"""Files to import into an LMS's gradebook, for sites that allow no API."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from essaygrade.answers.readers import MAX_FILE_BYTES, read_table
+from essaygrade.courses.access import for_instructors
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Membership
+from essaygrade.grading.export import as_csv
+from lti.canvas.gradebook_file import gradebook_file
+from lti.moodle.worksheet import worksheet
+from lti.totals import FinalGrades
+from lti.views.lookup import find_assessment
+
+_WRITERS = {"worksheet": worksheet, "gradebook": gradebook_file}
+
+
+@for_instructors
+def export(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    assessment = find_assessment(member, assessment_id)
+    grades, kind = FinalGrades(assessment), request.POST.get("kind", "")
+    if kind in _WRITERS:
+        file = request.FILES.get("file")
+        try:
+            table = file and read_table(file.read(MAX_FILE_BYTES + 1), file.name or "")
+            content = as_csv(iter(_WRITERS[kind](grades, table or None)))
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+        else:
+            name = f"{slugify(assessment.title, allow_unicode=True) or 'assessment'}-{kind}.csv"
+            headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+            return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)
+    context = {"course": member.course, "assessment": assessment, "grades": grades}
+    return render(request, "lti/export.html", context)

@@ -1,0 +1,21 @@
+from django.shortcuts import get_object_or_404
+
+from essaygrade.answers.models import Assessment
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Membership
+from lti.models import CourseLink
+
+
+def find_link(member: Membership) -> CourseLink:
+    link = CourseLink.objects.filter(course=member.course).first()
+    if link is None:
+        raise Refused("This course was not opened from an LMS.")
+    return link
+
+
+def find_assessment(member: Membership, assessment_id: int) -> Assessment:
+    return get_object_or_404(member.course.assessments, pk=assessment_id)
+
+
+def posted_ids(values: list[str]) -> list[int]:
+    return [int(value) for value in values if value.isdecimal() and len(value) < 19]

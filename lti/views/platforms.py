@@ -1,0 +1,74 @@
+"""The administrator's pages: connecting LMSs, checking them, and rotating the keys."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from essaygrade.courses.access import for_administrators
+from essaygrade.courses.api import Refused
+from lti import keys
+from lti.addresses import Addresses
+from lti.connection_check import check_connection
+from lti.forms import PlatformForm
+from lti.models import Platform
+from lti.platforms import remove_platform
+from lti.registration import INVITATION_LIFETIME, invite
+
+
+@for_administrators
+def overview(request: HttpRequest) -> HttpResponse:
+    tool = Addresses(request)
+    context: dict[str, Any] = {
+        "tool": tool,
+        "platforms": Platform.objects.order_by("pk"),
+        "key": keys.current_key(),
+        "days": INVITATION_LIFETIME.days,
+    }
+    if request.method == "POST":
+        context["invitation"] = invite(tool, "private_network" in request.POST)
+    return render(request, "lti/platforms.html", context)
+
+
+@for_administrators
+@require_POST
+def rotate(request: HttpRequest) -> HttpResponse:
+    messages.success(request, f"essaygrade now signs with the key {keys.rotate_keys()}.")
+    return redirect("platforms")
+
+
+@sensitive_post_parameters("api_secret")
+@for_administrators
+def edit(request: HttpRequest, platform_id: int | None = None) -> HttpResponse:
+    platform = None if platform_id is None else get_object_or_404(Platform, pk=platform_id)
+    form = PlatformForm(request.POST if request.method == "POST" else None, platform)
+    if form.is_valid():
+        try:
+            saved = form.store()
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, "Saved. Check the connection to see what works.")
+            return redirect("platform", saved.pk)
+    return render(request, "lti/platform.html", {"form": form, "platform": platform})
+
+
+@for_administrators
+@require_POST
+def check(request: HttpRequest, platform_id: int) -> HttpResponse:
+    findings = check_connection(get_object_or_404(Platform, pk=platform_id))
+    return render(request, "lti/_findings.html", {"findings": findings})
+
+
+@for_administrators
+@require_POST
+def remove(request: HttpRequest, platform_id: int) -> HttpResponse:
+    try:
+        remove_platform(get_object_or_404(Platform, pk=platform_id))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect("platform", platform_id)
+    return redirect("platforms")

@@ -1,0 +1,62 @@
+"""What an LMS, or a browser that it sends, may ask for without signing in."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_GET
+
+from essaygrade.courses.api import Refused
+from lti import keys, registration
+from lti.addresses import Addresses
+from lti.canvas import configuration, oauth
+from lti.errors import expecting_sense
+
+
+@login_not_required
+@require_GET
+def jwks(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(keys.public_keyset())
+
+
+@login_not_required
+@require_GET
+def canvas_json(request: HttpRequest) -> HttpResponse:
+    key = configuration.developer_key(Addresses(request))
+    return JsonResponse(key, json_dumps_params={"indent": 2})
+
+
+@login_not_required
+@xframe_options_exempt
+@never_cache
+@require_GET
+def register(request: HttpRequest) -> HttpResponse:
+    names = ("invitation", "openid_configuration", "registration_token")
+    try:
+        platform = registration.register(
+            Addresses(request), *(request.GET.get(n, "") for n in names)
+        )
+    except Refused as refusal:
+        return render(request, "lti/registered.html", {"refusal": refusal}, status=400)
+    return render(request, "lti/registered.html", {"platform": platform})
+
+
+@login_not_required
+@never_cache
+@require_GET
+def canvas_authorised(request: HttpRequest) -> HttpResponse:
+    try:
+        if request.GET.get("error") == "invalid_scope":
+            raise Refused(
+                "Canvas's API key for essaygrade lacks a scope. An administrator must give it "
+                "every scope on the set-up page."
+            )
+        if not request.GET.get("code"):
+            raise Refused("Canvas did not give the permission.")
+        with expecting_sense():
+            redirect_uri = Addresses(request).canvas_redirect
+            oauth.accept_code(request.GET.get("state", ""), request.GET["code"], redirect_uri)
+    except Refused as refusal:
+        return render(request, "lti/authorised.html", {"refusal": refusal}, status=400)
+    return render(request, "lti/authorised.html")

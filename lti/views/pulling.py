@@ -1,0 +1,71 @@
+"""Choosing an activity to pull, and pulling it again."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from essaygrade.courses.access import for_instructors, is_htmx
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Membership
+from lti import sources, vendors
+from lti.addresses import Addresses
+from lti.errors import NotAuthorised, expecting_sense
+from lti.models import Grant, Source
+from lti.views.lookup import find_assessment, find_link, posted_ids
+
+
+@for_instructors
+@require_GET
+def activities(request: HttpRequest, member: Membership) -> HttpResponse:
+    link = find_link(member)
+    if is_htmx(request):
+        # The page is waiting for the permission to be given in another tab.
+        is_given = Grant.objects.filter(user=member.user).exists()
+        return HttpResponseClientRefresh() if is_given else HttpResponse(status=204)
+    context: dict[str, Any] = {"course": member.course, "platform": link.platform}
+    try:
+        with expecting_sense():
+            listed = vendors.connector(link, member.user, patient=False).activities()
+    except NotAuthorised:
+        dialect, tool = vendors.dialect_of(link.platform), Addresses(request)
+        context["permission_url"] = dialect.permission_url(link.platform, member.user, tool)
+    except Refused as refusal:
+        context["refusal"] = str(refusal)
+    else:
+        pulled = {(s.kind, s.activity_id): s for s in Source.objects.filter(course=member.course)}
+        wanted = request.GET.get("activity")
+        listed.sort(key=lambda one: (one.id != wanted, one.title.casefold()))
+        context["activities"] = [(one, pulled.get((one.kind, one.id))) for one in listed]
+        context["uploaded"] = member.course.assessments.filter(source=None)
+    return render(request, "lti/activities.html", context)
+
+
+@for_instructors
+@require_POST
+def pull(request: HttpRequest, member: Membership) -> HttpResponse:
+    chosen = posted_ids(request.POST.getlist("into"))
+    into = find_assessment(member, chosen[0]) if chosen else None
+    with expecting_sense():
+        connector = vendors.connector(find_link(member), member.user, patient=False)
+        kind, activity_id = request.POST.get("kind", ""), request.POST.get("activity", "")
+        activity = sources.find_activity(connector, kind, activity_id)
+    sources.start_pulling(member.user, member.course, activity, into)
+    return redirect("course", member.course_id)
+
+
+@for_instructors
+def pull_again(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    """A GET lists the graded work that the last pull found changed, and asks what to replace."""
+    source = get_object_or_404(Source, assessment=find_assessment(member, assessment_id))
+    if request.method == "POST":
+        sources.request_pull(member.user, source, posted_ids(request.POST.getlist("replace")))
+        return redirect("course", member.course_id)
+    context = {
+        "course": member.course,
+        "assessment": source.assessment,
+        "students": member.course.students.filter(pk__in=source.withheld).order_by("name"),
+    }
+    return render(request, "lti/resubmissions.html", context)

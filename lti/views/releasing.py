@@ -1,0 +1,101 @@
+"""The release page: the preview, the decision, and how each grade fared."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from essaygrade.courses.access import for_instructors, is_htmx
+from essaygrade.courses.models import Membership
+from essaygrade.grading import outbox
+from essaygrade.grading.models import Delivery, DeliveryState, Release
+from essaygrade.grading.released import report_of
+from lti.gradebook import is_same
+from lti.views.lookup import find_assessment, find_link, posted_ids
+
+
+@dataclass(frozen=True)
+class _Row:
+    delivery: Delivery
+
+    @property
+    def changes(self) -> list[tuple[str, str, str]]:
+        """Each field's name, with its text before and after."""
+        row = self.delivery
+        changes = [
+            (name, row.found.get(name, ""), text)
+            for name, text in row.fields.items()
+            if not is_same(row.found.get(name, ""), text)
+        ]
+        return changes + [("New comment", "", row.added_comment)] * row.adds_comment
+
+
+@for_instructors
+@require_GET
+def release(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    assessment = find_assessment(member, assessment_id)
+    latest = assessment.releases.last()
+    job = outbox.job_of(latest) if latest else None
+    context: dict[str, Any] = {
+        "course": member.course,
+        "platform": find_link(member).platform,
+        "assessment": assessment,
+        "release": latest,
+        "job": job,
+    }
+    if is_htmx(request):
+        is_active = job and job.is_active
+        return (
+            render(request, "lti/_job.html", context) if is_active else HttpResponseClientRefresh()
+        )
+    if latest and latest.previewed_at:
+        context |= _overview(latest)
+    return render(request, "lti/release.html", context)
+
+
+@for_instructors
+@require_POST
+def preview(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    assessment = find_assessment(member, assessment_id)
+    find_link(member)
+    outbox.request_preview(member.user, assessment)
+    return redirect("release", member.course_id, assessment_id)
+
+
+@for_instructors
+@require_POST
+def send(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    releases = find_assessment(member, assessment_id).releases
+    shown = releases.filter(pk__in=posted_ids(request.POST.getlist("release"))).first()
+    overwrite = posted_ids(request.POST.getlist("overwrite"))
+    outbox.release_marks(member.user, shown or Release(assessment_id=assessment_id), overwrite)
+    return redirect("release", member.course_id, assessment_id)
+
+
+@for_instructors
+@require_GET
+def as_student(
+    request: HttpRequest, member: Membership, assessment_id: int, delivery_id: int
+) -> HttpResponse:
+    assessment = find_assessment(member, assessment_id)
+    delivery = get_object_or_404(Delivery, pk=delivery_id, release__assessment=assessment)
+    context = {"course": member.course, "assessment": assessment, "report": report_of(delivery)}
+    return render(request, "lti/as_student.html", context)
+
+
+def _overview(latest: Release) -> dict[str, Any]:
+    order = DeliveryState.values.index
+    deliveries = sorted(latest.deliveries.all(), key=lambda one: (order(one.state), one.label))
+    counts = Counter(one.state for one in deliveries)
+    current = latest.deliveries.exclude(state=DeliveryState.HELD)
+    return {
+        "rows": [_Row(one) for one in deliveries],
+        "counts": dict(counts),
+        "summary": [(state, counts[state]) for state in DeliveryState if counts[state]],
+        "hidden": sum(bool(one.hidden) for one in deliveries if one.state in outbox.RELEASED),
+        "outdated": len(outbox.outdated(latest.assessment, current)),
+    }

@@ -1,0 +1,265 @@
+"""The whole way through a real Moodle, by clicking in it. docs/architecture.md has the set-up."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.lms_pages import (
+    add_administrator,
+    click,
+    give_credential,
+    go_to_course,
+    invite,
+    preview,
+    pull,
+    release,
+    section,
+    shot,
+)
+from tests.support.site import running
+
+URL, FOLDER = os.environ.get("TEST_MOODLE_URL"), os.environ.get("TEST_MOODLE_FOLDER")
+pytestmark = pytest.mark.skipif(
+    not URL, reason="needs a throwaway Moodle at TEST_MOODLE_URL, installed in TEST_MOODLE_FOLDER"
+)
+
+
+def fill_moodle(*arguments):
+    script = Path(__file__).parents[1] / "moodle/course.php"
+    command = ["php", "-d", "max_input_vars=5000", script, FOLDER, *map(str, arguments)]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+@pytest.fixture(scope="module")
+def school(browser, tmp_path_factory):
+    """A new course, and a new site that Moodle's administrator has registered."""
+    course, home = fill_moodle(), tmp_path_factory.mktemp("moodle") / "home"
+    assert course["url"] == URL.rstrip("/")
+
+    def visit(user):
+        page = browser.new_context(viewport={"width": 1400, "height": 1000}).new_page()
+        page.goto(f"{URL}/login/index.php", wait_until="networkidle")
+        page.fill("#username", course["users"][user]["username"])
+        page.fill("#password", course["password"])
+        page.click("#loginbtn")
+        expect(page.locator("#user-menu-toggle")).to_be_visible()
+        return page
+
+    def launch(page):
+        page.goto(f"{URL}/mod/lti/view.php?id={activity}")
+        return page.frame_locator("#contentframe")
+
+    add_administrator(home)
+    with running(home, "serve") as (site, _):
+        admin = visit("admin")
+        link = invite(admin, site)
+        shot(admin, "moodle-invite")
+        admin.goto(f"{URL}/mod/lti/toolconfigure.php", wait_until="networkidle")
+        admin.fill("#tool-url", link)
+        click(admin, "Add LTI Advantage")
+        frame = admin.frame_locator("iframe[src*=startltiadvregistration]")
+        finish, as_new = frame.get_by_text("Finish"), frame.get_by_text("Register as a new")
+        finish.or_(as_new).first.wait_for()
+        if as_new.count():  # Earlier runs have left tools on this host.
+            as_new.click()
+        expect(finish).to_be_visible()
+        shot(admin, "moodle-registered")
+        finish.click()
+        expect(admin.locator("#tool-url")).to_be_visible()
+        give_credential(admin, site, course["token"])
+        client_id = admin.get_by_label("Client ID", exact=True).input_value()
+        activity = fill_moodle("add-tool", course["course"], client_id)
+        teacher = visit("teacher")
+        expect(launch(teacher).locator("main")).to_contain_text("Pull from Moodle")
+        yield SimpleNamespace(
+            course=course, admin=admin, teacher=teacher, visit=visit, launch=launch
+        )
+
+
+def gradebook_row(page, school, item):
+    """What the signed-in student's own grade report shows."""
+    page.goto(f"{URL}/grade/report/user/index.php?id={school.course['course']}")
+    return page.locator("tr").filter(has=page.get_by_text(item, exact=True))
+
+
+def mark_essays(tool, title, points, feedback):
+    section(tool, title).locator("td.wide a").click()
+    tool.locator(".tabs a").last.click()
+    count = tool.locator(".essays tbody tr").count()
+    tool.locator(".essays tbody a").first.click()
+    for number in range(count):
+        expect(tool.locator("article h2")).to_contain_text(f"{number + 1} of")
+        tool.locator("form:has(#essay-total) input.points").fill(points)
+        tool.get_by_label("Feedback").fill(feedback)
+        click(tool, "Save mark and go on")
+    expect(tool.locator(".essays")).to_be_visible()
+
+
+def test_the_connection_check_passes(school):
+    click(school.admin, "Check the connection")
+    expect(school.admin.locator("#findings .chip")).to_have_text(["Works"] * 10)
+    shot(school.admin, "moodle-check")
+
+
+def test_an_assignment(school):
+    page, title = school.teacher, "Osmosis essay"
+    tool = school.launch(page)
+    click(tool, "Pull from Moodle")
+    expect(tool.locator("tbody tr")).to_have_count(10)
+    shot(page, "moodle-activities")
+    pull(tool, title)
+    expect(section(tool, title)).to_contain_text("Added 4 answers. Left out, as a draft")
+    shot(page, "moodle-course")
+    section(tool, title).locator("td.wide a").click()
+    tool.locator("a[href$='originals/']").click()
+    click(tool, "Tom Berg")
+    expect(tool.locator("article img")).to_be_visible()
+    tool.get_by_label("Points").fill("4")
+    click(tool, "Save mark and go on")
+    expect(tool.locator(".originals .mark")).to_be_visible()
+
+    go_to_course(tool)
+    section(tool, title).locator("td.wide a").click()
+    tool.locator(".tabs a").last.click()
+    click(tool, "Ada Okafor")
+    click(tool, "As 1 < 2")
+    tool.locator("[name=name]").fill("Compares the solutions")
+    tool.locator("form:has([name=name]) [name=points]").fill("17.5")
+    tool.locator("[name=name]").press("Enter")
+    expect(tool.locator("#essay-total")).to_contain_text("17.5 / 20")
+    tool.get_by_label("Feedback").fill("Clear, <b> and “quoted”.\nSecond line.")
+    click(tool, "Save mark and go on")
+    expect(tool.locator("main")).to_contain_text("Saved the mark")
+
+    preview(tool, title)
+    expect(tool.locator("#summary")).to_have_text("Held back: 2 Ready: 2")
+    shot(page, "moodle-preview")
+    release(tool)
+    expect(tool.locator("#summary")).to_have_text("Held back: 2 Released: 2")
+
+    ada = school.visit("ada")
+    row = gradebook_row(ada, school, title)
+    expect(row).to_contain_text("17.50")
+    expect(row).to_contain_text(re.compile(r"Clear, <b> and “quoted”\.\s*Second line\."))
+    shot(ada, "moodle-gradebook")
+    seen = school.launch(ada)
+    expect(seen.locator(".stretch:has(mark)")).to_contain_text("Compares the solutions (+17.5)")
+    shot(ada, "moodle-student")
+    expect(school.launch(school.visit("mei")).locator("h1")).to_have_text("Nothing to see here yet")
+
+    assistant = school.launch(school.visit("assistant"))
+    expect(section(assistant, title)).to_be_visible()
+    expect(assistant.get_by_text("Release…")).to_have_count(0)
+
+
+def test_a_quiz_with_random_shuffled_and_multiple_choice_questions(school):
+    page, title = school.teacher, "Membranes quiz"
+    tool = school.launch(page)
+    pull(tool, title)
+    questions = section(tool, title).locator("td.wide a")
+    assert sorted(questions.all_inner_texts()) == [
+        "Describe your experiment.",
+        "Water crosses a membrane by _____ alone.",
+        "What does a cell wall do?",
+        "Which organelle makes ATP?",
+        "Why does a cell shrink in salt water?",
+    ]
+    expect(section(tool, title)).to_contain_text("Added 16 answers")
+    shot(page, "moodle-quiz")
+    for number in range(5):
+        go_to_course(tool)
+        questions.nth(number).click()
+        expect(tool.locator(".group").first).to_be_visible()
+        expect(tool.locator("main")).not_to_contain_text("I do not know yet")
+        unmarked = tool.locator(".line:not(:has(.mark))")
+        while left := unmarked.count():
+            is_blank = unmarked.first.locator("em").count()
+            unmarked.first.get_by_title("Incorrect" if is_blank else "Correct", exact=True).click()
+            expect(unmarked).to_have_count(left - 1)
+
+    preview(tool, title)
+    expect(tool.locator("main")).to_contain_text("Give the quiz a weight of zero")
+    release(tool)
+    expect(tool.locator("#summary")).to_have_text("Released: 4")
+    shot(page, "moodle-quiz-released")
+    # Of 12 marks, two are Moodle's own for the multiple choice. The quiz is out of 10.
+    for student, total in (("ada", "10.00"), ("jose", "8.33"), ("mei", "6.67")):
+        row = gradebook_row(school.visit(student), school, f"{title} (essaygrade)")
+        expect(row.locator(".column-grade")).to_contain_text(total)
+        expect(row).to_contain_text("Why does a cell shrink in salt water? (5/5)")
+    click(tool, "Preview again")
+    expect(tool.locator("#summary")).to_have_text("Already released: 4")
+
+
+@pytest.mark.parametrize(
+    ("title", "released", "shown"),
+    [
+        ("Moderated essay", 3, {"Moderated essay": "8.00"}),
+        ("Team essay", 5, {"Team essay": "8.00"}),
+        ("Essay until passed", 3, {"Essay until passed": "8.00"}),
+        ("Team essay until passed", 2, {"Team essay until passed": "8.00"}),
+        ("Essay without comments", 3, {"Essay without comments": "8.00"}),
+        ("Rubric essay", 3, {"Rubric essay": "15.00", "Rubric essay (essaygrade)": "8.00"}),
+        ("Anonymous essay", 3, {"Anonymous essay": "-"}),
+        ("Hidden essay", 3, {}),
+    ],
+)
+def test_each_kind_of_assignment(school, title, released, shown):
+    tool = school.launch(school.teacher)
+    pull(tool, title)
+    mark_essays(tool, title, "8", "Fair.")
+    preview(tool, title)
+    release(tool)
+    expect(tool.locator("#summary")).to_have_text(f"Released: {released}")
+    is_hidden = title in ("Anonymous essay", "Hidden essay")
+    expect(tool.get_by_text("still hides")).to_have_count(is_hidden)
+    expect(tool.get_by_text("Okafor")).to_have_count(title != "Anonymous essay")
+    click(tool, "Preview again")
+    expect(tool.locator("#summary")).to_have_text(f"Already released: {released}")
+    ada = school.visit("ada")
+    for item, grade in shown.items():
+        expect(gradebook_row(ada, school, item).locator(".column-grade")).to_contain_text(grade)
+
+
+def test_moodle_imports_its_worksheet_filled_in(school, tmp_path):
+    page, title = school.teacher, "Osmosis essay"
+    assignment = f"{URL}/mod/assign/view.php?id={school.course['assignments']['ordinary']['cmid']}"
+    offline = f"{assignment}&plugin=offline&pluginsubtype=assignfeedback&action=viewpluginpage"
+    blank, filled = tmp_path / "blank.csv", tmp_path / "filled.csv"
+    blank.write_bytes(page.request.get(f"{offline}&pluginaction=downloadgrades").body())
+
+    tool = school.launch(page)
+    pull(tool, title)
+    section(tool, title).locator("td.wide a").click()
+    tool.locator(".tabs a").last.click()
+    click(tool, "Mei Ling Chen")
+    tool.locator("form:has(#essay-total) input.points").fill("12.5")
+    tool.get_by_label("Feedback").fill("By worksheet, 1 < 2.")
+    click(tool, "Save mark and go on")
+    expect(tool.locator("main")).to_contain_text("Saved the mark")
+    go_to_course(tool)
+    click(section(tool, title), "Export for an LMS")
+    tool.get_by_label("Moodle's own worksheet").set_input_files(blank)
+    shot(page, "moodle-export")
+    with page.expect_download() as download:
+        click(tool, "Download the worksheet")
+    download.value.save_as(filled)
+
+    page.goto(f"{offline}&pluginaction=uploadgrades", wait_until="networkidle")
+    click(page, "Choose a file")
+    page.get_by_text("Upload a file", exact=True).last.click()
+    page.locator("input[name=repo_upload_file]").set_input_files(filled)
+    click(page, "Upload this file")
+    expect(page.locator(".filepicker-filename")).to_contain_text("filled.csv")
+    page.click("#id_submitbutton")
+    click(page, "Confirm")
+    expect(page.locator("#region-main")).to_contain_text("Updated")
+    row = gradebook_row(school.visit("mei"), school, title)
+    expect(row).to_contain_text("12.50")
+    expect(row).to_contain_text("By worksheet, 1 < 2.")

@@ -1,0 +1,212 @@
+"""Quizzes, from the pull to the gradebook."""
+
+import pytest
+
+from essaygrade.answers.api import delete_question
+from essaygrade.grading.marks import standing_marks
+from tests.support.lms import faults
+from tests.support.lms.canvas import Draw, choice, essay, short_answer
+from tests.support.lms.moodle_quiz import Question
+from tests.support.school import answers_of
+
+
+def by_student(assessment):
+    answered = {}
+    for answer in answers_of(assessment):
+        answered.setdefault(str(answer.student), {})[answer.question.text] = answer.text
+    return answered
+
+
+class MoodleQuiz:
+    def __init__(self, moodle, method="last"):
+        self.why = Question("<p>Why does a cell swell?</p>", mark=4)
+        self.gap = Question("Water moves by _____ here.", "shortanswer", 1, "osmosis")
+        self.pool = [Question(f"Name {n}.", "shortanswer", 1, "it") for n in ("one", "two")]
+        self.choice = Question("Pick.", "multichoice", 2, "a")
+        note = Question("Read this.", "description", 0)
+        slots = [note, self.why, self.gap, self.pool, self.choice]
+        self.quiz = moodle.lms.add_quiz(moodle.course, slots, method=method)
+        self.attempt = self.quiz.attempt
+
+
+class CanvasQuiz:
+    def __init__(self, canvas, keep="latest", new=False):
+        self.why, self.gap = essay("Why does a cell swell?", 4), short_answer("By what?", "osmosis")
+        self.pool = [essay(f"Name {n}.", 1) for n in ("one", "two")]
+        self.choice = choice("Pick.", "a", "b", points=2)
+        entries = [self.why, self.gap, Draw(self.pool, points=3), self.choice]
+        self.quiz = canvas.lms.add_quiz(canvas.course, entries, keep=keep, new=new)
+        self.attempt, self.assignment = self.quiz.attempt, self.quiz.assignment
+
+
+def test_moodles_questions_are_told_by_text_and_an_undrawn_one_is_no_blank(moodle):
+    q = MoodleQuiz(moodle)
+    q.attempt(moodle.ada, {q.why: "<p>1 &lt; 2</p>", q.gap: "osmosis", q.pool[0]: "<it>"})
+    q.attempt(moodle.ben, {q.pool[1]: "", q.choice: "a"})
+    q.attempt(moodle.cy, {q.why: "Not yet"}, finished=False)
+    assessment = moodle.pull("Quiz")
+    why, gap = "Why does a cell swell?", "Water moves by _____ here."
+    assert by_student(assessment) == {
+        moodle.ada.name: {why: "1 < 2", gap: "osmosis", "Name one.": "<it>"},
+        moodle.ben.name: {why: "", gap: "", "Name two.": ""},
+    }
+    question = assessment.questions.get(text=gap)
+    assert (question.kind, question.max_points, question.references) == ("short", 1, ["osmosis"])
+
+
+def test_a_moodle_essays_attachment_is_read(moodle):
+    q = MoodleQuiz(moodle)
+    q.attempt(moodle.ada, {q.why: "See it."}, files={q.why: {"notes.txt": b"Attached."}})
+    assert "See it.\n\nAttached." in by_student(moodle.pull("Quiz"))[moodle.ada.name].values()
+
+
+@pytest.mark.parametrize(
+    ("method", "counted"), [("first", "1"), ("highest", "2"), ("last", "3"), ("average", "3")]
+)
+def test_moodles_grading_method_selects_the_attempt(moodle, method, counted):
+    q = MoodleQuiz(moodle, method)
+    for text, picked in (("1", "b"), ("2", "a"), ("3", "b")):
+        q.attempt(moodle.ada, {q.why: text, q.choice: picked})
+    assert by_student(moodle.pull("Quiz"))[moodle.ada.name]["Why does a cell swell?"] == counted
+    assert ("averages several" in moodle.home()) == (method == "average")
+
+
+@pytest.mark.parametrize("new", [False, True])
+@pytest.mark.parametrize(("keep", "counted"), [("highest", "2"), ("latest", "3"), ("average", "3")])
+def test_canvass_scoring_policy_selects_the_attempt(canvas, keep, counted, new):
+    canvas.lms.report_every_attempt = True
+    q = CanvasQuiz(canvas, keep, new)
+    for text, picked in (("1", "b"), ("2", "a"), ("3", "b")):
+        q.attempt(canvas.ada, {q.why: text, q.choice: picked})
+    assert by_student(canvas.pull("Quiz"))[canvas.ada.name]["Why does a cell swell?"] == counted
+
+
+def test_a_new_attempt_replaces_the_old_one_whole_or_not_at_all(school):
+    q = MoodleQuiz(school) if school.is_moodle else CanvasQuiz(school)
+    q.attempt(school.ada, {q.why: "Old", q.pool[0]: "Old"})
+    assessment = school.pull("Quiz")
+    school.mark(assessment, school.ada, 1, question="Name one")
+    q.attempt(school.ada, {q.why: "New", q.pool[1]: "New"})
+    school.pull("Quiz")
+    assert set(by_student(assessment)[school.ada.name].values()) == {"Old", ""}
+    assert standing_marks().count() == 1
+
+    school.take_resubmissions(assessment)
+    answered = by_student(assessment)[school.ada.name]
+    assert set(answered.values()) == {"New", ""} and "Name one." not in answered
+
+    q.attempt(school.ada, {q.why: "Old", q.pool[0]: "Old"})
+    answered = by_student(school.pull("Quiz"))[school.ada.name]
+    assert answered["Name one."] == "Old" and "Name two." not in answered
+
+
+@pytest.mark.parametrize("decimal_point", [".", ","])
+def test_a_moodle_quizs_column_carries_the_whole_total(moodle, decimal_point):
+    moodle.lms.decimal_point = decimal_point
+    q = MoodleQuiz(moodle)
+    attempt = q.attempt(moodle.ada, {q.why: "Salt", q.gap: "osmoses", q.choice: "b"})
+    q.attempt(moodle.ben, {q.why: "Sugar"})
+    assessment = moodle.pull("Quiz")
+    moodle.mark(assessment, moodle.ada, 1)
+    moodle.mark(assessment, moodle.ada, 3, "Name the process.", question="Why")
+    moodle.mark(assessment, moodle.ben, 4, question="Why")
+    attempt.marks[q.choice] = 1.5  # in Moodle, after the pull
+
+    preview = moodle.preview(assessment)
+    assert "stays ungraded" in preview.text and "weight of zero" in preview.text
+    assert "Not graded yet" in preview.row(moodle.ben)
+    assert moodle.course.line_items == []
+    preview.send()
+    [item] = moodle.course.line_items
+    cell = moodle.lms.column(item)[moodle.ada]
+    assert (cell.value, item.fields["scoreMaximum"]) == (8.13, 10)  # (3 + 1 + 1 + 1.5) / 8
+    assert "Why does a cell swell? (3/4)\nName the process." in cell.feedback
+
+    # Within the same second, which Moodle would refuse.
+    moodle.mark(assessment, moodle.ada, 0, question="Why")
+    assert moodle.release(assessment).state(moodle.ada) == "Released"
+    assert (cell.value, len(moodle.course.line_items), len(item.history)) == (4.38, 1, 2)
+
+
+def test_a_question_deleted_here_counts_by_moodles_own_mark_if_it_has_one(moodle):
+    q = MoodleQuiz(moodle)
+    q.attempt(moodle.ada, {q.why: "Salt", q.gap: "osmosis", q.pool[0]: "x"})
+    assessment = moodle.pull("Quiz")
+    delete_question(assessment.questions.get(text__contains="Water"))
+    moodle.pull("Quiz")
+    moodle.mark(assessment, moodle.ada, 1)
+    assert "3.75 / 10" in moodle.preview(assessment).row(moodle.ada)
+    delete_question(assessment.questions.get(text__contains="Why"))
+    assert "no mark in the LMS either" in moodle.preview(assessment).row(moodle.ada)
+
+
+def test_a_classic_quiz_is_marked_question_by_question(canvas):
+    q = CanvasQuiz(canvas)
+    answers = {q.why: "<p>Salt</p>", q.gap: "osmoses", q.pool[1]: "This", q.choice: "a"}
+    sitting = q.attempt(canvas.ada, answers)
+    q.quiz.in_progress.add(canvas.ada)
+    assessment = canvas.pull("Quiz")
+    assert by_student(assessment) == {
+        canvas.ada.name: {
+            "Why does a cell swell?": "Salt",
+            "By what?": "osmoses",
+            "Name two.": "This",
+        }
+    }
+    assert assessment.questions.get(text="Name two.").max_points == 3
+    canvas.mark(assessment, canvas.ada, 1)
+    canvas.mark(assessment, canvas.ada, 2.5, "Say more.", question="Why")
+    canvas.lms.inject(faults.drop_after(), faults.matching("PUT"), times=1)
+    assert "6.5 / 10 Released" in canvas.release(assessment).row(canvas.ada)
+    assert (sitting.marks[q.why]["more_comments"], sitting.state) == ("Say more.", "complete")
+    assert (q.assignment[canvas.ada].score, len(q.assignment[canvas.ada].attempts)) == (6.5, 1)
+    assert len(canvas.lms.requests(faults.matching("PUT"))) == 1
+
+
+def test_marks_given_by_hand_in_a_classic_quiz_are_asked_about(canvas):
+    q = CanvasQuiz(canvas)
+    for person in (canvas.ada, canvas.ben, canvas.cy):
+        q.attempt(person, {q.why: "Salt", q.gap: "osmoses"})
+    q.quiz.mark(canvas.ada, q.why, 0)
+    q.quiz.mark(canvas.ben, q.gap, 0.5)
+    q.assignment.grade(canvas.cy, 9)
+    assessment = canvas.pull("Quiz")
+    for person in (canvas.ada, canvas.ben, canvas.cy):
+        canvas.mark(assessment, person, 1)
+    preview = canvas.preview(assessment)
+    assert set(preview.states.values()) == {"Needs your decision"}
+    assert "changed by 9 in Canvas" in preview.row(canvas.cy)
+
+
+def test_a_key_without_include_parameters_is_named_rather_than_read_as_no_answers(canvas):
+    q = CanvasQuiz(canvas)
+    q.attempt(canvas.ada, {q.why: "Salt"})
+    canvas.api_key.allow_includes = False
+    canvas.pull("Quiz")
+    assert "Allow Include Parameters" in canvas.home()
+
+
+def test_a_new_quiz_goes_to_a_column_without_a_submission_or_a_repeated_comment(canvas):
+    q = CanvasQuiz(canvas, new=True)
+    q.attempt(
+        canvas.ada, {q.why: "<p>Salt</p>", q.gap: "osmosis", q.pool[0]: "This", q.choice: "a"}
+    )
+    q.attempt(canvas.ben, {q.pool[1]: "That"})
+    assessment = canvas.pull("Quiz")
+    assert by_student(assessment) == {
+        canvas.ada.name: {"Why does a cell swell?": "Salt", "Name one.": "This"},
+        canvas.ben.name: {"Why does a cell swell?": "", "Name two.": "That"},
+    }
+    canvas.mark(assessment, canvas.ada, 1, "Fair.")
+    canvas.lms.inject(faults.fail_after(), faults.matching("POST", "/scores"), times=1)
+    assert "stays ungraded" in canvas.release(assessment).text
+    canvas.release(assessment)
+    submission = canvas.lms.columns[canvas.course.line_items[0]][canvas.ada]
+    assert (submission.score, submission.attempts, len(submission.comments)) == (5, [], 1)
+
+
+def test_a_report_that_canvas_cannot_make_fails_the_pull(canvas):
+    CanvasQuiz(canvas, new=True)
+    canvas.lms.reports_fail = True
+    canvas.pull("Quiz")
+    assert "did not finish the quiz's report" in canvas.home()
