@@ -9,7 +9,9 @@ from essaygrade.courses.models import Person
 from essaygrade.outbound import TooLarge
 from lti.errors import NotConnected
 
-NOT_DOWNLOADED = "It could not be downloaded."
+
+class Undownloaded(DocumentRecord):
+    """A file that the next pull may well get."""
 
 
 def fetch_document(
@@ -23,6 +25,7 @@ def fetch_document(
         raise
     except TooLarge:
         limit = f"It is larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MB. Open it in the LMS."
-        return DocumentRecord(name, b"", problem=limit)
+        # With its size, or it would pass for the smaller file of that name that it replaced.
+        return DocumentRecord(f"{name} ({size:,} bytes)", b"", problem=limit)
     except Refused as refusal:
-        return DocumentRecord(name, b"", problem=f"{NOT_DOWNLOADED} {refusal}")
+        return Undownloaded(name, b"", problem=f"It could not be downloaded. {refusal}")

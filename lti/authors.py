@@ -45,6 +45,7 @@ class Authors:
             assert student
             if set(people) != set(student.people.all()):
                 match_student(student, people)
+            self._author_keys[student.pk] = work.author_key
             self._name(student, work, people)
             placed.append(Placed(student, work))
         return placed

@@ -57,7 +57,7 @@ class Column(Gradebook):
             self._line_item = self._post(self._service.url, "v2.lineitem", column).json()["id"]
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
-        comment = feedback_on_all(grade.marks, itemised=bool(grade.by_question))
+        comment = feedback_on_all(grade.marks, itemised=bool(grade.questions))
         return {GRADE: format_points(grade.total), COMMENT: comment}, ""
 
     def read(self, recipient: Recipient) -> Entry:

@@ -8,11 +8,9 @@ from typing import Any, TypeVar
 
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person, User
-from lti.attachments import NOT_DOWNLOADED
-from lti.gradebook import Gradebook, Part
+from lti.attachments import Undownloaded
+from lti.gradebook import Gradebook, Part, Recipient
 from lti.models import ActivityKind, CourseLink
-
-ASSIGNMENT_QUESTION = "submission"
 
 T = TypeVar("T")
 
@@ -57,7 +55,7 @@ class Work:
     @property
     def lacks_download(self) -> bool:
         documents = (one for response in self.responses for one in response.documents)
-        return any(one.problem.startswith(NOT_DOWNLOADED) for one in documents)
+        return any(isinstance(one, Undownloaded) for one in documents)
 
 
 @dataclass
@@ -77,6 +75,15 @@ class Pull:
         for done, item in enumerate(items):
             self.report(f"Reading {done + 1} of {len(items)}", 5 + 90 * done / len(items))
             yield item
+
+    def highest(self, attempts: Sequence[Sequence[Part]]) -> int:
+        """Of attempts, oldest first, the place of the one that can still score the most."""
+        if len(attempts) > 1 and any(part["mark"] is None for parts in attempts for part in parts):
+            self.note("Of several attempts not fully marked, the one that can score most was taken")
+        ceilings = [
+            sum(Decimal(part["mark"] or part["worth"] or 1) for part in parts) for parts in attempts
+        ]
+        return max(reversed(range(len(attempts))), key=ceilings.__getitem__)
 
     def authors(self, lms_ids: Collection[object]) -> list[Person]:
         found = [self.people[key] for key in map(str, lms_ids) if key in self.people]
@@ -100,6 +107,10 @@ class Connector(ABC):
     @abstractmethod
     def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
         """The activity's own, where the API can write to it safely; else `column`, saying why."""
+
+    @abstractmethod
+    def has_newer_work(self, activity: Activity, recipient: Recipient) -> bool:
+        """Asked for grades that go to the column; an activity's own gradebook sees for itself."""
 
     def current_parts(self, attempt: dict[str, Any], stored: list[Part]) -> list[Part]:
         """A quiz attempt's parts as they are now, if the LMS can be asked."""

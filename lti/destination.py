@@ -1,5 +1,6 @@
 """Where an assessment's grades go, and to whom."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 from essaygrade.answers.models import Assessment
@@ -8,7 +9,7 @@ from essaygrade.grading import outbox
 from essaygrade.grading.models import Delivery
 from lti import vendors
 from lti.column import NoGradebook
-from lti.gradebook import Gradebook, Part, Recipient
+from lti.gradebook import RESUBMITTED, Entry, Gradebook, Part, Recipient
 from lti.models import Source, Submission
 from lti.sources import refresh_source
 
@@ -21,11 +22,12 @@ class Destination:
         self.gradebook: Gradebook = (
             dialect.column(link, assessment) if link.line_items_url else NoGradebook()
         )
+        self._column = self.gradebook
         self.source = Source.objects.filter(assessment=assessment).first()
         if self.source:
             self._connector = vendors.connector(link, instructor)
-            activity = refresh_source(self._connector, self.source)
-            self.gradebook = self._connector.gradebook(activity, self.gradebook)
+            self._activity = refresh_source(self._connector, self.source)
+            self.gradebook = self._connector.gradebook(self._activity, self._column)
         else:
             self.gradebook.notes.append(
                 "These answers came from a file, so the total covers only the questions here. If "
@@ -43,6 +45,20 @@ class Destination:
             delivery.out_of or Decimal(0),
             list(delivery.student.people.all()),
         )
+
+    def read(self, delivery: Delivery) -> Entry:
+        """What the gradebook holds, with a warning if the work that was graded is superseded."""
+        recipient = self.recipient(delivery)
+        entry = self.gradebook.read(recipient)
+        is_superseded = self.source and (
+            delivery.student_id in self.source.withheld
+            or self.gradebook is self._column
+            and recipient.attempt
+            and self._connector.has_newer_work(self._activity, recipient)
+        )
+        if is_superseded and RESUBMITTED not in entry.warning:
+            return replace(entry, warning=f"{entry.warning} {RESUBMITTED}".strip())
+        return entry
 
     def current_parts(self, student: Student) -> list[Part] | None:
         submission = Submission.objects.filter(student=student).first()

@@ -16,6 +16,7 @@ class Dialect:
     lists_assistants_as_learners = False
     """It launches them as instructors, so only launch and roster together tell what they are."""
     registers_on_another_host = False
+    makes_deployments_later = True
     roster_setting = "Allow the tool to use Names and Role Provisioning."
     grades_setting = "Allow the tool to manage gradebook columns and scores."
     token_setting = "Check the access token URL, and that the LMS can fetch the tool's public keys."
@@ -43,6 +44,9 @@ class Dialect:
     def api_url(self, configuration: dict[str, Any]) -> str:
         """From the LMS's OpenID configuration."""
         return ""
+
+    def token_audience(self, configuration: dict[str, Any]) -> str:
+        return str(configuration.get("authorization_server") or "")
 
     def column(self, link: CourseLink, assessment: Assessment) -> Column:
         return Column(link, assessment)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from essaygrade.courses.api import Refused
+from essaygrade.outbound import Reply
 
 logger = logging.getLogger(__name__)
 
@@ -18,6 +19,16 @@ class NotConnected(LmsError):
 
 class NotAuthorised(NotConnected):
     """The instructor must first let the tool act for them in the LMS."""
+
+
+def refusal_in(reply: Reply) -> str:
+    """With the LMS's own reason, which each of its interfaces puts under another name."""
+    body = reply.json() if reply.content.lstrip().startswith(b"{") else {}
+    errors = body.get("errors") or [{}]
+    error = errors[0] if isinstance(errors, list) else errors
+    said = error.get("message") if isinstance(error, dict) else error
+    said = said or body.get("reason") or body.get("error") or body.get("message")
+    return f"{reply.host} answered {reply.status}{f' ({str(said)[:160]})' if said else ''}."
 
 
 @contextmanager

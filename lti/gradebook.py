@@ -1,7 +1,7 @@
 """A place in the LMS that grades are released to, and how its contents are compared with ours."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, TypedDict
@@ -12,7 +12,7 @@ from essaygrade.grading.results import MarkedAnswer
 
 GRADE = "Grade"
 COMMENT = "Comment"
-RESUBMITTED = "They have submitted again since this was pulled."
+RESUBMITTED = "They have changed their work or submitted again since this was pulled."
 
 Fields = dict[str, str]
 """What a write replaces, by names that the instructor can read. An empty field is ""."""
@@ -40,13 +40,20 @@ class Recipient:
 
 
 @dataclass(frozen=True)
+class QuestionGrade:
+    """By the LMS's key, and on its scale."""
+
+    key: str
+    points: Decimal
+    mark: MarkedAnswer
+
+
+@dataclass(frozen=True)
 class Grade:
     total: Decimal
     marks: list[MarkedAnswer]
-    by_question: dict[str, Decimal]
-    """A quiz's points, by the LMS's question key and on its scale."""
-    keys: Mapping[int, str]
-    """The LMS's question key, by answer."""
+    questions: Sequence[QuestionGrade] = ()
+    """Only for a quiz."""
 
 
 @dataclass(frozen=True)
@@ -97,12 +104,14 @@ def points_field(number: object) -> str:
     return "" if number is None else format_points(rounded(Decimal(str(number))))
 
 
-def is_same(one: str, other: str) -> bool:
+def reads_alike(one: str, other: str) -> bool:
     return one.split() == other.split()
 
 
 def differing(entry: Entry, fields: Fields) -> list[str]:
-    return [name for name, text in fields.items() if not is_same(entry.fields.get(name, ""), text)]
+    return [
+        name for name, text in fields.items() if not reads_alike(entry.fields.get(name, ""), text)
+    ]
 
 
 def foreign(entry: Entry, fields: Fields, expected: Fields) -> list[str]:
@@ -110,15 +119,15 @@ def foreign(entry: Entry, fields: Fields, expected: Fields) -> list[str]:
     return [
         name
         for name in differing(entry, fields)
-        if not is_same(entry.fields.get(name, ""), expected.get(name, ""))
+        if not reads_alike(entry.fields.get(name, ""), expected.get(name, ""))
     ]
 
 
 def lacks_comment(entry: Entry, comment: str, superseded: str = "") -> bool:
     """Going back to an earlier wording adds it again, since the last comment is what counts."""
     for held in reversed(entry.comments):
-        if is_same(held, comment):
+        if reads_alike(held, comment):
             return False
-        if superseded and is_same(held, superseded):
+        if superseded and reads_alike(held, superseded):
             break
     return bool(comment)

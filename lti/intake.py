@@ -1,6 +1,6 @@
 """Storing pulled submissions. A student's answers are always those of one attempt."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -9,14 +9,15 @@ from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.api import withdraw_answers
 from essaygrade.answers.comparison import Stored, compare
 from essaygrade.answers.models import Answer, Assessment, Question
-from essaygrade.answers.readers.questions import QuestionDraft, stable_key
+from essaygrade.answers.readers.questions import QuestionDraft
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
 from essaygrade.grading.filters import counted
 from essaygrade.grading.importing import graded_changes, import_class
 from lti.authors import Authors, Placed
 from lti.connector import Pull, Response, Work
 from lti.gradebook import rounded
-from lti.models import ActivityKind, Source, Submission
+from lti.models import Source, Submission
+from lti.recognition import recognised_keys
 
 
 class Intake:
@@ -45,7 +46,8 @@ class Intake:
         for answer in current.select_related("question", "student"):
             stored[answer.student_id][answer.question.key] = answer
         placed = [one for one in placed if not self._would_lose_a_file(one, stored)]
-        self._recognise_questions(assessment, placed, stored)
+        self._source.question_keys = recognised_keys(self._source, placed, stored)
+        self._source.save(update_fields=["question_keys"])
 
         records = {one.student.pk: self._records(one) for one in placed}
         undrawn = [
@@ -80,32 +82,6 @@ class Intake:
 
     def _key(self, response: Response) -> str:
         return str(self._source.question_keys.get(response.question_key, response.question_key))
-
-    def _recognise_questions(
-        self, assessment: Assessment, placed: list[Placed], stored: dict[int, dict[str, Answer]]
-    ) -> None:
-        """A file may have called a question otherwise. It is the one with the same answers."""
-        responses = [(one.student.pk, part) for one in placed for part in one.work.responses]
-        known = set(assessment.questions.values_list("key", flat=True))
-        if self._source.pulled_at or not known or not responses:
-            return
-        unknown = {self._key(response) for _, response in responses} - known
-        spare = known - {self._key(response) for _, response in responses}
-        votes = Counter(
-            (response.question_key, key)
-            for student, response in responses
-            for key, answer in stored[student].items()
-            if response.text and stable_key(response.text) == stable_key(answer.text)
-        )
-        pairs = [pair for pair, _ in votes.most_common()]
-        if self._source.kind == ActivityKind.ASSIGNMENT:
-            pairs = [(theirs, ours) for theirs in unknown for ours in spare]
-        for theirs, ours in pairs:
-            if theirs in unknown and ours in spare:
-                self._source.question_keys[theirs] = ours
-                unknown.remove(theirs)
-                spare.remove(ours)
-        self._source.save(update_fields=["question_keys"])
 
     def _records(self, placed: Placed) -> list[AnswerRecord]:
         author = StudentRecord(placed.student.key)

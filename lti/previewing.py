@@ -9,7 +9,7 @@ from essaygrade.jobs.tasks import Run
 from essaygrade.outbound import NoAnswer
 from lti.destination import Destination
 from lti.errors import NotConnected, expecting_sense
-from lti.gradebook import Entry, Fields, differing, foreign, is_same, lacks_comment
+from lti.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike
 from lti.roster import sync_roster
 from lti.totals import Incomplete, Totals
 
@@ -97,7 +97,7 @@ class _Rows:
         # Having no comment to give is no reason to erase someone else's.
         row.fields = {name: text for name, text in wanted.items() if text or ours.get(name)}
 
-        entry = self.destination.gradebook.read(recipient)
+        entry = self.destination.read(row)
         if entry.obstacle:
             raise Incomplete(entry.obstacle)
         row.found = {name: entry.fields.get(name, "") for name in row.fields}
@@ -118,5 +118,5 @@ class _Rows:
 
 def _adds_comment(entry: Entry, row: Delivery, last: Delivery | None) -> bool:
     superseded = last.added_comment if last else ""
-    is_new = not is_same(superseded, row.added_comment)
+    is_new = not reads_alike(superseded, row.added_comment)
     return is_new and lacks_comment(entry, row.added_comment, superseded)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from django.utils import timezone
-
 from essaygrade.courses.roster import learners
 from essaygrade.jobs.tasks import Run
 from lti import vendors
@@ -12,7 +10,7 @@ from lti.errors import LmsError, expecting_sense
 from lti.intake import Intake
 from lti.models import Source
 from lti.roster import sync_roster
-from lti.sources import refresh_source, require_matched
+from lti.sources import finish_pull, refresh_source, require_matched
 
 # A class's scans need not all be in memory at once.
 _BATCH_BYTES = 100 * 1024 * 1024
@@ -42,12 +40,7 @@ def pull(run: Run) -> None:
         run.report("Storing the answers", 97)
         intake.store(batch)
     notes = [f"{what}: {count:,}." for what, count in progress.counts.items()]
-    Source.objects.filter(pk=source.pk).update(
-        notes=[intake.summary, *notes],
-        withheld=intake.withheld,
-        replaceable=[],
-        pulled_at=timezone.now(),
-    )
+    finish_pull(source, [intake.summary, *notes], intake.withheld)
 
 
 def _batches(works: Iterable[Work]) -> Iterator[list[Work]]:

@@ -89,11 +89,11 @@ def _register(
         auth_url=lms["authorization_endpoint"],
         keyset_url=lms["jwks_uri"],
         token_url=lms["token_endpoint"],
-        token_audience="" if vendor in Vendor.values else lms.get("authorization_server") or "",
+        token_audience=dialect.token_audience(lms),
         name=(api_url or lms["issuer"]).partition("//")[2][:255],
         vendor=vendor if vendor in Vendor.values else "",
         private_network=invitation.private_network,
-        accepts_new_deployments=vendor != Vendor.MOODLE,
+        accepts_new_deployments=dialect.makes_deployments_later,
         api_url=api_url,
     )
     with transaction.atomic():

@@ -62,7 +62,7 @@ def fetch_roster(link: CourseLink, *, patient: bool = True) -> list[Member]:
 def store_roster(link: CourseLink, members: list[Member]) -> None:
     """A roster downgrades and revokes; only a launch grants.
 
-    Someone who has never been on it, such as the LMS's administrator, keeps their launch's role.
+    Someone who was off it already, such as the LMS's administrator, keeps their launch's role.
     """
     course = link.course
     roles = dict(course.memberships.values_list("user", "role"))
@@ -78,11 +78,13 @@ def store_roster(link: CourseLink, members: list[Member]) -> None:
             else one
             for one in members
         ]
+    listed = {*course.people.exclude(role="").values_list("subject", flat=True)}
+    listed |= {member.subject for member in members}
     replace_roster(course, members)
     for person in course.people.filter(subject__in=users):
         user = users[person.subject]
         if person.user_id != user.pk:
             person.user = user
             person.save(update_fields=["user"])
-        if outranks(roles[user.pk], person.role):
+        if person.subject in listed and outranks(roles[user.pk], person.role):
             set_role(course, user, Role(person.role) if person.role else None)

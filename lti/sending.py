@@ -31,6 +31,9 @@ def send(run: Run) -> None:
     first = queued.first()
     if first is None or first.released_by is None or first.out_of is None:
         return
+    if run.job.attempts > 1:
+        # The worker that died may have made its last write at any time until now.
+        queued.exclude(sent_at=None).update(sent_at=timezone.now())
     try:
         with expecting_sense():
             destination = Destination(first.release.assessment, first.released_by)
@@ -85,7 +88,7 @@ class _Sender:
         gradebook, recipient = self.destination.gradebook, self.destination.recipient(row)
         # Before the read, or a write could land between the two and be repeated.
         is_settled = self._is_settled(row)
-        entry = gradebook.read(recipient)
+        entry = self.destination.read(row)
         if self._missing(row, entry):
             if not is_settled or not self._may_write(row, entry) or not self._claim(row):
                 return
@@ -93,8 +96,9 @@ class _Sender:
             try:
                 gradebook.write(recipient, entry, row.fields, comment)
             except Uncertain as error:
+                # Anew, since waiting out throttling may have come between the claim and the write.
+                _update(row, reason=str(error), sent_at=timezone.now())
                 self._is_settled(row)
-                _update(row, reason=str(error))
                 if self._missing(row, entry := gradebook.read(recipient)):
                     return
             else:

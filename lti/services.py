@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from essaygrade.outbound import Client, Credential, Reply
 from lti import keys
-from lti.errors import LmsError, NotConnected
+from lti.errors import LmsError, NotConnected, refusal_in
 from lti.models import Platform
 
 _SPEC = "https://purl.imsglobal.org/spec/"
@@ -41,7 +41,7 @@ class Service:
             self._token = ""
             return self.request(method, url, **content)
         if not reply.is_ok:
-            raise LmsError(f"{reply.host} answered {reply.status}{_reason(reply)}.")
+            raise LmsError(refusal_in(reply))
         return reply
 
     def pages(self, url: str, media_type: str) -> Iterator[Any]:
@@ -73,8 +73,8 @@ class Service:
         reply = self._http.request("POST", platform.token_url, data=form, repeatable=True)
         if not reply.is_ok:
             raise NotConnected(
-                f"{reply.host} gave no LTI access token: it answered {reply.status}"
-                f"{_reason(reply)}. An administrator's connection check names the setting."
+                f"The LMS gave no LTI access token: {refusal_in(reply)} An administrator's "
+                "connection check names the setting."
             )
         return str(reply.json()["access_token"])
 
@@ -84,13 +84,3 @@ def extended(url: str, path: str = "", **query: str) -> str:
     parts = urlsplit(url)
     joined = urlencode(dict(parse_qsl(parts.query)) | query)
     return parts._replace(path=parts.path + path, query=joined).geturl()
-
-
-def _reason(reply: Reply) -> str:
-    if not reply.content.lstrip().startswith(b"{"):
-        return ""
-    body = reply.json()
-    errors = body.get("errors")
-    said = errors.get("message") if isinstance(errors, dict) else None
-    said = said or body.get("reason") or body.get("error")
-    return f" ({str(said)[:120]})" if said else ""

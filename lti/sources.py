@@ -3,8 +3,9 @@
 from collections.abc import Collection
 
 from django.db import transaction
+from django.utils import timezone
 
-from essaygrade.answers.api import create_assessment, students_of
+from essaygrade.answers.api import create_assessment, hand_over_to_lms, students_of
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Student, User
@@ -46,6 +47,7 @@ def start_pulling(
             assessment=into or create_assessment(course, activity.title),
             requested_by=actor,
         )
+        hand_over_to_lms(source.assessment)
     request_pull(actor, source)
     return source
 
@@ -56,6 +58,14 @@ def request_pull(actor: User, source: Source, replaceable: Collection[int] = ())
     source.requested_by, source.replaceable = actor, list(replaceable)
     source.save(update_fields=["requested_by", "replaceable"])
     enqueue(source.course, PULL_JOB, source.assessment_id)
+
+
+def finish_pull(source: Source, notes: list[str], withheld: list[int]) -> None:
+    Source.objects.filter(pk=source.pk).update(
+        notes=notes, withheld=withheld, pulled_at=timezone.now()
+    )
+    # A choice made while this pull ran is for the next one.
+    Source.objects.filter(pk=source.pk, replaceable=source.replaceable).update(replaceable=[])
 
 
 def require_matched(assessment: Assessment, activity: Activity) -> None:

@@ -1,6 +1,5 @@
 """A student's marks as the assessment's whole total, on the LMS's scale."""
 
-from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -9,7 +8,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Student
 from essaygrade.grading.results import Result, results_of
-from lti.gradebook import Grade, Part, rounded
+from lti.gradebook import Grade, Part, QuestionGrade, rounded
 from lti.models import ActivityKind, Source, Submission
 
 
@@ -23,54 +22,45 @@ class Totals:
         submissions = Submission.objects.filter(student__in=[one.student for one in results])
         self.submissions = {one.student_id: one for one in submissions}
         self.is_quiz = source is not None and source.kind != ActivityKind.ASSIGNMENT
-        self._lms_keys = {ours: key for key, ours in source.question_keys.items()} if source else {}
-        # Of equally common ones the highest, since a missing row only ever lowers it.
-        counts = Counter(result.out_of for result in results)
-        self._usual = max(counts, key=lambda one: (counts[one], one), default=Decimal(0))
-        self.out_of = (source and source.max_points) or self._usual
+        self._our_keys: dict[str, str] = source.question_keys if source else {}
+        self._fullest = max((result.out_of for result in results), default=Decimal(0))
+        self.out_of = (source and source.max_points) or self._fullest
 
     def grade(self, result: Result, parts: Sequence[Part] | None = None) -> Grade:
         """`parts` are the quiz attempt's, if there are newer ones than the pull stored."""
         if result.ungraded:
             raise Incomplete(f"Not graded yet: {', '.join(result.ungraded[:6])}.")
-        keys = {
-            mark["answer_id"]: self._lms_keys.get(mark["question_key"], mark["question_key"])
-            for mark in result.marks
-        }
         if self.is_quiz:
-            return self._quiz_grade(result, parts, keys)
-        if result.out_of != self._usual:
+            return self._quiz_grade(result, parts)
+        if result.out_of != self._fullest:
             raise Incomplete(
-                f"Their answers are out of {format_points(result.out_of)} points, and most "
-                f"students' out of {format_points(self._usual)}."
+                f"Their answers are out of {format_points(result.out_of)} points, and other "
+                f"students' out of {format_points(self._fullest)}."
             )
-        return Grade(rounded(result.earned * self.out_of / result.out_of), result.marks, {}, keys)
+        return Grade(rounded(result.earned * self.out_of / result.out_of), result.marks)
 
-    def _quiz_grade(
-        self, result: Result, parts: Sequence[Part] | None, keys: dict[int, str]
-    ) -> Grade:
+    def _quiz_grade(self, result: Result, parts: Sequence[Part] | None) -> Grade:
         submission = self.submissions.get(result.student.pk)
         if submission is None:
             raise Incomplete("The LMS has no finished attempt of theirs, to take a total from.")
         parts = submission.parts if parts is None else parts
-        worth = {part["question_key"]: part["worth"] for part in parts}
-        ours = {}
+        by_key = {self._our_keys.get(p["question_key"], p["question_key"]): p for p in parts}
+        ours, questions = {}, []
         for mark in result.marks:
-            key = keys[mark["answer_id"]]
-            if key not in worth:
+            part = by_key.get(mark["question_key"])
+            if part is None:
                 raise Incomplete("A question graded here is not in their attempt. Pull again.")
-            ours[key] = (
-                Decimal(mark["points"])
-                * Decimal(worth[key] or mark["out_of"])
-                / Decimal(mark["out_of"])
-            )
+            out_of = Decimal(mark["out_of"])
+            points = Decimal(mark["points"]) * Decimal(part["worth"] or out_of) / out_of
+            ours[part["question_key"]] = points
+            questions.append(QuestionGrade(part["question_key"], rounded(points), mark))
         theirs = [part["mark"] for part in parts if part["question_key"] not in ours]
         if None in theirs:
             raise Incomplete("A question that is not graded here has no mark in the LMS either.")
         earned = sum([*ours.values(), *(Decimal(mark or 0) for mark in theirs)], Decimal(0))
         possible = sum(Decimal(part["worth"] or 0) for part in parts)
         total = max(Decimal(0), rounded(earned * self.out_of / possible))
-        return Grade(total, result.marks, {key: rounded(ours[key]) for key in ours}, keys)
+        return Grade(total, result.marks, questions)
 
 
 class FinalGrades:

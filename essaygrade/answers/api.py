@@ -28,6 +28,11 @@ def delete_assessment(assessment: Assessment) -> None:
     assessment.delete()
 
 
+def hand_over_to_lms(assessment: Assessment) -> None:
+    assessment.is_pulled = True
+    assessment.save(update_fields=["is_pulled"])
+
+
 def remember_choices(
     assessment: Assessment, column_roles: Iterable[tuple[str, str]], skipped: Iterable[str]
 ) -> None:

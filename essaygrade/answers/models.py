@@ -22,6 +22,9 @@ class Assessment(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="assessments")
     title = models.CharField(max_length=255)
     created_at = models.DateTimeField(auto_now_add=True)
+    is_pulled = models.BooleanField(
+        default=False, help_text="Its answers come from an LMS, which a file must not contradict."
+    )
     # The instructor's choices at the last upload, offered again at the next.
     column_roles = models.JSONField(default=list, help_text="[header, role] for each column.")
     skipped_questions = models.JSONField(default=list, help_text="Question keys.")

@@ -10,8 +10,14 @@ from essaygrade.answers.records import AnswerRecord, DocumentRecord
 
 
 def is_same(record: AnswerRecord, answer: Answer) -> bool:
-    """What has been read is compared by its text, and what has not by its bytes."""
-    return record.text == answer.text and _unread(record.documents) == _unread(_files(answer))
+    """By text, and by bytes where a file is unread or its name is the same: a figure may differ."""
+    stored = _files(answer)
+    digests = {one.name: one.digest for one in stored if one.digest}
+    is_revised = any(
+        one.digest and digests.get(one.name, one.digest) != one.digest for one in record.documents
+    )
+    is_alike = record.text == answer.text and _unread(record.documents) == _unread(stored)
+    return is_alike and not is_revised
 
 
 def is_poorer_copy(record: AnswerRecord, answer: Answer) -> bool:
@@ -19,10 +25,10 @@ def is_poorer_copy(record: AnswerRecord, answer: Answer) -> bool:
     stored = _files(answer)
     if record.is_rough and not answer.is_rough:
         texts = [DocumentRecord(one.name, b"", one.text) for one in stored]
-        is_alike = _bare(answer_text(record.text, texts)) == _bare(answer.text)
+        is_alike = bare(answer_text(record.text, texts)) == bare(answer.text)
         return is_alike and (bool(stored) or not record.documents)
-    kept = {_bare(one.name) for one in stored if one.digest}
-    missing = {_bare(one.name) for one in record.documents if one.problem and not one.content}
+    kept = {bare(one.name) for one in stored if one.digest}
+    missing = {bare(one.name) for one in record.documents if one.problem and not one.content}
     arrived = (one for one in record.documents if one.content)
     return (
         bool(missing)
@@ -36,13 +42,13 @@ def is_cleaner_copy(record: AnswerRecord, answer: Answer) -> bool:
     """Whether the record has just the stored words, with the paragraphs and case that they lost."""
     is_better = answer.is_rough and not record.is_rough and answer.is_readable == record.is_readable
     is_typed = bool(record.text) and not record.documents
-    return is_better and is_typed and _bare(record.text) == _bare(answer.text)
+    return is_better and is_typed and bare(record.text) == bare(answer.text)
 
 
 def is_fuller_copy(record: AnswerRecord, answer: Answer) -> bool:
     """Whether the record is what a rough source gave, followed by the files that it lacked."""
     is_better = answer.is_rough and not record.is_rough
-    return is_better and _bare(record.text).startswith(_bare(answer.text))
+    return is_better and bare(record.text).startswith(bare(answer.text))
 
 
 def would_lose_files(record: AnswerRecord, answer: Answer) -> bool:
@@ -59,6 +65,6 @@ def _unread(documents: Iterable[Document | DocumentRecord]) -> set[str]:
     return {one.digest or one.name for one in documents if one.problem}
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     """Moodle's reports put bold in capitals, italics between "_" and list items after "*"."""
     return re.sub(r"[\s_*]", "", unicodedata.normalize("NFKC", text)).upper().casefold()

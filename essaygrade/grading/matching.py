@@ -18,6 +18,7 @@ from essaygrade.courses.roster import match_student
 class Proposal:
     person: Person | None
     reason: str
+    is_doubtful: bool = False
 
 
 def propose(students: Sequence[Student], people: Sequence[Person]) -> dict[Student, Proposal]:
@@ -39,8 +40,9 @@ def propose(students: Sequence[Student], people: Sequence[Person]) -> dict[Stude
         if len(named) != 1:
             return Proposal(None, "Several people have this name" if named else "No match")
         person = named.pop()
-        is_other_email = email and person.email and not with_email
-        return Proposal(person, "Same name, but another email" if is_other_email else "Same name")
+        if email and person.email and not with_email:
+            return Proposal(person, "Same name, but another email", is_doubtful=True)
+        return Proposal(person, "Same name")
 
     proposals = {student: proposal(student) for student in students}
     claims = Counter(one.person for one in proposals.values() if one.person)

@@ -93,7 +93,7 @@ class Upload:
         self.is_previewed = posted.get("fingerprint") == self.fingerprint
         self.choices = posted if self.is_previewed else QueryDict()
         self.opened_from = posted.get("opened_from", "")
-        self.assessments = list(member.course.assessments.all())
+        self.assessments = list(member.course.assessments.filter(is_pulled=False))
         self.title = self.choices.get("title", "").strip() or _title_of(files)
         repeats = self.choices.get("repeats", "")
         self.repeats = Repeats(repeats) if repeats in Repeats.values else Repeats.REFUSE
@@ -129,7 +129,8 @@ class Upload:
         """The assessment to add to, or None for a new one."""
         wanted = self.choices.get("assessment") or self.opened_from
         if not wanted:
-            return likely_assessment(self.member.course, self.records)
+            likely = likely_assessment(self.member.course, self.records)
+            return likely if likely in self.assessments else None
         return next((one for one in self.assessments if str(one.pk) == wanted), None)
 
     @cached_property
@@ -139,6 +140,16 @@ class Upload:
         # Every assignment has the same one question.
         for assessment in [] if self.target or SUBMISSION_KEY in keys else self.assessments[::-1]:
             if keys <= set(assessment.questions.values_list("key", flat=True)):
+                return assessment
+        return None
+
+    @cached_property
+    def pulled_twin(self) -> Assessment | None:
+        """A pulled assessment that already has most of these answers."""
+        texts = {answer.text for answer in self.records.answers if answer.text}
+        for assessment in self.member.course.assessments.filter(is_pulled=True):
+            stored = Answer.objects.filter(question__assessment=assessment)
+            if 2 * len(texts.intersection(stored.values_list("text", flat=True))) > len(texts):
                 return assessment
         return None
 

@@ -7,12 +7,15 @@ from typing import Any
 from django.utils.crypto import salted_hmac
 
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, answer_text, html_text, pictures_in
+from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person
 from lti.attachments import fetch_document
 from lti.canvas.client import CanvasClient, included
-from lti.connector import ASSIGNMENT_QUESTION, Activity, Pull, Response, Work
+from lti.canvas.groups import groups_by_member, shares_grades
+from lti.connector import Activity, Pull, Response, Work
 from lti.errors import LmsError
+from lti.gradebook import Recipient
 
 _READABLE = {"online_text_entry", "online_upload"}
 
@@ -32,24 +35,37 @@ def anonymous_alias(activity: Activity, submission: dict[str, Any]) -> str:
 def assignment_work(
     client: CanvasClient, course: str, activity: Activity, pull: Pull
 ) -> Iterator[Work]:
+    submissions = client.all(submissions_path(course, activity), **{"include[]": "group"})
     is_team = bool(activity.settings.get("group_category_id"))
+    current = groups_by_member(client, activity) if shares_grades(activity) else None
     # Every member of a group has a copy of its submission.
     by_author = defaultdict(list)
-    for one in client.all(submissions_path(course, activity), **{"include[]": "group"}):
-        if one.get("submitted_at"):
-            group = included(one, "group")["id"] if is_team else None
-            by_author[f"group:{group}" if group else f"user:{one['user_id']}"].append(one)
-    for key, copies in pull.each(by_author.items()):
-        if people := pull.authors([one["user_id"] for one in copies]):
+    for one in submissions:
+        group = included(one, "group") if is_team else {"id": None}
+        if current is not None:
+            now = current.get(str(one["user_id"]))
+            one["is_elsewhere"] = now is not None and group["id"] not in (None, now.id)
+            group = one["group"] = {"id": now and now.id, "name": now and now.name}
+        by_author[f"group:{group['id']}" if group["id"] else f"user:{one['user_id']}"].append(one)
+    for key, members in pull.each(by_author.items()):
+        copies = [one for one in members if one.get("submitted_at") and not one.get("is_elsewhere")]
+        if copies and (people := pull.authors([one["user_id"] for one in members])):
             latest = max(copies, key=lambda one: one["submitted_at"])
             name = latest["group"]["name"] if key.startswith("group") else ""
             yield Work(
                 key,
                 people,
                 [_response(client, activity, latest, people)],
-                {str(one["user_id"]): one["attempt"] for one in copies},
-                alias=anonymous_alias(activity, latest) or name,
+                {str(one["user_id"]): one["attempt"] for one in members},
+                alias=anonymous_alias(activity, members[0]) or name,
             )
+        elif not copies and any(one.get("is_elsewhere") for one in members):
+            pull.note("Left out, as a group whose only work was handed in for another group")
+
+
+def is_resubmitted(recipient: Recipient, submission: dict[str, Any]) -> bool:
+    lms_id = recipient.person.lms_id
+    return lms_id in recipient.attempt and submission["attempt"] != recipient.attempt[lms_id]
 
 
 def _response(
@@ -64,7 +80,7 @@ def _response(
         problem = "It is a link, a recording or another tool's work. Open it in Canvas."
         documents.append(DocumentRecord(name, b"", problem=problem))
     return Response(
-        ASSIGNMENT_QUESTION,
+        SUBMISSION_KEY,
         html_text(activity.settings.get("description") or "") or activity.title,
         activity.max_points,
         answer_text(html_text(body), documents),

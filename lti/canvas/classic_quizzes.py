@@ -38,11 +38,8 @@ def quiz_path(course: str, activity: Activity) -> str:
 def quiz_work(client: CanvasClient, course: str, activity: Activity, pull: Pull) -> Iterator[Work]:
     policy = client.get(quiz_path(course, activity))["scoring_policy"]
     questions: dict[int, Json] = {}
-    for submission in pull.each(client.all(submissions_path(course, activity), **_HISTORY)):
-        attempts = _attempts(submission)
-        if not attempts or not (people := pull.authors([submission["user_id"]])):
-            continue
-        attempt = _counted(attempts, policy, pull)
+
+    def paired(attempt: Json) -> list[tuple[Json, Json]]:
         items = attempt["submission_data"]
         if any(item["question_id"] not in questions for item in items):
             # Only an attempt's own list has the questions drawn from a bank, and their points.
@@ -51,8 +48,21 @@ def quiz_work(client: CanvasClient, course: str, activity: Activity, pull: Pull)
                 quiz_submission_id=attempt["id"],
                 quiz_submission_attempt=attempt["attempt"],
             )
-            questions |= {question["id"]: question for question in drawn}
-        pairs = [(questions[item["question_id"]], item) for item in items]
+            questions.update({question["id"]: question for question in drawn})
+        return [(questions[item["question_id"]], item) for item in items]
+
+    for submission in pull.each(client.all(submissions_path(course, activity), **_HISTORY)):
+        attempts = _attempts(submission)
+        if not attempts or not (people := pull.authors([submission["user_id"]])):
+            continue
+        attempt = attempts[-1]
+        if policy == "keep_highest":
+            attempt = attempts[
+                pull.highest([[_part(*pair) for pair in paired(a)] for a in attempts])
+            ]
+        elif policy == "keep_average" and len(attempts) > 1:
+            pull.note("Canvas averages several attempts, and only the last is graded here")
+        pairs = paired(attempt)
         written = [(q, item) for q, item in pairs if q["question_type"] in _KINDS]
         responses = [_response(q, item) for q, item in written if q["points_possible"]]
         if responses:
@@ -75,25 +85,16 @@ def _attempts(submission: Json) -> list[Json]:
     return [finished[number] for number in sorted(finished)]
 
 
-def _counted(attempts: list[Json], policy: str, pull: Pull) -> Json:
-    if len(attempts) > 1 and policy == "keep_average":
-        pull.note("Canvas averages several attempts, and only the last is graded here")
-    if policy != "keep_highest":
-        return attempts[-1]
-    if len(attempts) > 1 and any(one["workflow_state"] == "pending_review" for one in attempts):
-        pull.note("The highest of several attempts was chosen by the marks that Canvas has so far")
-    return max(reversed(attempts), key=lambda one: one["score"] or 0)
-
-
 def _is_marked(item: Json) -> bool:
     return item.get("correct") != "undefined"
 
 
 def _part(question: Json, item: Json) -> Part:
+    is_blank = question["question_type"] == "essay_question" and not item.get("text")
     return Part(
         question_key=str(question["id"]),
         worth=str(question["points_possible"] or 0),
-        mark=str(item["points"] or 0) if _is_marked(item) else None,
+        mark=str(item["points"] or 0) if _is_marked(item) or is_blank else None,
     )
 
 
@@ -124,10 +125,9 @@ class QuestionGrades(Gradebook):
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         fields = {}
-        for mark in grade.marks:
-            key = grade.keys[mark["answer_id"]]
-            fields[f"{_POINTS} {key}"] = format_points(grade.by_question[key])
-            fields[f"{_COMMENT} {key}"] = plain_comment(feedback_on(mark))
+        for question in grade.questions:
+            fields[f"{_POINTS} {question.key}"] = format_points(question.points)
+            fields[f"{_COMMENT} {question.key}"] = plain_comment(feedback_on(question.mark))
         return fields, ""
 
     def read(self, recipient: Recipient) -> Entry:

@@ -6,7 +6,7 @@ from typing import Any
 from essaygrade.courses.models import User
 from essaygrade.outbound import Client, Credential, Reply, origin_of
 from lti.canvas import oauth
-from lti.errors import LmsError, NotConnected
+from lti.errors import LmsError, NotConnected, refusal_in
 from lti.models import Platform
 
 _PAGE_SIZE = 100
@@ -44,11 +44,8 @@ class CanvasClient:
         if reply.is_ok or reply.status == tolerate:
             return reply
         if b"Insufficient scopes" in reply.content:
-            raise NotConnected(
-                "Canvas's API key for essaygrade lacks a scope. An administrator must give it "
-                "every scope on the set-up page."
-            )
-        raise LmsError(f"{reply.host} answered {reply.status}{_reason(reply)}.")
+            raise NotConnected(oauth.LACKS_SCOPE)
+        raise LmsError(refusal_in(reply))
 
     def _send(self, method: str, url: str, content: dict[str, Any]) -> Reply:
         return self._http.request(method, url, Credential(self._site, self._token), **content)
@@ -65,13 +62,3 @@ def included(reply: dict[str, Any], name: str) -> Any:
             "Parameters” on essaygrade's API key."
         )
     return reply[name]
-
-
-def _reason(reply: Reply) -> str:
-    if not reply.content.startswith(b"{"):
-        return ""
-    body = reply.json()
-    errors = body.get("errors")
-    said = errors[0].get("message") if errors and isinstance(errors, list) else None
-    said = said or body.get("error") or body.get("message")
-    return f" ({str(said)[:160]})" if said else ""

@@ -5,13 +5,13 @@ from typing import Any
 from urllib.parse import quote
 
 from essaygrade.courses.models import User
-from lti.canvas.assignments import assignment_work
+from lti.canvas.assignments import assignment_work, is_resubmitted, submissions_path
 from lti.canvas.classic_quizzes import QuestionGrades, quiz_work
 from lti.canvas.client import CanvasClient
 from lti.canvas.grades import AssignmentGrades
 from lti.canvas.new_quizzes import new_quiz_work
 from lti.connector import Activity, Connector, Pull, Work
-from lti.gradebook import Gradebook, rounded
+from lti.gradebook import Gradebook, Recipient, rounded
 from lti.models import ActivityKind, CourseLink
 
 _HANDED_IN = {"online_text_entry", "online_upload"}
@@ -50,6 +50,10 @@ class CanvasConnector(Connector):
 
     def work(self, activity: Activity, pull: Pull) -> Iterator[Work]:
         return _READERS[activity.kind](self.client, self.course, activity, pull)
+
+    def has_newer_work(self, activity: Activity, recipient: Recipient) -> bool:
+        path = f"{submissions_path(self.course, activity)}/{recipient.person.lms_id}"
+        return is_resubmitted(recipient, self.client.get(path))
 
     def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
         if activity.kind == ActivityKind.QUIZ:

@@ -55,6 +55,10 @@ class CanvasDialect(Dialect):
         # The only address in it that is the school's own.
         return origin_of(configuration["registration_endpoint"])
 
+    def token_audience(self, configuration: dict[str, Any]) -> str:
+        # Its authorization_server is a bare host name, which only recent releases accept.
+        return ""
+
     def column(self, link: CourseLink, assessment: Assessment) -> Column:
         return CanvasColumn(link, assessment)
 

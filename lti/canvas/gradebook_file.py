@@ -17,6 +17,8 @@ def gradebook_file(grades: FinalGrades, exported: Table | None) -> list[list[Cel
     is_canvas = CourseLink.objects.filter(
         course=assessment.course, deployment__platform__vendor=Vendor.CANVAS
     ).exists()
+    if Source.objects.filter(assessment=assessment, is_anonymous=True).exists():
+        raise Refused("Canvas imports no grades while marking is anonymous. Release them instead.")
     if exported and len(exported.headers) < 3:
         raise Refused(f"That is not a Canvas gradebook. {_UPLOAD_IT}")
     names = {row.cells[1]: row.cells[0] for row in exported.rows} if exported else {}

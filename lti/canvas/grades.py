@@ -6,9 +6,11 @@ from typing import Any
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person
+from essaygrade.courses.roster import learners
 from essaygrade.grading.results import feedback_on_all
-from lti.canvas.assignments import submissions_path
+from lti.canvas.assignments import is_resubmitted, submissions_path
 from lti.canvas.client import CanvasClient, included
+from lti.canvas.groups import groups_by_member, shares_grades
 from lti.column import Column
 from lti.connector import Activity
 from lti.gradebook import (
@@ -20,8 +22,8 @@ from lti.gradebook import (
     Grade,
     Gradebook,
     Recipient,
-    is_same,
     points_field,
+    reads_alike,
 )
 from lti.models import CourseLink
 
@@ -58,9 +60,8 @@ class AssignmentGrades(Gradebook):
     def __init__(self, client: CanvasClient, course: str, activity: Activity) -> None:
         self._client, self._path = client, submissions_path(course, activity)
         self._is_team = bool(activity.settings.get("group_category_id"))
-        self._shares_grade = self._is_team and not activity.settings.get(
-            "grade_group_students_individually"
-        )
+        self._shares_grade = shares_grades(activity)
+        self._groups = groups_by_member(client, activity) if self._shares_grade else {}
         self.destination = f"the Canvas assignment “{activity.title}”"
         self.notes = []
         if activity.settings.get("post_manually") or activity.is_anonymous:
@@ -88,7 +89,8 @@ class AssignmentGrades(Gradebook):
                 for name, one in submissions.items()
             },
             [comment["comment"] for comment in included(own, "submission_comments")],
-            warning=RESUBMITTED if pulled and own["attempt"] != pulled else "",
+            warning=RESUBMITTED if is_resubmitted(recipient, own) else "",
+            obstacle=self._obstacle(recipient),
             hidden=why_hidden(own),
             note=late_note(own),
             raw=pulled or own["attempt"],
@@ -97,7 +99,7 @@ class AssignmentGrades(Gradebook):
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
         path = f"{self._path}/{recipient.person.lms_id}"
         parts: list[dict[str, Any]] = []
-        if any(not is_same(entry.fields[name], fields[name]) for name in fields):
+        if any(not reads_alike(entry.fields[name], fields[name]) for name in fields):
             grade = {"posted_grade": fields[GRADE]}
             parts.append({"submission": grade, "prefer_points_over_scheme": True})
         if comment:
@@ -108,9 +110,28 @@ class AssignmentGrades(Gradebook):
         for body in parts if self._is_team else joined:
             self._client.request("PUT", path, json=body)
 
+    def _obstacle(self, recipient: Recipient) -> str:
+        group = self._groups.get(recipient.person.lms_id)
+        team = {person.lms_id for person in recipient.team}
+        # Canvas spreads a grade among the course's students only.
+        strangers = (
+            learners(recipient.person.course).filter(lms_id__in=group.members - team)
+            if group
+            else None
+        )
+        if strangers:
+            return (
+                "Their group in Canvas has other members now, who would get this grade. Pull again."
+            )
+        return ""
+
     def _graded_together(self, recipient: Recipient) -> dict[str, Person]:
         """By field, everyone whose grade a write for this person would replace."""
-        others = [one for one in recipient.team if one != recipient.person and self._shares_grade]
+        group = self._groups.get(recipient.person.lms_id)
+        members = group.members if group else frozenset()
+        others = [
+            one for one in recipient.team if one != recipient.person and one.lms_id in members
+        ]
         return {GRADE: recipient.person} | {
             f"Grade of group member {recipient.team.index(one) + 1}": one for one in others
         }

@@ -10,7 +10,7 @@ from typing import Any
 
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.readers.questions import stable_key
-from lti.canvas.assignments import anonymous_alias
+from lti.canvas.assignments import anonymous_alias, submissions_path
 from lti.canvas.client import CanvasClient
 from lti.connector import Activity, Pull, Response, Work
 from lti.errors import LmsError
@@ -19,7 +19,7 @@ from lti.gradebook import Part
 _LONGEST_WAIT_SECONDS = 15 * 60
 _ALREADY_BEING_MADE = 409
 _ITEM_WIDTH = 5
-_NEEDED = {"ID", "Attempt", "ItemID", "PointsPossible", "OverallScore"}
+_NEEDED = {"ID", "Attempt", "ItemID", "PointsPossible"}
 
 Row = list[str]
 
@@ -34,6 +34,11 @@ def new_quiz_work(
         stable_key(html_text(item["entry"].get("item_body") or "")): item["points_possible"]
         for item in client.all(f"{path}/items")
     }
+    # Before the report is made, so that an attempt which it misses shows as newer work.
+    numbers = {
+        str(one["user_id"]): one["attempt"]
+        for one in client.all(submissions_path(course, activity))
+    }
     header, *rows = csv.reader(io.StringIO(_report(client, path, pull)))
     if not set(header) >= _NEEDED:
         raise LmsError("Canvas's report has other columns than expected. Download and upload it.")
@@ -45,7 +50,7 @@ def new_quiz_work(
         row = report.counted(own, settings.get("score_to_keep"), pull)
         responses, parts = report.read(row)
         if responses and (people := pull.authors([user_id])):
-            attempt = {"number": report.cell(row, "Attempt")}
+            attempt = {user_id: numbers.get(user_id)}
             alias = anonymous_alias(activity, {"user_id": user_id})
             yield Work(f"user:{user_id}", people, responses, attempt, parts, alias)
 
@@ -85,7 +90,7 @@ class _Report:
         if len(rows) > 1 and policy == "average":
             pull.note("Canvas averages several attempts, and only the last is graded here")
         if policy == "highest":
-            return max(reversed(rows), key=lambda row: Decimal(self.cell(row, "OverallScore") or 0))
+            return rows[pull.highest([self.read(row)[1] for row in rows])]
         return rows[0] if policy == "first" else rows[-1]
 
     def read(self, row: Row) -> tuple[list[Response], list[Part]]:
@@ -99,7 +104,7 @@ class _Report:
             worth = None if known is None else Decimal(str(known))
             is_essay = kind.casefold() == "essay" and worth != 0
             is_marked = bool(earned) and (not is_essay or status.casefold() == "graded")
-            mark = earned if is_marked else None if is_essay else "0"
+            mark = earned if is_marked else None if is_essay and answer else "0"
             parts.append(Part(question_key=key, worth=str(worth or ""), mark=mark))
             if is_essay:
                 typed, media = answer_text(html_text(answer), ()), pictures_in(answer)

@@ -1,5 +1,6 @@
 """An instructor's permission to use Canvas's API in their name."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 from urllib.parse import urlencode
@@ -26,8 +27,14 @@ SCOPES = (
     f"url:GET|{_NEW_QUIZ}",
     f"url:GET|{_NEW_QUIZ}/items",
     f"url:POST|{_NEW_QUIZ}/reports",
+    "url:GET|/api/v1/group_categories/:group_category_id/groups",
+    "url:GET|/api/v1/groups/:group_id/users",
     "url:GET|/api/v1/progress/:id",
     "url:GET|/files/:file_id/download",
+)
+LACKS_SCOPE = (
+    "Canvas's API key for essaygrade lacks a scope. An administrator must give it every scope on "
+    "the set-up page."
 )
 _SALT = "essaygrade.canvas-permission"
 _STATE_LIFE = timedelta(hours=1)
@@ -46,7 +53,12 @@ def authorisation_url(platform: Platform, user: User, redirect_uri: str) -> str:
     return f"{platform.api_url.rstrip('/')}/login/oauth2/auth?{urlencode(query)}"
 
 
-def accept_code(state: str, code: str, redirect_uri: str) -> None:
+def accept_answer(answer: Mapping[str, str], redirect_uri: str) -> None:
+    """`answer` is the query with which Canvas sent the browser back."""
+    state, code = answer.get("state", ""), answer.get("code")
+    if not code:
+        is_scope = answer.get("error") == "invalid_scope"
+        raise LmsError(LACKS_SCOPE if is_scope else "Canvas did not give the permission.")
     try:
         identity = Identity.objects.get(user=signing.loads(state, salt=_SALT, max_age=_STATE_LIFE))
     except (signing.BadSignature, Identity.DoesNotExist):

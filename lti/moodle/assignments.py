@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
+from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person
-from lti.connector import ASSIGNMENT_QUESTION, Activity, Pull, Response, Work
+from lti.connector import Activity, Pull, Response, Work
 from lti.moodle.client import MoodleClient
 
 _HTML_FORMATS = {0, 1}
@@ -58,6 +59,27 @@ def attempt_of(submission: dict[str, Any]) -> dict[str, Any]:
     return {"number": submission["attemptnumber"], "modified": submission["timemodified"]}
 
 
+def submission_status(client: MoodleClient, activity: Activity, person: Person) -> dict[str, Any]:
+    status: dict[str, Any] = client.call(
+        "mod_assign_get_submission_status", raw=True, assignid=activity.id, userid=person.lms_id
+    )
+    return status
+
+
+def latest_submission(status: dict[str, Any]) -> dict[str, Any]:
+    last = status.get("lastattempt") or {}
+    return last.get("teamsubmission") or last.get("submission") or {}
+
+
+def is_superseded(pulled: dict[str, Any], latest: dict[str, Any]) -> bool:
+    """A later attempt counts once it is submitted; the pulled one, once it is touched."""
+    if not (pulled and latest):
+        return False
+    if latest["status"] == "submitted":
+        return attempt_of(latest) != pulled
+    return bool(latest["attemptnumber"] == pulled["number"])
+
+
 def _alias(activity: Activity, participant: dict[str, Any], is_team: bool) -> str:
     if is_team:
         return html_text(participant.get("groupname") or "Default group")
@@ -84,7 +106,7 @@ def _response(
             problem = "essaygrade cannot read this kind of submission. Open it in Moodle."
             documents.append(DocumentRecord(plugin["name"], b"", problem=problem))
     return Response(
-        ASSIGNMENT_QUESTION,
+        SUBMISSION_KEY,
         html_text(activity.settings.get("intro") or "") or activity.title,
         activity.max_points,
         answer_text(typed, documents),

@@ -5,12 +5,17 @@ from typing import Any
 from essaygrade.answers.readers import html_text
 from essaygrade.courses.models import User
 from lti.connector import Activity, Connector, Pull, Work
-from lti.gradebook import Gradebook, Part, rounded
+from lti.gradebook import Gradebook, Part, Recipient, rounded
 from lti.models import ActivityKind, CourseLink
-from lti.moodle.assignments import assignment_work
+from lti.moodle.assignments import (
+    assignment_work,
+    is_superseded,
+    latest_submission,
+    submission_status,
+)
 from lti.moodle.client import MoodleClient
 from lti.moodle.grades import AssignmentGrades
-from lti.moodle.quizzes import parts_of, quiz_work, review
+from lti.moodle.quizzes import has_later_attempt, parts_of, quiz_work, review
 
 
 class MoodleConnector(Connector):
@@ -44,6 +49,12 @@ class MoodleConnector(Connector):
     def work(self, activity: Activity, pull: Pull) -> Iterator[Work]:
         read = quiz_work if activity.kind == ActivityKind.QUIZ else assignment_work
         return read(self._client, activity, pull)
+
+    def has_newer_work(self, activity: Activity, recipient: Recipient) -> bool:
+        if activity.kind == ActivityKind.QUIZ:
+            return has_later_attempt(self._client, activity, recipient)
+        status = submission_status(self._client, activity, recipient.person)
+        return is_superseded(recipient.attempt, latest_submission(status))
 
     def current_parts(self, attempt: dict[str, Any], stored: list[Part]) -> list[Part]:
         return parts_of(review(self._client, attempt["id"]))

@@ -12,6 +12,7 @@ from lti.moodle.connector import MoodleConnector
 
 class MoodleDialect(Dialect):
     lists_assistants_as_learners = True
+    makes_deployments_later = False
     roster_setting = (
         "In the tool's settings, set “IMS LTI Names and Role Provisioning” to use the service."
     )

@@ -22,10 +22,14 @@ from lti.gradebook import (
     Recipient,
     points_field,
 )
-from lti.moodle.assignments import attempt_of
+from lti.moodle.assignments import is_superseded, latest_submission, submission_status
 from lti.moodle.client import MoodleClient
 
 _WORKFLOW = "Marking workflow"
+_UNSEEN_COMMENT = (
+    "Marking has begun in Moodle, which does not show an unreleased comment to essaygrade. If "
+    "there is one, it will be lost."
+)
 _MEDIA = re.compile(r"<(?:img|audio|video)\b", re.I)
 _HTML = 1
 
@@ -73,28 +77,25 @@ class AssignmentGrades(Gradebook):
 
     def read(self, recipient: Recipient) -> Entry:
         user_id = recipient.person.lms_id
-        status = self._client.call(
-            "mod_assign_get_submission_status", raw=True, assignid=self._activity.id, userid=user_id
-        )
-        last = status.get("lastattempt") or {}
-        submission = last.get("teamsubmission") or last.get("submission") or {}
+        status = submission_status(self._client, self._activity, recipient.person)
+        submission = latest_submission(status)
         # Never "the latest": a failing grade can itself open a new attempt.
         latest = submission.get("attemptnumber", 0) - (submission.get("status") == "reopened")
         number = recipient.attempt.get("number", latest)
         grade, editor = self._grade_and_comment(status, user_id, number)
         comment = html_text(editor["text"]) + " [media]" * bool(_MEDIA.search(editor["text"]))
         fields = {GRADE: grade, COMMENT: comment}
-        if self._has_workflow and last.get("gradingstatus", "notmarked") != "notmarked":
-            fields[_WORKFLOW] = last["gradingstatus"]
-        is_resubmitted = (
-            recipient.attempt
-            and submission.get("status") == "submitted"
-            and attempt_of(submission) != recipient.attempt
-        )
+        warnings = [RESUBMITTED] * is_superseded(recipient.attempt, submission)
+        state = (status.get("lastattempt") or {}).get("gradingstatus", "notmarked")
+        if self._has_workflow:
+            fields[_WORKFLOW] = "" if state == "notmarked" else state
+            is_held = self._takes_comments and state != "released"
+            if is_held and self._unshown_grade(user_id, number) is not None:
+                warnings.append(_UNSEEN_COMMENT)
         item = self._gradebook_item(user_id)
         return Entry(
             fields,
-            warning=RESUBMITTED if is_resubmitted else "",
+            warning=" ".join(warnings),
             obstacle=_obstacle(item),
             hidden=self._why_hidden(item, grade),
             note=_difference(item, grade),
@@ -127,7 +128,9 @@ class AssignmentGrades(Gradebook):
         if not (self._reopens and self._activity.settings["teamsubmission"]):
             return False
         entries = (self.read(replace(recipient, person=person)) for person in recipient.team)
-        return not any(any(entry.fields.values()) or entry.obstacle for entry in entries)
+        return not any(
+            any(entry.fields.values()) or entry.obstacle or entry.warning for entry in entries
+        )
 
     def _grade_and_comment(
         self, status: dict[str, Any], user_id: str, number: int

@@ -1,5 +1,6 @@
 """Reading a Moodle quiz. A review gives each question as a page of HTML, and no question ID."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
@@ -9,11 +10,10 @@ from urllib.parse import unquote, urlsplit
 from bs4 import BeautifulSoup
 
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
-from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.records import Kind
 from essaygrade.courses.models import Person
 from lti.connector import Activity, Pull, Response, Work
-from lti.gradebook import Part
+from lti.gradebook import Part, Recipient
 from lti.moodle.client import MoodleClient
 
 _HIGHEST, _AVERAGE, _FIRST, _LAST = 1, 2, 3, 4
@@ -24,14 +24,7 @@ Question = dict[str, Any]
 
 def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[Work]:
     for person in pull.each(pull.people.values()):
-        attempts = client.call(
-            "mod_quiz_get_user_quiz_attempts",
-            quizid=activity.id,
-            userid=person.lms_id,
-            status="finished",
-        )["attempts"]
-        # That status includes abandoned attempts, which Moodle never grades.
-        finished = [one for one in attempts if one["state"] == "finished"]
+        finished = _finished(client, activity, person)
         if not finished:
             continue
         attempt_id, questions = _counted(client, activity, finished, pull)
@@ -43,6 +36,24 @@ def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[
         if responses:
             attempt = {"id": attempt_id, "finished": len(finished)}
             yield Work(f"user:{person.lms_id}", [person], responses, attempt, parts_of(questions))
+
+
+def has_later_attempt(client: MoodleClient, activity: Activity, recipient: Recipient) -> bool:
+    if activity.settings["grademethod"] == _FIRST:
+        return False
+    finished = _finished(client, activity, recipient.person)
+    return len(finished) > int(recipient.attempt["finished"])
+
+
+def _finished(client: MoodleClient, activity: Activity, person: Person) -> list[dict[str, Any]]:
+    attempts = client.call(
+        "mod_quiz_get_user_quiz_attempts",
+        quizid=activity.id,
+        userid=person.lms_id,
+        status="finished",
+    )["attempts"]
+    # That status includes abandoned attempts, which Moodle never grades.
+    return [one for one in attempts if one["state"] == "finished"]
 
 
 def review(client: MoodleClient, attempt_id: int) -> list[Question]:
@@ -67,12 +78,9 @@ def _counted(
         pull.note("Moodle averages several attempts, and only the last is graded here")
     if method != _HIGHEST:
         ids = [ids[0] if method == _FIRST else ids[-1]]
-    reviews = {attempt_id: review(client, attempt_id) for attempt_id in reversed(ids)}
-    marks = {key: [_mark(question) for question in reviews[key]] for key in reviews}
-    if len(ids) > 1 and any(None in each for each in marks.values()):
-        pull.note("The highest of several attempts was chosen by the marks that Moodle has so far")
-    best = max(reviews, key=lambda key: sum(Decimal(mark or 0) for mark in marks[key]))
-    return best, reviews[best]
+    reviews = [review(client, attempt_id) for attempt_id in ids]
+    best = pull.highest([parts_of(one) for one in reviews]) if len(ids) > 1 else 0
+    return ids[best], reviews[best]
 
 
 def _mark(question: Question) -> str | None:
@@ -90,9 +98,10 @@ def _keyed(questions: list[Question]) -> Iterator[tuple[str, Question]]:
         if question["type"] not in _KINDS:
             yield "", question
             continue
-        text = _question_text(question)
+        # With its letter case, since "CO" and "Co" are two questions.
+        text = " ".join(_question_text(question).split())
         seen[text] += 1
-        yield stable_key(text if seen[text] == 1 else f"{text} ({seen[text]})"), question
+        yield hashlib.sha256(f"{seen[text]} {text}".encode()).hexdigest()[:32], question
 
 
 def _page(question: Question) -> BeautifulSoup:

@@ -10,6 +10,7 @@ from essaygrade.answers.names import could_be_one_person
 from essaygrade.answers.points import format_points, parse_points
 from essaygrade.answers.readers import Table
 from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Student
 from essaygrade.grading.export import Cell
 from essaygrade.grading.results import feedback_on_all
 from lti.gradebook import Grade, rounded
@@ -29,14 +30,20 @@ def worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
         return _filled(grades, blank)
     if not grades.complete:
         raise Refused("No student has a complete total yet.")
-    if not all(_PARTICIPANT.fullmatch(student.key) for student in grades.complete):
-        raise Refused(f"These answers do not carry Moodle's participant numbers. {_UPLOAD_IT}")
+    if not all(map(_is_participant, grades.complete)):
+        raise Refused(f"Moodle's participant numbers are not known here. {_UPLOAD_IT}")
     rows: list[list[Cell]] = [
         # With no date, Moodle asks before it overwrites a grade that was given there.
         [student.key, grade.total, None, _comment(grade)]
         for student, grade in grades.complete.items()
     ]
     return [list(_HEADERS), *rows]
+
+
+def _is_participant(student: Student) -> bool:
+    """A named folder of a ZIP may be a group's, whose number would be some other participant's."""
+    is_vouched_for = bool(student.email) or is_nameless(student)
+    return is_vouched_for and bool(_PARTICIPANT.fullmatch(student.key))
 
 
 def _filled(grades: FinalGrades, blank: Table) -> list[list[Cell]]:

@@ -1,6 +1,6 @@
 """Confirming who on the roster each of a file's students is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -27,6 +27,7 @@ class _Row:
     student: Student
     value: str
     reason: str
+    is_doubtful: bool
 
 
 @for_instructors
@@ -35,12 +36,15 @@ def match(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
     if request.method != "POST":
         sync_roster(link, patient=False)
     labels = _labels(list(learners(member.course)))
-    students = students_of(assessment).filter(submission=None).prefetch_related("people")
+    students = students_of(assessment).prefetch_related("people")
+    if assessment.is_pulled:
+        # The LMS has said who the others are, and they may be anonymous.
+        students = students.filter(people=None, submission=None)
     page = Paginator(students.order_by("pk"), _ROWS_PER_PAGE).get_page(request.GET.get("page"))
     rows = _rows(assessment, list(page), labels)
     if request.method == "POST":
         rows = [
-            _Row(row.student, request.POST[name].strip(), row.reason)
+            replace(row, value=request.POST[name].strip())
             for row in rows
             if (name := f"student-{row.student.pk}") in request.POST
         ]
@@ -84,8 +88,8 @@ def _rows(assessment: Assessment, students: list[Student], labels: dict[Person, 
         if student in proposals and proposal.person in taken:
             proposal = Proposal(None, "Looks like someone who already has an answer here")
         value = labels.get(proposal.person, "") if proposal.person else ""
-        rows.append(_Row(student, value, proposal.reason))
-    return sorted(rows, key=lambda row: (row.student.is_matched, bool(row.value), row.reason[5:]))
+        rows.append(_Row(student, value, proposal.reason, proposal.is_doubtful or not value))
+    return sorted(rows, key=lambda row: (row.student.is_matched, not row.is_doubtful))
 
 
 def _choices(rows: list[_Row], labels: dict[Person, str]) -> dict[Student, list[Person]]:

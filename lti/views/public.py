@@ -47,16 +47,9 @@ def register(request: HttpRequest) -> HttpResponse:
 @require_GET
 def canvas_authorised(request: HttpRequest) -> HttpResponse:
     try:
-        if request.GET.get("error") == "invalid_scope":
-            raise Refused(
-                "Canvas's API key for essaygrade lacks a scope. An administrator must give it "
-                "every scope on the set-up page."
-            )
-        if not request.GET.get("code"):
-            raise Refused("Canvas did not give the permission.")
         with expecting_sense():
-            redirect_uri = Addresses(request).canvas_redirect
-            oauth.accept_code(request.GET.get("state", ""), request.GET["code"], redirect_uri)
+            answer = {name: request.GET.get(name, "") for name in request.GET}
+            oauth.accept_answer(answer, Addresses(request).canvas_redirect)
     except Refused as refusal:
         return render(request, "lti/authorised.html", {"refusal": refusal}, status=400)
     return render(request, "lti/authorised.html")

@@ -14,7 +14,7 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading import outbox
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.released import report_of
-from lti.gradebook import is_same
+from lti.gradebook import reads_alike
 from lti.views.lookup import find_assessment, find_link, posted_ids
 
 
@@ -29,7 +29,7 @@ class _Row:
         changes = [
             (name, row.found.get(name, ""), text)
             for name, text in row.fields.items()
-            if not is_same(row.found.get(name, ""), text)
+            if not reads_alike(row.found.get(name, ""), text)
         ]
         return changes + [("New comment", "", row.added_comment)] * row.adds_comment
 

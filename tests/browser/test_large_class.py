@@ -37,6 +37,8 @@ from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting
 from essaygrade.grading.marks import write_marks
 from essaygrade.grading.models import Mark
+# As the instructor must: Canvas does not give the points of a New Quiz's questions from a bank.
+Question.objects.filter(assessment__title="New").update(max_points=8)
 for question in Question.objects.all():
     numbers = {one: int(re.search(r"\\d+", one.text)[0]) for one in question.current_answers()}
     with acting(User.objects.get(is_local=False), question, "mark") as action:

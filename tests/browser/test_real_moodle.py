@@ -91,6 +91,7 @@ def gradebook_row(page, school, item):
 def mark_essays(tool, title, points, feedback):
     section(tool, title).locator("td.wide a").click()
     tool.locator(".tabs a").last.click()
+    expect(tool.locator(".essays")).to_be_visible()
     count = tool.locator(".essays tbody tr").count()
     tool.locator(".essays tbody a").first.click()
     for number in range(count):
@@ -201,7 +202,7 @@ def test_a_quiz_with_random_shuffled_and_multiple_choice_questions(school):
     ("title", "released", "shown"),
     [
         ("Moderated essay", 3, {"Moderated essay": "8.00"}),
-        ("Team essay", 5, {"Team essay": "8.00"}),
+        ("Team essay", 4, {"Team essay": "8.00"}),
         ("Essay until passed", 3, {"Essay until passed": "8.00"}),
         ("Team essay until passed", 2, {"Team essay until passed": "8.00"}),
         ("Essay without comments", 3, {"Essay without comments": "8.00"}),
@@ -218,8 +219,8 @@ def test_each_kind_of_assignment(school, title, released, shown):
     release(tool)
     expect(tool.locator("#summary")).to_have_text(f"Released: {released}")
     is_hidden = title in ("Anonymous essay", "Hidden essay")
-    expect(tool.get_by_text("still hides")).to_have_count(is_hidden)
-    expect(tool.get_by_text("Okafor")).to_have_count(title != "Anonymous essay")
+    expect(tool.get_by_text("still hides")).to_have_count(int(is_hidden))
+    expect(tool.get_by_text("Okafor")).to_have_count(int(title != "Anonymous essay"))
     click(tool, "Preview again")
     expect(tool.locator("#summary")).to_have_text(f"Already released: {released}")
     ada = school.visit("ada")
@@ -258,7 +259,7 @@ def test_moodle_imports_its_worksheet_filled_in(school, tmp_path):
     click(page, "Upload this file")
     expect(page.locator(".filepicker-filename")).to_contain_text("filled.csv")
     page.click("#id_submitbutton")
-    click(page, "Confirm")
+    page.get_by_role("button", name="Confirm", exact=True).click()
     expect(page.locator("#region-main")).to_contain_text("Updated")
     row = gradebook_row(school.visit("mei"), school, title)
     expect(row).to_contain_text("12.50")

@@ -88,9 +88,9 @@ def test_correcting_a_match_takes_the_work_off_the_wrong_students_page(moodle):
 
 def test_a_student_with_a_missing_row_gets_no_total(moodle):
     rows = [[one.email, q, "Text"] for one in (moodle.ada, moodle.ben, moodle.cy) for q in "AB"]
-    assessment = upload(moodle, [["email", "question", "answer"], *rows[:-1]])
+    assessment = upload(moodle, [["email", "question", "answer"], *rows[:3], rows[4]])
     mark_all(moodle, assessment, 1), moodle.match(assessment)
-    assert "out of 1 points, and most students' out of 2" in moodle.preview(assessment).row(
+    assert "out of 1 points, and other students' out of 2" in moodle.preview(assessment).row(
         moodle.cy
     )
 
@@ -143,7 +143,7 @@ def test_a_pull_recognises_a_reports_question_by_its_answers(moodle):
 
 
 def test_a_worksheet_has_only_complete_rows_and_comments_that_stay_text(moodle):
-    files = {f"Name {n}_{n}_assignsubmission_file_a.txt": b"Text" for n in (7, 8)}
+    files = {f"Participant_{n}_assignsubmission_file_a.txt": b"Text" for n in (7, 8)}
     assessment = upload(moodle, as_zip(files), "a.zip")
     answer, grader = answers_of(assessment).first(), moodle.ours.memberships.get().user
     mark_answers(grader, answer.question, [answer.pk], 1, "=1 < 2\nGood")
@@ -205,3 +205,50 @@ def test_a_files_ids_count_as_canvass_only_where_its_gradebook_has_the_same_name
     own = b'Student,ID,Section\nPoints Possible,,\n"Okafor, Ada",17,A\n"Else, Someone",18,A\n'
     filled = teacher.post(url, form | {"file": SimpleUploadedFile("own.csv", own)})
     assert filled.content.decode().splitlines()[1:] == ["Ada Okafor,17,,1"]
+
+
+def test_a_pulled_assessment_takes_no_files(moodle):
+    moodle.lms.add_assignment(moodle.course).submit(moodle.ada, "It is the salt that does it.")
+    assessment = moodle.pull("Essay")
+    archive = as_zip({"Ada Okafor_7_assignsubmission_file_a.txt": b"It is the salt that does it."})
+    page = UploadPage(moodle.teacher, moodle.ours, archive, "a.zip", opened_from=assessment.pk)
+    assert "already in “Essay”, which is pulled" in page.text
+    assert page.store({"assessment": assessment.pk})
+    assert answers_of(assessment).count() == 1
+
+
+def test_a_files_mark_is_not_released_unasked_for_work_that_has_changed_since(school):
+    assessment = upload(school, [["email", "essay"], [school.ada.email, "Early draft."]])
+    mark_all(school, assessment, 1), school.match(assessment)
+    school.submit(school.lms.add_assignment(school.course), school.ada, "Final version.")
+    school.pull("Essay", into=assessment)
+    assert school.preview(assessment).state(school.ada) == "Needs your decision"
+
+
+def test_a_row_matched_to_two_people_who_worked_apart_is_split_by_the_pull(moodle):
+    assessment = upload(moodle, [["name", "essay"], ["Both", "Ada's."]])
+    both = "; ".join(f"{one.name} ({one.email})" for one in (moodle.ada, moodle.ben))
+    assert "Matched 1" in moodle.match(assessment, {"Both": both})
+    assignment = moodle.lms.add_assignment(moodle.course)
+    assignment.submit(moodle.ada, "Ada's."), assignment.submit(moodle.ben, "Ben's.")
+    moodle.pull("Essay", into=assessment)
+    assert texts(assessment) == {moodle.ada.name: "Ada's.", moodle.ben.name: "Ben's."}
+
+
+def test_a_zips_number_is_exported_only_if_the_worksheet_has_that_name_for_it(moodle):
+    assessment = upload(moodle, as_zip({"Red Pandas_7_assignsubmission_file_a.txt": b"A"}), "a.zip")
+    mark_all(moodle, assessment, 1)
+    assert "numbers are not known" in export(moodle, assessment, "worksheet")
+    own = "Identifier,Full name,Grade,Maximum grade,Grade can be changed,Last modified (grade)\n"
+    own += "Participant 7,{},,20.00,Yes,-"
+    assert "No row" in export(moodle, assessment, "worksheet", own.format("Ada Okafor").encode())
+    filled = export(moodle, assessment, "worksheet", own.format("Red Pandas").encode())
+    assert filled[1] == ["Participant 7", "20", ""]
+
+
+def test_anonymous_work_is_named_neither_for_matching_nor_by_an_export(school):
+    school.submit(school.lms.add_assignment(school.course, anonymous=True), school.ada, "Mine.")
+    assessment = school.pull("Essay")
+    school.mark(assessment, school.ada, 1)
+    assert "came from the LMS" in page_text(school.teacher.get(school.url("match", assessment.pk)))
+    assert "while marking is anonymous" in export(school, assessment, "gradebook")

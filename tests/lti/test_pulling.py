@@ -112,6 +112,21 @@ def test_a_file_that_cannot_be_downloaded_is_no_blank_and_replaces_nothing(schoo
     assert list(texts(school.pull("Essay")).values()) == ["Ada's.", "Ben's."]
 
 
+def test_a_file_with_the_same_text_and_another_figure_is_a_new_version(school, assignment):
+    for figure in (b"<!-- one -->", b"<!-- two -->"):
+        school.submit(assignment, school.ada, files={"a.html": b"<p>Text.</p>" + figure})
+        assessment = school.pull("Essay")
+    assert bytes(answers_of(assessment).get().documents.get().content).endswith(figure)
+
+
+def test_an_oversized_resubmission_is_not_taken_for_the_draft(school, assignment, monkeypatch):
+    monkeypatch.setattr("lti.attachments.MAX_DOCUMENT_BYTES", 10)
+    for content in (b"Draft.", b"The final version."):
+        school.submit(assignment, school.ada, files={"a.txt": content})
+        assessment = school.pull("Essay")
+    assert "larger than the limit" in answers_of(assessment).get().documents.get().problem
+
+
 def test_a_group_is_graded_once(school):
     teams = {"teams" if school.is_moodle else "groups": [[school.ada, school.ben], [school.cy]]}
     assignment = school.lms.add_assignment(school.course, **teams)

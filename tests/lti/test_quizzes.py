@@ -1,11 +1,15 @@
 """Quizzes, from the pull to the gradebook."""
 
+import json
+
 import pytest
 
 from essaygrade.answers.api import delete_question
 from essaygrade.grading.marks import standing_marks
+from tests.support.classes import shared_file
 from tests.support.lms import faults
 from tests.support.lms.canvas import Draw, choice, essay, short_answer
+from tests.support.lms.messages import Reply
 from tests.support.lms.moodle_quiz import Question
 from tests.support.school import answers_of
 
@@ -210,3 +214,66 @@ def test_a_report_that_canvas_cannot_make_fails_the_pull(canvas):
     canvas.lms.reports_fail = True
     canvas.pull("Quiz")
     assert "did not finish the quiz's report" in canvas.home()
+
+
+@pytest.mark.parametrize("kind", ["moodle", "classic", "new"])
+def test_the_highest_attempt_is_not_a_blank_one_beside_unmarked_work(request, kind):
+    school = request.getfixturevalue("moodle" if kind == "moodle" else "canvas")
+    school.lms.report_every_attempt = True
+    q = (
+        MoodleQuiz(school, "highest")
+        if kind == "moodle"
+        else CanvasQuiz(school, "highest", kind == "new")
+    )
+    q.attempt(school.ada, {q.why: "Written"})
+    q.attempt(school.ada, {q.choice: "a"})
+    assessment = school.pull("Quiz")
+    assert by_student(assessment)[school.ada.name]["Why does a cell swell?"] == "Written"
+    assert "the one that can score most" in school.home()
+
+    school.mark(assessment, school.ada, 1)
+    assert school.preview(assessment).state(school.ada) == "Ready"
+    q.attempt(school.ada, {q.why: "Again"})
+    assert "submitted again" in school.preview(assessment).row(school.ada)
+
+
+def test_moodle_questions_that_differ_only_in_letter_case_are_two(moodle):
+    gas, metal = (Question(f"What is {name}?", "shortanswer", 1) for name in ("CO", "Co"))
+    moodle.lms.add_quiz(moodle.course, [gas, metal]).attempt(
+        moodle.ada, {gas: "gas", metal: "metal"}
+    )
+    answered = by_student(moodle.pull("Quiz"))[moodle.ada.name]
+    assert answered == {"What is CO?": "gas", "What is Co?": "metal"}
+
+
+def test_correcting_a_questions_wording_in_moodle_keeps_its_marks(moodle):
+    q = MoodleQuiz(moodle)
+    q.attempt(moodle.ada, {q.why: "Salt"})
+    assessment = moodle.pull("Quiz")
+    moodle.mark(assessment, moodle.ada, 1)
+    for wording in ("Why do cells swell?", "Why does a cell swell?"):
+        q.why.text = wording
+        assert "Pull again" in moodle.preview(assessment).row(moodle.ada)
+        moodle.pull("Quiz")
+        assert (assessment.questions.count(), standing_marks().count()) == (3, 3)
+        assert moodle.preview(assessment).state(moodle.ada) == "Ready"
+
+
+def test_real_moodles_reviews_are_read(moodle):
+    why = Question("Replaced by the recorded reply")
+    quiz = moodle.lms.add_quiz(moodle.course, [why])
+    for person, name in ((moodle.ada, "s1"), (moodle.ben, "s2"), (moodle.cy, "s3")):
+        recorded = shared_file(f"lms/moodle-replies/mod_quiz_get_attempt_review.{name}.json")
+        reply, attempt = Reply(json.loads(recorded.read_text())["reply"]), quiz.attempt(person, {})
+        moodle.lms.inject(
+            lambda request, apply, reply=reply: reply,
+            lambda request, attempt=attempt: request.params.get("attemptid") == str(attempt.id),
+        )
+    assessment = moodle.pull("Quiz")
+    ada, ben, cy = (list(answers.values()) for answers in by_student(assessment).values())
+    assert ada[0].count("\n\n") == 1 and ada[0].endswith("1 < 2.")
+    assert (ada[1], ben[1], cy) == ("mitochondria", "the mitocondria", ["", ""])
+    assert [(one.max_points, one.references) for one in assessment.questions.all()] == [
+        (4, []),
+        (1, ["mitochondria"]),
+    ]

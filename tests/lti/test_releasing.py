@@ -321,3 +321,51 @@ def test_without_include_parameters_no_comment_is_risked(canvas):
     graded = Graded(canvas)
     canvas.api_key.allow_includes = False
     assert "Allow Include Parameters" in canvas.preview(graded.ours).text
+
+
+@pytest.mark.parametrize("change", ["moves", "joins"])
+def test_a_canvas_groups_grade_does_not_spread_to_members_that_the_pull_did_not_see(canvas, change):
+    [dee] = canvas.enrol("Dee Dunn")
+    groups = [[canvas.ada, canvas.ben], [canvas.cy]]
+    graded = Graded(canvas, groups=groups)
+    graded.lms.grade(canvas.cy, 9), graded.lms.grade(dee, 9)
+    if change == "moves":
+        groups[1].append(groups[0].pop())
+    else:
+        groups[0].append(dee)
+    assert "other members now" in canvas.release(graded.ours).text
+    assert (graded.grade(canvas.cy), graded.grade(dee)) == (9, 9)
+
+    canvas.pull("Essay")
+    teams = [one.student.people.count() for one in answers_of(graded.ours)]
+    assert teams == [len(group) for group in groups]
+    assert "other members now" not in canvas.release(graded.ours).text
+    assert (graded.grade(canvas.cy), graded.grade(dee)) == (9, 9)
+
+
+def test_a_comment_that_moodles_workflow_conceals_is_not_replaced_unasked(moodle):
+    graded = Graded(moodle, workflow=True)
+    graded.lms.grade(moodle.ben, -1, "My notes.", state="")
+    assert "it will be lost" in moodle.release(graded.ours).row(moodle.ben)
+    assert graded.lms.grades[moodle.ben, 0].comment == "My notes."
+
+
+def test_superseded_work_is_asked_about_when_the_grade_goes_to_a_column(school):
+    graded = Graded(school, **{"rubric" if school.is_moodle else "moderated": True})
+    school.submit(graded.lms, school.ada, "Better.")
+    page = school.release(graded.ours)
+    assert (page.state(school.ada), page.state(school.ben)) == ("Needs your decision", "Released")
+
+
+def test_work_reverted_to_a_draft_is_asked_about(moodle):
+    graded = Graded(moodle)
+    graded.lms.submit(moodle.ada, "Rewriting.", draft=True)
+    assert moodle.preview(graded.ours).state(moodle.ada) == "Needs your decision"
+
+
+def test_waiting_out_throttling_does_not_shorten_the_wait_for_a_slow_write(canvas):
+    graded = Graded(canvas)
+    canvas.lms.inject(faults.throttle(retry_after=2), is_write, times=1)
+    canvas.lms.inject(faults.delay(2.4), is_write, times=1)
+    canvas.release(graded.ours), canvas.lms.settle()
+    assert graded.comments(canvas.ada) == ["Clear."]

@@ -55,6 +55,12 @@ def test_moodles_own_administrator_is_not_revoked_for_being_off_the_roster(moodl
     moodle.launch(moodle.tess)
     assert role_of(root) == "instructor"
 
+    # Nor is a former teacher who now comes as a manager.
+    del moodle.course.roles[moodle.tess]
+    for person in (root, moodle.tess):
+        moodle.launch(person, claims={f"{LTI}roles": ["Instructor"]})
+    assert role_of(moodle.tess) == "instructor"
+
 
 def test_every_page_of_the_roster_is_read(canvas):
     canvas.enrol(*(f"Student {number}" for number in range(130)))

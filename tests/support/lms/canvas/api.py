@@ -26,6 +26,8 @@ API_SCOPES = (
     "url:GET|/api/quiz/v1/courses/:course_id/quizzes/:assignment_id",
     "url:GET|/api/quiz/v1/courses/:course_id/quizzes/:assignment_id/items",
     "url:POST|/api/quiz/v1/courses/:course_id/quizzes/:assignment_id/reports",
+    "url:GET|/api/v1/group_categories/:group_category_id/groups",
+    "url:GET|/api/v1/groups/:group_id/users",
     "url:GET|/api/v1/progress/:id",
     "url:GET|/api/v1/files/:id",
     "url:GET|/files/:file_id/download",

@@ -23,6 +23,17 @@ class Assignments(Api):
         self.api("GET", SUBMISSIONS, self._list_submissions)
         self.api("GET", f"{SUBMISSIONS}/:user_id", self._show_submission)
         self.api("PUT", f"{SUBMISSIONS}/:user_id", self._update_submission)
+        self.api("GET", "/api/v1/group_categories/:group_category_id/groups", self._groups)
+        self.api("GET", "/api/v1/groups/:group_id/users", self._members)
+
+    def _groups(self, call, category):
+        assignment = find(self.assignments, category)
+        return call.page(assignment.groups, assignment.group_json)
+
+    def _members(self, call, group_id):
+        assignment, number = divmod(int(group_id), 1000)
+        members = find(self.assignments, str(assignment)).groups[number - 1]
+        return call.page(members, lambda person: {"id": person.id, "name": person.name})
 
     def add_assignment(self, course, name="Essay", **settings):
         self.assignments.append(Assignment(self.next_id(), course, name, self.next_id, **settings))
@@ -93,12 +104,7 @@ class Assignments(Api):
         if "submission_comments" in include:
             reply["submission_comments"] = list(map(self._comment, submission.comments))
         if "group" in include:
-            reply["group"] = {"id": None, "name": None}
-            group = assignment.group_of(person)
-            # A submission learns its group only when it is handed in or graded.
-            if group in assignment.groups and (submission.attempts or submission.graded_at):
-                number = assignment.groups.index(group) + 1
-                reply["group"] = {"id": assignment.id * 1000 + number, "name": f"Group {number}"}
+            reply["group"] = submission.group or {"id": None, "name": None}
         if "user" in include and not _anonymized(assignment):
             reply["user"] = {"id": person.id, "name": person.name}
         return reply
@@ -170,7 +176,7 @@ def _assignment(assignment):
         "anonymize_students": _anonymized(assignment),
         "moderated_grading": assignment.moderated,
         "grades_published": not assignment.moderated,
-        "group_category_id": 1 if assignment.groups else None,
+        "group_category_id": assignment.id if assignment.groups else None,
         "grade_group_students_individually": assignment.grade_individually,
     }
     if quiz := assignment.quiz:

@@ -46,6 +46,7 @@ class Submission:
     posted_at: datetime | None = None
     graded_attempts: int = 0
     locked: bool = False  # in a closed grading period, so that writes are refused
+    group: dict | None = None  # as it was when the work was handed in or last graded
     result: dict | None = None  # what AGS reports, once a tool has posted a score
 
     @property
@@ -130,8 +131,15 @@ class Assignment:
     def group_of(self, person):
         return next((group for group in self.groups if person in group), [person])
 
+    def group_json(self, group):
+        if group not in self.groups:
+            return None
+        number = self.groups.index(group) + 1
+        return {"id": self.id * 1000 + number, "name": f"Group {number}"}
+
     def hand_in(self, person, type, at=None, body=None, files=()):
         for member in self.group_of(person):
+            self[member].group = self.group_json(self.group_of(person))
             attempts = self[member].attempts
             attempts.append(Attempt(len(attempts) + 1, type, at or now(), body, list(files)))
         return self[person]
@@ -141,6 +149,7 @@ class Assignment:
         members = [person] if self.grade_individually else self.group_of(person)
         graded = [self[m] for m in members if m is person or not self[m].excused]
         for submission in graded:
+            submission.group = self.group_json(self.group_of(person))
             submission.set_score(score, by and by.id)
         if self.quiz:
             self.quiz.total_was_typed(person, score)
