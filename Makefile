@@ -16,14 +16,14 @@ demo: setup
 # The tests use the real language model, fetched first so that no test waits for a download.
 test: setup
 	$(BIN)/essaygrade fetchmodel
-	$(BIN)/pytest -m "not quality and not large"
+	$(BIN)/pytest -n 2 --dist loadfile -m "not quality and not large"
 
 test-quality: setup
 	$(BIN)/pytest -m quality
 
 test-large: setup
 	$(BIN)/essaygrade fetchmodel
-	$(BIN)/pytest -m large
+	$(BIN)/pytest -n 2 -m large
 
 lint: setup
 	$(BIN)/ruff check .

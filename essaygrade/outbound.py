@@ -181,7 +181,8 @@ class Client:
         host = urlsplit(origin).netloc
         if origin.startswith("http:") and not self._private_network:
             raise OutboundError(
-                f"{host} does not use HTTPS, which only an LMS on a private network may omit."
+                f"{host} does not use HTTPS. An administrator of essaygrade can allow that for an "
+                "LMS on a private network, in its invitation or its settings."
             )
         if credential and origin == origin_of(credential.home):
             content = _with_credential(method, content, credential)

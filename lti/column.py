@@ -58,6 +58,8 @@ class Column(Gradebook):
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         comment = feedback_on_all(grade.marks, itemised=bool(grade.questions))
+        if grade.questions:
+            comment = f"{comment}\n\n{grade.working}".strip()
         return {GRADE: format_points(grade.total), COMMENT: comment}, ""
 
     def read(self, recipient: Recipient) -> Entry:

@@ -3,7 +3,7 @@
 from django.db.models import F
 
 from essaygrade.courses.api import Refused
-from essaygrade.courses.models import Role
+from essaygrade.grading.filters import counted
 from lti import vendors
 from lti.checks import Finding, attempt
 from lti.column import LINE_ITEMS_TYPE
@@ -19,7 +19,7 @@ def check_connection(platform: Platform) -> list[Finding]:
     link = links.order_by(F("launched_at").desc(nulls_last=True)).first()
 
     def keys() -> str:
-        return f"It publishes {len(fetch_keys(platform))}."
+        return f"{counted(len(fetch_keys(platform)), 'key')} fetched."
 
     def token() -> str:
         Service(platform, "", ROSTER_SCOPES, patient=False).fetch_token()
@@ -54,7 +54,7 @@ def _roster(link: CourseLink) -> str:
     members = fetch_roster(link, patient=False)
     if link.platform.vendor and not all(member.lms_id for member in members):
         raise Refused("It lacks the LMS's own user IDs.")
-    return f"It lists {sum(member.role == Role.STUDENT for member in members)} as students."
+    return f"It has {counted(len(members), 'member')}."
 
 
 def _names(link: CourseLink) -> str:

@@ -23,10 +23,6 @@ def partition_cookies(get_response: Handler) -> Handler:
     return middleware
 
 
-def is_framed(request: HttpRequest) -> bool:
-    return request.headers.get("Sec-Fetch-Dest") in ("iframe", "frame")
-
-
 def set_probe(response: HttpResponse) -> None:
     """A cookie that is kept wherever the session's would be."""
     response.set_cookie(

@@ -17,7 +17,9 @@ class _UrlField(forms.URLField):
 
 class PlatformForm(forms.ModelForm):  # type: ignore[type-arg]
     deployment_ids = forms.CharField(
-        label="Deployment IDs", required=False, help_text="Separated by spaces. They can be added."
+        label="Deployment IDs",
+        required=False,
+        help_text="Separated by spaces. One that is saved cannot be removed.",
     )
     api_secret = forms.CharField(
         label="Web-service token or API key secret",
@@ -50,7 +52,7 @@ class PlatformForm(forms.ModelForm):  # type: ignore[type-arg]
             "accepts_new_deployments": "Canvas makes one for each account or course that adds it.",
             "token_url": "Without it there is no roster and no release, only launches.",
             "private_network": "Allows private addresses and plain HTTP for this LMS.",
-            "api_url": "For pulling submissions. The credential goes to this host only.",
+            "api_url": "The credential goes to this host only. Moodle's is its issuer.",
         }
 
     def __init__(self, data: Any, platform: Platform | None) -> None:
@@ -65,7 +67,12 @@ class PlatformForm(forms.ModelForm):  # type: ignore[type-arg]
         given = self.cleaned_data
         if not (given.get("deployment_ids") or given.get("accepts_new_deployments")):
             self.add_error("deployment_ids", "Give one, or accept other deployments.")
+        is_plain = any(str(given.get(name)).startswith("http:") for name in _URLS)
+        if is_plain and given.get("token_url") and not given.get("private_network"):
+            self.add_error("private_network", "An LMS without HTTPS needs this.")
         if given.get("api_secret"):
+            if given.get("vendor") == Vendor.MOODLE and "api_url" not in self.errors:
+                given["api_url"] = given.get("api_url") or given.get("issuer")
             needed = ["vendor", "api_url", "token_url"]
             needed += ["api_client_id"] * (given.get("vendor") == Vendor.CANVAS)
             for name in needed:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
 
 from lti.protocol import claim
 
@@ -22,8 +24,15 @@ def allow_framing(request: HttpRequest, claims: dict[str, Any], lms_url: str = "
     request.session[_SESSION_KEY] = sorted({*known, *(found[0] for found in origins if found)})
 
 
+def is_framed(request: HttpRequest) -> bool:
+    return request.headers.get("Sec-Fetch-Dest") in ("iframe", "frame")
+
+
 def frame_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
+        # With the session gone, so is the list of who may frame it, and the browser shows an error.
+        if is_framed(request) and request.path == reverse("sign-in"):
+            return render(request, "lti/signed_out.html", {"user": None})
         response = get_response(request)
         if not getattr(response, "xframe_options_exempt", False):
             ancestors = " ".join(["'self'", *request.session.get(_SESSION_KEY, [])])

@@ -52,6 +52,8 @@ class QuestionGrade:
 class Grade:
     total: Decimal
     marks: list[MarkedAnswer]
+    working: str = ""
+    """How the total comes about, where it is not the plain sum of the marks."""
     questions: Sequence[QuestionGrade] = ()
     """Only for a quiz."""
 

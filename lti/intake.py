@@ -16,6 +16,7 @@ from essaygrade.grading.importing import graded_changes, import_class
 from lti.authors import Authors, Placed
 from lti.connector import Pull, Response, Work
 from lti.gradebook import rounded
+from lti.joining import adopt_maximums, require_same_work
 from lti.models import Source, Submission
 from lti.recognition import recognised_keys
 
@@ -34,7 +35,7 @@ class Intake:
             self._new and f"added {counted(self._new, 'answer')}",
             self._replaced and f"replaced {counted(self._replaced, 'answer')} with a newer version",
         ]
-        return (", ".join(part for part in parts if part) or "nothing was new").capitalize() + "."
+        return (", ".join(part for part in parts if part) or "nothing was added").capitalize() + "."
 
     @transaction.atomic
     def store(self, works: Sequence[Work]) -> None:
@@ -48,6 +49,10 @@ class Intake:
         placed = [one for one in placed if not self._would_lose_a_file(one, stored)]
         self._source.question_keys = recognised_keys(self._source, placed, stored)
         self._source.save(update_fields=["question_keys"])
+        responses = {self._key(part): part for one in placed for part in one.work.responses}
+        if self._source.pulled_at is None:
+            require_same_work(placed, stored)
+            adopt_maximums(self._source, responses)
 
         records = {one.student.pk: self._records(one) for one in placed}
         undrawn = [
@@ -62,7 +67,7 @@ class Intake:
         result = import_class(
             self._source.requested_by,
             assessment,
-            ClassRecords(self._questions(assessment, taken, answers), answers),
+            ClassRecords(_questions(assessment, responses, answers), answers),
             replace_graded=True,
             trust_outdated=True,
         )
@@ -101,21 +106,21 @@ class Intake:
         graded = {answer.student_id for _, answer in graded_changes(assessment, comparison)}
         return graded - set(self._source.replaceable)
 
-    def _questions(
-        self, assessment: Assessment, placed: list[Placed], answers: list[AnswerRecord]
-    ) -> list[QuestionRecord]:
-        responses = {self._key(part): part for one in placed for part in one.work.responses}
-        known = set(Question.objects.filter(assessment=assessment).values_list("key", flat=True))
-        drafts: dict[str, QuestionDraft] = {}
-        for answer in answers:
-            key, response = answer.question_key, responses[answer.question_key]
-            if key not in drafts:
-                known.add(key)
-                worth = rounded(response.worth) if response.worth else None
-                drafts[key] = QuestionDraft(key, key, f"Q{len(known)}", response.question, worth)
-                drafts[key].references = dict.fromkeys(response.references)
-            drafts[key].answers[answer.student.key] = answer
-        return [draft.finish(responses[key].kind) for key, draft in drafts.items()]
+
+def _questions(
+    assessment: Assessment, responses: dict[str, Response], answers: list[AnswerRecord]
+) -> list[QuestionRecord]:
+    known = set(Question.objects.filter(assessment=assessment).values_list("key", flat=True))
+    drafts: dict[str, QuestionDraft] = {}
+    for answer in answers:
+        key, response = answer.question_key, responses[answer.question_key]
+        if key not in drafts:
+            known.add(key)
+            worth = rounded(response.worth) if response.worth else None
+            drafts[key] = QuestionDraft(key, key, f"Q{len(known)}", response.question, worth)
+            drafts[key].references = dict.fromkeys(response.references)
+        drafts[key].answers[answer.student.key] = answer
+    return [draft.finish(responses[key].kind) for key, draft in drafts.items()]
 
 
 def _record(answer: Answer) -> AnswerRecord:

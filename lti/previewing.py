@@ -50,13 +50,13 @@ class _Rows:
     def of(self, result: Result) -> list[Delivery]:
         student = result.student
         people = list(student.people.all())
+        shared = {"release": self.release, "student": student, "marks": result.marks}
         if not people:
-            unmatched = Delivery(release=self.release, student=student, label=str(student))
-            unmatched.state, unmatched.reason = DeliveryState.HELD, "Not matched to the roster."
-            return [unmatched]
+            reason = "Not matched to the roster."
+            return [Delivery(**shared, label=str(student), state=DeliveryState.HELD, reason=reason)]
         rows = []
         for number, person in enumerate(people, 1):
-            row = Delivery(release=self.release, student=student, person=person)
+            row = Delivery(**shared, person=person)
             row.label = self._label(result, person, number if len(people) > 1 else 0)
             try:
                 with expecting_sense():
@@ -89,7 +89,7 @@ class _Rows:
             raise Incomplete("No longer a student in this course.")
         parts = None if result.ungraded else self.destination.current_parts(result.student)
         grade = self.totals.grade(result, parts)
-        row.total, row.out_of, row.marks = grade.total, self.totals.out_of, grade.marks
+        row.total, row.out_of, row.working = grade.total, self.totals.out_of, grade.working
         recipient = self.destination.recipient(row)
         wanted, row.added_comment = self.destination.gradebook.wanted(recipient, grade)
         last = self.earlier.get(person.pk)
@@ -104,16 +104,21 @@ class _Rows:
         row.warning, row.hidden = entry.warning, entry.hidden
         row.adds_comment = _adds_comment(entry, row, last)
         is_there = not differing(entry, row.fields) and not row.adds_comment
-        if is_there and last and (last.marks, last.hidden) == (row.marks, entry.hidden):
+        if is_there and last and _as_shown(last) == _as_shown(row):
             row.state, row.reason = DeliveryState.UNCHANGED, entry.note
-        elif names := foreign(entry, row.fields, entry.automatic | ours):
+        elif foreign(entry, row.fields, entry.automatic | ours):
             row.state = DeliveryState.CONFLICT
-            since = "Changed in the LMS since the last release" if last else "Already in the LMS"
-            row.reason = f"{since}: {', '.join(names)}. {entry.warning}".strip()
+            since = "has changed since the last release" if last else "was not put there from here"
+            row.reason = f"What the LMS holds {since}. {entry.warning}".strip()
         elif entry.warning and not is_there:
             row.state, row.reason = DeliveryState.CONFLICT, entry.warning
         else:
             row.state = DeliveryState.READY
+
+
+def _as_shown(row: Delivery) -> tuple[object, ...]:
+    """What the student's own page depends on."""
+    return row.marks, row.total, row.working, row.hidden
 
 
 def _adds_comment(entry: Entry, row: Delivery, last: Delivery | None) -> bool:

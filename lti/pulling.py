@@ -8,9 +8,10 @@ from lti import vendors
 from lti.connector import Pull, Work
 from lti.errors import LmsError, expecting_sense
 from lti.intake import Intake
+from lti.joining import WrongActivity
 from lti.models import Source
 from lti.roster import sync_roster
-from lti.sources import finish_pull, refresh_source, require_matched
+from lti.sources import finish_pull, refresh_source, require_matched, stop_pulling
 
 # A class's scans need not all be in memory at once.
 _BATCH_BYTES = 100 * 1024 * 1024
@@ -38,9 +39,13 @@ def pull(run: Run) -> None:
     intake = Intake(source, progress)
     for batch in _batches(connector.work(activity, progress)):
         run.report("Storing the answers", 97)
-        intake.store(batch)
+        try:
+            intake.store(batch)
+        except WrongActivity:
+            stop_pulling(source)
+            raise
     notes = [f"{what}: {count:,}." for what, count in progress.counts.items()]
-    finish_pull(source, [intake.summary, *notes], intake.withheld)
+    finish_pull(source, activity, [intake.summary, *notes], intake.withheld)
 
 
 def _batches(works: Iterable[Work]) -> Iterator[list[Work]]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db import transaction
 from django.utils import timezone
 
-from essaygrade.answers.api import create_assessment, hand_over_to_lms, students_of
+from essaygrade.answers.api import create_assessment, rename_assessment, set_pulled, students_of
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Student, User
@@ -47,7 +47,7 @@ def start_pulling(
             assessment=into or create_assessment(course, activity.title),
             requested_by=actor,
         )
-        hand_over_to_lms(source.assessment)
+        set_pulled(source.assessment, True)
     request_pull(actor, source)
     return source
 
@@ -60,9 +60,25 @@ def request_pull(actor: User, source: Source, replaceable: Collection[int] = ())
     enqueue(source.course, PULL_JOB, source.assessment_id)
 
 
-def finish_pull(source: Source, notes: list[str], withheld: list[int]) -> None:
+@transaction.atomic
+def stop_pulling(source: Source) -> None:
+    set_pulled(source.assessment, False)
+    source.delete()
+
+
+def keep_graded(source: Source) -> None:
+    """Stop asking about these resubmissions. Their release still asks."""
+    Source.objects.filter(pk=source.pk).update(kept=source.withheld)
+
+
+def finish_pull(source: Source, activity: Activity, notes: list[str], withheld: list[int]) -> None:
+    if source.pulled_at is None:
+        rename_assessment(source.assessment, activity.title)
     Source.objects.filter(pk=source.pk).update(
-        notes=notes, withheld=withheld, pulled_at=timezone.now()
+        notes=notes,
+        withheld=withheld,
+        kept=[one for one in source.kept if one in withheld],
+        pulled_at=timezone.now(),
     )
     # A choice made while this pull ran is for the next one.
     Source.objects.filter(pk=source.pk, replaceable=source.replaceable).update(replaceable=[])

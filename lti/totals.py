@@ -1,6 +1,7 @@
 """A student's marks as the assessment's whole total, on the LMS's scale."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from essaygrade.answers.models import Assessment
@@ -8,7 +9,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Student
 from essaygrade.grading.results import Result, results_of
-from lti.gradebook import Grade, Part, QuestionGrade, rounded
+from lti.gradebook import Grade, Part, QuestionGrade, points_field, rounded
 from lti.models import ActivityKind, Source, Submission
 
 
@@ -34,10 +35,15 @@ class Totals:
             return self._quiz_grade(result, parts)
         if result.out_of != self._fullest:
             raise Incomplete(
-                f"Their answers are out of {format_points(result.out_of)} points, and other "
-                f"students' out of {format_points(self._fullest)}."
+                f"Their answers are worth {format_points(result.out_of)} in all, and other "
+                f"students' {format_points(self._fullest)}."
             )
-        return Grade(rounded(result.earned * self.out_of / result.out_of), result.marks)
+        return self._scaled(result, result.earned, result.out_of)
+
+    def _scaled(self, result: Result, earned: Decimal, possible: Decimal) -> Grade:
+        total = max(Decimal(0), rounded(earned * self.out_of / possible))
+        scaling = f"{_share(earned, possible)} is scaled to {_share(total, self.out_of)}."
+        return Grade(total, result.marks, scaling if rounded(possible) != self.out_of else "")
 
     def _quiz_grade(self, result: Result, parts: Sequence[Part] | None) -> Grade:
         submission = self.submissions.get(result.student.pk)
@@ -45,22 +51,35 @@ class Totals:
             raise Incomplete("The LMS has no finished attempt of theirs, to take a total from.")
         parts = submission.parts if parts is None else parts
         by_key = {self._our_keys.get(p["question_key"], p["question_key"]): p for p in parts}
-        ours, questions = {}, []
+        ours, questions, worth_here = {}, [], Decimal(0)
         for mark in result.marks:
             part = by_key.get(mark["question_key"])
             if part is None:
                 raise Incomplete("A question graded here is not in their attempt. Pull again.")
             out_of = Decimal(mark["out_of"])
-            points = Decimal(mark["points"]) * Decimal(part["worth"] or out_of) / out_of
+            worth = Decimal(part["worth"] or out_of)
+            points, worth_here = Decimal(mark["points"]) * worth / out_of, worth_here + worth
             ours[part["question_key"]] = points
             questions.append(QuestionGrade(part["question_key"], rounded(points), mark))
         theirs = [part["mark"] for part in parts if part["question_key"] not in ours]
         if None in theirs:
             raise Incomplete("A question that is not graded here has no mark in the LMS either.")
-        earned = sum([*ours.values(), *(Decimal(mark or 0) for mark in theirs)], Decimal(0))
-        possible = sum(Decimal(part["worth"] or 0) for part in parts)
-        total = max(Decimal(0), rounded(earned * self.out_of / possible))
-        return Grade(total, result.marks, questions)
+        elsewhere = sum((Decimal(mark or 0) for mark in theirs), Decimal(0))
+        possible = sum((Decimal(part["worth"] or 0) for part in parts), Decimal(0))
+        here = sum(ours.values(), Decimal(0))
+        grade = self._scaled(result, here + elsewhere, possible)
+        working = []
+        if rounded(worth_here) != result.out_of:
+            working.append(f"The quiz counts these questions as {_share(here, worth_here)}.")
+        if possible > worth_here:
+            others = _share(elsewhere, possible - worth_here)
+            working.append(f"The other questions, marked in the quiz itself: {others}.")
+        working.append(grade.working)
+        return replace(grade, working=" ".join(working).strip(), questions=questions)
+
+
+def _share(points: Decimal, out_of: Decimal) -> str:
+    return f"{points_field(points)}/{points_field(out_of)}"
 
 
 class FinalGrades:

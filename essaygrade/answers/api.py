@@ -13,12 +13,16 @@ from essaygrade.courses.models import Course, Student
 
 def create_assessment(course: Course, title: str) -> Assessment:
     """A new assessment, numbered if its title is taken."""
-    taken = set(course.assessments.values_list("title", flat=True))
+    return course.assessments.create(title=_free_title(course.assessments.all(), title))
+
+
+def _free_title(others: QuerySet[Assessment], title: str) -> str:
+    taken = set(others.values_list("title", flat=True))
     free, number = title[:240], 1
     while free in taken:
         number += 1
         free = f"{title[:240]} ({number})"
-    return course.assessments.create(title=free)
+    return free
 
 
 @transaction.atomic
@@ -28,8 +32,13 @@ def delete_assessment(assessment: Assessment) -> None:
     assessment.delete()
 
 
-def hand_over_to_lms(assessment: Assessment) -> None:
-    assessment.is_pulled = True
+def rename_assessment(assessment: Assessment, title: str) -> None:
+    assessment.title = _free_title(assessment.course.assessments.exclude(pk=assessment.pk), title)
+    assessment.save(update_fields=["title"])
+
+
+def set_pulled(assessment: Assessment, is_pulled: bool) -> None:
+    assessment.is_pulled = is_pulled
     assessment.save(update_fields=["is_pulled"])
 
 

@@ -11,7 +11,7 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.filters import counted
 from essaygrade.grading.models import Delivery, DeliveryState, Release
-from essaygrade.grading.results import results_of
+from essaygrade.grading.results import Result, results_of
 from essaygrade.jobs.api import enqueue, latest_jobs
 from essaygrade.jobs.models import Job
 
@@ -22,12 +22,10 @@ RELEASED = (DeliveryState.DELIVERED, DeliveryState.UNCHANGED)
 
 @transaction.atomic
 def request_preview(actor: User, assessment: Assessment) -> Release:
-    """Start a new preview. Of earlier ones, only the rows that were sent are kept."""
+    """Start one unless the last is still at work. Of earlier rows, only those sent are kept."""
     Assessment.objects.select_for_update().get(pk=assessment.pk)
     latest = assessment.releases.last()
     if latest and (job := job_of(latest)) and job.is_active:
-        if latest.previewed_at:
-            raise Refused("Grades are being sent. Preview again when that has finished.")
         return latest
     earlier = Delivery.objects.filter(release__assessment=assessment)
     earlier.filter(sent_at=None, delivered_at=None).delete()
@@ -72,15 +70,28 @@ def release_marks(actor: User, preview: Release, overwrite: Collection[int] = ()
 
 def outdated(assessment: Assessment, deliveries: QuerySet[Delivery]) -> list[Delivery]:
     """Those that no longer say what the student's marks are, or whose they are."""
-    current = {
-        (result.student.pk, person.pk): result.marks
-        for result in results_of(assessment)
-        if not result.ungraded
-        for person in result.student.people.all()
-    }
-    return [
-        one for one in deliveries if current.get((one.student_id, one.person_id or 0)) != one.marks
-    ]
+    return _outdated(results_of(assessment), deliveries)
+
+
+def changed_since(preview: Release) -> int:
+    """How many students a new preview would show otherwise, going by what is stored here."""
+    results, rows = results_of(preview.assessment), preview.deliveries.all()
+    newcomers = {result.student.pk for result in results} - {row.student_id for row in rows}
+    return len(newcomers | {row.student_id for row in _outdated(results, rows)})
+
+
+def _outdated(results: list[Result], deliveries: QuerySet[Delivery]) -> list[Delivery]:
+    by_student = {result.student.pk: result for result in results}
+
+    def is_current(row: Delivery) -> bool:
+        result = by_student.get(row.student_id)
+        if result is None or result.marks != row.marks:
+            return False
+        people = [person.pk for person in result.student.people.all()]
+        is_theirs = row.person_id in people if people else row.person_id is None
+        return is_theirs and (row.total is None or not result.ungraded)
+
+    return [row for row in deliveries if not is_current(row)]
 
 
 def job_of(preview: Release) -> Job | None:

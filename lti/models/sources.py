@@ -29,6 +29,7 @@ class Source(models.Model):
     withheld = models.JSONField(
         default=list, help_text="IDs of students whose graded work has changed in the LMS."
     )
+    kept = models.JSONField(default=list, help_text="Those of them that are to stay as graded.")
     notes = models.JSONField(default=list)
     pulled_at = models.DateTimeField(null=True)
 
@@ -39,6 +40,10 @@ class Source(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.activity_id}"
+
+    @property
+    def undecided(self) -> int:
+        return len(set(self.withheld) - set(self.kept))
 
 
 class Submission(models.Model):

@@ -28,7 +28,10 @@ FUNCTIONS = (
 )
 _WRITES = {"mod_assign_save_grade"}
 _NO_ACCESS = {"1", "2"}
-_TOKEN_REFUSED = "Moodle refused the web-service token: it is wrong, expired or deleted."
+_TOKEN_REFUSED = (
+    "Moodle refused the web-service token: it is wrong, expired or deleted. An administrator can "
+    "enter another under LMS connections."
+)
 
 
 class MoodleClient:

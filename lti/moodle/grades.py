@@ -5,8 +5,6 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from django.utils.html import linebreaks
-
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import html_text
 from essaygrade.grading.results import feedback_on_all
@@ -24,6 +22,7 @@ from lti.gradebook import (
 )
 from lti.moodle.assignments import is_superseded, latest_submission, submission_status
 from lti.moodle.client import MoodleClient
+from lti.moodle.comments import comment_html
 
 _WORKFLOW = "Marking workflow"
 _UNSEEN_COMMENT = (
@@ -105,8 +104,7 @@ class AssignmentGrades(Gradebook):
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
         number, editor = entry.raw
         if COMMENT in fields:
-            text = fields[COMMENT] and linebreaks(fields[COMMENT], autoescape=True)
-            editor = {"text": text, "format": _HTML}
+            editor = {"text": comment_html(fields[COMMENT]), "format": _HTML}
         self._client.call(
             "mod_assign_save_grade",
             assignmentid=self._activity.id,

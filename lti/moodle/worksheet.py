@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from decimal import Decimal
 
-from django.utils.html import linebreaks
-
 from essaygrade.answers.names import could_be_one_person
 from essaygrade.answers.points import format_points, parse_points
 from essaygrade.answers.readers import Table
@@ -14,6 +12,7 @@ from essaygrade.courses.models import Student
 from essaygrade.grading.export import Cell
 from essaygrade.grading.results import feedback_on_all
 from lti.gradebook import Grade, rounded
+from lti.moodle.comments import comment_html
 from lti.sources import is_nameless
 from lti.totals import FinalGrades
 
@@ -26,8 +25,22 @@ _UPLOAD_IT = "Download the assignment's grading worksheet from Moodle, and choos
 
 def worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
     """Moodle's own, filled in; or without it, one for a Moodle that is in English."""
-    if blank:
-        return _filled(grades, blank)
+    header, *rows = _filled(grades, blank) if blank else _made(grades)
+    if not any(row[3:] and row[3] for row in rows):
+        return [row[:3] for row in (header, *rows)]
+    if at_risk := [str(row[0]) for row in rows if row[3] is None]:
+        raise Refused(
+            f"Moodle has a comment for {', '.join(at_risk[:5])} and there is none here. A "
+            "worksheet would erase it. Give them feedback here, or download the grades only."
+        )
+    return [header, *rows]
+
+
+def grades_worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
+    return [row[:3] for row in (_filled(grades, blank) if blank else _made(grades))]
+
+
+def _made(grades: FinalGrades) -> list[list[Cell]]:
     if not grades.complete:
         raise Refused("No student has a complete total yet.")
     if not all(map(_is_participant, grades.complete)):
@@ -47,7 +60,10 @@ def _is_participant(student: Student) -> bool:
 
 
 def _filled(grades: FinalGrades, blank: Table) -> list[list[Cell]]:
-    """By position, since Moodle translates the headers and wants its own back."""
+    """By position, since Moodle translates the headers and wants its own back.
+
+    A comment that only Moodle has is None: its copy in the worksheet has lost its formatting.
+    """
     first = blank.rows[0].cells
     numbers = {place for place, cell in enumerate(first) if _MAXIMUM.fullmatch(cell)}
     # The maximum follows the grade, which may be empty.
@@ -68,7 +84,7 @@ def _filled(grades: FinalGrades, blank: Table) -> list[list[Cell]]:
             written = format_points(points).replace(".", "," if "," in maximum else ".")
             identifier, _, date, *comment = (row.cells[place] for place in places)
             rows.append([identifier, written, date.strip("-")])
-            rows[-1] += [_comment(grade) or kept for kept in comment]
+            rows[-1] += [_comment(grade) or (None if theirs else "") for theirs in comment]
     if not rows:
         raise Refused("No row of that worksheet is a student with a complete total here.")
     return [[blank.headers[place] for place in places], *rows]
@@ -104,6 +120,4 @@ def _number(text: str) -> Decimal:
 
 
 def _comment(grade: Grade) -> str:
-    """Moodle stores the cell as HTML."""
-    text = feedback_on_all(grade.marks)
-    return text and linebreaks(text, autoescape=True)
+    return comment_html(feedback_on_all(grade.marks))

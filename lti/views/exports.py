@@ -12,11 +12,11 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.export import as_csv
 from lti.canvas.gradebook_file import gradebook_file
-from lti.moodle.worksheet import worksheet
+from lti.moodle.worksheet import grades_worksheet, worksheet
 from lti.totals import FinalGrades
 from lti.views.lookup import find_assessment
 
-_WRITERS = {"worksheet": worksheet, "gradebook": gradebook_file}
+_WRITERS = {"worksheet": worksheet, "grades": grades_worksheet, "gradebook": gradebook_file}
 
 
 @for_instructors

@@ -13,7 +13,7 @@ from pylti1p3.exception import LtiException, OIDCException
 from essaygrade.courses.models import Course, Role
 from lti import cookies, vendors
 from lti.arrival import arrive
-from lti.framing import allow_framing
+from lti.framing import allow_framing, is_framed
 from lti.models import Source
 from lti.protocol import accept_launch, start_login
 from lti.sessions import sign_in
@@ -24,7 +24,7 @@ from lti.sessions import sign_in
 @xframe_options_exempt
 @require_http_methods(["GET", "POST"])
 def login(request: HttpRequest) -> HttpResponse:
-    if cookies.is_framed(request) and not cookies.keeps_cookies(request):
+    if is_framed(request) and not cookies.keeps_cookies(request):
         return _try_cookies(request)
     try:
         return start_login(request, request.build_absolute_uri(reverse("lti-launch")))

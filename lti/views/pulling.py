@@ -10,6 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
+from essaygrade.grading.results import results_of
 from lti import sources, vendors
 from lti.addresses import Addresses
 from lti.errors import NotAuthorised, expecting_sense
@@ -61,11 +62,16 @@ def pull_again(request: HttpRequest, member: Membership, assessment_id: int) -> 
     """A GET lists the graded work that the last pull found changed, and asks what to replace."""
     source = get_object_or_404(Source, assessment=find_assessment(member, assessment_id))
     if request.method == "POST":
-        sources.request_pull(member.user, source, posted_ids(request.POST.getlist("replace")))
+        if "reviewed" in request.POST:
+            sources.keep_graded(source)
+        if "keep" not in request.POST:
+            sources.request_pull(member.user, source, posted_ids(request.POST.getlist("replace")))
         return redirect("course", member.course_id)
     context = {
         "course": member.course,
         "assessment": source.assessment,
-        "students": member.course.students.filter(pk__in=source.withheld).order_by("name"),
+        "results": [
+            one for one in results_of(source.assessment) if one.student.pk in source.withheld
+        ],
     }
     return render(request, "lti/resubmissions.html", context)

@@ -91,11 +91,10 @@ def _overview(latest: Release) -> dict[str, Any]:
     order = DeliveryState.values.index
     deliveries = sorted(latest.deliveries.all(), key=lambda one: (order(one.state), one.label))
     counts = Counter(one.state for one in deliveries)
-    current = latest.deliveries.exclude(state=DeliveryState.HELD)
     return {
         "rows": [_Row(one) for one in deliveries],
         "counts": dict(counts),
         "summary": [(state, counts[state]) for state in DeliveryState if counts[state]],
         "hidden": sum(bool(one.hidden) for one in deliveries if one.state in outbox.RELEASED),
-        "outdated": len(outbox.outdated(latest.assessment, current)),
+        "outdated": outbox.changed_since(latest),
     }

@@ -95,6 +95,11 @@ def test_two_courses_work_in_two_frames_on_partitioned_cookies(blocking, tmp_pat
             expect(tools[0].locator("main")).to_contain_text("added 12 answers")
             expect(tools[0].locator("h1")).to_have_text("Biology")
 
+            click(tools[0], "Sign out")
+            expect(tools[0].locator("h1")).to_have_text("You are signed out")
+            click(tools[1], "Upload answers")
+            expect(tools[1].locator("h1")).to_have_text("You are signed out")
+
 
 def test_where_the_frame_keeps_no_cookie_one_click_opens_a_tab(blocking, tmp_path):
     home = tmp_path / "home"

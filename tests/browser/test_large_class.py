@@ -158,10 +158,7 @@ def test_moodle(page, site):
             cell, total = assignment.gradebook[student], lms.column(item)[student]
             assert (cell.value, cell.feedback) == (n % 5, f"<p>For {n}.</p>")
             assert (assignment.writes[student], len(assignment.submissions[student])) == (1, 1)
-            assert (total.value, total.feedback[-len(f"For {n}.") :]) == (
-                n % 5 + 2 - n % 2 * 2,
-                f"For {n}.",
-            )
+            assert total.value == n % 5 + 2 - n % 2 * 2 and f"For {n}." in total.feedback
 
 
 def test_canvas(page, site):
@@ -211,7 +208,7 @@ def test_canvas(page, site):
             ]
             assert [one.grade_writes[student] for one in (assignment, classic, column)] == [1, 1, 1]
             assert assignment[student].comment_texts == [f"For {n}."]
-            assert [text.endswith(f"For {n}.") for text in column[student].comment_texts] == [True]
+            assert [f"For {n}." in text for text in column[student].comment_texts] == [True]
             assert [len(one[student].attempts) for one in (assignment, classic, column)] == [
                 1,
                 1,

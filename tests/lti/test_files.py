@@ -90,9 +90,7 @@ def test_a_student_with_a_missing_row_gets_no_total(moodle):
     rows = [[one.email, q, "Text"] for one in (moodle.ada, moodle.ben, moodle.cy) for q in "AB"]
     assessment = upload(moodle, [["email", "question", "answer"], *rows[:3], rows[4]])
     mark_all(moodle, assessment, 1), moodle.match(assessment)
-    assert "out of 1 points, and other students' out of 2" in moodle.preview(assessment).row(
-        moodle.cy
-    )
+    assert "worth 1 in all, and other students' 2" in moodle.preview(assessment).row(moodle.cy)
 
 
 def test_with_no_grade_service_students_still_see_their_marks_here(db):
@@ -149,7 +147,7 @@ def test_a_worksheet_has_only_complete_rows_and_comments_that_stay_text(moodle):
     mark_answers(grader, answer.question, [answer.pk], 1, "=1 < 2\nGood")
     assert export(moodle, assessment, "worksheet") == [
         ["Identifier", "Grade", "Last modified (grade)", "Feedback comments"],
-        ["Participant 7", "1", "", "<p>=1 &lt; 2<br>Good</p>"],
+        ["Participant 7", "1", "", "<p>=1 &lt; 2<br>\nGood</p>"],
     ]
 
 
@@ -170,11 +168,14 @@ def test_moodles_own_worksheet_is_filled_in_in_its_language(moodle, separator):
         for n, one in enumerate((moodle.cy, moodle.ben, moodle.ada), 1)
     ]
     own = as_csv([header.split("|"), *rows], delimiter=separator)
-    assert export(moodle, assessment, "worksheet", own) == [
+    assert "a comment for Teilnehmer/in2" in export(moodle, assessment, "worksheet", own)
+    filled = [
         ["ID", "Bewertung", "Zuletzt geändert (Bewertung)", "Feedback"],
-        ["Teilnehmer/in2", "0", "", "Alt"],
+        ["Teilnehmer/in2", "0", "", ""],
         ["Teilnehmer/in3", "14,5", "", "<p>Gut</p>"],
     ]
+    assert export(moodle, assessment, "grades", own) == [row[:3] for row in filled]
+    assert export(moodle, assessment, "worksheet", own.replace(b"Alt", b"")) == filled
     assert "not a grading worksheet" in export(moodle, assessment, "worksheet", b"a,b\n1,2")
 
 
@@ -252,3 +253,19 @@ def test_anonymous_work_is_named_neither_for_matching_nor_by_an_export(school):
     school.mark(assessment, school.ada, 1)
     assert "came from the LMS" in page_text(school.teacher.get(school.url("match", assessment.pk)))
     assert "while marking is anonymous" in export(school, assessment, "gradebook")
+
+
+def test_pulling_another_activity_into_a_file_changes_nothing_and_the_right_one_names_it(moodle):
+    students = (moodle.ada, moodle.ben, moodle.cy)
+    assessment = upload(moodle, [["email", "essay"], *([one.email, one.name] for one in students)])
+    moodle.match(assessment)
+    wrong, right = (moodle.lms.add_assignment(moodle.course, name) for name in ("Wrong", "Right"))
+    for one in students:
+        wrong.submit(one, "Something else."), right.submit(one, one.name)
+    moodle.pull("Wrong", into=assessment)
+    assert "seems to be another activity" in moodle.home()
+    assert "Something else." not in texts(assessment).values()
+
+    moodle.pull("Right", into=assessment)
+    question = Assessment.objects.get(title="Right").questions.get()
+    assert (question.assessment, question.max_points) == (assessment, 20)

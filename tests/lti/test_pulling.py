@@ -55,6 +55,9 @@ def test_pulling_again_adds_late_work_and_asks_before_superseding_a_mark(school,
     assert list(texts(assessment).values()) == ["First.", "Second.", "Second."]
     assert standing_marks().get().points == 7
     assert "since you graded them: 1 submission" in school.home()
+    school.teacher.post(school.url("pull-again", assessment.pk), {"reviewed": "", "keep": ""})
+    school.pull("Essay")
+    assert "since you graded" not in school.home() and "Kept as graded" in school.home()
 
     school.take_resubmissions(assessment)
     assert set(texts(assessment).values()) == {"Second."}

@@ -125,6 +125,8 @@ def test_a_moodle_quizs_column_carries_the_whole_total(moodle, decimal_point):
     cell = moodle.lms.column(item)[moodle.ada]
     assert (cell.value, item.fields["scoreMaximum"]) == (8.13, 10)  # (3 + 1 + 1 + 1.5) / 8
     assert "Why does a cell swell? (3/4)\nName the process." in cell.feedback
+    working = "The other questions, marked in the quiz itself: 1.5/2. 6.5/8 is scaled to 8.13/10."
+    assert cell.feedback.endswith(working) and working in moodle.seen_by(moodle.ada)
 
     # Within the same second, which Moodle would refuse.
     moodle.mark(assessment, moodle.ada, 0, question="Why")
@@ -251,9 +253,10 @@ def test_correcting_a_questions_wording_in_moodle_keeps_its_marks(moodle):
     q.attempt(moodle.ada, {q.why: "Salt"})
     assessment = moodle.pull("Quiz")
     moodle.mark(assessment, moodle.ada, 1)
+    q.why.text = "Why do cells swell?"
+    assert "Pull again" in moodle.preview(assessment).row(moodle.ada)
     for wording in ("Why do cells swell?", "Why does a cell swell?"):
         q.why.text = wording
-        assert "Pull again" in moodle.preview(assessment).row(moodle.ada)
         moodle.pull("Quiz")
         assert (assessment.questions.count(), standing_marks().count()) == (3, 3)
         assert moodle.preview(assessment).state(moodle.ada) == "Ready"

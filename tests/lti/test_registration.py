@@ -98,6 +98,7 @@ def test_canvas_takes_the_json_and_is_entered_by_hand(db):
         admin, url = administrator(), reverse("new-platform")
         assert "Give one, or accept" in page_text(admin.post(url, typed))
         typed |= {"deployment_ids": f"other, {canvas.tool.deployment_id}"}
+        assert "without HTTPS" in page_text(admin.post(url, typed | {"private_network": ""}))
         assert admin.post(url, typed).status_code == 302
         assert "already exists" in page_text(admin.post(url, typed))
 

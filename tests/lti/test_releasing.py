@@ -12,7 +12,7 @@ from essaygrade.grading.arguments import Passage
 from tests.support.lms import faults
 from tests.support.lms.moodle_rest import calling
 from tests.support.pages import html, text_of
-from tests.support.school import answers_of
+from tests.support.school import ReleasePage, answers_of, page_text
 
 ESSAY = "Water leaves the cell. <b>It shrinks.</b> Penguins huddle."
 
@@ -369,3 +369,18 @@ def test_waiting_out_throttling_does_not_shorten_the_wait_for_a_slow_write(canva
     canvas.lms.inject(faults.delay(2.4), is_write, times=1)
     canvas.release(graded.ours), canvas.lms.settle()
     assert graded.comments(canvas.ada) == ["Clear."]
+
+
+def test_an_old_preview_says_when_a_held_student_has_been_graded_since(school, graded):
+    assert "have changed since" not in school.release(graded.ours).text
+    school.mark(graded.ours, school.cy, 1)
+    assert "of 1 student have changed since" in ReleasePage(school, graded.ours).text
+
+
+def test_deleting_a_released_assessment_says_what_stays_in_the_lms(moodle):
+    graded = Graded(moodle)
+    moodle.release(graded.ours)
+    page = moodle.teacher.get(moodle.url("delete-assessment", graded.ours.pk))
+    assert "2 students will no longer see" in page_text(page)
+    moodle.teacher.post(moodle.url("delete-assessment", graded.ours.pk))
+    assert "No questions yet" in moodle.home() and graded.grade(moodle.ada) == 7.5

@@ -44,6 +44,7 @@ class Delivery(models.Model):
     reason = models.TextField(blank=True)
     total = models.DecimalField(max_digits=10, decimal_places=2, null=True)
     out_of = models.DecimalField(max_digits=10, decimal_places=2, null=True)
+    working = models.TextField(blank=True, help_text="If the total is not the marks' plain sum.")
     marks = models.JSONField(default=list, help_text="Per question, as the student will see them.")
     fields = models.JSONField(default=dict, help_text="The gradebook's fields, as they should be.")
     added_comment = models.TextField(blank=True, help_text="For a gradebook that appends them.")

@@ -10,6 +10,7 @@ from essaygrade.answers import api as answers
 from essaygrade.answers.models import Question
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Membership
+from essaygrade.grading.outbox import delivered_to
 from essaygrade.grading.progress import progress_of
 from essaygrade.grading.views.lookup import find_question
 
@@ -48,6 +49,7 @@ def _confirm(
         "course": member.course,
         "name": name,
         "answers": sum(one.answers for one in progress),
+        "released": delivered_to(progress[0].question.assessment) if progress else 0,
         "marks": sum(one.marked for one in progress),
     }
     return render(request, "grading/delete.html", context)

@@ -1,0 +1,47 @@
+"""The first pull into an assessment that was uploaded from a file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from essaygrade.answers.models import Answer
+from essaygrade.answers.versions import bare
+from essaygrade.courses.api import Refused
+from essaygrade.grading.forms import QuestionForm
+from essaygrade.grading.marks import marks_by_answer
+from essaygrade.grading.questions import change_question
+from lti.authors import Placed
+from lti.connector import Response
+from lti.gradebook import rounded
+from lti.models import Source
+
+# With fewer, resubmissions alone could explain it.
+_ENOUGH_TO_JUDGE = 3
+_OPENING = 40
+
+
+class WrongActivity(Refused):
+    pass
+
+
+def require_same_work(placed: Sequence[Placed], stored: Mapping[int, Mapping[str, Answer]]) -> None:
+    """By how the answers open, since a download can lack their files."""
+    agreeing = []
+    for one in placed:
+        theirs = {bare(response.text)[:_OPENING] for response in one.work.responses} - {""}
+        ours = {bare(answer.text)[:_OPENING] for answer in stored[one.student.pk].values()} - {""}
+        if theirs and ours:
+            agreeing.append(any(text.startswith(start) for text in theirs for start in ours))
+    if len(agreeing) >= _ENOUGH_TO_JUDGE and 2 * sum(agreeing) < len(agreeing):
+        raise WrongActivity(
+            f"Only {sum(agreeing)} of {len(agreeing)} students wrote there what the file has, so "
+            "it seems to be another activity. Nothing changed; pull it as a new assessment."
+        )
+
+
+def adopt_maximums(source: Source, responses: Mapping[str, Response]) -> None:
+    """Downloads seldom give them. A question with marks keeps its own, and is scaled on release."""
+    for question in source.assessment.questions.filter(key__in=responses):
+        worth = rounded(responses[question.key].worth or question.max_points)
+        if worth and worth != question.max_points and not marks_by_answer(question):
+            settings = replace(QuestionForm.for_stored(question).record, max_points=worth)
+            change_question(source.requested_by, question, settings)
