@@ -52,7 +52,11 @@ def blocking(browser, tmp_path):
     settings = {"profile": {"cookie_controls_mode": 1}}
     (tmp_path / "profile/Default/Preferences").write_text(json.dumps(settings))
     with browser.browser_type.launch_persistent_context(
-        tmp_path / "profile", executable_path=browser.path, ignore_https_errors=True
+        tmp_path / "profile",
+        executable_path=browser.path,
+        ignore_https_errors=True,
+        # The whole frame, since a click just after scrolling can miss a cross-site one.
+        viewport={"width": 1200, "height": 1000},
     ) as context:
         yield context
 
