@@ -91,8 +91,11 @@ class FinalGrades:
         self.assessment, self.out_of, self.is_quiz = assessment, totals.out_of, totals.is_quiz
         self.complete: dict[Student, Grade] = {}
         self.left_out: list[tuple[Student, str]] = []
+        source = Source.objects.filter(assessment=assessment).first()
         for result in results:
             try:
+                if source and result.student.pk in source.undecided:
+                    raise Incomplete("Their work has changed since it was graded. Review it first.")
                 if result.student.is_matched and not result.student.people.all():
                     raise Incomplete("Not matched to the roster.")
                 self.complete[result.student] = totals.grade(result)

@@ -42,8 +42,8 @@ class Source(models.Model):
         return f"{self.kind} {self.activity_id}"
 
     @property
-    def undecided(self) -> int:
-        return len(set(self.withheld) - set(self.kept))
+    def undecided(self) -> set[int]:
+        return set(self.withheld) - set(self.kept)
 
 
 class Submission(models.Model):

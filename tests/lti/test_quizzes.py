@@ -11,7 +11,8 @@ from tests.support.lms import faults
 from tests.support.lms.canvas import Draw, choice, essay, short_answer
 from tests.support.lms.messages import Reply
 from tests.support.lms.moodle_quiz import Question
-from tests.support.school import answers_of
+from tests.support.pages import question_url, run_queued_jobs
+from tests.support.school import answers_of, page_text
 
 
 def by_student(assessment):
@@ -280,3 +281,14 @@ def test_real_moodles_reviews_are_read(moodle):
         (4, []),
         (1, ["mitochondria"]),
     ]
+
+
+def test_a_question_that_nobody_has_drawn_any_more_still_opens(moodle):
+    q = MoodleQuiz(moodle)
+    for drawn in q.pool:
+        q.attempt(moodle.ada, {drawn: "it"})
+        assessment = moodle.pull("Quiz")
+    run_queued_jobs()
+    emptied = assessment.questions.get(text="Name one.")
+    assert "0 of 0" in page_text(moodle.teacher.get(question_url("question", emptied), follow=True))
+    assert "failed" not in moodle.home()
