@@ -80,7 +80,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["essaygrade.grading.filters"],
+            "builtins": ["django.templatetags.i18n", "essaygrade.grading.filters"],
         },
     }
 ]

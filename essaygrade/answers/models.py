@@ -1,6 +1,7 @@
 from pathlib import PurePosixPath
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.points import DIGITS
 from essaygrade.answers.records import Kind
@@ -36,6 +37,20 @@ class Assessment(models.Model):
         return self.title
 
 
+class Matching(models.TextChoices):
+    BOTH = "both", _("By meaning and exact terms")
+    MEANING = "meaning", _("By meaning")
+    TERMS = "terms", _("By exact terms")
+
+
+class Fineness(models.IntegerChoices):
+    BROADEST = -2, _("Broadest")
+    BROAD = -1, _("Broad")
+    NORMAL = 0, _("Normal")
+    FINE = 1, _("Fine")
+    FINEST = 2, _("Finest")
+
+
 class Question(models.Model):
     assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="questions")
     key = models.CharField(max_length=255)
@@ -45,6 +60,14 @@ class Question(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     max_points = models.DecimalField(**DIGITS)
     references = models.JSONField(default=list, help_text="Reference answers.")
+    matching = models.CharField(max_length=10, choices=Matching, default=Matching.BOTH)
+    fineness = models.SmallIntegerField(choices=Fineness, default=Fineness.NORMAL)
+    # How a total is summed from the rubric.
+    floor = models.DecimalField(**DIGITS, default=0)
+    cap = models.DecimalField(**DIGITS, null=True, help_text="Null for the maximum.")
+    starts_from_full = models.BooleanField(
+        default=False, help_text="A short answer's rubric items deduct from the maximum."
+    )
 
     class Meta:
         ordering = ["pk"]

@@ -1,25 +1,38 @@
 from essaygrade.grading.models.decisions import (
-    COLOURS,
-    Action,
-    ActionKind,
-    Argument,
+    AboutPassage,
+    Decision,
     Evidence,
     Example,
     How,
     Mark,
+    PassageComment,
+    Placement,
 )
+from essaygrade.grading.models.history import Action, ActionKind, Edit
 from essaygrade.grading.models.releases import Delivery, DeliveryState, Release
+from essaygrade.grading.models.rubric import COLOURS, Argument, RubricEntry, RubricItem, Stance
+from essaygrade.grading.models.teamwork import Assignment, Claim
 
 __all__ = [
     "COLOURS",
+    "AboutPassage",
     "Action",
     "ActionKind",
     "Argument",
+    "Assignment",
+    "Claim",
+    "Decision",
     "Delivery",
     "DeliveryState",
+    "Edit",
     "Evidence",
     "Example",
     "How",
     "Mark",
+    "PassageComment",
+    "Placement",
     "Release",
+    "RubricEntry",
+    "RubricItem",
+    "Stance",
 ]

@@ -1,76 +1,55 @@
 """Decisions. They point at answer versions and offsets only, so they outlive any analysis.
 
-Marks and evidence are never edited: a change adds a row and retires the one before.
+None is ever edited: a change adds a row and retires the one before.
 """
 
-from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
-from essaygrade.answers.models import Answer, Question
+from essaygrade.answers.models import Answer
 from essaygrade.answers.points import DIGITS
 from essaygrade.courses.models import User
-
-COLOURS = 10
-
-
-class ActionKind(models.TextChoices):
-    MARK = "mark"
-    MARK_GROUP = "mark_group"
-    IMPORT_MARKS = "import_marks"
-    DECIDE = "decide"
-    CREATE_ARGUMENT = "create_argument"
-    ADD_EXAMPLES = "add_examples"
-    CHANGE_ARGUMENT = "change_argument"
-    DELETE_ARGUMENT = "delete_argument"
-    CHANGE_QUESTION = "change_question"
+from essaygrade.grading.models.history import Action as Action
+from essaygrade.grading.models.history import ActionKind as ActionKind
+from essaygrade.grading.models.rubric import COLOURS as COLOURS
+from essaygrade.grading.models.rubric import Argument as Argument
 
 
-class Action(models.Model):
-    """One thing that a grader did. It ties together all the rows that this added."""
-
-    question = models.ForeignKey(Question, models.CASCADE, related_name="actions")
-    actor = models.ForeignKey(User, models.PROTECT, related_name="+")
-    kind = models.CharField(max_length=30, choices=ActionKind)
-    details = models.JSONField(
-        default=dict,
-        encoder=DjangoJSONEncoder,
-        help_text="For rows that are changed in place: their values before and after.",
-    )
-    at = models.DateTimeField(auto_now_add=True)
+class Decision(models.Model):
+    action = models.ForeignKey(Action, models.CASCADE)
+    answer = models.ForeignKey(Answer, models.CASCADE)
+    is_current = models.BooleanField(default=True)
+    retired_by = models.ForeignKey(Action, models.CASCADE, null=True, related_name="+")
 
     class Meta:
+        abstract = True
         ordering = ["pk"]
-
-    def __str__(self) -> str:
-        return f"{self.kind} on question {self.question_id}"
 
 
 class How(models.TextChoices):
-    READ = "read", "read individually"
-    GROUP = "group", "applied to a group"
-    IMPORTED = "imported", "imported"
+    READ = "read", _("read individually")
+    GROUP = "group", _("applied to a group")
+    PREDICTED = "predicted", _("accepted from a prediction")
+    IMPORTED = "imported", _("imported")
 
 
-class Mark(models.Model):
+class Mark(Decision):
+    action = models.ForeignKey(Action, models.CASCADE, related_name="marks")
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="marks")
-    points = models.DecimalField(**DIGITS, null=True, help_text="Null clears the mark.")
+    points = models.DecimalField(**DIGITS, null=True, help_text="Null is ungraded.")
     feedback = models.TextField(blank=True)
     how = models.CharField(max_length=20, choices=How)
     was_shown = models.BooleanField(help_text="A person saw this answer, so models may learn.")
     follows_arguments = models.BooleanField(
-        default=False, help_text="The points are the sum of the essay's confirmed arguments."
+        default=False, help_text="The points are the sum of the essay's arguments."
     )
-    is_current = models.BooleanField(default=True)
-    action = models.ForeignKey(Action, models.CASCADE, related_name="marks")
-    marked_by = models.ForeignKey(
-        User,
-        models.PROTECT,
-        related_name="+",
-        help_text="Whose judgement it is; another grader's action may have summed it anew.",
-    )
+    items = models.JSONField(default=list, help_text="The rubric items that the points sum.")
+    adjustment = models.DecimalField(**DIGITS, default=0, help_text="Added to either sum.")
+    # Another grader's action may have summed the mark anew. These say whose judgement it is.
+    marked_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    decided_in = models.ForeignKey(Action, models.CASCADE, null=True, related_name="+")
 
-    class Meta:
-        ordering = ["pk"]
+    class Meta(Decision.Meta):
         constraints = [
             models.UniqueConstraint(
                 fields=["answer"], condition=models.Q(is_current=True), name="one_current_mark"
@@ -84,35 +63,41 @@ class Mark(models.Model):
     def is_individual(self) -> bool:
         return self.how in (How.READ, How.IMPORTED)
 
+    @property
+    def follows_rubric(self) -> bool:
+        return self.follows_arguments or bool(self.items)
 
-class Argument(models.Model):
-    """A point that essays make, named by the instructor."""
 
-    question = models.ForeignKey(Question, models.CASCADE, related_name="arguments")
-    name = models.CharField(max_length=200)
-    points = models.DecimalField(**DIGITS, help_text="Negative for an unwanted argument.")
-    colour = models.PositiveSmallIntegerField(help_text="A place in the palette.")
-    is_deleted = models.BooleanField(default=False, help_text="Its evidence stays as history.")
+class Placement(Decision):
+    """A short answer that a grader took out of its suggested group."""
 
-    class Meta:
-        ordering = ["pk"]
+    beside = models.ForeignKey(
+        Answer,
+        models.CASCADE,
+        related_name="+",
+        help_text="It is in whichever group this answer is in. Itself, for a group of its own.",
+    )
+
+    class Meta(Decision.Meta):
+        constraints = [
+            models.UniqueConstraint(
+                fields=["answer"], condition=models.Q(is_current=True), name="one_placement"
+            )
+        ]
 
     def __str__(self) -> str:
-        return self.name
+        return f"answer {self.answer_id} beside {self.beside_id}"
 
 
-class _AboutPassage(models.Model):
-    action = models.ForeignKey(Action, models.CASCADE)
-    answer = models.ForeignKey(Answer, models.CASCADE)
+class AboutPassage(Decision):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
 
-    class Meta:
+    class Meta(Decision.Meta):
         abstract = True
-        ordering = ["pk"]
 
 
-class Example(_AboutPassage):
+class Example(AboutPassage):
     """A sentence of a cluster that was named as this argument. It suggests, and never scores."""
 
     argument = models.ForeignKey(Argument, models.CASCADE, related_name="examples")
@@ -121,15 +106,16 @@ class Example(_AboutPassage):
         return f"example of argument {self.argument_id}"
 
 
-class Evidence(_AboutPassage):
+class Evidence(AboutPassage):
     """A grader's decision on whether a passage makes an argument."""
 
     argument = models.ForeignKey(Argument, models.CASCADE, related_name="evidence")
     present = models.BooleanField(null=True, help_text="Null takes the decision back.")
-    is_current = models.BooleanField(default=True)
+    is_accepted = models.BooleanField(
+        default=False, help_text="A suggestion taken unseen. It scores, and teaches nothing."
+    )
 
-    class Meta(_AboutPassage.Meta):
-        abstract = False
+    class Meta(AboutPassage.Meta):
         constraints = [
             models.UniqueConstraint(
                 fields=["argument", "answer", "start", "end"],
@@ -140,3 +126,10 @@ class Evidence(_AboutPassage):
 
     def __str__(self) -> str:
         return f"evidence for argument {self.argument_id}: {self.present}"
+
+
+class PassageComment(AboutPassage):
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return f"comment on answer {self.answer_id}"

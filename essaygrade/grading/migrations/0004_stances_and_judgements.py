@@ -1,0 +1,14 @@
+from django.db import migrations
+from django.db.models import F
+
+
+def fill(apps, schema_editor):
+    arguments = apps.get_model("grading", "Argument").objects
+    arguments.filter(points__lt=0).update(stance="unwanted")
+    arguments.filter(points=0).update(stance="neutral")
+    apps.get_model("grading", "Mark").objects.update(decided_in=F("action"))
+
+
+class Migration(migrations.Migration):
+    dependencies = [("grading", "0003_workbench")]
+    operations = [migrations.RunPython(fill, migrations.RunPython.noop)]
