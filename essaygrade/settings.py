@@ -17,6 +17,7 @@ ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
 LMS_TIMEOUT: float = env.float("ESSAYGRADE_LMS_TIMEOUT", 30)
 JOB_HANDLERS = {
     "analysis": "essaygrade.analysis.pipeline.analyse",
+    "encode": "essaygrade.analysis.encoding.encode_waiting",
     "roster": "lti.roster.sync_job",
     "pull": "lti.pulling.pull",
     "preview": "lti.previewing.preview",

@@ -1,13 +1,23 @@
-"""Asking for a question's analysis, and finding the latest."""
+"""Asking for a question's analysis, finding the latest, and comparing new text with it."""
 
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
 
-from essaygrade.analysis.models import Analysis
+from django.db import transaction
+from django.utils import timezone
+
+from essaygrade.analysis.models import Analysis, EncodedText
+from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Question
 from essaygrade.jobs.api import enqueue, latest_jobs
-from essaygrade.jobs.models import Job
+from essaygrade.jobs.models import ENCODE_JOB, Job
+from ml import split_sentences
+from ml.encoders import Vectors
 
 _JOB_KIND = "analysis"
+RETRY_AFTER = timedelta(minutes=1)
+_CHARACTERS_ENCODED = 5000
 
 
 def request_analysis(question: Question) -> Job:
@@ -21,3 +31,64 @@ def analysis_jobs(question_ids: Iterable[int]) -> dict[int, Job]:
 
 def current_analysis(question: Question) -> Analysis | None:
     return Analysis.objects.defer("vectors").filter(question=question, kind=question.kind).first()
+
+
+def reference_sentences(question: Question, analysis: Analysis) -> list[list[str]]:
+    """Each reference answer, split as the essays were."""
+    return [
+        [reference[start:end] for start, end in split_sentences(reference, analysis.language)]
+        for reference in question.references
+    ]
+
+
+def encoded(analysis: Analysis, texts: Iterable[str]) -> dict[str, Vectors]:
+    """Those of the texts that are ready to compare with the analysis's vectors.
+
+    The worker is asked for the rest, so ask again until they come or `encoding_failure` says why
+    they will not. After a failure, it is not asked again for `RETRY_AFTER`.
+    """
+    digests = {text: hashlib.sha256(_storable(text).encode()).hexdigest() for text in texts}
+    rows = analysis.encoded_texts.filter(digest__in=digests.values())
+    stored = dict(rows.values_list("digest", "vector"))
+    ready = {text: unpack(row) for text, digest in digests.items() if (row := stored.get(digest))}
+    if len(ready) < len(digests):
+        new = {digest: text for text, digest in digests.items() if digest not in stored}
+        job = _encoding_job(analysis)
+        if new or not (job and (job.is_active or _has_just_failed(job))):
+            _request_encoding(analysis, new)
+    return ready
+
+
+def encoding_failure(analysis: Analysis) -> str:
+    """Why the texts that `encoded` left out are not coming, or "" if they are."""
+    job = _encoding_job(analysis)
+    return job.error if job and job.has_failed else ""
+
+
+def _storable(text: str) -> str:
+    return text[:_CHARACTERS_ENCODED].replace("\0", " ")
+
+
+def _encoding_job(analysis: Analysis) -> Job | None:
+    jobs = Job.objects.filter(kind=ENCODE_JOB, subject_id=analysis.question_id)
+    return jobs.exclude(finished_at__lt=analysis.created_at).order_by("pk").last()
+
+
+def _has_just_failed(job: Job) -> bool:
+    return bool(
+        job.has_failed and job.finished_at and timezone.now() < job.finished_at + RETRY_AFTER
+    )
+
+
+@transaction.atomic
+def _request_encoding(analysis: Analysis, new: Mapping[str, str]) -> None:
+    # The question's lock keeps a new analysis from replacing this one meanwhile.
+    questions = Question.objects.select_for_update(of=["self"]).select_related("assessment__course")
+    question = questions.filter(pk=analysis.question_id).first()
+    if question is None or not Analysis.objects.filter(pk=analysis.pk).exists():
+        return
+    EncodedText.objects.bulk_create(
+        [EncodedText(analysis=analysis, digest=key, text=_storable(new[key])) for key in new],
+        ignore_conflicts=True,
+    )
+    enqueue(question.assessment.course, ENCODE_JOB, question.pk)

@@ -4,7 +4,7 @@ import uuid
 
 from django.db import models
 
-from essaygrade.answers.models import Answer, Question
+from essaygrade.answers.models import Answer, Fineness, Matching, Question
 from essaygrade.answers.records import Kind
 
 
@@ -35,6 +35,9 @@ class Analysis(models.Model):
     encoder_name = models.TextField()
     encoder_revision = models.CharField(max_length=64)
     has_reference = models.BooleanField()
+    prompt = models.TextField(blank=True, help_text="The question's text when it was analysed.")
+    matching = models.CharField(max_length=10, choices=Matching, default=Matching.BOTH)
+    fineness = models.SmallIntegerField(choices=Fineness, default=Fineness.NORMAL)
     vectors = models.BinaryField(
         help_text="The model's vectors: a row per Sentence or ShortAnswerSuggestion."
     )
@@ -49,6 +52,11 @@ class ShortAnswerSuggestion(models.Model):
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="+")
     row = models.PositiveIntegerField()
     group = models.PositiveIntegerField()
+    # See ml.short_answers.groups.Grouping. Null in an analysis that has only groups.
+    kind = models.IntegerField(null=True)
+    subgroup = models.PositiveIntegerField(null=True)
+    near_twin = models.PositiveIntegerField(null=True)
+    twin = models.PositiveIntegerField(null=True)
     prior = models.FloatField(help_text="Expected credit before any mark.")
 
     class Meta:
@@ -83,3 +91,18 @@ class Sentence(models.Model):
 
     def __str__(self) -> str:
         return f"answer {self.answer_id}, {self.start}–{self.end}"
+
+
+class EncodedText(models.Model):
+    """A search, a description or a reference's sentence, in one analysis's vector space."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="encoded_texts")
+    digest = models.CharField(max_length=64)
+    text = models.TextField()
+    vector = models.BinaryField(null=True, help_text="Null while it waits for the worker.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["analysis", "digest"], name="one_encoding")]
+
+    def __str__(self) -> str:
+        return f"text {self.digest}"

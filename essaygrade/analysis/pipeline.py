@@ -69,6 +69,7 @@ def analyse(run: Run) -> None:
         encoder_name=encoder.name,
         encoder_revision=encoder.revision,
         has_reference=bool(question.references),
+        prompt=question.text,
     )
     suggest = _suggest_clusters if question.is_essay else _suggest_groups
     _replace(analysis, suggest(analysis, passages, encoder))
@@ -93,13 +94,21 @@ def _suggest_groups(analysis: Analysis, passages: Passages, encoder: Encoder) ->
         language=analysis.language,
     )
     analysis.vectors = pack(model.vectors())
-    rows = enumerate(zip(passages, model.groups(), model.priors().tolist(), strict=True))
+    grouping, priors = model.grouping, model.priors()
     return _Result(
         suggestions=[
             ShortAnswerSuggestion(
-                analysis=analysis, answer=answer, row=row, group=group, prior=prior
+                analysis=analysis,
+                answer=answer,
+                row=row,
+                kind=grouping.kinds[row],
+                group=grouping.groups[row],
+                subgroup=grouping.subgroups[row],
+                near_twin=grouping.near_twins[row],
+                twin=grouping.twins[row],
+                prior=priors[row],
             )
-            for row, (answer, group, prior) in rows
+            for row, answer in enumerate(passages)
         ]
     )
 

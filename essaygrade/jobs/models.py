@@ -2,6 +2,9 @@ from django.db import models
 
 from essaygrade.courses.models import Course
 
+# Someone is waiting at the page for it, so it does not queue behind other jobs.
+ENCODE_JOB = "encode"
+
 
 class State(models.TextChoices):
     QUEUED = "queued"

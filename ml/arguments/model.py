@@ -55,7 +55,7 @@ class ArgumentModel:
     def vectors(self) -> Vectors:
         """A unit row per sentence, in order; cosine is their similarity."""
         if self._vectors is None:
-            self._vectors = self._encode(self._sentences)
+            self._vectors = self.encode(self._sentences)
         return self._vectors
 
     def clusters(self) -> list[int]:
@@ -77,7 +77,7 @@ class ArgumentModel:
         Examples are candidates, not decisions: rejecting their like lowers them.
         """
         rows = {self._rows[essay][sentence] for essay, sentence in examples}
-        described = self._encode([description])[0] if description.strip() else None
+        described = self.encode([description])[0] if description.strip() else None
         argument = self._changing(name)
         argument.description, argument.examples = described, rows
 
@@ -156,7 +156,8 @@ class ArgumentModel:
             dimensions=_WORDING_DIMENSIONS,
         )
 
-    def _encode(self, texts: Sequence[str]) -> Vectors:
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """Other texts as rows that compare with `vectors()`."""
         vectors = self._space.encode([*texts, self.prompt])
         share = _PROMPT_SHARE_REMOVED if self.prompt.strip() else 0
         return without_direction(vectors[:-1], vectors[-1], share)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
+Numbers = NDArray[np.int_]
 
 
 class Encoder(Protocol):

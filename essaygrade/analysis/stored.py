@@ -1,0 +1,126 @@
+"""An analysis as arrays with a row per sentence or short answer, loaded once per process.
+
+They are shared among requests, so they are read-only. They include answers superseded since.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from essaygrade.analysis.memory import kept_by_analysis
+from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.vectors import unpack
+from essaygrade.answers.models import Answer
+from ml.arguments.clusters import NO_CLUSTER
+from ml.encoders.base import Numbers, Scores, Vectors
+from ml.short_answers.groups import Grouping, group_answers
+
+
+@dataclass(frozen=True, eq=False)
+class StoredSentences:
+    """An essay's sentences are in consecutive rows, in order."""
+
+    answer_ids: Numbers
+    starts: Numbers
+    ends: Numbers
+    cluster_ids: Numbers
+    typicality: Scores
+    vectors: Vectors
+    texts: dict[int, str]
+
+    def __len__(self) -> int:
+        return len(self.answer_ids)
+
+    def text(self, row: int) -> str:
+        return self.texts[int(self.answer_ids[row])][self.starts[row] : self.ends[row]]
+
+    def rows_of(self, answer_id: int) -> range:
+        return self._rows.get(answer_id, range(0))
+
+    def rows_under(self, answer_id: int, start: int, end: int) -> list[int]:
+        """The sentences that a passage overlaps."""
+        rows = self.rows_of(answer_id)
+        return [row for row in rows if self.starts[row] < end and start < self.ends[row]]
+
+    @cached_property
+    def _rows(self) -> dict[int, range]:
+        found = np.unique(self.answer_ids, return_index=True, return_counts=True)
+        return {
+            answer_id: range(first, first + count)
+            for answer_id, first, count in np.transpose(found).tolist()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class StoredAnswers:
+    """See `ml.short_answers.groups.Grouping` for the levels. Their numbers are class-wide."""
+
+    answer_ids: Numbers
+    kinds: Numbers
+    groups: Numbers
+    subgroups: Numbers
+    near_twins: Numbers
+    twins: Numbers
+    priors: Scores
+    vectors: Vectors
+    texts: list[str]
+    row_of: dict[int, int]
+
+    def __len__(self) -> int:
+        return len(self.answer_ids)
+
+
+@kept_by_analysis(len)
+def sentences_of(analysis: Analysis) -> StoredSentences:
+    answers = Answer.objects.filter(pk__in=analysis.sentences.values("answer"))
+    texts = dict(answers.order_by().values_list("pk", "text"))
+    fields = ("answer", "start", "end", Coalesce("cluster", NO_CLUSTER), "typicality")
+    (*numbers, typicality), vectors = _columns(analysis, analysis.sentences.all(), *fields)
+    answer_ids, starts, ends, cluster_ids = map(_frozen, numbers)
+    return StoredSentences(
+        answer_ids, starts, ends, cluster_ids, _frozen(typicality, float), vectors, texts
+    )
+
+
+@kept_by_analysis(len)
+def short_answers_of(analysis: Analysis) -> StoredAnswers:
+    fields = ("answer", "answer__text", "prior", "kind", "group", "subgroup", "near_twin", "twin")
+    columns, vectors = _columns(analysis, analysis.suggestions.all(), *fields)
+    answer_ids, texts, priors, *levels = columns
+    if None in levels[0]:
+        grouping = group_answers(texts, vectors, np.array(priors), analysis.language)
+    else:
+        grouping = Grouping(*map(_frozen, levels))
+    return StoredAnswers(
+        answer_ids=_frozen(answer_ids),
+        **{name: _frozen(level) for name, level in grouping._asdict().items()},
+        priors=_frozen(priors, float),
+        vectors=vectors,
+        texts=texts,
+        row_of={answer_id: row for row, answer_id in enumerate(answer_ids)},
+    )
+
+
+def _columns(
+    analysis: Analysis, rows: QuerySet[Any], *fields: Any
+) -> tuple[list[list[Any]], Vectors]:
+    """The rows' fields and vectors. There are none if a new analysis has just replaced this one."""
+    values = list(rows.values_list(*fields))
+    stored = Analysis.objects.filter(pk=analysis.pk).values_list("vectors", flat=True)
+    packed = stored.first() if values else None
+    if packed is None:
+        return [[] for _ in fields], np.zeros((0, 0), np.float32)
+    return [list(column) for column in zip(*values, strict=True)], _frozen(
+        unpack(packed), np.float32
+    )
+
+
+def _frozen(values: ArrayLike, dtype: DTypeLike = int) -> NDArray[Any]:
+    array = np.asarray(values, dtype)
+    array.flags.writeable = False
+    return array
