@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 import environ
 from django.utils.functional import SimpleLazyObject
+from django.utils.translation import to_language
 
-from essaygrade import home
+from essaygrade import home, languages
 
 env = environ.Env()
 _PACKAGE = Path(__file__).resolve().parent
@@ -61,6 +62,7 @@ MIDDLEWARE = [
     "lti.cookies.partition_cookies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -81,7 +83,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.i18n", "essaygrade.grading.filters"],
+            "builtins": ["django.templatetags.i18n", "essaygrade.grading.filters", "essaygrade.grading.tags"],
         },
     }
 ]
@@ -125,6 +127,12 @@ LOGOUT_REDIRECT_URL = "sign-in"
 # The upload form has five fields for each question in the file.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024
+
+# The site's own catalogues come first, so they can also reword the package's.
+LOCALE_PATHS = [home.path() / "locale", _PACKAGE / "locale"]
+LANGUAGES = languages.offer_languages(LOCALE_PATHS)
+LANGUAGE_CODE = to_language(env.str("ESSAYGRADE_LANGUAGE", "") or languages.SOURCE_LANGUAGE)
+FORMAT_MODULE_PATH = "essaygrade.number_formats"
 
 TIME_ZONE = "UTC"
 LOGGING = {

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Role, User
@@ -22,7 +23,7 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         # A redirect would swap the sign-in page in over whatever the grader had typed.
         if is_htmx(request):
-            return _notice("Your sign-in has expired. Sign in again in another tab.", 401)
+            return _notice(_("Your sign-in has expired. Sign in again in another tab."), 401)
         return super().handle_no_permission(request, view_func)
 
 
@@ -46,11 +47,15 @@ def _for_roles(*roles: Role) -> Callable[[View], View]:
             course = get_object_or_404(Course, pk=course_id)
             member = get_object_or_404(course.memberships.select_related("user"), user=request.user)
             if member.role not in roles:
-                raise PermissionDenied(f"This page is not open to a course's {member.role}s.")
+                raise PermissionDenied(
+                    _("This page is not open to a course's students.")
+                    if member.role == Role.STUDENT
+                    else _("This page is not open to a course's assistants.")
+                )
             try:
                 response = view(request, member, **route)
             except Refused as refusal:
-                response = _refuse(request, str(refusal), course_id)
+                response = _refuse(request, refusal, course_id)
             add_never_cache_headers(response)
             return response
 
@@ -70,7 +75,7 @@ def for_administrators(view: View) -> View:
     @wraps(view)
     def checked(request: HttpRequest, **route: Any) -> HttpResponse:
         if not request.user.is_staff:
-            raise PermissionDenied("This page is for the site's administrators.")
+            raise PermissionDenied(_("This page is for the site's administrators."))
         response = view(request, **route)
         add_never_cache_headers(response)
         return response
@@ -78,10 +83,10 @@ def for_administrators(view: View) -> View:
     return checked
 
 
-def _refuse(request: HttpRequest, reason: str, course_id: int) -> HttpResponse:
+def _refuse(request: HttpRequest, refusal: Refused, course_id: int) -> HttpResponse:
     if is_htmx(request):
-        return _notice(reason, 422)
-    messages.error(request, reason)
+        return _notice(str(refusal), refusal.status)
+    messages.error(request, str(refusal))
     came_from = request.headers.get("Referer", "")
     if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, request.get_host()):
         return redirect(came_from)

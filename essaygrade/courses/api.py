@@ -10,6 +10,8 @@ from essaygrade.courses.models import Course, Membership, Role, User
 class Refused(Exception):
     """A request that cannot be carried out. Its message is written for the user."""
 
+    status = 422
+
 
 def create_local_user(
     username: str, password: str, display_name: str = "", *, is_administrator: bool = False

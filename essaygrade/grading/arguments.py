@@ -1,70 +1,93 @@
-"""Naming arguments, and deciding which passages make them."""
+"""Naming and changing arguments, and deciding which passages make them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, TypedDict, Unpack
 
-from essaygrade.answers.models import Answer, Question
-from essaygrade.answers.points import format_points
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting
-from essaygrade.grading.essay_marks import live_arguments, refresh_totals
-from essaygrade.grading.marks import require_current_answers
-from essaygrade.grading.models import COLOURS, Action, ActionKind, Argument, Evidence, Example
+from essaygrade.grading.actions import acting, edit
+from essaygrade.grading.evidence import write_evidence, write_examples
+from essaygrade.grading.models import COLOURS, Action, ActionKind, Argument, Stance
+from essaygrade.grading.passages import Passage as Passage
+from essaygrade.grading.rubric import (
+    add_entry,
+    change_entry,
+    check_rubric,
+    live_arguments,
+    require_live,
+)
+from essaygrade.grading.totals import ZERO, refresh_totals
 
 
-class Passage(NamedTuple):
-    """A stretch of one answer version, in code points."""
-
-    answer_id: int
-    start: int
-    end: int
-
-    def __str__(self) -> str:
-        return f"{self.answer_id}-{self.start}-{self.end}"
-
-    @classmethod
-    def of(cls, row: Evidence | Example) -> "Passage":
-        return cls(row.answer_id, row.start, row.end)
-
-    def overlaps(self, other: "Passage") -> bool:
-        return (
-            self.answer_id == other.answer_id and self.start < other.end and other.start < self.end
-        )
+class Details(TypedDict, total=False):
+    description: str
+    comment: str
+    stance: str
+    """Without it, the sign of the points says."""
+    colour: int
+    parent_id: int | None
+    counts_at_most: int | None
 
 
 def create_argument(
-    actor: User, question: Question, name: str, points: Decimal, examples: Collection[Passage] = ()
+    actor: User,
+    question: Question,
+    name: str,
+    points: Decimal,
+    examples: Collection[Passage] = (),
+    *,
+    confirmed: Collection[Passage] = (),
+    **details: Unpack[Details],
 ) -> Argument:
     with acting(actor, question, ActionKind.CREATE_ARGUMENT) as action:
-        if not question.is_essay:
-            raise Refused("Only an essay question has arguments.")
-        used = Counter(live_arguments(question).values_list("colour", flat=True))
-        argument = Argument(question=question, colour=min(range(COLOURS), key=used.__getitem__))
-        _save_with(action, argument, name, points)
-        _add_examples(action, argument, examples)
+        argument = add_argument(action, name, points, **details)
+        write_examples(action, argument, examples)
+        write_evidence(action, argument, confirmed, True)
+        refresh_totals(action, {passage.answer_id for passage in confirmed})
+    return argument
+
+
+def add_argument(
+    action: Action, name: str, points: Decimal, **details: Unpack[Details]
+) -> Argument:
+    """Create an argument as part of a larger action."""
+    question = action.question
+    if not question.is_essay:
+        raise Refused(_("Only an essay question has arguments."))
+    used = Counter(live_arguments(question).values_list("colour", flat=True))
+    argument = Argument(question=question, colour=min(range(COLOURS), key=used.__getitem__))
+    add_entry(action, argument, name=name, **_fields(argument, points, details))
+    check_rubric(question)
     return argument
 
 
 def add_examples(actor: User, argument: Argument, passages: Collection[Passage]) -> None:
-    with _acting_on(actor, argument, ActionKind.ADD_EXAMPLES) as action:
-        _add_examples(action, argument, passages)
+    with acting_on(actor, argument, ActionKind.ADD_EXAMPLES) as action:
+        write_examples(action, argument, passages)
 
 
-def update_argument(actor: User, argument: Argument, name: str, points: Decimal) -> None:
-    with _acting_on(actor, argument, ActionKind.CHANGE_ARGUMENT) as action:
-        action.details["before"] = {"name": argument.name, "points": argument.points}
-        _save_with(action, argument, name, points)
+def update_argument(
+    actor: User, argument: Argument, name: str, points: Decimal, **details: Unpack[Details]
+) -> None:
+    """Details that are not given stay as they are."""
+    with acting_on(actor, argument, ActionKind.CHANGE_ARGUMENT) as action:
+        change_entry(action, argument, name=name, **_fields(argument, points, details))
+        check_rubric(action.question)
         refresh_totals(action)
 
 
 def delete_argument(actor: User, argument: Argument) -> None:
-    with _acting_on(actor, argument, ActionKind.DELETE_ARGUMENT) as action:
-        argument.is_deleted = True
-        argument.save()
+    """The arguments nested in it stay."""
+    with acting_on(actor, argument, ActionKind.DELETE_ARGUMENT) as action:
+        for child in argument.children.filter(is_deleted=False):
+            edit(action, child, parent_id=None)
+        edit(action, argument, is_deleted=True)
         refresh_totals(action)
 
 
@@ -72,59 +95,39 @@ def decide(
     actor: User, argument: Argument, passages: Collection[Passage], present: bool | None
 ) -> None:
     """Confirm or reject passages, or with None take a decision back."""
-    with _acting_on(actor, argument, ActionKind.DECIDE) as action:
-        _require_passages(action.question, passages)
-        earlier = argument.evidence.filter(
-            is_current=True, answer__in={passage.answer_id for passage in passages}
-        )
-        # By overlap, since a later analysis may cut the sentences differently.
-        replaced = [row.pk for row in earlier if any(map(Passage.of(row).overlaps, passages))]
-        Evidence.objects.filter(pk__in=replaced).update(is_current=False)
-        Evidence.objects.bulk_create(
-            Evidence(action=action, argument=argument, present=present, **passage._asdict())
-            for passage in dict.fromkeys(passages)
-        )
-        refresh_totals(action)
+    decide_many(actor, argument.question, {argument: passages}, present)
+
+
+def decide_many(
+    actor: User,
+    question: Question,
+    passages: Mapping[Argument, Collection[Passage]],
+    present: bool | None,
+) -> None:
+    with acting(actor, question, ActionKind.DECIDE) as action:
+        for argument, its_passages in passages.items():
+            require_live(action, argument)
+            write_evidence(action, argument, its_passages, present)
+        refresh_totals(action, {one.answer_id for some in passages.values() for one in some})
 
 
 @contextmanager
-def _acting_on(actor: User, argument: Argument, kind: ActionKind) -> Iterator[Action]:
+def acting_on(actor: User, argument: Argument, kind: ActionKind) -> Iterator[Action]:
     with acting(actor, argument.question, kind) as action:
-        argument.refresh_from_db(fields=["name", "points", "is_deleted"])
-        if argument.is_deleted:
-            raise Refused(f"The argument “{argument.name}” has been deleted.")
-        action.details["argument"] = argument.pk
+        require_live(action, argument)
         yield action
 
 
-def _add_examples(action: Action, argument: Argument, passages: Collection[Passage]) -> None:
-    _require_passages(action.question, passages)
-    known = {Passage.of(example) for example in argument.examples.all()}
-    Example.objects.bulk_create(
-        Example(action=action, argument=argument, **passage._asdict())
-        for passage in set(passages) - known
-    )
-
-
-def _save_with(action: Action, argument: Argument, name: str, points: Decimal) -> None:
-    question = action.question
-    name = " ".join(name.split())
-    if not 0 < len(name) <= 200:
-        raise Refused("Give the argument a name of up to 200 characters.")
-    others = live_arguments(question).exclude(pk=argument.pk).values_list("name", flat=True)
-    if name.casefold() in map(str.casefold, others):
-        raise Refused(f"There is already an argument named “{name}”.")
-    if abs(points) > question.max_points:
-        most = format_points(question.max_points)
-        raise Refused(f"An argument's points must be between −{most} and {most}.")
-    argument.name, argument.points = name, points
-    argument.save()
-    action.details |= {"argument": argument.pk, "after": {"name": name, "points": points}}
-
-
-def _require_passages(question: Question, passages: Collection[Passage]) -> None:
-    answer_ids = {passage.answer_id for passage in passages}
-    require_current_answers(question, answer_ids)
-    texts = dict(Answer.objects.filter(pk__in=answer_ids).values_list("pk", "text"))
-    if not all(0 <= start < end <= len(texts[answer_id]) for answer_id, start, end in passages):
-        raise Refused("That passage is not part of its essay.")
+def _fields(argument: Argument, points: Decimal, details: Details) -> dict[str, Any]:
+    by_sign = Stance.WANTED if points > 0 else Stance.UNWANTED if points else Stance.NEUTRAL
+    stance = details.get("stance") or (argument.stance if argument.pk and not points else by_sign)
+    if stance == Stance.WANTED and points < 0:
+        raise Refused(_("A wanted argument cannot take points away. Make it unwanted."))
+    if details.get("colour", 0) not in range(COLOURS) or stance not in Stance.values:
+        raise Refused(_("Choose a colour and a kind from the list."))
+    parent_id = details.get("parent_id")
+    others = live_arguments(argument.question).exclude(pk=argument.pk)
+    if parent_id and not others.filter(pk=parent_id).exists():
+        raise Refused(_("Choose another of this question's arguments to nest it in."))
+    signed = {Stance.WANTED: points, Stance.UNWANTED: ZERO - abs(points), Stance.NEUTRAL: ZERO}
+    return {**details, "stance": str(stance), "points": signed[Stance(stance)]}

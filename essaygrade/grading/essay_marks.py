@@ -1,98 +1,149 @@
-"""An essay's mark as the sum of its confirmed arguments."""
+"""Marking essays: after reading one, or unread by the arguments found in them."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 
-from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting
-from essaygrade.grading.marks import marks_by_answer, unreadable_ids, write_marks
-from essaygrade.grading.models import Action, ActionKind, Argument, Evidence, How, Mark
-
-
-def live_arguments(question: Question) -> QuerySet[Argument]:
-    return Argument.objects.filter(question=question, is_deleted=False)
-
-
-def standing_evidence() -> QuerySet[Evidence]:
-    """The decisions that count, confirmations and rejections alike."""
-    return Evidence.objects.filter(
-        is_current=True, present__isnull=False, answer__is_current=True, argument__is_deleted=False
-    )
-
-
-def confirmed_arguments(question: Question) -> defaultdict[int, list[Argument]]:
-    """By answer, the arguments confirmed in it. Each counts once, however often it is made."""
-    arguments = live_arguments(question).in_bulk()
-    confirmed = standing_evidence().filter(argument__in=arguments, present=True)
-    pairs = confirmed.values_list("answer", "argument").order_by("argument_id").distinct()
-    made = defaultdict(list)
-    for answer_id, argument_id in pairs:
-        made[answer_id].append(arguments[argument_id])
-    return made
-
-
-def total_points(question: Question, arguments: Iterable[Argument]) -> Decimal:
-    earned = sum((argument.points for argument in arguments), Decimal(0))
-    return min(max(earned, Decimal(0)), question.max_points)
-
-
-def can_go_unread(arguments: Iterable[Argument]) -> bool:
-    """An essay that has earned nothing must be read: it may make points that nobody else did."""
-    return sum(argument.points for argument in arguments) > 0
+from essaygrade.grading.evidence import write_evidence
+from essaygrade.grading.marks import (
+    INDIVIDUAL,
+    current_marks,
+    marked_ids,
+    standing_marks,
+    unreadable_ids,
+    write_marks,
+)
+from essaygrade.grading.models import Action, ActionKind, Argument, How, Mark
+from essaygrade.grading.passages import Passage
+from essaygrade.grading.rubric import live_arguments as live_arguments
+from essaygrade.grading.totals import ZERO
+from essaygrade.grading.totals import can_go_unread as can_go_unread
+from essaygrade.grading.totals import confirmed_arguments as confirmed_arguments
+from essaygrade.grading.totals import refresh_totals as refresh_totals
+from essaygrade.grading.totals import standing_evidence as standing_evidence
+from essaygrade.grading.totals import total_points as total_points
 
 
 def mark_essay(
-    actor: User, question: Question, answer_id: int, points: Decimal | None, feedback: str = ""
+    actor: User,
+    question: Question,
+    answer_id: int,
+    points: Decimal | None,
+    feedback: str = "",
+    *,
+    adjustment: Decimal = ZERO,
+    may_earn_nothing: bool = False,
 ) -> Mark:
     """Mark an essay that the grader read: with these points, or with None by its arguments."""
     with acting(actor, question, ActionKind.MARK) as action:
-        arguments = confirmed_arguments(question)[answer_id]
-        is_blank = question.answers.filter(pk=answer_id, text="", is_readable=True).exists()
-        if points is None and not is_blank and not arguments:
-            raise Refused("No argument is confirmed in this essay. Type its points, even if 0.")
+        arguments = confirmed_arguments(question, [answer_id])[answer_id]
+        if question.answers.filter(pk=answer_id, text="", is_readable=True).exists():
+            # The floor is for those who wrote something.
+            points = max(adjustment, ZERO) if points is None else points
+        if points is None and not (arguments or adjustment or may_earn_nothing):
+            raise Refused(_("No argument is confirmed in this essay. Type its points, even if 0."))
+        if points is None:
+            _confirm_accepted(action, answer_id)
         mark = Mark(
             answer_id=answer_id,
-            points=total_points(question, arguments) if points is None else points,
+            points=total_points(question, arguments, adjustment) if points is None else points,
             feedback=feedback,
             how=How.READ,
             was_shown=True,
             follows_arguments=points is None,
+            adjustment=adjustment if points is None else ZERO,
         )
         write_marks(action, [mark])
     return mark
 
 
+def save_remarks(
+    actor: User, question: Question, answer_id: int, feedback: str, adjustment: Decimal
+) -> None:
+    """Keep an essay's overall comment and adjustment. An ungraded essay stays ungraded."""
+    with acting(actor, question, ActionKind.COMMENT) as action:
+        mark = current_marks([answer_id]).get(answer_id)
+        mark = mark or Mark(answer_id=answer_id, how=How.READ, was_shown=True)
+        mark.pk, mark.feedback = None, feedback
+        if mark.points is None or mark.follows_arguments:
+            mark.adjustment = adjustment
+        if mark.points is not None and mark.follows_arguments:
+            made = confirmed_arguments(question, [answer_id])[answer_id]
+            mark.points = total_points(question, made, adjustment)
+        write_marks(action, [mark])
+
+
 def mark_by_arguments(actor: User, question: Question) -> int:
     """Mark every ungraded essay that can go unread, and return how many."""
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
-        apart = {*marks_by_answer(question), *unreadable_ids(question)}
-        marks = [
-            Mark(
-                answer_id=answer_id,
-                points=total_points(question, arguments),
-                how=How.GROUP,
-                was_shown=False,
-                follows_arguments=True,
-            )
-            for answer_id, arguments in confirmed_arguments(question).items()
-            if answer_id not in apart and can_go_unread(arguments)
+        apart = marked_ids(question) | unreadable_ids(question)
+        return _mark_unread(action, confirmed_arguments(question).keys() - apart)
+
+
+def accept_suggestions(
+    actor: User, question: Question, suggested: Mapping[Argument, Collection[Passage]]
+) -> int:
+    """Count suggested passages unseen, and mark their essays. Returns how many were marked.
+
+    An essay that has been read, or that would earn nothing, is left as it is.
+    """
+    with acting(actor, question, ActionKind.ACCEPT) as action:
+        read = standing_marks().filter(answer__question=question, how__in=INDIVIDUAL)
+        apart = {*read.values_list("answer", flat=True), *unreadable_ids(question)}
+        made, live = confirmed_arguments(question), live_arguments(question).in_bulk()
+        decided: dict[tuple[int, int], list[Passage]] = {}
+        for row in standing_evidence().filter(argument__in=live):
+            decided.setdefault((row.argument_id, row.answer_id), []).append(Passage.of(row))
+        new = [
+            (live[argument.pk], one)
+            for argument, passages in suggested.items()
+            for one in passages
+            if argument.pk in live
+            and one.answer_id not in apart
+            and not any(map(one.overlaps, decided.get((argument.pk, one.answer_id), ())))
         ]
-        write_marks(action, marks)
+        for argument, one in new:
+            if argument not in made[one.answer_id]:
+                made[one.answer_id].append(argument)
+        earning = {one.answer_id for _argument, one in new if can_go_unread(made[one.answer_id])}
+        for argument in live.values():
+            passages = [one for of, one in new if of == argument and one.answer_id in earning]
+            write_evidence(action, argument, passages, True, is_accepted=True)
+        ungraded = made.keys() - apart - marked_ids(question)
+        return _mark_unread(action, earning | ungraded)
+
+
+def _mark_unread(action: Action, answer_ids: Collection[int]) -> int:
+    question = action.question
+    made, earlier = confirmed_arguments(question), current_marks(answer_ids)
+    accepted = standing_evidence().filter(answer__in=answer_ids, is_accepted=True)
+    predicted = set(accepted.values_list("answer", flat=True))
+    marks = []
+    for pk in sorted(answer_ids):
+        remarks = earlier.get(pk) or Mark()
+        if can_go_unread(made[pk]):
+            marks.append(
+                Mark(
+                    answer_id=pk,
+                    points=total_points(question, made[pk], remarks.adjustment),
+                    feedback=remarks.feedback,
+                    adjustment=remarks.adjustment,
+                    how=How.PREDICTED if pk in predicted else How.GROUP,
+                    was_shown=False,
+                    follows_arguments=True,
+                )
+            )
+    write_marks(action, marks)
     return len(marks)
 
 
-def refresh_totals(action: Action) -> None:
-    """Bring the marks that follow arguments up to date with what the action changed."""
-    question = action.question
-    made = confirmed_arguments(question)
-    marks = [mark for mark in marks_by_answer(question).values() if mark.follows_arguments]
-    for mark in marks:
-        arguments = made[mark.answer_id]
-        stands = mark.was_shown or can_go_unread(arguments)
-        mark.pk, mark.points = None, total_points(question, arguments) if stands else None
-    write_marks(action, marks)
+def _confirm_accepted(action: Action, answer_id: int) -> None:
+    """The reader saw these passages in the essay, and let their points stand."""
+    accepted = standing_evidence().filter(answer=answer_id, is_accepted=True)
+    for row in accepted.select_related("argument"):
+        write_evidence(action, row.argument, [Passage.of(row)], True)

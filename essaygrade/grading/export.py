@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from decimal import Decimal
 
+from django.utils.translation import override
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -15,9 +16,11 @@ from openpyxl.utils import get_column_letter
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Student
-from essaygrade.grading.essay_marks import confirmed_arguments
+from essaygrade.grading.comments import standing_comments
 from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.models import Argument, Mark
+from essaygrade.grading.models import Argument, How, Mark
+from essaygrade.grading.results import items_of, overall_feedback
+from essaygrade.grading.totals import confirmed_arguments, counted_arguments
 
 Cell = str | Decimal | None
 
@@ -33,6 +36,10 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
     ]
     marks = {m.answer_id: m for m in standing_marks().filter(answer__question__in=questions)}
     made = {q.pk: confirmed_arguments(q) for q in questions if q.is_essay}
+    items, remarks = items_of(assessment), defaultdict(list)
+    comments = standing_comments().filter(answer__question__in=questions)
+    for one in comments.select_related("answer").order_by("start", "pk"):
+        remarks[one.answer_id].append(f"{one.text}: “{one.answer.text[one.start : one.end]}”")
     by_student: dict[Student, dict[int, Answer]] = defaultdict(dict)
     answers = Answer.objects.filter(question__in=questions, is_current=True)
     for answer in answers.select_related("student").defer("text"):
@@ -52,7 +59,8 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
             earned.append(mark.points if mark else None)
             if mark:
                 arguments = made[question.pk][answer.pk] if mark.follows_arguments else []
-                cells += [mark.points, _feedback(mark, arguments), _status(mark)]
+                lines = [overall_feedback(mark, items), *_listed(arguments), *remarks[answer.pk]]
+                cells += [mark.points, "\n".join(filter(None, lines)), _status(mark)]
             else:
                 cells += [None, None, "ungraded"]
         total = None if None in earned else sum(filter(None, earned), Decimal(0))
@@ -104,15 +112,16 @@ def _note(questions: list[Question], answered: Container[int]) -> str:
     return f"No row in the upload for {listed}" if missing else ""
 
 
-def _feedback(mark: Mark, arguments: list[Argument]) -> str:
-    listed = "; ".join(f"{one.name} ({format_points(one.points)})" for one in arguments)
-    return "\n".join(filter(None, [mark.feedback, listed and f"Arguments: {listed}"]))
+def _listed(made: list[Argument]) -> list[str]:
+    listed = [f"{one.name} ({format_points(one.points)})" for one in counted_arguments(made)]
+    return [f"Arguments: {'; '.join(listed)}" if listed else "", *(one.comment for one in made)]
 
 
 def _status(mark: Mark) -> str:
-    if mark.follows_arguments and not mark.was_shown:
+    if mark.follows_arguments and mark.how == How.GROUP:
         return "by arguments, not read"
-    return mark.get_how_display() + ("" if mark.was_shown else ", not read")
+    with override(None):  # programs read this column
+        return str(mark.get_how_display()) + ("" if mark.was_shown else ", not read")
 
 
 def _csv_cell(cell: Cell) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.api import add_answers, add_questions, fill_gaps
@@ -15,6 +16,7 @@ from essaygrade.answers.records import ClassRecords
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting
+from essaygrade.grading.comments import standing_comments
 from essaygrade.grading.essay_marks import standing_evidence
 from essaygrade.grading.marks import standing_marks, write_marks
 from essaygrade.grading.models import ActionKind, How, Mark
@@ -60,7 +62,7 @@ def import_class(
         raise Refused(comparison.problem)
     graded = {answer for _, answer in graded_changes(assessment, comparison)}
     if graded and replace_graded is None:
-        raise Refused("Some answers that you have graded have changed. Choose which to keep.")
+        raise Refused(_("Some answers that you have graded have changed. Choose which to keep."))
     marked = _graded(assessment)
     kept = set() if replace_graded else graded
     staying = kept | {answer for answer in comparison.tidied if answer.pk in marked}
@@ -77,9 +79,10 @@ def import_class(
 
 def _graded(assessment: Assessment | None) -> set[int]:
     inside = {"answer__question__assessment": assessment}
+    remarks = Mark.objects.filter(is_current=True).exclude(feedback="", adjustment=0)
+    decisions = standing_marks(), remarks, standing_evidence(), standing_comments()
     return {
-        *standing_marks().filter(**inside).values_list("answer", flat=True),
-        *standing_evidence().filter(**inside).values_list("answer", flat=True),
+        pk for rows in decisions for pk in rows.filter(**inside).values_list("answer", flat=True)
     }
 
 
@@ -98,8 +101,16 @@ def _import_marks(actor: User, assessment: Assessment, stored: Sequence[Stored])
         question = answer.question
         if not 0 <= record.points <= question.max_points:
             raise Refused(
-                f"In {record.place}, {format_points(record.points)} points is outside "
-                f"{question.label}'s range of 0 to {format_points(question.max_points)}."
+                _(
+                    "In %(place)s, %(points)s points is outside %(question)s's range of 0 to "
+                    "%(maximum)s."
+                )
+                % {
+                    "place": record.place,
+                    "points": format_points(record.points),
+                    "question": question.label,
+                    "maximum": format_points(question.max_points),
+                }
             )
         marks[question].append(
             Mark(

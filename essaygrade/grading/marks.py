@@ -1,18 +1,23 @@
-"""Giving and clearing marks. Every mark is written by `write_marks`."""
+"""Giving and clearing marks. Every judgement is written by `write_marks`."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting
+from essaygrade.grading.actions import acting, append, retire
 from essaygrade.grading.models import Action, ActionKind, How, Mark
+from essaygrade.grading.passages import require_current_answers as require_current_answers
+from essaygrade.grading.rubric import MAX_FEEDBACK_LENGTH as MAX_FEEDBACK_LENGTH
+from essaygrade.grading.rubric import live_items, require_short_enough
+from essaygrade.grading.totals import ZERO, item_points
 
-MAX_FEEDBACK_LENGTH = 10_000
+INDIVIDUAL = (How.READ, How.IMPORTED)
 
 
 def standing_marks() -> QuerySet[Mark]:
@@ -24,33 +29,41 @@ def marks_by_answer(question: Question) -> dict[int, Mark]:
     return {mark.answer_id: mark for mark in standing_marks().filter(answer__question=question)}
 
 
+def marked_ids(question: Question) -> set[int]:
+    marks = standing_marks().filter(answer__question=question)
+    return set(marks.order_by().values_list("answer", flat=True))
+
+
+def current_marks(answer_ids: Iterable[int]) -> dict[int, Mark]:
+    """By answer, including those that are ungraded but keep a comment or an adjustment."""
+    marks = Mark.objects.filter(answer__in=list(answer_ids), is_current=True)
+    return {mark.answer_id: mark for mark in marks}
+
+
 def unreadable_ids(question: Question) -> set[int]:
     """The answers whose text is not all of them. Only a person who reads one can mark it."""
-    return set(question.current_answers().filter(is_readable=False).values_list("pk", flat=True))
-
-
-def require_current_answers(question: Question, answer_ids: Iterable[int]) -> None:
-    if not set(answer_ids) <= set(question.current_answers().values_list("pk", flat=True)):
-        raise Refused("An answer here has been replaced by a newer one. Reload the page.")
+    unreadable = question.current_answers().filter(is_readable=False)
+    return set(unreadable.order_by().values_list("pk", flat=True))
 
 
 def write_marks(action: Action, marks: Sequence[Mark]) -> None:
-    """Append unsaved marks to their answers' histories. One that changes nothing is dropped."""
+    """Append unsaved marks to their answers' histories. One that changes nothing is dropped.
+
+    A mark with rubric items is given their sum as its points.
+    """
     question = action.question
     require_current_answers(question, (mark.answer_id for mark in marks))
-    standing = marks_by_answer(question)
+    _sum_items(question, [mark for mark in marks if mark.items])
+    current = current_marks(mark.answer_id for mark in marks)
     changes = {}
     for mark in marks:
-        if mark.points is not None and not 0 <= mark.points <= question.max_points:
-            raise Refused(f"Points must be between 0 and {format_points(question.max_points)}.")
-        if len(mark.feedback) > MAX_FEEDBACK_LENGTH:
-            raise Refused(f"Feedback can be up to {MAX_FEEDBACK_LENGTH:,} characters long.")
-        if _substance(mark) != _substance(standing.get(mark.answer_id)):
-            mark.action = action
+        _check(question, mark)
+        if _substance(mark) != _substance(current.get(mark.answer_id)):
+            mark.decided_in = action
             mark.marked_by_id = mark.marked_by_id or action.actor_id
             changes[mark.answer_id] = mark
-    Mark.objects.filter(answer__in=changes, is_current=True).update(is_current=False)
-    Mark.objects.bulk_create(changes.values())
+    retire(action, Mark.objects.filter(answer__in=changes))
+    append(action, list(changes.values()))
 
 
 def mark_answers(
@@ -59,12 +72,13 @@ def mark_answers(
     answer_ids: Iterable[int],
     points: Decimal | None,
     feedback: str = "",
+    *,
+    items: Collection[int] = (),
+    adjustment: Decimal = ZERO,
 ) -> None:
-    """Mark answers that the grader read, or clear their marks with None."""
-    marks = [
-        Mark(answer_id=answer_id, points=points, feedback=feedback, how=How.READ, was_shown=True)
-        for answer_id in answer_ids
-    ]
+    """Mark answers that the grader read, by points or by rubric items. Neither clears the mark."""
+    given = {"points": points, "feedback": feedback, "items": items, "adjustment": adjustment}
+    marks = [_mark(pk, How.READ, True, given) for pk in answer_ids]
     with acting(actor, question, ActionKind.MARK) as action:
         write_marks(action, marks)
 
@@ -76,26 +90,69 @@ def mark_group(
     shown_ids: Collection[int],
     points: Decimal | None,
     feedback: str = "",
+    *,
+    items: Collection[int] = (),
+    adjustment: Decimal = ZERO,
 ) -> None:
-    """Mark, or with None clear, a group's answers. Those with a mark of their own keep it."""
+    """Mark or clear a group's answers. Those with a mark of their own keep it."""
+    answer_ids = list(answer_ids)
+    given = {"points": points, "feedback": feedback, "items": items, "adjustment": adjustment}
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
-        own = {pk for pk, mark in marks_by_answer(question).items() if mark.is_individual}
-        apart = own | unreadable_ids(question)
+        own = standing_marks().filter(answer__in=answer_ids, how__in=INDIVIDUAL)
+        apart = {*own.values_list("answer", flat=True), *unreadable_ids(question)}
+        write_marks(
+            action,
+            [_mark(pk, How.GROUP, pk in shown_ids, given) for pk in answer_ids if pk not in apart],
+        )
+
+
+def accept_predictions(
+    actor: User,
+    question: Question,
+    points: Mapping[int, Decimal],
+    items: Mapping[int, Collection[int]] | None = None,
+) -> int:
+    """Give predicted marks, by answer, to those that are still ungraded. Returns how many."""
+    with acting(actor, question, ActionKind.ACCEPT) as action:
+        apart = marked_ids(question) | unreadable_ids(question)
         marks = [
-            Mark(
-                answer_id=answer_id,
-                points=points,
-                feedback=feedback,
-                how=How.GROUP,
-                was_shown=answer_id in shown_ids,
-            )
-            for answer_id in answer_ids
-            if answer_id not in apart
+            _mark(pk, How.PREDICTED, False, {"points": one, "items": (items or {}).get(pk, ())})
+            for pk, one in points.items()
+            if pk not in apart
         ]
         write_marks(action, marks)
+    return len(marks)
 
 
-def _substance(mark: Mark | None) -> tuple[object, ...] | None:
-    if mark is None or mark.points is None:
-        return None
-    return mark.points, mark.feedback, mark.how, mark.was_shown, mark.follows_arguments
+def _mark(answer_id: int, how: How, was_shown: bool, given: Mapping[str, object]) -> Mark:
+    mark = Mark(answer_id=answer_id, how=how, was_shown=was_shown, **given)
+    mark.items = sorted(set(mark.items))
+    if not mark.items:
+        mark.adjustment = ZERO
+    return mark
+
+
+def _sum_items(question: Question, marks: Sequence[Mark]) -> None:
+    items = live_items(question).in_bulk() if marks else {}
+    for mark in marks:
+        if not items.keys() >= set(mark.items):
+            raise Refused(_("A rubric item here has been deleted. Reload the page."))
+        mark.points = item_points(question, (items[pk] for pk in mark.items), mark.adjustment)
+
+
+def _check(question: Question, mark: Mark) -> None:
+    most = {"most": format_points(question.max_points)}
+    if mark.points is not None and not 0 <= mark.points <= question.max_points:
+        raise Refused(_("Points must be between 0 and %(most)s.") % most)
+    if abs(mark.adjustment) > question.max_points:
+        raise Refused(_("An adjustment must be between −%(most)s and %(most)s.") % most)
+    require_short_enough(mark.feedback)
+
+
+def _substance(mark: Mark | None) -> tuple[object, ...]:
+    if mark is None:
+        return "", ZERO
+    if mark.points is None and not mark.follows_rubric:
+        return mark.feedback, mark.adjustment
+    basis = mark.follows_arguments, mark.items, mark.adjustment
+    return mark.points, mark.feedback, mark.how, mark.was_shown, basis

@@ -1,39 +1,66 @@
 """Changing a question once grading may have begun."""
 
-from django.forms import model_to_dict
+from decimal import Decimal
+from typing import Any, TypedDict, Unpack
+
+from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import request_analysis
-from essaygrade.answers.api import update_question
 from essaygrade.answers.models import Question
-from essaygrade.answers.points import format_points
 from essaygrade.answers.records import QuestionRecord
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting
-from essaygrade.grading.essay_marks import live_arguments, refresh_totals
-from essaygrade.grading.marks import marks_by_answer
-from essaygrade.grading.models import ActionKind
+from essaygrade.grading.actions import acting, edit
+from essaygrade.grading.models import Action, ActionKind
+from essaygrade.grading.rubric import check_rubric
+from essaygrade.grading.totals import refresh_totals
 
-_ANALYSED = ["kind", "text", "references"]
-_SETTINGS = [*_ANALYSED, "max_points"]
+ANALYSED = {"kind", "text", "references", "matching", "fineness"}
 
 
-def change_question(actor: User, question: Question, settings: QuestionRecord) -> None:
-    """Apply new settings, and analyse again if the suggestions depend on what changed."""
+class Options(TypedDict, total=False):
+    matching: str
+    fineness: int
+    floor: Decimal
+    cap: Decimal | None
+    starts_from_full: bool
+
+
+def change_question(
+    actor: User, question: Question, settings: QuestionRecord, **options: Unpack[Options]
+) -> None:
     with acting(actor, question, ActionKind.CHANGE_QUESTION) as action:
-        if settings.kind != question.kind and live_arguments(question).exists():
-            raise Refused("Delete this question's arguments before changing its kind.")
-        marks = marks_by_answer(question).values()
-        given = [mark.points for mark in marks if mark.points and not mark.follows_arguments]
-        if given and max(given) > settings.max_points:
-            raise Refused(
-                f"An answer already has {format_points(max(given))} points. Lower its mark before "
-                "lowering the maximum."
-            )
-        before = model_to_dict(question, _SETTINGS)
-        update_question(question, settings)
-        after = model_to_dict(question, _SETTINGS)
-        action.details = {"before": before, "after": after}
-        refresh_totals(action)
-        if any(before[name] != after[name] for name in _ANALYSED):
-            request_analysis(question)
+        apply_settings(
+            action,
+            kind=settings.kind,
+            text=settings.text,
+            max_points=settings.max_points,
+            references=list(settings.references),
+            **options,
+        )
+
+
+def change_options(actor: User, question: Question, **options: Unpack[Options]) -> None:
+    with acting(actor, question, ActionKind.CHANGE_QUESTION) as action:
+        apply_settings(action, **options)
+
+
+def add_reference(actor: User, question: Question, text: str) -> None:
+    with acting(actor, question, ActionKind.CHANGE_QUESTION) as action:
+        if not text.strip():
+            raise Refused(_("A reference answer cannot be blank."))
+        apply_settings(action, references=list(dict.fromkeys([*question.references, text.strip()])))
+
+
+def remove_reference(actor: User, question: Question, text: str) -> None:
+    with acting(actor, question, ActionKind.CHANGE_QUESTION) as action:
+        apply_settings(action, references=[one for one in question.references if one != text])
+
+
+def apply_settings(action: Action, **fields: Any) -> None:
+    """Change the question's fields, and analyse again if the suggestions depend on them."""
+    changed = edit(action, action.question, **fields)
+    check_rubric(action.question)
+    refresh_totals(action)
+    if changed & ANALYSED:
+        request_analysis(action.question)

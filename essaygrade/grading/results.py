@@ -1,6 +1,7 @@
 """Each student's marks and comments, in the form in which they leave the graders' hands."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypedDict
@@ -10,10 +11,11 @@ from django.utils.text import Truncator
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Student
-from essaygrade.grading.essay_marks import standing_evidence
+from essaygrade.grading.comments import standing_comments
 from essaygrade.grading.filters import signed_points
 from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.models import Evidence, Mark
+from essaygrade.grading.models import Evidence, Mark, PassageComment, RubricItem
+from essaygrade.grading.totals import counted_arguments, standing_evidence
 
 
 class Comment(TypedDict):
@@ -52,9 +54,13 @@ def results_of(assessment: Assessment) -> list[Result]:
     inside = {"answer__question__assessment": assessment}
     marks = {mark.answer_id: mark for mark in standing_marks().filter(**inside)}
     evidence = defaultdict(list)
-    confirmed = standing_evidence().filter(**inside, present=True).select_related("argument")
-    for one in confirmed.order_by("start", "argument_id"):
+    confirmed = standing_evidence().filter(**inside, present=True)
+    for one in confirmed.select_related("argument__parent").order_by("start", "argument_id"):
         evidence[one.answer_id].append(one)
+    remarks = defaultdict(list)
+    for remark in standing_comments().filter(**inside):
+        remarks[remark.answer_id].append(remark)
+    items = items_of(assessment)
 
     results: dict[int, Result] = {}
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
@@ -63,10 +69,30 @@ def results_of(assessment: Assessment) -> list[Result]:
         result = results.setdefault(answer.student_id, Result(answer.student))
         result.out_of += answer.question.max_points
         if mark := marks.get(answer.pk):
-            result.marks.append(_marked(answer, mark, evidence[answer.pk]))
+            comments = _comments(answer, mark, evidence[answer.pk], remarks[answer.pk])
+            result.marks.append(_marked(answer, mark, overall_feedback(mark, items), comments))
         else:
             result.ungraded.append(answer.question.label)
     return list(results.values())
+
+
+def items_of(assessment: Assessment) -> dict[int, RubricItem]:
+    return RubricItem.objects.filter(question__assessment=assessment, is_deleted=False).in_bulk()
+
+
+def overall_feedback(mark: Mark, items: Mapping[int, RubricItem]) -> str:
+    """The rubric items used, then what the grader wrote, with any adjustment."""
+    lines = [
+        _with_points(items[pk].comment or items[pk].name, items[pk].points)
+        for pk in mark.items
+        if pk in items
+    ]
+    if mark.adjustment and mark.follows_rubric:
+        # No word for it: a release is compared with later ones, whatever the reader's language.
+        lines.append(_with_points(mark.feedback, mark.adjustment).strip())
+    else:
+        lines.append(mark.feedback)
+    return "\n".join(filter(None, lines))
 
 
 def feedback_on(mark: MarkedAnswer) -> str:
@@ -86,23 +112,40 @@ def feedback_on_all(marks: list[MarkedAnswer], *, itemised: bool = False) -> str
     )
 
 
-def _marked(answer: Answer, mark: Mark, evidence: list[Evidence]) -> MarkedAnswer:
-    comments = []
-    scored = set()
+def _comments(
+    answer: Answer, mark: Mark, evidence: list[Evidence], remarks: list[PassageComment]
+) -> list[Comment]:
+    # An argument counts once, and not at all where the grader gave other points instead.
+    made = {one.argument for one in evidence}
+    scoring = set(counted_arguments(made)) if mark.follows_arguments else set()
+    texts: list[tuple[Evidence | PassageComment, str]] = []
     for one in evidence:
-        # An argument counts once, and not at all where the grader gave other points instead.
-        counts = mark.follows_arguments and one.argument.points and one.argument not in scored
-        scored.add(one.argument)
-        worth = f" ({signed_points(one.argument.points)})" if counts else ""
-        quote, text = answer.text[one.start : one.end], one.argument.name + worth
-        comments.append(Comment(start=one.start, end=one.end, quote=quote, text=text))
+        argument = one.argument
+        text = _with_points(argument.name, argument.points if argument in scoring else Decimal(0))
+        texts.append(
+            (one, f"{text}. {argument.comment}" if argument in made and argument.comment else text)
+        )
+        scoring.discard(argument)
+        made.discard(argument)
+    texts += [(remark, remark.text) for remark in remarks]
+    return [
+        Comment(start=row.start, end=row.end, quote=answer.text[row.start : row.end], text=text)
+        for row, text in sorted(texts, key=lambda pair: pair[0].start)
+    ]
+
+
+def _with_points(text: str, points: Decimal) -> str:
+    return f"{text} ({signed_points(points)})" if points else text
+
+
+def _marked(answer: Answer, mark: Mark, feedback: str, comments: list[Comment]) -> MarkedAnswer:
     return MarkedAnswer(
         answer_id=answer.pk,
         question_key=answer.question.key,
         question=str(answer.question),
         points=format_points(mark.points),
         out_of=format_points(answer.question.max_points),
-        feedback=mark.feedback,
+        feedback=feedback,
         comments=comments,
     )
 

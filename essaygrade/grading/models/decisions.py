@@ -3,6 +3,8 @@
 None is ever edited: a change adds a row and retires the one before.
 """
 
+from typing import Self
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -21,9 +23,20 @@ class Decision(models.Model):
     is_current = models.BooleanField(default=True)
     retired_by = models.ForeignKey(Action, models.CASCADE, null=True, related_name="+")
 
+    ORIGIN = "action"
+    """The field that says in which action a person decided this."""
+
     class Meta:
         abstract = True
         ordering = ["pk"]
+
+    @property
+    def place(self) -> tuple[int, ...]:
+        return (self.answer_id,)
+
+    def competes_with(self, other: Self) -> bool:
+        """Whether the two decide the same thing."""
+        return self.answer_id == other.answer_id
 
 
 class How(models.TextChoices):
@@ -48,6 +61,8 @@ class Mark(Decision):
     # Another grader's action may have summed the mark anew. These say whose judgement it is.
     marked_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     decided_in = models.ForeignKey(Action, models.CASCADE, null=True, related_name="+")
+
+    ORIGIN = "decided_in"
 
     class Meta(Decision.Meta):
         constraints = [
@@ -96,6 +111,13 @@ class AboutPassage(Decision):
     class Meta(Decision.Meta):
         abstract = True
 
+    @property
+    def place(self) -> tuple[int, ...]:
+        return self.answer_id, self.start, self.end
+
+    def competes_with(self, other: Self) -> bool:
+        return super().competes_with(other) and self.start < other.end and other.start < self.end
+
 
 class Example(AboutPassage):
     """A sentence of a cluster that was named as this argument. It suggests, and never scores."""
@@ -126,6 +148,9 @@ class Evidence(AboutPassage):
 
     def __str__(self) -> str:
         return f"evidence for argument {self.argument_id}: {self.present}"
+
+    def competes_with(self, other: Self) -> bool:
+        return self.argument_id == other.argument_id and super().competes_with(other)
 
 
 class PassageComment(AboutPassage):

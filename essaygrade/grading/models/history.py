@@ -52,6 +52,11 @@ class Action(models.Model):
     def __str__(self) -> str:
         return f"{self.kind} on question {self.question_id}"
 
+    @property
+    def description(self) -> str:
+        kind = str(self.get_kind_display())
+        return f"{kind} ({self.details['name']})" if "name" in self.details else kind
+
 
 class Edit(models.Model):
     """A change in place to an argument, a rubric item or the question."""

@@ -1,9 +1,13 @@
 """Finding a question within a course, and what every page about it shows."""
 
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from django.http import Http404
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.models import Analysis
@@ -11,7 +15,11 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.records import Kind
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
+from essaygrade.grading.actions import decision_revision
+from essaygrade.grading.conflicts import Seen, unless_changed
+from essaygrade.grading.forms import SeenForm, posted
 from essaygrade.grading.progress import progress_of
+from essaygrade.grading.undo import next_to_undo
 
 
 def find_question(member: Membership, question_id: int) -> Question:
@@ -19,21 +27,46 @@ def find_question(member: Membership, question_id: int) -> Question:
     return get_object_or_404(questions, pk=question_id, assessment__course=member.course)
 
 
-def find_analysed(member: Membership, question_id: int, kind: Kind) -> tuple[Question, Analysis]:
+def find_analysed(
+    member: Membership, question_id: int, kind: Kind | None = None
+) -> tuple[Question, Analysis]:
     question = find_question(member, question_id)
-    if question.kind != kind:
+    if kind not in (None, question.kind):
         raise Http404
     analysis = current_analysis(question)
     if analysis is None:
-        raise Refused("This question has not been analysed yet.")
+        raise Refused(_("This question has not been analysed yet."))
     return question, analysis
 
 
 def page_context(member: Membership, question: Question) -> dict[str, Any]:
+    """Call it before reading any decision, so that the page never claims to have seen more."""
     return {
+        "seen": decision_revision(question.pk),
+        "tab": secrets.token_hex(8),
         "member": member,
         "course": member.course,
         "question": question,
         "progress": progress_of([question])[0],
-        "next_question": question.assessment.questions.filter(pk__gt=question.pk).first(),
+        "undoable": next_to_undo(member.user, question),
+        # Templates call these, so an update of part of a page does not pay for them.
+        "next_question": lambda: _next_question(member, question),
+        "assigned": lambda: list(question.assignments.select_related("grader__user")),
     }
+
+
+@contextmanager
+def guarded(request: HttpRequest, question: Question) -> Iterator[None]:
+    """Around every write that a page asks for. It raises `Conflict` instead of overwriting."""
+    form = posted(request, SeenForm)
+    if form["seen"] is None:
+        yield
+    else:
+        with unless_changed(question, Seen(form["seen"], form["tab"] or "-", form["overrule"])):
+            yield
+
+
+def _next_question(member: Membership, question: Question) -> Question | None:
+    """Questions that are assigned only to others are passed over."""
+    later = question.assessment.questions.filter(pk__gt=question.pk)
+    return (later.filter(assignments=None) | later.filter(assignments__grader=member)).first()

@@ -1,21 +1,33 @@
-// Keeps what a grader has typed but not saved: through a refresh of part of the page, and
-// against leaving it.
+// Keeps what a grader has typed but not saved, and the keyboard's place: through a refresh of
+// part of the page, and against leaving it.
 "use strict";
 
 let sentForm = null;
 let kept = [];
-let focusedGroup = null;
+let focusedItem = null;
+
+const fieldsOf = (scope) => [...scope.querySelectorAll("input:not([type]), textarea")];
 
 function drafts() {
-  const fields = document.querySelectorAll("form[hx-post] :is(input:not([type]), textarea)");
-  return [...fields].filter((field) => field.form !== sentForm && field.value !== field.defaultValue);
+  const fields = [...document.querySelectorAll("form[hx-post]")].flatMap(fieldsOf);
+  return fields.filter((field) => field.form !== sentForm && field.value !== field.defaultValue);
 }
 
 document.addEventListener("htmx:beforeOnLoad", (event) => {
   const { xhr, requestConfig } = event.detail;
-  sentForm = xhr.status === 200 && requestConfig.verb === "post" ? requestConfig.elt : null;
+  const { elt, verb, formData } = requestConfig;
+  sentForm = xhr.status === 200 && verb === "post" ? elt : null;
+  if (sentForm?.hasAttribute("data-autosave")) {
+    // Typing may have gone on meanwhile, so only what was sent counts as saved.
+    for (const field of fieldsOf(elt)) {
+      const typed = field.value;
+      if (formData.has(field.name)) field.defaultValue = formData.get(field.name);
+      if (field.value !== typed) field.value = typed;
+    }
+    sentForm = null;
+  }
   kept = drafts().filter((field) => field.id);
-  focusedGroup = document.activeElement.closest(".group")?.id;
+  focusedItem = document.activeElement.closest("[data-item]")?.id;
 });
 
 document.addEventListener("htmx:afterSwap", () => {
@@ -23,11 +35,12 @@ document.addEventListener("htmx:afterSwap", () => {
     const field = document.getElementById(old.id);
     if (!field || field === old) continue;
     field.value = old.value;
+    field.closest("details")?.setAttribute("open", "");
     const panel = field.closest(".more");
     if (panel) setOpen(document.querySelector(`[aria-controls="${panel.id}"]`), true);
   }
-  if (focusedGroup && document.activeElement === document.body) {
-    document.querySelector(`#${focusedGroup} button:not([hidden])`)?.focus({ preventScroll: true });
+  if (focusedItem && document.activeElement === document.body) {
+    document.getElementById(focusedItem)?.focus({ preventScroll: true });
   }
 });
 

@@ -1,23 +1,5 @@
-// Requests, failures and small controls on every page.
+// Uploads and small controls on every page.
 "use strict";
-
-const failure = document.getElementById("failure");
-
-function showFailure(text) {
-  failure.querySelector("span").textContent = text;
-  failure.hidden = false;
-  for (const stale of document.querySelectorAll("main > .notice.success")) stale.remove();
-}
-
-failure.querySelector("button").addEventListener("click", () => { failure.hidden = true; });
-
-document.addEventListener("htmx:configRequest", (event) => {
-  // Read at each request, because signing in again in another tab changes it.
-  // The last, as Django does, should an unpartitioned cookie linger beside the partitioned one.
-  const token = document.cookie.match(/.*\bessaygrade_csrf=([^;]+)/);
-  if (token) event.detail.headers["X-CSRFToken"] = token[1];
-  if (event.detail.verb === "post") failure.hidden = true;
-});
 
 // The chosen files go as one part with a list of their paths and sizes. As separate parts they
 // would lose their folders, and a large class would pass the server's limit on their number.
@@ -44,32 +26,6 @@ document.addEventListener("change", (event) => {
   }
 }, true);
 
-document.addEventListener("htmx:responseError", (event) => {
-  const { xhr, requestConfig } = event.detail;
-  const isExplained = (xhr.getResponseHeader("Content-Type") || "").startsWith("text/plain");
-  const reason = isExplained ? xhr.responseText : `The site answered ${xhr.status}. Reload the page.`;
-  showFailure(requestConfig.verb === "post" ? `Not saved. ${reason}` : reason);
-});
-
-document.addEventListener("htmx:sendError", (event) => {
-  const { elt, requestConfig } = event.detail;
-  if (elt.id === "upload") {
-    showFailure("The file could not be sent. If you have edited it since, choose it again.");
-  } else {
-    showFailure(`${requestConfig.verb === "post" ? "Not saved. " : ""}The site cannot be reached.`);
-  }
-});
-
-document.addEventListener("htmx:oobAfterSwap", (event) => {
-  if (event.detail.target.id !== "new-predictions") return;
-  for (const prediction of document.querySelectorAll("#new-predictions [data-slots]")) {
-    for (const id of prediction.dataset.slots.split(" ")) {
-      const slot = document.getElementById(id);
-      if (slot) slot.innerHTML = prediction.innerHTML;
-    }
-  }
-});
-
 function setOpen(toggle, open) {
   const panel = document.getElementById(toggle.getAttribute("aria-controls"));
   panel.hidden = !open;
@@ -84,7 +40,7 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && button.name) event.preventDefault();
   else if (button.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
   else if (button.hasAttribute("aria-controls")) {
-    setOpen(button, button.getAttribute("aria-expanded") === "false").querySelector(".points").focus();
+    setOpen(button, button.getAttribute("aria-expanded") === "false").querySelector("input:not([type=hidden]), textarea")?.focus();
   }
 });
 

@@ -12,7 +12,7 @@ from essaygrade.answers.points import format_points, parse_points
 from essaygrade.answers.readers.questions import REFERENCE_SEPARATOR, split_references
 from essaygrade.answers.records import Kind, QuestionRecord
 from essaygrade.courses.api import Refused
-from essaygrade.grading.arguments import Passage
+from essaygrade.grading.passages import Passage
 
 
 class TextField(forms.CharField):
@@ -31,6 +31,11 @@ class PointsField(forms.Field):
             return parse_points(value)
         except ValueError as error:
             raise forms.ValidationError(f"{error}.") from error
+
+
+class IdField(forms.IntegerField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=0, max_value=2**62, **options)
 
 
 class IdsField(forms.RegexField):
@@ -123,6 +128,17 @@ class DecisionForm(PassagesForm):
 
     def clean_verdict(self) -> bool | None:
         return {"confirm": True, "reject": False}.get(self.cleaned_data["verdict"])
+
+
+class SeenForm(forms.Form):
+    seen = IdField(required=False)
+    tab = forms.CharField(required=False, max_length=32)
+    overrule = forms.BooleanField(required=False)
+
+
+class UndoForm(forms.Form):
+    last = IdField(required=False)
+    serving = forms.BooleanField(required=False)
 
 
 def posted(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:

@@ -1,0 +1,44 @@
+"""Students' names, which graders' pages leave out until the grader asks for them."""
+
+from pathlib import PurePosixPath
+
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Answer, Document
+
+_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_LENGTH = 4
+# Odd, so no two of a million students share a code; large, so codes hide the roster's order.
+_SCRAMBLE = 648_055
+
+
+def shows_names(request: HttpRequest) -> bool:
+    return bool(request.session.get(_key(request)))
+
+
+def set_shows_names(request: HttpRequest, shown: bool) -> None:
+    """It holds for this course, until the grader signs out."""
+    request.session[_key(request)] = shown
+
+
+def author_label(request: HttpRequest, answer: Answer) -> str:
+    if shows_names(request):
+        return str(answer.student)
+    number, base = answer.student_id * _SCRAMBLE, len(_ALPHABET)
+    code = "".join(_ALPHABET[number // base**place % base] for place in range(_LENGTH))
+    return _("Student %(code)s") % {"code": code}
+
+
+def document_label(request: HttpRequest, document: Document, number: int) -> str:
+    """Students name their files after themselves. `number` counts from 1."""
+    if shows_names(request):
+        return document.name
+    suffix = PurePosixPath(document.name).suffix
+    is_extension = len(suffix) <= 5 and suffix[1:].isalnum()
+    return _("Document %(number)s") % {"number": number} + (suffix if is_extension else "")
+
+
+def _key(request: HttpRequest) -> str:
+    assert request.resolver_match
+    return f"names-{request.resolver_match.kwargs['course_id']}"

@@ -1,0 +1,42 @@
+"""Serving each ungraded answer to one grader at a time."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from essaygrade.answers.models import Question
+from essaygrade.courses.models import User
+from essaygrade.grading.actions import lock
+from essaygrade.grading.marks import marked_ids
+from essaygrade.grading.models import Claim
+
+CLAIM = timedelta(minutes=20)
+
+
+@transaction.atomic
+def claim_first(grader: User, question: Question, candidates: Iterable[Sequence[int]]) -> list[int]:
+    """The ungraded answers of the first candidate that no colleague holds, now held by the grader.
+
+    A candidate is the answers that are read as one, such as identical ones. The grader's earlier
+    claims on the question end.
+    """
+    lock(question)
+    now, claims = timezone.now(), Claim.objects.filter(answer__question=question)
+    (claims.filter(grader=grader) | claims.filter(until__lte=now)).delete()
+    held, marked = set(claims.values_list("answer", flat=True)), marked_ids(question)
+    for candidate in candidates:
+        waiting = [pk for pk in candidate if pk not in marked]
+        if waiting and held.isdisjoint(waiting):
+            Claim.objects.bulk_create(
+                Claim(answer_id=pk, grader=grader, until=now + CLAIM) for pk in waiting
+            )
+            return waiting
+    return []
+
+
+def held_by_colleague(grader: User, answer_id: int) -> User | None:
+    claims = Claim.objects.filter(answer=answer_id, until__gt=timezone.now())
+    claim = claims.exclude(grader=grader).select_related("grader").first()
+    return claim.grader if claim else None

@@ -1,0 +1,42 @@
+"""Comments on passages of an essay."""
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Question
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import User
+from essaygrade.grading.actions import acting, append, retire
+from essaygrade.grading.models import Action, ActionKind, PassageComment
+from essaygrade.grading.passages import Passage, require_passages
+from essaygrade.grading.rubric import require_short_enough
+
+
+def standing_comments() -> QuerySet[PassageComment]:
+    return PassageComment.objects.filter(is_current=True, answer__is_current=True)
+
+
+def add_comment(actor: User, question: Question, passage: Passage, text: str) -> None:
+    if not text.strip():
+        raise Refused(_("Type the comment first."))
+    with acting(actor, question, ActionKind.COMMENT) as action:
+        _write(action, passage, text)
+
+
+def change_comment(actor: User, question: Question, comment_id: int, text: str) -> None:
+    """An empty text deletes it."""
+    with acting(actor, question, ActionKind.COMMENT) as action:
+        found = standing_comments().filter(pk=comment_id, answer__question=question)
+        comment = found.first()
+        if comment is None:
+            raise Refused(_("This comment has been changed or deleted since. Reload the page."))
+        if text != comment.text:
+            retire(action, found)
+            if text.strip():
+                _write(action, Passage.of(comment), text)
+
+
+def _write(action: Action, passage: Passage, text: str) -> None:
+    require_passages(action.question, [passage])
+    require_short_enough(text)
+    append(action, [PassageComment(text=text, **passage._asdict())])

@@ -1,0 +1,53 @@
+"""Writing down which passages make an argument, and which only suggest it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from essaygrade.grading.actions import append, retire
+from essaygrade.grading.models import Action, Argument, Evidence, Example
+from essaygrade.grading.passages import Passage, require_passages
+
+
+def current_evidence(
+    argument: Argument, answer_ids: Collection[int]
+) -> defaultdict[int, list[Evidence]]:
+    by_answer = defaultdict(list)
+    for row in argument.evidence.filter(is_current=True, answer__in=answer_ids):
+        by_answer[row.answer_id].append(row)
+    return by_answer
+
+
+def write_evidence(
+    action: Action,
+    argument: Argument,
+    passages: Collection[Passage],
+    present: bool | None,
+    *,
+    is_accepted: bool = False,
+) -> None:
+    """Replace earlier decisions by overlap, since passages and sentences can be cut anywhere."""
+    require_passages(action.question, passages)
+    earlier = current_evidence(argument, {passage.answer_id for passage in passages})
+    replaced, rows = [], []
+    for passage in dict.fromkeys(passages):
+        under = [row for row in earlier[passage.answer_id] if passage.overlaps(Passage.of(row))]
+        stands = [(Passage.of(row), row.present, row.is_accepted) for row in under]
+        if stands != [(passage, present, is_accepted)] and (under or present is not None):
+            replaced += under
+            rows.append(
+                Evidence(
+                    argument=argument, present=present, is_accepted=is_accepted, **passage._asdict()
+                )
+            )
+    # A passage that was to stand as it is may lie under another of these, and then still does.
+    repeated = set(passages) - {Passage.of(row) for row in rows}
+    retired = [row.pk for row in replaced if Passage.of(row) not in repeated]
+    retire(action, Evidence.objects.filter(pk__in=retired))
+    append(action, rows)
+
+
+def write_examples(action: Action, argument: Argument, passages: Collection[Passage]) -> None:
+    require_passages(action.question, passages)
+    known = {Passage.of(example) for example in argument.examples.filter(is_current=True)}
+    new = sorted(set(passages) - known)
+    append(action, [Example(argument=argument, **passage._asdict()) for passage in new])

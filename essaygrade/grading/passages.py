@@ -1,0 +1,44 @@
+"""Where in an answer a decision points."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Answer, Question
+from essaygrade.courses.api import Refused
+from essaygrade.grading.models import AboutPassage
+
+
+class Passage(NamedTuple):
+    """A stretch of one answer version, in code points."""
+
+    answer_id: int
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        return f"{self.answer_id}-{self.start}-{self.end}"
+
+    @classmethod
+    def of(cls, row: AboutPassage) -> "Passage":
+        return cls(row.answer_id, row.start, row.end)
+
+    def overlaps(self, other: "Passage") -> bool:
+        return (
+            self.answer_id == other.answer_id and self.start < other.end and other.start < self.end
+        )
+
+
+def require_current_answers(question: Question, answer_ids: Iterable[int]) -> None:
+    wanted = set(answer_ids)
+    if wanted and question.current_answers().filter(pk__in=wanted).count() != len(wanted):
+        raise Refused(_("An answer here has been replaced by a newer one. Reload the page."))
+
+
+def require_passages(question: Question, passages: Collection[Passage]) -> None:
+    answer_ids = {passage.answer_id for passage in passages}
+    require_current_answers(question, answer_ids)
+    texts = dict(Answer.objects.filter(pk__in=answer_ids).order_by().values_list("pk", "text"))
+    if not all(0 <= start < end <= len(texts[answer_id]) for answer_id, start, end in passages):
+        raise Refused(_("That passage is not part of its essay."))

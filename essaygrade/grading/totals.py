@@ -1,0 +1,108 @@
+"""Summing a mark from the rubric, and keeping every such mark equal to its sum."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+
+from django.db.models import Q, QuerySet
+
+from essaygrade.answers.models import Question
+from essaygrade.grading.actions import append
+from essaygrade.grading.models import Action, Argument, Evidence, Mark, RubricItem
+from essaygrade.grading.rubric import live_arguments, live_items
+
+ZERO = Decimal(0)
+
+
+def standing_evidence() -> QuerySet[Evidence]:
+    """The decisions that count, confirmations and rejections alike."""
+    return Evidence.objects.filter(
+        is_current=True, present__isnull=False, answer__is_current=True, argument__is_deleted=False
+    )
+
+
+def confirmed_arguments(
+    question: Question, answer_ids: Collection[int] | None = None
+) -> defaultdict[int, list[Argument]]:
+    """By answer, the arguments confirmed or accepted in it, once each however often it is made."""
+    arguments = live_arguments(question).in_bulk()
+    confirmed = standing_evidence().filter(argument__in=arguments, present=True)
+    if answer_ids is not None:
+        confirmed = confirmed.filter(answer__in=answer_ids)
+    pairs = confirmed.values_list("answer", "argument").order_by("argument_id").distinct()
+    made = defaultdict(list)
+    for answer_id, argument_id in pairs:
+        made[answer_id].append(arguments[argument_id])
+    return made
+
+
+def counted_arguments(made: Iterable[Argument]) -> list[Argument]:
+    """Those that score. Where any N count, they are the N worth most; deductions always count."""
+    made = list(made)
+    taken: defaultdict[int, int] = defaultdict(int)
+    surplus = set()
+    for argument in sorted(made, key=lambda one: (-one.points, one.pk)):
+        parent = argument.parent
+        if parent and parent.counts_at_most and argument.points > 0:
+            taken[parent.pk] += 1
+            if taken[parent.pk] > parent.counts_at_most:
+                surplus.add(argument.pk)
+    return [argument for argument in made if argument.pk not in surplus]
+
+
+def argument_sum(made: Iterable[Argument]) -> Decimal:
+    return sum((argument.points for argument in counted_arguments(made)), ZERO)
+
+
+def total_points(
+    question: Question, arguments: Iterable[Argument], adjustment: Decimal = ZERO
+) -> Decimal:
+    return _bounded(question, argument_sum(arguments), adjustment)
+
+
+def item_points(
+    question: Question, items: Iterable[RubricItem], adjustment: Decimal = ZERO
+) -> Decimal:
+    start = question.max_points if question.starts_from_full else ZERO
+    return _bounded(question, sum((item.points for item in items), start), adjustment)
+
+
+def can_go_unread(arguments: Iterable[Argument]) -> bool:
+    """An essay that has earned nothing must be read: it may make points that nobody else did."""
+    return argument_sum(arguments) > 0
+
+
+def refresh_totals(action: Action, answer_ids: Collection[int] | None = None) -> None:
+    """Sum anew the marks that follow the rubric. One with nothing left to rest on is ungraded."""
+    question = action.question
+    following = Mark.objects.filter(
+        Q(follows_arguments=True) | ~Q(items=[]),
+        answer__question=question,
+        answer__is_current=True,
+        is_current=True,
+    )
+    marks = list(following if answer_ids is None else following.filter(answer__in=answer_ids))
+    if not marks:
+        return
+    made, items = confirmed_arguments(question, answer_ids), live_items(question).in_bulk()
+    outdated = {}
+    for mark in marks:
+        if mark.follows_arguments:
+            stands = mark.was_shown or can_go_unread(made[mark.answer_id])
+            points = total_points(question, made[mark.answer_id], mark.adjustment)
+        else:
+            used = [items[pk] for pk in mark.items if pk in items]
+            stands, points = bool(used), item_points(question, used, mark.adjustment)
+        if mark.points != (points if stands else None):
+            outdated[mark.pk] = mark
+            mark.pk, mark.points = None, points if stands else None
+    # Not retired by this action: undo sums again instead of bringing an old sum back.
+    Mark.objects.filter(pk__in=outdated).update(is_current=False)
+    append(action, list(outdated.values()))
+
+
+def _bounded(question: Question, earned: Decimal, adjustment: Decimal) -> Decimal:
+    """The adjustment comes after the floor and the cap, so that it always has its effect."""
+    cap = question.max_points if question.cap is None else question.cap
+    adjusted = min(max(earned, question.floor), cap) + adjustment
+    return min(max(adjusted, ZERO), question.max_points)

@@ -1,0 +1,21 @@
+"""Routes below /courses/<course_id>/."""
+
+from django.urls import include, path
+
+from essaygrade.grading.urls import audit, course, essays, insight, short_answers
+from essaygrade.grading.views import toolbar
+
+_question = [
+    path("undo", toolbar.undo, name="undo"),
+    *course.question,
+    *short_answers.question,
+    *essays.question,
+    *insight.question,
+]
+
+urlpatterns = [
+    path("names", toolbar.names, name="names"),
+    *course.course,
+    path("assessments/<int:assessment_id>/", include([*course.assessment, *audit.assessment])),
+    path("questions/<int:question_id>/", include(_question)),
+]

@@ -1,0 +1,5 @@
+"""Routes of the blind audit."""
+
+from django.urls import URLPattern
+
+assessment: list[URLPattern] = []

@@ -1,0 +1,36 @@
+"""Routes for managing a course, its assessments and its questions."""
+
+from django.urls import path
+
+from essaygrade.grading.views import course as course_views
+from essaygrade.grading.views import (
+    deleting,
+    originals,
+    upload,
+)
+from essaygrade.grading.views import question as question_views
+
+course = [
+    path("", course_views.course, name="course"),
+    path("upload", upload.upload, name="upload"),
+]
+
+assessment = [
+    path("marks.csv", course_views.marks_file, {"extension": "csv"}, name="marks-csv"),
+    path("marks.xlsx", course_views.marks_file, {"extension": "xlsx"}, name="marks-xlsx"),
+    path("retry", course_views.retry_failed, name="retry-failed"),
+    path("delete", deleting.assessment, name="delete-assessment"),
+]
+
+question = [
+    path("", question_views.question, name="question"),
+    path("status", question_views.status, name="question-status"),
+    path("analyse", question_views.analyse, name="analyse"),
+    path("settings", question_views.settings, name="question-settings"),
+    path("delete", deleting.question, name="delete-question"),
+    path("originals/", originals.unreadable_list, name="originals"),
+    path("originals/<int:answer_id>", originals.original, name="original"),
+    path("originals/<int:answer_id>/mark", originals.mark, name="mark-original"),
+    path("originals/<int:answer_id>/<int:number>", originals.download, name="document"),
+    path("originals/<int:answer_id>/<int:number>/view", originals.view, name="view-document"),
+]

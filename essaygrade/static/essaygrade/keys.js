@@ -1,0 +1,92 @@
+// Shortcuts. A key presses the control whose data-key names it, or focuses the field.
+// Inside a [data-item], it acts only on the item that has the focus; j and k go between items.
+"use strict";
+
+const sheet = document.getElementById("shortcuts");
+const enabled = sheet.querySelector("[type=checkbox]");
+const TYPED_IN = "textarea, select, input:not([type=checkbox], [type=radio])";
+let saving = 0;
+let waiting = [];
+
+// A frame that may not use storage throws on any access to it.
+try {
+  enabled.checked = localStorage.getItem("shortcuts") !== "off";
+  enabled.addEventListener("change", () => localStorage.setItem("shortcuts", enabled.checked ? "on" : "off"));
+} catch {}
+
+const visible = (selector) => [...document.querySelectorAll(selector)].filter((one) => one.checkVisibility());
+const subject = () => {
+  const focused = document.activeElement.closest("[data-subject]");
+  return (focused ?? document.querySelector("[data-subject]"))?.dataset.subject;
+};
+
+function step(by) {
+  const items = visible("[data-item]");
+  const place = items.indexOf(document.activeElement.closest("[data-item]"));
+  const next = place < 0 ? items.find((item) => item.getBoundingClientRect().top > 0) : items[place + by];
+  next?.focus();
+  return items.length > 0;
+}
+
+function press(key) {
+  if (key === "j" || key === "k") return step(key === "j" ? 1 : -1);
+  const item = document.activeElement.closest("[data-item]");
+  const controls = visible(`[data-key="${CSS.escape(key)}"]:not(:disabled)`);
+  const within = (scope) => controls.find((control) => control.closest("[data-item]") === scope);
+  const control = within(item) ?? within(null);
+  if (control?.matches(TYPED_IN)) control.focus();
+  else control?.click();
+  return Boolean(control);
+}
+
+document.addEventListener("keydown", (event) => {
+  const field = event.target.closest(TYPED_IN);
+  // AltGr, which some layouts need for "]", arrives as Ctrl and Alt together.
+  const hasCommand = (event.ctrlKey && !event.altKey) || event.metaKey;
+  if (document.querySelector("dialog[open]") || event.isComposing) return;
+  if (field) {
+    if (event.key === "Escape") (field.closest("[data-item]") ?? field.closest("[tabindex]"))?.focus(), field.blur();
+    if (event.key === "Enter" && hasCommand) field.form?.requestSubmit(field.form.querySelector("button:not([type=button])"));
+    return;
+  }
+  const isUndo = hasCommand && event.key === "z";
+  const hasAlt = event.altKey && !event.ctrlKey;
+  if (!isUndo && (hasCommand || hasAlt || event.key.length > 1 || !enabled.checked)) return;
+  const key = isUndo ? "u" : event.key;
+  if (event.repeat && key !== "j" && key !== "k") return;
+  if (saving) waiting.push({ key, about: subject() });
+  else if (press(key)) event.preventDefault();
+});
+
+document.addEventListener("htmx:beforeSend", (event) => {
+  const { xhr, requestConfig } = event.detail;
+  if (requestConfig.verb !== "post") return;
+  saving += 1;
+  xhr.addEventListener("loadend", () => setTimeout(() => {
+    saving -= 1;
+    if (xhr.status !== 200 || xhr.getResponseHeader("HX-Redirect") || xhr.getResponseHeader("HX-Refresh")) waiting = [];
+    // A key that was pressed during a save must not land on an answer that has only just appeared.
+    while (waiting.length && !saving) {
+      const { key, about } = waiting.shift();
+      if (key === "u" || about === subject()) press(key);
+    }
+  }, htmx.config.defaultSettleDelay + 5));
+});
+
+document.getElementById("show-shortcuts").addEventListener("click", () => {
+  const list = sheet.querySelector("dl");
+  const rows = new Map(visible("[data-item]").length ? [["j", list.dataset.next], ["k", list.dataset.previous]] : []);
+  for (const control of visible("main [data-key], #show-shortcuts")) {
+    const does = control.dataset.does ?? control.ariaLabel ?? control.textContent;
+    if (!rows.has(control.dataset.key)) rows.set(control.dataset.key, does);
+  }
+  rows.set("Esc", list.dataset.escape).set("Ctrl+Enter", list.dataset.submit);
+  const made = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+  const rank = ([key]) => (key.length > 1 ? 3 : /\d/.test(key) ? 0 : /[a-z]/.test(key) ? 1 : 2);
+  list.replaceChildren(...[...rows].sort((a, b) => rank(a) - rank(b)).flatMap(([key, does]) => {
+    const term = made("dt", "");
+    term.append(made("kbd", /^[A-Z]$/.test(key) ? `Shift+${key}` : key));
+    return [term, made("dd", does)];
+  }));
+  sheet.showModal();
+});

@@ -1,0 +1,65 @@
+// Sending a change, and what happens when it is not saved.
+"use strict";
+
+const failure = document.getElementById("failure");
+const conflict = document.getElementById("conflict");
+let resend = null;
+
+function showFailure(text, canRetry = false) {
+  failure.querySelector("span").textContent = text;
+  failure.querySelector("#retry").hidden = !canRetry;
+  failure.hidden = false;
+  for (const stale of document.querySelectorAll("main > .notice.success")) stale.remove();
+}
+
+// It presses the same button again, so that what has been typed since goes too.
+function remember({ elt, triggeringEvent }) {
+  resend = (overrule) => {
+    const amend = (event) => overrule && event.detail.formData.set("overrule", "true");
+    elt.addEventListener("htmx:configRequest", amend, { once: true });
+    if (triggeringEvent?.type === "submit") triggeringEvent.target.requestSubmit(triggeringEvent.submitter);
+    else htmx.trigger(elt, triggeringEvent?.type ?? "click");
+  };
+}
+
+function fail(requestConfig, reason, isPassing) {
+  const isSave = requestConfig.verb === "post";
+  if (isSave) remember(requestConfig);
+  showFailure(isSave ? `${failure.dataset.notSaved} ${reason}` : reason, isSave && isPassing);
+}
+
+failure.querySelector("#dismiss").addEventListener("click", () => { failure.hidden = true; });
+failure.querySelector("#retry").addEventListener("click", () => resend(false));
+
+conflict.addEventListener("close", () => {
+  if (conflict.returnValue === "mine") resend(true);
+  if (conflict.returnValue === "theirs") location.reload();
+});
+
+document.addEventListener("htmx:configRequest", (event) => {
+  // Read at each request, because signing in again in another tab changes it.
+  // The last, as Django does, should an unpartitioned cookie linger beside the partitioned one.
+  const token = document.cookie.match(/.*\bessaygrade_csrf=([^;]+)/);
+  if (token) event.detail.headers["X-CSRFToken"] = token[1];
+  if (event.detail.verb === "post") failure.hidden = true;
+});
+
+document.addEventListener("htmx:responseError", (event) => {
+  const { xhr, requestConfig } = event.detail;
+  if (xhr.status === 409) {
+    remember(requestConfig);
+    conflict.querySelector("#conflict-reason").textContent = xhr.responseText;
+    conflict.returnValue = "";
+    conflict.showModal();
+    return;
+  }
+  const isExplained = (xhr.getResponseHeader("Content-Type") || "").startsWith("text/plain");
+  const reason = isExplained ? xhr.responseText : failure.dataset.unexplained.replace("{status}", xhr.status);
+  fail(requestConfig, reason, xhr.status !== 422);
+});
+
+document.addEventListener("htmx:sendError", (event) => {
+  const { elt, requestConfig } = event.detail;
+  if (elt.id === "upload") showFailure(failure.dataset.fileUnsent);
+  else fail(requestConfig, failure.dataset.unreachable, true);
+});
