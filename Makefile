@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-quality test-large lint format
+.PHONY: setup demo test test-quality test-large lint format messages compile-messages
 
 setup: .venv/.ready
 
@@ -35,3 +35,9 @@ lint: setup
 format: setup
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+messages: setup
+	$(BIN)/essaygrade translate "$(LOCALE)" --folder essaygrade/locale
+
+compile-messages: setup
+	$(BIN)/essaygrade translate "$(LOCALE)" --folder essaygrade/locale --compile
