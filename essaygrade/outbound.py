@@ -15,6 +15,7 @@ from urllib.parse import urljoin, urlsplit
 import requests
 import urllib3
 from django.conf import settings
+from django.utils.translation import gettext as _
 from requests.adapters import HTTPAdapter
 from urllib3.connection import HTTPConnection
 
@@ -76,7 +77,10 @@ class Reply:
         try:
             return json.loads(self.content)
         except ValueError:
-            raise OutboundError(f"{self.host} answered {self.status}, and not in JSON.") from None
+            raise OutboundError(
+                _("%(host)s answered %(status)s, and not in JSON.")
+                % {"host": self.host, "status": self.status}
+            ) from None
 
 
 def origin_of(url: str) -> str:
@@ -131,14 +135,14 @@ class Client:
         A request that may have been acted on is sent again only if `repeatable`, as a GET is.
         """
         repeatable = method == "GET" if repeatable is None else repeatable
-        for _ in range(_REDIRECTS + 1):
+        for _hop in range(_REDIRECTS + 1):
             reply = self._persist(method, url, credential, repeatable, limit, content)
             if not (300 <= reply.status < 400 and repeatable and "Location" in reply.headers):
                 return reply
             # A body can hold a secret, so it never follows a redirect.
             method, url = "GET", urljoin(url, reply.headers["Location"])
             content = {"headers": content.get("headers", {})}
-        raise OutboundError(f"{reply.host} redirects too many times.")
+        raise OutboundError(_("%(host)s redirects too many times.") % {"host": reply.host})
 
     def _persist(
         self,
@@ -162,7 +166,9 @@ class Client:
                 if not reply.is_throttled:
                     return reply
                 if tries == self._tries:
-                    raise OutboundError(f"{reply.host} is limiting requests. Try again later.")
+                    raise OutboundError(
+                        _("%(host)s is limiting requests. Try again later.") % {"host": reply.host}
+                    )
                 asked = reply.headers.get("Retry-After", "")
                 pause = int(asked) if asked.isdecimal() else pause
             time.sleep(min(pause, self._longest_pause))
@@ -177,12 +183,15 @@ class Client:
     ) -> Reply:
         origin = origin_of(url)
         if not origin:
-            raise OutboundError("An address is not a valid HTTP or HTTPS URL.")
+            raise OutboundError(_("An address is not a valid HTTP or HTTPS URL."))
         host = urlsplit(origin).netloc
         if origin.startswith("http:") and not self._private_network:
             raise OutboundError(
-                f"{host} does not use HTTPS. An administrator of essaygrade can allow that for an "
-                "LMS on a private network, in its invitation or its settings."
+                _(
+                    "%(host)s does not use HTTPS. An administrator of essaygrade can allow that "
+                    "for an LMS on a private network, in its invitation or its settings."
+                )
+                % {"host": host}
             )
         if credential and origin == origin_of(credential.home):
             content = _with_credential(method, content, credential)
@@ -192,12 +201,19 @@ class Client:
                 method, url, **content, timeout=timeout, stream=True, allow_redirects=False
             ) as response:
                 if response.status_code >= 500:
-                    raise Uncertain(f"{host} answered with error {response.status_code}.")
+                    raise Uncertain(
+                        _("%(host)s answered with error %(status)s.")
+                        % {"host": host, "status": response.status_code}
+                    )
                 body = _body(response, limit, time.monotonic() + timeout * _TIMEOUTS_PER_REPLY)
         except requests.exceptions.SSLError:
-            raise OutboundError(f"The TLS certificate of {host} could not be verified.") from None
+            raise OutboundError(
+                _("The TLS certificate of %(host)s could not be verified.") % {"host": host}
+            ) from None
         except (requests.RequestException, urllib3.exceptions.HTTPError):
-            raise NoAnswer(f"{host} could not be reached, or did not answer in time.") from None
+            raise NoAnswer(
+                _("%(host)s could not be reached, or did not answer in time.") % {"host": host}
+            ) from None
         following = response.links.get("next", {}).get("url")
         next_page = urljoin(url, following) if following else ""
         return Reply(host, response.status_code, response.headers, body, next_page)
@@ -220,7 +236,9 @@ def _body(response: requests.Response, limit: int, deadline: float) -> bytes:
     while chunk := response.raw.read1(1 << 16, decode_content=True):
         body += chunk
         if len(body) > limit:
-            raise TooLarge(f"It is larger than the limit of {limit >> 20} MB.")
+            raise TooLarge(
+                _("It is larger than the limit of %(limit)s MB.") % {"limit": limit >> 20}
+            )
         if time.monotonic() > deadline:
             raise requests.Timeout
     return bytes(body)
@@ -253,8 +271,11 @@ def _connect(host: str, port: int, private_network: bool) -> socket.socket:
     addresses = [str(entry[4][0]) for entry in found]
     if not all(is_allowed(address, private_network) for address in addresses):
         raise OutboundError(
-            f"{host} is not a public address. An administrator of essaygrade can allow an LMS "
-            "on a private network, though never a link-local address."
+            _(
+                "%(host)s is not a public address. An administrator of essaygrade can allow an "
+                "LMS on a private network, though never a link-local address."
+            )
+            % {"host": host}
         )
     for address in addresses:
         try:

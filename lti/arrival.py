@@ -7,6 +7,8 @@ from typing import Any
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pylti1p3.exception import LtiException
 
 from essaygrade.courses.api import Refused, create_course, set_role
@@ -24,7 +26,7 @@ __all__ = ["arrive", "course_role"]
 
 _ROSTER_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 _GRADES_CLAIM = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
-_ROLE_UNKNOWN = (
+_ROLE_UNKNOWN = gettext_noop(
     "The course's roster could not be read, so for now you can grade but not manage. Open "
     "essaygrade again; if this stays, ask its administrator to run the connection check."
 )
@@ -36,9 +38,9 @@ def arrive(
     """The launch decides the role anew each time, so it also downgrades and revokes."""
     roles = claims[f"{CLAIM}roles"]
     if not claim(claims, "context").get("id"):
-        raise LtiException("it does not come from a course")
+        raise LtiException(_("it does not come from a course"))
     if not isinstance(roles, list):
-        raise LtiException("its roles are malformed")
+        raise LtiException(_("its roles are malformed"))
     with transaction.atomic():
         # Two first launches at once must not make two courses.
         Deployment.objects.select_for_update().get(pk=deployment.pk)
@@ -50,7 +52,7 @@ def arrive(
     if reads_roster and vendors.dialect_of(link.platform).lists_assistants_as_learners:
         role, roster = _instructor_or_assistant(link, identity)
         if warn and not roster and role == Role.ASSISTANT:
-            warn(_ROLE_UNKNOWN)
+            warn(_(_ROLE_UNKNOWN))
     elif reads_roster:
         enqueue(course, ROSTER_JOB, link.pk)
     with transaction.atomic():
@@ -92,7 +94,7 @@ def _identity(deployment: Deployment, claims: dict[str, Any]) -> Identity:
     dialect = vendors.dialect_of(deployment.platform)
     identity.lms_id = dialect.user_id(claims["sub"], claim(claims, "custom"))
     identity.save()
-    identity.user.display_name = str(claims.get("name") or "LMS user")
+    identity.user.display_name = str(claims.get("name") or _("LMS user"))
     identity.user.save(update_fields=["display_name"])
     return identity
 
@@ -102,7 +104,7 @@ def _link(deployment: Deployment, claims: dict[str, Any]) -> CourseLink:
     context = claim(claims, "context")
     link = deployment.course_links.filter(context_id=context["id"]).first()
     if link is None:
-        course = create_course(str(context.get("title") or context.get("label") or "LMS course"))
+        course = create_course(str(context.get("title") or context.get("label") or _("LMS course")))
         link = CourseLink(deployment=deployment, context_id=context["id"], course=course)
     link.roster_url = link.line_items_url = ""
     if deployment.platform.token_url:

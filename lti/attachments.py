@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, read_document
 from essaygrade.answers.records import DocumentRecord
 from essaygrade.courses.api import Refused
@@ -24,8 +26,12 @@ def fetch_document(
     except NotConnected:
         raise
     except TooLarge:
-        limit = f"It is larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MB. Open it in the LMS."
+        limit = _("It is larger than the limit of %(limit)s MB. Open it in the LMS.") % {
+            "limit": MAX_DOCUMENT_BYTES >> 20
+        }
         # With its size, or it would pass for the smaller file of that name that it replaced.
         return DocumentRecord(f"{name} ({size:,} bytes)", b"", problem=limit)
     except Refused as refusal:
-        return Undownloaded(name, b"", problem=f"It could not be downloaded. {refusal}")
+        return Undownloaded(
+            name, b"", problem=_("It could not be downloaded. %(reason)s") % {"reason": refusal}
+        )

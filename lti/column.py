@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
@@ -37,8 +38,11 @@ class Column(Gradebook):
         self._label = f"{assessment.title[:240]} (essaygrade)"
         # A copied course keeps its columns' IDs, and another site may reuse our numbers.
         self._resource_id = f"essaygrade-{assessment.pk}-{assessment.created_at:%Y%m%d%H%M%S}"
-        self.destination = f"the gradebook column “{self._label}”"
-        self.notes = [f"essaygrade cannot tell whether {link.platform.lms_name} hides this column."]
+        self.destination = _("the gradebook column “%(column)s”") % {"column": self._label}
+        self.notes = [
+            _("essaygrade cannot tell whether %(lms)s hides this column.")
+            % {"lms": link.platform.lms_name}
+        ]
 
     @cached_property
     def _line_item(self) -> str:
@@ -109,12 +113,14 @@ class NoGradebook(Gradebook):
     """For an LMS that takes no grades from the tool: students see them here only."""
 
     key = "none"
-    destination = "students' own pages in essaygrade"
 
     def __init__(self) -> None:
+        self.destination = _("students' own pages in essaygrade")
         self.notes = [
-            "The LMS does not let essaygrade make a gradebook column, so nothing is written "
-            "there. Export a file to import into its gradebook."
+            _(
+                "The LMS does not let essaygrade make a gradebook column, so nothing is written "
+                "there. Export a file to import into its gradebook."
+            )
         ]
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, TypeVar
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person, User
 from lti.attachments import Undownloaded
@@ -73,13 +75,18 @@ class Pull:
 
     def each(self, items: Collection[T]) -> Iterator[T]:
         for done, item in enumerate(items):
-            self.report(f"Reading {done + 1} of {len(items)}", 5 + 90 * done / len(items))
+            self.report(
+                _("Reading %(number)s of %(total)s") % {"number": done + 1, "total": len(items)},
+                5 + 90 * done / len(items),
+            )
             yield item
 
     def highest(self, attempts: Sequence[Sequence[Part]]) -> int:
         """Of attempts, oldest first, the place of the one that can still score the most."""
         if len(attempts) > 1 and any(part["mark"] is None for parts in attempts for part in parts):
-            self.note("Of several attempts not fully marked, the one that can score most was taken")
+            self.note(
+                _("Of several attempts not fully marked, the one that can score most was taken")
+            )
         ceilings = [
             sum(Decimal(part["mark"] or part["worth"] or 1) for part in parts) for parts in attempts
         ]
@@ -88,7 +95,7 @@ class Pull:
     def authors(self, lms_ids: Collection[object]) -> list[Person]:
         found = [self.people[key] for key in map(str, lms_ids) if key in self.people]
         if not found:
-            self.note("Left out, as not a student on the roster")
+            self.note(_("Left out, as not a student on the roster"))
         return found
 
 

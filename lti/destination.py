@@ -3,6 +3,8 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import Student, User
 from essaygrade.grading import outbox
@@ -30,8 +32,10 @@ class Destination:
             self.gradebook = self._connector.gradebook(self._activity, self._column)
         else:
             self.gradebook.notes.append(
-                "These answers came from a file, so the total covers only the questions here. If "
-                "the LMS has a column for the same work, give one of the two no weight."
+                _(
+                    "These answers came from a file, so the total covers only the questions here. "
+                    "If the LMS has a column for the same work, give one of the two no weight."
+                )
             )
         self.is_anonymous = self.source is not None and self.source.is_anonymous
 
@@ -56,8 +60,8 @@ class Destination:
             and recipient.attempt
             and self._connector.has_newer_work(self._activity, recipient)
         )
-        if is_superseded and RESUBMITTED not in entry.warning:
-            return replace(entry, warning=f"{entry.warning} {RESUBMITTED}".strip())
+        if is_superseded and _(RESUBMITTED) not in entry.warning:
+            return replace(entry, warning=f"{entry.warning} {_(RESUBMITTED)}".strip())
         return entry
 
     def current_parts(self, student: Student) -> list[Part] | None:

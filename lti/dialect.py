@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import User
 from lti.addresses import Addresses
@@ -17,10 +20,12 @@ class Dialect:
     """It launches them as instructors, so only launch and roster together tell what they are."""
     registers_on_another_host = False
     makes_deployments_later = True
-    roster_setting = "Allow the tool to use Names and Role Provisioning."
-    grades_setting = "Allow the tool to manage gradebook columns and scores."
-    token_setting = "Check the access token URL, and that the LMS can fetch the tool's public keys."
-    privacy_setting = "Share names and email addresses with the tool."
+    roster_setting = gettext_noop("Allow the tool to use Names and Role Provisioning.")
+    grades_setting = gettext_noop("Allow the tool to manage gradebook columns and scores.")
+    token_setting = gettext_noop(
+        "Check the access token URL, and that the LMS can fetch the tool's public keys."
+    )
+    privacy_setting = gettext_noop("Share names and email addresses with the tool.")
 
     def user_id(self, subject: str, custom: dict[str, Any]) -> str:
         """The person's identifier in the REST API, or "" if it is not known."""
@@ -52,7 +57,7 @@ class Dialect:
         return Column(link, assessment)
 
     def connector(self, link: CourseLink, user: User, *, patient: bool) -> Connector:
-        raise NotConnected("essaygrade can pull from Moodle and Canvas only. Upload a file.")
+        raise NotConnected(_("essaygrade can pull from Moodle and Canvas only. Upload a file."))
 
     def permission_url(self, platform: Platform, user: User, tool: Addresses) -> str:
         """Where an instructor answers NotAuthorised."""

@@ -3,6 +3,8 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.utils.translation import gettext as _
+
 from essaygrade.courses.api import Refused
 from essaygrade.outbound import Reply
 
@@ -28,7 +30,13 @@ def refusal_in(reply: Reply) -> str:
     error = errors[0] if isinstance(errors, list) else errors
     said = error.get("message") if isinstance(error, dict) else error
     said = said or body.get("reason") or body.get("error") or body.get("message")
-    return f"{reply.host} answered {reply.status}{f' ({str(said)[:160]})' if said else ''}."
+    if said:
+        return _("%(host)s answered %(status)s (%(reason)s).") % {
+            "host": reply.host,
+            "status": reply.status,
+            "reason": str(said)[:160],
+        }
+    return _("%(host)s answered %(status)s.") % {"host": reply.host, "status": reply.status}
 
 
 @contextmanager
@@ -40,4 +48,6 @@ def expecting_sense() -> Iterator[None]:
         # Only the place: the message can quote a student's text.
         trace = "".join(traceback.format_tb(error.__traceback__))
         logger.warning("An LMS's reply raised %s\n%s", type(error).__name__, trace)
-        raise LmsError(f"The LMS's reply was not as expected ({type(error).__name__}).") from error
+        raise LmsError(
+            _("The LMS's reply was not as expected (%(error)s).") % {"error": type(error).__name__}
+        ) from error

@@ -3,6 +3,8 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from lti.models import Platform, Vendor
 from lti.platforms import save_platform
@@ -17,15 +19,15 @@ class _UrlField(forms.URLField):
 
 class PlatformForm(forms.ModelForm):  # type: ignore[type-arg]
     deployment_ids = forms.CharField(
-        label="Deployment IDs",
+        label=gettext_lazy("Deployment IDs"),
         required=False,
-        help_text="Separated by spaces. One that is saved cannot be removed.",
+        help_text=gettext_lazy("Separated by spaces. One that is saved cannot be removed."),
     )
     api_secret = forms.CharField(
-        label="Web-service token or API key secret",
+        label=gettext_lazy("Web-service token or API key secret"),
         required=False,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text="Stored encrypted. Leave it empty to keep the one that is stored.",
+        help_text=gettext_lazy("Stored encrypted. Leave it empty to keep the one that is stored."),
     )
 
     class Meta:
@@ -37,22 +39,31 @@ class PlatformForm(forms.ModelForm):  # type: ignore[type-arg]
         )
         field_classes = dict.fromkeys(_URLS, _UrlField)
         labels = {
-            "vendor": "LMS",
-            "issuer": "Issuer (Moodle: Platform ID)",
-            "client_id": "Client ID",
-            "accepts_new_deployments": "Accept other deployments of this client ID",
-            "auth_url": "Authentication request URL",
-            "keyset_url": "Public keyset URL",
-            "token_url": "Access token URL",
-            "private_network": "The LMS is on a private network",
-            "api_url": "The LMS's address",
-            "api_client_id": "API key ID (Canvas only)",
+            "name": gettext_lazy("Name"),
+            "vendor": gettext_lazy("LMS"),
+            "issuer": gettext_lazy("Issuer (Moodle: Platform ID)"),
+            "client_id": gettext_lazy("Client ID"),
+            "accepts_new_deployments": gettext_lazy("Accept other deployments of this client ID"),
+            "auth_url": gettext_lazy("Authentication request URL"),
+            "keyset_url": gettext_lazy("Public keyset URL"),
+            "token_url": gettext_lazy("Access token URL"),
+            "private_network": gettext_lazy("The LMS is on a private network"),
+            "api_url": gettext_lazy("The LMS's address"),
+            "api_client_id": gettext_lazy("API key ID (Canvas only)"),
         }
         help_texts = {
-            "accepts_new_deployments": "Canvas makes one for each account or course that adds it.",
-            "token_url": "Without it there is no roster and no release, only launches.",
-            "private_network": "Allows private addresses and plain HTTP for this LMS.",
-            "api_url": "The credential goes to this host only. Moodle's is its issuer.",
+            "accepts_new_deployments": gettext_lazy(
+                "Canvas makes one for each account or course that adds it."
+            ),
+            "token_url": gettext_lazy(
+                "Without it there is no roster and no release, only launches."
+            ),
+            "private_network": gettext_lazy(
+                "Allows private addresses and plain HTTP for this LMS."
+            ),
+            "api_url": gettext_lazy(
+                "The credential goes to this host only. Moodle's is its issuer."
+            ),
         }
 
     def __init__(self, data: Any, platform: Platform | None) -> None:
@@ -66,10 +77,10 @@ class PlatformForm(forms.ModelForm):  # type: ignore[type-arg]
         super().clean()
         given = self.cleaned_data
         if not (given.get("deployment_ids") or given.get("accepts_new_deployments")):
-            self.add_error("deployment_ids", "Give one, or accept other deployments.")
+            self.add_error("deployment_ids", _("Give one, or accept other deployments."))
         is_plain = any(str(given.get(name)).startswith("http:") for name in _URLS)
         if is_plain and given.get("token_url") and not given.get("private_network"):
-            self.add_error("private_network", "An LMS without HTTPS needs this.")
+            self.add_error("private_network", _("An LMS without HTTPS needs this."))
         if given.get("api_secret"):
             if given.get("vendor") == Vendor.MOODLE and "api_url" not in self.errors:
                 given["api_url"] = given.get("api_url") or given.get("issuer")
@@ -77,7 +88,7 @@ class PlatformForm(forms.ModelForm):  # type: ignore[type-arg]
             needed += ["api_client_id"] * (given.get("vendor") == Vendor.CANVAS)
             for name in needed:
                 if not given.get(name) and name not in self.errors:
-                    self.add_error(name, "This is needed to use the token or secret.")
+                    self.add_error(name, _("This is needed to use the token or secret."))
 
     def store(self) -> Platform:
         platform: Platform = self.instance

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, TypedDict
 
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person
 from essaygrade.grading.results import MarkedAnswer
 
-GRADE = "Grade"
-COMMENT = "Comment"
-RESUBMITTED = "They have changed their work or submitted again since this was pulled."
+GRADE = gettext_noop("Grade")
+COMMENT = gettext_noop("Comment")
+RESUBMITTED = gettext_noop("They have changed their work or submitted again since this was pulled.")
 
 Fields = dict[str, str]
 """What a write replaces, by names that the instructor can read. An empty field is ""."""

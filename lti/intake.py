@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.api import withdraw_answers
@@ -11,8 +14,8 @@ from essaygrade.answers.comparison import Stored, compare
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers.questions import QuestionDraft
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
-from essaygrade.grading.filters import counted
 from essaygrade.grading.importing import graded_changes, import_class
+from essaygrade.wording import grouped
 from lti.authors import Authors, Placed
 from lti.connector import Pull, Response, Work
 from lti.gradebook import rounded
@@ -31,11 +34,21 @@ class Intake:
 
     @property
     def summary(self) -> str:
+        new, replaced = self._new, self._replaced
         parts = [
-            self._new and f"added {counted(self._new, 'answer')}",
-            self._replaced and f"replaced {counted(self._replaced, 'answer')} with a newer version",
+            new
+            and ngettext("added %(count)s answer", "added %(count)s answers", new)
+            % {"count": grouped(new)},
+            replaced
+            and ngettext(
+                "replaced %(count)s answer with a newer version",
+                "replaced %(count)s answers with a newer version",
+                replaced,
+            )
+            % {"count": grouped(replaced)},
         ]
-        return (", ".join(part for part in parts if part) or "nothing was added").capitalize() + "."
+        listed = ", ".join(part for part in parts if part)
+        return f"{capfirst(listed)}." if listed else _("Nothing was added.")
 
     @transaction.atomic
     def store(self, works: Sequence[Work]) -> None:
@@ -82,7 +95,7 @@ class Intake:
     def _would_lose_a_file(self, placed: Placed, stored: dict[int, dict[str, Answer]]) -> bool:
         would = placed.work.lacks_download and bool(stored[placed.student.pk])
         if would:
-            self._pull.note("Left as they were, because a file could not be downloaded")
+            self._pull.note(_("Left as they were, because a file could not be downloaded"))
         return would
 
     def _key(self, response: Response) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from django.utils.translation import ngettext
+
 from essaygrade.answers.models import Answer
 from essaygrade.answers.versions import bare
 from essaygrade.courses.api import Refused
@@ -32,9 +34,16 @@ def require_same_work(placed: Sequence[Placed], stored: Mapping[int, Mapping[str
         if theirs and ours:
             agreeing.append(any(text.startswith(start) for text in theirs for start in ours))
     if len(agreeing) >= _ENOUGH_TO_JUDGE and 2 * sum(agreeing) < len(agreeing):
+        count, total = sum(agreeing), len(agreeing)
         raise WrongActivity(
-            f"Only {sum(agreeing)} of {len(agreeing)} students wrote there what the file has, so "
-            "it seems to be another activity. Nothing changed; pull it as a new assessment."
+            ngettext(
+                "Only %(count)s of %(total)s students wrote there what the file has, so it seems "
+                "to be another activity. Nothing changed; pull it as a new assessment.",
+                "Only %(count)s of %(total)s students wrote there what the file has, so it seems "
+                "to be another activity. Nothing changed; pull it as a new assessment.",
+                count,
+            )
+            % {"count": count, "total": total}
         )
 
 

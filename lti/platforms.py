@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.translation import gettext as _
 from pylti1p3.deployment import Deployment as LibraryDeployment
 from pylti1p3.exception import LtiException
 from pylti1p3.registration import Registration
@@ -58,7 +59,7 @@ def save_platform(platform: Platform, deployment_ids: Iterable[str], api_secret:
 @transaction.atomic
 def remove_platform(platform: Platform) -> None:
     if Identity.objects.filter(deployment__platform=platform).exists():
-        raise Refused("Courses have been opened from this LMS, so its registration must stay.")
+        raise Refused(_("Courses have been opened from this LMS, so its registration must stay."))
     platform.delete()
 
 
@@ -67,7 +68,7 @@ def find_platform(issuer: str, client_id: str | None) -> Platform:
     platforms = Platform.objects.filter(issuer=issuer)
     found = list(platforms.filter(client_id=client_id) if client_id else platforms)
     if len(found) != 1:
-        raise LtiException("this LMS and client ID are not registered here")
+        raise LtiException(_("this LMS and client ID are not registered here"))
     return found[0]
 
 
@@ -102,7 +103,10 @@ class RegisteredPlatforms(ToolConfAbstract[Any]):
         platform = find_platform(iss, client_id)
         is_known = platform.deployments.filter(key=deployment_id).exists()
         if not (is_known or platform.accepts_new_deployments):
-            raise LtiException(f"deployment {deployment_id} is not registered here")
+            raise LtiException(
+                _("deployment %(deployment_id)s is not registered here")
+                % {"deployment_id": deployment_id}
+            )
         return LibraryDeployment().set_deployment_id(deployment_id)
 
     def find_registration_by_issuer(self, iss: str, *args: Any, **kwargs: Any) -> Registration:

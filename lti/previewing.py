@@ -1,5 +1,8 @@
 """The preview job: what releasing would change for each person. It writes nothing to the LMS."""
 
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Person, Role
 from essaygrade.grading import outbox
@@ -18,7 +21,7 @@ def preview(run: Run) -> None:
     release = Release.objects.filter(pk=run.job.subject_id, previewed_at=None).first()
     if release is None:
         return
-    run.report("Reading the roster", 0)
+    run.report(_("Reading the roster"), 0)
     with expecting_sense():
         sync_roster(release.assessment.course.lms)
         destination = Destination(release.assessment, release.previewed_by)
@@ -28,15 +31,21 @@ def preview(run: Run) -> None:
     earlier = outbox.delivered().filter(release__assessment=release.assessment)
     if moved := earlier.exclude(release__gradebook__in=[gradebook.key, "none"]).last():
         release.notes.append(
-            f"An earlier release went to {moved.release.destination}. Remove those grades, or "
-            "they count twice."
+            _(
+                "An earlier release went to %(destination)s. Remove those grades, or they count "
+                "twice."
+            )
+            % {"destination": moved.release.destination}
         )
 
     results = results_of(release.assessment)
     rows = _Rows(release, destination, Totals(release.assessment, results))
     deliveries = []
     for done, result in enumerate(results):
-        run.report(f"Comparing {done + 1} of {len(results)}", 100 * done / len(results))
+        run.report(
+            _("Comparing %(number)s of %(total)s") % {"number": done + 1, "total": len(results)},
+            100 * done / len(results),
+        )
         deliveries += rows.of(result)
     release.notes += rows.strays(results)
     outbox.store_preview(release, deliveries)
@@ -52,7 +61,7 @@ class _Rows:
         people = list(student.people.all())
         shared = {"release": self.release, "student": student, "marks": result.marks}
         if not people:
-            reason = "Not matched to the roster."
+            reason = _("Not matched to the roster.")
             return [Delivery(**shared, label=str(student), state=DeliveryState.HELD, reason=reason)]
         rows = []
         for number, person in enumerate(people, 1):
@@ -73,20 +82,32 @@ class _Rows:
         labels = [one.label for person, one in self.earlier.items() if person not in matched]
         if not labels:
             return []
+        names = ", ".join(labels)
         return [
-            f"A grade released earlier stays in the LMS for {', '.join(labels)}, who no longer "
-            "has an answer here. Remove it there."
+            ngettext(
+                "A grade released earlier stays in the LMS for %(names)s, who no longer has an "
+                "answer here. Remove it there.",
+                "A grade released earlier stays in the LMS for %(names)s, who no longer has an "
+                "answer here. Remove it there.",
+                len(labels),
+            )
+            % {"names": names}
         ]
 
     def _label(self, result: Result, person: Person, member_number: int) -> str:
         author = str(result.student)
         if self.destination.is_anonymous:
-            return f"{author}, member {member_number}" if member_number else author
+            return (
+                _("%(author)s, member %(member_number)s")
+                % {"author": author, "member_number": member_number}
+                if member_number
+                else author
+            )
         return f"{person} ({author})" if member_number else str(person)
 
     def _fill(self, row: Delivery, result: Result, person: Person) -> None:
         if person.role != Role.STUDENT:
-            raise Incomplete("No longer a student in this course.")
+            raise Incomplete(_("No longer a student in this course."))
         parts = None if result.ungraded else self.destination.current_parts(result.student)
         grade = self.totals.grade(result, parts)
         row.total, row.out_of, row.working = grade.total, self.totals.out_of, grade.working
@@ -108,8 +129,12 @@ class _Rows:
             row.state, row.reason = DeliveryState.UNCHANGED, entry.note
         elif foreign(entry, row.fields, entry.automatic | ours):
             row.state = DeliveryState.CONFLICT
-            since = "has changed since the last release" if last else "was not put there from here"
-            row.reason = f"What the LMS holds {since}. {entry.warning}".strip()
+            doubt = (
+                _("What the LMS holds has changed since the last release.")
+                if last
+                else _("What the LMS holds was not put there from here.")
+            )
+            row.reason = f"{doubt} {entry.warning}".strip()
         elif entry.warning and not is_there:
             row.state, row.reason = DeliveryState.CONFLICT, entry.warning
         else:

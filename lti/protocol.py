@@ -11,6 +11,7 @@ from typing import Any, cast
 import jwt
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from pylti1p3.contrib.django.message_launch import DjangoMessageLaunch
 from pylti1p3.contrib.django.oidc_login import DjangoOIDCLogin
 from pylti1p3.exception import LtiException
@@ -52,16 +53,16 @@ def accept_launch(request: HttpRequest) -> tuple[Deployment, dict[str, Any]]:
     launch = _Launch(request, RegisteredPlatforms(), session_service=_NoSession())
     claims = dict(launch.validate().get_launch_data())
     if not launch.is_resource_launch():
-        raise LtiException("only a resource link launch is supported")
+        raise LtiException(_("only a resource link launch is supported"))
     platform = find_platform(launch.get_iss(), launch.get_client_id())
-    consumed, _ = PendingLaunch.objects.filter(
+    consumed = PendingLaunch.objects.filter(
         platform=platform,
         state=request.POST["state"],
         nonce=claims["nonce"],
         expires_at__gte=timezone.now(),
-    ).delete()
+    ).delete()[0]
     if not consumed:
-        raise LtiException("it has been used already, has expired, or answers another login")
+        raise LtiException(_("it has been used already, has expired, or answers another login"))
     key = str(claims[f"{CLAIM}deployment_id"])[:255]
     return platform.deployments.get_or_create(key=key)[0], claims
 
@@ -99,13 +100,13 @@ class _Launch(DjangoMessageLaunch):
     def validate_state(self) -> Any:
         state = self._get_request_param("state")
         if not state or self._cookie_service.get_cookie(state) != state:
-            raise LtiException("this browser did not start it, or blocks essaygrade's cookies")
+            raise LtiException(_("this browser did not start it, or blocks essaygrade's cookies"))
         return self
 
     def validate_jwt_format(self) -> Any:
         super().validate_jwt_format()
         if not all(isinstance(part, dict) for part in self._jwt.values()):
-            raise LtiException("its token is malformed")
+            raise LtiException(_("its token is malformed"))
         return self
 
     def get_client_id(self) -> str:
@@ -115,17 +116,17 @@ class _Launch(DjangoMessageLaunch):
         # OpenID Connect: with several audiences, azp says whom the token was issued to.
         client_id = claims.get("azp") or (audiences[0] if len(audiences) == 1 else None)
         if not isinstance(client_id, str) or client_id not in audiences:
-            raise LtiException("it is meant for another client")
+            raise LtiException(_("it is meant for another client"))
         return client_id
 
     def fetch_public_key(self, key_set_url: str) -> Any:
         try:
             return {"keys": fetch_keys(find_platform(self.get_iss(), self.get_client_id()))}
         except Refused as error:
-            raise LtiException("the LMS's public keys could not be fetched") from error
+            raise LtiException(_("the LMS's public keys could not be fetched")) from error
 
     def validate_jwt_signature(self) -> Any:
-        key, _ = self.get_public_key()
+        key = self.get_public_key()[0]
         try:
             jwt.decode(
                 self._get_id_token(),
@@ -136,5 +137,7 @@ class _Launch(DjangoMessageLaunch):
                 options={"require": ["exp", "iat", "sub", "nonce"]},
             )
         except jwt.PyJWTError as error:
-            raise LtiException(f"its token is not valid ({error})") from error
+            raise LtiException(
+                _("its token is not valid (%(reason)s)") % {"reason": error}
+            ) from error
         return self

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from django.utils.translation import gettext as _
+
 from essaygrade.courses.roster import learners
 from essaygrade.jobs.tasks import Run
+from essaygrade.wording import grouped
 from lti import vendors
 from lti.connector import Pull, Work
 from lti.errors import LmsError, expecting_sense
@@ -22,13 +25,15 @@ def pull(run: Run) -> None:
     if source is None:
         return
     link = source.course.lms
-    run.report("Reading the roster", 0)
+    run.report(_("Reading the roster"), 0)
     sync_roster(link)
     people = {person.lms_id: person for person in learners(source.course)}
     if "" in people:
         raise LmsError(
-            "The roster lacks the LMS's own user IDs. An administrator's connection check names "
-            "the setting."
+            _(
+                "The roster lacks the LMS's own user IDs. An administrator's connection check "
+                "names the setting."
+            )
         )
     with expecting_sense():
         connector = vendors.connector(link, source.requested_by)
@@ -38,13 +43,13 @@ def pull(run: Run) -> None:
     progress = Pull(people, run.report)
     intake = Intake(source, progress)
     for batch in _batches(connector.work(activity, progress)):
-        run.report("Storing the answers", 97)
+        run.report(_("Storing the answers"), 97)
         try:
             intake.store(batch)
         except WrongActivity:
             stop_pulling(source)
             raise
-    notes = [f"{what}: {count:,}." for what, count in progress.counts.items()]
+    notes = [f"{what}: {grouped(count)}." for what, count in progress.counts.items()]
     finish_pull(source, activity, [intake.summary, *notes], intake.withheld)
 
 

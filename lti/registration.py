@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from essaygrade.courses.api import Refused
 from essaygrade.outbound import Client, Credential, origin_of
@@ -42,10 +43,10 @@ def register(tool: Addresses, token: str, configuration_url: str, lms_token: str
     invitation = open_invitations.filter(token_digest=_digest(token)).first()
     if invitation and not configuration_url:
         raise Refused(
-            "This link is for your LMS to open. Paste it into its dynamic registration field."
+            _("This link is for your LMS to open. Paste it into its dynamic registration field.")
         )
     if invitation is None or not open_invitations.filter(pk=invitation.pk).delete()[0]:
-        raise Refused("This invitation is wrong, used or expired. Ask for a new one.")
+        raise Refused(_("This invitation is wrong, used or expired. Ask for a new one."))
     try:
         with expecting_sense():
             return _register(tool, invitation, configuration_url, lms_token)
@@ -62,7 +63,10 @@ def _register(
         "GET", configuration_url, Credential(configuration_url, lms_token), limit=_MAX_REPLY_BYTES
     )
     if not reply.is_ok:
-        raise Refused(f"{reply.host} answered {reply.status} when asked for its configuration.")
+        raise Refused(
+            _("%(host)s answered %(status)s when asked for its configuration.")
+            % {"host": reply.host, "status": reply.status}
+        )
     lms = reply.json()
     about = lms.get(_PLATFORM) or {}
     vendor = str(about.get("product_family_code"))
@@ -78,7 +82,10 @@ def _register(
         limit=_MAX_REPLY_BYTES,
     )
     if not reply.is_ok:
-        raise Refused(f"{reply.host} refused the registration with status {reply.status}.")
+        raise Refused(
+            _("%(host)s refused the registration with status %(status)s.")
+            % {"host": reply.host, "status": reply.status}
+        )
     granted = reply.json()
     # Moodle gives the deployment inside the tool's configuration, and Canvas beside it or never.
     deployment = (granted.get(_TOOL) or {}).get("deployment_id") or granted.get("deployment_id")
@@ -99,7 +106,7 @@ def _register(
     with transaction.atomic():
         # Or an invitation would be enough to replace another school's keys.
         if Platform.objects.filter(issuer=platform.issuer, client_id=platform.client_id).exists():
-            raise Refused("This LMS and client ID are registered already, and were left as is.")
+            raise Refused(_("This LMS and client ID are registered already, and were left as is."))
         save_platform(platform, [str(deployment)] if deployment else [])
     return platform
 
@@ -109,9 +116,9 @@ def _require_own_addresses(lms: dict[str, Any], configuration_url: str, dialect:
     if dialect.shares_issuer(issuer):
         return
     if origin_of(issuer) != home:
-        raise Refused("The LMS's configuration names an issuer on another host than its own.")
+        raise Refused(_("The LMS's configuration names an issuer on another host than its own."))
     if origin_of(lms["registration_endpoint"]) != home and not dialect.registers_on_another_host:
-        raise Refused("The LMS's configuration sends the registration to another host.")
+        raise Refused(_("The LMS's configuration sends the registration to another host."))
 
 
 def _tool_configuration(tool: Addresses, dialect: Dialect) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role
@@ -31,8 +32,11 @@ def sync_roster(link: CourseLink, *, patient: bool = True) -> None:
 def fetch_roster(link: CourseLink, *, patient: bool = True) -> list[Member]:
     if not link.roster_url:
         raise NotConnected(
-            "The LMS does not share this course's roster. Its administrator must turn on Names "
-            "and Role Provisioning for essaygrade; then open essaygrade from the course again."
+            _(
+                "The LMS does not share this course's roster. Its administrator must turn on "
+                "Names and Role Provisioning for essaygrade; then open essaygrade from the course "
+                "again."
+            )
         )
     dialect = vendors.dialect_of(link.platform)
     service = Service(link.platform, link.roster_url, ROSTER_SCOPES, patient=patient)
@@ -54,7 +58,7 @@ def fetch_roster(link: CourseLink, *, patient: bool = True) -> list[Member]:
         pages = service.pages(first, _MEDIA_TYPE)
         members = [member(listed) for page in pages for listed in page["members"]]
     if not members:
-        raise LmsError("The LMS gave an empty roster.")
+        raise LmsError(_("The LMS gave an empty roster."))
     return members
 
 

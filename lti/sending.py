@@ -11,6 +11,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Max
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from essaygrade.courses.api import Refused
 from essaygrade.grading import outbox
@@ -19,7 +20,7 @@ from essaygrade.jobs.tasks import Run
 from essaygrade.outbound import NoAnswer, Uncertain
 from lti.destination import Destination
 from lti.errors import LmsError, NotConnected, expecting_sense
-from lti.gradebook import Entry, differing, foreign, lacks_comment
+from lti.gradebook import COMMENT, Entry, differing, foreign, lacks_comment
 
 _ROUNDS = 4
 _TIMEOUTS_TO_SETTLE = 3
@@ -40,7 +41,7 @@ def send(run: Run) -> None:
             _require_as_previewed(first, destination)
             destination.gradebook.open(first.out_of)
         sender = _Sender(run, first.release, destination)
-        for _ in range(_ROUNDS):
+        for _round in range(_ROUNDS):
             sender.send_round()
     except Refused as refusal:
         queued.update(state=DeliveryState.FAILED, reason=str(refusal))
@@ -50,7 +51,7 @@ def send(run: Run) -> None:
 def _require_as_previewed(row: Delivery, destination: Destination) -> None:
     maximum = destination.source.max_points if destination.source else None
     if destination.gradebook.key != row.release.gradebook or maximum not in (None, row.out_of):
-        raise Refused("The activity's settings have changed since the preview. Preview again.")
+        raise Refused(_("The activity's settings have changed since the preview. Preview again."))
 
 
 class _Sender:
@@ -64,12 +65,15 @@ class _Sender:
     def send_round(self) -> None:
         queued = self.release.deliveries.filter(state=DeliveryState.QUEUED)
         while timezone.now() < self.settled_at and queued.exists():
-            self._report("Waiting to be sure of requests that the LMS did not confirm")
+            self._report(_("Waiting to be sure of requests that the LMS did not confirm"))
             time.sleep(0.25)
         for row in outbox.outdated(self.release.assessment, queued):
-            self._finish(row, DeliveryState.HELD, "The marks have changed. Preview again.")
+            self._finish(row, DeliveryState.HELD, _("The marks have changed. Preview again."))
         for row in queued.select_related("person", "student"):
-            self._report(f"Sending {self.finished + 1} of {self.size}")
+            self._report(
+                _("Sending %(number)s of %(total)s")
+                % {"number": self.finished + 1, "total": self.size}
+            )
             try:
                 with expecting_sense():
                     self._deliver(row)
@@ -104,10 +108,10 @@ class _Sender:
             else:
                 entry = gradebook.read(recipient)
             if missing := self._missing(row, entry):
-                raise LmsError(
-                    f"The LMS accepted the request but did not keep: {', '.join(missing)}. "
-                    f"{entry.obstacle}".strip()
-                )
+                lost = _("The LMS accepted the request but did not keep: %(fields)s.") % {
+                    "fields": _listed(missing)
+                }
+                raise LmsError(f"{lost} {entry.obstacle}".strip())
         self._finish(
             row,
             DeliveryState.DELIVERED,
@@ -117,7 +121,7 @@ class _Sender:
         )
 
     def _missing(self, row: Delivery, entry: Entry) -> list[str]:
-        return differing(entry, row.fields) + ["Comment"] * self._lacks_comment(row, entry)
+        return differing(entry, row.fields) + [COMMENT] * self._lacks_comment(row, entry)
 
     def _lacks_comment(self, row: Delivery, entry: Entry) -> bool:
         last = self.earlier.get(row.person_id)
@@ -131,11 +135,15 @@ class _Sender:
         names = foreign(entry, row.fields, row.found)
         if not names and entry.warning in ("", row.warning):
             return True
-        changed = f"Changed in the LMS since the preview: {', '.join(names)}. " if names else ""
+        changed = (
+            _("Changed in the LMS since the preview: %(fields)s.") % {"fields": _listed(names)}
+            if names
+            else ""
+        )
         self._finish(
             row,
             DeliveryState.CONFLICT,
-            f"{changed}{entry.warning}".strip(),
+            f"{changed} {entry.warning}".strip(),
             found={name: entry.fields.get(name, "") for name in row.fields},
             warning=entry.warning,
         )
@@ -164,6 +172,10 @@ class _Sender:
 
     def _report(self, step: str) -> None:
         self.run.report(step, 100 * self.finished / max(1, self.size))
+
+
+def _listed(fields: list[str]) -> str:
+    return ", ".join(map(_, fields))
 
 
 def _update(row: Delivery, **values: Any) -> None:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from django.utils.translation import gettext as _
+
 from essaygrade.outbound import Client, Credential, Reply
 from lti import keys
 from lti.errors import LmsError, NotConnected, refusal_in
@@ -55,7 +57,7 @@ class Service:
     def fetch_token(self) -> str:
         platform, now = self.platform, int(time.time())
         if not platform.token_url:
-            raise NotConnected("This LMS is registered without its access token URL.")
+            raise NotConnected(_("This LMS is registered without its access token URL."))
         assertion = {
             "iss": platform.client_id,
             "sub": platform.client_id,
@@ -73,8 +75,11 @@ class Service:
         reply = self._http.request("POST", platform.token_url, data=form, repeatable=True)
         if not reply.is_ok:
             raise NotConnected(
-                f"The LMS gave no LTI access token: {refusal_in(reply)} An administrator's "
-                "connection check names the setting."
+                _(
+                    "The LMS gave no LTI access token: %(reason)s An administrator's connection "
+                    "check names the setting."
+                )
+                % {"reason": refusal_in(reply)}
             )
         return str(reply.json()["access_token"])
 

@@ -4,13 +4,15 @@ from collections.abc import Collection
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from essaygrade.answers.api import create_assessment, rename_assessment, set_pulled, students_of
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Student, User
-from essaygrade.grading.filters import counted
 from essaygrade.jobs.api import PULL_JOB, enqueue
+from essaygrade.wording import grouped
 from lti.connector import Activity, Connector
 from lti.errors import LmsError
 from lti.models import ActivityKind, Source
@@ -21,7 +23,7 @@ def find_activity(connector: Connector, kind: str, activity_id: str) -> Activity
     for activity in connector.activities():
         if (activity.kind, activity.id) == (kind, activity_id):
             return activity
-    raise LmsError("That assignment or quiz is not in this course, or has been deleted.")
+    raise LmsError(_("That assignment or quiz is not in this course, or has been deleted."))
 
 
 def refresh_source(connector: Connector, source: Source) -> Activity:
@@ -92,9 +94,16 @@ def require_matched(assessment: Assessment, activity: Activity) -> None:
         if not (activity.is_anonymous and is_nameless(student))
     ]
     if open_rows:
+        count = len(open_rows)
         raise Refused(
-            f"“{assessment}” has {counted(len(open_rows), 'student')} from a file. Match them to "
-            "the roster first, so that the pull adds nobody twice."
+            ngettext(
+                "“%(assessment)s” has %(count)s student from a file. Match them to the roster "
+                "first, so that the pull adds nobody twice.",
+                "“%(assessment)s” has %(count)s students from a file. Match them to the roster "
+                "first, so that the pull adds nobody twice.",
+                count,
+            )
+            % {"assessment": assessment, "count": grouped(count)}
         )
 
 
@@ -104,7 +113,12 @@ def is_nameless(student: Student) -> bool:
 
 def _require_joinable(assessment: Assessment, activity: Activity) -> None:
     if Source.objects.filter(assessment=assessment).exists():
-        raise Refused(f"“{assessment}” is pulled from another activity.")
+        raise Refused(
+            _("“%(assessment)s” is pulled from another activity.") % {"assessment": assessment}
+        )
     if activity.kind == ActivityKind.ASSIGNMENT and assessment.questions.count() > 1:
-        raise Refused(f"“{assessment}” has several questions, and an assignment has one.")
+        raise Refused(
+            _("“%(assessment)s” has several questions, and an assignment has one.")
+            % {"assessment": assessment}
+        )
     require_matched(assessment, activity)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
@@ -30,17 +32,20 @@ class Totals:
     def grade(self, result: Result, parts: Sequence[Part] | None = None) -> Grade:
         """`parts` are the quiz attempt's, if there are newer ones than the pull stored."""
         if result.ungraded:
-            raise Incomplete(f"Not graded yet: {', '.join(result.ungraded[:6])}.")
+            raise Incomplete(
+                _("Not graded yet: %(questions)s.") % {"questions": ", ".join(result.ungraded[:6])}
+            )
         if self.is_quiz:
             return self._quiz_grade(result, parts)
         if result.out_of != self._fullest:
             raise Incomplete(
-                f"Their answers are worth {format_points(result.out_of)} in all, and other "
-                f"students' {format_points(self._fullest)}."
+                _("Their answers are worth %(theirs)s in all, and other students' %(others)s.")
+                % {"theirs": format_points(result.out_of), "others": format_points(self._fullest)}
             )
         return self._scaled(result, result.earned, result.out_of)
 
     def _scaled(self, result: Result, earned: Decimal, possible: Decimal) -> Grade:
+        # The working is written to the LMS and compared with it later, so it is never translated.
         total = max(Decimal(0), rounded(earned * self.out_of / possible))
         scaling = f"{_share(earned, possible)} is scaled to {_share(total, self.out_of)}."
         return Grade(total, result.marks, scaling if rounded(possible) != self.out_of else "")
@@ -48,14 +53,14 @@ class Totals:
     def _quiz_grade(self, result: Result, parts: Sequence[Part] | None) -> Grade:
         submission = self.submissions.get(result.student.pk)
         if submission is None:
-            raise Incomplete("The LMS has no finished attempt of theirs, to take a total from.")
+            raise Incomplete(_("The LMS has no finished attempt of theirs, to take a total from."))
         parts = submission.parts if parts is None else parts
         by_key = {self._our_keys.get(p["question_key"], p["question_key"]): p for p in parts}
         ours, questions, worth_here = {}, [], Decimal(0)
         for mark in result.marks:
             part = by_key.get(mark["question_key"])
             if part is None:
-                raise Incomplete("A question graded here is not in their attempt. Pull again.")
+                raise Incomplete(_("A question graded here is not in their attempt. Pull again."))
             out_of = Decimal(mark["out_of"])
             worth = Decimal(part["worth"] or out_of)
             points, worth_here = Decimal(mark["points"]) * worth / out_of, worth_here + worth
@@ -63,7 +68,7 @@ class Totals:
             questions.append(QuestionGrade(part["question_key"], rounded(points), mark))
         theirs = [part["mark"] for part in parts if part["question_key"] not in ours]
         if None in theirs:
-            raise Incomplete("A question that is not graded here has no mark in the LMS either.")
+            raise Incomplete(_("A question that is not graded here has no mark in the LMS either."))
         elsewhere = sum((Decimal(mark or 0) for mark in theirs), Decimal(0))
         possible = sum((Decimal(part["worth"] or 0) for part in parts), Decimal(0))
         here = sum(ours.values(), Decimal(0))
@@ -95,9 +100,11 @@ class FinalGrades:
         for result in results:
             try:
                 if source and result.student.pk in source.undecided:
-                    raise Incomplete("Their work has changed since it was graded. Review it first.")
+                    raise Incomplete(
+                        _("Their work has changed since it was graded. Review it first.")
+                    )
                 if result.student.is_matched and not result.student.people.all():
-                    raise Incomplete("Not matched to the roster.")
+                    raise Incomplete(_("Not matched to the roster."))
                 self.complete[result.student] = totals.grade(result)
             except Incomplete as reason:
                 self.left_out.append((result.student, str(reason)))

@@ -1,5 +1,7 @@
 """The one place that knows which makes of LMS there are."""
 
+from django.utils.translation import gettext as _
+
 from essaygrade.courses.models import Role, User
 from lti.canvas.dialect import CanvasDialect
 from lti.connector import Connector
@@ -22,10 +24,15 @@ def dialect_of(platform: Platform) -> Dialect:
 def connector(link: CourseLink, user: User, *, patient: bool = True) -> Connector:
     # A job runs later than the request that was checked.
     if not link.course.memberships.filter(user=user, role=Role.INSTRUCTOR).exists():
-        raise NotConnected(f"{user} is no longer an instructor of this course.")
+        raise NotConnected(
+            _("%(user)s is no longer an instructor of this course.") % {"user": user}
+        )
     if link.platform.vendor and not link.platform.has_api:
         raise NotConnected(
-            f"essaygrade has no access to {link.platform.lms_name}'s API. Its administrator can "
-            "set that up; meanwhile, download the submissions and upload them here."
+            _(
+                "essaygrade has no access to %(lms)s's API. Its administrator can set that up; "
+                "meanwhile, download the submissions and upload them here."
+            )
+            % {"lms": link.platform.lms_name}
         )
     return dialect_of(link.platform).connector(link, user, patient=patient)

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
@@ -43,11 +45,15 @@ class Comparison:
             return ""
         record, answer = self.mistaken[0]
         ours, theirs = record.student, answer.student
-        return (
-            f"In {record.place}, “{ours.key}” is {ours.name or ours.email}, but in this assessment "
-            f"it is {theirs.name or theirs.email}. Correct the ID, or ignore the ID column if it "
-            "only numbers the rows."
-        )
+        return _(
+            "In %(place)s, “%(key)s” is %(given)s, but in this assessment it is %(stored)s. "
+            "Correct the ID, or ignore the ID column if it only numbers the rows."
+        ) % {
+            "place": record.place,
+            "key": ours.key,
+            "given": ours.name or ours.email,
+            "stored": theirs.name or theirs.email,
+        }
 
 
 def compare(

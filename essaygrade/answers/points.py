@@ -4,6 +4,8 @@ import re
 from decimal import Decimal
 from typing import TypedDict
 
+from django.utils.translation import gettext as _
+
 
 class _Digits(TypedDict):
     max_digits: int
@@ -20,7 +22,10 @@ def parse_points(text: str) -> Decimal:
     """A number with a decimal point or comma; ValueError says what is wrong with anything else."""
     typed = text.strip().replace("−", "-")
     if not _POINTS.fullmatch(typed):
-        raise ValueError(f"“{text[:40]}” is not a number of points with at most two decimals")
+        raise ValueError(
+            _("“%(text)s” is not a number of points with at most two decimals")
+            % {"text": text[:40]}
+        )
     return Decimal(typed.replace(",", ".")).quantize(Decimal("0.01")) + 0
 
 

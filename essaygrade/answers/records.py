@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.names import could_be_one_person
 
 
 class Kind(models.TextChoices):
-    SHORT = "short", "Short answer"
-    ESSAY = "essay", "Essay"
+    SHORT = "short", _("Short answer")
+    ESSAY = "essay", _("Essay")
 
 
 @dataclass(frozen=True)

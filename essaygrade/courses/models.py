@@ -1,5 +1,6 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 
 class User(AbstractUser):
@@ -21,9 +22,9 @@ class Course(models.Model):
 
 
 class Role(models.TextChoices):
-    INSTRUCTOR = "instructor"
-    ASSISTANT = "assistant"
-    STUDENT = "student"
+    INSTRUCTOR = "instructor", _("Instructor")
+    ASSISTANT = "assistant", _("Assistant")
+    STUDENT = "student", _("Student")
 
 
 class Membership(models.Model):

@@ -5,6 +5,8 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET
 
 from essaygrade.courses import sign_in_links
@@ -13,14 +15,14 @@ from essaygrade.courses.api import create_course
 
 
 class CourseForm(forms.Form):
-    title = forms.CharField(max_length=255)
+    title = forms.CharField(label=gettext_lazy("Title"), max_length=255)
 
 
 def courses(request: HttpRequest) -> HttpResponse:
     user = signed_in_user(request)
     form = CourseForm(request.POST if request.method == "POST" else None)
     if form.is_bound and not user.is_local:
-        raise PermissionDenied("Courses come from your LMS: open essaygrade from one of them.")
+        raise PermissionDenied(_("Courses come from your LMS: open essaygrade from one of them."))
     if form.is_valid():
         return redirect("course", create_course(form.cleaned_data["title"], user).pk)
     memberships = user.memberships.select_related("course").order_by("-course__created_at")
@@ -32,7 +34,7 @@ def courses(request: HttpRequest) -> HttpResponse:
 def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
     user = sign_in_links.user_for(token)
     if user is None:
-        messages.error(request, "That sign-in link is wrong or has expired.")
+        messages.error(request, _("That sign-in link is wrong or has expired."))
         return redirect("sign-in")
     login(request, user)
     wanted = request.GET.get("course", "")

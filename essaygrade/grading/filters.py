@@ -6,6 +6,7 @@ from decimal import Decimal
 from django import template
 from django.utils import timezone
 from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.points import format_points
 
@@ -37,4 +38,4 @@ def counted(number: int, noun: str) -> str:
 @register.filter
 def ago(moment: datetime) -> str:
     is_recent = timezone.now() - moment < timedelta(minutes=1)
-    return "just now" if is_recent else f"{timesince(moment, depth=1)} ago"
+    return _("just now") if is_recent else _("%(time)s ago") % {"time": timesince(moment, depth=1)}

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.api import students_of
 from essaygrade.answers.models import Assessment
@@ -33,20 +34,20 @@ def propose(students: Sequence[Student], people: Sequence[Person]) -> dict[Stude
         email = student.email or (student.key if "@" in student.key else "")
         with_email = by_email[email.lower()] if email else []
         if len(with_email) == 1:
-            return Proposal(with_email[0], "Same email")
+            return Proposal(with_email[0], _("Same email"))
         named = {one for spelling in spellings(str(student)) for one in by_name[spelling]}
         named = named & set(with_email) if with_email else named
         named = {one for one in named if one.lms_id == student.key} or named
         if len(named) != 1:
-            return Proposal(None, "Several people have this name" if named else "No match")
+            return Proposal(None, _("Several people have this name") if named else _("No match"))
         person = named.pop()
         if email and person.email and not with_email:
-            return Proposal(person, "Same name, but another email", is_doubtful=True)
-        return Proposal(person, "Same name")
+            return Proposal(person, _("Same name, but another email"), is_doubtful=True)
+        return Proposal(person, _("Same name"))
 
     proposals = {student: proposal(student) for student in students}
     claims = Counter(one.person for one in proposals.values() if one.person)
-    contested = Proposal(None, "Another row looks like the same person")
+    contested = Proposal(None, _("Another row looks like the same person"))
     return {
         student: contested if one.person and claims[one.person] > 1 else one
         for student, one in proposals.items()
@@ -61,6 +62,9 @@ def confirm_matches(assessment: Assessment, choices: Mapping[Student, Sequence[P
     claims = Counter(person for people in choices.values() for person in people)
     claims.update(Person.objects.filter(students__in=others))
     if twice := [str(person) for person, count in claims.items() if count > 1]:
-        raise Refused(f"Chosen for more than one row: {', '.join(twice)}. Nothing was saved.")
+        raise Refused(
+            _("Chosen for more than one row: %(people)s. Nothing was saved.")
+            % {"people": ", ".join(twice)}
+        )
     for student, people in choices.items():
         match_student(student, people)

@@ -5,15 +5,17 @@ from collections.abc import Collection, Sequence
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.filters import counted
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.results import Result, results_of
 from essaygrade.jobs.api import enqueue, latest_jobs
 from essaygrade.jobs.models import Job
+from essaygrade.wording import grouped
 
 PREVIEW_JOB = "preview"
 RELEASE_JOB = "release"
@@ -49,21 +51,28 @@ def release_marks(actor: User, preview: Release, overwrite: Collection[int] = ()
     """Queue the rows that are ready or failed, and the conflicts whose IDs are in `overwrite`."""
     assessment = Assessment.objects.select_for_update().get(pk=preview.assessment_id)
     if preview != assessment.releases.last():
-        raise Refused("There is a newer preview. Check that one before releasing.")
+        raise Refused(_("There is a newer preview. Check that one before releasing."))
     if (job := job_of(preview)) and job.is_active:
-        raise Refused("Grades are being sent already.")
+        raise Refused(_("Grades are being sent already."))
     waiting = (DeliveryState.READY, DeliveryState.FAILED, DeliveryState.QUEUED)
     chosen = preview.deliveries.filter(
         Q(state__in=waiting) | Q(state=DeliveryState.CONFLICT, pk__in=overwrite)
     )
     if changed := outdated(assessment, chosen):
+        count = len(changed)
         raise Refused(
-            f"The marks or roster matches of {counted(len(changed), 'student')} have changed "
-            "since this preview. Nothing was sent; preview again."
+            ngettext(
+                "The marks or roster matches of %(count)s student have changed since this "
+                "preview. Nothing was sent; preview again.",
+                "The marks or roster matches of %(count)s students have changed since this "
+                "preview. Nothing was sent; preview again.",
+                count,
+            )
+            % {"count": grouped(count)}
         )
     count = chosen.update(state=DeliveryState.QUEUED, reason="", released_by=actor)
     if not count:
-        raise Refused("Nothing here is ready to release. Tick a row to overwrite its grade.")
+        raise Refused(_("Nothing here is ready to release. Tick a row to overwrite its grade."))
     enqueue(assessment.course, RELEASE_JOB, preview.pk)
     return count
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import IO, Any
 
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import Entry, within_limits
 from essaygrade.courses.api import Refused
@@ -14,13 +15,13 @@ from essaygrade.courses.api import Refused
 def posted_files(request: HttpRequest) -> list[Entry]:
     files: list[Any] = request.FILES.getlist("file")
     if not files:
-        raise Refused("Choose a table, a ZIP, documents or a folder.")
+        raise Refused(_("Choose a table, a ZIP, documents or a folder."))
     if "bundled" not in request.POST:
         return within_limits(_part(file, file.name, 0, file.size) for file in files)
     try:
         return within_limits(_unbundled(files[0], json.loads(request.POST["bundled"])))
     except (ValueError, TypeError) as error:
-        raise Refused("The files did not arrive whole. Choose them again.") from error
+        raise Refused(_("The files did not arrive whole. Choose them again.")) from error
 
 
 def _unbundled(bundle: Any, listed: list[tuple[str, int]]) -> Iterator[Entry]:

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from django.db import transaction
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 
 from essaygrade.answers import api as answers
 from essaygrade.answers.comparison import (
@@ -204,11 +205,11 @@ class Upload:
         if not self.records.goes_by_slot or self.order == "fixed":
             return ""
         if self.order != "random":
-            return "Say whether the quiz's questions were shuffled or drawn at random."
-        return (
+            return _("Say whether the quiz's questions were shuffled or drawn at random.")
+        return _(
             "This file cannot be imported, because a column may mix answers to different "
-            f"questions. {EXPORT_QUESTION_TEXT}"
-        )
+            "questions. %(remedy)s"
+        ) % {"remedy": _(EXPORT_QUESTION_TEXT)}
 
     @cached_property
     def undrawn(self) -> list[Answer]:
@@ -233,14 +234,14 @@ class Upload:
     @transaction.atomic
     def store(self) -> tuple[Assessment, ImportResult]:
         if self.problem or not self.is_previewed:
-            raise Refused(self.problem or "The file has changed. Check the preview again.")
+            raise Refused(self.problem or _("The file has changed. Check the preview again."))
         if self.order_problem:
             raise Refused(self.order_problem)
         if self.undrawn and self.withdraw is None:
-            raise Refused("Choose what to do with the answers that this attempt did not draw.")
+            raise Refused(_("Choose what to do with the answers that this attempt did not draw."))
         included = [choice for choice in self.questions if choice.included]
         if not included:
-            raise Refused("Every question is skipped, so there is nothing to import.")
+            raise Refused(_("Every question is skipped, so there is nothing to import."))
         records = ClassRecords([_confirmed(choice) for choice in included], self.records.answers)
         assessment = self.target or answers.create_assessment(self.member.course, self.title)
         answers.withdraw_answers(self.undrawn if self.withdraw else [])
@@ -272,14 +273,17 @@ def _title_of(files: Sequence[Entry]) -> str:
     first = files[0].path
     if len(first.parts) > 1:
         return first.parts[0]
-    return first.stem if len(files) == 1 else "Documents"
+    return first.stem if len(files) == 1 else _("Documents")
 
 
 def _confirmed(choice: QuestionChoice) -> QuestionRecord:
     if choice.stored or not choice.form.is_bound:
         return choice.form.record
     if not choice.form.is_valid():
-        raise Refused(f"Correct the settings of question {choice.form.record.label}.")
+        raise Refused(
+            _("Correct the settings of question %(question)s.")
+            % {"question": choice.form.record.label}
+        )
     return choice.form.edited_record()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, answer_text, html_text, pictures_in
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
@@ -60,7 +61,7 @@ def assignment_work(
                 alias=anonymous_alias(activity, members[0]) or name,
             )
         elif not copies and any(one.get("is_elsewhere") for one in members):
-            pull.note("Left out, as a group whose only work was handed in for another group")
+            pull.note(_("Left out, as a group whose only work was handed in for another group"))
 
 
 def is_resubmitted(recipient: Recipient, submission: dict[str, Any]) -> bool:
@@ -77,7 +78,7 @@ def _response(
     documents = [_document(client, file, people) for file in files]
     if kind not in _READABLE:
         name = f"Attempt {submission['attempt']}"
-        problem = "It is a link, a recording or another tool's work. Open it in Canvas."
+        problem = _("It is a link, a recording or another tool's work. Open it in Canvas.")
         documents.append(DocumentRecord(name, b"", problem=problem))
     return Response(
         SUBMISSION_KEY,
@@ -96,7 +97,7 @@ def _document(
         reply = client.request("GET", file["url"], limit=MAX_DOCUMENT_BYTES)
         is_page = reply.headers.get("Content-Type", "").startswith("text/html")
         if is_page and "html" not in file.get("content-type", ""):
-            raise LmsError("Canvas sent a web page in its place.")
+            raise LmsError(_("Canvas sent a web page in its place."))
         return reply.content
 
     return fetch_document(file["display_name"], file.get("size") or 0, download, people)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.records import Kind
@@ -61,7 +63,7 @@ def quiz_work(client: CanvasClient, course: str, activity: Activity, pull: Pull)
                 pull.highest([[_part(*pair) for pair in paired(a)] for a in attempts])
             ]
         elif policy == "keep_average" and len(attempts) > 1:
-            pull.note("Canvas averages several attempts, and only the last is graded here")
+            pull.note(_("Canvas averages several attempts, and only the last is graded here"))
         pairs = paired(attempt)
         written = [(q, item) for q, item in pairs if q["question_type"] in _KINDS]
         responses = [_response(q, item) for q, item in written if q["points_possible"]]
@@ -120,8 +122,10 @@ class QuestionGrades(Gradebook):
     def __init__(self, client: CanvasClient, course: str, activity: Activity) -> None:
         self._client, self._quiz = client, quiz_path(course, activity)
         self._submissions = submissions_path(course, activity)
-        self.destination = f"the questions of the Canvas quiz “{activity.title}”"
-        self.notes = ["Your marks replace Canvas's automatic ones for short answers."]
+        self.destination = _("the questions of the Canvas quiz “%(title)s”") % {
+            "title": activity.title
+        }
+        self.notes = [_("Your marks replace Canvas's automatic ones for short answers.")]
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         fields = {}
@@ -135,7 +139,7 @@ class QuestionGrades(Gradebook):
         attempts = _attempts(submission)
         attempt = next((a for a in attempts if a["attempt"] == recipient.attempt["number"]), None)
         if attempt is None:
-            raise LmsError("Canvas no longer has this attempt. Pull again.")
+            raise LmsError(_("Canvas no longer has this attempt. Pull again."))
         fields, automatic = {}, {}
         worth = {part["question_key"]: part["worth"] for part in recipient.parts}
         for item in attempt["submission_data"]:
@@ -167,14 +171,16 @@ class QuestionGrades(Gradebook):
 
 def _warning(submission: Json, attempts: list[Json], recipient: Recipient) -> str:
     if submission.get("excused"):
-        return "They are excused in Canvas."
+        return _("They are excused in Canvas.")
     if len(attempts) > recipient.attempt["finished"]:
-        return RESUBMITTED
+        return _(RESUBMITTED)
     # A total typed into the gradebook is kept as fudge points, on top of whatever we write.
     for attempt in attempts:
         summed = sum(item["points"] or 0 for item in attempt["submission_data"])
         if (fudge := points_field((attempt["score"] or 0) - summed)) not in ("0", "-0"):
-            return f"Their total was changed by {fudge} in Canvas, which stays on top of this."
+            return _(
+                "Their total was changed by %(points)s in Canvas, which stays on top of this."
+            ) % {"points": fudge}
     return ""
 
 
@@ -182,4 +188,6 @@ def _other_score(submission: Json, attempt: Json) -> str:
     kept = points_field(submission.get("entered_score"))
     if kept in ("", points_field(attempt["score"])):
         return ""
-    return f"Canvas's gradebook shows {kept}, because of their other attempts."
+    return _("Canvas's gradebook shows %(points)s, because of their other attempts.") % {
+        "points": kept
+    }

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from essaygrade.courses.models import User
 from essaygrade.outbound import Client, Credential, Reply, origin_of
 from lti.canvas import oauth
@@ -44,7 +46,7 @@ class CanvasClient:
         if reply.is_ok or reply.status == tolerate:
             return reply
         if b"Insufficient scopes" in reply.content:
-            raise NotConnected(oauth.LACKS_SCOPE)
+            raise NotConnected(_(oauth.LACKS_SCOPE))
         raise LmsError(refusal_in(reply))
 
     def _send(self, method: str, url: str, content: dict[str, Any]) -> Reply:
@@ -58,7 +60,9 @@ def included(reply: dict[str, Any], name: str) -> Any:
     """A part asked for with include[], which a key can drop without a word."""
     if name not in reply:
         raise NotConnected(
-            "Canvas leaves out parts of its replies. An administrator must tick “Allow Include "
-            "Parameters” on essaygrade's API key."
+            _(
+                "Canvas leaves out parts of its replies. An administrator must tick “Allow "
+                "Include Parameters” on essaygrade's API key."
+            )
         )
     return reply[name]

@@ -4,6 +4,8 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
+from django.utils.translation import gettext as _
+
 from essaygrade.courses.models import User
 from lti.canvas.assignments import assignment_work, is_resubmitted, submissions_path
 from lti.canvas.classic_quizzes import QuestionGrades, quiz_work
@@ -59,16 +61,16 @@ class CanvasConnector(Connector):
         if activity.kind == ActivityKind.QUIZ:
             return QuestionGrades(self.client, self.course, activity)
         if activity.kind == ActivityKind.NEW_QUIZ:
-            reason = (
+            reason = _(
                 "Canvas has no way for a tool to mark a New Quiz's question, so the quiz itself "
                 "stays ungraded there. The total is your marks plus Canvas's own, as of the last "
                 "pull, for the other questions. Leave the quiz out of the final grade, or it "
                 "counts twice."
             )
         elif activity.settings.get("moderated_grading"):
-            reason = "This assignment's grading is moderated, so it is left as it is."
+            reason = _("This assignment's grading is moderated, so it is left as it is.")
         elif activity.settings["grading_type"] not in _IN_POINTS or activity.max_points is None:
-            reason = "This assignment is not graded in points, so it is left as it is."
+            reason = _("This assignment is not graded in points, so it is left as it is.")
         else:
             return AssignmentGrades(self.client, self.course, activity)
         column.notes.insert(0, reason)

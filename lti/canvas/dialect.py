@@ -1,5 +1,8 @@
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import Role, User
 from essaygrade.outbound import origin_of
@@ -22,16 +25,16 @@ _SHARED_ISSUERS = {f"https://canvas.{name}instructure.com" for name in ("", "bet
 
 class CanvasDialect(Dialect):
     registers_on_another_host = True
-    roster_setting = (
+    roster_setting = gettext_noop(
         "On the LTI key, turn on “Can retrieve user data associated with the context”, and keep "
         "the custom field canvas_user_id=$Canvas.user.id."
     )
-    grades_setting = (
+    grades_setting = gettext_noop(
         "On the LTI key, turn on the three services that create assignment data, view submission "
         "data and create submission results."
     )
-    token_setting = "The LTI key must be turned on, with essaygrade's public JWK URL."
-    privacy_setting = "Set the LTI key's privacy level to public."
+    token_setting = gettext_noop("The LTI key must be turned on, with essaygrade's public JWK URL.")
+    privacy_setting = gettext_noop("Set the LTI key's privacy level to public.")
 
     def user_id(self, subject: str, custom: dict[str, Any]) -> str:
         return _expanded(custom.get("canvas_user_id"))
@@ -71,14 +74,14 @@ class CanvasDialect(Dialect):
     def check_api(self, platform: Platform, link: CourseLink | None) -> list[Finding]:
         def key() -> str:
             oauth.check_key(platform)
-            return "Canvas accepts its ID and secret."
+            return _("Canvas accepts its ID and secret.")
 
-        findings = [attempt("API key", key)]
+        findings = [attempt(_("API key"), key)]
         teachers = link.course.memberships.filter(role=Role.INSTRUCTOR) if link else None
         grant = teachers and platform.grants.filter(user__in=teachers.values("user")).first()
-        subject = "Scopes and include parameters"
+        subject = _("Scopes and include parameters")
         if not (link and grant):
-            detail = "They can be tried once that course's instructor has allowed essaygrade."
+            detail = _("They can be tried once that course's instructor has allowed essaygrade.")
             return [*findings, Finding(subject, None, detail)]
         return [*findings, attempt(subject, lambda: _read_something(link, grant.user))]
 
@@ -89,8 +92,12 @@ def _read_something(link: CourseLink, user: User) -> str:
         path = submissions_path(connector.course, activity)
         for one in connector.client.get(path, per_page=1, **{"include[]": "submission_comments"}):
             included(one, "submission_comments")
-            return f"Assignments and submissions can be read in “{link.course}”."
-    return f"Assignments can be listed in “{link.course}”, which has no submission to try."
+            return _("Assignments and submissions can be read in “%(course)s”.") % {
+                "course": link.course
+            }
+    return _("Assignments can be listed in “%(course)s”, which has no submission to try.") % {
+        "course": link.course
+    }
 
 
 def _expanded(value: object) -> str:

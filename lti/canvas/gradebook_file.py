@@ -1,5 +1,8 @@
 """A CSV that Canvas's gradebook imports. It takes no comments, and a blank would clear a grade."""
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.names import spellings
 from essaygrade.answers.readers import Table
 from essaygrade.courses.api import Refused
@@ -8,7 +11,7 @@ from essaygrade.grading.export import Cell
 from lti.models import ActivityKind, CourseLink, Source, Vendor
 from lti.totals import FinalGrades
 
-_UPLOAD_IT = "Export the course's gradebook from Canvas, and choose it here."
+_UPLOAD_IT = gettext_noop("Export the course's gradebook from Canvas, and choose it here.")
 
 
 def gradebook_file(grades: FinalGrades, exported: Table | None) -> list[list[Cell]]:
@@ -18,9 +21,11 @@ def gradebook_file(grades: FinalGrades, exported: Table | None) -> list[list[Cel
         course=assessment.course, deployment__platform__vendor=Vendor.CANVAS
     ).exists()
     if Source.objects.filter(assessment=assessment, is_anonymous=True).exists():
-        raise Refused("Canvas imports no grades while marking is anonymous. Release them instead.")
+        raise Refused(
+            _("Canvas imports no grades while marking is anonymous. Release them instead.")
+        )
     if exported and len(exported.headers) < 3:
-        raise Refused(f"That is not a Canvas gradebook. {_UPLOAD_IT}")
+        raise Refused(_("That is not a Canvas gradebook. %(remedy)s") % {"remedy": _(_UPLOAD_IT)})
     names = {row.cells[1]: row.cells[0] for row in exported.rows} if exported else {}
 
     def ids(student: Student) -> list[str]:
@@ -35,8 +40,11 @@ def gradebook_file(grades: FinalGrades, exported: Table | None) -> list[list[Cel
         for canvas_id in ids(student)
     ]
     if not rows:
-        remedy = "Match the students to the roster first." if is_canvas else _UPLOAD_IT
-        raise Refused(f"No student with a complete total has a known Canvas ID. {remedy}")
+        remedy = _("Match the students to the roster first.") if is_canvas else _(_UPLOAD_IT)
+        raise Refused(
+            _("No student with a complete total has a known Canvas ID. %(remedy)s")
+            % {"remedy": remedy}
+        )
     # There is no Points Possible row, since importing one changes the assignment's points.
     return [["Student", "ID", "Section", _heading(grades)], *rows]
 

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person
@@ -37,14 +39,17 @@ def plain_comment(text: str) -> str:
 
 def why_hidden(submission: dict[str, Any]) -> str:
     is_unposted = submission.get("score") is not None and not submission.get("posted_at", True)
-    return "Canvas hides this grade until you post it." if is_unposted else ""
+    return _("Canvas hides this grade until you post it.") if is_unposted else ""
 
 
 def late_note(submission: dict[str, Any]) -> str:
     if not submission.get("points_deducted"):
         return ""
     deducted, score = points_field(submission["points_deducted"]), points_field(submission["score"])
-    return f"Canvas takes off {deducted} for lateness, which leaves {score}."
+    return _("Canvas takes off %(deducted)s for lateness, which leaves %(score)s.") % {
+        "deducted": deducted,
+        "score": score,
+    }
 
 
 def _entered(submission: dict[str, Any]) -> str:
@@ -62,12 +67,14 @@ class AssignmentGrades(Gradebook):
         self._is_team = bool(activity.settings.get("group_category_id"))
         self._shares_grade = shares_grades(activity)
         self._groups = groups_by_member(client, activity) if self._shares_grade else {}
-        self.destination = f"the Canvas assignment “{activity.title}”"
+        self.destination = _("the Canvas assignment “%(title)s”") % {"title": activity.title}
         self.notes = []
         if activity.settings.get("post_manually") or activity.is_anonymous:
-            self.notes.append("Canvas hides these grades from students until you post them there.")
+            self.notes.append(
+                _("Canvas hides these grades from students until you post them there.")
+            )
         if self._shares_grade:
-            self.notes.append("Canvas gives one member's grade to the whole group.")
+            self.notes.append(_("Canvas gives one member's grade to the whole group."))
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         fields = dict.fromkeys(self._graded_together(recipient), format_points(grade.total))
@@ -89,7 +96,7 @@ class AssignmentGrades(Gradebook):
                 for name, one in submissions.items()
             },
             [comment["comment"] for comment in included(own, "submission_comments")],
-            warning=RESUBMITTED if is_resubmitted(recipient, own) else "",
+            warning=_(RESUBMITTED) if is_resubmitted(recipient, own) else "",
             obstacle=self._obstacle(recipient),
             hidden=why_hidden(own),
             note=late_note(own),
@@ -120,7 +127,7 @@ class AssignmentGrades(Gradebook):
             else None
         )
         if strangers:
-            return (
+            return _(
                 "Their group in Canvas has other members now, who would get this grade. Pull again."
             )
         return ""
@@ -143,8 +150,10 @@ class CanvasColumn(Column):
     def __init__(self, link: CourseLink, assessment: Assessment) -> None:
         super().__init__(link, assessment)
         self.notes.append(
-            "A grade typed into this column before essaygrade's first for that student stays, "
-            "and cannot be seen from here."
+            _(
+                "A grade typed into this column before essaygrade's first for that student stays, "
+                "and cannot be seen from here."
+            )
         )
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:

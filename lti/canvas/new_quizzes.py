@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.readers.questions import stable_key
 from lti.canvas.assignments import anonymous_alias, submissions_path
@@ -41,7 +43,9 @@ def new_quiz_work(
     }
     header, *rows = csv.reader(io.StringIO(_report(client, path, pull)))
     if not set(header) >= _NEEDED:
-        raise LmsError("Canvas's report has other columns than expected. Download and upload it.")
+        raise LmsError(
+            _("Canvas's report has other columns than expected. Download and upload it.")
+        )
     report = _Report(header, worths)
     attempts = defaultdict(list)
     for row in filter(any, rows):
@@ -61,8 +65,8 @@ def _report(client: CanvasClient, path: str, pull: Pull) -> str:
     deadline, pause = time.monotonic() + _LONGEST_WAIT_SECONDS, 0.2
     while progress.get("workflow_state") != "completed":
         if progress.get("workflow_state") == "failed" or time.monotonic() > deadline:
-            raise LmsError("Canvas did not finish the quiz's report. Pull again later.")
-        pull.report("Waiting for Canvas to make the quiz's report", 3)
+            raise LmsError(_("Canvas did not finish the quiz's report. Pull again later."))
+        pull.report(_("Waiting for Canvas to make the quiz's report"), 3)
         time.sleep(pause := min(pause * 1.5, 5))
         if progress:
             progress = client.get(f"/api/v1/progress/{progress['id']}")
@@ -88,7 +92,7 @@ class _Report:
     def counted(self, rows: list[Row], policy: str | None, pull: Pull) -> Row:
         rows = sorted(rows, key=lambda row: int(self.cell(row, "Attempt") or 0))
         if len(rows) > 1 and policy == "average":
-            pull.note("Canvas averages several attempts, and only the last is graded here")
+            pull.note(_("Canvas averages several attempts, and only the last is graded here"))
         if policy == "highest":
             return rows[pull.highest([self.read(row)[1] for row in rows])]
         return rows[0] if policy == "first" else rows[-1]

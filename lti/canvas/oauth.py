@@ -6,6 +6,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.core import signing
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from essaygrade.courses.models import User
 from essaygrade.encryption import Undecryptable, decrypt, encrypt
@@ -32,13 +34,13 @@ SCOPES = (
     "url:GET|/api/v1/progress/:id",
     "url:GET|/files/:file_id/download",
 )
-LACKS_SCOPE = (
+LACKS_SCOPE = gettext_noop(
     "Canvas's API key for essaygrade lacks a scope. An administrator must give it every scope on "
     "the set-up page."
 )
 _SALT = "essaygrade.canvas-permission"
 _STATE_LIFE = timedelta(hours=1)
-_ASK_AGAIN = "Allow essaygrade to use Canvas in your name, under “Pull from Canvas”."
+_ASK_AGAIN = gettext_noop("Allow essaygrade to use Canvas in your name, under “Pull from Canvas”.")
 
 
 def authorisation_url(platform: Platform, user: User, redirect_uri: str) -> str:
@@ -58,20 +60,22 @@ def accept_answer(answer: Mapping[str, str], redirect_uri: str) -> None:
     state, code = answer.get("state", ""), answer.get("code")
     if not code:
         is_scope = answer.get("error") == "invalid_scope"
-        raise LmsError(LACKS_SCOPE if is_scope else "Canvas did not give the permission.")
+        raise LmsError(_(LACKS_SCOPE) if is_scope else _("Canvas did not give the permission."))
     try:
         identity = Identity.objects.get(user=signing.loads(state, salt=_SALT, max_age=_STATE_LIFE))
     except (signing.BadSignature, Identity.DoesNotExist):
-        raise LmsError("This request is wrong or has expired. Start again in Canvas.") from None
+        raise LmsError(_("This request is wrong or has expired. Start again in Canvas.")) from None
     platform, user = identity.deployment.platform, identity.user
     tokens = _exchange(
         platform, False, grant_type="authorization_code", code=code, redirect_uri=redirect_uri
     )
     if tokens is None:
-        raise LmsError("Canvas did not accept the permission. Try again.")
+        raise LmsError(_("Canvas did not accept the permission. Try again."))
     # Whoever is signed in to Canvas approves, and that need not be who launched.
     if str(tokens["user"]["id"]) != identity.lms_id:
-        raise LmsError("Another Canvas account gave the permission. Sign in to Canvas as yourself.")
+        raise LmsError(
+            _("Another Canvas account gave the permission. Sign in to Canvas as yourself.")
+        )
     Grant.objects.update_or_create(
         user=user,
         defaults={
@@ -86,7 +90,7 @@ def access_token(user: User) -> str:
     try:
         return decrypt(_grant(user).encrypted_access_token)
     except Undecryptable:
-        raise NotAuthorised(_ASK_AGAIN) from None
+        raise NotAuthorised(_(_ASK_AGAIN)) from None
 
 
 def renewed_token(user: User, refused: str, *, patient: bool) -> str:
@@ -100,7 +104,10 @@ def renewed_token(user: User, refused: str, *, patient: bool) -> str:
     )
     if tokens is None:
         grant.delete()
-        raise NotAuthorised(f"Your permission in Canvas has been withdrawn. {_ASK_AGAIN}")
+        raise NotAuthorised(
+            _("Your permission in Canvas has been withdrawn. %(remedy)s")
+            % {"remedy": _(_ASK_AGAIN)}
+        )
     grant.encrypted_access_token = encrypt(tokens["access_token"])
     grant.save(update_fields=["encrypted_access_token"])
     return str(tokens["access_token"])
@@ -114,7 +121,7 @@ def check_key(platform: Platform) -> None:
 def _grant(user: User) -> Grant:
     grant = Grant.objects.filter(user=user).first()
     if grant is None:
-        raise NotAuthorised(_ASK_AGAIN)
+        raise NotAuthorised(_(_ASK_AGAIN))
     return grant
 
 
@@ -133,6 +140,9 @@ def _exchange(platform: Platform, patient: bool, **form: str) -> dict[str, Any] 
     if body.get("error") == "invalid_grant":
         return None
     raise NotConnected(
-        f"Canvas refused essaygrade's API key ({str(body.get('error'))[:40]}). An administrator "
-        "must check its ID and secret, and that it is turned on."
+        _(
+            "Canvas refused essaygrade's API key (%(error)s). An administrator must check its ID "
+            "and secret, and that it is turned on."
+        )
+        % {"error": str(body.get("error"))[:40]}
     )

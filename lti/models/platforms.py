@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext as _
 
 from essaygrade.courses.models import Course, User
 
@@ -37,7 +38,7 @@ class Platform(models.Model):
 
     @property
     def lms_name(self) -> str:
-        return self.get_vendor_display() or "the LMS"
+        return self.get_vendor_display() or _("the LMS")
 
     @property
     def has_api(self) -> bool:

@@ -1,13 +1,14 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import Course, Student, User
 
 
 class ActivityKind(models.TextChoices):
-    ASSIGNMENT = "assignment"
-    QUIZ = "quiz"
-    NEW_QUIZ = "new_quiz", "New Quiz"
+    ASSIGNMENT = "assignment", _("Assignment")
+    QUIZ = "quiz", _("Quiz")
+    NEW_QUIZ = "new_quiz", _("New Quiz")
 
 
 class Source(models.Model):

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import DocumentRecord, Kind
@@ -13,8 +16,8 @@ from lti.moodle.client import MoodleClient
 
 _HTML_FORMATS = {0, 1}
 _LEFT_OUT = {
-    "draft": "Left out, as a draft that was not submitted",
-    "reopened": "Reopened for another attempt, which is not submitted yet",
+    "draft": gettext_noop("Left out, as a draft that was not submitted"),
+    "reopened": gettext_noop("Reopened for another attempt, which is not submitted yet"),
 }
 
 
@@ -42,7 +45,7 @@ def assignment_work(client: MoodleClient, activity: Activity, pull: Pull) -> Ite
     for submission in pull.each(submissions):
         if submission["status"] != "submitted":
             if submission["status"] in _LEFT_OUT:
-                pull.note(_LEFT_OUT[submission["status"]])
+                pull.note(_(_LEFT_OUT[submission["status"]]))
             continue
         author = submission["groupid" if is_team else "userid"]
         if people := pull.authors([one["id"] for one in members[author]]):
@@ -103,7 +106,7 @@ def _response(
             if is_html and (pictures := pictures_in(text)):
                 documents += [client.document(file, people) for file in files] or pictures
         elif fields or files:
-            problem = "essaygrade cannot read this kind of submission. Open it in Moodle."
+            problem = _("essaygrade cannot read this kind of submission. Open it in Moodle.")
             documents.append(DocumentRecord(plugin["name"], b"", problem=problem))
     return Response(
         SUBMISSION_KEY,

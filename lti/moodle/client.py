@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES
 from essaygrade.answers.records import DocumentRecord
 from essaygrade.courses.models import Person
@@ -28,7 +31,7 @@ FUNCTIONS = (
 )
 _WRITES = {"mod_assign_save_grade"}
 _NO_ACCESS = {"1", "2"}
-_TOKEN_REFUSED = (
+_TOKEN_REFUSED = gettext_noop(
     "Moodle refused the web-service token: it is wrong, expired or deleted. An administrator can "
     "enter another under LMS connections."
 )
@@ -55,8 +58,11 @@ class MoodleClient:
         )
         if not reply.is_ok:
             raise NotConnected(
-                f"{reply.host} answered {reply.status}. Check its address, and that web services "
-                "and the REST protocol are enabled."
+                _(
+                    "%(host)s answered %(status)s. Check its address, and that web services and "
+                    "the REST protocol are enabled."
+                )
+                % {"host": reply.host, "status": reply.status}
             )
         result = reply.json()
         if isinstance(result, dict):
@@ -81,32 +87,42 @@ class MoodleClient:
         if is_json and "Content-Disposition" not in reply.headers:
             code = reply.json().get("errorcode")
             if code == "invalidtoken":
-                raise NotConnected(_TOKEN_REFUSED)
+                raise NotConnected(_(_TOKEN_REFUSED))
             if code == "accessexception":
-                raise NotConnected("Moodle's web service lacks the setting “Can download files”.")
-            raise LmsError(f"Moodle said “{code}”.")
+                raise NotConnected(
+                    _("Moodle's web service lacks the setting “Can download files”.")
+                )
+            raise LmsError(_("Moodle said “%(code)s”.") % {"code": code})
         if not reply.is_ok:
-            raise LmsError(f"{reply.host} answered {reply.status}.")
+            raise LmsError(
+                _("%(host)s answered %(status)s.") % {"host": reply.host, "status": reply.status}
+            )
         return reply.content
 
 
 def _raise_error(function: str, result: dict[str, Any]) -> None:
     code = result.get("errorcode")
     if code == "invalidtoken":
-        raise NotConnected(_TOKEN_REFUSED)
+        raise NotConnected(_(_TOKEN_REFUSED))
     if code == "accessexception":
         raise NotConnected(
-            f"Moodle refused {function}: the token has expired, its user may not use the service, "
-            "or the service lacks that function."
+            _(
+                "Moodle refused %(function)s: the token has expired, its user may not use the "
+                "service, or the service lacks that function."
+            )
+            % {"function": function}
         )
     if code in ("sitemaintenance", "dbconnectionfailed"):
-        raise Uncertain("Moodle is down for now.")
+        raise Uncertain(_("Moodle is down for now."))
     if code:
-        raise LmsError(f"Moodle said: {result.get('message') or code}")
+        raise LmsError(_("Moodle said: %(message)s") % {"message": result.get("message") or code})
     # A missing permission can look like an empty list.
     for warning in result.get("warnings") or ():
         if str(warning.get("warningcode")) in _NO_ACCESS:
-            raise LmsError(f"Moodle does not let the token's user read this: {warning['message']}.")
+            raise LmsError(
+                _("Moodle does not let the token's user read this: %(message)s.")
+                % {"message": warning["message"]}
+            )
 
 
 def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:

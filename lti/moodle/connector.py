@@ -2,6 +2,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.readers import html_text
 from essaygrade.courses.models import User
 from lti.connector import Activity, Connector, Pull, Work
@@ -61,15 +63,15 @@ class MoodleConnector(Connector):
 
     def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
         if activity.kind == ActivityKind.QUIZ:
-            reason = (
+            reason = _(
                 "Moodle has no way for a tool to mark a quiz question, so the quiz itself stays "
                 "ungraded there. The total is your marks plus Moodle's own for the other "
                 "questions. Give the quiz a weight of zero in the gradebook, or it counts twice."
             )
         elif activity.max_points is None:
-            reason = "This assignment is not graded in points, so it is left as it is."
+            reason = _("This assignment is not graded in points, so it is left as it is.")
         elif self._has_marking_form(activity):
-            reason = (
+            reason = _(
                 "This assignment is graded by a rubric or marking guide, whose grade a plain "
                 "number would erase, so it is left as it is. Give it a weight of zero."
             )

@@ -1,5 +1,8 @@
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, ngettext
+
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from lti.checks import Finding, attempt
@@ -13,19 +16,21 @@ from lti.moodle.connector import MoodleConnector
 class MoodleDialect(Dialect):
     lists_assistants_as_learners = True
     makes_deployments_later = False
-    roster_setting = (
+    roster_setting = gettext_noop(
         "In the tool's settings, set “IMS LTI Names and Role Provisioning” to use the service."
     )
-    grades_setting = (
+    grades_setting = gettext_noop(
         "In the tool's settings, set “IMS LTI Assignment and Grade Services” to “Use this service "
         "for grade sync and column management”."
     )
-    token_setting = (
+    token_setting = gettext_noop(
         "The tool must be active, with “Keyset URL” as its public key type. If essaygrade is on a "
         "private address or an unusual port, Moodle answers 404 until “cURL blocked hosts list” "
         "and “cURL allowed ports list” both admit it."
     )
-    privacy_setting = "In the tool's privacy settings, always share the launcher's name and email."
+    privacy_setting = gettext_noop(
+        "In the tool's privacy settings, always share the launcher's name and email."
+    )
 
     def user_id(self, subject: str, custom: dict[str, Any]) -> str:
         return subject
@@ -42,28 +47,44 @@ class MoodleDialect(Dialect):
         def token() -> str:
             client = MoodleClient(platform, patient=False)
             site.update(client.call("core_webservice_get_site_info"))
-            return f"It belongs to {site['fullname']}, on Moodle {site.get('release', '')}."
+            return _("It belongs to %(user)s, on Moodle %(release)s.") % {
+                "user": site["fullname"],
+                "release": site.get("release", ""),
+            }
 
         def functions() -> str:
             present = {function["name"] for function in site["functions"]}
             if missing := [name for name in FUNCTIONS if name not in present]:
-                raise Refused(f"Add to the external service: {', '.join(missing)}.")
-            return f"All {len(FUNCTIONS)} are in the service."
+                raise Refused(
+                    _("Add to the external service: %(missing)s.") % {"missing": ", ".join(missing)}
+                )
+            return ngettext(
+                "All %(count)s are in the service.",
+                "All %(count)s are in the service.",
+                len(FUNCTIONS),
+            ) % {"count": len(FUNCTIONS)}
 
         def downloads() -> str:
             if not site.get("downloadfiles"):
-                raise Refused("Tick “Can download files” in the external service's settings.")
-            return "The service allows them."
+                raise Refused(_("Tick “Can download files” in the external service's settings."))
+            return _("The service allows them.")
 
         def course() -> str:
             assert link
             found = MoodleConnector(link, User(), patient=False).activities()
-            return f"“{link.course}” has {len(found)} assignments and quizzes."
+            return ngettext(
+                "“%(course)s” has %(count)s assignments and quizzes.",
+                "“%(course)s” has %(count)s assignments and quizzes.",
+                len(found),
+            ) % {"course": link.course, "count": len(found)}
 
-        findings = [attempt("Web-service token", token)]
+        findings = [attempt(_("Web-service token"), token)]
         if site:
-            findings += [attempt("Functions", functions), attempt("File downloads", downloads)]
+            findings += [
+                attempt(_("Functions"), functions),
+                attempt(_("File downloads"), downloads),
+            ]
         if site and link:
-            remedy = "Give the token's user the role that the set-up page describes."
-            findings.append(attempt("Reading a course", course, remedy))
+            remedy = _("Give the token's user the role that the set-up page describes.")
+            findings.append(attempt(_("Reading a course"), course, remedy))
         return findings

@@ -5,6 +5,9 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import html_text
 from essaygrade.grading.results import feedback_on_all
@@ -24,8 +27,8 @@ from lti.moodle.assignments import is_superseded, latest_submission, submission_
 from lti.moodle.client import MoodleClient
 from lti.moodle.comments import comment_html
 
-_WORKFLOW = "Marking workflow"
-_UNSEEN_COMMENT = (
+_WORKFLOW = gettext_noop("Marking workflow")
+_UNSEEN_COMMENT = gettext_noop(
     "Marking has begun in Moodle, which does not show an unreleased comment to essaygrade. If "
     "there is one, it will be lost."
 )
@@ -49,21 +52,25 @@ class AssignmentGrades(Gradebook):
         )
         self._grades: dict[tuple[str, int], str] = {}
         self._grades_since = 0
-        self.destination = f"the Moodle assignment “{activity.title}”"
+        self.destination = _("the Moodle assignment “%(title)s”") % {"title": activity.title}
         self.notes = []
         if not self._takes_comments:
             self.notes.append(
-                "Feedback comments are off in this assignment, so only grades go to Moodle. "
-                "Students see your comments in essaygrade."
+                _(
+                    "Feedback comments are off in this assignment, so only grades go to Moodle. "
+                    "Students see your comments in essaygrade."
+                )
             )
         if self._has_workflow:
-            self.notes.append("Each student's marking workflow state becomes “Released”.")
+            self.notes.append(_("Each student's marking workflow state becomes “Released”."))
         if self._reopens:
-            self.notes.append("A grade can make Moodle open the student's next attempt.")
+            self.notes.append(_("A grade can make Moodle open the student's next attempt."))
         if activity.is_anonymous:
             self.notes.append(
-                "Marking is anonymous: Moodle shows students their comments at once, and may hide "
-                "the grades until you reveal identities there."
+                _(
+                    "Marking is anonymous: Moodle shows students their comments at once, and may "
+                    "hide the grades until you reveal identities there."
+                )
             )
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
@@ -84,13 +91,13 @@ class AssignmentGrades(Gradebook):
         grade, editor = self._grade_and_comment(status, user_id, number)
         comment = html_text(editor["text"]) + " [media]" * bool(_MEDIA.search(editor["text"]))
         fields = {GRADE: grade, COMMENT: comment}
-        warnings = [RESUBMITTED] * is_superseded(recipient.attempt, submission)
+        warnings = [_(RESUBMITTED)] * is_superseded(recipient.attempt, submission)
         state = (status.get("lastattempt") or {}).get("gradingstatus", "notmarked")
         if self._has_workflow:
             fields[_WORKFLOW] = "" if state == "notmarked" else state
             is_held = self._takes_comments and state != "released"
             if is_held and self._unshown_grade(user_id, number) is not None:
-                warnings.append(_UNSEEN_COMMENT)
+                warnings.append(_(_UNSEEN_COMMENT))
         item = self._gradebook_item(user_id)
         return Entry(
             fields,
@@ -181,23 +188,29 @@ class AssignmentGrades(Gradebook):
 
     def _why_hidden(self, item: dict[str, Any], grade: str) -> str:
         if item.get("gradeishidden") or item.get("gradehiddenbydate"):
-            return "Moodle's gradebook hides this grade."
+            return _("Moodle's gradebook hides this grade.")
         if self._activity.is_anonymous and item.get("graderaw") is None:
-            return "Moodle hides this grade until you reveal identities."
+            return _("Moodle hides this grade until you reveal identities.")
         if grade and item.get("graderaw") is None:
-            return "The assignment has this grade, but Moodle's gradebook does not show it."
+            return _("The assignment has this grade, but Moodle's gradebook does not show it.")
         return ""
 
 
 def _obstacle(item: dict[str, Any]) -> str:
     if item.get("gradeislocked") or item.get("locked"):
-        return "This grade is locked in Moodle's gradebook."
+        return _("This grade is locked in Moodle's gradebook.")
     if item.get("gradeisoverridden"):
-        return "This grade is overridden in Moodle's gradebook. Clear the override to release it."
+        return _(
+            "This grade is overridden in Moodle's gradebook. Clear the override to release it."
+        )
     return ""
 
 
 def _difference(item: dict[str, Any], grade: str) -> str:
     """As after a late penalty, or when a later attempt is the one that counts."""
     shown = points_field(item.get("graderaw"))
-    return f"Moodle's gradebook shows {shown}." if shown and grade and shown != grade else ""
+    return (
+        _("Moodle's gradebook shows %(points)s.") % {"points": shown}
+        if shown and grade and shown != grade
+        else ""
+    )

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.records import Kind
@@ -75,7 +76,7 @@ def _counted(
     ids = [one["id"] for one in sorted(attempts, key=lambda one: one["attempt"])]
     method = activity.settings["grademethod"]
     if len(ids) > 1 and method == _AVERAGE:
-        pull.note("Moodle averages several attempts, and only the last is graded here")
+        pull.note(_("Moodle averages several attempts, and only the last is graded here"))
     if method != _HIGHEST:
         ids = [ids[0] if method == _FIRST else ids[-1]]
     reviews = [review(client, attempt_id) for attempt_id in ids]

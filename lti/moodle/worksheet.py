@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from decimal import Decimal
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.names import could_be_one_person
 from essaygrade.answers.points import format_points, parse_points
 from essaygrade.answers.readers import Table
@@ -20,7 +23,9 @@ _PARTICIPANT = re.compile(r"Participant \d+")
 _NUMBERED = re.compile(r"\D+?(\d+)")
 _MAXIMUM = re.compile(r"\d+([.,])\d+")
 _HEADERS = ("Identifier", "Grade", "Last modified (grade)", "Feedback comments")
-_UPLOAD_IT = "Download the assignment's grading worksheet from Moodle, and choose it here."
+_UPLOAD_IT = gettext_noop(
+    "Download the assignment's grading worksheet from Moodle, and choose it here."
+)
 
 
 def worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
@@ -30,8 +35,11 @@ def worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
         return [row[:3] for row in (header, *rows)]
     if at_risk := [str(row[0]) for row in rows if row[3] is None]:
         raise Refused(
-            f"Moodle has a comment for {', '.join(at_risk[:5])} and there is none here. A "
-            "worksheet would erase it. Give them feedback here, or download the grades only."
+            _(
+                "Moodle has a comment for %(students)s and there is none here. A worksheet would "
+                "erase it. Give them feedback here, or download the grades only."
+            )
+            % {"students": ", ".join(at_risk[:5])}
         )
     return [header, *rows]
 
@@ -42,9 +50,12 @@ def grades_worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell
 
 def _made(grades: FinalGrades) -> list[list[Cell]]:
     if not grades.complete:
-        raise Refused("No student has a complete total yet.")
+        raise Refused(_("No student has a complete total yet."))
     if not all(map(_is_participant, grades.complete)):
-        raise Refused(f"Moodle's participant numbers are not known here. {_UPLOAD_IT}")
+        raise Refused(
+            _("Moodle's participant numbers are not known here. %(remedy)s")
+            % {"remedy": _(_UPLOAD_IT)}
+        )
     rows: list[list[Cell]] = [
         # With no date, Moodle asks before it overwrites a grade that was given there.
         [student.key, grade.total, None, _comment(grade)]
@@ -69,7 +80,10 @@ def _filled(grades: FinalGrades, blank: Table) -> list[list[Cell]]:
     # The maximum follows the grade, which may be empty.
     place = min((place for place in numbers if place + 1 not in numbers), default=len(first))
     if not _NUMBERED.fullmatch(first[0]) or len(first) < place + 3:
-        raise Refused(f"That is not a grading worksheet with a grade in points. {_UPLOAD_IT}")
+        raise Refused(
+            _("That is not a grading worksheet with a grade in points. %(remedy)s")
+            % {"remedy": _(_UPLOAD_IT)}
+        )
     maximum, grade_place = first[place], place - 1
     # The comments come last, after the date of the grade, in an assignment that has them.
     dates = [place for place, header in enumerate(blank.headers) if header.endswith((")", "）"))]
@@ -82,11 +96,11 @@ def _filled(grades: FinalGrades, blank: Table) -> list[list[Cell]]:
         if grade := find(row.cells[: grade_place + 1]):
             points = rounded(grade.total * _number(maximum) / grades.out_of)
             written = format_points(points).replace(".", "," if "," in maximum else ".")
-            identifier, _, date, *comment = (row.cells[place] for place in places)
+            identifier, _old_grade, date, *comment = (row.cells[place] for place in places)
             rows.append([identifier, written, date.strip("-")])
             rows[-1] += [_comment(grade) or (None if theirs else "") for theirs in comment]
     if not rows:
-        raise Refused("No row of that worksheet is a student with a complete total here.")
+        raise Refused(_("No row of that worksheet is a student with a complete total here."))
     return [[blank.headers[place] for place in places], *rows]
 
 

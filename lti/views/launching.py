@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST
@@ -45,7 +46,7 @@ def launch(request: HttpRequest) -> HttpResponse:
         return _refusal(request, str(error), 403)
     if role is None or not user.is_active:
         auth.logout(request)
-        return _refusal(request, "you have no teaching or student role in this course", 403)
+        return _refusal(request, _("you have no teaching or student role in this course"), 403)
     sign_in(request, user, course)
     allow_framing(request, claims, deployment.platform.api_url)
     for warning in warnings:

@@ -1,4 +1,5 @@
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.api import Refused
@@ -9,7 +10,7 @@ from lti.models import CourseLink
 def find_link(member: Membership) -> CourseLink:
     link = CourseLink.objects.filter(course=member.course).first()
     if link is None:
-        raise Refused("This course was not opened from an LMS.")
+        raise Refused(_("This course was not opened from an LMS."))
     return link
 
 

@@ -6,6 +6,8 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from essaygrade.answers.api import students_of
 from essaygrade.answers.models import Assessment
@@ -13,8 +15,8 @@ from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership, Person, Student
 from essaygrade.courses.roster import learners
-from essaygrade.grading.filters import counted
 from essaygrade.grading.matching import Proposal, confirm_matches, propose
+from essaygrade.wording import grouped
 from lti.roster import sync_roster
 from lti.views.lookup import find_assessment, find_link
 
@@ -55,14 +57,29 @@ def match(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
             messages.error(request, str(refusal))
         else:
             matched = sum(map(bool, choices.values()))
-            left = len(choices) - matched
-            rest = f" Nothing is released for the other {left}." if left else ""
-            messages.success(request, f"Matched {counted(matched, 'student')}.{rest}")
+            messages.success(request, _summary(matched, len(choices) - matched))
             if page.has_next():
                 return redirect(f"{request.path}?page={page.next_page_number()}")
             return redirect("course", member.course_id)
     context = {"course": member.course, "assessment": assessment, "labels": labels.values()}
     return render(request, "lti/match.html", context | {"rows": rows})
+
+
+def _summary(matched: int, left: int) -> str:
+    said = [
+        ngettext("Matched %(count)s student.", "Matched %(count)s students.", matched)
+        % {"count": grouped(matched)}
+    ]
+    if left:
+        said.append(
+            ngettext(
+                "Nothing is released for the other %(count)s.",
+                "Nothing is released for the other %(count)s.",
+                left,
+            )
+            % {"count": left}
+        )
+    return " ".join(said)
 
 
 def _labels(people: list[Person]) -> dict[Person, str]:
@@ -83,10 +100,10 @@ def _rows(assessment: Assessment, students: list[Student], labels: dict[Person, 
     rows = []
     for student in students:
         matched = next(iter(student.people.all()), None)
-        confirmed = Proposal(matched, "Confirmed" if matched else "Confirmed as nobody")
+        confirmed = Proposal(matched, _("Confirmed") if matched else _("Confirmed as nobody"))
         proposal = proposals.get(student, confirmed)
         if student in proposals and proposal.person in taken:
-            proposal = Proposal(None, "Looks like someone who already has an answer here")
+            proposal = Proposal(None, _("Looks like someone who already has an answer here"))
         value = labels.get(proposal.person, "") if proposal.person else ""
         rows.append(_Row(student, value, proposal.reason, proposal.is_doubtful or not value))
     return sorted(rows, key=lambda row: (row.student.is_matched, not row.is_doubtful))
@@ -98,6 +115,8 @@ def _choices(rows: list[_Row], labels: dict[Person, str]) -> dict[Student, list[
     for row in rows:
         named = [" ".join(part.split()).casefold() for part in row.value.split(";") if part.strip()]
         if not set(named) <= set(by_label):
-            raise Refused(f"“{row.value}” is not on the roster. Choose from the list.")
+            raise Refused(
+                _("“%(value)s” is not on the roster. Choose from the list.") % {"value": row.value}
+            )
         choices[row.student] = [by_label[label] for label in named]
     return choices

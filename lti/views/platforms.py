@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -36,7 +37,9 @@ def overview(request: HttpRequest) -> HttpResponse:
 @for_administrators
 @require_POST
 def rotate(request: HttpRequest) -> HttpResponse:
-    messages.success(request, f"essaygrade now signs with the key {keys.rotate_keys()}.")
+    messages.success(
+        request, _("essaygrade now signs with the key %(key)s.") % {"key": keys.rotate_keys()}
+    )
     return redirect("platforms")
 
 
@@ -51,7 +54,7 @@ def edit(request: HttpRequest, platform_id: int | None = None) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
         else:
-            messages.success(request, "Saved. Check the connection to see what works.")
+            messages.success(request, _("Saved. Check the connection to see what works."))
             return redirect("platform", saved.pk)
     return render(request, "lti/platform.html", {"form": form, "platform": platform})
 

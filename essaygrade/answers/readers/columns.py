@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.readers.headers import (
     Meaning,
@@ -15,19 +16,19 @@ from essaygrade.answers.readers.headers import (
 
 
 class ColumnRole(models.TextChoices):
-    IGNORED = "ignored", "Ignore"
-    ANSWER = "answer", "Answer"
-    STUDENT_ID = "student_id", "Student ID"
-    NAME = "name", "Student name"
-    FIRST_NAME = "first_name", "First name"
-    LAST_NAME = "last_name", "Last name"
-    EMAIL = "email", "Email"
-    QUESTION_ID = "question_id", "Question ID"
-    QUESTION = "question", "Question text"
-    REFERENCE = "reference", "Reference answer"
-    MAX_POINTS = "max_points", "Maximum points"
-    POINTS = "points", "Points already given"
-    FEEDBACK = "feedback", "Feedback already given"
+    IGNORED = "ignored", _("Ignore")
+    ANSWER = "answer", _("Answer")
+    STUDENT_ID = "student_id", _("Student ID")
+    NAME = "name", _("Student name")
+    FIRST_NAME = "first_name", _("First name")
+    LAST_NAME = "last_name", _("Last name")
+    EMAIL = "email", _("Email")
+    QUESTION_ID = "question_id", _("Question ID")
+    QUESTION = "question", _("Question text")
+    REFERENCE = "reference", _("Reference answer")
+    MAX_POINTS = "max_points", _("Maximum points")
+    POINTS = "points", _("Points already given")
+    FEEDBACK = "feedback", _("Feedback already given")
 
 
 STUDENT_ROLES = (

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from bs4 import UnicodeDammit
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import (
@@ -17,6 +18,7 @@ from essaygrade.answers.readers.limits import (
     megabytes,
 )
 from essaygrade.answers.readers.text import clean
+from essaygrade.wording import grouped
 
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon"}
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -45,7 +47,9 @@ def entries_at(path: Path) -> list[Entry]:
             for file in files
         )
     except OSError as error:
-        raise UnreadableFile(f"{path} cannot be opened: {error.strerror}.") from error
+        raise UnreadableFile(
+            _("%(path)s cannot be opened: %(reason)s.") % {"path": path, "reason": error.strerror}
+        ) from error
 
 
 def within_limits(entries: Iterable[Entry], limit: int = MAX_UPLOAD_BYTES) -> list[Entry]:
@@ -55,9 +59,13 @@ def within_limits(entries: Iterable[Entry], limit: int = MAX_UPLOAD_BYTES) -> li
         kept.append(entry)
         size += entry.size
         if len(kept) > MAX_FILES:
-            raise UnreadableFile(f"That is more than the limit of {MAX_FILES:,} files.")
+            raise UnreadableFile(
+                _("That is more than the limit of %(limit)s files.") % {"limit": grouped(MAX_FILES)}
+            )
         if size > limit:
-            raise UnreadableFile(f"That is larger than the limit of {megabytes(limit)}.")
+            raise UnreadableFile(
+                _("That is larger than the limit of %(limit)s.") % {"limit": megabytes(limit)}
+            )
     return sorted(kept, key=lambda entry: str(entry.path).casefold())
 
 
@@ -79,11 +87,15 @@ def unpack(content: bytes, file_name: str) -> list[Entry]:
         archive = zipfile.ZipFile(io.BytesIO(content))
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
         raise UnreadableFile(
-            f"{file_name} is damaged or cut short, or not a ZIP. Download it again."
+            _("%(file_name)s is damaged or cut short, or not a ZIP. Download it again.")
+            % {"file_name": file_name}
         ) from error
     members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
     if members and all(member.flag_bits & _ENCRYPTED for member in members):
-        raise UnreadableFile(f"{file_name} is protected by a password. Unpack it first.")
+        raise UnreadableFile(
+            _("%(file_name)s is protected by a password. Unpack it first.")
+            % {"file_name": file_name}
+        )
     entries = (
         Entry.at(_name(member), member.file_size, partial(_read_member, archive, member))
         for member in members
@@ -91,7 +103,10 @@ def unpack(content: bytes, file_name: str) -> list[Entry]:
     try:
         return within_limits(entries, MAX_ARCHIVE_BYTES)
     except UnreadableFile as error:
-        raise UnreadableFile(f"{file_name} is too large once unpacked. {error}") from error
+        raise UnreadableFile(
+            _("%(file_name)s is too large once unpacked. %(reason)s")
+            % {"file_name": file_name, "reason": error}
+        ) from error
 
 
 def _name(member: zipfile.ZipInfo) -> str:
@@ -108,7 +123,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
             # With a size, a member that lies about its own is not inflated whole.
             return file.read(member.file_size + 1)
     except Exception as error:  # each decompressor has errors of its own
-        raise UnreadableFile("It is damaged or protected by a password in the ZIP.") from error
+        raise UnreadableFile(_("It is damaged or protected by a password in the ZIP.")) from error
 
 
 def _read_file(path: Path) -> bytes:
@@ -116,4 +131,6 @@ def _read_file(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(MAX_UPLOAD_BYTES + 1)
     except OSError as error:
-        raise UnreadableFile(f"It cannot be opened: {error.strerror}.") from error
+        raise UnreadableFile(
+            _("It cannot be opened: %(reason)s.") % {"reason": error.strerror}
+        ) from error

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.readers.attempts import Repeats
 from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.documents import is_handed_in
@@ -14,7 +17,7 @@ from essaygrade.answers.readers.submissions import StudentsBy, read_submissions
 from essaygrade.answers.readers.tables import Table, is_table, read_table
 from essaygrade.answers.records import ClassRecords, Kind
 
-EXPORT_QUESTION_TEXT = (
+EXPORT_QUESTION_TEXT = gettext_noop(
     "In Moodle's Responses report, tick “question text” under “Show the”, press “Show report” and "
     "download it again."
 )
@@ -49,7 +52,9 @@ def read_file(
         try:
             records = read_submissions(opened, students_by, kind)
         except UnreadableFile as error:
-            raise UnreadableFile(f"{path.name} cannot be read. {error}") from error
+            raise UnreadableFile(
+                _("%(name)s cannot be read. %(reason)s") % {"name": path.name, "reason": error}
+            ) from error
     records.warnings.extend(_needing_a_reader(records))
     return records
 
@@ -58,23 +63,33 @@ def _read_guessing(table: Table, repeats: Repeats, kind: Kind | None) -> ClassRe
     roles = format_of(table).roles()
     records = read_records(table, roles, repeats, kind)
     if records.goes_by_slot:
-        records.warnings.append(
+        doubt = _(
             "The report has no question text, so each column is taken for one question. If the "
-            "quiz shuffled its questions or drew them at random, that is wrong. "
-            f"{EXPORT_QUESTION_TEXT}"
+            "quiz shuffled its questions or drew them at random, that is wrong."
         )
+        records.warnings.append(f"{doubt} {_(EXPORT_QUESTION_TEXT)}")
     if choices := [question.label for question in records.questions if question.is_choice]:
-        records.warnings.append(f"Multiple choice, which the LMS marks: {', '.join(choices)}.")
+        records.warnings.append(
+            _("Multiple choice, which the LMS marks: %(choices)s.")
+            % {"choices": ", ".join(choices)}
+        )
     pairs = zip(table.headers, roles, strict=True)
     ignored = [header for header, role in pairs if header and role == ColumnRole.IGNORED]
     if ignored and not records.source:
-        records.warnings.append(f"Ignored columns: {', '.join(ignored)}.")
+        records.warnings.append(
+            _("Ignored columns: %(ignored)s.") % {"ignored": ", ".join(ignored)}
+        )
     return records
 
 
 def _needing_a_reader(records: ClassRecords) -> list[str]:
     return [
-        f"{answer.student.name or answer.student.key}, {one.name}: unreadable. {one.problem}"
+        _("%(student)s, %(document)s: unreadable. %(problem)s")
+        % {
+            "student": answer.student.name or answer.student.key,
+            "document": one.name,
+            "problem": one.problem,
+        }
         for answer in records.answers
         for one in answer.documents
         if one.problem

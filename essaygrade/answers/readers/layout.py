@@ -6,6 +6,8 @@ A file with a row per answer has one such set; a file with a row per student has
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.readers.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.headers import number_in, question_number
@@ -37,8 +39,11 @@ def arrange(
     if not answers:
         listed = ", ".join(f"“{header[:40]}”" for header in headers[:12] if header)
         raise UnreadableFile(
-            f"No column holds answers. The headers are {listed}. Map a column as “Answer”, or "
-            "give the file a header row such as “student, question, answer”."
+            _(
+                "No column holds answers. The headers are %(listed)s. Map a column as “Answer”, "
+                "or give the file a header row such as “student, question, answer”."
+            )
+            % {"listed": listed}
         )
     student = Columns()
     del places[ColumnRole.IGNORED]
@@ -51,8 +56,15 @@ def arrange(
                 owner = _owner(answers, headers[place], place, in_step)
             if role in owner.places:
                 raise UnreadableFile(
-                    f"Both “{headers[owner.places[role]]}” and “{headers[place]}” are "
-                    f"“{role.label}” columns. Ignore or remove one of them."
+                    _(
+                        "Both “%(first)s” and “%(second)s” are “%(role)s” columns. Ignore or "
+                        "remove one of them."
+                    )
+                    % {
+                        "first": headers[owner.places[role]],
+                        "second": headers[place],
+                        "role": role.label,
+                    }
                 )
             owner.places[role] = place
     return student, answers

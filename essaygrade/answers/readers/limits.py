@@ -1,5 +1,9 @@
 """How much is read. Each limit is well above real use, and docs/files.md states them all."""
 
+from django.utils.translation import gettext as _
+
+from essaygrade.wording import grouped
+
 _MB = 1024 * 1024
 
 MAX_FILE_BYTES = 50 * _MB
@@ -21,4 +25,4 @@ MAX_ANSWER_LENGTH = 200_000
 
 
 def megabytes(size: int) -> str:
-    return f"{size // _MB:,} MB"
+    return _("%(size)s MB") % {"size": grouped(size // _MB)}

@@ -7,7 +7,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from statistics import median
 
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
 from essaygrade.answers.records import AnswerRecord, Kind, QuestionRecord
+from essaygrade.wording import grouped
 
 REFERENCE_SEPARATOR = "|||"
 # An assignment's one question, whichever file or system its answers come from.
@@ -66,19 +70,38 @@ def doubts_about(drafts: Sequence[QuestionDraft], *, is_drawn: bool = False) -> 
     doubts = []
     for draft in drafts:
         if draft.max_points == 0:
-            doubts.append(f"{draft.label} is worth no points. Skip it, or set its maximum.")
+            doubts.append(
+                _("%(question)s is worth no points. Skip it, or set its maximum.")
+                % {"question": draft.label}
+            )
         elif draft.max_points is None and any(one.points for one in draft.answers.values()):
-            doubts.append(f"{draft.label}'s maximum is taken from its best mark. Check it.")
+            doubts.append(
+                _("%(question)s's maximum is taken from its best mark. Check it.")
+                % {"question": draft.label}
+            )
     answered = Counter(student for draft in drafts for student in draft.answers)
     partial = sum(count < len(drafts) for count in answered.values())
+    count, total = grouped(partial), grouped(len(answered))
     if partial and is_drawn:
         doubts.append(
-            f"{partial:,} of {len(answered):,} students did not draw every question. Each total "
-            "is out of the questions that the student was asked."
+            ngettext(
+                "%(count)s of %(total)s students did not draw every question. Each total is out "
+                "of the questions that the student was asked.",
+                "%(count)s of %(total)s students did not draw every question. Each total is out "
+                "of the questions that the student was asked.",
+                partial,
+            )
+            % {"count": count, "total": total}
         )
     elif partial:
         doubts.append(
-            f"{partial:,} of {len(answered):,} students lack a row for some question. It counts "
-            "as not asked, and their totals are out of less; an empty answer counts as blank."
+            ngettext(
+                "%(count)s of %(total)s students lack a row for some question. It counts as not "
+                "asked, and their totals are out of less; an empty answer counts as blank.",
+                "%(count)s of %(total)s students lack a row for some question. It counts as not "
+                "asked, and their totals are out of less; an empty answer counts as blank.",
+                partial,
+            )
+            % {"count": count, "total": total}
         )
     return doubts

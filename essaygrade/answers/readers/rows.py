@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
 from essaygrade.answers.points import parse_points
 from essaygrade.answers.readers.attempts import Repeats, chosen_attempt
 from essaygrade.answers.readers.columns import ColumnRole
@@ -23,6 +26,7 @@ from essaygrade.answers.readers.questions import (
 from essaygrade.answers.readers.students import read_students
 from essaygrade.answers.readers.tables import Row, Table
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, StudentRecord
+from essaygrade.wording import first_few, grouped
 
 _SUMMARY_ROWS = {"total", "totals", "average", "overall average", "yhteensä", "keskiarvo"}
 _NO_POINTS = {"", "-", "not yet graded", "requires grading", "n/a"}
@@ -53,7 +57,10 @@ class _RowReader:
     def read(self, kind: Kind | None) -> ClassRecords:
         rows = self._rows()
         if len(rows) * len(self.answer_columns) > MAX_ANSWERS:
-            raise UnreadableFile(f"The file has over {MAX_ANSWERS:,} answers. Split it.")
+            raise UnreadableFile(
+                _("The file has over %(limit)s answers. Split it.")
+                % {"limit": grouped(MAX_ANSWERS)}
+            )
         students = [
             student and replace(student, key=self.format.student_key(student.key))
             for student in read_students(self.student_columns, rows)
@@ -68,12 +75,12 @@ class _RowReader:
             self._read_column(columns, attributed, headers[header])
         answers = [answer for draft in self.drafts.values() for answer in draft.answers.values()]
         if not answers:
-            raise UnreadableFile(" ".join(["The file has no answers.", *self._notices()]))
+            raise UnreadableFile(" ".join([_("The file has no answers."), *self._notices()]))
         return ClassRecords(
             [draft.finish(kind) for draft in self.drafts.values()],
             answers,
             self._warnings(),
-            source=self.format.title,
+            source=self.format.title and _(self.format.title),
             has_attempts=self.format.has_attempts,
             goes_by_slot=any(map(self.format.goes_by_slot, self.answer_columns)),
         )
@@ -81,7 +88,7 @@ class _RowReader:
     def _rows(self) -> list[Row]:
         rows = list(self.table.rows)
         while len(rows) > 1 and len(self.table.headers) > 1 and _is_summary(rows[-1]):
-            self._notice("Left out, as a summary", rows.pop())
+            self._notice(_("Left out, as a summary"), rows.pop())
         for row in rows:
             if remark := self.format.reason_to_skip(row) or self.format.remark(row):
                 self._notice(remark, row)
@@ -99,7 +106,7 @@ class _RowReader:
                 for row in rows:
                     if row is not chosen:
                         passed_over.add(row.number)
-                        self._notice("Left out, since the student's other attempt counts", row)
+                        self._notice(_("Left out, since the student's other attempt counts"), row)
         return [pair for pair in attributed if pair[0].number not in passed_over]
 
     def _written_in(self, row: Row) -> list[tuple[int, str, Written]]:
@@ -117,23 +124,33 @@ class _RowReader:
                 self._describe(draft, asked, columns, row)
                 self._add(draft, self._answer(draft, columns, row, student), row)
             elif any(self.format.answer(columns, row)):
-                missing = "question" if student else "student"
-                raise UnreadableFile(f"Row {row.number} has an answer but names no {missing}.")
+                raise UnreadableFile(
+                    _("Row %(number)s has an answer but names no question.")
+                    % {"number": row.number}
+                    if student
+                    else _("Row %(number)s has an answer but names no student.")
+                    % {"number": row.number}
+                )
             elif not (student and self.format.has_attempts):
-                self._notice("Left out, for naming no student or no question", row)
+                self._notice(_("Left out, for naming no student or no question"), row)
 
     def _draft(self, asked: Asked, columns: AnswerColumns) -> QuestionDraft:
         if asked.key not in self.drafts:
             if len(self.drafts) == MAX_QUESTIONS:
                 raise UnreadableFile(
-                    f"The file has over {MAX_QUESTIONS:,} questions. Check which column is mapped "
-                    "as the question, or split the file."
+                    _(
+                        "The file has over %(limit)s questions. Check which column is mapped as "
+                        "the question, or split the file."
+                    )
+                    % {"limit": grouped(MAX_QUESTIONS)}
                 )
             self.drafts[asked.key] = QuestionDraft(
                 asked.key,
                 asked.name,
                 asked.label or f"Q{len(self.drafts) + 1}",
-                max_points=_points(asked.worth, f"The header “{columns.header}”"),
+                max_points=_points(
+                    asked.worth, _("The header “%(header)s”") % {"header": columns.header}
+                ),
                 is_choice=asked.is_choice,
             )
         return self.drafts[asked.key]
@@ -145,18 +162,25 @@ class _RowReader:
         draft.text = draft.text or text
         if text and text != draft.text and stable_key(text) != stable_key(draft.text):
             raise UnreadableFile(
-                f"Row {row.number} gives question {draft.label} another text than the rows above "
-                "it. Correct it, or ignore the question ID column to go by the text alone."
+                _(
+                    "Row %(number)s gives question %(question)s another text than the rows above "
+                    "it. Correct it, or ignore the question ID column to go by the text alone."
+                )
+                % {"number": row.number, "question": draft.label}
             )
         reference = self.format.text(columns, row, ColumnRole.REFERENCE)
         draft.references.update(dict.fromkeys(split_references(reference)))
         stated = self._points_in(columns, row, ColumnRole.MAX_POINTS)
         if stated is not None and stated < 0:
-            raise UnreadableFile(f"Row {row.number} has a negative maximum of points.")
+            raise UnreadableFile(
+                _("Row %(number)s has a negative maximum of points.") % {"number": row.number}
+            )
         if draft.max_points is None:
             draft.max_points = stated
         if stated and stated != draft.max_points:
-            self._notice("Maximum points differ from the question's first row, which counts", row)
+            self._notice(
+                _("Maximum points differ from the question's first row, which counts"), row
+            )
 
     def _answer(
         self, draft: QuestionDraft, columns: AnswerColumns, row: Row, student: StudentRecord
@@ -164,13 +188,14 @@ class _RowReader:
         text, documents = self.format.answer(columns, row)
         if len(text) > MAX_ANSWER_LENGTH:
             raise UnreadableFile(
-                f"Row {row.number} has an answer of over {MAX_ANSWER_LENGTH:,} characters."
+                _("Row %(number)s has an answer of over %(limit)s characters.")
+                % {"number": row.number, "limit": grouped(MAX_ANSWER_LENGTH)}
             )
         points = self._points_in(columns, row, ColumnRole.POINTS)
         feedback = columns.cell(row, ColumnRole.FEEDBACK)
         if feedback and points is None:
-            self._notice("Feedback without points is left out", row)
-        place = f"row {row.number}"
+            self._notice(_("Feedback without points is left out"), row)
+        place = _("row %(number)s") % {"number": row.number}
         return AnswerRecord(
             student, draft.key, text, points, feedback, place, documents, self.format.is_rough
         )
@@ -179,7 +204,10 @@ class _RowReader:
         if role not in columns.places:
             return None
         header = self.table.headers[columns.places[role]]
-        return _points(columns.cell(row, role), f"Row {row.number}, column “{header}”")
+        return _points(
+            columns.cell(row, role),
+            _("Row %(number)s, column “%(header)s”") % {"number": row.number, "header": header},
+        )
 
     def _add(self, draft: QuestionDraft, answer: AnswerRecord, row: Row) -> None:
         earlier = draft.answers.setdefault(answer.student.key, answer)
@@ -187,24 +215,36 @@ class _RowReader:
             return
         if self.format.has_attempts and not draft.is_choice:
             raise UnreadableFile(
-                f"Row {row.number} has two questions that read “{draft.name[:80]}”, which cannot "
-                "be told apart. If the quiz was not shuffled, ignore the question text columns."
+                _(
+                    "Row %(number)s has two questions that read “%(name)s”, which cannot be told "
+                    "apart. If the quiz was not shuffled, ignore the question text columns."
+                )
+                % {"number": row.number, "name": draft.name[:80]}
             )
         if earlier.is_blank or answer.is_blank:
-            self._notice("A student is here twice, and a blank does not replace an answer", row)
+            self._notice(_("A student is here twice, and a blank does not replace an answer"), row)
             draft.answers[answer.student.key] = earlier if answer.is_blank else answer
         elif earlier.text == answer.text or draft.is_choice:
-            self._notice("Counted once, for repeating a student's answer", row)
+            self._notice(_("Counted once, for repeating a student's answer"), row)
         elif self.repeats == Repeats.REFUSE:
             raise UnreadableFile(
-                f"“{answer.student.key}” has different answers to {draft.label} in {earlier.place} "
-                f"and {answer.place}. If these are two people, give each an ID. If they are two "
-                "attempts, choose to keep the first or the last."
+                _(
+                    "“%(student)s” has different answers to %(question)s in %(first)s and "
+                    "%(second)s. If these are two people, give each an ID. If they are two "
+                    "attempts, choose to keep the first or the last."
+                )
+                % {
+                    "student": answer.student.key,
+                    "question": draft.label,
+                    "first": earlier.place,
+                    "second": answer.place,
+                }
             )
+        elif self.repeats == Repeats.LAST:
+            self._notice(_("A student answers again, and the last answer is kept"), row)
+            draft.answers[answer.student.key] = answer
         else:
-            self._notice(f"A student answers again, and the {self.repeats} answer is kept", row)
-            if self.repeats == Repeats.LAST:
-                draft.answers[answer.student.key] = answer
+            self._notice(_("A student answers again, and the first answer is kept"), row)
 
     def _notice(self, what: str, row: Row) -> None:
         self.noticed.setdefault(what, []).append(row.number)
@@ -213,23 +253,35 @@ class _RowReader:
         notices = []
         for what, numbers in self.noticed.items():
             rows = sorted(set(numbers))
-            more = f" and {len(rows) - 5} more" if len(rows) > 5 else ""
-            notices.append(f"{what}: row {', '.join(map(str, rows[:5]))}{more}.")
+            notices.append(
+                ngettext("%(notice)s: row %(rows)s.", "%(notice)s: row %(rows)s.", len(rows))
+                % {"notice": what, "rows": first_few(rows)}
+            )
         return notices
 
     def _warnings(self) -> list[str]:
         warnings = []
         if not self.student_columns.places:
             warnings.append(
-                "No column identifies the students, so they are numbered by row. Keep the rows "
-                "in this order if you upload the file again."
+                _(
+                    "No column identifies the students, so they are numbered by row. Keep the "
+                    "rows in this order if you upload the file again."
+                )
             )
         if others := [sheet for sheet in self.table.sheets if sheet != self.table.sheet]:
             warnings.append(
-                f"Only the sheet “{self.table.sheet}” is read. Others: {', '.join(others)}."
+                _("Only the sheet “%(sheet)s” is read. Others: %(others)s.")
+                % {"sheet": self.table.sheet, "others": ", ".join(others)}
             )
-        if self.table.rows_above:
-            warnings.append(f"Passed over the {self.table.rows_above} row(s) above the header.")
+        if count := self.table.rows_above:
+            warnings.append(
+                ngettext(
+                    "Passed over the %(count)s row above the header.",
+                    "Passed over the %(count)s rows above the header.",
+                    count,
+                )
+                % {"count": count}
+            )
         doubts = doubts_about(list(self.drafts.values()), is_drawn=self.format.has_attempts)
         return [*warnings, *doubts, *self.format.warnings(), *self._notices()]
 

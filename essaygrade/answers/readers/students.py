@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.layout import Columns
@@ -30,8 +32,17 @@ def read_students(columns: Columns, rows: Sequence[Row]) -> list[StudentRecord |
         first_row, first = first_seen.setdefault(same, (row, student))
         if student.is_other_than(first.name, first.email):
             raise UnreadableFile(
-                f"“{student.key}” is {first.name or first.email} in row {first_row.number} but "
-                f"{student.name or student.email} in row {row.number}. Give each their own ID."
+                _(
+                    "“%(key)s” is %(first)s in row %(first_row)s but %(second)s in row "
+                    "%(second_row)s. Give each their own ID."
+                )
+                % {
+                    "key": student.key,
+                    "first": first.name or first.email,
+                    "first_row": first_row.number,
+                    "second": student.name or student.email,
+                    "second_row": row.number,
+                }
             )
         students.append(first)
     return students
@@ -43,5 +54,8 @@ def _student(columns: Columns, row: Row) -> StudentRecord | None:
     email = columns.cell(row, ColumnRole.EMAIL)
     key = " ".join(columns.cell(row, ColumnRole.STUDENT_ID).split()) or email.lower() or name
     if len(key) > 255:
-        raise UnreadableFile(f"Row {row.number} has a long text where the student should be.")
+        raise UnreadableFile(
+            _("Row %(number)s has a long text where the student should be.")
+            % {"number": row.number}
+        )
     return StudentRecord(key, name, email) if key else None

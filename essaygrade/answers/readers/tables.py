@@ -9,6 +9,9 @@ from itertools import islice
 from pathlib import PurePath
 from statistics import median_high
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.headers import Meaning, asks_something, heads_an_export, meaning_of
 from essaygrade.answers.readers.limits import MAX_FILE_BYTES
@@ -20,9 +23,9 @@ _DELIMITERS = ",;\t|"
 _ROWS_SAMPLED = 40
 _RULE = re.compile(r"[-=_*`~ ]{3,}")
 _OTHER_FORMATS = {
-    b"%PDF": "a PDF",
-    b"\xd0\xcf\x11\xe0": "an old Office file or a password-protected workbook",
-    b"{\\rtf": "an RTF document",
+    b"%PDF": gettext_noop("It is a PDF."),
+    b"\xd0\xcf\x11\xe0": gettext_noop("It is an old Office file or a password-protected workbook."),
+    b"{\\rtf": gettext_noop("It is an RTF document."),
 }
 _LIST_HEADERS = {"answer", "response"}
 _NOT_TABLES = {".json", ".jsonl", ".html", ".htm", ".xml", ".md"}
@@ -51,12 +54,17 @@ def read_table(content: bytes, file_name: str, sheet: str = "") -> Table:
     """The file's table: from `sheet` if a workbook has it, else from the likeliest sheet."""
     try:
         if len(content) > MAX_FILE_BYTES:
-            raise UnreadableFile(f"It is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+            raise UnreadableFile(
+                _("It is larger than the limit of %(limit)s MB.") % {"limit": MAX_FILE_BYTES >> 20}
+            )
         if content.startswith(b"PK\x03\x04"):
             return _workbook_table(content, sheet)
         return _csv_table(content, PurePath(file_name).suffix.lower())
     except UnreadableFile as error:
-        raise UnreadableFile(f"{file_name} cannot be read. {error}") from error
+        raise UnreadableFile(
+            _("%(file_name)s cannot be read. %(reason)s")
+            % {"file_name": file_name, "reason": error}
+        ) from error
 
 
 def is_table(content: bytes) -> bool:
@@ -80,7 +88,7 @@ def _workbook_table(content: bytes, wanted: str) -> Table:
     grids = {name: _filled_rows(cells) for name, cells in read_sheets(content).items()}
     grids = {name: rows for name, rows in grids.items() if rows}
     if not grids:
-        raise UnreadableFile("It is empty.")
+        raise UnreadableFile(_("It is empty."))
 
     def promise(name: str) -> tuple[bool, int]:
         rows = grids[name]
@@ -93,12 +101,14 @@ def _workbook_table(content: bytes, wanted: str) -> Table:
 
 def _csv_table(content: bytes, suffix: str) -> Table:
     if not content.strip(f"{_DELIMITERS} \r\n".encode()):
-        raise UnreadableFile("It is empty.")
+        raise UnreadableFile(_("It is empty."))
     text = decode(content)
-    other = next((name for start, name in _OTHER_FORMATS.items() if content.startswith(start)), "")
+    other = next((_(it) for start, it in _OTHER_FORMATS.items() if content.startswith(start)), "")
     if other or "\0" in text or suffix in _NOT_TABLES:
-        what = other or ("binary data, not a table" if "\0" in text else "not a table")
-        raise UnreadableFile(f"It is {what}. A table must be a CSV or XLSX file.")
+        what = other or (
+            _("It is binary data, not a table.") if "\0" in text else _("It is not a table.")
+        )
+        raise UnreadableFile(" ".join([what, _("A table must be a CSV or XLSX file.")]))
     text = re.sub(r"\Asep=.\r?\n", "", text)
     delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(text, delimiter))
     grid: list[list[str]] = []
@@ -106,19 +116,25 @@ def _csv_table(content: bytes, suffix: str) -> Table:
         grid.extend(_parse(text, delimiter, strict=True))
     except csv.Error as error:
         raise UnreadableFile(
-            f"Row {len(grid) + 1} has a quotation mark that is not closed where its cell ends, "
-            "or the file is cut short."
+            _(
+                "Row %(number)s has a quotation mark that is not closed where its cell ends, or "
+                "the file is cut short."
+            )
+            % {"number": len(grid) + 1}
         ) from error
     rows = _filled_rows(grid)
     if not rows:
-        raise UnreadableFile("It is empty.")
+        raise UnreadableFile(_("It is empty."))
     header, *body = rows[_header_place(rows) :]
     width = len(grid[header.number - 1])
     for row in body:
         if len(row.cells) > width:
             raise UnreadableFile(
-                f"Row {row.number} has more cells than the header. Put quotation marks around "
-                f"text that contains “{delimiter}”."
+                _(
+                    "Row %(number)s has more cells than the header. Put quotation marks around "
+                    "text that contains “%(delimiter)s”."
+                )
+                % {"number": row.number, "delimiter": delimiter}
             )
     return _table(rows)
 
@@ -187,7 +203,7 @@ def _table(rows: Sequence[Row]) -> Table:
     if len(header.cells) > 1:
         body = [row for row in body if not _RULE.fullmatch(" ".join(row.cells))]
     if not body:
-        raise UnreadableFile("It has a header but no answers below it.")
+        raise UnreadableFile(_("It has a header but no answers below it."))
     width = max(len(row.cells) for row in [header, *body])
     padded = [
         Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in [header, *body]

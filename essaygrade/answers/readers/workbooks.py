@@ -8,6 +8,7 @@ import zipfile
 from typing import Any
 
 import openpyxl
+from django.utils.translation import gettext as _
 from openpyxl.utils.escape import unescape
 
 from essaygrade.answers.readers.errors import UnreadableFile
@@ -21,17 +22,22 @@ def read_sheets(content: bytes) -> dict[str, list[list[str]]]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             unpacked = sum(entry.file_size for entry in archive.infolist())
             if unpacked > MAX_UNPACKED_BYTES:
-                raise UnreadableFile(f"It unpacks to over {MAX_UNPACKED_BYTES >> 20} MB.")
+                raise UnreadableFile(
+                    _("It unpacks to over %(limit)s MB.") % {"limit": MAX_UNPACKED_BYTES >> 20}
+                )
             if "xl/workbook.xml" not in archive.namelist():
                 raise UnreadableFile(
-                    "It is a document or an archive, not a spreadsheet. If it is a ZIP or DOCX, "
-                    "give its name that ending; if it is an ODS file, save it as CSV or XLSX."
+                    _(
+                        "It is a document or an archive, not a spreadsheet. If it is a ZIP or "
+                        "DOCX, give its name that ending; if it is an ODS file, save it as CSV or "
+                        "XLSX."
+                    )
                 )
         return _visible_sheets(content)
     except UnreadableFile:
         raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML parsers raise
-        raise UnreadableFile("The workbook is damaged. Save it again and retry.") from error
+        raise UnreadableFile(_("The workbook is damaged. Save it again and retry.")) from error
 
 
 def _visible_sheets(content: bytes) -> dict[str, list[list[str]]]:

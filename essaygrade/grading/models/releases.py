@@ -1,6 +1,7 @@
 """The outbox. A preview fills it, so what is released is exactly what the instructor saw."""
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import Person, Student, User
@@ -24,13 +25,13 @@ class Release(models.Model):
 class DeliveryState(models.TextChoices):
     """In the order in which they need the instructor's attention."""
 
-    FAILED = "failed", "Failed"
-    CONFLICT = "conflict", "Needs your decision"
-    HELD = "held", "Held back"
-    READY = "ready", "Ready"
-    QUEUED = "queued", "Sending"
-    DELIVERED = "delivered", "Released"
-    UNCHANGED = "unchanged", "Already released"
+    FAILED = "failed", _("Failed")
+    CONFLICT = "conflict", _("Needs your decision")
+    HELD = "held", _("Held back")
+    READY = "ready", _("Ready")
+    QUEUED = "queued", _("Sending")
+    DELIVERED = "delivered", _("Released")
+    UNCHANGED = "unchanged", _("Already released")
 
 
 class Delivery(models.Model):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 
 from essaygrade.answers import api as answers
 from essaygrade.answers.models import Question
@@ -42,7 +43,7 @@ def _confirm(
 ) -> HttpResponse:
     if request.method == "POST":
         delete()
-        messages.success(request, f"Deleted “{name}”.")
+        messages.success(request, _("Deleted “%(name)s”.") % {"name": name})
         return redirect("course", member.course_id)
     progress = progress_of(questions)
     context = {

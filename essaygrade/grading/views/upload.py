@@ -6,16 +6,18 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.answers.readers import ColumnRole, Repeats, StudentsBy, limits
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading.filters import counted
 from essaygrade.grading.importing import ImportResult
 from essaygrade.grading.posted_files import posted_files
 from essaygrade.grading.upload import Upload
+from essaygrade.wording import grouped
 
 
 @for_instructors
@@ -46,14 +48,44 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def _summary(result: ImportResult) -> str:
-    parts = [
-        result.new and f"added {counted(result.new, 'answer')}",
-        result.replaced and f"replaced {counted(result.replaced, 'answer')} with a newer version",
-        result.kept and f"kept {counted(result.kept, 'graded answer')} unchanged",
-        result.unreadable
-        and f"found {counted(result.unreadable, 'answer')} to read in the original",
-        result.marks and f"imported {counted(result.marks, 'mark')}",
-        result.marks_left_out
-        and f"left out {counted(result.marks_left_out, 'mark')} for answers marked before",
+    clauses = [
+        (result.new, ngettext("added %(count)s answer", "added %(count)s answers", result.new)),
+        (
+            result.replaced,
+            ngettext(
+                "replaced %(count)s answer with a newer version",
+                "replaced %(count)s answers with a newer version",
+                result.replaced,
+            ),
+        ),
+        (
+            result.kept,
+            ngettext(
+                "kept %(count)s graded answer unchanged",
+                "kept %(count)s graded answers unchanged",
+                result.kept,
+            ),
+        ),
+        (
+            result.unreadable,
+            ngettext(
+                "found %(count)s answer to read in the original",
+                "found %(count)s answers to read in the original",
+                result.unreadable,
+            ),
+        ),
+        (
+            result.marks,
+            ngettext("imported %(count)s mark", "imported %(count)s marks", result.marks),
+        ),
+        (
+            result.marks_left_out,
+            ngettext(
+                "left out %(count)s mark for answers marked before",
+                "left out %(count)s marks for answers marked before",
+                result.marks_left_out,
+            ),
+        ),
     ]
-    return ", ".join(part for part in parts if part) or "nothing was new, so nothing changed"
+    said = [clause % {"count": grouped(count)} for count, clause in clauses if count]
+    return ", ".join(said) or _("nothing was new, so nothing changed")

@@ -7,6 +7,7 @@ from typing import Any
 
 import docx
 import odfdo
+from django.utils.translation import gettext as _
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
@@ -35,7 +36,7 @@ _ODT_PARAGRAPHS = (
 
 def read_docx(content: bytes) -> Extract:
     if content.startswith(_OLD_OFFICE):
-        return Extract(problem="It is protected by a password, or in Word's old DOC format.")
+        return Extract(problem=_("It is protected by a password, or in Word's old DOC format."))
     if problem := _package_problem(content):
         return Extract(problem=problem)
     document = docx.Document(io.BytesIO(content))
@@ -51,7 +52,7 @@ def read_odt(content: bytes) -> Extract:
         return Extract(problem=problem)
     with zipfile.ZipFile(io.BytesIO(content)) as package:
         if b"encryption-data" in package.read("META-INF/manifest.xml"):
-            return Extract(problem="It is protected by a password.")
+            return Extract(problem=_("It is protected by a password."))
     body = odfdo.Document(io.BytesIO(content)).body
     for span in body.get_elements(_ODT_RAISED):
         span.text = raised(span.text)
@@ -70,7 +71,7 @@ def _package_problem(content: bytes) -> str:
         parts = package.infolist()
     markup = max(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
     too_large = markup > MAX_MARKUP_BYTES or sum(p.file_size for p in parts) > MAX_UNPACKED_BYTES
-    return "It is too large to read once unpacked." if too_large else ""
+    return _("It is too large to read once unpacked.") if too_large else ""
 
 
 def _word_paragraphs(part: Any) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 from html.parser import HTMLParser
 
+from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from essaygrade.answers.readers.documents.extract import Extract
@@ -41,7 +42,7 @@ def read_markdown(content: bytes) -> Extract:
 def read_plain(content: bytes) -> Extract:
     text = decode(content)
     if "\0" in text:
-        return Extract(problem="It holds binary data, not text.")
+        return Extract(problem=_("It holds binary data, not text."))
     return Extract(clean(text))
 
 

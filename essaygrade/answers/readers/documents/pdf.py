@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from statistics import median
 
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from pdfminer.converter import PDFPageAggregator
 from pdfminer.layout import LAParams, LTChar, LTComponent, LTCurve, LTFigure, LTImage, LTPage
 from pdfminer.pdfdocument import PDFEncryptionError
@@ -35,9 +37,11 @@ def read_pdf(content: bytes) -> Extract:
     try:
         sources = list(PDFPage.get_pages(io.BytesIO(content), maxpages=MAX_PAGES + 1))
     except PDFEncryptionError:
-        return Extract(problem="It is protected by a password.")
+        return Extract(problem=_("It is protected by a password."))
     if len(sources) > MAX_PAGES:
-        return Extract(problem=f"It has more than the limit of {MAX_PAGES} pages.")
+        return Extract(
+            problem=_("It has more than the limit of %(limit)s pages.") % {"limit": MAX_PAGES}
+        )
     pages: list[list[Line]] = []
     scanned, length = [], 0
     for number, page in enumerate(_laid_out(sources), 1):
@@ -52,16 +56,21 @@ def read_pdf(content: bytes) -> Extract:
             break
     text = from_paragraphs(paragraphs(without_margins(pages)))
     if text.count("\ufffd") > len(text) / 50:
-        return Extract(problem="Its fonts do not say which letters they draw.")
+        return Extract(problem=_("Its fonts do not say which letters they draw."))
     return Extract(text, _problem(text, scanned))
 
 
 def _problem(text: str, scanned: Sequence[int]) -> str:
     if not text:
-        return "It is a scan or a picture, with no text." if scanned else "It has no text."
-    if len(scanned) > 1:
-        return f"Pages {', '.join(map(str, scanned))} are scans or pictures, with no text."
-    return f"Page {scanned[0]} is a scan or a picture, with no text." if scanned else ""
+        return _("It is a scan or a picture, with no text.") if scanned else _("It has no text.")
+    if not scanned:
+        return ""
+    pages = ", ".join(map(str, scanned))
+    return ngettext(
+        "Page %(pages)s is a scan or a picture, with no text.",
+        "Pages %(pages)s are scans or pictures, with no text.",
+        len(scanned),
+    ) % {"pages": pages}
 
 
 def _laid_out(sources: Sequence[PDFPage]) -> Iterator[LTPage]:

@@ -7,11 +7,15 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from django.utils.translation import get_language, gettext_noop
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.readers.documents import office, pages, pdf
 from essaygrade.answers.readers.documents.bylines import without_byline
 from essaygrade.answers.readers.documents.extract import Extract
 from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_DOCUMENT_BYTES, megabytes
 from essaygrade.answers.records import DocumentRecord
+from essaygrade.wording import grouped
 
 _READERS: dict[str, Callable[[bytes], Extract]] = {
     ".docx": office.read_docx,
@@ -28,7 +32,7 @@ _PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".bmp", ".tif", 
 _OTHER_DOCUMENTS = {".doc", ".rtf", ".pages", ".ppt", ".pptx"}
 # Beside a picture, this little text is a name or "see below", and the picture is the answer.
 _WORDS_BESIDE_A_PICTURE = 20
-_MOSTLY_PICTURES = "It has a picture or a recording, and little or no text."
+_MOSTLY_PICTURES = gettext_noop("It has a picture or a recording, and little or no text.")
 
 
 def is_handed_in(name: str) -> bool:
@@ -43,22 +47,27 @@ def read_document(name: str, content: bytes, authors: Sequence[str] = ()) -> Doc
     """
     if len(content) > MAX_DOCUMENT_BYTES:
         return oversized(name)
-    found = _extract(_File(_suffix(name), hashlib.sha256(content).digest(), [content]))
+    digest = hashlib.sha256(content).digest()
+    found = _extract(_File(_suffix(name), digest, get_language(), [content]))
     text = without_byline(found.text, authors, found.title)
-    problem = found.problem or (_MOSTLY_PICTURES if _is_mostly_pictures(found) else "")
+    problem = found.problem or (_(_MOSTLY_PICTURES) if _is_mostly_pictures(found) else "")
     return DocumentRecord(name, content, text, problem)
 
 
 def oversized(name: str) -> DocumentRecord:
     limit = megabytes(MAX_DOCUMENT_BYTES)
-    return DocumentRecord(name, b"", problem=f"It is larger than the limit of {limit}.")
+    return DocumentRecord(
+        name, b"", problem=_("It is larger than the limit of %(limit)s.") % {"limit": limit}
+    )
 
 
 def pictures_in(html: str) -> tuple[DocumentRecord, ...]:
     """For typed text that is mostly a picture, a record that keeps it from being blank."""
     if not _is_mostly_pictures(pages.read_markup(html)):
         return ()
-    return (DocumentRecord("Typed text", b"", problem=f"{_MOSTLY_PICTURES} See it in the LMS."),)
+    problem = " ".join([_(_MOSTLY_PICTURES), _("See it in the LMS.")])
+    # The name is compared with a later upload's, so it is the same in every language.
+    return (DocumentRecord("Typed text", b"", problem=problem),)
 
 
 def answer_text(typed: str, documents: Sequence[DocumentRecord]) -> str:
@@ -75,6 +84,8 @@ class _File:
 
     suffix: str
     digest: bytes
+    language: str | None
+    """That of the problem which is cached with the text."""
     content: list[bytes] = field(compare=False)
 
 
@@ -83,15 +94,21 @@ class _File:
 def _extract(file: _File) -> Extract:
     content = file.content.pop()
     if file.suffix in _PICTURES:
-        return Extract(problem="It is a picture.")
+        return Extract(problem=_("It is a picture."))
     if file.suffix not in _READERS:
-        return Extract(problem="Only DOCX, PDF, ODT, HTML, Markdown and text files can be read.")
+        return Extract(problem=_("Only DOCX, PDF, ODT, HTML, Markdown and text files can be read."))
     try:
         found = _READERS[file.suffix](content)
     except Exception:  # each library passes on whatever its ZIP, XML or font parser raises
-        return Extract(problem=f"It is damaged, or not a real {file.suffix[1:].upper()} file.")
+        return Extract(
+            problem=_("It is damaged, or not a real %(format)s file.")
+            % {"format": file.suffix[1:].upper()}
+        )
     if len(found.text) > MAX_ANSWER_LENGTH:
-        return Extract(problem=f"It has more than the limit of {MAX_ANSWER_LENGTH:,} characters.")
+        return Extract(
+            problem=_("It has more than the limit of %(limit)s characters.")
+            % {"limit": grouped(MAX_ANSWER_LENGTH)}
+        )
     return found
 
 

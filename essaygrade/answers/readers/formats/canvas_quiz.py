@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.documents import html_text, is_handed_in, pictures_in
 from essaygrade.answers.readers.formats.plain import Asked, TableFormat, Written
@@ -15,12 +18,14 @@ from essaygrade.answers.readers.tables import Row
 from essaygrade.answers.records import DocumentRecord
 
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
-_ONLY_NAMED = "The report only names this file. Add the quiz's ZIP, from “Download All Files”."
+_ONLY_NAMED = gettext_noop(
+    "The report only names this file. Add the quiz's ZIP, from “Download All Files”."
+)
 _TYPED_ITEMS = re.compile(r"essay|fill|file", re.IGNORECASE)
 
 
 class _StudentAnalysis(TableFormat):
-    title = "Canvas's Student Analysis report"
+    title = gettext_noop("Canvas's Student Analysis report")
     has_attempts = True
     is_rough = True
 
@@ -53,7 +58,7 @@ class _StudentAnalysis(TableFormat):
     def answer(self, columns: AnswerColumns, row: Row) -> Written:
         text = columns.cell(row, ColumnRole.ANSWER)
         if text and columns.places[ColumnRole.ANSWER] in self._uploads:
-            return "", (DocumentRecord(text, b"", problem=_ONLY_NAMED),)
+            return "", (DocumentRecord(text, b"", problem=_(_ONLY_NAMED)),)
         return text, ()
 
     @cached_property
@@ -104,7 +109,7 @@ class NewQuizAnalysis(_StudentAnalysis):
         return [n for n in range(2, len(bare)) if bare[n - 2 : n] == ["itemid", "itemtype"]]
 
     def warnings(self) -> list[str]:
-        return ["The report does not say what each question is worth. Check the maximums."]
+        return [_("The report does not say what each question is worth. Check the maximums.")]
 
     def questions(
         self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int

@@ -7,6 +7,9 @@ from datetime import datetime
 from functools import cached_property
 from itertools import combinations
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.readers.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.formats.moodle import NOTHING, MoodleTable, parse_time
 from essaygrade.answers.readers.formats.moodle_choices import choice_questions
@@ -27,11 +30,11 @@ _NOT_NAMES = (ColumnRole.EMAIL, ColumnRole.STUDENT_ID)
 _UNFINISHED = {"in progress", "never submitted", "overdue", "not started"}
 _SIZE = r" \(\d[\d.,]*\s?[^\W\d]+\)"
 _ATTACHMENTS = re.compile(rf"(?:Attachments|Liitteet|Anhänge|Bilagor): ([^\n]+{_SIZE})\Z")
-_ONLY_NAMED = "The report only names this file. Open it in Moodle."
+_ONLY_NAMED = gettext_noop("The report only names this file. Open it in Moodle.")
 
 
 class ResponsesReport(MoodleTable):
-    title = "Moodle's Responses report"
+    title = gettext_noop("Moodle's Responses report")
     has_attempts = True
 
     def fits(self) -> bool:
@@ -59,13 +62,15 @@ class ResponsesReport(MoodleTable):
         status = "" if self._status is None else row.cells[self._status].casefold()
         is_open = self._completed is not None and row.cells[self._completed] == "-"
         if status == "-":
-            return "Left out, for having no attempt"
-        return "Left out, as an unfinished attempt" if is_open or status in _UNFINISHED else ""
+            return _("Left out, for having no attempt")
+        return _("Left out, as an unfinished attempt") if is_open or status in _UNFINISHED else ""
 
     def warnings(self) -> list[str]:
-        warnings = ["The report does not say what each question is worth. Check the maximums."]
+        warnings = [_("The report does not say what each question is worth. Check the maximums.")]
         if not any(map(self._start_time, self.table.rows)):
-            warnings.append("Its dates cannot be read, so a later row counts as a later attempt.")
+            warnings.append(
+                _("Its dates cannot be read, so a later row counts as a later attempt.")
+            )
         return warnings
 
     def oldest_first(self, attempts: Sequence[Row]) -> list[Row]:
@@ -93,7 +98,7 @@ class ResponsesReport(MoodleTable):
         if not (found := _ATTACHMENTS.search(text)):
             return text, ()
         names = filter(None, re.split(f"{_SIZE}(?:, )?", found[1]))
-        documents = tuple(DocumentRecord(name, b"", problem=_ONLY_NAMED) for name in names)
+        documents = tuple(DocumentRecord(name, b"", problem=_(_ONLY_NAMED)) for name in names)
         return text[: found.start()].strip(), documents
 
     def text(self, columns: AnswerColumns, row: Row, role: ColumnRole) -> str:

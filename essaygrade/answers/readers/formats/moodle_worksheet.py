@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.formats.moodle import NOTHING, MoodleTable
@@ -15,11 +18,9 @@ from essaygrade.answers.readers.students import participant_key
 from essaygrade.answers.readers.tables import Row
 from essaygrade.answers.records import DocumentRecord
 
-_FILES = DocumentRecord(
-    "Submitted files",
-    b"",
-    problem="A worksheet holds online text only, and this submission has none. Add the "
-    "assignment's ZIP, from “Download all submissions”.",
+_ONLINE_TEXT_ONLY = gettext_noop(
+    "A worksheet holds online text only, and this submission has none. Add the assignment's ZIP, "
+    "from “Download all submissions”."
 )
 _NOT_SUBMITTED = re.compile(r"no submission|ei palautusta|keine abgabe|ingen inlämning", re.I)
 _DRAFT = re.compile(r"draft|luonnos|entwurf|utkast", re.I)
@@ -28,7 +29,7 @@ _LAST_MODIFIED = re.compile(r"[^?]+\(\D+\)")
 
 
 class GradingWorksheet(MoodleTable):
-    title = "Moodle's grading worksheet"
+    title = gettext_noop("Moodle's grading worksheet")
 
     def fits(self) -> bool:
         is_named = None not in (self.headed("identifier"), self.headed(*_OWN_HEADERS))
@@ -52,19 +53,23 @@ class GradingWorksheet(MoodleTable):
         is_adjacent = len(self._modified) == 2 and self._modified[1] - self._modified[0] == 1
         if ColumnRole.ANSWER not in roles and is_adjacent:
             raise UnreadableFile(
-                "This is a grading worksheet without online text, so it holds no answers. Upload "
-                "the assignment's ZIP instead, from “Download all submissions”."
+                _(
+                    "This is a grading worksheet without online text, so it holds no answers. "
+                    "Upload the assignment's ZIP instead, from “Download all submissions”."
+                )
             )
 
     def remark(self, row: Row) -> str:
         if not self._is_submitted(row):
-            return "Nothing was submitted, which counts as a blank answer"
-        return "A draft that was not submitted" if _DRAFT.match(self._status_of(row)) else ""
+            return _("Nothing was submitted, which counts as a blank answer")
+        return _("A draft that was not submitted") if _DRAFT.match(self._status_of(row)) else ""
 
     def warnings(self) -> list[str]:
         return [
-            "A worksheet runs paragraphs together and lacks attached files. The assignment's ZIP "
-            "has both, and can be added to the same assessment."
+            _(
+                "A worksheet runs paragraphs together and lacks attached files. The assignment's "
+                "ZIP has both, and can be added to the same assessment."
+            )
         ]
 
     def student_key(self, key: str) -> str:
@@ -78,7 +83,9 @@ class GradingWorksheet(MoodleTable):
 
     def answer(self, columns: AnswerColumns, row: Row) -> Written:
         text = self.text(columns, row, ColumnRole.ANSWER)
-        return text, ((_FILES,) if not text and self._is_submitted(row) else ())
+        if text or not self._is_submitted(row):
+            return text, ()
+        return text, (DocumentRecord("Submitted files", b"", problem=_(_ONLINE_TEXT_ONLY)),)
 
     def _is_submitted(self, row: Row) -> bool:
         is_dated = not self._modified or row.cells[self._modified[0]] not in NOTHING

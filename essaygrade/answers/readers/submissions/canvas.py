@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bs4 import BeautifulSoup
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from essaygrade.answers.names import spellings
 from essaygrade.answers.readers.documents import html_text, pictures_in
@@ -20,7 +22,7 @@ _IN_ASSIGNMENT = re.compile(
     r"(?:(?!(?:LATE_)?anon_)(?P<name>[^\sA-Z.]+?)_)??(?:LATE_|late_)?"
     rf"(?P<user>[1-9]\d*|anon_[A-Za-z\d]+)_(?:(?P<page>text|link)\.html|{_FILE})"
 )
-_LINK = "It is a link, not a document. Open it in Canvas."
+_LINK = gettext_noop("It is a link, not a document. Open it in Canvas.")
 
 
 def sort_canvas_files(entries: Sequence[Entry]) -> Sorting | None:
@@ -40,7 +42,7 @@ def sort_canvas_files(entries: Sequence[Entry]) -> Sorting | None:
         else:
             work.documents.append(document_in(entry, parts["file"], student.name))
     strays = [entry for parts, entry in parsed if not parts]
-    return Sorting("Canvas's submissions", list(students.values()), strays)
+    return Sorting(_("Canvas's submissions"), list(students.values()), strays)
 
 
 def _parts(file_name: str) -> dict[str, str]:
@@ -67,7 +69,7 @@ def _add_page(work: HandedIn, document: DocumentRecord, kind: str) -> None:
     if kind == "link":
         link = page.find("a", href=True)
         address = str(link["href"]) if link else "Link"
-        work.documents.append(DocumentRecord(address, b"", problem=_LINK))
+        work.documents.append(DocumentRecord(address, b"", problem=_(_LINK)))
     elif document.text or not document.problem:
         work.typed = html_text(str(page))
         work.documents += pictures_in(str(page))

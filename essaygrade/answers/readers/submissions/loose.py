@@ -8,6 +8,8 @@ from pathlib import PurePosixPath
 from statistics import median
 
 from django.db import models
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
@@ -19,8 +21,8 @@ _PART_OF_A_CLASS = re.compile(r"(?:section|class|period|late|essays|submissions)
 
 
 class StudentsBy(models.TextChoices):
-    FILE = "file", "Each file is a student's"
-    FOLDER = "folder", "Each folder is a student's"
+    FILE = "file", gettext_lazy("Each file is a student's")
+    FOLDER = "folder", gettext_lazy("Each folder is a student's")
 
 
 def sort_loose_files(entries: Sequence[Entry], by: StudentsBy | None) -> Sorting:
@@ -41,12 +43,17 @@ def sort_loose_files(entries: Sequence[Entry], by: StudentsBy | None) -> Sorting
         student = _student(str(path.parent / owner) if is_shared else owner, owner)
         work = students.setdefault(student.key.casefold(), HandedIn(student, str(entry.path)))
         work.documents.append(document_in(entry, path.name, *_names_in(owner)))
-    source = "A folder per student" if folders and by == StudentsBy.FOLDER else "A file per student"
+    source = (
+        _("A folder per student")
+        if folders and by == StudentsBy.FOLDER
+        else _("A file per student")
+    )
     sorting = Sorting(source, list(students.values()), strays)
     if any(count > 1 for count in folders.values()):
-        other = next(one for one in StudentsBy if one != by)
         sorting.warnings.append(
-            f"Each {by} is taken for one student's. If each {other} is, choose that instead."
+            _("Each file is taken for one student's. If each folder is, choose that instead.")
+            if by == StudentsBy.FILE
+            else _("Each folder is taken for one student's. If each file is, choose that instead.")
         )
     return sorting
 

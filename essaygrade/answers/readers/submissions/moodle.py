@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.readers.documents import pictures_in
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.students import participant_key
@@ -43,8 +45,8 @@ def sort_moodle_files(entries: Sequence[Entry]) -> Sorting | None:
         name = "" if are_alike or _ANONYMOUS.fullmatch(names[number]) else names[number]
         key = f"Group {number or 0}" if are_groups else participant_key(number)
         students.append(_handed_in(StudentRecord(key, name), files))
-    warnings = ["The folders are taken for groups, each with one answer."] if are_groups else []
-    return Sorting("Moodle's submissions", students, strays, warnings)
+    warnings = [_("The folders are taken for groups, each with one answer.")] if are_groups else []
+    return Sorting(_("Moodle's submissions"), students, strays, warnings)
 
 
 def _is_group(name: str) -> bool:

@@ -1,5 +1,7 @@
 from collections.abc import Sequence
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.readers.documents import answer_text, is_handed_in
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.errors import UnreadableFile
@@ -9,6 +11,7 @@ from essaygrade.answers.readers.submissions.handed_in import Sorting
 from essaygrade.answers.readers.submissions.loose import StudentsBy, sort_loose_files
 from essaygrade.answers.readers.submissions.moodle import sort_moodle_files
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind
+from essaygrade.wording import first_few
 
 
 def read_submissions(
@@ -27,7 +30,9 @@ def read_submissions(
         )
     warnings = list(sorting.warnings)
     if sorting.strays:
-        warnings.append(f"Left out, for being no student's: {_listed(sorting.strays)}.")
+        warnings.append(
+            _("Left out, for being no student's: %(files)s.") % {"files": _listed(sorting.strays)}
+        )
     return ClassRecords(
         [draft.finish(kind) for draft in drafts.values()],
         [answer for draft in drafts.values() for answer in draft.answers.values()],
@@ -38,16 +43,16 @@ def read_submissions(
 
 def _sort(entries: Sequence[Entry], by: StudentsBy | None) -> Sorting:
     if not entries:
-        raise UnreadableFile("There are no files in it.")
+        raise UnreadableFile(_("There are no files in it."))
     if not by and (sorting := sort_moodle_files(entries) or sort_canvas_files(entries)):
         return sorting
     if not any(is_handed_in(entry.path.name) for entry in entries):
         raise UnreadableFile(
-            f"There are no documents among {_listed(entries)}. Upload a table or a ZIP on its own."
+            _("There are no documents among %(files)s. Upload a table or a ZIP on its own.")
+            % {"files": _listed(entries)}
         )
     return sort_loose_files(entries, by)
 
 
 def _listed(entries: Sequence[Entry]) -> str:
-    more = f" and {len(entries) - 5} more" if len(entries) > 5 else ""
-    return ", ".join(str(entry.path) for entry in entries[:5]) + more
+    return first_few([entry.path for entry in entries])
