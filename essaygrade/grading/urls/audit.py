@@ -1,5 +1,9 @@
 """Routes of the blind audit."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-assessment: list[URLPattern] = []
+from essaygrade.grading.views import audit
+
+assessment = [
+    path("audit", audit.audit, name="audit"),
+]
