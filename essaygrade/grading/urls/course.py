@@ -6,6 +6,7 @@ from essaygrade.grading.views import course as course_views
 from essaygrade.grading.views import (
     deleting,
     originals,
+    rubric_copies,
     upload,
 )
 from essaygrade.grading.views import question as question_views
@@ -27,6 +28,9 @@ question = [
     path("status", question_views.status, name="question-status"),
     path("analyse", question_views.analyse, name="analyse"),
     path("settings", question_views.settings, name="question-settings"),
+    path("copy-rubric", rubric_copies.copy, name="copy-rubric"),
+    path("copy-rubric/file", rubric_copies.preview_file, name="preview-rubric-file"),
+    path("rubric.json", rubric_copies.download, name="rubric-file"),
     path("delete", deleting.question, name="delete-question"),
     path("originals/", originals.unreadable_list, name="originals"),
     path("originals/<int:answer_id>", originals.original, name="original"),
