@@ -1,4 +1,4 @@
-"""Ward's hierarchical clustering, from one matrix product."""
+"""Ward's hierarchical clustering, in memory that does not grow with the square of a class."""
 
 import fastcluster
 import numpy as np
@@ -6,16 +6,64 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster
 from scipy.spatial.distance import squareform
 
+from ml.encoders.base import Numbers
 
-def ward_clusters(points: NDArray[np.floating], height: float) -> NDArray[np.int_]:
+# One tree of this many rows takes about 400 MB.
+MAX_TREE = 6000
+_SPLIT_ROUNDS = 6
+
+
+def ward_clusters(points: NDArray[np.floating], height: float) -> Numbers:
     """A cluster number per row, from 0, with no merge costlier than `height`."""
-    if len(points) < 2:
-        return np.zeros(len(points), int)
+    return ward_cuts(points, [height])[0]
+
+
+def ward_cuts(points: NDArray[np.floating], heights: list[float]) -> Numbers:
+    """`ward_clusters` at each height. Above `MAX_TREE` rows, each block has a tree of its own."""
+    cuts = np.full((len(heights), len(points)), -1)
+    for rows in blocks(points, MAX_TREE):
+        tree = _tree(points[rows]) if len(rows) > 1 else None
+        for cut, height in zip(cuts, heights, strict=True):
+            numbers = 1 if tree is None else fcluster(tree, height, criterion="distance")
+            cut[rows] = cut.max(initial=-1) + numbers
+    return cuts
+
+
+def blocks(points: NDArray[np.floating], size: int) -> list[Numbers]:
+    """The rows in blocks of at most `size`, split so that like rows stay together."""
+    done, waiting = [], [np.arange(len(points))]
+    while waiting:
+        rows = waiting.pop()
+        if len(rows) <= size:
+            done.append(rows)
+        else:
+            side = _one_side(points[rows])
+            waiting += [rows[side], rows[~side]]
+    return done
+
+
+def _one_side(points: NDArray[np.floating]) -> NDArray[np.bool_]:
+    centred = points - points.mean(axis=0)
+    along = centred @ centred[np.einsum("ij,ij->i", centred, centred).argmax()]
+    for _ in range(_SPLIT_ROUNDS):
+        along = centred @ (along / max(np.abs(along).max(), 1e-9) @ centred)
+    order = np.argsort(along, kind="stable")
+    # The best cut along the main axis, short of a sliver, which would make the halving endless.
+    count = len(points)
+    sizes = np.arange(max(1, count // 10), count - count // 10)
+    between = np.cumsum(along[order], dtype=float)[sizes - 1] ** 2 / (sizes * (count - sizes))
+    side = np.zeros(count, bool)
+    side[order[: sizes[between.argmax()]]] = True
+    return side
+
+
+def _tree(points: NDArray[np.floating]) -> NDArray[np.float64]:
     squared = points @ points.T
     lengths = squared.diagonal().copy()
     squared *= -2
     squared += lengths
     squared += lengths[:, None]
-    distances = np.sqrt(np.maximum(squareform(squared, checks=False), 0))
-    tree = fastcluster.linkage(distances, method="ward")
-    return np.asarray(fcluster(tree, height, criterion="distance") - 1, int)
+    distances = squareform(squared, checks=False)
+    del squared
+    np.sqrt(np.maximum(distances, 0, out=distances), out=distances)
+    return np.asarray(fastcluster.linkage(distances, method="ward", preserve_input=False))

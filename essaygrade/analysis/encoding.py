@@ -1,39 +1,93 @@
 """The job that puts new texts, such as a search, into an analysis's vector space."""
 
-from essaygrade.analysis.memory import kept_by_analysis
+from dataclasses import dataclass
+
+import numpy as np
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from essaygrade.analysis.memory import KeptByAnalysis
 from essaygrade.analysis.models import Analysis, EncodedText
-from essaygrade.analysis.pipeline import site_encoder
 from essaygrade.analysis.stored import sentences_of, short_answers_of
 from essaygrade.analysis.vectors import pack
 from essaygrade.answers.records import Kind
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
-from ml.encoders import EncoderUnavailable
+from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, load_encoder
+
+TEXTS_KEPT = 1000
+# A space's vocabulary takes as much memory as this many rows.
+_VOCABULARY_ROWS = 12_000
+_ROWS_CHECKED = 4
 
 
-def encode_waiting(run: Run) -> None:
-    analysis = Analysis.objects.defer("vectors").filter(question=run.job.subject_id).first()
-    if analysis is None:
-        return
-    waiting = list(analysis.encoded_texts.filter(vector=None))
+@dataclass(frozen=True)
+class Space:
+    model: ArgumentModel | ShortAnswerModel
+    rows: int
+
+    def __len__(self) -> int:
+        return self.rows + _VOCABULARY_ROWS
+
+
+def site_encoder() -> Encoder:
+    return load_encoder(settings.ENCODER or DEFAULT_ENCODER)
+
+
+def encoder_for(run: Run) -> Encoder:
     try:
         encoder = site_encoder()
     except EncoderUnavailable as error:
         raise JobFailed(str(error)) from error
-    if encoder.revision != analysis.encoder_revision:
-        raise JobFailed("The language model has changed. Analyse the question again.")
-    vectors = _model(analysis).encode([one.text for one in waiting])
+    run.record_model(f"{encoder.name}@{encoder.revision}")
+    return encoder
+
+
+def encode_waiting(run: Run) -> None:
+    run.forget_earlier_jobs()
+    analysis = Analysis.objects.defer("vectors").filter(question=run.job.subject_id).first()
+    waiting = list(analysis.encoded_texts.filter(vector=None).order_by("pk")) if analysis else []
+    if analysis is None or not waiting:
+        return
+    # Before anything can fail, so that texts do not pile up while it does.
+    newest = analysis.encoded_texts.order_by("-pk").values_list("pk", flat=True)
+    for too_old in newest[TEXTS_KEPT : TEXTS_KEPT + 1]:
+        analysis.encoded_texts.filter(pk__lte=too_old).delete()
+    waiting = waiting[-TEXTS_KEPT:]
+
+    if encoder_for(run).revision != analysis.encoder_revision:
+        raise JobFailed(_("The language model has changed. Analyse the question again."))
+    vectors = space_of(analysis).model.encode([one.text for one in waiting])
     for one, vector in zip(waiting, vectors, strict=True):
         one.vector = pack(vector)
-    EncodedText.objects.bulk_update(waiting, ["vector"])
+    EncodedText.objects.bulk_update(waiting, ["vector"], batch_size=100)
 
 
-@kept_by_analysis(lambda model: 20_000)
-def _model(analysis: Analysis) -> ArgumentModel | ShortAnswerModel:
-    prompt = analysis.prompt or analysis.question.text
+@KeptByAnalysis
+def space_of(analysis: Analysis) -> Space:
+    """Fitted on the class again, unless this process made the analysis."""
+    prompt, encoder = analysis.prompt or analysis.question.text, site_encoder()
+    language, matching = analysis.language, analysis.matching
+    model: ArgumentModel | ShortAnswerModel
     if analysis.kind == Kind.ESSAY:
-        stored = sentences_of(analysis)
-        texts = [stored.text(row) for row in range(len(stored))]
-        return ArgumentModel(prompt, [texts], encoder=site_encoder(), language=analysis.language)
-    texts = short_answers_of(analysis).texts
-    return ShortAnswerModel(prompt, [], texts, encoder=site_encoder(), language=analysis.language)
+        sentences = sentences_of(analysis)
+        texts, vectors = [sentences.text(row) for row in range(len(sentences))], sentences.vectors
+        model = ArgumentModel(
+            prompt, [texts], encoder=encoder, language=language, matching=matching
+        )
+    else:
+        answers = short_answers_of(analysis)
+        texts, vectors = answers.texts, answers.vectors
+        model = ShortAnswerModel(
+            prompt, [], texts, encoder=encoder, language=language, matching=matching
+        )
+        # Twins have the vector of the first of them.
+        firsts = np.unique(answers.twins, return_index=True)[1]
+        texts, vectors = [texts[row] for row in firsts], vectors[firsts]
+
+    # An erased answer or a new version of a library would give another space, and wrong matches.
+    step = max(1, len(texts) // _ROWS_CHECKED)
+    again, stored = model.encode(texts[::step]), vectors[::step]
+    if texts and not (again.shape == stored.shape and np.allclose(again, stored, atol=0.02)):
+        raise JobFailed(_("The analysis is out of date. Analyse the question again."))
+    return Space(model, len(texts))

@@ -2,53 +2,50 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
-from functools import wraps
-from typing import TypeVar
+from collections.abc import Callable, Sized
+from typing import Generic, TypeVar
 from uuid import UUID
 
 from essaygrade.analysis.models import Analysis
 
-# For each function. A row takes about 3 kB; the smallest class counts as more than it has.
+# For each function. A row takes 3 to 6 kB, and a small class counts for more rows than it has.
 ROWS_KEPT = 60_000
 _LEAST_ROWS = 500
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Sized)
 
 
-def kept_by_analysis(
-    rows: Callable[[T], int],
-) -> Callable[[Callable[[Analysis], T]], Callable[[Analysis], T]]:
-    """Keep a function's result for the analyses used last, up to `ROWS_KEPT` rows in all."""
+class KeptByAnalysis(Generic[T]):
+    """Keeps a function's results for the analyses used last, up to `ROWS_KEPT` rows in all."""
 
-    def decorate(load: Callable[[Analysis], T]) -> Callable[[Analysis], T]:
-        kept: OrderedDict[UUID, T] = OrderedDict()
+    def __init__(self, load: Callable[[Analysis], T]) -> None:
+        self._load = load
+        self._kept: OrderedDict[UUID, T] = OrderedDict()
         # Two locks, so that loading one class holds up no request for a class that is loaded.
-        looking, loading = threading.Lock(), threading.Lock()
+        self._looking, self._loading = threading.Lock(), threading.Lock()
 
-        def find(analysis: Analysis) -> T | None:
-            with looking:
-                if analysis.pk in kept:
-                    kept.move_to_end(analysis.pk)
-                return kept.get(analysis.pk)
+    def __call__(self, analysis: Analysis) -> T:
+        if (found := self._find(analysis)) is None:
+            with self._loading:
+                if (found := self._find(analysis)) is None:
+                    found = self._load(analysis)
+                    self.keep(analysis, found)
+        return found
 
-        @wraps(load)
-        def recall(analysis: Analysis) -> T:
-            if (found := find(analysis)) is not None:
-                return found
-            with loading:
-                if (found := find(analysis)) is not None:
-                    return found
-                loaded = load(analysis)
-                with looking:
-                    kept[analysis.pk] = loaded
-                    while len(kept) > 1 and _size(kept) > ROWS_KEPT:
-                        kept.popitem(last=False)
-                return loaded
+    def keep(self, analysis: Analysis, value: T) -> None:
+        with self._looking:
+            self._kept[analysis.pk] = value
+            rows = [max(_LEAST_ROWS, len(one)) for one in self._kept.values()]
+            while len(rows) > 1 and sum(rows) > ROWS_KEPT:
+                self._kept.popitem(last=False)
+                del rows[0]
 
-        def _size(values: OrderedDict[UUID, T]) -> int:
-            return sum(max(_LEAST_ROWS, rows(value)) for value in values.values())
+    def clear(self) -> None:
+        with self._looking:
+            self._kept.clear()
 
-        return recall
-
-    return decorate
+    def _find(self, analysis: Analysis) -> T | None:
+        with self._looking:
+            if analysis.pk in self._kept:
+                self._kept.move_to_end(analysis.pk)
+            return self._kept.get(analysis.pk)

@@ -4,21 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
+from django.utils.translation import gettext as _
 
+from essaygrade.analysis.encoding import Space, encoder_for, space_of
+from essaygrade.analysis.encoding import site_encoder as site_encoder
 from essaygrade.analysis.models import Analysis, Cluster, Sentence, ShortAnswerSuggestion
 from essaygrade.analysis.vectors import embed, pack
 from essaygrade.answers.models import Answer, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel, split_sentences
-from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, load_encoder, unit_rows
+from ml.encoders import Encoder, unit_rows
 from ml.text.languages import detect_language
 from ml.text.phrases import key_phrases
 from ml.text.sentences import Span
 
-# Clustering needs memory that grows with the square: about 7 GB at this size.
-MAX_PASSAGES = 25_000
+# At this size, the job needs about 2 GB beside the language model.
+MAX_PASSAGES = 60_000
 
 Passages = Mapping[Answer, list[Span]]
 
@@ -30,10 +32,6 @@ class _Result:
     sentences: list[Sentence] = field(default_factory=list)
 
 
-def site_encoder() -> Encoder:
-    return load_encoder(settings.ENCODER or DEFAULT_ENCODER)
-
-
 def analyse(run: Run) -> None:
     question = Question.objects.filter(pk=run.job.subject_id).first()
     if question is None:
@@ -41,26 +39,25 @@ def analyse(run: Run) -> None:
     answers = [answer for answer in question.current_answers() if _can_analyse(question, answer)]
     if not answers:
         return
-    run.report("Loading the language model (the first time, it is downloaded)", 0)
-    try:
-        encoder = site_encoder()
-    except EncoderUnavailable as error:
-        raise JobFailed(str(error)) from error
-    run.record_model(f"{encoder.name}@{encoder.revision}")
+    run.report(_("Loading the language model (the first time, it is downloaded)"), 0)
+    encoder = encoder_for(run)
 
-    run.report("Reading the answers", 3)
+    run.report(_("Reading the answers"), 3)
     language = detect_language([question.text, *(answer.text for answer in answers)])
     passages = {answer: _passages(question, answer.text, language) for answer in answers}
     if (count := sum(map(len, passages.values()))) > MAX_PASSAGES:
         raise JobFailed(
-            f"This question has {count:,} sentences or short answers, and the limit is "
-            f"{MAX_PASSAGES:,}. Upload the class in parts, as separate assessments."
+            _(
+                "This question has %(count)s sentences or short answers, and the limit is "
+                "%(limit)s. Upload the class in parts, as separate assessments."
+            )
+            % {"count": f"{count:,}", "limit": f"{MAX_PASSAGES:,}"}
         )
     encoder = embed(
-        question, passages, encoder, lambda done: run.report("Embedding", 5 + 85 * done)
+        question, passages, encoder, lambda done: run.report(_("Embedding"), 5 + 85 * done)
     )
 
-    run.report("Clustering" if question.is_essay else "Grouping and predicting", 90)
+    run.report(_("Clustering") if question.is_essay else _("Grouping and predicting"), 90)
     analysis = Analysis(
         question=question,
         job_number=run.job.pk,
@@ -70,6 +67,8 @@ def analyse(run: Run) -> None:
         encoder_revision=encoder.revision,
         has_reference=bool(question.references),
         prompt=question.text,
+        matching=question.matching,
+        fineness=question.fineness,
     )
     suggest = _suggest_clusters if question.is_essay else _suggest_groups
     _replace(analysis, suggest(analysis, passages, encoder))
@@ -92,8 +91,11 @@ def _suggest_groups(analysis: Analysis, passages: Passages, encoder: Encoder) ->
         [answer.text for answer in passages],
         encoder=encoder,
         language=analysis.language,
+        matching=analysis.matching,
+        fineness=analysis.fineness,
     )
     analysis.vectors = pack(model.vectors())
+    space_of.keep(analysis, Space(model, len(passages)))
     grouping, priors = model.grouping, model.priors()
     return _Result(
         suggestions=[
@@ -116,10 +118,16 @@ def _suggest_groups(analysis: Analysis, passages: Passages, encoder: Encoder) ->
 def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: Encoder) -> _Result:
     essays = [[answer.text[slice(*span)] for span in passages[answer]] for answer in passages]
     model = ArgumentModel(
-        analysis.question.text, essays, encoder=encoder, language=analysis.language
+        analysis.question.text,
+        essays,
+        encoder=encoder,
+        language=analysis.language,
+        matching=analysis.matching,
+        fineness=analysis.fineness,
     )
     vectors, numbers = model.vectors(), model.clusters()
     analysis.vectors = pack(vectors)
+    space_of.keep(analysis, Space(model, len(vectors)))
     located = [(answer, span) for answer in passages for span in passages[answer]]
     result = _Result(
         sentences=[
@@ -127,10 +135,11 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: Encoder) 
             for row, (answer, span) in enumerate(located)
         ]
     )
+    cluster_of = np.array(numbers)
     texts = [text for essay in essays for text in essay]
     for number, phrases in sorted(key_phrases(texts, numbers, analysis.language).items()):
         result.clusters.append(Cluster(analysis=analysis, phrases=phrases))
-        rows = np.flatnonzero(np.array(numbers) == number)
+        rows = np.flatnonzero(cluster_of == number)
         typicality = vectors[rows] @ unit_rows(vectors[rows].mean(axis=0))
         for row, similarity in zip(rows, typicality.tolist(), strict=True):
             result.sentences[row].cluster = result.clusters[-1]
@@ -145,7 +154,7 @@ def _replace(analysis: Analysis, result: _Result) -> None:
     earlier = Analysis.objects.filter(question=analysis.question)
     if earlier.filter(job_number__gt=analysis.job_number).exists():
         return
-    earlier.delete()
+    earlier.defer("vectors").delete()
     analysis.save()
     ShortAnswerSuggestion.objects.bulk_create(result.suggestions)
     Cluster.objects.bulk_create(result.clusters)

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from essaygrade.analysis.memory import kept_by_analysis
+from essaygrade.analysis.memory import KeptByAnalysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Answer
@@ -47,6 +47,23 @@ class StoredSentences:
         rows = self.rows_of(answer_id)
         return [row for row in rows if self.starts[row] < end and start < self.ends[row]]
 
+    def rows_under_each(
+        self, answer_ids: Numbers, starts: Numbers, ends: Numbers
+    ) -> tuple[Numbers, Numbers]:
+        """`rows_under` for many passages: for each overlap, the passage's index and the row."""
+        order, sorted_starts, sorted_ends = self._by_place
+        first = np.searchsorted(sorted_ends, _places(answer_ids, starts), side="right")
+        counts = np.maximum(np.searchsorted(sorted_starts, _places(answer_ids, ends)) - first, 0)
+        passages = np.repeat(np.arange(len(counts)), counts)
+        within = np.arange(len(passages)) - (np.cumsum(counts) - counts)[passages]
+        return passages, order[first[passages] + within]
+
+    @cached_property
+    def _by_place(self) -> tuple[Numbers, Numbers, Numbers]:
+        starts, ends = _places(self.answer_ids, self.starts), _places(self.answer_ids, self.ends)
+        order = np.argsort(starts)
+        return order, starts[order], ends[order]
+
     @cached_property
     def _rows(self) -> dict[int, range]:
         found = np.unique(self.answer_ids, return_index=True, return_counts=True)
@@ -75,7 +92,7 @@ class StoredAnswers:
         return len(self.answer_ids)
 
 
-@kept_by_analysis(len)
+@KeptByAnalysis
 def sentences_of(analysis: Analysis) -> StoredSentences:
     answers = Answer.objects.filter(pk__in=analysis.sentences.values("answer"))
     texts = dict(answers.order_by().values_list("pk", "text"))
@@ -87,12 +104,13 @@ def sentences_of(analysis: Analysis) -> StoredSentences:
     )
 
 
-@kept_by_analysis(len)
+@KeptByAnalysis
 def short_answers_of(analysis: Analysis) -> StoredAnswers:
     fields = ("answer", "answer__text", "prior", "kind", "group", "subgroup", "near_twin", "twin")
     columns, vectors = _columns(analysis, analysis.suggestions.all(), *fields)
     answer_ids, texts, priors, *levels = columns
     if None in levels[0]:
+        # It was stored with groups alone.
         grouping = group_answers(texts, vectors, np.array(priors), analysis.language)
     else:
         grouping = Grouping(*map(_frozen, levels))
@@ -118,6 +136,11 @@ def _columns(
     return [list(column) for column in zip(*values, strict=True)], _frozen(
         unpack(packed), np.float32
     )
+
+
+def _places(answer_ids: Numbers, offsets: Numbers) -> Numbers:
+    """One number that sorts by answer, then by offset."""
+    return (answer_ids << 31) + offsets
 
 
 def _frozen(values: ArrayLike, dtype: DTypeLike = int) -> NDArray[Any]:

@@ -1,26 +1,26 @@
 """Predictions after the latest decisions, from stored vectors. No encoder is loaded here."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import threading
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
-from essaygrade.analysis.api import encoded
-from essaygrade.analysis.memory import kept_by_analysis
+from essaygrade.analysis.memory import KeptByAnalysis
 from essaygrade.analysis.models import Analysis
-from essaygrade.analysis.stored import StoredAnswers, sentences_of, short_answers_of
+from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.answers.models import Question
-from essaygrade.grading.arguments import Passage
-from essaygrade.grading.essay_marks import standing_evidence
 from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.models import Argument, Example
-from ml.arguments import matching
-from ml.encoders.base import Scores
-from ml.short_answers.learner import BLANK, Estimate, Learner
+from essaygrade.grading.remembering import LastRead
+from essaygrade.grading.sentence_learning import argument_scores as argument_scores
+from essaygrade.grading.sentence_learning import awaits_encoding as awaits_encoding
+from essaygrade.grading.sentence_learning import sentence_scores as sentence_scores
+from ml.short_answers.learner import CONFIDENT as CONFIDENT
+from ml.short_answers.learner import Estimate, Learner
+from ml.short_answers.twins import BLANK
 
 _LIKELY = 0.4
-_CONFIDENT = 0.85
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Prediction:
     @property
     def is_confident(self) -> bool:
         """Sure enough to accept unread."""
-        return self.confidence >= _CONFIDENT
+        return self.confidence >= CONFIDENT
 
 
 class Predictions(Mapping[int, Prediction]):
@@ -60,109 +60,93 @@ class Predictions(Mapping[int, Prediction]):
         return len(self._row_of)
 
 
+@dataclass(frozen=True)
+class _Lesson:
+    points: dict[int, Decimal]
+    """By row, the marks that a person gave to an answer that they were shown."""
+    max_points: Decimal
+    estimate: Estimate
+
+
+class _Class:
+    """The model of one analysis, which learns again only when the marks have changed."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.stored = stored = short_answers_of(analysis)
+        self.learner = Learner(stored.vectors, stored.priors, stored.twins, stored.kinds)
+        self._question_id = analysis.question_id
+        self._points: LastRead[dict[int, Decimal]] = LastRead()
+        self._lesson: _Lesson | None = None
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self.stored)
+
+    def lesson(self, question: Question) -> _Lesson:
+        points, most = self._points.get(self._question_id, self._read), question.max_points
+        with self._lock:
+            last = self._lesson
+            if last is None or (last.points, last.max_points) != (points, most):
+                scores = {given: _score(given, most) for given in set(points.values())}
+                marks = {row: scores[given] for row, given in points.items()}
+                estimate = self.learner.estimate(marks, last.estimate if last else None)
+                last = self._lesson = _Lesson(points, most, estimate)
+        return last
+
+    def _read(self) -> dict[int, Decimal]:
+        marks = standing_marks().filter(answer__question=self._question_id, was_shown=True)
+        row_of = self.stored.row_of
+        return {
+            row_of[answer_id]: points
+            for answer_id, points in marks.order_by().values_list("answer", "points")
+            if answer_id in row_of and points is not None
+        }
+
+
+_class_of = KeptByAnalysis(_Class)
+
+
 def predictions(question: Question, analysis: Analysis) -> Predictions:
     """Empty while there is neither a reference answer nor a mark to learn from."""
-    stored, estimate = short_answers_of(analysis), _estimate(question, analysis)
-    has_basis = analysis.has_reference or any(stored.kinds[row] != BLANK for row in estimate.scores)
-    return Predictions(stored, estimate, has_basis)
+    model = _class_of(analysis)
+    estimate = model.lesson(question).estimate
+    is_taught = bool((model.stored.kinds[estimate.marked] != BLANK).any())
+    return Predictions(model.stored, estimate, analysis.has_reference or is_taught)
 
 
 def confident_points(question: Question, analysis: Analysis) -> dict[int, Decimal]:
-    stored = short_answers_of(analysis)
-    return {
-        answer_id: question.max_points if one.verdict == "correct" else Decimal(0)
-        for answer_id, one in predictions(question, analysis).items()
-        if one.is_confident
-        and (one.credit > 0.9 or one.credit < 0.1)
-        and stored.kinds[stored.row_of[answer_id]] != BLANK
-    }
+    """For each written answer with a confident prediction, marked or not, the points to give.
+
+    They are nothing, the maximum, or the points that a person gave to like answers.
+    """
+    model = _class_of(analysis)
+    lesson, stored, most = model.lesson(question), model.stored, question.max_points
+    points = {_score(given, most): given for given in set(lesson.points.values())}
+    points |= {0.0: Decimal(0), 1.0: most}
+    rows = np.flatnonzero(~np.isnan(lesson.estimate.award) & (stored.kinds != BLANK))
+    awards = zip(
+        stored.answer_ids[rows].tolist(), lesson.estimate.award[rows].tolist(), strict=True
+    )
+    return {answer_id: points[score] for answer_id, score in awards}
 
 
 def reading_order(question: Question, analysis: Analysis) -> Iterator[int]:
-    """Answers, the most useful to read first, and one for each set of twins."""
-    answer_ids = short_answers_of(analysis).answer_ids
-    rows = _learner(analysis).reading_order(_estimate(question, analysis))
-    return (int(answer_ids[row]) for row in rows)
+    """Answers that have taught nothing yet, the most useful first, one for each set of twins."""
+    model = _class_of(analysis)
+    rows = model.learner.reading_order(model.lesson(question).estimate)
+    return (int(model.stored.answer_ids[row]) for row in rows)
 
 
 def nearest_marked(
     question: Question, analysis: Analysis, answer_id: int, count: int = 3
 ) -> list[tuple[int, float]]:
     """The distinct answers that a person marked and that are most like it, with the likeness."""
-    stored = short_answers_of(analysis)
-    if answer_id not in stored.row_of:
+    model = _class_of(analysis)
+    if (row := model.stored.row_of.get(answer_id)) is None:
         return []
-    estimate = _estimate(question, analysis)
-    nearest = _learner(analysis).nearest_marked(estimate, stored.row_of[answer_id], count)
-    return [(int(stored.answer_ids[row]), likeness) for row, likeness in nearest]
+    nearest = model.learner.nearest_marked(model.lesson(question).estimate, row, count)
+    return [(int(model.stored.answer_ids[other]), likeness) for other, likeness in nearest]
 
 
-@kept_by_analysis(lambda learner: 2000)
-def _learner(analysis: Analysis) -> Learner:
-    stored = short_answers_of(analysis)
-    return Learner(stored.vectors, stored.priors, stored.twins, stored.kinds)
-
-
-def _estimate(question: Question, analysis: Analysis) -> Estimate:
-    row_of = short_answers_of(analysis).row_of
-    marks = standing_marks().filter(answer__question=question, was_shown=True)
-    return _learner(analysis).estimate(
-        {
-            row_of[answer_id]: min(1.0, max(0.0, float(points / question.max_points)))
-            for answer_id, points in marks.values_list("answer", "points")
-            if answer_id in row_of
-        }
-    )
-
-
-def sentence_scores(analysis: Analysis, arguments: Iterable[Argument]) -> dict[int, Scores]:
-    """By argument, how likely each row of `sentences_of` is to make it; 0 or 1 once decided."""
-    arguments = list(arguments)
-    if not arguments:
-        return {}
-    stored = sentences_of(analysis)
-    known, texts = _knowledge(analysis, arguments)
-    vectors = encoded(analysis, texts.values())
-    for key, text in texts.items():
-        known[key].description = vectors.get(text)
-    scores = matching.Matcher(stored.vectors).scores(known, whole_essays=False)
-    return {int(key): values for key, values in scores.items()}
-
-
-def awaits_encoding(analysis: Analysis, arguments: Iterable[Argument]) -> bool:
-    """Whether the worker has yet to read an argument's words, so its suggestions will change."""
-    texts = set(_knowledge(analysis, list(arguments))[1].values())
-    return len(encoded(analysis, texts)) < len(texts)
-
-
-def argument_scores(
-    analysis: Analysis, arguments: Iterable[Argument]
-) -> dict[int, dict[Passage, float]]:
-    """`sentence_scores` by passage."""
-    stored = sentences_of(analysis)
-    places = np.column_stack([stored.answer_ids, stored.starts, stored.ends]).tolist()
-    passages = [Passage(*place) for place in places]
-    return {
-        pk: dict(zip(passages, scores.tolist(), strict=True))
-        for pk, scores in sentence_scores(analysis, arguments).items()
-    }
-
-
-def _knowledge(
-    analysis: Analysis, arguments: list[Argument]
-) -> tuple[dict[str, matching.Argument], dict[str, str]]:
-    stored = sentences_of(analysis)
-    known = {str(argument.pk): matching.Argument() for argument in arguments}
-    fields = ("argument", "answer", "start", "end")
-    examples = Example.objects.filter(argument__in=arguments, is_current=True)
-    for pk, *passage in examples.values_list(*fields):
-        known[str(pk)].examples.update(stored.rows_under(*passage))
-    evidence = standing_evidence().filter(argument__in=arguments, is_accepted=False)
-    for pk, *passage, present in evidence.order_by("present").values_list(*fields, "present"):
-        known[str(pk)].decisions.update(dict.fromkeys(stored.rows_under(*passage), present))
-    texts = {
-        str(one.pk): one.description.strip() or one.name
-        for one in arguments
-        if one.description.strip() or not known[str(one.pk)].members()
-    }
-    return known, texts
+def _score(points: Decimal, most: Decimal) -> float:
+    return min(1.0, max(0.0, float(points / most)))

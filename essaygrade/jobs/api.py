@@ -8,7 +8,7 @@ from django.db.models import Max
 
 from essaygrade.courses.models import Course
 from essaygrade.jobs.models import Job, State
-from essaygrade.jobs.tasks import run_job
+from essaygrade.jobs.tasks import announce
 
 # `lti` runs these jobs, and pages below it show their progress. The subject is an assessment.
 PULL_JOB = "pull"
@@ -21,7 +21,7 @@ def enqueue(course: Course, kind: str, subject_id: int) -> Job:
     # The lock keeps a worker from starting the waiting job on data that is not yet committed.
     newest = Job.objects.select_for_update().filter(**work).order_by("pk").last()
     job = newest if newest and newest.state == State.QUEUED else Job.objects.create(**work)
-    transaction.on_commit(partial(run_job.send, job.pk))
+    transaction.on_commit(partial(announce, job))
     return job
 
 

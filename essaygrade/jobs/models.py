@@ -2,7 +2,6 @@ from django.db import models
 
 from essaygrade.courses.models import Course
 
-# Someone is waiting at the page for it, so it does not queue behind other jobs.
 ENCODE_JOB = "encode"
 
 
@@ -38,6 +37,11 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in (State.QUEUED, State.RUNNING)
+
+    @property
+    def is_urgent(self) -> bool:
+        """It is short and someone is waiting at the page, so it does not queue behind others."""
+        return self.kind == ENCODE_JOB
 
     @property
     def has_failed(self) -> bool:

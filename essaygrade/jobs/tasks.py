@@ -18,10 +18,12 @@ from essaygrade.courses.api import Refused
 from essaygrade.jobs.models import Job, State
 
 CLAIM = timedelta(seconds=20)
+URGENT_QUEUE = "urgent"
 
 logger = logging.getLogger(__name__)
 stopping = threading.Event()
 is_busy = threading.Event()
+"""Set while a job that is not urgent runs."""
 
 
 class JobFailed(Exception):
@@ -45,6 +47,11 @@ class Run:
 
     def record_model(self, description: str) -> None:
         self.claimed().update(model=description)
+
+    def forget_earlier_jobs(self) -> None:
+        """For frequent work, whose records would pile up."""
+        same = Job.objects.filter(kind=self.job.kind, subject_id=self.job.subject_id)
+        same.filter(pk__lt=self.job.pk, finished_at__isnull=False).delete()
 
     def claimed(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, state=State.RUNNING, attempts=self.job.attempts)
@@ -74,6 +81,15 @@ def run_job(job_id: int) -> None:
         run.claimed().update(state=State.DONE, step="", percent=100, finished_at=timezone.now())
 
 
+@dramatiq.actor(queue_name=URGENT_QUEUE)
+def run_urgent_job(job_id: int) -> None:
+    run_job(job_id)
+
+
+def announce(job: Job) -> None:
+    (run_urgent_job if job.is_urgent else run_job).send(job.pk)
+
+
 @contextmanager
 def _claim_renewed(run: Run) -> Iterator[None]:
     finished = threading.Event()
@@ -88,9 +104,11 @@ def _claim_renewed(run: Run) -> Iterator[None]:
                 connection.close()
 
     threading.Thread(target=renew, daemon=True).start()
-    is_busy.set()
+    if not run.job.is_urgent:
+        is_busy.set()
     try:
         yield
     finally:
-        is_busy.clear()
+        if not run.job.is_urgent:
+            is_busy.clear()
         finished.set()

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 import dramatiq
 from django.db import DatabaseError, connection
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from essaygrade.jobs.models import Job, State
-from essaygrade.jobs.tasks import is_busy, run_job, stopping
+from essaygrade.jobs.tasks import URGENT_QUEUE, announce, is_busy, run_job, stopping
 
 MAX_ATTEMPTS = 3
 _SWEEP_SECONDS = 5
@@ -25,27 +26,33 @@ def recover_jobs() -> None:
     lapsed.filter(attempts__gte=MAX_ATTEMPTS).update(
         state=State.FAILED,
         finished_at=now,
-        error=f"The worker died {MAX_ATTEMPTS} times on this job; it may have run out of memory.",
+        error=_("The worker died %(times)d times on this job; it may have run out of memory.")
+        % {"times": MAX_ATTEMPTS},
     )
     lapsed.update(state=State.QUEUED, step="", percent=0)
     # A worker that is busy has its messages already; a repeated one would do no harm.
-    if not is_busy.is_set():
-        for job in Job.objects.filter(state=State.QUEUED).order_by("pk"):
-            run_job.send(job.pk)
+    for job in Job.objects.filter(state=State.QUEUED).order_by("pk"):
+        if job.is_urgent or not is_busy.is_set():
+            announce(job)
 
 
 @contextmanager
 def embedded_worker() -> Iterator[None]:
-    # One thread, since a single job already keeps every core or the GPU busy.
-    worker = dramatiq.Worker(dramatiq.get_broker(), worker_threads=1, worker_timeout=200)
+    # One thread for each queue, since a single job already keeps every core or the GPU busy.
+    workers = [
+        dramatiq.Worker(dramatiq.get_broker(), queues={queue}, worker_threads=1, worker_timeout=200)
+        for queue in (run_job.queue_name, URGENT_QUEUE)
+    ]
     sweeper = threading.Thread(target=_sweep, daemon=True)
-    worker.start()
+    for worker in workers:
+        worker.start()
     sweeper.start()
     try:
         yield
     finally:
         stopping.set()
-        worker.stop()
+        for worker in workers:
+            worker.stop()
         sweeper.join()
         stopping.clear()
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from ml.encoders.base import Scores, Vectors, similarity_to_the_rest, unit_rows
-from ml.learning import learn, sigmoid
+from ml.encoders.spaces import BOTH, LIKENESS
+from ml.learning import Kernel, sigmoid
 
 _DESCRIPTION_WEIGHT = 3.0
 _CENTRING = 0.5
@@ -23,6 +25,10 @@ _EXAMPLE_STEEPNESS = 12.0
 _EXAMPLE_QUANTILE = 0.3
 _LOWEST_LINE = 0.42
 _LINE_FOR_FEW = 0.6
+# Without rivals, nothing says that a sentence makes any argument, so it must be a closer match.
+_LINE_FOR_WORDS = 0.42
+_LINE_FOR_CONFIRMED = 0.44
+_EXAMPLES_AT_ONCE = 1024
 
 # How far, in squared logits, decisions may move like sentences, and all sentences.
 _REACH = 12.0
@@ -42,42 +48,76 @@ class Argument:
         return sorted(row for row in known if self.decisions.get(row, True))
 
 
+class Match(NamedTuple):
+    scores: Scores
+    """Each sentence's probability of making the argument."""
+    weights: Scores
+
+
 class Matcher:
-    def __init__(self, vectors: Vectors) -> None:
+    """It keeps no decisions, so threads can share it."""
+
+    def __init__(self, vectors: Vectors, matching: str = BOTH) -> None:
+        self._usual = LIKENESS[matching]
         # Discounted in a small class, where what sentences share is mostly chance.
         self._common = vectors.sum(axis=0) / (len(vectors) + 10)
         self._vectors = unit_rows(vectors - _CENTRING * self._common)
         # Without this, confirming one sentence would raise every sentence on the topic.
-        self._distinctive = unit_rows(vectors - self._common)
+        self._kernel = Kernel(unit_rows(vectors - self._common) * np.float32(_REACH**0.5))
+
+    def match(self, argument: Argument, earlier: Match | None = None) -> Match:
+        """One argument, whatever others there are. `earlier` makes it quicker, and no different."""
+        priors = self._priors_alone(argument, self._likeness(argument))
+        start = earlier.weights if earlier else None
+        return self._learn(argument, priors, stays_narrow=True, start=start)
 
     def scores(self, arguments: Mapping[str, Argument], *, whole_essays: bool) -> dict[str, Scores]:
-        """Per argument, each sentence's probability of making it.
+        """Per argument, each sentence's probability of making it, taking the others as its rivals.
 
         Only essays that were read whole show how common an argument is: single decisions are
         made on the likeliest candidates.
         """
+        if len(arguments) == 1 and not whole_essays:
+            return {name: self.match(argument).scores for name, argument in arguments.items()}
         likeness = np.array([self._likeness(argument) for argument in arguments.values()])
         scores = {}
         for place, (name, argument) in enumerate(arguments.items()):
             if argument.examples:
-                priors = self._priors_by_example(argument, likeness[place])
+                priors = self._priors_alone(argument, likeness[place])
             else:
                 rival = np.delete(likeness, place, axis=0).max(axis=0, initial=_MATCH / 2)
                 lead = np.minimum(likeness[place] - rival, _MAX_LEAD)
-                priors = _STEEPNESS * (likeness[place] - _MATCH) + _RIVALRY * lead
-            decided = sorted(argument.decisions)
-            present = np.array([argument.decisions[row] for row in decided], float)
-            similarity = (self._distinctive @ self._distinctive[decided].T).astype(np.float64)
-            kernel = _REACH * similarity + _BASE_RATE_REACH * whole_essays
-            targets = present
-            if argument.examples and not whole_essays:
-                # Confirming what was suggested is no news. Taken as news, it would widen the
-                # argument with every confirmation, and the review would never end.
-                expected = sigmoid(priors[decided])
-                targets = np.where((present == 1) & (expected > 0.5), expected, present)
-            scores[name] = np.clip(learn(priors, kernel, decided, targets), 0.001, 0.999)
-            scores[name][decided] = present
+                priors = _STEEPNESS * (likeness[place] - _MATCH - self._usual) + _RIVALRY * lead
+            scores[name] = self._learn(
+                argument,
+                priors,
+                stays_narrow=bool(argument.examples) and not whole_essays,
+                shared=_BASE_RATE_REACH * whole_essays,
+            ).scores
         return scores
+
+    def _learn(
+        self,
+        argument: Argument,
+        priors: Scores,
+        *,
+        stays_narrow: bool,
+        shared: float = 0,
+        start: Scores | None = None,
+    ) -> Match:
+        decided = np.array(sorted(argument.decisions), int)
+        present = np.array([argument.decisions[row] for row in decided.tolist()], float)
+        targets = present
+        if stays_narrow:
+            # Confirming what was suggested is no news. Taken as news, it would widen the
+            # argument with every confirmation, and the review would never end.
+            expected = sigmoid(priors[decided])
+            targets = np.where((present == 1) & (expected > 0.5), expected, present)
+        learned, weights = self._kernel.learn(priors, decided, targets, shared=shared, start=start)
+        scores = np.clip(learned, 0.001, 0.999)
+        scores[decided] = present
+        scores.flags.writeable = False
+        return Match(scores, weights)
 
     def _likeness(self, argument: Argument) -> Scores:
         centre = self._vectors[argument.members()].sum(axis=0)
@@ -86,18 +126,29 @@ class Matcher:
             centre += _DESCRIPTION_WEIGHT * described
         return (self._vectors @ unit_rows(centre)).astype(np.float64)
 
-    def _priors_by_example(self, argument: Argument, likeness: Scores) -> Scores:
-        """The examples show how alike the argument's sentences are, and so where the line is."""
+    def _priors_alone(self, argument: Argument, likeness: Scores) -> Scores:
         members = argument.members()
-        line = _LINE_FOR_FEW
+        if not argument.examples:
+            # Confirmed sentences were the likeliest candidates, so a line through them is too high.
+            is_worded = argument.description is not None and not members
+            line = _LINE_FOR_WORDS if is_worded else _LINE_FOR_CONFIRMED
+            return _EXAMPLE_STEEPNESS * (likeness - line - self._usual)
+
+        # The examples show how alike the argument's sentences are, and so where the line is.
+        line = _LINE_FOR_FEW + self._usual
         if len(members) > 2:
             to_the_others = similarity_to_the_rest(self._vectors[members])
-            line = max(_LOWEST_LINE, float(np.quantile(to_the_others, _EXAMPLE_QUANTILE)))
+            line = max(
+                _LOWEST_LINE + self._usual, float(np.quantile(to_the_others, _EXAMPLE_QUANTILE))
+            )
         priors = _EXAMPLE_STEEPNESS * (likeness - line)
+
         # An example is suggested for being one, unless it is more like a rejected sentence.
-        examples = np.array(sorted(argument.examples))
-        rejected = [row for row, present in argument.decisions.items() if not present]
-        to_rejected = (self._vectors[examples] @ self._vectors[rejected].T).max(axis=1, initial=-1)
-        trusted = examples[to_rejected < likeness[examples]]
-        priors[trusted] = np.maximum(priors[trusted], _EXAMPLE_LOGIT)
+        examples = np.array(sorted(argument.examples), int)
+        examples = examples[priors[examples] < _EXAMPLE_LOGIT]
+        rejected = self._vectors[[row for row, is_in in argument.decisions.items() if not is_in]]
+        for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
+            rows = examples[start : start + _EXAMPLES_AT_ONCE]
+            to_rejected = (self._vectors[rows] @ rejected.T).max(axis=1, initial=-1)
+            priors[rows[to_rejected < likeness[rows]]] = _EXAMPLE_LOGIT
         return priors

@@ -11,7 +11,7 @@ from ml.arguments.matching import Argument, Matcher
 from ml.arguments.topic import beyond_topic
 from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
 from ml.encoders.base import Scores, without_direction
-from ml.encoders.blend import BlendedSpace
+from ml.encoders.spaces import BOTH, Space, check_choices, class_space
 from ml.text.languages import detect_language
 
 _WORDING_SHARE = 0.35
@@ -35,7 +35,10 @@ class ArgumentModel:
         encoder: Encoder | None = None,
         language: str | None = None,
         vectors: Vectors | None = None,
+        matching: str = BOTH,
+        fineness: int = 0,
     ) -> None:
+        check_choices(matching, fineness)
         if any(isinstance(essay, str) for essay in essays):
             raise TypeError("each essay is a list of sentences; see ml.split_sentences")
         self.prompt = prompt
@@ -44,6 +47,7 @@ class ArgumentModel:
         if vectors is not None and len(vectors) != len(self._sentences):
             raise ValueError("vectors need one row per sentence")
         self.language = language or detect_language([prompt, *self._sentences])
+        self.matching, self.fineness = matching, fineness
         self._chosen_encoder = encoder
         self._vectors = vectors
         ends = list(accumulate(len(essay) for essay in self.essays))
@@ -66,7 +70,9 @@ class ArgumentModel:
                 self.prompt, self._sentences, len(self.essays), self.vectors(), self.language
             )
             essay_of = np.repeat(range(len(self.essays)), [len(rows) for rows in self._rows])
-            clusters[says_more] = cluster_sentences(vectors[says_more], essay_of[says_more])
+            clusters[says_more] = cluster_sentences(
+                vectors[says_more], essay_of[says_more], self.matching, self.fineness
+            )
         return [int(cluster) for cluster in clusters]
 
     def describe(
@@ -145,13 +151,15 @@ class ArgumentModel:
 
     @cached_property
     def _matcher(self) -> Matcher:
-        return Matcher(self.vectors())
+        return Matcher(self.vectors(), self.matching)
 
     @cached_property
-    def _space(self) -> BlendedSpace:
-        return BlendedSpace(
-            CachingEncoder(self._chosen_encoder or load_encoder()),
+    def _space(self) -> Space:
+        return class_space(
+            self.matching,
+            lambda: CachingEncoder(self._chosen_encoder or load_encoder()),
             self._sentences,
+            self.language,
             wording_share=_WORDING_SHARE,
             dimensions=_WORDING_DIMENSIONS,
         )

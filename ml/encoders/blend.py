@@ -8,6 +8,9 @@ from sklearn.utils.extmath import randomized_svd
 
 from ml.encoders.base import Encoder, Vectors, unit_rows
 
+# More texts would add little to the axes, and make them slow to fit again.
+_MOST_FITTED = 8000
+
 
 class BlendedSpace:
     """A neural encoder's vector beside character TF-IDF fitted on the class.
@@ -24,10 +27,13 @@ class BlendedSpace:
         self._tfidf = TfidfVectorizer(
             analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, dtype=np.float32
         )
+        sample = texts[:: 1 + (len(texts) - 1) // _MOST_FITTED] if texts else []
         # The extra text keeps the vocabulary from being empty when the whole class is blank.
-        counts = self._tfidf.fit_transform([*texts, "-"])
+        counts = self._tfidf.fit_transform([*sample, "-"])
         rank = min(dimensions, *counts.shape)
-        self._axes = randomized_svd(counts, rank, n_iter=2, random_state=0)[2].T
+        self._axes = np.ascontiguousarray(
+            randomized_svd(counts, rank, n_iter=2, random_state=0)[2].T
+        )
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         meaning = self._encoder.encode(texts)

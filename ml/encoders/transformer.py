@@ -1,7 +1,9 @@
 """Any sentence-transformers model, by name or folder."""
 
 import hashlib
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -12,6 +14,11 @@ DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 # Room for the special tokens, and for a cut word that needs more tokens on its own.
 _SPARE_TOKENS = 8
+# Another thread's search waits for one batch at most.
+_BATCH_CHARACTERS = 2500
+_BATCH_TEXTS = 64
+
+_loading = threading.Lock()
 
 
 class EncoderUnavailable(Exception):
@@ -34,24 +41,42 @@ class TransformerEncoder:
             ) from error
         self.name = name
         self.revision = self._fingerprint()
+        self._batch_characters = _BATCH_CHARACTERS * (1 if self._model.device.type == "cpu" else 10)
+        self._next_in_line, self._in_use = threading.Lock(), threading.Lock()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         totals = np.zeros((len(texts), self._model.get_embedding_dimension() or 0), np.float32)
         windows = [(row, part) for row, text in enumerate(texts) for part in self._windows(text)]
-        if windows:
-            rows, parts = zip(*windows, strict=True)
-            vectors = self._model.encode(
-                list(parts), normalize_embeddings=True, show_progress_bar=False
-            )
+        windows.sort(key=lambda window: len(window[1]))
+        while windows:
+            size = min(_BATCH_TEXTS, 1 + self._batch_characters // (1 + len(windows[-1][1])))
+            rows, parts = zip(*windows[-size:], strict=True)
+            del windows[-size:]
+            with self._turn():
+                vectors = self._model.encode(
+                    list(parts), batch_size=size, normalize_embeddings=True, show_progress_bar=False
+                )
             np.add.at(totals, list(rows), vectors)
         return unit_rows(totals)
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """The tokenizer keeps settings between calls, so it serves one thread at a time."""
+        # With one lock, a long job would take it again before a waiting thread woke.
+        with self._next_in_line:
+            self._in_use.acquire()
+        try:
+            yield
+        finally:
+            self._in_use.release()
 
     def _windows(self, text: str) -> list[str]:
         """The text in the fewest equal parts that the model reads without truncating."""
         limit = (self._model.max_seq_length or 512) - _SPARE_TOKENS
-        tokens = self._model.tokenizer(
-            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )["offset_mapping"]
+        with self._turn():
+            tokens = self._model.tokenizer(
+                text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+            )["offset_mapping"]
         count = max(1, -(-len(tokens) // limit))
         cuts = [tokens[len(tokens) * part // count][0] for part in range(1, count)]
         return [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
@@ -68,7 +93,8 @@ class TransformerEncoder:
 
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
     """The named model, loaded once per process."""
-    return _load_once(name)
+    with _loading:
+        return _load_once(name)
 
 
 _load_once = cache(TransformerEncoder)

@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from ml.encoders.base import Encoder, Scores, without_direction
-from ml.text.words import content_lemmas, figures, fold, is_negated, words
+from ml.text.details import details, spelling
+from ml.text.words import content_lemmas, figures, is_negated, words
 
 FEATURES = (
     "similarity",
@@ -23,7 +24,8 @@ FEATURES = (
 
 @dataclass(frozen=True)
 class Wording:
-    folded: str
+    spelling: tuple[str, ...]
+    terms: tuple[str, ...]
     lemmas: frozenset[str]
     figures: frozenset[str]
     negated: bool
@@ -32,12 +34,19 @@ class Wording:
     @classmethod
     def of(cls, text: str, language: str) -> "Wording":
         return cls(
-            fold(text),
+            spelling(text),
+            details(text, language).terms,
             frozenset(content_lemmas(text, language)),
             figures(text),
             is_negated(text, language),
             len(words(text)),
         )
+
+    @property
+    def measures(self) -> set[tuple[str, str]]:
+        """Each number that has a unit, and the unit."""
+        parts = (term.partition(" ") for term in self.terms)
+        return {(number, unit) for number, _, unit in parts if unit}
 
 
 def pair_features(
@@ -53,19 +62,23 @@ def pair_features(
 
     asked, expected = Wording.of(question, language), Wording.of(reference, language)
     given = [Wording.of(answer, language) for answer in answers]
-    key_words = expected.lemmas - asked.lemmas or expected.lemmas
+    wanted = key_words(asked, expected)
     columns = {
         "similarity": answer_vectors @ reference_vector,
         "similarity_beyond_question": beyond_question[1:] @ beyond_question[0],
         "similarity_to_question": answer_vectors @ question_vector,
         "reference_to_question": [reference_vector @ question_vector] * len(given),
-        "key_words_covered": [coverage(key_words, one.lemmas) for one in given],
+        "key_words_covered": [coverage(wanted, one.lemmas) for one in given],
         "question_words_used": [coverage(one.lemmas, asked.lemmas) for one in given],
         # Capped, so that writing ever more cannot earn ever more.
         "length_ratio": [np.log(min(2, (one.length + 1) / (expected.length + 1))) for one in given],
         "reference_length": [np.log(np.clip(len(expected.lemmas), 3, 15))] * len(given),
     }
     return np.column_stack([columns[name] for name in FEATURES]).astype(np.float64)
+
+
+def key_words(asked: Wording, expected: Wording) -> frozenset[str]:
+    return expected.lemmas - asked.lemmas or expected.lemmas
 
 
 def coverage(wanted: frozenset[str], present: frozenset[str]) -> float:

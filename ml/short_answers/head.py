@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ml.encoders.base import Encoder, Scores
 from ml.learning import sigmoid
-from ml.short_answers.features import FEATURES, Wording, coverage, pair_features
+from ml.short_answers.features import FEATURES, Wording, coverage, key_words, pair_features
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("head.safetensors")
 
@@ -20,6 +20,8 @@ _REGULARISATION = 0.1
 _CERTAIN = 0.99
 _DOUBTFUL = 0.45
 _COPIED = 0.05
+# A logistic fit on the data that the head was trained on.
+_TERMS_WEIGHT, _TERMS_BIAS = 3.2, -1.1
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,7 @@ class Head:
     ) -> Scores:
         """The probability that each answer is correct."""
         features = pair_features(question, reference, answers, encoder, language)
-        asked, expected = Wording.of(question, language), Wording.of(reference, language)
-        bounds = [_bounds(asked, expected, Wording.of(answer, language)) for answer in answers]
-        least, most = np.transpose(bounds)
-        return np.asarray(np.clip(sigmoid(features @ self.weights + self.bias), least, most))
+        return _bounded(features @ self.weights + self.bias, question, reference, answers, language)
 
 
 @cache
@@ -63,12 +62,28 @@ def shipped_head() -> Head:
     return Head.load(SHIPPED_WEIGHTS)
 
 
+def credit_by_terms(question: str, reference: str, answers: Sequence[str], language: str) -> Scores:
+    """`Head.credit` from nothing but the share of the reference's key words that each has."""
+    wanted = key_words(Wording.of(question, language), Wording.of(reference, language))
+    covered = np.array([coverage(wanted, Wording.of(one, language).lemmas) for one in answers])
+    return _bounded(_TERMS_WEIGHT * covered + _TERMS_BIAS, question, reference, answers, language)
+
+
+def _bounded(
+    logits: Scores, question: str, reference: str, answers: Sequence[str], language: str
+) -> Scores:
+    asked, expected = Wording.of(question, language), Wording.of(reference, language)
+    bounds = [_bounds(asked, expected, Wording.of(answer, language)) for answer in answers]
+    least, most = np.transpose(bounds)
+    return np.asarray(np.clip(sigmoid(logits), least, most))
+
+
 def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, float]:
     """The least and most credit for answers that similarity misjudges.
 
     They are too rare in the training data for the head to learn.
     """
-    if given.folded == expected.folded:
+    if given.spelling == expected.spelling:
         return _CERTAIN, _CERTAIN
     adds_nothing = given.lemmas <= asked.lemmas and not expected.lemmas <= asked.lemmas
     if adds_nothing and coverage(asked.lemmas, given.lemmas) > 0.8:
@@ -77,4 +92,13 @@ def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, f
     other_figures = ours and theirs and ours.isdisjoint(theirs)
     same_words = coverage(given.lemmas - asked.lemmas, expected.lemmas) > 0.8
     opposite = same_words and given.negated != expected.negated
-    return 0, _DOUBTFUL if other_figures or opposite else _CERTAIN
+    # The reference's own words, with another identifier or order of numbers.
+    swapped = len(given.terms) == len(expected.terms) and given.terms != expected.terms
+    differs = other_figures or opposite or (same_words and swapped) or _other_unit(expected, given)
+    return 0, _DOUBTFUL if differs else _CERTAIN
+
+
+def _other_unit(expected: Wording, given: Wording) -> bool:
+    """Whether it has the reference's number, but never with the reference's unit."""
+    ours, theirs = given.measures, expected.measures
+    return ours.isdisjoint(theirs) and not dict(ours).keys().isdisjoint(dict(theirs))

@@ -1,78 +1,153 @@
-"""From marks to the whole class's expected credit. NumPy only, and safe to share among threads."""
+"""From marks to the whole class's expected credit. It keeps no marks, so threads can share it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse import block_diag, csr_array
 
 from ml.encoders.base import Numbers, Scores, Vectors
-from ml.learning import learn, logit
+from ml.learning import Kernel, logit
+from ml.linkage import blocks
+from ml.short_answers.twins import BLANK as BLANK
 
+CONFIDENT = 0.8
+"""The confidence from which a prediction can be accepted unread."""
+
+# How far, in squared logits, marks may move: all answers in proportion to their similarity,
+# near twins on top of that, and the trust in the head.
 _BROAD = 15.0
 _NEAR = 3.0
 _NEAR_FALLOFF = 6.0
 _HEAD_TRUST = 0.3
+# Graders start with one group. Uncentred, its marks would move all that is on the same topic.
 _CENTRING = 0.5
-BLANK = -1
+# Answers are near only within a block, so nothing has the size of answers × answers.
+_BLOCK = 256
+
+# A score is given unread if the first prediction is this sure of it, or the marks nearby agree.
+_SURE_PRIOR = 0.95
+_SUPPORT = 0.001
+_MAJORITY = 0.5
+_DISSENT = 0.1
+_ROUNDING = 0.15
+_MAX_LEVELS = 40
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
+    """A value per answer."""
+
     credit: Scores
     confidence: Scores
-    scores: Mapping[int, float]
+    award: Scores
+    """For a confident prediction, the score to give: 0, 1 or a recorded one. Otherwise NaN."""
+    marked: Numbers
+    """The rows that have a mark, in order."""
+    weights: Scores | None
+    """Per set of twins. The next estimate can start from them."""
 
 
 class Learner:
+    """Everything is worked out once per set of twins, then spread back over them."""
+
     def __init__(self, vectors: Vectors, priors: Scores, twins: Numbers, kinds: Numbers) -> None:
         _, first, self._twins = np.unique(twins, return_index=True, return_inverse=True)
-        self._vectors, self._priors, self._kinds = vectors[first], priors[first], kinds[first]
+        self._first, self._vectors = first, vectors
+        self._priors, self._kinds = priors[first], kinds[first]
         self._blank = self._kinds == BLANK
-        self._typicality = (self._vectors @ vectors.sum(axis=0))[self._twins]
+        self._typicality = (vectors @ vectors.sum(axis=0))[first][self._twins]
 
-    def estimate(self, marked: Mapping[int, float]) -> Estimate:
-        rows, scores = list(marked), np.array(list(marked.values()))
-        credit, twins = self._priors, self._twins[rows]
-        counts = np.bincount(twins, minlength=len(credit))
-        means = np.bincount(twins, scores, len(credit)) / np.maximum(counts, 1)
-        partial = np.bincount(twins, scores * (1 - scores), len(credit)) / np.maximum(counts, 1)
-        taught = np.flatnonzero((counts > 0) & ~self._blank).tolist()
-        if taught:
-            prior_logits = logit(credit)
-            vectors = self._vectors
-            similarity = (vectors @ vectors[taught].T).astype(np.float64)
-            near = np.exp(_NEAR_FALLOFF * (similarity - 1))
-            near *= self._kinds[:, None] == self._kinds[taught]
-            trust = np.outer(prior_logits, prior_logits[taught])
-            centred = vectors - _CENTRING * vectors.sum(axis=0) / (len(vectors) + 3)
-            kernel = _BROAD * (centred @ centred[taught].T) + _NEAR * near + _HEAD_TRUST * trust
-            learned = learn(prior_logits, kernel, taught, means[taught])
-            credit = np.where(self._blank, 0, learned)
-            partial_nearby = near @ partial[taught] / (near.sum(axis=1) + 0.05)
+    def estimate(self, marks: Mapping[int, float], earlier: Estimate | None = None) -> Estimate:
+        """From scores by row. An `earlier` estimate makes it quicker, and no different."""
+        rows = np.array(sorted(marks), int)
+        scores = np.array([marks[row] for row in rows.tolist()], float)
+        twins, size = self._twins[rows], len(self._priors)
+        counts = np.bincount(twins, minlength=size)
+        means = np.bincount(twins, scores, size) / np.maximum(counts, 1)
+        # s(1 - s) is the part of a credit's variance that part marks explain, and is no doubt.
+        partial = np.bincount(twins, scores * (1 - scores), size) / np.maximum(counts, 1)
+        agreed = np.full(size, np.nan)
+        agreed[twins] = scores
+        agreed[twins[scores != agreed[twins]]] = np.nan
+
+        credit, weights = self._priors, None
+        award = np.select([credit >= _SURE_PRIOR, 1 - credit >= _SURE_PRIOR], [1.0, 0.0], np.nan)
+        # A blank's mark says nothing about the answers that were written.
+        taught = np.flatnonzero((counts > 0) & ~self._blank)
+        if len(taught):
+            start = earlier.weights if earlier else None
+            credit, weights = self._kernel.learn(logit(credit), taught, means[taught], start=start)
+            credit[self._blank] = 0
+            near = self._near[taught]
+            nearness = np.ones(len(taught), np.float32) @ near
+            partial_nearby = partial[taught].astype(np.float32) @ near / (nearness + 0.05)
             partial = np.where(counts > 0, partial, partial_nearby)
-        credit = np.where(counts > 0, means, credit)
-        variance = credit * (1 - credit) - partial
-        credit, confidence = (
-            credit[self._twins],
-            np.sqrt(np.clip(1 - 4 * variance, 0, 1))[self._twins],
-        )
-        credit[rows], confidence[rows] = scores, 1
-        return Estimate(credit, confidence, dict(marked))
+            award = np.where(
+                nearness >= _SUPPORT, _consensus(near, nearness, agreed[taught]), award
+            )
+
+        credit, award = np.where(counts > 0, means, credit), np.where(counts > 0, agreed, award)
+        confidence = np.sqrt(np.clip(1 - 4 * (credit * (1 - credit) - partial), 0, 1))
+        award[(confidence < CONFIDENT) | (np.abs(credit - award) > _ROUNDING)] = np.nan
+        # Likeness alone can be sure of "100 degrees" for a mark on "10 degrees".
+        confidence = np.where(np.isnan(award), np.minimum(confidence, CONFIDENT - 0.01), confidence)
+
+        credit, confidence, award = (values[self._twins] for values in (credit, confidence, award))
+        credit[rows], confidence[rows], award[rows] = scores, 1, scores
+        for values in (credit, confidence, award):
+            values.flags.writeable = False
+        return Estimate(credit, confidence, award, rows, weights)
 
     def reading_order(self, estimate: Estimate) -> Iterator[int]:
         """One unmarked row for each set of twins that has any, the most doubtful first."""
         # Among equally doubtful answers, the most typical teaches most about the others.
         order = np.lexsort((-self._typicality, estimate.confidence))
-        order = order[~np.isin(order, list(estimate.scores))]
+        order = order[~np.isin(order, estimate.marked)]
         firsts = np.unique(self._twins[order], return_index=True)[1]
         return iter(order[np.sort(firsts)].tolist())
 
     def nearest_marked(self, estimate: Estimate, row: int, count: int) -> list[tuple[int, float]]:
         """Other marked rows, one per set of twins, with their similarity: the most alike first."""
-        others = np.array([other for other in estimate.scores if other != row], int)
-        twins, firsts = np.unique(self._twins[others], return_index=True)
-        own = self._twins[row]
-        similarity = np.clip(self._vectors[twins] @ self._vectors[own], 0, 1)
-        order = np.argsort(-similarity, kind="stable")
-        order = order[self._blank[twins[order]] == self._blank[own]][:count]
-        return list(zip(others[firsts[order]].tolist(), similarity[order].tolist(), strict=True))
+        is_blank = self._blank[self._twins[estimate.marked]]
+        others = estimate.marked[
+            (estimate.marked != row) & (is_blank == self._blank[self._twins[row]])
+        ]
+        others = others[np.unique(self._twins[others], return_index=True)[1]]
+        similarity = np.clip(self._vectors[others] @ self._vectors[row], 0, 1)
+        order = np.argsort(-similarity, kind="stable")[:count]
+        return list(zip(others[order].tolist(), similarity[order].tolist(), strict=True))
+
+    @cached_property
+    def _kernel(self) -> Kernel:
+        centred = self._vectors[self._first]
+        centred -= _CENTRING * centred.sum(axis=0) / (len(centred) + 3)
+        centred *= _BROAD**0.5
+        trust = (_HEAD_TRUST**0.5 * logit(self._priors)).astype(np.float32)
+        return Kernel(np.column_stack([centred, trust]), _NEAR * self._near)
+
+    @cached_property
+    def _near(self) -> csr_array:
+        """From 1 for the same vector down towards 0, and 0 between kinds."""
+        members, parts = [], []
+        for kind in np.unique(self._kinds):
+            rows = np.flatnonzero(self._kinds == kind)
+            vectors = self._vectors[self._first[rows]]
+            for block in blocks(vectors, _BLOCK):
+                members.append(rows[block])
+                parts.append(np.exp(_NEAR_FALLOFF * (vectors[block] @ vectors[block].T - 1)))
+        place = np.argsort(np.concatenate(members))
+        return csr_array(block_diag(parts, format="csr"))[place][:, place]
+
+
+def _consensus(near: csr_array, nearness: Vectors, scores: Scores) -> Scores:
+    """Per column, the score that the marked answers near it agree on, or else NaN."""
+    levels, uses = np.unique(scores, return_counts=True)
+    levels = levels[np.argsort(-uses, kind="stable")[:_MAX_LEVELS]]
+    votes = near.T @ (scores[:, None] == levels).astype(np.float32)
+    winner, top = levels[votes.argmax(axis=1)], votes.max(axis=1)
+    # Doubt between all and nothing shows in the confidence. Doubt between part marks does not.
+    assent = np.where(np.isin(winner, (0, 1)), votes[:, np.isin(levels, (0, 1))].sum(axis=1), top)
+    is_agreed = (top > _MAJORITY * nearness) & (assent >= (1 - _DISSENT) * nearness)
+    return np.where(is_agreed, winner, np.nan)

@@ -7,10 +7,11 @@ import numpy as np
 
 from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
 from ml.encoders.base import Scores
-from ml.encoders.blend import BlendedSpace
-from ml.short_answers.groups import Grouping, group_answers, kinds_of, twins_of
-from ml.short_answers.head import Head, shipped_head
+from ml.encoders.spaces import BOTH, TERMS, Space, check_choices, class_space
+from ml.short_answers.groups import Grouping, group_answers
+from ml.short_answers.head import Head, credit_by_terms, shipped_head
 from ml.short_answers.learner import Estimate, Learner
+from ml.short_answers.twins import kinds_of, twins_of
 from ml.text.languages import detect_language
 from ml.text.words import fold
 
@@ -36,7 +37,10 @@ class ShortAnswerModel:
         vectors: Vectors | None = None,
         priors: Scores | Sequence[float] | None = None,
         head: Head | None = None,
+        matching: str = BOTH,
+        fineness: int = 0,
     ) -> None:
+        check_choices(matching, fineness)
         if isinstance(references, str) or isinstance(answers, str):
             raise TypeError("references and answers are lists of strings")
         if any(stored is not None and len(stored) != len(answers) for stored in (vectors, priors)):
@@ -45,6 +49,7 @@ class ShortAnswerModel:
         self.references = [reference for reference in references if reference.strip()]
         self.answers = list(answers)
         self.language = language or detect_language([question, *references, *answers])
+        self.matching, self.fineness = matching, fineness
         self._chosen_encoder = encoder
         self._head = head
         self._vectors = vectors
@@ -74,11 +79,7 @@ class ShortAnswerModel:
             priors = np.where(self._blank, 0, 0.5)
             written = [self._texts[row] for row in np.flatnonzero(~self._blank)]
             if self.references and written:
-                head = self._head or shipped_head()
-                by_reference = [
-                    head.credit(self.question, reference, written, self._encoder, self.language)
-                    for reference in self.references
-                ]
+                by_reference = [self._credit(reference, written) for reference in self.references]
                 priors[~self._blank] = np.max(by_reference, axis=0)
             self._priors = priors[self._twin_of]
         return self._priors
@@ -90,7 +91,9 @@ class ShortAnswerModel:
     @cached_property
     def grouping(self) -> Grouping:
         """The groups, and the finer divisions inside them."""
-        return group_answers(self.answers, self.vectors(), self.priors(), self.language)
+        return group_answers(
+            self.answers, self.vectors(), self.priors(), self.language, self.fineness
+        )
 
     def record(self, index: int, score: float) -> None:
         """Learn the instructor's decision on one answer, from 0 to 1."""
@@ -120,15 +123,26 @@ class ShortAnswerModel:
         return CachingEncoder(self._chosen_encoder or load_encoder())
 
     @cached_property
-    def _space(self) -> BlendedSpace:
-        return BlendedSpace(
-            self._encoder, self._texts, wording_share=_WORDING_SHARE, dimensions=_WORDING_DIMENSIONS
+    def _space(self) -> Space:
+        return class_space(
+            self.matching,
+            lambda: self._encoder,
+            self._texts,
+            self.language,
+            wording_share=_WORDING_SHARE,
+            dimensions=_WORDING_DIMENSIONS,
         )
 
     @cached_property
     def _learner(self) -> Learner:
         kinds = kinds_of(self._texts, self.language)[self._twin_of]
         return Learner(self.vectors(), self.priors(), self._twin_of, kinds)
+
+    def _credit(self, reference: str, answers: Sequence[str]) -> Scores:
+        if self.matching == TERMS:
+            return credit_by_terms(self.question, reference, answers, self.language)
+        head = self._head or shipped_head()
+        return head.credit(self.question, reference, answers, self._encoder, self.language)
 
     def _current_estimate(self) -> Estimate:
         if self._estimate is None:

@@ -13,12 +13,17 @@ class Language:
     negations: frozenset[str]
     signposts: frozenset[str]
     """Words that steer an essay without making a point: "firstly", "in conclusion"."""
+    fillers: frozenset[str]
+    """Words that a short answer can gain or lose and still say the same."""
 
 
-def _language(name: str, function_words: str, negations: str, signposts: str) -> Language:
-    negating = frozenset(negations.split())
-    functional = frozenset(function_words.split()) | negating
-    return Language(name, functional, negating, frozenset(signposts.split()))
+def _language(
+    name: str, function_words: str, negations: str, signposts: str, fillers: str = ""
+) -> Language:
+    functional, negating, steering, filling = (
+        frozenset(listed.split()) for listed in (function_words, negations, signposts, fillers)
+    )
+    return Language(name, functional | negating, negating, steering, filling)
 
 
 # Published stop lists drop words such as "home", "time" and "less", which carry arguments.
@@ -40,6 +45,7 @@ LANGUAGES = {
         """additionally agree answer argue argument believe conclude conclusion disagree essay
         example examples finally first firstly furthermore idea instance last lastly like moreover
         now opinion overall reason reasons say second secondly think third thirdly view way yes""",
+        "a actually also an basically because i just really simply that the think well will",
     ),
     "fi": _language(
         "Finnish",
@@ -52,6 +58,7 @@ LANGUAGES = {
         voi voidaan voivat vuoksi""",
         "ei en et emme ette eivät eikä enkä eivätkä ettei etteivät ellei ilman",
         "ensinnäkin esim esimerkiksi lopuksi mielestäni mm syy syyt toiseksi yms",
+        "ihan koska mielestäni siis vaikkapa",
     ),
     "de": _language(
         "German",
@@ -62,6 +69,7 @@ LANGUAGES = {
         wenn werde werden wie wir wird zu zum zur""",
         "nicht kein keine keinem keinen keiner keines nie niemals nichts ohne weder",
         "außerdem beispiel denke erstens fazit finde grund meinung zusammenfassend zweitens",
+        "also das der die eben eigentlich ein eine halt weil",
     ),
     "sv": _language(
         "Swedish",
@@ -71,6 +79,7 @@ LANGUAGES = {
         även""",
         "inte ej ingen inget inga ingenting aldrig icke varken",
         "anser dessutom exempel sammanfattningsvis slutligen tycker åsikt",
+        "alltså eftersom en ett faktiskt ju",
     ),
 }
 
@@ -91,4 +100,4 @@ def detect_language(texts: Iterable[str]) -> str:
 
 def word_lists(code: str) -> Language:
     """A language's word lists; they are empty for a language that has none."""
-    return LANGUAGES.get(code, _language(code, "", "", ""))
+    return LANGUAGES.get(code) or _language(code, "", "", "")

@@ -28,6 +28,11 @@ def lemma(word: str, language: str) -> str:
     return simplemma.lemmatize(word, lang=language).lower() if language in LANGUAGES else word
 
 
+def is_known(word: str, language: str) -> bool:
+    """Whether the dictionary has it. A language without one knows every word."""
+    return language not in LANGUAGES or simplemma.is_known(word, lang=language)
+
+
 def content_lemmas(text: str, language: str) -> list[str]:
     skipped = word_lists(language).function_words
     return [lemma(word, language) for word in words(text) if word not in skipped]

@@ -1,0 +1,28 @@
+"""Reading a question's decisions once for each change, however many requests ask."""
+
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+from django.db import connection
+from django.db.models import Max
+
+from essaygrade.answers.models import Answer
+from essaygrade.grading.actions import decision_revision
+
+T = TypeVar("T")
+
+
+class LastRead(Generic[T]):
+    def __init__(self) -> None:
+        self._last: tuple[Hashable, T] | None = None
+
+    def get(self, question_id: int, read: Callable[[], T]) -> T:
+        # In a transaction, an action may be half written, or be rolled back and its number reused.
+        if connection.in_atomic_block:
+            return read()
+        # A resubmission takes decisions out of use without an action.
+        newest = Answer.objects.filter(question=question_id).aggregate(pk=Max("pk"))["pk"]
+        state, last = (decision_revision(question_id), newest), self._last
+        if last is None or last[0] != state:
+            last = self._last = state, read()
+        return last[1]
