@@ -6,14 +6,17 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading import outbox
+from essaygrade.grading.audit_report import audit_report, origins_of
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.released import report_of
+from essaygrade.grading.rerelease import awaiting_rerelease
 from lti.gradebook import reads_alike
 from lti.views.lookup import find_assessment, find_link, posted_ids
 
@@ -31,7 +34,7 @@ class _Row:
             for name, text in row.fields.items()
             if not reads_alike(row.found.get(name, ""), text)
         ]
-        return changes + [("New comment", "", row.added_comment)] * row.adds_comment
+        return changes + [(gettext_noop("New comment"), "", row.added_comment)] * row.adds_comment
 
 
 @for_instructors
@@ -52,6 +55,11 @@ def release(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
         return (
             render(request, "lti/_job.html", context) if is_active else HttpResponseClientRefresh()
         )
+    context |= {
+        "origins": origins_of(assessment),
+        "audit": audit_report(assessment),
+        "awaiting": awaiting_rerelease(assessment),
+    }
     if latest and latest.previewed_at:
         context |= _overview(latest)
     return render(request, "lti/release.html", context)

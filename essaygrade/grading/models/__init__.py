@@ -1,3 +1,4 @@
+from essaygrade.grading.models.audits import Audit, Draw
 from essaygrade.grading.models.decisions import (
     AboutPassage,
     Decision,
@@ -20,10 +21,12 @@ __all__ = [
     "ActionKind",
     "Argument",
     "Assignment",
+    "Audit",
     "Claim",
     "Decision",
     "Delivery",
     "DeliveryState",
+    "Draw",
     "Edit",
     "Evidence",
     "Example",

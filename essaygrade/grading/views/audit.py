@@ -1,16 +1,129 @@
-"""The blind audit's pages."""
+"""The blind audit's pages. Until an answer is read, nothing of its mark reaches a template."""
+
+from decimal import Decimal
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_GET
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
 
+from essaygrade.answers.models import Assessment, Question
 from essaygrade.courses.access import for_graders
+from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
+from essaygrade.grading.audit import draw_next, open_draws, record_reading, sum_of
+from essaygrade.grading.audit_report import TARGETS, audit_report, origins_of
+from essaygrade.grading.forms import posted
+from essaygrade.grading.forms.audit import ReadingForm, TicksForm
+from essaygrade.grading.models import Draw
+from essaygrade.grading.rubric import live_items, outline
+
+_USUAL_TARGET = 5
+_ERRORS_LISTED = 50
 
 
 @for_graders
 @require_GET
 def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
-    context = {"course": member.course, "assessment": assessment}
+    assessment = _find_assessment(member, assessment_id)
+    errors = Draw.objects.filter(audit__assessment=assessment, is_wrong=True).exclude(answer=None)
+    context = _context(request, member, assessment) | {
+        "origins": origins_of(assessment),
+        "targets": TARGETS,
+        "errors": errors.select_related("answer__question").reverse()[:_ERRORS_LISTED],
+    }
     return render(request, "grading/audit.html", context)
+
+
+@for_graders
+@require_POST
+def draw(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    draw_next(member.user, _find_assessment(member, assessment_id))
+    route = [member.course_id, assessment_id]
+    return redirect(reverse("audit-reading", args=route, query={"target": _target(request)}))
+
+
+@for_graders
+@require_GET
+def reading(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    assessment = _find_assessment(member, assessment_id)
+    served = open_draws(assessment).filter(reader=member.user).exclude(answer=None).first()
+    if served is None:
+        return redirect("audit", member.course_id, assessment_id)
+    context = _context(request, member, assessment) | _serving(served)
+    return render(request, "grading/audit_reading.html", context)
+
+
+@for_graders
+@require_POST
+def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    assessment, form = _find_assessment(member, assessment_id), posted(request, ReadingForm)
+    last = _find_draw(assessment, form["draw"])
+    if last.answer:
+        last = record_reading(
+            member.user, last, _typed_points(last.answer.question, form), form["ticked"]
+        )
+    served = draw_next(member.user, assessment)
+    context = _context(request, member, assessment) | _serving(served) | {"last": last}
+    return render(request, "grading/_audit_reading.html", context)
+
+
+@for_graders
+@require_POST
+def ticked_sum(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    form = posted(request, TicksForm)
+    answer = _find_draw(_find_assessment(member, assessment_id), form["draw"]).answer
+    context = {}
+    if answer and form["ticked"]:
+        context = {"question": answer.question, "sum": sum_of(answer.question, form["ticked"])}
+    return render(request, "grading/_audit_sum.html", context)
+
+
+def _find_assessment(member: Membership, assessment_id: int) -> Assessment:
+    return get_object_or_404(member.course.assessments, pk=assessment_id)
+
+
+def _find_draw(assessment: Assessment, draw_id: int) -> Draw:
+    draws = Draw.objects.select_related("answer__question")
+    return get_object_or_404(draws, pk=draw_id, audit__assessment=assessment)
+
+
+def _typed_points(question: Question, form: dict[str, Any]) -> Decimal | None:
+    """None when the ticks are to be summed."""
+    if form["action"] != "save":
+        return question.max_points if form["action"] == "full" else Decimal(0)
+    points: Decimal | None = form["points"]
+    if points is None and not form["ticked"]:
+        raise Refused(_("Type the points or tick the rubric first."))
+    return points
+
+
+def _target(request: HttpRequest) -> int:
+    chosen = request.GET.get("target")
+    return next((one for one in TARGETS if str(one) == chosen), _USUAL_TARGET)
+
+
+def _context(request: HttpRequest, member: Membership, assessment: Assessment) -> dict[str, Any]:
+    report, target = audit_report(assessment), _target(request)
+    return {
+        "member": member,
+        "course": member.course,
+        "assessment": assessment,
+        "audit": report,
+        "target": target,
+        "plan": report.plan(target),
+    }
+
+
+def _serving(served: Draw | None) -> dict[str, Any]:
+    if served is None or served.answer is None:
+        return {}
+    question = served.answer.question
+    return {
+        "draw_id": served.pk,
+        "text": served.answer.text,
+        "question": question,
+        "rubric": outline(question) if question.is_essay else list(live_items(question)),
+    }

@@ -5,9 +5,10 @@ from django.core.management.base import CommandError, CommandParser
 
 from essaygrade.analysis.pipeline import site_encoder
 from essaygrade.operations.model_command import ModelCommand
+from ml.evaluation.audit import simulate, unread_errors
 from ml.evaluation.datasets import read_graded_questions, read_labelled_cohorts
 from ml.evaluation.retrieval import evaluate_retrieval
-from ml.evaluation.short_answers import cross_validate, evaluate_test_splits
+from ml.evaluation.short_answers import Questions, cross_validate, evaluate_test_splits
 
 
 class Command(ModelCommand):
@@ -22,10 +23,16 @@ class Command(ModelCommand):
         )
         arguments = tasks.add_parser("arguments", help="retrieval of sentences by argument")
         arguments.add_argument("file", type=Path, help="labelled sentences, as JSON Lines")
+        audit = tasks.add_parser("audit", help="how often the audit's bound holds on real errors")
+        audit.add_argument("folder", type=Path, help="holds test-*.csv")
+        audit.add_argument("--answers", type=int, default=2000, help="about how many to grade")
+        audit.add_argument("--runs", type=int, default=2000, help="random orders to audit them in")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["task"] == "short":
             self._short(options["folder"], options["cross_validate"])
+        elif options["task"] == "audit":
+            self._audit(options["folder"], options["answers"], options["runs"])
         else:
             self._arguments(options["file"])
 
@@ -34,11 +41,7 @@ class Command(ModelCommand):
         if train_only:
             results = cross_validate(train, site_encoder())
         else:
-            paths = sorted(folder.glob("test-*.csv"))
-            tests = {path.stem: read_graded_questions(path) for path in paths}
-            if not tests:
-                raise CommandError(f"{folder} has no test-*.csv file.", returncode=2)
-            results = evaluate_test_splits(train, tests, site_encoder())
+            results = evaluate_test_splits(train, _test_splits(folder), site_encoder())
         self.stdout.write(f"{'':24}{'answers':>8}{'accuracy':>10}{'majority':>10}")
         for one in results:
             self.stdout.write(
@@ -51,3 +54,27 @@ class Command(ModelCommand):
             raise CommandError(f"No two sentences in {file} share a label.", returncode=2)
         for method, figure in results.items():
             self.stdout.write(f"{method:16} MAP {figure:.3f}")
+
+    def _audit(self, folder: Path, answers: int, runs: int) -> None:
+        if answers < 1 or runs < 1:
+            raise CommandError("--answers and --runs must be at least 1.", returncode=2)
+        questions = [one for split in _test_splits(folder).values() for one in split.values()]
+        # The largest classes first, since those are the ones graded without reading.
+        questions.sort(key=lambda one: -len(one.answers))
+        for name, errors in unread_errors(questions, site_encoder(), answers).items():
+            if not len(errors):
+                raise CommandError(f"{folder} has too few answers to audit.", returncode=2)
+            self.stdout.write(f"Accepting {name}: {errors.sum()} of {len(errors)} marks are wrong")
+            self.stdout.write(f"{'':24}{'held':>8}{'read':>8}{'bound':>8}{'truth':>8}")
+            for one in simulate(errors, runs):
+                self.stdout.write(
+                    f"{one.rule:24}{one.held:8.2%}{one.read:8.0f}{one.bound:8.1%}"
+                    f"{one.remaining:8.1%}"
+                )
+
+
+def _test_splits(folder: Path) -> dict[str, Questions]:
+    paths = sorted(folder.glob("test-*.csv"))
+    if not paths:
+        raise CommandError(f"{folder} has no test-*.csv file.", returncode=2)
+    return {path.stem: read_graded_questions(path) for path in paths}

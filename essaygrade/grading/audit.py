@@ -1,0 +1,136 @@
+"""Drawing an unread mark at random, and recording a blind reading of its answer.
+
+A draw cannot be put back, whatever then happens to its mark: dodging the ones that look wrong
+would bias the sample.
+"""
+
+import secrets
+from collections.abc import Collection
+from datetime import timedelta
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.points import format_points
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import User
+from essaygrade.grading.actions import acting, lock
+from essaygrade.grading.audit_pool import carried_over, scoring_digests, unread_stamps
+from essaygrade.grading.evidence import write_evidence
+from essaygrade.grading.marks import standing_marks, write_marks
+from essaygrade.grading.models import Action, ActionKind, Audit, Draw, How, Mark
+from essaygrade.grading.passages import Passage
+from essaygrade.grading.rubric import live_arguments, live_items
+from essaygrade.grading.totals import item_points, standing_evidence, total_points
+
+HANDOVER = timedelta(minutes=10)
+
+
+def open_draws(assessment: Assessment) -> QuerySet[Draw]:
+    return Draw.objects.filter(audit__assessment=assessment, closed_at=None)
+
+
+@transaction.atomic
+def draw_next(reader: User, assessment: Assessment) -> Draw | None:
+    """The reader's open draw, one that a colleague has left, or a new one. None if all are read."""
+    Audit.objects.get_or_create(assessment=assessment)
+    audit = Audit.objects.select_for_update().get(assessment=assessment)
+    now = timezone.now()
+    open_draws(assessment).filter(answer=None).update(closed_at=now)
+    waiting = list(open_draws(assessment))
+    own = [one for one in waiting if one.reader_id == reader.pk]
+    left = [one for one in waiting if one.served_at < now - HANDOVER]
+    draw = next(iter(own + left), None) or _draw(audit, waiting) or next(iter(waiting), None)
+    if draw:
+        draw.reader, draw.served_at = reader, now
+        draw.save()
+    return draw
+
+
+@transaction.atomic
+def record_reading(
+    reader: User, draw: Draw, points: Decimal | None, ticked: Collection[int] = ()
+) -> Draw:
+    """Give these points, or with None the sum of the ticked rubric entries.
+
+    Only a draw's first reading counts. It never replaces a mark that someone gave by reading.
+    """
+    audit = Audit.objects.select_for_update().defer("pool").get(pk=draw.audit_id)
+    draw.refresh_from_db()
+    if draw.closed_at or draw.answer is None:
+        return draw
+    question = draw.answer.question
+    lock(question)
+    given = sum_of(question, ticked) if points is None else points
+    if not 0 <= given <= question.max_points:
+        most = format_points(question.max_points)
+        raise Refused(_("Points must be between 0 and %(most)s.") % {"most": most})
+    if draw.scoring == scoring_digests(audit.assessment)[question.pk]:
+        draw.is_wrong = given != draw.points
+
+    standing = standing_marks().filter(answer=draw.answer).first()
+    is_current = question.current_answers().filter(pk=draw.answer.pk).exists()
+    if is_current and not (standing and standing.is_individual):
+        draw.is_applied, draw.replaced = True, standing.points if standing else None
+        with acting(reader, question, ActionKind.AUDIT) as action:
+            if standing and standing.points == given:
+                _confirm(action, standing)
+            else:
+                _correct(action, draw.answer, given, ticked if points is None else ())
+    draw.reader, draw.given, draw.closed_at = reader, given, timezone.now()
+    draw.save()
+    return draw
+
+
+def sum_of(question: Question, ticked: Collection[int]) -> Decimal:
+    """The points for these arguments of an essay, or rubric items of a short answer."""
+    arguments = list(live_arguments(question).filter(pk__in=ticked))
+    items = list(live_items(question).filter(pk__in=ticked))
+    if len(arguments) + len(items) != len(set(ticked)):
+        raise Refused(_("The rubric has changed. Reload the page."))
+    return total_points(question, arguments) if question.is_essay else item_points(question, items)
+
+
+def _draw(audit: Audit, waiting: list[Draw]) -> Draw | None:
+    stamps, number = unread_stamps(audit.assessment), audit.draws.count()
+    for one in waiting:
+        stamps.pop(str(one.answer_id), None)
+    if not stamps:
+        return None
+    pool = carried_over(audit.pool, stamps, number)
+    answer = secrets.choice(list(pool))
+    points, scoring = pool[answer][0].split()
+    draw = Draw(
+        audit=audit,
+        number=number,
+        answer_id=int(answer),
+        points=Decimal(points),
+        scoring=scoring,
+        pool=len(pool),
+        since=pool[answer][1],
+        follows_change=any(since == number for _stamp, since in pool.values()),
+    )
+    del pool[answer]
+    audit.pool = pool
+    audit.save()
+    return draw
+
+
+def _confirm(action: Action, mark: Mark) -> None:
+    mark.pk, mark.how, mark.was_shown, mark.marked_by = None, How.READ, True, action.actor
+    write_marks(action, [mark])
+
+
+def _correct(action: Action, answer: Answer, points: Decimal, ticked: Collection[int]) -> None:
+    """The feedback that explained the wrong mark goes with it, and stays in the history."""
+    items = [] if action.question.is_essay else sorted(set(ticked))
+    mark = Mark(answer=answer, points=points, items=items, how=How.READ, was_shown=True)
+    write_marks(action, [mark])
+    # The student would be told of these passages, which nobody has vouched for.
+    unseen = standing_evidence().filter(answer=answer, is_accepted=True)
+    for row in unseen.exclude(argument__in=ticked).select_related("argument"):
+        write_evidence(action, row.argument, [Passage.of(row)], None)

@@ -1,0 +1,61 @@
+"""The marks that an audit draws from: those given without reading their answer."""
+
+from collections import defaultdict
+from decimal import Decimal
+from hashlib import sha256
+
+from django.db.models import Q
+
+from essaygrade.answers.models import Assessment
+from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.models import Argument, Edit, How, RubricItem
+
+UNREAD = Q(how__in=(How.GROUP, How.PREDICTED))
+BLANK = Q(answer__text="", answer__is_readable=True)
+
+Pool = dict[str, tuple[str, int]]
+"""By answer: its mark's stamp, and the first draw since which the stamp has been the same."""
+
+
+def stamp_of(points: Decimal, scoring: str) -> str:
+    """While its stamp stays the same, a mark stays as right or as wrong as it was."""
+    return f"{points} {scoring}"
+
+
+def unread_stamps(assessment: Assessment) -> dict[str, str]:
+    """By answer."""
+    scoring = scoring_digests(assessment)
+    marks = standing_marks().filter(UNREAD, ~BLANK, answer__question__in=scoring)
+    rows = marks.order_by().values_list("answer", "answer__question", "points")
+    return {str(answer): stamp_of(points, scoring[question]) for answer, question, points in rows}
+
+
+def carried_over(earlier: Pool, stamps: dict[str, str], draw_number: int) -> Pool:
+    """The pool of these marks, in which those that are new or changed join at this draw."""
+    pool = {}
+    for answer, stamp in stamps.items():
+        old, since = earlier.get(answer, (None, 0))
+        pool[answer] = stamp, since if old == stamp else draw_number
+    return pool
+
+
+def scoring_digests(assessment: Assessment) -> dict[int, str]:
+    """By question. If it changes, an answer may deserve other points though its mark stays."""
+    rules: defaultdict[int, list[object]] = defaultdict(list)
+    arguments = Argument.objects.filter(question__assessment=assessment, is_deleted=False)
+    for argument in arguments.exclude(points=0).select_related("parent"):
+        limit = argument.parent and argument.parent.counts_at_most
+        among = (argument.parent_id, limit) if limit else None
+        rules[argument.question_id].append((argument.pk, argument.points, among))
+    # A new item only puts a name to points that could be typed, so only changed points count.
+    repriced = Edit.objects.filter(
+        action__question__assessment=assessment,
+        model=RubricItem._meta.label,
+        after__has_key="points",
+    )
+    for question, edit in repriced.values_list("action__question", "pk"):
+        rules[question].append(edit)
+    limits = assessment.questions.values_list(
+        "pk", "kind", "max_points", "floor", "cap", "starts_from_full"
+    )
+    return {row[0]: sha256(repr([row, rules[row[0]]]).encode()).hexdigest()[:16] for row in limits}

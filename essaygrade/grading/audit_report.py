@@ -1,0 +1,100 @@
+"""How an assessment's marks were given, and how far the unread ones can be trusted."""
+
+import math
+from dataclasses import dataclass
+
+from django.db.models import Count, Q
+
+from essaygrade.answers.models import Answer, Assessment
+from essaygrade.grading.audit_pool import BLANK, UNREAD, carried_over, stamp_of, unread_stamps
+from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.models import Audit, How
+from ml.audit import Reading, Sample
+
+TARGETS = (10, 5, 2, 1)
+"""Per cent."""
+
+
+@dataclass(frozen=True)
+class Origins:
+    read: int
+    group: int
+    predicted: int
+    imported: int
+    blank: int
+    """Blank answers that were marked together. They are in none of the other counts."""
+    ungraded: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How many more readings bring the bound down to a target."""
+
+    if_clean: int
+    at_rate_seen: int
+
+
+@dataclass(frozen=True)
+class AuditReport:
+    sample: Sample
+    read: int
+    wrong: int
+    corrected: int
+    unknown: int
+    """Draws that count as errors because they are still open, or could not be compared."""
+    changed: int
+    """Unread marks that were given or changed after the audit began."""
+
+    @property
+    def total(self) -> int:
+        """The marks given without reading, including those that the audit has read since."""
+        return self.sample.unread + self.read
+
+    @property
+    def percent(self) -> float:
+        """The bound as a share of `total`, rounded up to a tenth."""
+        return math.ceil(1000 * self.sample.bound / max(self.total, 1)) / 10
+
+    def plan(self, target: int) -> Plan:
+        allowed = self.total * target // 100
+        if_clean = self.sample.more_to_read(allowed)
+        if not self.wrong:
+            return Plan(if_clean, if_clean)
+        return Plan(if_clean, self.sample.more_to_read(allowed, self.wrong / self.read))
+
+
+def origins_of(assessment: Assessment) -> Origins:
+    marks = standing_marks().filter(answer__question__assessment=assessment)
+    counts = marks.aggregate(
+        read=Count("pk", filter=Q(how=How.READ)),
+        group=Count("pk", filter=Q(how=How.GROUP) & ~BLANK),
+        predicted=Count("pk", filter=Q(how=How.PREDICTED) & ~BLANK),
+        imported=Count("pk", filter=Q(how=How.IMPORTED)),
+        blank=Count("pk", filter=UNREAD & BLANK),
+    )
+    answers = Answer.objects.filter(question__assessment=assessment, is_current=True).count()
+    return Origins(**counts, ungraded=answers - sum(counts.values()))
+
+
+def audit_report(assessment: Assessment) -> AuditReport:
+    audit = Audit.objects.filter(assessment=assessment).first()
+    draws = list(audit.draws.all()) if audit else []
+    earlier = audit.pool if audit else {}
+    # The latest draws, until they are read, are simply marks that have not been sampled yet.
+    while draws and not draws[-1].closed_at:
+        last = draws.pop()
+        earlier[str(last.answer_id)] = stamp_of(last.points, last.scoring), last.since
+    pool = carried_over(earlier, unread_stamps(assessment), len(draws))
+    held = {str(one.answer_id) for one in draws if not one.closed_at}
+    joined_late = {answer for answer, (_stamp, since) in pool.items() if since}
+    return AuditReport(
+        Sample.of(
+            [Reading(one.pool, one.is_wrong, one.since, one.follows_change) for one in draws],
+            [since for _stamp, since in pool.values()],
+        ),
+        read=sum(one.given is not None for one in draws),
+        wrong=sum(one.is_wrong is True for one in draws),
+        corrected=sum(one.replaced not in (None, one.given) for one in draws),
+        unknown=sum(one.is_wrong is None for one in draws),
+        changed=len(joined_late - held) if draws else 0,
+    )
