@@ -1,12 +1,14 @@
 from decimal import Decimal
 
 import pytest
+from django.urls import reverse
 
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.arguments import Passage, create_argument, decide
 from essaygrade.grading.marks import mark_group, marks_by_answer
+from essaygrade.grading.rubric_items import create_item
 from tests.support.documents import as_pdf, as_png, as_scan
 from tests.support.pages import (
     HTMX,
@@ -19,6 +21,8 @@ from tests.support.pages import (
     submit,
     text_of,
 )
+from tests.support.questions import add_grader
+from tests.support.tabs import Tab
 
 SCANS = {"ada.pdf": as_scan(), "ben.png": as_png()}
 MIXED = SCANS | {
@@ -58,7 +62,7 @@ def test_a_class_of_only_scans_is_marked_one_after_another(teacher, upload, kind
     question = upload(SCANS, kind)
     run_queued_jobs()
     listed = page_of(teacher, "question", question)
-    assert "ada ada.pdf It is a scan" in text_of(listed) and "failed" not in text_of(listed)
+    assert "Document 1.pdf It is a scan" in text_of(listed) and "failed" not in text_of(listed)
     page = html(teacher.get(listed.select_one(".originals a")["href"]))
     assert page.select_one("iframe.original") and not page.select("[target]")
     for points in ("7,5", "0"):
@@ -92,11 +96,9 @@ def test_an_unreadable_short_answer_is_in_no_group_and_takes_no_group_mark(
 ):
     question = upload(MIXED, "short")
     run_queued_jobs()
-    lines = page_of(teacher, "question", question).select(".line .answer")
-    assert sorted(map(text_of, lines)) == [
-        "Blank eli Original",
-        "Exhaust fumes pollute the air. dee Original",
-    ]
+    teacher.post(reverse("names", args=[question.assessment.course_id]), {"names": "show"})
+    words = page_of(teacher, "question", question).main.get_text(" ").split()
+    assert {name[:3] for name in MIXED} & set(words) == {"dee", "eli"}
     everyone = list(question.answers.values_list("pk", flat=True))
     mark_group(instructor, question, everyone, everyone, Decimal(0))
     assert set(marks_by_answer(question)) == {answer_of("dee").pk, answer_of("eli").pk}
@@ -153,7 +155,7 @@ def test_only_pdfs_and_photographs_are_shown_and_all_can_be_downloaded(
     assert shown.content == saved.content == MIXED[name]
     assert shown["Content-Type"] == (media_type or "application/octet-stream")
     assert shown["Content-Disposition"].startswith("inline" if media_type else "attachment")
-    assert saved["Content-Disposition"] == f'attachment; filename="{name}"'
+    assert saved["Content-Disposition"] == f'attachment; filename="Document 1{name[3:]}"'
     assert "sandbox" in saved["Content-Security-Policy"]
 
 
@@ -173,3 +175,65 @@ def test_an_original_is_open_to_the_courses_graders_only(instructor, course, upl
 def test_deleting_a_question_deletes_its_files(teacher, upload):
     teacher.post(question_url("delete-question", upload(SCANS)))
     assert not Document.objects.exists()
+
+
+def test_students_and_their_files_are_named_only_on_request(teacher, course, upload):
+    question = upload({"zelda.pdf": as_scan(), "quincy.png": as_png()})
+    answer = answer_of("zelda")
+
+    def naming_replies():
+        tab = Tab(teacher, "original", question, answer.pk)
+        replies = [
+            str(tab.page),
+            str(page_of(teacher, "originals", question)),
+            *(
+                teacher.get(question_url(name, question, answer.pk, 0))["Content-Disposition"]
+                for name in ("document", "view-document")
+            ),
+        ]
+        landing = teacher.get(tab.submit("aside form", action="zero")["HX-Redirect"])
+        replies.append(text_of(html(landing).select_one(".notice.success")))
+        return sum("zelda" in reply for reply in replies)
+
+    assert naming_replies() == 0
+    teacher.post(reverse("names", args=[course.pk]), {"names": "show"})
+    assert naming_replies() == 5
+
+
+def test_a_short_answers_scan_takes_rubric_items_or_points(teacher, instructor, upload):
+    question, answer = upload(SCANS, "short"), answer_of("ada")
+    items = [create_item(instructor, question, name, Decimal(3)).pk for name in ("Axis", "Angle")]
+
+    def save(**values):
+        tab = Tab(teacher, "original", question, answer.pk)
+        assert tab.page.select_one(f'[href="{question_url("history", question, answer.pk)}"]')
+        status = tab.submit("aside form", **{"action": "save"} | values).status_code
+        mark = marks_by_answer(question)[answer.pk]
+        return status, mark.points, mark.items
+
+    assert save(points="1") == (200, 1, [])
+    assert save(items=items) == (200, 6, items)
+    assert save(feedback="Good") == (200, 6, items)
+    assert save(points="2") == (422, 6, items)
+    assert save(action="full") == (200, 10, [])
+    assert save(action="zero") == (200, 0, [])
+
+
+def test_two_graders_are_served_different_scans_and_never_overwrite_unseen(teacher, course, upload):
+    question = upload(SCANS | {"cy.png": as_png()})
+    ada, ben, cy = (answer_of(one).pk for one in ("ada", "ben", "cy"))
+    assistant = client_for(add_grader(course, "bo"))
+    mine = Tab(teacher, "original", question, ada)
+    served = Tab(assistant, "originals", question).submit("main > form")["HX-Redirect"]
+    assert served == question_url("original", question, ben)
+    saved = mine.submit("aside form", action="save", points="4")
+    assert saved["HX-Redirect"] == question_url("original", question, cy)
+    saved = Tab(teacher, "original", question, cy).submit("aside form", action="full")
+    assert "Colleagues are reading" in teacher.get(saved["HX-Redirect"]).text
+
+    stale = Tab(teacher, "original", question, ben)
+    assert "bo is reading this answer" in text_of(stale.page)
+    Tab(assistant, "original", question, ben).submit("aside form", action="save", points="7")
+    for action in ("zero", "clear"):
+        assert stale.submit("aside form", action=action).status_code == 409
+    assert marks_by_answer(question)[ben].points == 7

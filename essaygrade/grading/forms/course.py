@@ -1,15 +1,39 @@
 """What the pages that manage a course post."""
 
+import re
+from typing import Any
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.courses.models import Role
+from essaygrade.grading.forms import IdField, MarkForm
+
+
+class TickedIdsField(forms.Field):
+    """Checkboxes that share a name."""
+
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[int]:
+        return [IdField().clean(one) for one in value or ()]
+
+
+class PairsField(forms.Field):
+    """Values such as "3-7", each on its own or several with spaces between."""
+
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> set[tuple[int, int]]:
+        pairs = re.findall(r"\b([0-9]{1,18})-([0-9]{1,18})\b", " ".join(value or ()))
+        return {(int(first), int(second)) for first, second in pairs}
 
 
 class CopyForm(forms.Form):
     rubric = forms.CharField(label=_("Rubric"))
     scale = forms.BooleanField(required=False)
     summing = forms.BooleanField(required=False)
+    references = TickedIdsField(label=_("Reference answers"), required=False)
 
 
 class TitleForm(forms.Form):
@@ -22,3 +46,20 @@ class GraderForm(forms.Form):
         label=_("Role"),
         choices=[(one, one) for one in (Role.ASSISTANT.value, Role.INSTRUCTOR.value, "none")],
     )
+
+
+class AssignmentsForm(forms.Form):
+    ticked = PairsField(required=False)
+    shown = PairsField(required=False)
+
+
+class SplitForm(forms.Form):
+    graders = TickedIdsField(label=_("Graders"), required=False)
+
+
+class OriginalMarkForm(MarkForm):
+    items = TickedIdsField(label=_("Rubric items"), required=False)
+
+
+class AfterForm(forms.Form):
+    after = IdField(required=False)

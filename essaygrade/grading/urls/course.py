@@ -7,6 +7,7 @@ from essaygrade.grading.views import (
     deleting,
     originals,
     rubric_copies,
+    team,
     upload,
 )
 from essaygrade.grading.views import question as question_views
@@ -14,12 +15,18 @@ from essaygrade.grading.views import question as question_views
 course = [
     path("", course_views.course, name="course"),
     path("upload", upload.upload, name="upload"),
+    path("rename", course_views.rename_course, name="rename-course"),
+    path("graders", team.graders, name="graders"),
+    path("graders/role", team.set_grader, name="set-grader"),
 ]
 
 assessment = [
     path("marks.csv", course_views.marks_file, {"extension": "csv"}, name="marks-csv"),
     path("marks.xlsx", course_views.marks_file, {"extension": "xlsx"}, name="marks-xlsx"),
     path("retry", course_views.retry_failed, name="retry-failed"),
+    path("rename", course_views.rename, name="rename-assessment"),
+    path("assign", team.assign, name="assign-questions"),
+    path("assign/evenly", team.split, name="split-questions"),
     path("delete", deleting.assessment, name="delete-assessment"),
 ]
 
@@ -33,6 +40,7 @@ question = [
     path("rubric.json", rubric_copies.download, name="rubric-file"),
     path("delete", deleting.question, name="delete-question"),
     path("originals/", originals.unreadable_list, name="originals"),
+    path("originals/next", originals.next_ungraded, name="next-original"),
     path("originals/<int:answer_id>", originals.original, name="original"),
     path("originals/<int:answer_id>/mark", originals.mark, name="mark-original"),
     path("originals/<int:answer_id>/<int:number>", originals.download, name="document"),

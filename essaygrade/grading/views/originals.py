@@ -1,33 +1,45 @@
 """Students' own files, and marking from them. None of this needs an analysis."""
 
+from decimal import Decimal
+from typing import Any
+
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from essaygrade.answers.models import Document
+from essaygrade.answers.models import Answer, Document, Question
+from essaygrade.answers.points import format_points
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading.filters import points
-from essaygrade.grading.forms import MarkForm, posted
-from essaygrade.grading.marks import mark_answers, marks_by_answer, unreadable_ids
-from essaygrade.grading.views.lookup import find_question, page_context
+from essaygrade.grading.anonymity import author_label, document_label
+from essaygrade.grading.claims import claim_first, held_by_colleague
+from essaygrade.grading.forms import posted
+from essaygrade.grading.forms.course import AfterForm, OriginalMarkForm
+from essaygrade.grading.marks import current_marks, mark_answers, marked_ids, unreadable_ids
+from essaygrade.grading.rubric import live_items
+from essaygrade.grading.views.lookup import find_question, guarded, page_context
+
+_ROWS_SHOWN = 50
 
 
 @for_graders
 @require_GET
 def unreadable_list(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     question = find_question(member, question_id)
-    marks = marks_by_answer(question)
+    context = page_context(member, question)
     answers = question.current_answers().filter(is_readable=False).select_related("student")
-    rows = [(answer, marks.get(answer.pk)) for answer in answers.prefetch_related("documents")]
-    return render(
-        request, "grading/originals.html", page_context(member, question) | {"rows": rows}
-    )
+    pages = Paginator(answers.defer("text").prefetch_related("documents"), _ROWS_SHOWN)
+    page = pages.get_page(request.GET.get("page"))
+    marks = current_marks(answer.pk for answer in page)
+    context |= {"page": page, "rows": [(answer, marks.get(answer.pk)) for answer in page]}
+    return render(request, "grading/originals.html", context)
 
 
 @for_graders
@@ -36,13 +48,18 @@ def original(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int
 ) -> HttpResponse:
     question = find_question(member, question_id)
-    answer = get_object_or_404(question.current_answers(), pk=answer_id)
-    context = {
+    context = page_context(member, question)
+    answer = get_object_or_404(question.current_answers().select_related("student"), pk=answer_id)
+    if not answer.is_readable:
+        claim_first(member.user, question, [[answer_id]])
+    context |= {
         "answer": answer,
         "documents": list(answer.documents.all()),
-        "mark": marks_by_answer(question).get(answer_id),
+        "mark": current_marks([answer_id]).get(answer_id),
+        "items": list(live_items(question)),
+        "colleague": held_by_colleague(member.user, answer_id),
     }
-    return render(request, "grading/original.html", page_context(member, question) | context)
+    return render(request, "grading/original.html", context)
 
 
 @for_graders
@@ -53,22 +70,53 @@ def mark(
     """Save the mark and go on to the next unmarked original, or clear it and stay."""
     question = find_question(member, question_id)
     answer = get_object_or_404(question.answers, pk=answer_id)
-    form = posted(request, MarkForm)
+    form = posted(request, OriginalMarkForm)
     route = [member.course_id, question_id]
     if form["action"] == "clear":
-        mark_answers(member.user, question, [answer_id], None)
+        with guarded(request, question):
+            mark_answers(member.user, question, [answer_id], None)
         return HttpResponseClientRedirect(reverse("original", args=[*route, answer_id]))
-    if form["points"] is None:
-        raise Refused("Enter the points to give.")
-    mark_answers(member.user, question, [answer_id], form["points"], form["feedback"])
-    messages.success(request, f"Saved the mark: {points(form['points'])} for {answer.student}.")
+    with guarded(request, question):
+        mark_answers(member.user, question, [answer_id], **_given(question, answer, form))
+        points = format_points(current_marks([answer_id])[answer_id].points)
+    facts = {"points": points, "student": author_label(request, answer)}
+    messages.success(request, _("Saved the mark: %(points)s for %(student)s.") % facts)
     if answer.is_readable:
         return HttpResponseClientRedirect(reverse("question", args=route))
-    waiting = unreadable_ids(question) - set(marks_by_answer(question))
-    if not waiting:
-        return HttpResponseClientRedirect(reverse("originals", args=route))
-    following = min(waiting, key=lambda pk: (pk < answer_id, pk))
-    return HttpResponseClientRedirect(reverse("original", args=[*route, following]))
+    return _go_on(request, member, question, answer_id)
+
+
+@for_graders
+@require_POST
+def next_ungraded(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question = find_question(member, question_id)
+    return _go_on(request, member, question, posted(request, AfterForm)["after"] or 0)
+
+
+def _given(question: Question, answer: Answer, form: dict[str, Any]) -> dict[str, Any]:
+    fixed = {"full": question.max_points, "zero": Decimal(0)}.get(form["action"])
+    points, items = (form["points"], form["items"]) if fixed is None else (fixed, [])
+    given = {"points": points, "feedback": form["feedback"], "items": items}
+    if points is None and not items:
+        raise Refused(_("Enter the points to give."))
+    earlier = current_marks([answer.pk]).get(answer.pk)
+    # Points that were merely left in their field give way to the items.
+    if items and points not in (None, earlier and earlier.points):
+        raise Refused(_("Tick rubric items or type the points, not both."))
+    return given | ({"adjustment": earlier.adjustment} if earlier and items else {})
+
+
+def _go_on(
+    request: HttpRequest, member: Membership, question: Question, after: int
+) -> HttpResponse:
+    route = [member.course_id, question.pk]
+    waiting = unreadable_ids(question) - marked_ids(question)
+    in_turn = sorted(waiting, key=lambda pk: (pk <= after, pk))
+    if claimed := claim_first(member.user, question, ([pk] for pk in in_turn)):
+        return HttpResponseClientRedirect(reverse("original", args=[*route, *claimed]))
+    if waiting:
+        messages.info(request, _("Colleagues are reading the originals that are still ungraded."))
+    return HttpResponseClientRedirect(reverse("originals", args=route))
 
 
 @for_graders
@@ -77,7 +125,7 @@ def download(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int, number: int
 ) -> HttpResponse:
     document = _find_document(member, question_id, answer_id, number)
-    return _file_response(document, media_type="")
+    return _file_response(request, document, number, media_type="")
 
 
 @for_graders
@@ -87,7 +135,7 @@ def view(
 ) -> HttpResponse:
     """A PDF or a photograph, to show in the page. Anything else, such as HTML, is a download."""
     document = _find_document(member, question_id, answer_id, number)
-    return _file_response(document, document.inline_type)
+    return _file_response(request, document, number, document.inline_type)
 
 
 def _find_document(member: Membership, question_id: int, answer_id: int, number: int) -> Document:
@@ -98,8 +146,10 @@ def _find_document(member: Membership, question_id: int, answer_id: int, number:
     return documents[number]
 
 
-def _file_response(document: Document, media_type: str) -> HttpResponse:
-    name = "".join(filter(str.isprintable, document.name))
+def _file_response(
+    request: HttpRequest, document: Document, number: int, media_type: str
+) -> HttpResponse:
+    name = "".join(filter(str.isprintable, document_label(request, document, number + 1)))
     headers = {
         "Content-Type": media_type or "application/octet-stream",
         "Content-Disposition": content_disposition_header(not media_type, name) or "inline",

@@ -1,19 +1,24 @@
 """A question's front page, its analysis and its settings."""
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from essaygrade.analysis.api import current_analysis, request_analysis
-from essaygrade.courses.access import for_graders, for_instructors
+from essaygrade.answers.models import Question
+from essaygrade.courses.access import for_graders, for_instructors, is_htmx
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import QuestionForm
+from essaygrade.grading.actions import lock
+from essaygrade.grading.forms.settings import SettingsForm
 from essaygrade.grading.questions import change_question
 from essaygrade.grading.views.arguments import render_clusters
-from essaygrade.grading.views.lookup import find_question, page_context
+from essaygrade.grading.views.lookup import find_question, guarded, page_context
 from essaygrade.grading.views.short_answers import render_groups
 
 
@@ -55,14 +60,33 @@ def analyse(request: HttpRequest, member: Membership, question_id: int) -> HttpR
 @for_instructors
 def settings(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     question = find_question(member, question_id)
-    form = QuestionForm.for_stored(question, request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        try:
-            change_question(member.user, question, form.edited_record())
-        except Refused as refusal:
+    if request.method == "POST":
+        return _save_settings(request, member, question)
+    context = page_context(member, question)
+    # Read again, so that the form shows no less than the page claims to have seen.
+    question.refresh_from_db()
+    context |= {"form": SettingsForm(question), "analysis": current_analysis(question)}
+    return render(request, "grading/settings.html", context)
+
+
+def _save_settings(request: HttpRequest, member: Membership, question: Question) -> HttpResponse:
+    form = SettingsForm(question, request.POST)
+    try:
+        for field in form:
+            if field.errors:
+                raise Refused(f"{field.label}: {field.errors[0]}")
+        with transaction.atomic(), guarded(request, question):
+            lock(question)
+            record, options = form.edits(question)
+            change_question(member.user, question, record, **options)
+    except Refused as refusal:
+        if is_htmx(request):
+            raise
+        if not form.errors:
             form.add_error(None, str(refusal))
-        else:
-            messages.success(request, "Saved the question's settings.")
-            return redirect("question", member.course_id, question_id)
-    context = {"form": form, "analysis": current_analysis(question)}
-    return render(request, "grading/settings.html", page_context(member, question) | context)
+        question.refresh_from_db()
+        context = page_context(member, question) | {"form": form}
+        return render(request, "grading/settings.html", context)
+    messages.success(request, _("Saved the question's settings."))
+    front = reverse("question", args=[member.course_id, question.pk])
+    return HttpResponseClientRedirect(front) if is_htmx(request) else redirect(front)

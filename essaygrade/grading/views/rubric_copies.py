@@ -115,8 +115,8 @@ def _preview(question: Question, rubric: Rubric) -> dict[str, Any]:
 
 def _copy(request: HttpRequest, member: Membership, question: Question) -> HttpResponse:
     form = posted(request, CopyForm)
-    rubric, ticked = read_rubric(form["rubric"]), request.POST.getlist("reference")
-    references = [text for place, text in enumerate(rubric.references) if str(place) in ticked]
+    rubric, ticked = read_rubric(form["rubric"]), form["references"]
+    references = [text for place, text in enumerate(rubric.references) if place in ticked]
     with guarded(request, question):
         kept = copies.copy_rubric(
             member.user,
