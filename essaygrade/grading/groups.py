@@ -1,49 +1,35 @@
 """A short-answer question as the grader sees it: groups, each with marks and predictions."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import fmean
+from functools import cached_property
+from itertools import islice, zip_longest
+
+import numpy as np
 
 from essaygrade.analysis.models import Analysis
-from essaygrade.answers.models import Answer, Question
-from essaygrade.grading.learning import Prediction, predictions
-from essaygrade.grading.marks import marks_by_answer
-from essaygrade.grading.models import Mark
+from essaygrade.answers.models import Question
+from essaygrade.grading.homes import Homes, homes_of
+from essaygrade.grading.learning import Prediction
+from essaygrade.grading.lines import Chip, Given, Line, MarkedClass, chip_of, gathered, joined
 
-_LINES_SHOWN = 8
-
-
-@dataclass
-class Line:
-    """Answers with the same text and the same mark, shown once."""
-
-    answers: list[Answer]
-    mark: Mark | None
-    prediction: Prediction | None
-
-    @property
-    def first(self) -> Answer:
-        return self.answers[0]
-
-    @property
-    def answer_ids(self) -> str:
-        return _ids(self.answers)
+LINES_SHOWN = 8
 
 
-@dataclass
-class Group:
+class Markable:
+    """Lines that can be marked as one, of which the grader may be shown only some."""
+
     number: int
     lines: list[Line]
     shown: list[Line]
 
     @property
     def size(self) -> int:
-        return sum(len(line.answers) for line in self.lines)
+        return sum(line.size for line in self.lines)
 
     @property
     def hidden(self) -> int:
-        return self.size - sum(len(line.answers) for line in self.shown)
+        return self.size - sum(line.size for line in self.shown)
 
     @property
     def has_twins(self) -> bool:
@@ -51,64 +37,151 @@ class Group:
 
     @property
     def answer_ids(self) -> str:
-        return _ids(answer for line in self.lines for answer in line.answers)
+        return _ids(self.lines)
 
     @property
     def shown_ids(self) -> str:
-        return _ids(answer for line in self.shown for answer in line.answers)
+        return _ids(self.shown)
 
-    @property
+    @cached_property
     def unmarked(self) -> int:
-        return sum(len(line.answers) for line in self.lines if not line.mark)
+        return sum(line.size for line in self.lines if not line.mark)
+
+    @cached_property
+    def own_marks(self) -> int:
+        """How many answers a mark for the whole would pass over."""
+        return sum(line.size for line in self.lines if line.mark and line.mark.is_individual)
 
     @property
     def has_group_marks(self) -> bool:
-        return any(line.mark and not line.mark.is_individual for line in self.lines)
+        return self.unmarked + self.own_marks < self.size
 
-    @property
-    def mark(self) -> Mark | None:
-        """The mark given to the group, if its answers have just one."""
-        marks = [line.mark for line in self.lines if line.mark and not line.mark.is_individual]
-        return marks[0] if len({(mark.points, mark.feedback) for mark in marks}) == 1 else None
+    @cached_property
+    def mark(self) -> Given | None:
+        """The mark that all its answers have, but for those with one of their own."""
+        marks = {line.mark for line in self.lines if not (line.mark and line.mark.is_individual)}
+        return marks.pop() if len(marks) == 1 else None
 
     @property
     def prediction(self) -> Prediction | None:
         """For the unmarked answers. It is unsure if they are predicted to differ."""
         each = [
-            line.prediction
-            for line in self.lines
-            for _ in line.answers
-            if line.prediction and not line.mark
+            (one, line.size) for line in self.lines if not line.mark and (one := line.prediction)
         ]
         if not each:
             return None
-        disagree = len({one.verdict for one in each} - {"unsure"}) > 1
-        confidence = 0 if disagree else fmean(one.confidence for one in each)
-        return Prediction(fmean(one.credit for one in each), confidence)
+        disagree = len({one.verdict for one, _ in each} - {"unsure"}) > 1
+        credit = sum(one.credit * size for one, size in each) / self.unmarked
+        confidence = sum(one.confidence * size for one, size in each) / self.unmarked
+        return Prediction(credit, 0 if disagree else confidence)
+
+    @property
+    def chip(self) -> Chip:
+        return chip_of(self.prediction)
+
+
+@dataclass(eq=False)
+class Subgroup(Markable):
+    number: int
+    lines: list[Line]
+    shown: list[Line]
+    has_head: bool
+    """Whether marking it is neither marking the group nor marking one line."""
+
+
+class Group(Markable):
+    """Its lines are worked out when they are first asked for, so set `limit` and `each` before."""
+
+    limit = LINES_SHOWN
+    """How many different answers are shown."""
+    each = False
+    """Whether identical answers have a line each."""
+
+    def __init__(self, number: int, rows: list[int], marked: MarkedClass, homes: Homes) -> None:
+        self.number, self.rows, self._marked, self._homes = number, rows, marked, homes
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def unmarked(self) -> int:
+        return sum(row not in self._marked.marks for row in self.rows)
+
+    @property
+    def moved_ids(self) -> set[int]:
+        return {self._marked.ids[row] for row in self._homes.moved.intersection(self.rows)}
+
+    @cached_property
+    def subgroups(self) -> list[Subgroup]:
+        """Largest first. They take turns at the lines shown, so those span the whole group."""
+        parts = sorted(gathered(self.rows, self._homes.subgroups).items(), key=lambda p: -len(p[1]))
+        texts = [self._marked.identical(rows) for _, rows in parts]
+        in_turn = (twins[0] for turn in zip_longest(*texts) for twins in turn if twins)
+        chosen = set(islice(in_turn, self.limit))
+        subgroups = []
+        for (number, _), sets in zip(parts, texts, strict=True):
+            subgroup = Subgroup(number, [], [], len(parts) > 1 and len(sets) > 1)
+            for twins in sets:
+                lines = self._lines(twins)
+                subgroup.lines += lines
+                subgroup.shown += lines if twins[0] in chosen else []
+            subgroups.append(subgroup)
+        return subgroups
+
+    @cached_property
+    def lines(self) -> list[Line]:  # type: ignore[override]
+        return [line for subgroup in self.subgroups for line in subgroup.lines]
+
+    @cached_property
+    def shown(self) -> list[Line]:  # type: ignore[override]
+        return [line for subgroup in self.subgroups for line in subgroup.shown]
+
+    def _lines(self, twins: list[int]) -> list[Line]:
+        if self.each:
+            return [Line(self._marked, [row]) for row in twins]
+        return self._marked.lines(twins)
 
 
 def groups_of(question: Question, analysis: Analysis, expanded: int | None = None) -> list[Group]:
     """Largest first. The group numbered `expanded` has a line for every student."""
-    marks, predicted = marks_by_answer(question), predictions(question, analysis)
-    members = defaultdict(list)
-    suggestions = analysis.suggestions.filter(answer__is_current=True)
-    suggestions = suggestions.select_related("answer__student")
-    for suggestion in suggestions.prefetch_related("answer__documents"):
-        members[suggestion.group].append(suggestion.answer)
+    groups = groups_in(MarkedClass(question, analysis))
+    for group in groups:
+        if group.number == expanded:
+            group.limit, group.each = group.size, True
+    return groups
 
-    groups = []
-    for number, answers in members.items():
-        copies = Counter(answer.text for answer in answers)
-        lines: dict[object, Line] = {}
-        for answer in sorted(answers, key=lambda answer: -copies[answer.text]):
-            mark = marks.get(answer.pk)
-            sameness = (answer.text, mark and (mark.points, mark.feedback, mark.how))
-            key = answer.pk if number == expanded else sameness
-            lines.setdefault(key, Line([], mark, predicted.get(answer.pk))).answers.append(answer)
-        every = list(lines.values())
-        groups.append(Group(number, every, every if number == expanded else every[:_LINES_SHOWN]))
+
+def groups_in(marked: MarkedClass, ungraded_at: int | None = None) -> list[Group]:
+    """With `ungraded_at`, a revision, answers marked by then are left out.
+
+    Those marked since stay, so that nothing moves under the grader's hands.
+    """
+    homes, rows = homes_of(marked), marked.rows
+    if ungraded_at is not None:
+        rows = [row for row in rows if marked.decided_in.get(row, ungraded_at + 1) > ungraded_at]
+    members = gathered(rows, homes.groups)
+    groups = [Group(number, rows, marked, homes) for number, rows in members.items()]
     return sorted(groups, key=lambda group: -group.size)
 
 
-def _ids(answers: Iterable[Answer]) -> str:
-    return ",".join(str(answer.pk) for answer in answers)
+def destinations(marked: MarkedClass, row: int, words: str) -> list[tuple[Group, Line]]:
+    """The other groups that an answer could join, each by its answer most like it, nearest first.
+
+    Only answers that contain `words` are considered.
+    """
+    stored, wanted = marked.stored, words.casefold()
+    group_of = {member: group for group in groups_in(marked) for member in group.rows}
+    nearest: dict[Group, int] = {}
+    for other in np.argsort(-(stored.vectors @ stored.vectors[row]), kind="stable").tolist():
+        if other in group_of and wanted in stored.texts[other].casefold():
+            nearest.setdefault(group_of[other], other)
+    return [
+        (group, Line(marked, [other]))
+        for group, other in nearest.items()
+        if group is not group_of.get(row)
+    ]
+
+
+def _ids(lines: Iterable[Line]) -> str:
+    return joined(pk for line in lines for pk in line.ids)

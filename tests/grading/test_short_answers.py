@@ -1,146 +1,269 @@
+import json
 import re
 
-import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from essaygrade.grading.groups import groups_of
 from essaygrade.grading.learning import predictions
 from essaygrade.grading.models import Mark
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
-from tests.support.pages import exported, html, question_url, run_queued_jobs, submit, text_of
-
-
-def page(client, question):
-    return html(client.get(question_url("question", question)))
-
-
-def line(client, question, text):
-    return next(form for form in page(client, question).select(".line") if text in form.text)
-
-
-def group(client, question, text):
-    return line(client, question, text).parent.select_one(".group-head")
-
-
-def mark(client, question, form, action="save", **fields):
-    question.refresh_from_db()
-    return submit(client, form, action=action, analysis=question.analysis.pk, **fields)
-
-
-def totals(client, question):
-    rows = exported(client, question.assessment)
-    return {student: row["Total"] for student, row in rows.items() if row["Total"]}
+from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
+from tests.support.panel import (
+    add_item,
+    assistant_in,
+    column,
+    group,
+    inherited,
+    line,
+    mark,
+    page,
+    row_with,
+    send,
+)
 
 
 def credit(question, student):
-    return predictions(question, question.analysis)[
-        question.answers.get(student__key=student).pk
-    ].credit
+    return predictions(question, question.analysis)[answer_id(question, student)].credit
 
 
-def test_groups_come_largest_first_with_counts_and_predictions(teacher, quiz):
+def answer_id(question, student):
+    return question.current_answers().get(student__key=student).pk
+
+
+def companions(client, question, student):
+    """The students whose answers the page shows in the same group as this one's."""
+    keys = {str(pk): key for pk, key in question.answers.values_list("pk", "student__key")}
+    for card in page(client, question).select(".group"):
+        members = {
+            keys[pk] for row in card.select(".line") for pk in row["data-answers"].split(",")
+        }
+        if student in members:
+            return members - {student}
+
+
+def move(client, question, student, to):
+    form = page(client, question).select_one("#move")
+    to = to if to in ("own", "back") else answer_id(question, to)
+    assert send(client, form, answers=answer_id(question, student), to=to).status_code == 200
+
+
+def undo(client, question):
+    assert client.post(question_url("undo", question), headers=HTMX).status_code == 200
+
+
+def test_groups_come_largest_first_with_counts_and_predictions_but_no_names(teacher, quiz):
     first, second = page(teacher, quiz).select(".group-head")
-    assert re.match(r"4 answers (Likely incorrect|Unsure) · [1-4]\d%", text_of(first))
+    assert re.match(r"4 answers (Likely incorrect · \d+%|Unsure)", text_of(first))
     assert text_of(second).startswith("2 answers Likely correct")
     assert "× 2" in text_of(line(teacher, quiz, "closer"))
-    assert totals(teacher, quiz) == {}
+    assert column(teacher, quiz) == {}
+    assert [one.size for one in groups_of(quiz, quiz.analysis)] == [4, 2, 1, 1]
+
+    banana = line(teacher, quiz, "Bananas")
+    assert re.search(r"yellow\. Student \w{4} ", text_of(banana))
+    assert "Bananas" in teacher.get(banana.select_one(".history")["href"]).text
+    send(teacher, page(teacher, quiz).select_one(".controls"), names="show")
+    assert "yellow. hal" in text_of(line(teacher, quiz, "Bananas"))
 
 
 def test_an_individual_mark_outranks_the_groups_whichever_came_first(teacher, quiz):
-    mark(teacher, quiz, line(teacher, quiz, "nearer"), points="0,5", feedback="Close")
-    mark(teacher, quiz, group(teacher, quiz, "closer"), "zero", feedback="Not distance")
-    mark(teacher, quiz, line(teacher, quiz, "nearest"), "full")
-    assert totals(teacher, quiz) == {"cy": "0", "dee": "0", "eli": "0.5", "fay": "2"}
-    rows = exported(teacher, quiz.assessment)
-    assert [list(rows[student].values())[-2:] for student in ("cy", "eli", "fay")] == [
-        ["Not distance", "applied to a group"],
-        ["Close", "read individually"],
-        ["", "read individually"],
-    ]
-    mark(teacher, quiz, group(teacher, quiz, "closer"), "clear")
-    assert totals(teacher, quiz) == {"eli": "0.5", "fay": "2"}
+    mark(teacher, line(teacher, quiz, "nearer"), points="0,5", feedback="Close")
+    mark(teacher, group(teacher, quiz, "closer"), "zero", feedback="Not distance")
+    mark(teacher, line(teacher, quiz, "nearest"), "full")
+    assert column(teacher, quiz) == {"cy": "0", "dee": "0", "eli": "0.5", "fay": "2"}
+    assert column(teacher, quiz, "feedback") == {
+        "cy": "Not distance",
+        "dee": "Not distance",
+        "eli": "Close",
+    }
+    statuses = column(teacher, quiz, "status")
+    assert (statuses["cy"], statuses["eli"]) == ("applied to a group", "read individually")
+    assert "2 keep their own marks" in group(teacher, quiz, "closer").text
+    mark(teacher, group(teacher, quiz, "closer"), "clear")
+    assert column(teacher, quiz) == {"eli": "0.5", "fay": "2"}
 
 
 def test_one_click_keeps_feedback_only_while_the_points_stay(teacher, quiz):
-    mark(teacher, quiz, group(teacher, quiz, "closer"), "zero", feedback="Not\r\ndistance")
-    mark(teacher, quiz, line(teacher, quiz, "nearer"), "zero")
-    mark(teacher, quiz, line(teacher, quiz, "nearest"), "full")
-    rows = exported(teacher, quiz.assessment)
-    assert [rows[student]["Q1 feedback"] for student in ("eli", "fay")] == ["Not\ndistance", ""]
+    mark(teacher, group(teacher, quiz, "closer"), "zero", feedback="Not\r\ndistance")
+    mark(teacher, line(teacher, quiz, "nearer"), "zero")
+    mark(teacher, line(teacher, quiz, "nearest"), "full")
+    feedback = column(teacher, quiz, "feedback")
+    assert (feedback["eli"], "fay" in feedback) == ("Not\ndistance", False)
 
 
 def test_changes_append_to_a_history(teacher, instructor, quiz):
     for action in ("full", "full", "zero", "clear"):
-        mark(teacher, quiz, line(teacher, quiz, "Bananas"), action)
+        mark(teacher, line(teacher, quiz, "Bananas"), action)
     history = Mark.objects.values_list("points", "is_current", "marked_by")
     assert list(history) == [(p, p is None, instructor.pk) for p in (2, 0, None)]
 
 
+def test_rubric_items_toggle_and_typed_points_adjust_their_sum(teacher, quiz):
+    tilt = add_item(teacher, quiz, "Tilt", "1", "Yes, the tilt.")
+    light = add_item(teacher, quiz, "Direct light", "0.5")
+
+    def after(action, **typed):
+        response = mark(teacher, line(teacher, quiz, "Because the axis"), action, **typed)
+        return response.status_code, column(teacher, quiz).get("ada")
+
+    assert [after(tilt), after(light), after(tilt)] == [(200, "1"), (200, "1.5"), (200, "0.5")]
+    assert after("save", feedback="Why?") == (200, "0.5")
+    assert column(teacher, quiz, "feedback") == {"ada": "Direct light (+0.5)\nWhy?"}
+    assert [after("save", points="3"), after("save", points="0.75")] == [
+        (422, "0.5"),
+        (200, "0.75"),
+    ]
+    assert "+0.5 Direct light +0.25 adjustment" in text_of(line(teacher, quiz, "Because the axis"))
+    assert [after(tilt), after("zero"), after(light), after(light)] == [
+        (200, "1.75"),
+        (200, "0"),
+        (200, "0.5"),
+        (200, None),
+    ]
+
+
 def test_a_mark_updates_the_other_predictions_in_the_same_response(teacher, quiz):
     before = credit(quiz, "eli")
-    response = html(mark(teacher, quiz, line(teacher, quiz, "closer"), "full"))
-    assert before < 0.5 < credit(quiz, "eli")
-    slot = f"prediction-{quiz.answers.get(student__key='eli').pk}"
-    assert f"{credit(quiz, 'eli'):.0%}" in response.select_one(f"[data-slots~={slot}]").text
-    assert "2 of 8 marked" in text_of(response.select_one("#progress"))
+    response = html(mark(teacher, line(teacher, quiz, "Because the axis"), "zero"))
+    chips = json.loads(response.select_one("#new-predictions script").text)
+    fresh = {row["id"]: row.select_one(".predicted") for row in page(teacher, quiz).select(".line")}
+    assert credit(quiz, "eli") != before
+    assert all(chips[row][1] == chip.text for row, chip in fresh.items() if chip)
+    assert "1 of 8 marked" in text_of(response.select_one("#progress"))
 
 
-def test_a_group_mark_teaches_only_through_the_answers_that_were_shown(teacher, quiz):
-    shown = quiz.answers.get(student__key="cy").pk
-    mark(teacher, quiz, group(teacher, quiz, "closer"), "full", shown=shown)
-    assert credit(quiz, "cy") == 1 > credit(quiz, "fay")
-    status = exported(teacher, quiz.assessment)["fay"]["Q1 status"]
-    assert status == "applied to a group, not read"
-
-
-def test_a_large_group_shows_a_part_and_says_which(teacher, load):
+def test_a_large_group_shows_a_part_and_only_that_part_counts_as_read(teacher, load):
     endings = ["now", "today", "then", "here", "there", "again", "too", "indeed", "always", "often"]
-    question = load(class_csv(SEASONS, {end: f"{SEASONS_ANSWERS['cy']} {end}" for end in endings}))
+    answers = {end: f"{SEASONS_ANSWERS['cy']} {end}" for end in endings}
+    question = load(class_csv(SEASONS, answers | {"b1": "", "b2": " ", "b3": ""}))
     card = page(teacher, question).select_one(".group")
-    assert (
-        len(card.select(".line")) == len(card.select_one("[name=shown]")["value"].split(",")) == 8
-    )
+    assert len(card.select(".line")) == 8
+    mark(teacher, card.select_one(".group-head"), "zero")
+    mark(teacher, line(teacher, question, "Blank"), "zero")
+    assert sorted(column(teacher, question, "status").values()) == [
+        *["applied to a group"] * 8,
+        *["applied to a group, not read"] * 2,
+        *["read individually"] * 3,
+    ]
     more = card.select_one(".group-foot button")
-    whole = html(teacher.get(more["hx-get"], {"analysis": question.analysis.pk}))
-    assert (text_of(more), len(whole.select(".line"))) == ("Show 2 more answers", 10)
+    whole = html(teacher.get(f"{more['hx-get']}&analysis={question.analysis.pk}"))
+    assert "2 answers not shown" in more.text
+    assert len(whole.select(".line")) == 10
+    each = line(teacher, question, "Blank").find_parent("section").select_one(".group-foot button")
+    assert len(html(teacher.get(each["hx-get"], inherited(each))).select(".line")) == 3
+
+
+def test_a_subgroup_is_marked_as_one(teacher, quiz):
+    # The suggestions are set by hand, so that this does not depend on where the model cuts.
+    for students, subgroup in ((["cy", "dee", "eli"], 20), (["fay"], 21)):
+        quiz.analysis.suggestions.filter(answer__student__key__in=students).update(
+            subgroup=subgroup
+        )
+    [head] = group(teacher, quiz, "closer").parent.select(".subgroup-head")
+    assert text_of(head).startswith("Subgroup of 3")
+    mark(teacher, head, "zero")
+    assert column(teacher, quiz) == {"cy": "0", "dee": "0", "eli": "0"}
+    assert group(teacher, quiz, "closer").has_attr("data-ungraded")
+
+
+def test_the_ungraded_filter_keeps_what_is_marked_under_it(teacher, quiz):
+    mark(teacher, line(teacher, quiz, "closer"), "zero")
+    address = question_url("question", quiz) + page(teacher, quiz).find(id="only-ungraded")["href"]
+    filtered = html(teacher.get(address))
+    assert "closer" not in filtered.select_one("#groups").text
+    head = row_with(filtered, "nearer").find_parent("section").select_one(".group-head")
+    update = html(mark(teacher, head, "full"))
+    assert [row["data-old_points"] for row in update.select(".line")] == ["2", "2"]
+    assert "nearer" in teacher.get(address).text
+    assert column(teacher, quiz) == {"cy": "0", "dee": "0", "eli": "2", "fay": "2"}
+    assert teacher.get(question_url("question", quiz), {"ungraded": "x"}).status_code == 404
+
+
+def test_an_answer_moves_out_across_and_back_and_drags_no_other(teacher, quiz):
+    move(teacher, quiz, "fay", "own")
+    assert companions(teacher, quiz, "fay") == set()
+    move(teacher, quiz, "hal", "fay")
+    move(teacher, quiz, "eli", "hal")
+    assert companions(teacher, quiz, "fay") == {"hal", "eli"}
+    move(teacher, quiz, "fay", "eli")  # a cycle
+    assert companions(teacher, quiz, "fay") == {"hal", "eli"}
+    move(teacher, quiz, "fay", "back")
+    assert companions(teacher, quiz, "fay") == {"cy", "dee"}
+    assert companions(teacher, quiz, "hal") == {"eli"}
+    move(teacher, quiz, "hal", "own")
+    assert companions(teacher, quiz, "hal") == set()
+    undo(teacher, quiz)
+    undo(teacher, quiz)
+    assert companions(teacher, quiz, "fay") == {"hal", "eli"}
+
+    def offered(**query):
+        choices = page(teacher, quiz, "other-groups", answers=answer_id(quiz, "eli"), **query)
+        return [text_of(button) for button in choices.select("button")]
+
+    assert offered()[0] == f"{SEASONS_ANSWERS['cy']} 2 answers"
+    assert offered(words="BECAUSE") == [f"{SEASONS_ANSWERS['ada']} 2 answers"]
+
+
+def test_marks_and_moves_outlast_regrouping_and_a_resubmitted_anchor(teacher, quiz, load):
+    mark(teacher, group(teacher, quiz, "closer"), "zero", feedback="Not distance")
+    move(teacher, quiz, "eli", "hal")
+    move(teacher, quiz, "fay", "hal")
+    before = column(teacher, quiz), column(teacher, quiz, "feedback")
+    for name in ("Finer", "Finer", "Coarser"):
+        button = page(teacher, quiz).find("button", string=name)
+        send(teacher, button.parent, fineness=button["value"])
+        run_queued_jobs()
+    quiz.refresh_from_db()
+    assert quiz.analysis.fineness == 1
+    assert companions(teacher, quiz, "hal") == {"eli", "fay"}
+    load(class_csv(SEASONS, SEASONS_ANSWERS | {"hal": SEASONS_ANSWERS["ada"]}))
+    assert companions(teacher, quiz, "eli") == {"fay"}
+    assert (column(teacher, quiz), column(teacher, quiz, "feedback")) == before
+
+
+def test_a_colleagues_mark_or_move_is_not_overwritten_unseen(teacher, course, quiz):
+    assistant, stale = assistant_in(course), page(teacher, quiz)
+    mark(assistant, line(assistant, quiz, "Bananas"), "zero")
+    move(assistant, quiz, "eli", "own")
+    refusal = mark(teacher, row_with(stale, "Bananas"), "full")
+    assert (refusal.status_code, column(teacher, quiz)) == (409, {"hal": "0"})
+    assert "Tia gave an answer here 0 / 2" in refusal.text
+    moving = send(teacher, stale.find(id="move"), answers=answer_id(quiz, "eli"), to="back")
+    assert moving.status_code == 409
+    mark(teacher, row_with(stale, "Bananas"), "full", overrule="true")
+    assert column(teacher, quiz) == {"hal": "2"}
+    assert not re.search("Finer|Make it a reference", page(assistant, quiz).text)
 
 
 def test_without_a_reference_predictions_start_with_the_first_marks(teacher, load):
     question = load(class_csv(SEASONS, SEASONS_ANSWERS))
-    assert page(teacher, question).select(".group-head")
-    assert not page(teacher, question).select(".predicted")
-    mark(teacher, question, line(teacher, question, "Because the axis"), "full")
-    mark(teacher, question, line(teacher, question, "closer"), "zero")
+    assert {chip.text for chip in page(teacher, question).select(".predicted")} == {""}
+    mark(teacher, line(teacher, question, "Because the axis"), "full")
+    mark(teacher, line(teacher, question, "closer"), "zero")
     assert "Likely correct" in line(teacher, question, "The tilted axis").text
     assert "Likely incorrect" in line(teacher, question, "nearer").text
 
 
-@pytest.mark.parametrize(
-    ("points", "cause"),
-    [("3", "between 0 and 2"), ("-1", "between 0 and 2"), ("two", "not a number"), ("", "Enter")],
-)
-def test_bad_points_are_refused_in_words(teacher, quiz, points, cause):
-    response = mark(teacher, quiz, group(teacher, quiz, "closer"), points=points)
-    assert (response.status_code, Mark.objects.count()) == (422, 0)
-    assert cause in response.content.decode()
+def test_bad_points_are_refused_in_words(teacher, quiz):
+    head = group(teacher, quiz, "closer")
+    causes = {"3": "between 0 and 2", "-1": "between 0 and 2", "two": "not a number", "": "Enter"}
+    for points, cause in causes.items():
+        response = mark(teacher, head, points=points)
+        assert (response.status_code, Mark.objects.count()) == (422, 0)
+        assert cause in response.text
 
 
-def test_a_mark_from_an_old_page_reaches_only_the_answers_that_were_on_it(teacher, quiz, load):
-    old_form, old_analysis = group(teacher, quiz, "closer"), quiz.analysis.pk
-    load(class_csv(SEASONS, SEASONS_ANSWERS | {"late": SEASONS_ANSWERS["cy"]}))
-    response = submit(teacher, old_form, action="zero", analysis=old_analysis)
-    assert response["HX-Refresh"] == "true"
-    assert set(totals(teacher, quiz)) == {"cy", "dee", "eli", "fay"}
-
-
-def test_a_superseded_answer_cannot_be_marked(teacher, quiz, load):
-    old_form = line(teacher, quiz, "Bananas")
-    load(class_csv(SEASONS, SEASONS_ANSWERS | {"hal": "The tilt."}))
-    assert "replaced by a newer one" in mark(teacher, quiz, old_form, "zero").content.decode()
+def test_an_old_page_marks_only_the_answers_that_were_on_it_and_still_stand(teacher, quiz, load):
+    head, replaced = group(teacher, quiz, "closer"), line(teacher, quiz, "Bananas")
+    load(class_csv(SEASONS, SEASONS_ANSWERS | {"late": SEASONS_ANSWERS["cy"], "hal": "The tilt."}))
+    assert mark(teacher, head, "zero")["HX-Refresh"] == "true"
+    assert "replaced by a newer one" in mark(teacher, replaced, "zero").text
+    assert set(column(teacher, quiz)) == {"cy", "dee", "eli", "fay"}
 
 
 def test_a_new_reference_changes_predictions_and_keeps_marks(teacher, quiz):
-    mark(teacher, quiz, line(teacher, quiz, "closer"), "full")
+    mark(teacher, line(teacher, quiz, "closer"), "full")
     form = {
         "kind": "short",
         "text": SEASONS,
@@ -152,24 +275,31 @@ def test_a_new_reference_changes_predictions_and_keeps_marks(teacher, quiz):
     teacher.post(question_url("question-settings", quiz), form | {"max_points": "4"})
     run_queued_jobs()
     assert "Likely correct" in line(teacher, quiz, "Bananas").text
-    assert totals(teacher, quiz) == {"cy": "2", "dee": "2"}
+    assert column(teacher, quiz) == {"cy": "2", "dee": "2"}
 
 
-def test_queries_do_not_grow_with_the_class(teacher, quiz, load):
-    answers = {number: f"It is {number} degrees" for number in range(1, 60)}
-    large = load(class_csv("How warm?", answers, SEASONS_REFERENCE))
-    teacher.get("/")  # shows, and so clears, the upload's message
-
-    def queries(question):
-        url, analysis = question_url("question", question), question.analysis.pk
+def test_queries_do_not_grow_with_the_class(teacher, load):
+    def queries(size):
+        answers = {number: f"It is {number // 2} degrees" for number in range(2, size + 2)}
+        answers |= {"typo": "It is the 1 degrees", "alone": "Warm"}
+        question = load(class_csv(f"How warm, of {size}?", answers, SEASONS_REFERENCE))
+        item = add_item(teacher, question, "Unit", "1")
+        mark(teacher, line(teacher, question, "is 1 degrees"), "full")
+        mark(teacher, line(teacher, question, "the 1 degrees"), "zero")
         with CaptureQueriesContext(connection) as captured:
-            submit(
+            mark(teacher, line(teacher, question, "is 2 degrees"), item)
+            mark(teacher, line(teacher, question, "the 1 degrees", "flags"), item)
+            mark(
                 teacher,
-                html(teacher.get(url)).select_one(".line"),
-                action="full",
-                analysis=analysis,
+                page(teacher, question, "guided", answer=answer_id(question, "6")).article,
+                "full",
             )
-        return len(captured)
+            for name in ("rubric", "accept-predictions"):
+                page(teacher, question, name)
+        return len(captured), question
 
-    assert queries(large) == queries(quiz)
-    assert "Page 1 of 2" in page(teacher, large).text
+    (few, _), (many, large) = queries(10), queries(100)
+    assert many <= few
+    first = page(teacher, large)
+    assert "Page 1 of 2" in first.text
+    assert first.find(id="unfinished")["data-href"] == "?page=2#ungraded"

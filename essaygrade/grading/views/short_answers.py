@@ -1,33 +1,48 @@
-"""Groups of short answers, and marking them."""
+"""Groups of short answers: marking them, moving answers among them, and regrouping."""
 
-from decimal import Decimal
 from typing import Any
 
-from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from essaygrade.analysis.models import Analysis
-from essaygrade.answers.models import Question
+from essaygrade.answers.models import Fineness, Question
 from essaygrade.answers.records import Kind
-from essaygrade.courses.access import for_graders
-from essaygrade.courses.api import Refused
+from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import ShortAnswerMarkForm, posted
-from essaygrade.grading.groups import Group, groups_of
-from essaygrade.grading.marks import mark_answers, mark_group
-from essaygrade.grading.views.lookup import find_analysed, page_context
+from essaygrade.grading.forms import posted
+from essaygrade.grading.forms.short_answers import (
+    DestinationsForm,
+    ListingForm,
+    MoveForm,
+    PanelForm,
+    RegroupForm,
+)
+from essaygrade.grading.groups import Group, destinations, groups_in
+from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
+from essaygrade.grading.placements import place_answers
+from essaygrade.grading.questions import change_options
+from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
+from essaygrade.grading.views.panel import asked, find_short, save_mark
 
 _GROUPS_PER_PAGE = 30
+_MORE_LINES = 50
+_DESTINATIONS = 8
 
 
 def render_groups(
     request: HttpRequest, question: Question, analysis: Analysis, context: dict[str, Any]
 ) -> HttpResponse:
-    page = _page(groups_of(question, analysis), request.GET.get("page"))
-    return render(request, "grading/groups.html", context | {"analysis": analysis, "page": page})
+    listing = _listing(MarkedClass(question, analysis), asked(request, ListingForm))
+    fetch_authors(line for group in listing["page"] for line in group.shown)
+    steps = {"coarser": question.fineness - 1, "finer": question.fineness + 1}
+    listing |= {name: str(step) for name, step in steps.items() if step in Fineness.values}
+    return render(request, "grading/groups.html", context | listing)
 
 
 @for_graders
@@ -35,41 +50,78 @@ def render_groups(
 def whole_group(
     request: HttpRequest, member: Membership, question_id: int, number: int
 ) -> HttpResponse:
+    """With a `limit`, that many different answers; without, a line for every student."""
     question, analysis = find_analysed(member, question_id, Kind.SHORT)
     if _is_stale(request.GET.get("analysis"), analysis):
         return HttpResponseClientRefresh()
-    return _render_update(
-        request, member, question, analysis, number, True, request.GET.get("page")
-    )
+    view = asked(request, ListingForm)
+    view["expanded"] = view["expanded"] or not view["limit"]
+    return _render_update(request, member, question, analysis, number, view)
 
 
 @for_graders
 @require_POST
 def mark(request: HttpRequest, member: Membership, question_id: int, number: int) -> HttpResponse:
     question, analysis = find_analysed(member, question_id, Kind.SHORT)
-    form = posted(request, ShortAnswerMarkForm)
-    if form["action"] == "save" and form["points"] is None:
-        raise Refused("Enter the points to give.")
-    by_action = {"save": form["points"], "full": question.max_points, "zero": Decimal(0)}
-    points = by_action.get(form["action"])
-    feedback = form["feedback"]
-    # One click changes the points, and the feedback that was written for the old ones must go.
-    if (
-        form["action"] != "save"
-        and points != form["old_points"]
-        and feedback == form["old_feedback"]
-    ):
-        feedback = ""
-    if form["shown"]:
-        mark_group(member.user, question, form["answers"], set(form["shown"]), points, feedback)
-    else:
-        mark_answers(member.user, question, form["answers"], points, feedback)
+    view = posted(request, ListingForm)
+    save_mark(request, member, question, posted(request, PanelForm))
     # The mark went to the answers that the grader saw, even if they have been regrouped since.
     if _is_stale(request.POST.get("analysis"), analysis):
         return HttpResponseClientRefresh()
-    return _render_update(
-        request, member, question, analysis, number, form["expanded"], form["page"]
-    )
+    return _render_update(request, member, question, analysis, number, view)
+
+
+@for_graders
+@require_GET
+def other_groups(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    marked = MarkedClass(*find_analysed(member, question_id, Kind.SHORT))
+    form = asked(request, DestinationsForm)
+    rows = marked.rows_of(form["answers"])
+    if not rows:
+        raise Http404
+    context = {"destinations": destinations(marked, rows[0], form["words"])[:_DESTINATIONS]}
+    return render(request, "grading/_destinations.html", context)
+
+
+@for_graders
+@require_POST
+def move(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question, form = find_short(member, question_id), posted(request, MoveForm)
+    if form["to"] == "own":
+        beside, told = form["answers"][0], _("Moved to a group of its own. No mark has changed.")
+    elif form["to"] == "back":
+        beside, told = None, _("Moved back to its suggested group. No mark has changed.")
+    else:
+        beside, told = int(form["to"]), _("Moved to the other group. No mark has changed.")
+    with guarded(request, question):
+        place_answers(member.user, question, form["answers"], beside)
+    messages.success(request, told)
+    return HttpResponseClientRefresh()
+
+
+@for_instructors
+@require_POST
+def regroup(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question, form = find_short(member, question_id), posted(request, RegroupForm)
+    with guarded(request, question):
+        change_options(member.user, question, fineness=form["fineness"])
+    return HttpResponseClientRefresh()
+
+
+def _listing(marked: MarkedClass, view: dict[str, Any]) -> dict[str, Any]:
+    pages = Paginator(groups_in(marked, view["ungraded"]), _GROUPS_PER_PAGE, orphans=10)
+    page = pages.get_page(view["page"])
+    others = [*range(page.number + 1, pages.num_pages + 1), *range(1, page.number)]
+    unfinished = (n for n in others if any(group.unmarked for group in pages.page(n)))
+    return {
+        "analysis": marked.analysis,
+        "page": page,
+        "ungraded": "" if view["ungraded"] is None else str(view["ungraded"]),
+        "unfinished_page": next(unfinished, None),
+        "items": list(marked.items.values()),
+        "flags": len(marked.inconsistent),
+        "more_lines": _MORE_LINES,
+    }
 
 
 def _render_update(
@@ -78,25 +130,32 @@ def _render_update(
     question: Question,
     analysis: Analysis,
     number: int,
-    expanded: bool,
-    page_number: int | str | None,
+    view: dict[str, Any],
 ) -> HttpResponse:
     """One group anew, and the predictions of the others on its page."""
-    groups = groups_of(question, analysis, number if expanded else None)
-    group = next((group for group in groups if group.number == number), None)
+    context, marked = page_context(member, question), MarkedClass(question, analysis)
+    context |= _listing(marked, view)
+    page = context["page"]
+    group = next((group for group in page.paginator.object_list if group.number == number), None)
     if group is None:
         return HttpResponseClientRefresh()
-    context = {
-        "analysis": analysis,
-        "group": group,
-        "expanded": expanded,
-        "page": _page(groups, page_number),
-    }
-    return render(request, "grading/_group_update.html", page_context(member, question) | context)
+    group.each = view["expanded"]
+    group.limit = group.size if group.each else view["limit"] or group.limit
+    fetch_authors(group.shown)
+    watched = [Line(marked, [row]) for row in marked.rows_of(view["watched"])]
+    context |= {"group": group, "chips": _chips(list(page), watched)}
+    return render(request, "grading/_group_update.html", context)
 
 
-def _page(groups: list[Group], number: int | str | None) -> "Page[Group]":
-    return Paginator(groups, _GROUPS_PER_PAGE, orphans=10).get_page(number)
+def _chips(groups: list[Group], watched: list[Line]) -> dict[str, Chip]:
+    """By the id of the row that shows each."""
+    chips = {f"line-{line.pk}": line.chip for line in watched}
+    for group in (group for group in groups if group.unmarked):
+        chips[f"head-{group.number}"] = group.chip
+        for part in (part for part in group.subgroups if part.has_head and part.shown):
+            chips[f"head-{group.number}-{part.number}"] = part.chip
+        chips |= {f"line-{line.pk}": line.chip for line in group.shown if not line.mark}
+    return chips
 
 
 def _is_stale(shown_analysis: str | None, analysis: Analysis) -> bool:

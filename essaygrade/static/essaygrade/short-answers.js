@@ -1,12 +1,233 @@
-// The short-answer pages.
+// The short-answer pages. One panel marks whichever row is chosen; a row is a [data-answers].
 "use strict";
 
-document.addEventListener("htmx:oobAfterSwap", (event) => {
-  if (event.detail.target.id !== "new-predictions") return;
-  for (const prediction of document.querySelectorAll("#new-predictions [data-slots]")) {
-    for (const id of prediction.dataset.slots.split(" ")) {
-      const slot = document.getElementById(id);
-      if (slot) slot.innerHTML = prediction.innerHTML;
+(() => {
+  const byId = (id) => document.getElementById(id);
+  const panel = byId("panel");
+  const rows = () => [...document.querySelectorAll("[data-answers]")];
+  const firstAnswer = (row) => row.dataset.answers.split(",", 1)[0];
+
+  document.addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (detail.elt.id !== "new-item" || !detail.successful) return;
+    detail.elt.reset();
+    if (panel) {
+      setOpen(byId("open-new-item"), false);
+      chosen?.focus();
+    } else byId("new-item-name").focus();
+  });
+  if (!panel) return;
+
+  const typed = { points: byId("panel-points"), feedback: byId("panel-feedback") };
+  const unsaved = new Map();
+  const queue = [];
+  let chosen = null;
+  let sent = null;
+  let isBusy = false;
+
+  // A row's id changes when it merges with a line of identical answers.
+  function again(row) {
+    const holdsIt = (other) => "line" in other.dataset && other.dataset.answers.split(",").includes(firstAnswer(row));
+    return row && (byId(row.id) ?? rows().find(holdsIt));
+  }
+
+  function choose(row) {
+    chosen?.removeAttribute("aria-current");
+    chosen = row ?? null;
+    chosen?.setAttribute("aria-current", "true");
+    const data = chosen?.dataset ?? {};
+    for (const [name, field] of Object.entries(typed)) {
+      field.defaultValue = data[`old_${name}`] ?? "";
+      const value = unsaved.get(chosen?.id)?.[name] ?? field.defaultValue;
+      if (field.value !== value) field.value = value;
+    }
+    const used = (data.items ?? "").split(",");
+    for (const item of panel.querySelectorAll("[name=toggle]")) item.ariaPressed = used.includes(item.value);
+    for (const control of document.querySelectorAll("[data-needs]")) control.hidden = !(control.dataset.needs in data);
+    byId("chosen")?.replaceChildren(chosen?.querySelector("[data-title]").textContent ?? "");
+    byId("panel-status")?.replaceChildren();
+  }
+
+  const rememberPlace = (row) => history.replaceState({ row: row?.id }, "", location.pathname + location.search);
+
+  document.addEventListener("focusin", ({ target }) => {
+    const row = target.closest("[data-answers]");
+    if (row && row !== chosen) choose(row);
+  });
+
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-answers] button[value]:not([name])");
+    if (!button) return;
+    button.closest("[data-answers]").focus();
+    if (button.value === "more") typed.points.focus();
+    else byId(`panel-${button.value}`).click();
+  });
+
+  // The focus stays on the row, so that j and k go on from there.
+  panel.addEventListener("mousedown", (event) => {
+    if (event.target.closest("button")) event.preventDefault();
+  });
+
+  panel.closest(".side").addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    event.stopPropagation();
+    chosen?.focus();
+  });
+
+  typed.points.addEventListener("focus", () => typed.points.select());
+
+  panel.addEventListener("input", () => {
+    const isChanged = Object.values(typed).some((field) => field.value !== field.defaultValue);
+    if (isChanged) unsaved.set(chosen.id, { points: typed.points.value, feedback: typed.feedback.value });
+    else unsaved.delete(chosen.id);
+  });
+
+  // Leaving the fields saves them. Feedback without points waits, as a draft, for a mark.
+  byId("typed").addEventListener("focusout", ({ relatedTarget }) => {
+    const draft = unsaved.get(chosen?.id);
+    const isLeaving = relatedTarget?.form !== panel && document.hasFocus() && !document.querySelector("dialog[open]");
+    if (isLeaving && draft?.points.trim() && draft !== sent?.draft) panel.requestSubmit(byId("panel-save"));
+  });
+
+  window.addEventListener("beforeunload", (event) => {
+    if (unsaved.size) event.preventDefault();
+  });
+
+  // One save at a time, since each starts from the mark that the last one left.
+  document.addEventListener("submit", (event) => {
+    if (event.target !== panel || !isBusy) return;
+    event.preventDefault();
+    event.stopPropagation();
+    queue.push({ row: chosen, button: event.submitter?.id || "panel-save" });
+  }, true);
+
+  function sendNext() {
+    while (queue.length && !isBusy) {
+      const { row, button } = queue.shift();
+      const here = chosen;
+      if (!again(row)) continue;
+      choose(again(row));
+      panel.requestSubmit(byId(button));
+      choose(here);
     }
   }
-});
+
+  document.addEventListener("htmx:configRequest", ({ detail }) => {
+    const { elt, formData, verb } = detail;
+    if (!chosen) return;
+    const scope = chosen.closest("[data-url]").dataset;
+    if (verb === "post" && !byId("served")) {
+      // A moved line may end up far away, and the work goes on from where it was.
+      rememberPlace(formData.has("to") ? rows()[rows().indexOf(chosen) - 1] : chosen);
+    }
+    if (elt.hasAttribute("data-about-row")) {
+      formData.set("answers", verb === "post" ? chosen.dataset.answers : firstAnswer(chosen));
+    }
+    if (elt !== panel) return;
+    detail.path = scope.url;
+    for (const name of ["answers", "shown", "items", "adjustment", "old_points", "old_feedback"]) {
+      formData.set(name, chosen.dataset[name] ?? "");
+    }
+    for (const name of ["seen", "limit", "expanded"]) formData.set(name, scope[name] ?? "");
+    formData.set("watched", [...document.querySelectorAll("[data-limit] .line[data-ungraded]")].map(firstAnswer));
+    sent = { row: chosen, draft: unsaved.get(chosen.id), feedback: typed.feedback.value, isToggle: formData.has("toggle") };
+  });
+
+  panel.addEventListener("htmx:beforeSend", ({ detail: { xhr } }) => {
+    isBusy = true;
+    xhr.addEventListener("loadend", () => {
+      isBusy = false;
+      if (xhr.status === 200) return sendNext();
+      queue.length = 0;
+      if (chosen !== again(sent.row)) returnToSent();
+    });
+  });
+
+  // "Try again" and "Replace it with mine" press the panel's button again.
+  function returnToSent() {
+    choose(again(sent.row));
+    chosen?.focus();
+  }
+  const beforeResending = () => sent?.hasFailed && returnToSent();
+  byId("retry").addEventListener("click", beforeResending, true);
+  byId("conflict").addEventListener("close", beforeResending, true);
+  for (const name of ["htmx:responseError", "htmx:sendError"]) {
+    document.addEventListener(name, ({ detail }) => { if (sent) sent.hasFailed = detail.elt === panel; });
+  }
+
+  panel.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+    if (detail.xhr.status === 200 && unsaved.get(sent.row.id) === sent.draft) unsaved.delete(sent.row.id);
+  });
+
+  function showPredictions() {
+    const fresh = document.querySelector("#new-predictions script");
+    for (const [id, [verdict, label]] of Object.entries(JSON.parse(fresh?.textContent ?? "{}"))) {
+      const chip = byId(id)?.querySelector(".predicted");
+      if (chip) Object.assign(chip, { className: `chip predicted ${verdict}`, textContent: label });
+    }
+    fresh?.remove();
+  }
+
+  // Reloading then shows the same answer, and its mark if a colleague has just given one.
+  function keepServedInAddress() {
+    if (byId("served")) history.replaceState(null, "", chosen ? `?answer=${firstAnswer(chosen)}` : location.pathname);
+  }
+
+  document.addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (!detail.successful) return;
+    showPredictions();
+    const isOurs = detail.elt === panel;
+    const marked = isOurs && again(sent.row);
+    // Turning off the last item takes the mark away, which must not cost its feedback.
+    if (marked && sent.isToggle && sent.feedback && "ungraded" in marked.dataset && !unsaved.has(marked.id)) {
+      unsaved.set(marked.id, { points: "", feedback: sent.feedback });
+    }
+    choose(again(chosen) ?? rows()[0]);
+    const focused = document.activeElement;
+    const hasFinishedTyping = isOurs && marked === chosen && !unsaved.has(chosen?.id);
+    const isInFields = byId("typed").contains(focused);
+    if (focused === document.body || (isInFields && (detail.requestConfig.wasTyped ?? false) && hasFinishedTyping)) {
+      chosen?.focus({ preventScroll: !byId("served") });
+    }
+    keepServedInAddress();
+  });
+  panel.addEventListener("htmx:beforeRequest", ({ detail }) => {
+    detail.requestConfig.wasTyped = byId("typed").contains(document.activeElement) && Boolean(sent.draft);
+  });
+
+  byId("next-ungraded")?.addEventListener("click", ({ currentTarget }) => {
+    const all = rows();
+    const isUngraded = (row) => "ungraded" in row.dataset;
+    const later = all.slice(all.indexOf(chosen) + 1).find(isUngraded);
+    const { href } = byId("unfinished").dataset;
+    if (!later && href) return location.assign(href);
+    const next = later ?? all.find(isUngraded);
+    if (next) next.focus();
+    else byId("panel-status").textContent = currentTarget.dataset.done;
+  });
+
+  // The address must say what has been marked on this page since it was loaded.
+  byId("only-ungraded")?.addEventListener("click", ({ currentTarget }) => {
+    const revisions = [...document.querySelectorAll("[data-seen]")].map((group) => Number(group.dataset.seen));
+    currentTarget.search = `ungraded=${Math.max(0, ...revisions)}`;
+  });
+
+  byId("open-history")?.addEventListener("click", () => {
+    rememberPlace(chosen);
+    chosen.querySelector(".history").click();
+  });
+
+  byId("choose-group")?.addEventListener("click", () => {
+    const words = byId("other-groups").querySelector("input");
+    words.value = "";
+    byId("destinations").replaceChildren();
+    byId("other-groups").showModal();
+    htmx.trigger(words, "opened");
+  });
+  // A refusal could not be seen behind the dialog.
+  byId("destinations")?.addEventListener("submit", () => setTimeout(() => byId("other-groups").close()));
+
+  const wanted = location.hash === "#ungraded" ? document.querySelector("[data-ungraded]") : byId(history.state?.row);
+  choose(wanted ?? rows()[0]);
+  chosen?.focus({ preventScroll: !wanted });
+  keepServedInAddress();
+})();

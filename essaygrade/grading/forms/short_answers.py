@@ -1,0 +1,64 @@
+"""What the short-answer pages post."""
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from essaygrade.answers.models import Fineness
+from essaygrade.grading.forms import IdField, IdsField, PointsField, ShortAnswerMarkForm, TextField
+
+
+class ListingForm(forms.Form):
+    """How the page lists the groups, and how much of one group it shows."""
+
+    page = forms.IntegerField(required=False)
+    ungraded = IdField(required=False, help_text="The revision at which the filter was set.")
+    limit = IdField(required=False)
+    expanded = forms.BooleanField(required=False)
+    watched = IdsField(required=False, help_text="Lines that are shown beyond the first few.")
+
+
+class PanelForm(ShortAnswerMarkForm):
+    action = forms.ChoiceField(
+        choices=[(a, a) for a in ("save", "full", "zero", "clear", "next")], required=False
+    )
+    points = PointsField(label=_("Points"), required=False)
+    toggle = IdField(required=False, help_text="A rubric item, in place of an action.")
+    items = IdsField(required=False, help_text="The rubric items that the page showed in use.")
+    adjustment = PointsField(required=False)
+
+
+class AnswersForm(forms.Form):
+    answers = IdsField()
+
+
+class MoveForm(AnswersForm):
+    to = forms.RegexField(r"^(own|back|[1-9][0-9]{0,17})\Z", help_text="Or an answer to join.")
+
+
+class DestinationsForm(AnswersForm):
+    words = forms.CharField(required=False)
+
+
+class RegroupForm(forms.Form):
+    fineness = forms.TypedChoiceField(choices=Fineness.choices, coerce=int)
+
+
+class ItemForm(forms.Form):
+    name = forms.CharField(label=_("Name"))
+    points = PointsField(label=_("Points"))
+    comment = TextField(label=_("Feedback"), required=False)
+
+
+class ChosenItemForm(forms.Form):
+    item = IdField()
+    delete = forms.BooleanField(required=False)
+
+
+class ReferenceForm(forms.Form):
+    text = TextField(label=_("Reference answer"), required=False)
+    answers = IdsField(required=False, help_text="The first of them is promoted.")
+    remove = forms.BooleanField(required=False)
+
+
+class GuidedForm(forms.Form):
+    answer = IdField(required=False)

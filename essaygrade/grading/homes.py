@@ -1,0 +1,56 @@
+"""Which group and subgroup each short answer is in, once graders have moved some.
+
+A moved answer joins the group that its anchor was in when it was moved. So it stays when the anchor
+is later moved away, and since each step leads back in time, no chain of moves can be a cycle.
+Answers whose anchor has been superseded stay together, in a group of their own.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from essaygrade.grading.lines import MarkedClass
+from essaygrade.grading.models import Placement
+
+
+@dataclass(frozen=True)
+class Homes:
+    """By row."""
+
+    groups: list[int]
+    subgroups: list[int]
+    moved: set[int]
+
+
+def homes_of(marked: MarkedClass) -> Homes:
+    stored = marked.stored
+    placements = list(Placement.objects.filter(answer__question=marked.question))
+    history = defaultdict(list)
+    for placement in reversed(placements):
+        history[placement.answer_id].append(placement)
+    current = {marked.ids[row]: row for row in marked.rows} if placements else {}
+
+    def in_force(answer_id: int, action_id: int) -> Placement | None:
+        for one in history[answer_id]:
+            is_standing = one.is_current or (one.retired_by_id or 0) > action_id
+            if one.action_id <= action_id and is_standing:
+                return one
+        return None
+
+    def home(placement: Placement) -> tuple[int, int]:
+        # New groups are numbered past the suggested ones, the two kinds odd and even.
+        while placement.beside_id != placement.answer_id:
+            anchor = placement.beside_id
+            if earlier := in_force(anchor, placement.action_id):
+                placement = earlier
+            elif anchor in current:
+                return int(stored.groups[current[anchor]]), int(stored.subgroups[current[anchor]])
+            else:
+                return len(stored) + 2 * anchor + 1, 0
+        return len(stored) + 2 * placement.pk, 0
+
+    homes = Homes(stored.groups.tolist(), stored.subgroups.tolist(), set())
+    for placement in placements:
+        if placement.is_current and (row := current.get(placement.answer_id)) is not None:
+            homes.groups[row], homes.subgroups[row] = home(placement)
+            homes.moved.add(row)
+    return homes

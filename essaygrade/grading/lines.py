@@ -1,0 +1,191 @@
+"""A short-answer class with its marks, and the lines in which its identical answers are shown."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext as _
+
+from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.stored import short_answers_of
+from essaygrade.answers.models import Answer, Document, Question
+from essaygrade.grading.filters import percent
+from essaygrade.grading.learning import Prediction, Predictions, predictions
+from essaygrade.grading.marks import INDIVIDUAL, standing_marks
+from essaygrade.grading.models import RubricItem
+from essaygrade.grading.rubric import live_items
+
+
+class Given(NamedTuple):
+    """What a mark says, without who gave it or when. Equal for answers that were marked alike."""
+
+    points: Decimal
+    feedback: str
+    items: tuple[int, ...]
+    adjustment: Decimal
+    how: str
+
+    @property
+    def is_individual(self) -> bool:
+        return self.how in INDIVIDUAL
+
+    @property
+    def item_ids(self) -> str:
+        return joined(self.items)
+
+
+class MarkedClass:
+    """A question's analysed answers, by their rows in `stored`. It holds no model per answer."""
+
+    def __init__(self, question: Question, analysis: Analysis) -> None:
+        self.question, self.analysis = question, analysis
+        self.stored = short_answers_of(analysis)
+        self.ids: list[int] = self.stored.answer_ids.tolist()
+        self.twins: list[int] = self.stored.twins.tolist()
+        superseded = question.answers.filter(is_current=False).order_by()
+        gone = set(superseded.values_list("pk", flat=True))
+        self.rows = [row for row, pk in enumerate(self.ids) if pk not in gone]
+        self.items = {item.pk: item for item in live_items(question)}
+        self.marks: dict[int, Given] = {}
+        self.decided_in: dict[int, int] = {}
+        marks = standing_marks().filter(answer__question=question).order_by()
+        for pk, action, points, feedback, items, adjustment, how in marks.values_list(
+            "answer", "decided_in", *Given._fields
+        ):
+            if (row := self.stored.row_of.get(pk)) is not None:
+                live = tuple(item for item in items if item in self.items)
+                self.marks[row] = Given(points, feedback, live, adjustment, how)
+                self.decided_in[row] = action or 0
+
+    @cached_property
+    def predicted(self) -> Predictions:
+        return predictions(self.question, self.analysis)
+
+    @cached_property
+    def near_twins(self) -> list[int]:
+        numbers: list[int] = self.stored.near_twins.tolist()
+        return numbers
+
+    @cached_property
+    def inconsistent(self) -> set[int]:
+        """The sets of near twins in which not all marks have the same points."""
+        given = {(self.near_twins[row], mark.points) for row, mark in self.marks.items()}
+        return {number for number, kinds in Counter(n for n, _p in given).items() if kinds > 1}
+
+    def rows_of(self, answer_ids: Iterable[int]) -> list[int]:
+        return [self.stored.row_of[pk] for pk in answer_ids if pk in self.stored.row_of]
+
+    def identical(self, rows: Iterable[int]) -> list[list[int]]:
+        """The rows in sets of twins, the commonest first."""
+        return sorted(gathered(rows, self.twins).values(), key=len, reverse=True)
+
+    def lines(self, twins: list[int]) -> list["Line"]:
+        """A set of twins has a line for each mark that it was given."""
+        alike = defaultdict(list)
+        for row in twins:
+            alike[self.marks.get(row)].append(row)
+        return [Line(self, rows) for rows in alike.values()]
+
+
+@dataclass(eq=False)
+class Line:
+    """Identical answers with the same mark, shown once."""
+
+    among: MarkedClass
+    rows: list[int]
+    has_original = False
+
+    @property
+    def pk(self) -> int:
+        return self.among.ids[self.rows[0]]
+
+    @property
+    def text(self) -> str:
+        return self.among.stored.texts[self.rows[0]]
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    @property
+    def ids(self) -> list[int]:
+        return [self.among.ids[row] for row in self.rows]
+
+    @property
+    def answer_ids(self) -> str:
+        return joined(self.ids)
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        return list(Answer.objects.filter(pk__in=self.ids).select_related("student"))
+
+    @cached_property
+    def first(self) -> Answer:
+        """`fetch_authors` gets it for many lines at once."""
+        return Answer.objects.select_related("student").get(pk=self.pk)
+
+    @cached_property
+    def mark(self) -> Given | None:
+        return self.among.marks.get(self.rows[0])
+
+    @property
+    def items(self) -> list[RubricItem]:
+        return [self.among.items[pk] for pk in self.mark.items] if self.mark else []
+
+    @cached_property
+    def prediction(self) -> Prediction | None:
+        return self.among.predicted.get(self.pk)
+
+    @property
+    def chip(self) -> "Chip":
+        return chip_of(self.prediction)
+
+    @property
+    def is_flagged(self) -> bool:
+        return bool(self.mark) and self.among.near_twins[self.rows[0]] in self.among.inconsistent
+
+
+class Chip(NamedTuple):
+    verdict: str
+    label: str
+
+
+def chip_of(prediction: Prediction | None) -> Chip:
+    """A prediction in a few words, with its confidence."""
+    if prediction is None:
+        return Chip("", "")
+    verdict = prediction.verdict
+    if verdict == "correct":
+        label = _("Likely correct · %(confidence)s")
+    elif verdict == "incorrect":
+        label = _("Likely incorrect · %(confidence)s")
+    elif verdict == "partly":
+        label = _("Likely partial · %(confidence)s")
+    else:
+        return Chip(verdict, _("Unsure"))
+    return Chip(verdict, label % {"confidence": percent(prediction.confidence)})
+
+
+def fetch_authors(lines: Iterable[Line]) -> None:
+    """Only a line of one answer names its author."""
+    by_id = {line.pk: line for line in lines if line.size == 1}
+    answers = Answer.objects.filter(pk__in=by_id).select_related("student").order_by()
+    has_original = Exists(Document.objects.filter(answer=OuterRef("pk")))
+    for answer in answers.annotate(has_original=has_original):
+        by_id[answer.pk].first, by_id[answer.pk].has_original = answer, answer.has_original
+
+
+def gathered(rows: Iterable[int], numbers: list[int]) -> dict[int, list[int]]:
+    """The rows by their number."""
+    together = defaultdict(list)
+    for row in rows:
+        together[numbers[row]].append(row)
+    return together
+
+
+def joined(ids: Iterable[int]) -> str:
+    return ",".join(map(str, ids))

@@ -1,0 +1,126 @@
+"""Guided mode: one short answer at a time, and accepting the confident predictions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from essaygrade.analysis.api import current_analysis
+from essaygrade.answers.models import Question
+from essaygrade.answers.records import Kind
+from essaygrade.courses.access import for_graders
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Membership, User
+from essaygrade.grading.forms import posted
+from essaygrade.grading.forms.short_answers import GuidedForm, PanelForm
+from essaygrade.grading.guided import (
+    Trail,
+    colleagues_claims,
+    rows_shown_with,
+    serve_chosen,
+    serve_next,
+)
+from essaygrade.grading.learning import nearest_marked
+from essaygrade.grading.lines import Line, MarkedClass, fetch_authors
+from essaygrade.grading.models import How
+from essaygrade.grading.offers import accept_offers, acceptable, offers_to
+from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
+from essaygrade.grading.views.panel import asked, find_short, save_mark
+
+
+@for_graders
+@require_GET
+def guided(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question, chosen = find_short(member, question_id), asked(request, GuidedForm)["answer"]
+    context, analysis = page_context(member, question), current_analysis(question)
+    if analysis is None:
+        return redirect("question", member.course_id, question_id)
+    marked, rows = MarkedClass(question, analysis), []
+    if chosen is not None:
+        answer = get_object_or_404(question.answers, pk=chosen)
+        if not answer.is_current:
+            messages.warning(request, _("That answer has been replaced by a newer one."))
+        elif chosen not in marked.stored.row_of:
+            return redirect("original", member.course_id, question_id, chosen)
+        else:
+            rows = rows_shown_with(marked, marked.stored.row_of[chosen])
+    with _trail(request, question) as trail:
+        context |= _serving(member.user, marked, trail, rows)
+    return render(request, "grading/guided.html", context)
+
+
+@for_graders
+@require_POST
+def mark(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    """Correct, incorrect and next go on. Anything else stays, since more may follow."""
+    question, analysis = find_analysed(member, question_id, Kind.SHORT)
+    form = posted(request, PanelForm)
+    is_typed = (form["points"], form["feedback"]) != (form["old_points"], form["old_feedback"])
+    if form["action"] != "next" or is_typed:
+        save_mark(request, member, question, form)
+    context, marked = page_context(member, question), MarkedClass(question, analysis)
+    rows = marked.rows_of(form["answers"])
+    with _trail(request, question) as trail:
+        if rows and form["action"] in ("full", "zero", "next"):
+            trail.leave(marked.ids[rows[0]], is_skipped=rows[0] not in marked.marks)
+            rows = []
+        context |= _serving(member.user, marked, trail, rows)
+    return render(request, "grading/_guided_update.html", context)
+
+
+@for_graders
+@require_http_methods(["GET", "POST"])
+def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question, analysis = find_analysed(member, question_id, Kind.SHORT)
+    if request.method == "GET":
+        context = page_context(member, question)
+        context["offers"] = offers_to(member.user, MarkedClass(question, analysis))
+        return render(request, "grading/accept_predictions.html", context)
+    if not (tokens := request.POST.getlist("offer")):
+        raise Refused(_("Tick the predictions to accept."))
+    with guarded(request, question):
+        count = accept_offers(member.user, question, tokens)
+    told = ngettext("Accepted %(count)s prediction.", "Accepted %(count)s predictions.", count)
+    messages.success(request, told % {"count": count})
+    return HttpResponseClientRedirect(reverse("guided", args=[member.course_id, question_id]))
+
+
+@contextmanager
+def _trail(request: HttpRequest, question: Question) -> Iterator[Trail]:
+    key = f"trail-{question.pk}"
+    trail = Trail(**request.session.get(key, {}))
+    yield trail
+    request.session[key] = asdict(trail)
+
+
+def _serving(grader: User, marked: MarkedClass, trail: Trail, rows: list[int]) -> dict[str, Any]:
+    """What the page shows of these rows or, without any, of the next that are worth reading."""
+    question = marked.question
+    line = serve_chosen(grader, marked, rows) if rows else serve_next(grader, marked, trail)
+    claims = colleagues_claims(grader, question).select_related("grader")
+    if line:
+        claims = claims.filter(answer=line.pk)
+        fetch_authors([line])
+    waiting = [one for one in claims if marked.stored.row_of.get(one.answer_id) not in marked.marks]
+    nearest = nearest_marked(question, marked.analysis, line.pk) if line else []
+    return {
+        "line": line,
+        "items": list(marked.items.values()),
+        "nearest": [(Line(marked, marked.rows_of([pk])), likeness) for pk, likeness in nearest],
+        "previous": trail.before(line.pk if line else None),
+        "was_skipped": line and line.pk in trail.skipped,
+        "holders": sorted({str(claim.grader) for claim in waiting}),
+        "acceptable": len(acceptable(grader, marked)),
+        "unread": sum(not mark.is_individual for mark in marked.marks.values()),
+        "predicted": sum(mark.how == How.PREDICTED for mark in marked.marks.values()),
+        "flags": len(marked.inconsistent),
+    }

@@ -1,0 +1,76 @@
+"""The marking panel, which the groups, guided and consistency pages share."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Question
+from essaygrade.answers.points import format_points
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Membership
+from essaygrade.grading.marks import mark_answers, mark_group
+from essaygrade.grading.rubric import live_items
+from essaygrade.grading.totals import ZERO, item_points
+from essaygrade.grading.views.lookup import find_question, guarded
+
+
+def find_short(member: Membership, question_id: int) -> Question:
+    question = find_question(member, question_id)
+    if question.is_essay:
+        raise Http404
+    return question
+
+
+def asked(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
+    """The cleaned query string. An address that makes no sense is not found."""
+    form = form_class(request.GET)
+    if not form.is_valid():
+        raise Http404
+    return form.cleaned_data
+
+
+def save_mark(
+    request: HttpRequest, member: Membership, question: Question, form: dict[str, Any]
+) -> None:
+    """Do what a `PanelForm` asks, as one action."""
+    with guarded(request, question):
+        given = _given(question, form)
+        if form["shown"]:
+            mark_group(member.user, question, form["answers"], set(form["shown"]), **given)
+        else:
+            mark_answers(member.user, question, form["answers"], **given)
+
+
+def _given(question: Question, form: dict[str, Any]) -> dict[str, Any]:
+    feedback, adjustment = form["feedback"], form["adjustment"] or ZERO
+    if form["toggle"] is not None:
+        items = set(form["items"]) ^ {form["toggle"]}
+        return {"points": None, "feedback": feedback, "items": items, "adjustment": adjustment}
+    if form["action"] in ("full", "zero", "clear"):
+        points = {"full": question.max_points, "zero": ZERO}.get(form["action"])
+        if points is None or points != form["old_points"]:
+            # The items and the feedback that went with the old points must go.
+            is_old = feedback == form["old_feedback"]
+            return {"points": points, "feedback": "" if is_old else feedback}
+    elif (points := form["points"]) is None:
+        raise Refused(_("Enter the points to give."))
+    is_set = points != form["old_points"] or form["action"] in ("full", "zero")
+    if form["items"] and is_set:
+        adjustment = _adjustment(question, form["items"], points)
+    return {
+        "points": points,
+        "feedback": feedback,
+        "items": form["items"],
+        "adjustment": adjustment,
+    }
+
+
+def _adjustment(question: Question, item_ids: list[int], points: Decimal) -> Decimal:
+    """Points typed over rubric items adjust their sum, so the mark still follows the rubric."""
+    if not 0 <= points <= question.max_points:
+        most = format_points(question.max_points)
+        raise Refused(_("Points must be between 0 and %(most)s.") % {"most": most})
+    return points - item_points(question, live_items(question).filter(pk__in=item_ids))

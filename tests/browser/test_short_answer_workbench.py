@@ -1,0 +1,165 @@
+"""The sample quiz graded by keyboard alone, in Chromium, against the real command."""
+
+import csv
+import io
+import re
+from collections import Counter
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.classes import SAMPLE, as_csv
+from tests.support.site import running
+
+ANALYSIS_TIMEOUT = 180_000
+DISTANCE = "The Earth is closer to the sun in summer."
+
+
+@pytest.fixture(scope="module")
+def link(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("keyboard")
+    header, *rows = csv.reader(io.StringIO((SAMPLE / "quiz.csv").read_text("utf-8")))
+    (folder / "quiz.csv").write_bytes(as_csv([header, *(row for row in rows if row[2] == "Q1")]))
+    with running(folder / "home", "demo", folder / "quiz.csv", "--no-browser") as (link, _):
+        yield link
+
+
+class Keyboard:
+    def __init__(self, page):
+        self.page = page
+        self.row = page.locator("[data-answers][aria-current]")
+        self.progress = page.locator("#progress")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def fill(self, *texts):
+        """One field after another."""
+        for number, text in enumerate(texts):
+            self.press(*["Tab"][:number])
+            self.page.keyboard.type(text)
+
+    def save(self, *keys):
+        with self.page.expect_response(lambda response: response.request.method == "POST") as sent:
+            self.press(*keys)
+        sent.value.finished()
+        expect(self.page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
+
+    def open(self, *keys):
+        with self.page.expect_event("load"):
+            self.press(*keys)
+
+    def reach(self, target, key="Tab"):
+        for _ in range(80):
+            if target.evaluate("element => element === document.activeElement"):
+                return
+            self.press(key)
+        pytest.fail(f"{key} does not reach {target}")
+
+    def assert_accessible(self):
+        found = Axe().run(self.page).response["violations"]
+        assert [one for one in found if one["impact"] in ("serious", "critical")] == []
+
+
+def test_a_class_is_graded_without_the_mouse(page, link):
+    keys = Keyboard(page)
+    page.goto(link)
+    keys.reach(page.get_by_role("link", name="Why is it warmer"))
+    keys.open("Enter")
+    expect(page.locator("#groups")).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+    page.wait_for_load_state()
+
+    # A rubric, written on its own page and in the panel.
+    keys.open("R")
+    for item in (("Tilt", "1", "Yes, the tilt."), ("Direct light", "0.5", "")):
+        keys.press("a")
+        keys.fill(*item)
+        keys.save("Control+Enter")
+        keys.press("Escape")
+    keys.assert_accessible()
+    keys.open("B")
+    keys.press("a")
+    keys.fill("Distance", "0", "It is not the distance.")
+    keys.save("Control+Enter")
+    keys.press("?")
+    expect(page.locator("#shortcuts")).to_contain_text(re.compile("3Distance.*nNext ungraded"))
+    keys.press("Escape")
+
+    # Keys that are pressed during a save wait their turn.
+    keys.press("1", "2")
+    expect(keys.row).to_contain_text("1.5 / 2")
+    expect(page.locator(".rubric-item[aria-pressed=true]")).to_have_count(2)
+    keys.open("u")
+    expect(keys.row).to_contain_text("1 / 2")
+    keys.save("2")
+    in_first_group = keys.row.get_attribute("data-answers").count(",") + 1
+    keys.press("n")
+    expect(keys.row).to_have_attribute("data-ungraded", "")
+
+    # One of three identical answers is marked, which makes the other two confident.
+    distance = page.locator(".line", has_text=DISTANCE).first
+    keys.reach(distance, "j")
+    keys.reach(page.locator(".group", has_text=DISTANCE).get_by_text("Show each student"))
+    keys.press("Enter")
+    expect(page.locator(".line", has_text=DISTANCE)).to_have_count(3)
+    keys.reach(distance, "k")
+    keys.save("3")
+    keys.press("f")
+    keys.fill("See the orbit.")
+    keys.save("Escape")
+    expect(distance).to_be_focused()
+    expect(distance).to_contain_text("See the orbit.")
+    keys.assert_accessible()
+
+    # Guided mode: a refusal, undo, skipping and going back.
+    keys.open("G")
+    first = keys.row.get_attribute("id")
+    keys.press("p")
+    keys.fill("9")
+    keys.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Points must be between 0 and 2.")
+    keys.press("Backspace")
+    keys.fill("0.25")
+    keys.save("Enter")
+    keys.save("n")
+    second = keys.row.get_attribute("id")
+    keys.save("x")
+    keys.open("u")
+    expect(page.locator(f"#{second}[data-ungraded]")).to_be_focused()
+    keys.open("b")
+    expect(page.locator(f"#{first}")).to_contain_text("0.25 / 2")
+    keys.save("n")
+    keys.assert_accessible()
+
+    keys.open("A")
+    offered = sum(int(text.split()[0]) for text in page.locator(".offer strong").all_inner_texts())
+    keys.assert_accessible()
+    keys.open("y")
+    expect(page.locator("main")).to_contain_text(f"Accepted {offered} prediction")
+    expect(page.get_by_role("link", name="Start the audit")).to_be_visible()
+
+    # The rest, a group at a time.
+    keys.open("B")
+    keys.open("g")
+    while page.locator("[data-ungraded]").count():
+        keys.save(
+            "c" if "tilt" in keys.row.locator("xpath=ancestor::section").inner_text() else "x"
+        )
+        keys.press("n")
+    expect(keys.progress).to_contain_text("40 of 40 marked")
+    expect(page.locator("#panel-status")).to_contain_text("Every answer")
+
+    keys.open("]")
+    keys.reach(page.get_by_role("link", name="Export CSV"))
+    with page.expect_download() as started:
+        keys.press("Enter")
+    rows = list(csv.DictReader(io.StringIO(started.value.path().read_text("utf-8-sig"))))
+    marks = Counter((row["Q1 points"], row["Q1 feedback"]) for row in rows)
+    assert (len(rows), all(row["Total"] for row in rows)) == (40, True)
+    assert marks["0", "It is not the distance.\nSee the orbit."] == 1
+    assert marks["0", "It is not the distance."] >= 2
+    assert marks["1.5", "Yes, the tilt. (+1)\nDirect light (+0.5)"] >= in_first_group
+    assert marks["0.25", ""] >= 1
+    assert sum(row["Q1 status"].startswith("accepted") for row in rows) == offered
