@@ -1,0 +1,108 @@
+"""How a class did on one question. Only decisions count, and nobody is named."""
+
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from statistics import mean, median
+
+import numpy as np
+
+from essaygrade.analysis.models import Analysis
+from essaygrade.answers.models import Question
+from essaygrade.grading.groups import groups_in
+from essaygrade.grading.histogram import Histogram
+from essaygrade.grading.lines import MarkedClass
+from essaygrade.grading.marks import INDIVIDUAL, standing_marks
+from essaygrade.grading.models import How, RubricItem
+from essaygrade.grading.rubric import live_items
+from ml.short_answers.twins import BLANK
+
+COMMONEST = 5
+_HUNDREDTH = Decimal("0.01")
+
+
+@dataclass(frozen=True)
+class Tally:
+    count: int
+    out_of: int
+
+    @property
+    def share(self) -> float:
+        return self.count / self.out_of if self.out_of else 0
+
+    @property
+    def width(self) -> str:
+        return f"{self.share:.1%}"
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """The answers of one group that were marked below full."""
+
+    tally: Tally
+    mean: Decimal
+    answer_id: int
+    text: str
+
+
+class MarkReport:
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        marks = standing_marks().filter(answer__question=question).order_by()
+        self._marks = list(marks.values_list("points", "how", "items", named=True))
+        self.count = len(self._marks)
+        self._points = [mark.points for mark in self._marks]
+
+    @property
+    def mean(self) -> Decimal:
+        return mean(self._points).quantize(_HUNDREDTH)
+
+    @property
+    def median(self) -> Decimal:
+        return median(self._points)
+
+    @cached_property
+    def histogram(self) -> Histogram:
+        return Histogram(self._points, self._question.max_points)
+
+    def ways(self) -> list[tuple[How, Tally]]:
+        """How the marks were given."""
+        used = Counter(mark.how for mark in self._marks)
+        return [(how, Tally(used[how], self.count)) for how in How]
+
+    @cached_property
+    def items(self) -> list[tuple[RubricItem, Tally]]:
+        used = Counter(pk for mark in self._marks for pk in mark.items)
+        return [(item, Tally(used[item.pk], self.count)) for item in live_items(self._question)]
+
+    def costly_items(self) -> list[tuple[RubricItem, Tally]]:
+        """The commonest that deduct or give no credit. Counting down, 0 is full credit."""
+        counts_down = self._question.starts_from_full
+        costly = [
+            (item, tally)
+            for item, tally in self.items
+            if tally.count and (item.points < 0 or not (item.points or counts_down))
+        ]
+        return sorted(costly, key=lambda pair: -pair[1].count)[:COMMONEST]
+
+
+def commonest_mistakes(question: Question, analysis: Analysis, out_of: int) -> list[Mistake]:
+    """Groups as the grader has arranged them. A blank is no misconception."""
+    marked = MarkedClass(question, analysis)
+    stored, marks = marked.stored, marked.marks
+    short = {
+        row
+        for row, mark in marks.items()
+        if mark.points < question.max_points and stored.kinds[row] != BLANK
+    }
+    groups = [[row for row in group.rows if row in short] for group in groups_in(marked)]
+    mistakes = []
+    for rows in sorted(filter(None, groups), key=len, reverse=True)[:COMMONEST]:
+        # An answer that someone read is known to be short of full marks.
+        read = [row for row in rows if marks[row].how in INDIVIDUAL] or rows
+        typical = read[int(np.argmax(stored.vectors[read] @ stored.vectors[rows].sum(axis=0)))]
+        points = mean(marks[row].points for row in rows).quantize(_HUNDREDTH)
+        tally = Tally(len(rows), out_of)
+        mistakes.append(Mistake(tally, points, marked.ids[typical], stored.texts[typical]))
+    return mistakes

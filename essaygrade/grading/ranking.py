@@ -1,0 +1,132 @@
+"""Ranking a class's essays against a reference answer or one of them, and comparing two."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from essaygrade.analysis.api import encoded, reference_sentences
+from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.stored import StoredSentences, sentences_of
+from essaygrade.answers.models import Answer, Question
+from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.models import Mark
+from essaygrade.grading.passages import Passage
+from ml.arguments.alignment import CLOSE, SIMILAR, align, overlaps
+from ml.encoders import Vectors
+
+
+@dataclass(frozen=True)
+class Line:
+    """A sentence of either side. A reference answer's has no passage."""
+
+    number: int
+    text: str
+    passage: Passage | None = None
+
+
+@dataclass(frozen=True)
+class Side:
+    lines: list[Line]
+    vectors: Vectors
+
+
+@dataclass(frozen=True)
+class Counterpart:
+    line: Line
+    similarity: float
+
+    @property
+    def level(self) -> int:
+        """From 1 to 3."""
+        return 1 + (self.similarity >= SIMILAR) + (self.similarity >= CLOSE)
+
+    @property
+    def strength(self) -> str:
+        return (_("Loosely related"), _("Similar"), _("Very similar"))[self.level - 1]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    answer: Answer
+    mark: Mark | None
+    overlap: float
+    rows: list[tuple[Line, list[Counterpart]]]
+    """Each sentence that the class is ranked against, with those like it in this essay."""
+    own: list[Line]
+    """This essay's sentences that match none of them."""
+
+    @property
+    def matched(self) -> int:
+        return sum(bool(counterparts) for _line, counterparts in self.rows)
+
+    @property
+    def strongest(self) -> Counterpart | None:
+        every = (one for _line, counterparts in self.rows for one in counterparts)
+        return max(every, key=lambda one: one.similarity, default=None)
+
+
+def essay_side(stored: StoredSentences, answer_id: int) -> Side:
+    rows = stored.rows_of(answer_id)
+    lines = [
+        Line(number, stored.text(row), passage_at(stored, row))
+        for number, row in enumerate(rows, start=1)
+    ]
+    return Side(lines, _vectors_of(stored, answer_id))
+
+
+def reference_side(question: Question, analysis: Analysis, index: int) -> Side | None:
+    """None until the worker has encoded it."""
+    texts = reference_sentences(question, analysis)[index]
+    vectors = encoded(analysis, texts)
+    if not vectors.keys() >= set(texts):
+        return None
+    lines = [Line(number, text) for number, text in enumerate(texts, start=1)]
+    return Side(lines, np.array([vectors[text] for text in texts]))
+
+
+def passage_at(stored: StoredSentences, row: int) -> Passage:
+    return Passage(int(stored.answer_ids[row]), int(stored.starts[row]), int(stored.ends[row]))
+
+
+class Ranking:
+    """The current essays that have sentences, the one that covers most of the query first."""
+
+    def __init__(
+        self, question: Question, analysis: Analysis, query: Side, without: Answer | None = None
+    ) -> None:
+        self._question, self._stored, self._query = question, sentences_of(analysis), query
+        current = question.current_answers().values_list("pk", flat=True)
+        others = [pk for pk in current if not (without and pk == without.pk)]
+        ranked = [pk for pk in others if self._stored.rows_of(pk)]
+        scores = overlaps(query.vectors, [_vectors_of(self._stored, pk) for pk in ranked])
+        self._overlap = dict(zip(ranked, scores.tolist(), strict=True))
+        self.answer_ids = sorted(ranked, key=lambda pk: -self._overlap[pk])
+        self.left_out = len(others) - len(ranked)
+
+    def compare(self, answer_ids: Sequence[int]) -> list[Comparison]:
+        answers = self._question.answers.select_related("student").in_bulk(answer_ids)
+        marks = {mark.answer_id: mark for mark in standing_marks().filter(answer__in=answer_ids)}
+        return [self._comparison(answers[pk], marks.get(pk)) for pk in answer_ids]
+
+    def _comparison(self, answer: Answer, mark: Mark | None) -> Comparison:
+        essay = essay_side(self._stored, answer.pk)
+        pairs = align(self._query.vectors, essay.vectors)
+        counterparts = defaultdict(list)
+        for pair in pairs:
+            counterparts[pair.query].append(Counterpart(essay.lines[pair.essay], pair.similarity))
+        paired = {pair.essay for pair in pairs}
+        return Comparison(
+            answer,
+            mark,
+            self._overlap[answer.pk],
+            [(line, counterparts[place]) for place, line in enumerate(self._query.lines)],
+            [line for place, line in enumerate(essay.lines) if place not in paired],
+        )
+
+
+def _vectors_of(stored: StoredSentences, answer_id: int) -> Vectors:
+    rows = stored.rows_of(answer_id)
+    return stored.vectors[rows.start : rows.stop]
