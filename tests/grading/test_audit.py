@@ -1,0 +1,316 @@
+"""The blind audit, through its pages."""
+
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from django.utils import timezone
+
+from essaygrade.answers.models import Answer
+from essaygrade.courses.api import set_role
+from essaygrade.courses.models import Role, User
+from essaygrade.grading.arguments import create_argument, update_argument
+from essaygrade.grading.audit import draw_next, record_reading
+from essaygrade.grading.audit_report import audit_report
+from essaygrade.grading.essay_marks import accept_suggestions, save_remarks
+from essaygrade.grading.marks import accept_predictions, mark_answers, mark_group, marks_by_answer
+from essaygrade.grading.models import ActionKind, Draw, How
+from essaygrade.grading.passages import Passage
+from essaygrade.grading.results import results_of
+from essaygrade.grading.rubric_items import create_item, update_item
+from essaygrade.grading.undo import next_to_undo
+from ml.audit import Sample
+from tests.support.classes import class_csv
+from tests.support.pages import HTMX, UploadPage, client_for, form_values, html, text_of
+
+ONE, TWO = Decimal(1), Decimal(2)
+
+
+class Auditor:
+    def __init__(self, client, question):
+        self.client, self.assessment = client, question.assessment
+
+    def url(self, name):
+        return reverse(name, args=[self.assessment.course_id, self.assessment.pk])
+
+    def overview(self, **query):
+        return html(self.client.get(self.url("audit"), query)).main
+
+    def start(self):
+        self.page = html(self.client.post(self.url("audit-draw"), follow=True))
+        return self
+
+    @property
+    def form(self):
+        return self.page.select_one(".audit-reading form")
+
+    @property
+    def answer(self):
+        return Draw.objects.get(pk=form_values(self.form)["draw"][0]).answer
+
+    def post(self, action="save", **values):
+        values = form_values(self.form) | values | {"action": action}
+        return self.client.post(self.form["hx-post"], values, headers=HTMX)
+
+    def give(self, action="save", **values):
+        response = self.post(action, **values)
+        assert response.status_code == 200, response.text
+        self.page = html(response)
+        return text_of(self.page.select_one("#outcome"))
+
+
+def figures(page, name):
+    return {text_of(one.dt): int(text_of(one.dd)) for one in page.select(f"#{name} > div")}
+
+
+def ids(question):
+    return list(question.current_answers().values_list("pk", flat=True))
+
+
+@pytest.fixture
+def make(teacher, course):
+    """A question that is never analysed, which the audit does not need."""
+
+    def make(size, kind="short", more=None):
+        answers = {f"s{n}": f"It tilts {n}. So <b>there</b>." for n in range(size)} | (more or {})
+        page = UploadPage(teacher, course, class_csv("Why summer?", answers, "The axis."))
+        assert page.store({page.field(0, "kind"): kind}), page.text
+        return course.assessments.last().questions.get()
+
+    return make
+
+
+def read_clean(user, question, count):
+    for _ in range(count):
+        draw = draw_next(user, question.assessment)
+        record_reading(user, draw, draw.points)
+
+
+def test_the_page_counts_how_marks_were_given_and_audits_only_the_unread(make, instructor, teacher):
+    question = make(6, more={"zed": ""})
+    auditor, answers = Auditor(teacher, question), ids(question)
+    assert "nothing to audit" in text_of(auditor.overview())
+    assert auditor.start().form is None
+
+    mark_answers(instructor, question, answers[:1], TWO)
+    mark_group(instructor, question, [*answers[1:3], answers[6]], answers[1:2], TWO)
+    accept_predictions(instructor, question, dict.fromkeys(answers[3:5], TWO))
+    page = auditor.overview()
+    assert figures(page, "origins") == {
+        "Read individually": 1,
+        "Applied to a group": 2,
+        "Predicted": 2,
+        "Blank": 1,
+        "Ungraded": 1,
+    }
+    assert "4 marks were given without reading, and have not been audited" in text_of(page)
+
+    served = []
+    auditor.start()
+    while auditor.form:
+        served.append(auditor.answer.pk)
+        auditor.give("full" if len(served) > 1 else "zero")
+    assert sorted(served) == answers[1:5]
+    page = auditor.overview()
+    assert "No mark is left that was given without reading" in text_of(page)
+    assert list(figures(page, "findings").values()) == [4, 1, 1, 0]
+    assert f"?answer={served[0]}" in page.select_one(".audit-errors a")["href"]
+
+
+def test_the_page_is_the_same_whatever_the_hidden_mark(make, instructor, teacher):
+    question = make(1)
+    item = create_item(instructor, question, "Names the tilt", ONE, "Well spotted.")
+    mark_group(instructor, question, ids(question), (), None, "Secret.", items=[item.pk])
+    auditor = Auditor(teacher, question).start()
+    first = auditor.page.select_one("#reading")
+    for shown in ("Why summer?", "The axis.", "Names the tilt", "So <b>there</b>."):
+        assert shown in text_of(first)
+    assert "Secret" not in str(auditor.page) and "Well spotted" not in str(auditor.page)
+
+    mark_group(instructor, question, ids(question), (), None)
+    accept_predictions(instructor, question, dict.fromkeys(ids(question), TWO))
+    Draw.objects.update(points=TWO)
+    assert auditor.start().page.select_one("#reading") == first
+
+
+def test_agreeing_keeps_the_feedback_and_differing_drops_it(make, instructor, teacher):
+    question = make(3)
+    tilt = create_item(instructor, question, "Tilt", ONE)
+    light = create_item(instructor, question, "Light", Decimal("0.5"))
+    mark_group(instructor, question, ids(question), (), None, "Half.", items=[tilt.pk])
+    auditor = Auditor(teacher, question).start()
+
+    for bad in ({}, {"points": "3"}, {"points": "lots"}, {"ticked": [0]}, {"ticked": ["x"]}):
+        assert auditor.post(**bad).status_code == 422
+    assert auditor.post(draw=0, points="1").status_code == 404
+    both = {"ticked": [tilt.pk, light.pk]}
+    summed = teacher.post(auditor.url("audit-sum"), form_values(auditor.form) | both)
+    assert summed.text.strip() == "Ticked: 1.5 / 2"
+
+    agreed = auditor.answer.pk
+    assert auditor.give(points="1,0").startswith("Agreed.")
+    ticked = auditor.answer.pk
+    assert "had 1 / 2 and now has your 1.5 / 2" in auditor.give(**both)
+    typed = auditor.answer.pk
+    auditor.give(points="0.25", **both)
+
+    marks = marks_by_answer(question)
+    assert {pk: (one.points, one.feedback, one.items) for pk, one in marks.items()} == {
+        agreed: (1, "Half.", [tilt.pk]),
+        ticked: (1.5, "", [tilt.pk, light.pk]),
+        typed: (0.25, "", []),
+    }
+    origins = {(one.how, one.was_shown, one.action.kind) for one in marks.values()}
+    assert origins == {(How.READ, True, ActionKind.AUDIT)}
+    assert next_to_undo(instructor, question).kind == ActionKind.MARK_GROUP
+
+
+def test_an_essay_is_summed_from_ticked_arguments_and_its_own_are_hidden(make, instructor, teacher):
+    question = make(2, "essay")
+    tilt = create_argument(instructor, question, "Tilt", ONE)
+    light = create_argument(instructor, question, "Light", Decimal("1.5"))
+    accept_suggestions(instructor, question, {tilt: [Passage(pk, 0, 8) for pk in ids(question)]})
+    for pk in ids(question):
+        save_remarks(instructor, question, pk, "Only the tilt.", Decimal(0))
+    auditor = Auditor(teacher, question).start()
+    assert not auditor.page.select("#answer *, #reading [checked]")
+    assert "Only the tilt" not in str(auditor.page)
+
+    agreed = auditor.answer.pk
+    assert auditor.give(ticked=[tilt.pk]).startswith("Agreed.")
+    corrected = auditor.answer.pk
+    assert "now has your 1.5 / 2" in auditor.give(ticked=[light.pk])
+
+    update_argument(instructor, tilt, "Tilt", TWO)
+    told = {
+        mark["answer_id"]: (mark["points"], mark["feedback"], len(mark["comments"]))
+        for result in results_of(question.assessment)
+        for mark in result.marks
+    }
+    assert told == {agreed: ("2", "Only the tilt.", 1), corrected: ("1.5", "", 0)}
+
+
+def test_a_draw_cannot_be_skipped_redrawn_or_read_twice(make, instructor, teacher):
+    question = make(30)
+    mark_group(instructor, question, ids(question), (), TWO)
+    auditor = Auditor(teacher, question).start()
+    first = auditor.answer
+    mark_answers(instructor, question, [first.pk], ONE, "Read elsewhere.")
+    assert auditor.start().answer == first
+
+    outcomes = [text_of(html(auditor.post(one)).select_one("#outcome")) for one in ("zero", "full")]
+    assert outcomes[0] == outcomes[1] and "changed no mark" in outcomes[0]
+    assert marks_by_answer(question)[first.pk].feedback == "Read elsewhere."
+    report = audit_report(question.assessment)
+    assert (report.read, report.wrong, report.corrected, Draw.objects.count()) == (1, 1, 0, 2)
+
+    second = auditor.start().answer
+    mark_group(instructor, question, [second.pk], (), None)
+    assert "had been cleared" in auditor.give("full")
+    assert marks_by_answer(question)[second.pk].points == 2
+
+    superseded = auditor.answer
+    Answer.objects.filter(pk=superseded.pk).update(is_current=False)
+    assert "changed no mark" in auditor.give("zero")
+
+    # Deleting an answer forgets neither an error nor a draw that was never read.
+    Answer.objects.filter(pk__in=[first.pk, auditor.answer.pk]).delete()
+    assert "has been deleted" in auditor.give("full")
+    report = audit_report(question.assessment)
+    assert (report.read, report.wrong, report.unknown) == (3, 2, 1)
+
+
+def test_draws_are_spread_over_the_marks(make, instructor):
+    question = make(12)
+    mark_group(instructor, question, ids(question), (), TWO)
+    read_clean(instructor, question, 12)
+    order = list(Draw.objects.values_list("answer", flat=True))
+    assert sorted(order) == ids(question) and order not in (sorted(order), sorted(order)[::-1])
+
+
+def test_two_auditors_get_different_answers_and_one_left_unread_is_handed_over(
+    make, instructor, teacher, course
+):
+    question = make(20)
+    mark_group(instructor, question, ids(question), (), TWO)
+    assistant = User.objects.create(username="ash")
+    set_role(course, assistant, Role.ASSISTANT)
+    slow = Auditor(teacher, question).start()
+    quick = Auditor(client_for(assistant), question).start()
+    for _ in range(2):
+        assert quick.answer != slow.answer
+        quick.give("full")
+    assert "counts 1 more draw as an error" in text_of(quick.overview())
+    assert audit_report(question.assessment).changed == 0
+
+    Draw.objects.filter(number=0).update(served_at=timezone.now() - timedelta(minutes=11))
+    quick.give("full")
+    assert quick.answer == slow.answer
+    quick.give("full")
+    assert "ash read that answer first and gave 2 / 2" in slow.give("zero")
+    report = audit_report(question.assessment)
+    assert (report.read, report.wrong, report.unknown) == (4, 0, 0)
+
+
+def test_marks_that_change_after_the_audit_began_are_not_taken_as_covered(
+    make, instructor, teacher
+):
+    question = make(110)
+    answers, auditor = ids(question), Auditor(teacher, question)
+    item = create_item(instructor, question, "Tilt", TWO)
+    mark_group(instructor, question, answers[:90], (), None, items=[item.pk])
+    mark_group(instructor, question, answers[90:100], (), ONE)
+    read_clean(instructor, question, 40)
+
+    def state():
+        report = audit_report(question.assessment)
+        return report.sample.bound, report.changed
+
+    bound = Sample.from_fixed(100, [False] * 40).bound
+    page = auditor.overview(target=2)
+    assert f"at most {bound} wrong marks remain: {bound}% of the 100" in text_of(page)
+    more = Sample.from_fixed(100, [False] * 40).more_to_read(2)
+    assert f"To reach 2%, read {more} more" in text_of(page)
+    assert "The target of 10% is met" in text_of(auditor.overview(target=10))
+
+    # What leaves an unread mark as right or wrong as it was costs nothing.
+    unread = [
+        pk for pk, one in marks_by_answer(question).items() if one.items and not one.was_shown
+    ]
+    mark_answers(instructor, question, unread[:5], ONE)
+    update_item(instructor, item, "The tilt", TWO, "Good.")
+    create_item(instructor, question, "Light", ONE)
+    assert state() == (bound, 0)
+
+    accept_predictions(instructor, question, dict.fromkeys(answers[100:], TWO))
+    mark_group(instructor, question, unread[5:8], (), ONE)
+    assert state() == (bound + 13, 13)
+    assert "13 unread marks were given or changed after" in text_of(auditor.overview())
+    read_clean(instructor, question, 20)
+    assert state()[0] < bound + 4
+
+    # New points for an item can make any mark of the question wrong, even one without the item.
+    auditor.start()
+    update_item(instructor, item, "The tilt", Decimal("1.5"), "")
+    assert state() == (45, 45)
+    auditor.give(ticked=[item.pk])
+    report = audit_report(question.assessment)
+    assert (report.wrong, report.unknown) == (0, 1)
+
+
+def test_queries_do_not_grow_with_the_class_or_the_sample(make, instructor, teacher):
+    def queries(size):
+        question = make(size)
+        mark_group(instructor, question, ids(question), (), TWO)
+        auditor = Auditor(teacher, question).start()
+        for _ in range(size // 4):
+            auditor.give("zero")
+        with CaptureQueriesContext(connection) as made:
+            auditor.give("full")
+            auditor.overview()
+        return len(made)
+
+    assert queries(4) == queries(24)

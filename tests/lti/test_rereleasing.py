@@ -1,0 +1,126 @@
+"""What the release page says of the marks, and releasing those that change afterwards."""
+
+from decimal import Decimal
+
+from bs4 import BeautifulSoup
+
+from essaygrade.answers.records import Kind
+from essaygrade.courses.models import User
+from essaygrade.grading.actions import acting
+from essaygrade.grading.arguments import create_argument, update_argument
+from essaygrade.grading.audit import draw_next, record_reading
+from essaygrade.grading.comments import add_comment
+from essaygrade.grading.essay_marks import mark_by_arguments
+from essaygrade.grading.marks import accept_predictions, mark_answers, mark_group
+from essaygrade.grading.models import ActionKind
+from essaygrade.grading.passages import Passage
+from essaygrade.grading.questions import apply_settings
+from essaygrade.grading.rerelease import awaiting_rerelease
+from essaygrade.grading.rubric_items import create_item, update_item
+from essaygrade.grading.undo import undo
+from tests.support.pages import text_of
+from tests.support.school import ReleasePage, answers_of
+
+
+class Pulled:
+    def __init__(self, school, kind):
+        self.people = school.ada, school.ben, school.cy
+        self.lms = school.lms.add_assignment(school.course, maximum=10)
+        for person in self.people:
+            school.submit(self.lms, person, "Water leaves the cell. It shrinks.")
+        self.ours = school.pull("Essay")
+        self.grader = User.objects.get(display_name="Tess Teacher")
+        self.question = self.ours.questions.get()
+        with acting(self.grader, self.question, ActionKind.CHANGE_QUESTION) as action:
+            apply_settings(action, kind=kind)
+        answers = answers_of(self.ours)
+        self.answers = [answers.get(student__people__subject=one.sub).pk for one in self.people]
+
+    def grades(self):
+        return [self.lms.gradebook[person].value for person in self.people]
+
+    def feedback(self, person):
+        return BeautifulSoup(self.lms.gradebook[person].feedback, "html.parser").get_text()
+
+
+def origins(release):
+    return [text_of(one) for one in release.page.select("#origins dd")]
+
+
+def test_new_points_for_a_rubric_item_are_flagged_and_released_again(
+    moodle, django_assert_num_queries
+):
+    work = Pulled(moodle, Kind.SHORT)
+    grader, question, (ada, ben, cy) = work.grader, work.question, work.answers
+    item = create_item(grader, question, "Osmosis", Decimal(4), "You named the process.")
+    mark_answers(grader, question, [ada], None, items=[item.pk])
+    mark_group(grader, question, [ben], (), None, items=[item.pk])
+    accept_predictions(grader, question, {cy: Decimal(10)})
+    with django_assert_num_queries(1):
+        assert awaiting_rerelease(work.ours) == 0
+
+    for page in (ReleasePage(moodle, work.ours), moodle.preview(work.ours)):
+        assert origins(page) == ["1", "1", "1"]
+        assert "2 marks were given without reading, and have not been audited" in page.text
+        assert page.page.select_one("#trust a")["href"] == moodle.url("audit", work.ours.pk)
+    draw = draw_next(grader, work.ours)
+    record_reading(grader, draw, draw.points)
+    released = page.send()
+    assert "Read in the audit: 1. Found wrong: 0. With 95% confidence" in released.text
+    assert not released.page.select("#rerelease")
+    assert work.grades() == [4, 4, 10]
+    assert "You named the process. (+4)" in work.feedback(moodle.ben)
+
+    update_item(grader, item, item.name, Decimal(6), item.comment)
+    flagged = ReleasePage(moodle, work.ours).text
+    assert "comments of 2 students have changed since they were released" in flagged
+    assert "You named the process. (+4)" in moodle.seen_by(moodle.ben)
+    preview = moodle.preview(work.ours)
+    assert [preview.state(one) for one in work.people] == ["Ready", "Ready", "Already released"]
+    assert awaiting_rerelease(work.ours) == 2
+
+    assert not preview.send().page.select("#rerelease")
+    assert work.grades() == [6, 6, 10]
+    assert [work.lms.writes[person] for person in work.people] == [2, 2, 1]
+    assert "You named the process. (+6)" in moodle.seen_by(moodle.ben)
+
+
+def test_so_are_new_points_for_an_argument_and_a_new_passage_comment(moodle):
+    work = Pulled(moodle, Kind.ESSAY)
+    grader, question, (ada, ben, cy) = work.grader, work.question, work.answers
+    argument = create_argument(
+        grader, question, "Loss", Decimal(3), confirmed=[Passage(ada, 0, 22)]
+    )
+    mark_by_arguments(grader, question)
+    mark_answers(grader, question, [ben, cy], Decimal(1))
+    moodle.release(work.ours)
+
+    update_argument(grader, argument, "Loss", Decimal(5))
+    assert awaiting_rerelease(work.ours) == 1
+    undo(grader, question)
+    assert awaiting_rerelease(work.ours) == 0
+
+    update_argument(grader, argument, "Loss", Decimal(5))
+    add_comment(grader, question, Passage(ben, 23, 34), "Say why.")
+    assert awaiting_rerelease(work.ours) == 2
+    preview = moodle.preview(work.ours)
+    assert [preview.state(one) for one in work.people] == ["Ready", "Ready", "Already released"]
+    preview.send()
+    assert (work.grades(), awaiting_rerelease(work.ours)) == ([5, 1, 1], 0)
+    assert "Say why.: “It shrinks.”" in work.feedback(moodle.ben)
+    assert "Say why." in moodle.seen_by(moodle.ben)
+
+
+def test_a_resubmission_is_flagged_and_asking_again_loads_no_answers(
+    moodle, django_assert_max_num_queries
+):
+    work = Pulled(moodle, Kind.SHORT)
+    mark_answers(work.grader, work.question, work.answers, Decimal(1))
+    moodle.release(work.ours)
+    with django_assert_max_num_queries(5):
+        assert awaiting_rerelease(work.ours) == 0
+
+    moodle.submit(work.lms, moodle.ada, "It swells.")
+    moodle.pull("Essay")
+    moodle.take_resubmissions(work.ours)
+    assert awaiting_rerelease(work.ours) == 1
