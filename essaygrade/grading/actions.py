@@ -64,3 +64,9 @@ def edit(action: Action, row: Model, **values: Any) -> set[str]:
         row.save(update_fields=after)
         action.has_changes = True
     return set(after)
+
+
+def clash(field: str, other: str) -> bool:
+    """Whether edits to these two fields of one row bear on each other."""
+    pair = {field, other}
+    return len(pair) == 1 or "is_deleted" in pair or pair == {"points", "stance"}

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting
+from essaygrade.grading.actions import acting, append, retire
 from essaygrade.grading.evidence import write_evidence
 from essaygrade.grading.marks import (
     INDIVIDUAL,
@@ -145,5 +145,9 @@ def _mark_unread(action: Action, answer_ids: Collection[int]) -> int:
 def _confirm_accepted(action: Action, answer_id: int) -> None:
     """The reader saw these passages in the essay, and let their points stand."""
     accepted = standing_evidence().filter(answer=answer_id, is_accepted=True)
-    for row in accepted.select_related("argument"):
-        write_evidence(action, row.argument, [Passage.of(row)], True)
+    # Not by `write_evidence`, which would replace other passages that these overlap after a merge.
+    rows = list(accepted)
+    retire(action, accepted)
+    for row in rows:
+        row.pk, row.is_accepted = None, False
+    append(action, rows)

@@ -12,7 +12,8 @@ def current_evidence(
     argument: Argument, answer_ids: Collection[int]
 ) -> defaultdict[int, list[Evidence]]:
     by_answer = defaultdict(list)
-    for row in argument.evidence.filter(is_current=True, answer__in=answer_ids):
+    current = argument.evidence.filter(is_current=True, answer__in=answer_ids)
+    for row in current.select_related("action"):
         by_answer[row.answer_id].append(row)
     return by_answer
 
@@ -25,14 +26,21 @@ def write_evidence(
     *,
     is_accepted: bool = False,
 ) -> None:
-    """Replace earlier decisions by overlap, since passages and sentences can be cut anywhere."""
+    """Replace earlier decisions by overlap, since passages and sentences can be cut anywhere.
+
+    One that repeats a colleague's replaces it too, and so outlasts their undo.
+    """
     require_passages(action.question, passages)
     earlier = current_evidence(argument, {passage.answer_id for passage in passages})
     replaced, rows = [], []
     for passage in dict.fromkeys(passages):
         under = [row for row in earlier[passage.answer_id] if passage.overlaps(Passage.of(row))]
-        stands = [(Passage.of(row), row.present, row.is_accepted) for row in under]
-        if stands != [(passage, present, is_accepted)] and (under or present is not None):
+        stands = [
+            (Passage.of(row), row.present, row.is_accepted, row.action.actor_id) for row in under
+        ]
+        is_repeated = stands == [(passage, present, is_accepted, action.actor_id)]
+        is_undecided = present is None and all(row.present is None for row in under)
+        if not (is_repeated or is_undecided):
             replaced += under
             rows.append(
                 Evidence(

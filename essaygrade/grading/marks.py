@@ -49,7 +49,8 @@ def unreadable_ids(question: Question) -> set[int]:
 def write_marks(action: Action, marks: Sequence[Mark]) -> None:
     """Append unsaved marks to their answers' histories. One that changes nothing is dropped.
 
-    A mark with rubric items is given their sum as its points.
+    A mark with rubric items is given their sum as its points. One that repeats a colleague's is
+    kept, so that it outlasts their undo.
     """
     question = action.question
     require_current_answers(question, (mark.answer_id for mark in marks))
@@ -58,9 +59,9 @@ def write_marks(action: Action, marks: Sequence[Mark]) -> None:
     changes = {}
     for mark in marks:
         _check(question, mark)
+        mark.marked_by_id = mark.marked_by_id or action.actor_id
         if _substance(mark) != _substance(current.get(mark.answer_id)):
             mark.decided_in = action
-            mark.marked_by_id = mark.marked_by_id or action.actor_id
             changes[mark.answer_id] = mark
     retire(action, Mark.objects.filter(answer__in=changes))
     append(action, list(changes.values()))
@@ -120,6 +121,10 @@ def accept_predictions(
             for pk, one in points.items()
             if pk not in apart
         ]
+        earlier = current_marks(mark.answer_id for mark in marks)
+        for mark in marks:
+            # An ungraded answer can have feedback, as when its mark's only item was deleted.
+            mark.feedback = earlier.get(mark.answer_id, mark).feedback
         write_marks(action, marks)
     return len(marks)
 
@@ -155,4 +160,4 @@ def _substance(mark: Mark | None) -> tuple[object, ...]:
     if mark.points is None and not mark.follows_rubric:
         return mark.feedback, mark.adjustment
     basis = mark.follows_arguments, mark.items, mark.adjustment
-    return mark.points, mark.feedback, mark.how, mark.was_shown, basis
+    return mark.points, mark.feedback, mark.how, mark.was_shown, basis, mark.marked_by_id

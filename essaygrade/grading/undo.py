@@ -11,7 +11,7 @@ from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, edit, retire
+from essaygrade.grading.actions import acting, clash, edit, retire
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import (
     Action,
@@ -50,6 +50,7 @@ def undo(actor: User, question: Question, action_id: int | None = None) -> tuple
             raise Refused(_("You have done more since, perhaps in another tab. Reload the page."))
         left = sum(_take_back(action, undone, model) for model in _DECISIONS)
         left += sum(not _revert(action, one) for one in undone.edits.reverse())
+        left += _lift_misplaced(action)
         check_rubric(question)
         refresh_totals(action)
         undone.undone_by = action
@@ -61,23 +62,28 @@ def _take_back(action: Action, undone: Action, model: type[Decision]) -> int:
     rows, origin = model._default_manager, model.ORIGIN
     added = rows.filter(**{origin: undone})
     # Of a mark that has been summed anew, only the last row can have been retired.
-    left = added.filter(retired_by__gt=undone).count()
+    replaced_since = [row.place for row in added.filter(retired_by__gt=undone)]
     retire(action, added)
 
     retired = rows.filter(retired_by=undone).exclude(**{origin: undone})
     current = defaultdict(list)
     for row in rows.filter(is_current=True, answer__in=retired.values("answer")):
         current[row.answer_id].append(row)
+    # Whoever removed what this action put there has decided that nothing belongs there.
+    taken = set(replaced_since)
     restored = [
         old.pk
         for old in retired
-        if not any(_stands_in_the_way(row, old, undone) for row in current[old.answer_id])
+        if old.place not in taken
+        and not any(_stands_in_the_way(row, old, undone) for row in current[old.answer_id])
     ]
     rows.filter(pk__in=restored).update(is_current=True, retired_by=None)
-    return max(left, len(retired) - len(restored))
+    return max(len(replaced_since), len(retired) - len(restored))
 
 
 def _stands_in_the_way(row: Decision, old: Decision, undone: Action) -> bool:
+    if isinstance(old, PassageComment):
+        return False  # a passage can have any number
     # An older one that merely overlaps stood beside it before.
     return row.competes_with(old) and (row.action_id > undone.pk or row.place == old.place)
 
@@ -88,11 +94,42 @@ def _revert(action: Action, change: Edit) -> bool:
     before, after = _values(row, change.before), _values(row, change.after)
     if any(getattr(row, name) != value for name, value in after.items()):
         return False
+    since = _fields_edited_since(change)
+    if any(clash(name, other) for name in after for other in since):
+        return False
     if before.get("is_deleted") and _is_in_use(row):
         return False
     if edit(action, row, **before) & ANALYSED:
         request_analysis(action.question)
     return True
+
+
+def _fields_edited_since(change: Edit) -> set[str]:
+    later = Edit.objects.filter(
+        model=change.model,
+        row_id=change.row_id,
+        action__gt=change.action_id,
+        action__undone_by=None,
+    ).exclude(action__kind=ActionKind.UNDO)
+    return {name for after in later.values_list("after", flat=True) for name in after}
+
+
+def _lift_misplaced(action: Action) -> int:
+    """An argument that can no longer go back where it was nested goes to the top instead."""
+    edits = action.edits.filter(model=Argument._meta.label)
+    moved = [one.row_id for one in edits if one.after.keys() & {"parent_id", "is_deleted"}]
+    lifted = 0
+    for pk in dict.fromkeys(moved):
+        argument = Argument.objects.select_related("parent").get(pk=pk)
+        parent = None if argument.is_deleted else argument.parent
+        if parent and (parent.is_deleted or parent.parent_id or _is_parent(argument)):
+            edit(action, argument, parent_id=None)
+            lifted += 1
+    return lifted
+
+
+def _is_parent(argument: Argument) -> bool:
+    return argument.children.filter(is_deleted=False).exists()
 
 
 def _values(row: Any, stored: dict[str, Any]) -> dict[str, Any]:
@@ -101,8 +138,9 @@ def _values(row: Any, stored: dict[str, Any]) -> dict[str, Any]:
 
 def _is_in_use(entry: Model) -> bool:
     if isinstance(entry, Argument):
-        is_parent = entry.children.filter(is_deleted=False).exists()
-        return is_parent or standing_evidence().filter(argument=entry).exists()
+        evidence = standing_evidence().filter(argument=entry)
+        examples = entry.examples.filter(is_current=True, answer__is_current=True)
+        return _is_parent(entry) or evidence.exists() or examples.exists()
     assert isinstance(entry, RubricItem)
     marks = standing_marks().filter(answer__question=entry.question_id)
     return any(entry.pk in items for items in marks.values_list("items", flat=True))
