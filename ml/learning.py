@@ -140,7 +140,7 @@ def _iterative(
     def apply(weights: Scores) -> Scores:
         single = weights.astype(np.float32)
         product = features @ (single @ features) + (0 if near is None else near @ single)
-        return np.asarray(product, float) + shared * weights.sum()
+        return np.asarray(product + shared * weights.sum(), float)
 
     def solve(diagonal: Scores, values: Scores) -> Scores:
         scaled = main / diagonal[:, None]

@@ -15,7 +15,7 @@ _SPLIT_ROUNDS = 6
 
 def ward_clusters(points: NDArray[np.floating], height: float) -> Numbers:
     """A cluster number per row, from 0, with no merge costlier than `height`."""
-    return ward_cuts(points, [height])[0]
+    return ward_cuts(points, [height]).ravel()
 
 
 def ward_cuts(points: NDArray[np.floating], heights: list[float]) -> Numbers:

@@ -85,7 +85,7 @@ def space_of(analysis: Analysis) -> Space:
         firsts = np.unique(answers.twins, return_index=True)[1]
         texts, vectors = [texts[row] for row in firsts], vectors[firsts]
 
-    # An erased answer or a new version of a library would give another space, and wrong matches.
+    # A deleted answer or a new version of a library would give another space, and wrong matches.
     step = max(1, len(texts) // _ROWS_CHECKED)
     again, stored = model.encode(texts[::step]), vectors[::step]
     if texts and not (again.shape == stored.shape and np.allclose(again, stored, atol=0.02)):

@@ -19,7 +19,7 @@ from ml.text.languages import detect_language
 from ml.text.phrases import key_phrases
 from ml.text.sentences import Span
 
-# At this size, the job needs about 2 GB beside the language model.
+# At this size, the job needs over 1 GB beside the language model.
 MAX_PASSAGES = 60_000
 
 Passages = Mapping[Answer, list[Span]]

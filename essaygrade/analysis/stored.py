@@ -128,14 +128,14 @@ def _columns(
     analysis: Analysis, rows: QuerySet[Any], *fields: Any
 ) -> tuple[list[list[Any]], Vectors]:
     """The rows' fields and vectors. There are none if a new analysis has just replaced this one."""
-    values = list(rows.values_list(*fields))
+    values = list(rows.values_list("row", *fields))
     stored = Analysis.objects.filter(pk=analysis.pk).values_list("vectors", flat=True)
     packed = stored.first() if values else None
     if packed is None:
         return [[] for _ in fields], np.zeros((0, 0), np.float32)
-    return [list(column) for column in zip(*values, strict=True)], _frozen(
-        unpack(packed), np.float32
-    )
+    numbers, *columns = (list(column) for column in zip(*values, strict=True))
+    # By number, since a deleted answer takes its rows with it and leaves its vectors.
+    return columns, _frozen(unpack(packed)[numbers], np.float32)
 
 
 def _places(answer_ids: Numbers, offsets: Numbers) -> Numbers:

@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
-from django.db.models import Value
+from django.db.models import QuerySet
 
 from essaygrade.analysis.api import encoded
 from essaygrade.analysis.memory import KeptByAnalysis
@@ -13,12 +14,11 @@ from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.grading.arguments import Passage
 from essaygrade.grading.essay_marks import standing_evidence
-from essaygrade.grading.models import Argument, Example
+from essaygrade.grading.models import Argument, Evidence, Example
 from essaygrade.grading.remembering import LastRead
 from ml.arguments import matching
 from ml.encoders.base import Scores, Vectors
 
-_REJECTED, _CONFIRMED, _EXAMPLE = range(3)
 _MATCHES_KEPT = 100
 
 
@@ -71,27 +71,26 @@ class _Board:
         return match.scores
 
     def _read(self) -> dict[int, _Known]:
-        fields, ours = (
-            ("argument", "answer", "start", "end"),
-            {"argument__question": self._question_id},
+        ours = {"argument__question": self._question_id}
+        evidence = standing_evidence().filter(**ours, is_accepted=False)
+        rejected = self._rows_by_argument(evidence.filter(present=False))
+        confirmed = self._rows_by_argument(evidence.filter(present=True))
+        examples = self._rows_by_argument(
+            Example.objects.filter(**ours, is_current=True, argument__is_deleted=False)
         )
-        evidence = standing_evidence().filter(**ours, is_accepted=False).order_by()
-        examples = Example.objects.filter(**ours, is_current=True, argument__is_deleted=False)
-        found = [
-            *evidence.values_list(*fields, "present"),
-            *examples.order_by().values_list(*fields, Value(_EXAMPLE)),
-        ]
-        pks, answer_ids, starts, ends, roles = np.array(found, int).reshape(-1, 5).T
-        passages, rows = self._stored.rows_under_each(answer_ids, starts, ends)
-        pks, roles = pks[passages], roles[passages]
         return {
-            pk: _Known(
-                *(
-                    tuple(np.sort(rows[(pks == pk) & (roles == role)]).tolist())
-                    for role in (_REJECTED, _CONFIRMED, _EXAMPLE)
-                )
-            )
-            for pk in np.unique(pks).tolist()
+            pk: _Known(rejected.get(pk, ()), confirmed.get(pk, ()), examples.get(pk, ()))
+            for pk in {*rejected, *confirmed, *examples}
+        }
+
+    def _rows_by_argument(
+        self, decisions: QuerySet[Evidence] | QuerySet[Example]
+    ) -> dict[int, tuple[int, ...]]:
+        found = decisions.order_by().values_list("argument", "answer", "start", "end")
+        pks, *places = np.fromiter(chain.from_iterable(found), int).reshape(-1, 4).T
+        passages, rows = self._stored.rows_under_each(*places)
+        return {
+            pk: tuple(np.sort(rows[pks[passages] == pk]).tolist()) for pk in np.unique(pks).tolist()
         }
 
 

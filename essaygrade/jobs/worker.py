@@ -38,14 +38,18 @@ def recover_jobs() -> None:
 
 @contextmanager
 def embedded_worker() -> Iterator[None]:
+    broker = dramatiq.get_broker()
     # One thread for each queue, since a single job already keeps every core or the GPU busy.
     workers = [
-        dramatiq.Worker(dramatiq.get_broker(), queues={queue}, worker_threads=1, worker_timeout=200)
+        dramatiq.Worker(broker, queues={queue}, worker_threads=1, worker_timeout=200)
         for queue in (run_job.queue_name, URGENT_QUEUE)
     ]
     sweeper = threading.Thread(target=_sweep, daemon=True)
     for worker in workers:
+        middleware = list(broker.middleware)
         worker.start()
+        # A worker adds one to hear of later queues. There are none, and a second draws a warning.
+        broker.middleware = middleware
     sweeper.start()
     try:
         yield

@@ -7,17 +7,33 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ml.encoders.base import Scores, Vectors
+from ml.encoders.spaces import BOTH, LIKENESS, MEANING, TERMS
 
-# On ArgKP's training cohorts, a sentence at these cosines from a key point makes that point about
-# half the time, seven times in ten, and nearly always. See docs/benchmarks.md.
-MATCHED = 0.45
-SIMILAR = 0.55
-CLOSE = 0.7
 
-# A pair's credit rises from nothing to full between these. Crediting only matched pairs ranks
-# worse, since many paraphrases fall just short.
-_UNRELATED = 0.1
-_SAME = 0.8
+class Scale(NamedTuple):
+    """What cosines mean under one kind of matching.
+
+    On ArgKP's training cohorts, a sentence that is `matched`, `similar` or `close` to a key point
+    makes that point about five, seven or nine times in ten. Credit for a pair starts well below
+    `matched`, since many paraphrases fall just short.
+    """
+
+    unrelated: float
+    matched: float
+    similar: float
+    close: float
+    same: float
+
+    def credit(self, similarity: Vectors) -> Vectors:
+        return np.clip((similarity - self.unrelated) / (self.same - self.unrelated), 0, 1)
+
+
+_BLENDED = Scale(0.1, 0.45, 0.55, 0.7, 0.8)
+SCALES = {
+    BOTH: _BLENDED,
+    MEANING: Scale(*(cosine + LIKENESS[MEANING] for cosine in _BLENDED)),
+    TERMS: Scale(0, 0.15, 0.35, 0.5, 0.6),
+}
 
 
 class Pair(NamedTuple):
@@ -26,7 +42,7 @@ class Pair(NamedTuple):
     similarity: float
 
 
-def overlaps(query: Vectors, essays: Sequence[Vectors]) -> Scores:
+def overlaps(query: Vectors, essays: Sequence[Vectors], matching: str = BOTH) -> Scores:
     """Per essay, how much of the query it covers, from 0 to 1.
 
     A sentence answers for only one of the query's, so a vague one cannot cover them all.
@@ -34,12 +50,12 @@ def overlaps(query: Vectors, essays: Sequence[Vectors]) -> Scores:
     scores = np.zeros(len(essays))
     for number, essay in enumerate(essays):
         if len(query) and len(essay):
-            credit = _credit(query @ essay.T)
+            credit = SCALES[matching].credit(query @ essay.T)
             scores[number] = credit[linear_sum_assignment(credit, maximize=True)].sum() / len(query)
     return scores
 
 
-def align(query: Vectors, essay: Vectors) -> list[Pair]:
+def align(query: Vectors, essay: Vectors, matching: str = BOTH) -> list[Pair]:
     """The matched pairs, in the query's order and then the strongest first.
 
     They are one to one where they can be. A sentence that is left over joins the one most like it,
@@ -47,15 +63,12 @@ def align(query: Vectors, essay: Vectors) -> list[Pair]:
     """
     if not (len(query) and len(essay)):
         return []
-    similarity = query @ essay.T
-    assigned = np.transpose(linear_sum_assignment(_credit(similarity), maximize=True)).tolist()
-    pairs = {(left, right) for left, right in assigned if similarity[left, right] >= MATCHED}
+    similarity, scale = query @ essay.T, SCALES[matching]
+    assigned = np.transpose(linear_sum_assignment(scale.credit(similarity), maximize=True)).tolist()
+    is_matched = similarity >= scale.matched
+    pairs = {(left, right) for left, right in assigned if is_matched[left, right]}
     lefts, rights = {left for left, _ in pairs}, {right for _, right in pairs}
     pairs |= {(n, best) for n, best in enumerate(similarity.argmax(1).tolist()) if n not in lefts}
     pairs |= {(best, n) for n, best in enumerate(similarity.argmax(0).tolist()) if n not in rights}
-    found = [Pair(*pair, float(similarity[pair])) for pair in pairs if similarity[pair] >= MATCHED]
+    found = [Pair(*pair, float(similarity[pair])) for pair in pairs if is_matched[pair]]
     return sorted(found, key=lambda pair: (pair.query, -pair.similarity, pair.essay))
-
-
-def _credit(similarity: Vectors) -> Vectors:
-    return np.clip((similarity - _UNRELATED) / (_SAME - _UNRELATED), 0, 1)

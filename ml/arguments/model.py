@@ -37,6 +37,7 @@ class ArgumentModel:
         vectors: Vectors | None = None,
         matching: str = BOTH,
         fineness: int = 0,
+        independent: bool = False,
     ) -> None:
         check_choices(matching, fineness)
         if any(isinstance(essay, str) for essay in essays):
@@ -48,13 +49,14 @@ class ArgumentModel:
             raise ValueError("vectors need one row per sentence")
         self.language = language or detect_language([prompt, *self._sentences])
         self.matching, self.fineness = matching, fineness
+        self._independent = independent
         self._chosen_encoder = encoder
         self._vectors = vectors
         ends = list(accumulate(len(essay) for essay in self.essays))
         self._rows = [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
         self._arguments: dict[str, Argument] = {}
         self._read: set[int] = set()
-        self._scores: dict[str, Scores] | None = None
+        self._scores: dict[str, Scores] = {}
 
     def vectors(self) -> Vectors:
         """A unit row per sentence, in order; cosine is their similarity."""
@@ -135,7 +137,7 @@ class ArgumentModel:
         return max(unread, key=worth, default=None)
 
     def _changing(self, name: str) -> Argument:
-        self._scores = None
+        self._scores = {}
         if name not in self._arguments:
             # Essays read earlier were labelled without this name, so they do not make it.
             absent = {row: False for essay in self._read for row in self._rows[essay]}
@@ -145,7 +147,10 @@ class ArgumentModel:
     def _scores_of(self, name: str) -> Scores:
         if name not in self._arguments:
             raise KeyError(f"no argument named {name!r} has been described or decided")
-        if self._scores is None:
+        if self._independent:
+            if name not in self._scores:
+                self._scores[name] = self._matcher.match(self._arguments[name]).scores
+        elif not self._scores:
             self._scores = self._matcher.scores(self._arguments, whole_essays=bool(self._read))
         return self._scores[name]
 

@@ -17,7 +17,9 @@ from ml.short_answers.features import FEATURES, Wording, coverage, key_words, pa
 SHIPPED_WEIGHTS = Path(__file__).with_name("head.safetensors")
 
 _REGULARISATION = 0.1
-_CERTAIN = 0.99
+CERTAIN = 0.99
+"""The credit of the reference itself, and of nothing else."""
+_LIKELIEST = 0.98
 _DOUBTFUL = 0.45
 _COPIED = 0.05
 # A logistic fit on the data that the head was trained on.
@@ -84,7 +86,7 @@ def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, f
     They are too rare in the training data for the head to learn.
     """
     if given.spelling == expected.spelling:
-        return _CERTAIN, _CERTAIN
+        return CERTAIN, CERTAIN
     adds_nothing = given.lemmas <= asked.lemmas and not expected.lemmas <= asked.lemmas
     if adds_nothing and coverage(asked.lemmas, given.lemmas) > 0.8:
         return 0, _COPIED
@@ -92,10 +94,18 @@ def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, f
     other_figures = ours and theirs and ours.isdisjoint(theirs)
     same_words = coverage(given.lemmas - asked.lemmas, expected.lemmas) > 0.8
     opposite = same_words and given.negated != expected.negated
-    # The reference's own words, with another identifier or order of numbers.
-    swapped = len(given.terms) == len(expected.terms) and given.terms != expected.terms
-    differs = other_figures or opposite or (same_words and swapped) or _other_unit(expected, given)
-    return 0, _DOUBTFUL if differs else _CERTAIN
+    differs = (
+        other_figures or opposite or _other_terms(expected, given) or _other_unit(expected, given)
+    )
+    return 0, _DOUBTFUL if differs else _LIKELIEST
+
+
+def _other_terms(expected: Wording, given: Wording) -> bool:
+    """Whether it is the reference's words with other identifiers, or in another order."""
+    if len(given.terms) != len(expected.terms) or given.terms == expected.terms:
+        return False
+    rest = given.lemmas.difference(*(term.split() for term in given.terms))
+    return not rest or coverage(rest, expected.lemmas) > 0.8
 
 
 def _other_unit(expected: Wording, given: Wording) -> bool:

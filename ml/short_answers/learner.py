@@ -10,6 +10,7 @@ from scipy.sparse import block_diag, csr_array
 from ml.encoders.base import Numbers, Scores, Vectors
 from ml.learning import Kernel, logit
 from ml.linkage import blocks
+from ml.short_answers.head import CERTAIN
 from ml.short_answers.twins import BLANK as BLANK
 
 CONFIDENT = 0.8
@@ -26,9 +27,9 @@ _CENTRING = 0.5
 # Answers are near only within a block, so nothing has the size of answers × answers.
 _BLOCK = 256
 
-# A score is given unread if the first prediction is this sure of it, or the marks nearby agree.
-_SURE_PRIOR = 0.95
+# A score is given unread only if the marks nearby agree on it. A part mark needs nearer ones.
 _SUPPORT = 0.001
+_PART_SUPPORT = 0.4
 _MAJORITY = 0.5
 _DISSENT = 0.1
 _ROUNDING = 0.15
@@ -73,7 +74,7 @@ class Learner:
         agreed[twins[scores != agreed[twins]]] = np.nan
 
         credit, weights = self._priors, None
-        award = np.select([credit >= _SURE_PRIOR, 1 - credit >= _SURE_PRIOR], [1.0, 0.0], np.nan)
+        award = np.select([self._blank, credit >= CERTAIN], [0.0, 1.0], np.nan)
         # A blank's mark says nothing about the answers that were written.
         taught = np.flatnonzero((counts > 0) & ~self._blank)
         if len(taught):
@@ -106,7 +107,7 @@ class Learner:
         order = np.lexsort((-self._typicality, estimate.confidence))
         order = order[~np.isin(order, estimate.marked)]
         firsts = np.unique(self._twins[order], return_index=True)[1]
-        return iter(order[np.sort(firsts)].tolist())
+        return map(int, order[np.sort(firsts)])
 
     def nearest_marked(self, estimate: Estimate, row: int, count: int) -> list[tuple[int, float]]:
         """Other marked rows, one per set of twins, with their similarity: the most alike first."""
@@ -148,6 +149,8 @@ def _consensus(near: csr_array, nearness: Vectors, scores: Scores) -> Scores:
     votes = near.T @ (scores[:, None] == levels).astype(np.float32)
     winner, top = levels[votes.argmax(axis=1)], votes.max(axis=1)
     # Doubt between all and nothing shows in the confidence. Doubt between part marks does not.
-    assent = np.where(np.isin(winner, (0, 1)), votes[:, np.isin(levels, (0, 1))].sum(axis=1), top)
+    is_whole = np.isin(winner, (0, 1))
+    assent = np.where(is_whole, votes[:, np.isin(levels, (0, 1))].sum(axis=1), top)
     is_agreed = (top > _MAJORITY * nearness) & (assent >= (1 - _DISSENT) * nearness)
+    is_agreed &= is_whole | (top >= _PART_SUPPORT)
     return np.where(is_agreed, winner, np.nan)

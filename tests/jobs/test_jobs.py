@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from essaygrade.jobs.api import enqueue
-from essaygrade.jobs.models import Job, State
+from essaygrade.jobs.models import ENCODE_JOB, Job, State
 from essaygrade.jobs.tasks import JobFailed, run_job
 from essaygrade.jobs.worker import MAX_ATTEMPTS, embedded_worker, recover_jobs
 from tests.support.site import wait_for
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture
 def handle(settings, monkeypatch):
     """Make a function the handler of jobs of the kind "test"."""
-    settings.JOB_HANDLERS = {"test": "tests.support.handler"}
+    settings.JOB_HANDLERS = dict.fromkeys(["test", ENCODE_JOB], "tests.support.handler")
     return lambda function: monkeypatch.setattr("tests.support.handler", function, raising=False)
 
 
@@ -33,6 +33,21 @@ def test_the_worker_runs_a_job_and_shows_its_progress(course, handle):
         assert reaches(job, state=State.RUNNING, step="Halfway", percent=50)
         seen.set()
         assert reaches(job, state=State.DONE, percent=100)
+
+
+def test_urgent_work_does_not_wait_for_a_long_job(course, handle, caplog):
+    finish = threading.Event()
+    handle(lambda run: run.job.is_urgent or finish.wait(20))
+    with embedded_worker():
+        long = enqueue(course, "test", 1)
+        assert reaches(long, state=State.RUNNING)
+        assert reaches(enqueue(course, ENCODE_JOB, 1), state=State.DONE)
+        unannounced = Job.objects.create(course=course, kind=ENCODE_JOB, subject_id=2)
+        recover_jobs()
+        assert reaches(unannounced, state=State.DONE)
+        assert Job.objects.get(pk=long.pk).state == State.RUNNING
+        finish.set()
+    assert not caplog.text
 
 
 def test_waiting_work_is_queued_once_and_a_repeated_message_runs_it_once(course, handle):

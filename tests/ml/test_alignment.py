@@ -24,3 +24,9 @@ def test_only_a_sentence_with_nothing_like_it_is_left_unpaired():
     assert {pair.query for pair in pairs} == {0, 2}
     assert sorted(pair.essay for pair in pairs) == [1, 2, 3]
     assert align(text(A), text()) == []
+
+
+def test_what_counts_as_matched_depends_on_the_matching():
+    query, essay = text(A, B), text(A + 1.7 * C, B + 4 * D)
+    matched = {way: len(align(query, essay, way)) for way in ("meaning", "both", "terms")}
+    assert matched == {"meaning": 0, "both": 1, "terms": 2}

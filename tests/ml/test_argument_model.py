@@ -60,6 +60,35 @@ def test_a_description_finds_its_sentences():
     assert model.predict()[-1] == []
 
 
+@pytest.mark.parametrize("matching", ["both", "meaning", "terms"])
+def test_an_argument_without_rivals_suggests_only_close_matches(matching):
+    model = cars(matching=matching)
+    model.describe("only", "Shops lose customers")
+    assert likely(model, "only") == SHOPS
+    model.describe("only", "Buses are too expensive for families")
+    assert likely(model, "only") == []
+
+
+def test_independent_arguments_can_share_their_sentences():
+    model = cars(independent=True)
+    model.describe("shops", "Shops lose customers")
+    alone = model.scores("shops")
+    model.describe("small shops", "Small shops lose customers")
+    assert model.scores("shops") == alone
+    assert likely(model, "shops") == likely(model, "small shops") == SHOPS
+
+
+def test_fineness_changes_how_many_clusters_there_are():
+    with (SAMPLE / "finnish-essay.csv").open(encoding="utf-8") as file:
+        essays = [sentences_of(row["answer"]) for row in csv.DictReader(file)]
+    vectors = ArgumentModel("", essays).vectors()
+    broad, normal, fine = (
+        max(ArgumentModel("", essays, vectors=vectors, fineness=step).clusters())
+        for step in (-2, 0, 2)
+    )
+    assert broad < normal < fine
+
+
 def test_one_read_essay_labels_the_others():
     model = cars()
     model.record(0, [{"air"}, {"shops"}])

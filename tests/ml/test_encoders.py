@@ -1,7 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
 from ml.encoders import EncoderUnavailable, load_encoder
+from ml.encoders.terms import TermSpace
 
 
 def test_a_translation_is_nearer_than_another_subject():
@@ -20,3 +23,18 @@ def test_the_end_of_a_long_text_counts():
 def test_a_model_that_cannot_be_loaded_is_not_replaced(tmp_path):
     with pytest.raises(EncoderUnavailable, match="could not be loaded"):
         load_encoder(str(tmp_path))
+
+
+def test_threads_can_share_the_encoder():
+    encoder, texts = load_encoder(), ["Short.", "A long one, read in parts. " * 30]
+    expected = encoder.encode(texts)
+    with ThreadPoolExecutor(4) as pool:
+        for vectors in pool.map(encoder.encode, [texts] * 4):
+            assert np.allclose(vectors, expected, atol=1e-5)
+
+
+def test_a_rare_term_finds_only_its_own_text_in_a_large_vocabulary():
+    texts = [f"term{number} common" for number in range(1000)]
+    space = TermSpace(texts, "en")
+    similarity = space.encode(texts) @ space.encode(["term999"])[0]
+    assert np.flatnonzero(similarity > 0.3).tolist() == [999]

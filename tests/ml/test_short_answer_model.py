@@ -2,6 +2,7 @@ import csv
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from ml import ShortAnswerModel
@@ -37,17 +38,113 @@ def test_like_answers_share_a_group():
     assert len({groups[ADA], groups[CY], groups[BLANK], groups[OFF_TOPIC]}) == 4
 
 
+def alike(answers, language="en"):
+    """The grouping of answers whose vectors cannot tell them apart."""
+    vectors = np.ones((len(answers), 1), np.float32)
+    return ShortAnswerModel(
+        "What happens?", [], answers, vectors=vectors, language=language
+    ).grouping
+
+
 @pytest.mark.parametrize(
     "pair",
     [
         ["It boils at 100 degrees.", "It boils at 10 degrees."],
         ["It boils at 5 degrees.", "It boils at -5 degrees."],
         ["The bulb will light.", "The bulb will not light."],
+        ["It is not hot and it is wet", "It is not hot and it is not wet"],
         ["The answer is x1", "The answer is x2"],
+        ["5 m", "5 km"],
+        ["It is 5m long", "It is 5km long"],
+        ["5 mW", "5 MW"],
+        ["It holds 8 Mb of data", "It holds 8 MB of data"],
+        ["10 degrees Celsius", "10 degrees Fahrenheit"],
+        ["It moves at 5 m/s", "It moves at 5 m/h"],
+        ["3 parsecs", "3 furlongs"],
+        ["It is measured in volts", "It is measured in watts"],
+        ["5%", "5"],
+        ["0.5", "5"],
+        ["two", "three"],
+        ["There is one bulb", "There is no bulb"],
+        ["the first one", "the second one"],
+        ["bulb A", "bulb B"],
+        ["bulb a will light", "bulb c will light"],
+        ["Type I", "Type II"],
+        ["A is not B but C", "A is not C but B"],
+        ["A whale is not a fish but a mammal", "Whales are not mammals but just fish, I guess"],
+        ["Copper conducts and wood does not", "Copper does not conduct and wood does"],
+        ["x > 1", "x < 1"],
+        ["x >= 1", "x > 1"],
+        ["x + y", "x - y"],
+        ["more than 5", "less than 5"],
+        ["3 then 5", "5 then 3"],
+        ["1 0 1", "1 0 0"],
     ],
 )
-def test_a_figure_or_a_negation_parts_answers(pair):
-    assert len(set(ShortAnswerModel("What happens?", [], pair).groups())) == 2
+def test_a_detail_parts_answers_at_every_level(pair):
+    assert all(first != second for first, second in alike(pair))
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ["5 km", "It is 5 kilometres"],
+        ["10 °C", "ten degrees Celsius"],
+        ["Bulb B", "b is the bulb"],
+        ["No, it will not light", "It does not light"],
+        ["I think a magnet is the one, e.g. a well-known kind", "A magnet"],
+        ["", " "],
+    ],
+)
+def test_one_detail_in_other_words_does_not(pair):
+    assert len(set(alike(pair).groups)) == 1
+
+
+def test_finnish_numbers_and_units_count():
+    assert alike(["kaksi metriä", "2 m", "kolme metriä"], "fi").groups.tolist() == [0, 0, 1]
+
+
+def test_near_twins_differ_only_in_what_cannot_change_a_mark():
+    grouping = alike(
+        [
+            "The rock scratches the penny because it is harder.",
+            "the rock scratches the penny because it is harder",
+            "The rock scrathces the penny because it is harder.",
+            "Because it is harder, the rock just scratches a penny!",
+            "The penny scratches the rock because it is harder.",
+            "The rock scratches the penny because it is softer.",
+            "It is an alkane",
+            "It is an alkene",
+        ]
+    )
+    assert grouping.twins.tolist() == [0, 0, 1, 2, 3, 4, 5, 6]
+    assert grouping.near_twins.tolist() == [0, 0, 0, 0, 1, 2, 3, 4]
+
+
+def test_each_level_divides_the_one_before_and_fineness_divides_more():
+    with (SAMPLE / "quiz.csv").open(encoding="utf-8") as file:
+        answers = [row["answer"] for row in csv.DictReader(file) if row["question_id"] == "Q1"]
+    model = ShortAnswerModel(SEASONS, [], answers)
+    for whole, part in zip(model.grouping, model.grouping[1:], strict=False):
+        assert len(set(zip(whole, part, strict=True))) == len(set(part))
+    assert model.grouping.groups.max() < model.grouping.subgroups.max()
+    broad, fine = (
+        max(ShortAnswerModel(SEASONS, [], answers, vectors=model.vectors(), fineness=step).groups())
+        for step in (-2, 2)
+    )
+    assert broad < max(model.groups()) < fine
+
+
+def test_terms_know_no_synonyms_and_need_no_encoder():
+    answers = ["The cars are fast", "A fast car", "Automobiles go quickly"]
+    terms = ShortAnswerModel("What?", ["Fast cars"], answers, matching="terms", encoder=object())
+    assert (terms.vectors() @ terms.vectors()[1]).tolist() == pytest.approx([1, 1, 0], abs=0.1)
+    assert [credit > 0.5 for credit in terms.predict()] == [True, True, False]
+    meaning, both = (
+        ShortAnswerModel("What?", [], answers, matching=how).vectors()
+        for how in ("meaning", "both")
+    )
+    assert meaning[1] @ meaning[2] > both[1] @ both[2] > 0.3
 
 
 @pytest.mark.parametrize(
@@ -56,6 +153,9 @@ def test_a_figure_or_a_negation_parts_answers(pair):
         (SEASONS, SEASONS_REFERENCE, SEASONS),
         ("Why does it float?", "It is lighter than water.", "It is not lighter than water."),
         ("When does water boil?", "At 100 degrees.", "At 10 degrees."),
+        ("When does water boil?", "At 100 degrees Celsius.", "At 100 degrees Fahrenheit."),
+        ("What power does it draw?", "5 mW", "5 MW"),
+        ("Which will light?", "Bulb B will light.", "Bulb C will light."),
     ],
 )
 def test_look_alikes_of_the_reference_are_not_correct(question, reference, answer):
@@ -139,6 +239,9 @@ def test_degenerate_classes(answers, correct):
 def test_bad_calls_are_refused():
     with pytest.raises(ValueError, match="between 0 and 1"):
         seasons().record(0, 2)
+    for choice in ({"matching": "words"}, {"fineness": 3}):
+        with pytest.raises(ValueError, match=next(iter(choice))):
+            ShortAnswerModel(SEASONS, [], [], **choice)
     with pytest.raises(IndexError):
         seasons().record(99, 1)
     with pytest.raises(TypeError):

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from essaygrade.analysis import memory
+from essaygrade.analysis.api import current_analysis, request_analysis
+from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.stored import sentences_of, short_answers_of
+from ml.encoders import load_encoder
+from tests.support.classes import CARS
+from tests.support.pages import run_queued_jobs
+
+
+def test_sentences_are_loaded_once_and_found_by_offset(essay, django_assert_num_queries):
+    analysis, ben = current_analysis(essay), essay.answers.get(student__key="ben")
+    stored = sentences_of(analysis)
+    with django_assert_num_queries(0):
+        assert sentences_of(Analysis(pk=analysis.pk)) is stored
+    first, second = stored.rows_of(ben.pk)
+    assert [stored.text(first), stored.text(second)] == ben.text.split("\n\n")
+    assert stored.cluster_ids[first] == -1
+    assert analysis.sentences.get(row=second).cluster_id == stored.cluster_ids[second]
+    assert not stored.rows_of(0)
+
+    passages = [(ben.pk, 0, 1), (ben.pk, 8, 10), (ben.pk, 7, 11), (ben.pk, 10, 999), (0, 0, 9)]
+    expected = [[first], [], [first, second], [second], []]
+    assert [stored.rows_under(*passage) for passage in passages] == expected
+    which, rows = stored.rows_under_each(*np.transpose(passages))
+    assert [rows[which == number].tolist() for number in range(5)] == expected
+    with pytest.raises(ValueError, match="read-only"):
+        stored.vectors[0] = 0
+
+
+def test_an_analysis_with_groups_alone_gains_the_other_levels(quiz):
+    analysis = current_analysis(quiz)
+    stored = short_answers_of(analysis)
+    cy, dee, eli = (
+        stored.row_of[quiz.answers.get(student__key=key).pk] for key in ("cy", "dee", "eli")
+    )
+    assert stored.twins[cy] == stored.twins[dee] != stored.twins[eli]
+    assert stored.groups[cy] == stored.groups[eli]
+
+    analysis.suggestions.update(kind=None, subgroup=None, near_twin=None, twin=None)
+    short_answers_of.clear()
+    older = short_answers_of(analysis)
+    for level in ("kinds", "groups", "subgroups", "near_twins", "twins"):
+        assert getattr(older, level).tolist() == getattr(stored, level).tolist()
+
+
+def test_matching_takes_effect_without_encoding_again(essay, monkeypatch):
+    encoder, texts, replaced = load_encoder(), [], current_analysis(essay)
+    encode = encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda some: texts.extend(some) or encode(some))
+    widths = set()
+    for matching, fineness in [("terms", 1), ("meaning", -2)]:
+        essay.matching, essay.fineness = matching, fineness
+        essay.save()
+        request_analysis(essay)
+        run_queued_jobs()
+        analysis = current_analysis(essay)
+        assert (analysis.matching, analysis.fineness) == (matching, fineness)
+        widths.add(sentences_of(analysis).vectors.shape[1])
+    assert texts == [CARS]
+    assert len(widths) == 2 and encode([CARS]).shape[1] in widths
+    # A request that began before the new analysis ended finds nothing, rather than failing.
+    assert len(sentences_of(replaced)) == 0
+
+
+def test_the_analyses_used_longest_ago_are_dropped():
+    loads = []
+    rows_of = memory.KeptByAnalysis(lambda one: loads.append(one) or range(memory.ROWS_KEPT // 2))
+    first, second, third = (Analysis() for _ in range(3))
+    for analysis in (first, second, first, third, first, second):
+        rows_of(analysis)
+    assert loads == [first, second, third, second]
