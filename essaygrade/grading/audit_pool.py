@@ -17,7 +17,7 @@ Pool = dict[str, tuple[str, int]]
 """By answer: its mark's stamp, and the first draw since which the stamp has been the same."""
 
 
-def stamp_of(points: Decimal, scoring: str) -> str:
+def stamp_of(points: Decimal | None, scoring: str) -> str:
     """While its stamp stays the same, a mark stays as right or as wrong as it was."""
     return f"{points} {scoring}"
 
