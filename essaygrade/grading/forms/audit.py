@@ -16,10 +16,12 @@ class IdListField(forms.Field):
 
 
 class TicksForm(forms.Form):
-    draw = IdField()
+    draw = IdField(label=_("Answer"))
     ticked = IdListField(label=_("Rubric"), required=False)
 
 
 class ReadingForm(TicksForm):
-    action = forms.ChoiceField(choices=[(one, one) for one in ("save", "full", "zero")])
+    action = forms.ChoiceField(
+        label=_("Action"), choices=[(one, one) for one in ("save", "full", "zero")]
+    )
     points = PointsField(label=_("Points"), required=False)
