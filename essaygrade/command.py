@@ -17,7 +17,8 @@ usage: essaygrade COMMAND [options]
   addplatform   let a Moodle or Canvas site launch the tool
   read          show the answers that a file holds, storing nothing
   fetchmodel    download the language model ahead of its first use
-  benchmark     measure the models on labelled data
+  translate     start or compile a translation of the interface
+  benchmark     measure the models, the audit and the pages
   train         train the short-answer head
 
 `essaygrade COMMAND --help` explains one; `essaygrade help` lists Django's commands too.

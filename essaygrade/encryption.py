@@ -5,6 +5,7 @@ import base64
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from essaygrade.courses.api import Refused
 
@@ -22,8 +23,11 @@ def decrypt(stored: str) -> str:
         return _fernet().decrypt(stored).decode()
     except InvalidToken:
         raise Undecryptable(
-            "A stored credential cannot be decrypted, because the site's secret key has changed. "
-            "An administrator must restore that key, or enter the credentials and rotate the keys."
+            _(
+                "A stored credential cannot be decrypted, because the site's secret key has "
+                "changed. An administrator must restore that key, or enter the credentials and "
+                "rotate the keys."
+            )
         ) from None
 
 

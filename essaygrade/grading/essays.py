@@ -1,86 +1,36 @@
-"""An essay question as the grader sees it: clusters, candidates and coloured essays."""
+"""An essay question's class: the decisions on it, and what is suggested beyond them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from essaygrade.analysis.models import Analysis, Cluster
+import numpy as np
+from django.db.models import Count, QuerySet
+from numpy.typing import NDArray
+
+from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Answer, Question
-from essaygrade.grading.arguments import Passage
-from essaygrade.grading.essay_marks import (
+from essaygrade.grading.clusters import ClusterCard as ClusterCard
+from essaygrade.grading.clusters import cluster_cards
+from essaygrade.grading.learning import sentence_scores
+from essaygrade.grading.marks import current_marks
+from essaygrade.grading.models import Argument, Evidence, Mark
+from essaygrade.grading.passages import Passage
+from essaygrade.grading.quotes import SUGGESTED
+from essaygrade.grading.quotes import Match as Match
+from essaygrade.grading.quotes import Quote as Quote
+from essaygrade.grading.rubric import outline
+from essaygrade.grading.totals import (
+    ZERO,
     can_go_unread,
     confirmed_arguments,
-    live_arguments,
     standing_evidence,
     total_points,
 )
-from essaygrade.grading.learning import argument_scores
-from essaygrade.grading.marks import marks_by_answer
-from essaygrade.grading.models import Argument, Example, Mark
-
-_CONTEXT = 70
-_TYPICAL_WORDS = range(6, 36)
-
-
-@dataclass(frozen=True)
-class Quote:
-    answer: Answer
-    passage: Passage
-
-    @property
-    def text(self) -> str:
-        return self.answer.text[self.passage.start : self.passage.end]
-
-    @property
-    def before(self) -> str:
-        text = self.answer.text[: self.passage.start]
-        return text if len(text) <= _CONTEXT else "…" + text[-_CONTEXT:].partition(" ")[2]
-
-    @property
-    def after(self) -> str:
-        text = self.answer.text[self.passage.end :]
-        return text if len(text) <= _CONTEXT else text[:_CONTEXT].rpartition(" ")[0] + "…"
-
-
-@dataclass(frozen=True)
-class Match:
-    """How one passage stands with one argument."""
-
-    argument: Argument
-    quote: Quote
-    present: bool | None
-    score: float = 0
-
-    @property
-    def state(self) -> str:
-        if self.present is None:
-            return "suggested" if self.score > 0.5 else "unlikely"
-        return "confirmed" if self.present else "rejected"
-
-
-@dataclass(frozen=True)
-class ClusterCard:
-    cluster: Cluster
-    members: list[Quote]
-    """The most typical first."""
-    named_as: Argument | None
-
-    @property
-    def students(self) -> int:
-        return len({member.answer.pk for member in self.members})
-
-    @property
-    def typical(self) -> Quote:
-        """A plain sentence near the centre, rather than a run-on, a fragment or a list item."""
-        leading = self.members[: 1 + len(self.members) // 3]
-        readable = (
-            one
-            for one in leading
-            if one.text[0].isalpha() and len(one.text.split()) in _TYPICAL_WORDS
-        )
-        return next(readable, self.members[0])
+from ml.encoders.base import Numbers, Scores
 
 
 @dataclass(frozen=True)
@@ -88,6 +38,7 @@ class ArgumentSummary:
     argument: Argument
     essays: int
     suggested: int
+    """Essays that do not have the argument yet, and probably make it."""
 
 
 @dataclass(frozen=True)
@@ -113,115 +64,173 @@ class EssaySentence:
     @property
     def labels(self) -> list[Match]:
         """Confirmed arguments, then suggested ones."""
-        order = ("confirmed", "suggested")
+        order = ("confirmed", "accepted", "suggested")
         return [match for state in order for match in self.matches if match.state == state]
 
 
 class Essays:
-    """One question's essays, read once per request."""
+    """Made once per request. It works on arrays, and loads only the essays that are quoted."""
 
     def __init__(self, question: Question, analysis: Analysis) -> None:
         self.question = question
         self.analysis = analysis
-        self.answers = question.current_answers().select_related("student").in_bulk()
-        self.arguments = list(live_arguments(question))
+        self.stored = sentences_of(analysis)
+        self.arguments = outline(question)
+        self._loaded: dict[int, Answer] = {}
+
+    @cached_property
+    def answer_ids(self) -> list[int]:
+        return list(self.question.current_answers().values_list("pk", flat=True))
+
+    @cached_property
+    def is_current(self) -> NDArray[np.bool_]:
+        """By sentence, whether its essay has not been superseded."""
+        return np.isin(self.stored.answer_ids, self.answer_ids)
+
+    @property
+    def answers(self) -> dict[int, Answer]:
+        return {answer.pk: answer for answer in self.load(self.answer_ids)}
+
+    def load(self, answer_ids: Sequence[int]) -> list[Answer]:
+        missing = set(answer_ids) - self._loaded.keys()
+        self._loaded |= self.question.answers.select_related("student").in_bulk(missing)
+        return [self._loaded[pk] for pk in answer_ids]
+
+    def passage(self, row: int) -> Passage:
+        stored = self.stored
+        return Passage(int(stored.answer_ids[row]), int(stored.starts[row]), int(stored.ends[row]))
+
+    def quotes(self, passages: Iterable[Passage]) -> list[Quote]:
+        passages = list(passages)
+        return list(map(Quote, self.load([one.answer_id for one in passages]), passages))
 
     def clusters(self) -> list[ClusterCard]:
         """Those that most students made first."""
-        members = defaultdict(list)
-        sentences = self.analysis.sentences.filter(cluster__isnull=False, answer__is_current=True)
-        rows = sentences.order_by("-typicality").values_list("cluster", "answer", "start", "end")
-        for cluster_id, answer_id, start, end in rows:
-            members[cluster_id].append(self._quote(Passage(answer_id, start, end)))
-        examples = defaultdict(set)
-        for example in Example.objects.filter(argument__in=self.arguments):
-            examples[example.argument_id].add(Passage.of(example))
-
-        cards = []
-        for cluster in self.analysis.clusters.filter(pk__in=members):
-            passages = {member.passage for member in members[cluster.pk]}
-            named = (
-                a for a in self.arguments if 2 * len(examples[a.pk] & passages) > len(passages)
-            )
-            cards.append(ClusterCard(cluster, members[cluster.pk], next(named, None)))
-        return sorted(cards, key=lambda card: -card.students)
+        return cluster_cards(self)
 
     def summaries(self) -> list[ArgumentSummary]:
-        essays = Counter(argument for made in self._made.values() for argument in made)
         return [
-            ArgumentSummary(argument, essays[argument], len(list(self._suggested(argument))))
-            for argument in self.arguments
+            ArgumentSummary(one, len(self._makers[one.pk]), len(self.suggestions[one]))
+            for one in self.arguments
+        ]
+
+    def evidence(self, argument: Argument) -> QuerySet[Evidence]:
+        """The latest decision first."""
+        return standing_evidence().filter(argument=argument).reverse()
+
+    def evidence_counts(self, argument: Argument) -> dict[tuple[bool | None, bool], int]:
+        """By whether the argument is present, and whether that was accepted unseen."""
+        kinds = self.evidence(argument).order_by().values_list("present", "is_accepted")
+        return {(present, unseen): n for present, unseen, n in kinds.annotate(Count("pk"))}
+
+    def matches(self, rows: Iterable[Evidence]) -> list[Match]:
+        arguments = {argument.pk: argument for argument in self.arguments}
+        rows = [row for row in rows if row.argument_id in arguments]
+        return [
+            Match(arguments[row.argument_id], quote, row.present, is_accepted=row.is_accepted)
+            for row, quote in zip(rows, self.quotes(map(Passage.of, rows)), strict=True)
         ]
 
     def decided(self, argument: Argument) -> list[Match]:
-        """The latest decision first."""
-        decisions = self._decisions[argument.pk]
+        return self.matches(self.evidence(argument))
+
+    def open_scores(self, argument: Argument) -> Scores:
+        """By sentence, how likely it is to make the argument; 0 where that is settled."""
+        return self._open_scores[argument.pk]
+
+    def candidates(self, argument: Argument, count: int, *, only_new: bool = False) -> list[Match]:
+        """Undecided sentences, the likeliest first.
+
+        An argument counts once, so `only_new` gives one for each essay that lacks it.
+        """
+        scores = self.open_scores(argument)
+        ranked = self._best_rows(argument, 0) if only_new else np.argsort(-scores, kind="stable")
+        rows = [row for row in ranked[:count] if scores[row] > 0]
+        quotes = self.quotes(map(self.passage, rows))
         return [
-            Match(argument, self._quote(passage), decisions[passage])
-            for passage in reversed(decisions)
+            Match(argument, quote, None, float(scores[row]))
+            for row, quote in zip(rows, quotes, strict=True)
         ]
 
-    def candidates(self, argument: Argument, count: int) -> list[Match]:
-        """Undecided sentences, the likeliest first."""
-        scores = self._scores[argument.pk]
-        undecided = [
-            passage
-            for passage, score in scores.items()
-            if 0 < score < 1 and passage.answer_id in self.answers
-        ]
-        undecided.sort(key=lambda passage: -scores[passage])
-        return [Match(argument, self._quote(one), None, scores[one]) for one in undecided[:count]]
+    @cached_property
+    def suggestions(self) -> dict[Argument, dict[int, int]]:
+        """By argument and essay that lacks it, the row of the sentence most likely to make it."""
+        best = {}
+        for argument in self.arguments:
+            rows = self._best_rows(argument, SUGGESTED)
+            essays = self.stored.answer_ids[rows].tolist()
+            best[argument] = dict(zip(essays, rows.tolist(), strict=True))
+        return best
 
-    def rows(self) -> list[EssayRow]:
-        marks = marks_by_answer(self.question)
-        suggested = {a: {one.answer_id for one in self._suggested(a)} for a in self.arguments}
-        return [
-            EssayRow(
-                answer,
-                self._made[pk],
-                [a for a in self.arguments if pk in suggested[a] and a not in self._made[pk]],
-                total_points(self.question, self._made[pk]),
-                marks.get(pk),
+    def rows(self, answer_ids: Sequence[int] | None = None) -> list[EssayRow]:
+        answer_ids = self.answer_ids if answer_ids is None else answer_ids
+        made, marks = confirmed_arguments(self.question, answer_ids), current_marks(answer_ids)
+        rows = []
+        for answer in self.load(answer_ids):
+            mark = marks.get(answer.pk)
+            adjustment = mark.adjustment if mark else ZERO
+            is_blank = answer.is_readable and not answer.text
+            rows.append(
+                EssayRow(
+                    answer,
+                    made[answer.pk],
+                    [one for one, essays in self.suggestions.items() if answer.pk in essays],
+                    max(adjustment, ZERO)
+                    if is_blank
+                    else total_points(self.question, made[answer.pk], adjustment),
+                    mark if mark and mark.points is not None else None,
+                )
             )
-            for pk, answer in self.answers.items()
-        ]
+        return rows
+
+    def matches_in(self, answer: Answer) -> list[Match]:
+        """The essay's decided passages, and each argument's open sentences, in the text's order."""
+        self._loaded[answer.pk] = answer
+        found = self.matches(standing_evidence().filter(answer=answer))
+        for row in self.stored.rows_of(answer.pk):
+            quote = Quote(answer, self.passage(row))
+            for argument in self.arguments:
+                if score := float(self.open_scores(argument)[row]):
+                    found.append(Match(argument, quote, None, score))
+        return sorted(found, key=lambda match: match.quote.passage)
 
     def sentences(self, answer: Answer) -> list[EssaySentence]:
         """Empty if the essay is blank or waits to be analysed."""
-        sentences, position = [], 0
-        for start, end in self.analysis.sentences.filter(answer=answer).values_list("start", "end"):
-            quote = self._quote(Passage(answer.pk, start, end))
-            matches = [self._match(argument, quote) for argument in self.arguments]
-            sentences.append(EssaySentence(answer.text[position:start], quote, matches))
-            position = end
+        matches, sentences, position = self.matches_in(answer), [], 0
+        for passage in map(self.passage, self.stored.rows_of(answer.pk)):
+            here = [match for match in matches if match.quote.passage.overlaps(passage)]
+            gap, position = answer.text[position : passage.start], passage.end
+            sentences.append(EssaySentence(gap, Quote(answer, passage), here))
         return sentences
 
-    def _match(self, argument: Argument, quote: Quote) -> Match:
-        decisions = self._decisions[argument.pk]
-        verdicts = [decisions[passage] for passage in decisions if passage.overlaps(quote.passage)]
-        present = any(verdicts) if verdicts else None
-        return Match(argument, quote, present, self._scores[argument.pk][quote.passage])
+    def made_by(self, answer_id: int) -> list[Argument]:
+        return [one for one in self.arguments if answer_id in self._makers[one.pk]]
 
-    def _suggested(self, argument: Argument) -> Iterator[Passage]:
+    def _best_rows(self, argument: Argument, above: float) -> Numbers:
+        """The best open sentence of each essay that lacks the argument, best first."""
+        scores, essays = self.open_scores(argument), self.stored.answer_ids
+        rows = np.flatnonzero(scores > above)
+        rows = rows[~np.isin(essays[rows], list(self._makers[argument.pk]))]
+        rows = rows[np.argsort(-scores[rows], kind="stable")]
+        return rows[np.sort(np.unique(essays[rows], return_index=True)[1])]
+
+    @cached_property
+    def _makers(self) -> defaultdict[int, set[int]]:
+        """By argument, the essays that are credited with it."""
+        makers: defaultdict[int, set[int]] = defaultdict(set)
+        confirmed = standing_evidence().filter(argument__in=self.arguments, present=True)
+        for argument_id, answer_id in confirmed.order_by().values_list("argument", "answer"):
+            makers[argument_id].add(answer_id)
+        return makers
+
+    @cached_property
+    def _open_scores(self) -> dict[int, Scores]:
         # The model scores a decided sentence exactly 0 or 1, and no other.
-        for passage, score in self._scores[argument.pk].items():
-            if 0.5 < score < 1 and passage.answer_id in self.answers:
-                yield passage
-
-    def _quote(self, passage: Passage) -> Quote:
-        return Quote(self.answers[passage.answer_id], passage)
-
-    @cached_property
-    def _scores(self) -> dict[int, dict[Passage, float]]:
-        return argument_scores(self.analysis, self.arguments)
-
-    @cached_property
-    def _made(self) -> defaultdict[int, list[Argument]]:
-        return confirmed_arguments(self.question)
-
-    @cached_property
-    def _decisions(self) -> defaultdict[int, dict[Passage, bool]]:
-        decisions: defaultdict[int, dict[Passage, bool]] = defaultdict(dict)
-        for evidence in standing_evidence().filter(argument__in=self.arguments):
-            decisions[evidence.argument_id][Passage.of(evidence)] = bool(evidence.present)
-        return decisions
+        scores = {
+            pk: np.where(self.is_current & (values < 1), values, 0)
+            for pk, values in sentence_scores(self.analysis, self.arguments).items()
+        }
+        accepted = standing_evidence().filter(argument__in=self.arguments, is_accepted=True)
+        for pk, *passage in accepted.order_by().values_list("argument", "answer", "start", "end"):
+            scores[pk][self.stored.rows_under(*passage)] = 0
+        return scores

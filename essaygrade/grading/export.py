@@ -39,7 +39,7 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
     items, remarks = items_of(assessment), defaultdict(list)
     comments = standing_comments().filter(answer__question__in=questions)
     for one in comments.select_related("answer").order_by("start", "pk"):
-        remarks[one.answer_id].append(f"{one.text}: “{one.answer.text[one.start : one.end]}”")
+        remarks[one.answer_id].append(f"“{one.answer.text[one.start : one.end]}” {one.text}")
     by_student: dict[Student, dict[int, Answer]] = defaultdict(dict)
     answers = Answer.objects.filter(question__in=questions, is_current=True)
     for answer in answers.select_related("student").defer("text"):

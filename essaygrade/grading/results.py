@@ -64,7 +64,8 @@ def results_of(assessment: Assessment) -> list[Result]:
 
     results: dict[int, Result] = {}
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
-    ordered = answers.order_by("student_id", "question_id")
+    # Prefetching the students themselves would pass SQLite's limit on a query's depth.
+    ordered = answers.select_related("student").order_by("student_id", "question_id")
     for answer in ordered.prefetch_related("question", "student__people"):
         result = results.setdefault(answer.student_id, Result(answer.student))
         result.out_of += answer.question.max_points

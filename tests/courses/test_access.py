@@ -5,12 +5,19 @@ from decimal import Decimal
 
 import pytest
 from django.apps import apps
+from django.db import transaction
+from django.db.models import CharField, Value
+from django.db.models.functions import Cast, Concat
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
+from essaygrade.answers.models import Document
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.arguments import create_argument
+from essaygrade.grading.audit import draw_next
+from essaygrade.grading.marks import mark_group
+from essaygrade.grading.rubric_items import create_item
 from lti.models import Source
 from tests.support import classes
 from tests.support.documents import as_png
@@ -35,7 +42,21 @@ FOR_INSTRUCTORS = (
     "release/preview",
     "release/send",
     "<int:delivery_id>",
+    "<int:course_id>/rename",
+    "<int:assessment_id>/rename",
+    "graders",
+    "graders/role",
+    "assign",
+    "assign/evenly",
+    "copy-rubric",
+    "copy-rubric/file",
+    "rubric.json",
+    "recluster",
+    "regroup",
+    "rubric/scoring",
+    "rubric/references",
 )
+OF_SHORT_ANSWERS = re.compile(r"/(groups|guided|rubric|consistency)/")
 SECRETS = ("Biology", "warmer", "Bananas", "trombone", "Fumes")
 
 
@@ -58,7 +79,11 @@ def ids(instructor, course, quiz, essay):
     Source.objects.create(assessment=assessment, course=course, requested_by=instructor)
     release = assessment.releases.create(previewed_by=instructor)
     delivery = release.deliveries.create(student=answer.student, sent_at=timezone.now())
+    mark_group(instructor, essay, [essay.answers.all()[1].pk], [], Decimal(1))
     return {
+        "draw_id": draw_next(instructor, assessment).pk,
+        "item_id": create_item(instructor, quiz, "Tilted", Decimal(1)).pk,
+        "other_argument_id": create_argument(instructor, essay, "Shops", Decimal(1)).pk,
         "delivery_id": delivery.pk,
         "course_id": course.pk,
         "assessment_id": essay.assessment_id,
@@ -72,13 +97,21 @@ def ids(instructor, course, quiz, essay):
     }
 
 
+def url_of(route, ids):
+    named = ids | {"question_id": ids["quiz_id"]} if OF_SHORT_ANSWERS.search(route) else ids
+    return "/" + re.sub(r"<int:(\w+)>", lambda found: str(named[found[1]]), route)
+
+
 def attempts(client, route, ids):
     """A GET, and a POST that any of the forms would accept."""
-    named = ids | {"question_id": ids["quiz_id"]} if "groups" in route else ids
-    url = "/" + re.sub(r"<int:(\w+)>", lambda found: str(named[found[1]]), route)
+    url = url_of(route, ids)
     form = {"action": "save", "points": "1", "name": route, "verdict": "confirm"}
     form |= {"answers": ids["short_answer_id"], "cluster": ids["cluster_id"]}
-    form |= {"passages": f"{ids['answer_id']}-0-5"}
+    form |= {"passages": f"{ids['answer_id']}-0-5", "ticked": f"{ids['answer_id']}-0-5"}
+    form |= {"text": "Bananas", "title": "Biology", "matching": "terms", "fineness": "1"}
+    form |= {"item": ids["item_id"], "target": ids["other_argument_id"]}
+    if "audit/" in route:
+        form |= {"draw": ids["draw_id"], "ticked": []}
     return [client.get(url, headers=HTMX), client.post(url, form, headers=HTMX)]
 
 
@@ -112,16 +145,45 @@ def test_only_an_administrator_opens_the_lms_connections(teacher, ids):
     assert_shut_out(teacher, FOR_ADMINISTRATORS, ids | {"platform_id": 1}, {403})
 
 
+def each_route_afresh():
+    """The routes, with whatever each one changed rolled back before the next."""
+    for route in ROUTES:
+        with transaction.atomic():
+            yield route
+            transaction.set_rollback(True)
+
+
 def test_the_attempts_do_work_for_the_instructor(teacher, ids):
-    for route in sorted(ROUTES, key=lambda route: (route.endswith("delete"), -len(route))):
-        if route.endswith("<int:question_id>/delete"):
-            ids["question_id"] = ids["quiz_id"]
-        # This course has no LMS, which those pages say once they have let the instructor in.
+    refused = {}
+    for route in each_route_afresh():
         responses = attempts(teacher, route, ids)
-        is_explained = any(
-            re.search(b"from an LMS|newer preview", one.content) for one in responses
-        )
-        assert is_explained or {200, 302} & {one.status_code for one in responses}, route
+        if not {200, 302} & {one.status_code for one in responses}:
+            refused[route] = " ".join(one.text for one in responses)
+    # These let the instructor in, and then say that the course has no LMS or what else is amiss.
+    explained = re.compile("from an LMS|newer preview|suggestions have changed")
+    assert {route: why for route, why in refused.items() if not explained.search(why)} == {}
+
+
+def test_no_grading_page_holds_a_students_name_until_names_are_shown(teacher, course, ids):
+    course.students.update(
+        name="Väinö Secret", key=Concat(Value("Secret"), Cast("pk", CharField()))
+    )
+    Document.objects.update(name="Secret.png")
+    grading = re.compile("questions/|audit")
+
+    def naming():
+        found = set()
+        for route in each_route_afresh():
+            for question in ("question_id", "quiz_id") if grading.search(route) else ():
+                url = url_of(route, ids | {"question_id": ids[question]})
+                replies = [teacher.get(url, follow=True), *attempts(teacher, route, ids)]
+                if any(b"Secret" in one.content + one.serialize_headers() for one in replies):
+                    found.add(route.partition("<int:question_id>/")[2])
+        return found
+
+    assert naming() == set()
+    teacher.post(f"/courses/{course.pk}/names", {"names": "show"})
+    assert naming() >= {"", "essays/", "essays/<int:answer_id>", "originals/<int:answer_id>"}
 
 
 def test_a_stranger_gets_nothing(client, ids):
@@ -146,7 +208,12 @@ def test_a_member_of_another_course_gets_nothing(ids):
     run_queued_jobs()
     quiz, essay = (assessment.questions.get() for assessment in own.assessments.all())
     mine = ids | {"course_id": own.pk, "question_id": essay.pk, "quiz_id": quiz.pk}
-    nested = [r for r in ROUTES if re.search(r"cluster_id|argument|answer_id|number>/mark", r)]
+    nested = [
+        r
+        for r in ROUTES
+        if "essays/mark" not in r
+        and re.search(r"cluster_id|argument|answer_id|/mark$|/move|/change", r)
+    ]
     assert_shut_out(client, nested, mine, {404, 405, 422})
     argument = create_argument(outsider, essay, "Mine", Decimal(1))
     decision = {"verdict": "confirm", "passages": f"{ids['answer_id']}-0-5"}

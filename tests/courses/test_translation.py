@@ -67,11 +67,10 @@ def test_the_proofreader_finds_faults():
 
 def test_every_route_of_a_course_is_translated(by_default, instructor, ids):
     reader = Proofreader(instructor, [*NAMES, *CLASSES])
-    # In the order that leaves something to delete, as the access test takes them.
-    for route in sorted(access.ROUTES, key=lambda route: (route.endswith("delete"), -len(route))):
-        if route.endswith("<int:question_id>/delete"):
-            ids["question_id"] = ids["quiz_id"]
+    for route in access.each_route_afresh():
         access.attempts(_AlsoWhole(reader), route, ids)
+        if "question_id" in route:
+            reader.get(access.url_of(route, ids | {"question_id": ids["quiz_id"]}), follow=True)
     assert reader.pages_read > len(access.ROUTES)
     reader.assert_no_faults()
 

@@ -8,57 +8,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading import arguments
 from essaygrade.grading.models import Argument, Evidence, Mark
 from ml.text.sentences import Span
-from tests.support.pages import HTMX, exported, html, question_url, run_queued_jobs, submit, text_of
-
-
-class Grader:
-    def __init__(self, client, question):
-        self.client, self.question = client, question
-
-    def open(self, name, *route, **query):
-        return html(self.client.get(question_url(name, self.question, *route), query))
-
-    def post(self, name, /, *route, **form):
-        return self.client.post(question_url(name, self.question, *route), form, headers=HTMX)
-
-    def cluster(self, word):
-        return next(
-            card for card in self.open("question").select(".cluster") if word in card.h2.text
-        )
-
-    def name(self, word, name, points):
-        response = submit(self.client, self.cluster(word).form, name=name, points=points)
-        assert response.status_code == 200, response.content
-        return Argument.objects.last().pk
-
-    def confirm_shown(self, argument):
-        form = self.open("argument", argument).select_one("#confirm-shown").parent
-        submit(self.client, form, verdict="confirm")
-
-    def decide(self, argument, student, verdict):
-        lines = self.open("argument", argument).select("section:not(#unlikely) > .line")
-        form = next(line for line in lines if line.select_one(".who").text == student)
-        return html(submit(self.client, form, verdict=verdict))
-
-    def answer(self, student):
-        return self.question.answers.get(student__key=student).pk
-
-    def totals(self):
-        rows = exported(self.client, self.question.assessment)
-        return {student: row["Total"] for student, row in rows.items() if row["Total"]}
-
-
-@pytest.fixture
-def grader(teacher, essay):
-    return Grader(teacher, essay)
-
-
-@pytest.fixture
-def rubric(grader):
-    air, shops = grader.name("exhaust", "Air", "3"), grader.name("customers", "Shops", "1,5")
-    grader.confirm_shown(air)
-    grader.confirm_shown(shops)
-    return air, shops
+from tests.support.pages import exported, html, question_url, run_queued_jobs, submit, text_of
 
 
 def test_a_cluster_shows_students_phrases_a_typical_sentence_and_members(grader):
@@ -100,7 +50,7 @@ def test_an_essay_shows_its_sentences_in_colour_and_its_mark(grader, rubric):
         (["confirmed", "colour-0"], "Exhaust"),
         (["confirmed", "colour-1"], "Shops w"),
     ]
-    assert "Ungraded From confirmed arguments 4.5 / 5" in text_of(page.select_one("#essay-total"))
+    assert text_of(page.select_one("#essay-total")) == "4.5 / 5 Ungraded From confirmed arguments"
 
 
 def test_marking_by_arguments_leaves_essays_without_any_ungraded(grader, rubric):
@@ -142,7 +92,7 @@ def test_history_tells_the_reader_from_whoever_changed_the_rubric(grader, rubric
     arguments.update_argument(colleague, air, "Air", Decimal(2))
     mark = Mark.objects.get(is_current=True)
     assert (mark.points, mark.marked_by, mark.action.actor) == (2, instructor, colleague)
-    assert mark.action.details["before"] == {"name": "Air", "points": "3.00"}
+    assert mark.action.edits.get().before == {"points": "3.00"}
 
 
 def test_a_stale_edit_does_not_bring_a_deleted_argument_back(grader, rubric, instructor):
@@ -154,9 +104,10 @@ def test_a_stale_edit_does_not_bring_a_deleted_argument_back(grader, rubric, ins
 
 def test_any_sentence_can_be_given_an_argument_which_counts_once(grader, rubric):
     answer = grader.answer("dee")
-    trombone = grader.open("essay", answer).select("#essay-text .passage")[1]
-    for form in html(grader.client.get(trombone["href"])).select(".check"):
-        page = html(submit(grader.client, form, verdict="confirm"))
+    page = grader.open("essay", answer)
+    trombone = page.select(".sentence")[1]["data-span"]
+    for form in page.select(".toggle"):
+        page = html(submit(grader.client, form, verdict="confirm", passages=trombone))
     assert [tag.text for tag in page.select("#essay-text .tag")] == ["Shops", "Air", "Shops"]
     assert "4.5 / 5" in text_of(page.select_one("#essay-total"))
 
@@ -172,7 +123,8 @@ def test_saving_goes_on_to_the_next_ungraded_essay(grader, rubric):
 def test_a_second_cluster_can_join_an_argument(grader):
     air = grader.name("exhaust", "Air", "3")
     submit(grader.client, grader.cluster("customers").select("form")[1], argument=air)
-    assert len(grader.open("argument", air).select("#suggested .line")) == 6
+    assert len(grader.open("argument", air).select("#suggested .line")) == 4
+    assert len(grader.open("argument", air, show="every").select("#suggested .line")) == 6
     assert grader.cluster("customers").select_one(".tag").text == "Air"
 
 
@@ -186,11 +138,11 @@ def test_decisions_outlive_a_new_splitter(grader, rubric, monkeypatch):
     run_queued_jobs()
     assert grader.totals() == before
     page = grader.open("essay", grader.answer("ada"))
-    assert len(page.select("#essay-text .passage")) == 1
+    assert len(page.select("#essay-text .sentence")) == 1
     assert [tag.text for tag in page.select("#essay-text .tag")] == ["Air", "Shops"]
     assert b"clustered again" in grader.post("name-cluster", **stale_form).content
 
-    submit(grader.client, page.select_one(".checks form"), verdict="reject")
+    submit(grader.client, page.select_one(".check .verdict"), verdict="reject")
     assert grader.totals()["ada"] == "1.5"
 
 

@@ -7,8 +7,9 @@ from django.urls import reverse
 from essaygrade.answers.models import Assessment
 from essaygrade.grading.arguments import Passage, create_argument, decide
 from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.results import results_of
 from tests.support.classes import as_csv, class_csv
-from tests.support.pages import exported, html, question_url
+from tests.support.pages import UploadPage, exported, html, question_url
 
 
 def sheet(client, assessment):
@@ -88,3 +89,8 @@ def test_text_stays_text_in_pages(teacher, instructor, load):
         page = html(teacher.get(url))
         assert not page.select("blink"), url
         assert "<blink>{{ 7|add:7 }}" in page.text, url
+
+
+def test_the_results_of_more_students_than_sqlite_can_list_in_one_condition(teacher, course):
+    assert UploadPage(teacher, course, class_csv("Why?", dict.fromkeys(range(1100), "So."))).store()
+    assert len(results_of(Assessment.objects.get())) == 1100

@@ -17,7 +17,7 @@ _CYRILLIC = "абцдефгхийклмнопярстувшжыз"
 _LETTERS = str.maketrans(string.ascii_letters, _CYRILLIC + _CYRILLIC.upper())
 _KEPT = re.compile(r"(%\(\w+\)[sd]|%[sd%]|\{\w*\}|<[^>]*>|&\w+;|\\.)")
 _PHRASE = re.compile(r"[A-Za-z]{2,}(?:[ '][A-Za-z]+)*")
-_ADDRESS_OR_DIGEST = re.compile(r"\w+://\S+|\b[\da-f]{10,}\b")
+_ADDRESS_OR_DIGEST = re.compile(r"\w+://\S+|\b[\da-f]{10,}\b|(?<=Студент )\w{4}")
 _SPOKEN = ("placeholder", "aria-label", "title", "alt", "data-confirm", "data-too-large")
 _NOT_PROSE = "script, style, code, kbd, .brand, [translate=no]"
 _NUMERIC = ("value", "min", "max", "step", "x", "y", "x1", "x2", "y1", "y2", "width", "height")

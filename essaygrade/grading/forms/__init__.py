@@ -6,6 +6,8 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points, parse_points
@@ -47,14 +49,16 @@ class IdsField(forms.RegexField):
 
 
 class QuestionForm(forms.Form):
-    kind = forms.ChoiceField(choices=Kind.choices)
-    text = TextField(label="Question", required=False, widget=forms.Textarea({"rows": 3}))
-    max_points = PointsField(label="Maximum points")
+    kind = forms.ChoiceField(label=_("Kind"), choices=Kind.choices)
+    text = TextField(label=_("Question"), required=False, widget=forms.Textarea({"rows": 3}))
+    max_points = PointsField(label=_("Maximum points"))
     references = TextField(
-        label="Reference answer",
+        label=_("Reference answer"),
         required=False,
         widget=forms.Textarea({"rows": 3}),
-        help_text=f"Optional. Put {REFERENCE_SEPARATOR} between alternatives.",
+        help_text=format_lazy(
+            _("Optional. Put {separator} between alternatives."), separator=REFERENCE_SEPARATOR
+        ),
     )
 
     def __init__(self, record: QuestionRecord, data: Any = None, prefix: str | None = None) -> None:
@@ -78,7 +82,7 @@ class QuestionForm(forms.Form):
     def clean_max_points(self) -> Decimal:
         max_points: Decimal = self.cleaned_data["max_points"]
         if max_points <= 0:
-            raise forms.ValidationError("The maximum must be above zero.")
+            raise forms.ValidationError(_("The maximum must be above zero."))
         return max_points
 
     def edited_record(self) -> QuestionRecord:
@@ -93,8 +97,8 @@ class QuestionForm(forms.Form):
 
 class MarkForm(forms.Form):
     action = forms.ChoiceField(choices=[(a, a) for a in ("save", "full", "zero", "clear")])
-    points = PointsField(required=False)
-    feedback = TextField(required=False)
+    points = PointsField(label=_("Points"), required=False)
+    feedback = TextField(label=_("Feedback"), required=False)
 
 
 class ShortAnswerMarkForm(MarkForm):
@@ -107,13 +111,13 @@ class ShortAnswerMarkForm(MarkForm):
 
 
 class ArgumentForm(forms.Form):
-    name = forms.CharField()
-    points = PointsField()
+    name = forms.CharField(label=_("Name"))
+    points = PointsField(label=_("Points"))
 
 
 class ClusterForm(forms.Form):
-    cluster = forms.IntegerField()
-    argument = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+    cluster = IdField(required=False)
+    argument = IdField(required=False)
 
 
 class PassagesForm(forms.Form):
@@ -146,5 +150,8 @@ def posted(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]
     form = form_class(request.POST)
     for field in form:
         if field.errors:
+            # A field without a label is the page's own, and no mistake of the grader's.
+            if field.field.label is None:
+                raise Refused(_("This page is out of date. Reload it."))
             raise Refused(f"{field.label}: {field.errors[0]}")
     return form.cleaned_data

@@ -2,19 +2,28 @@
 
 from django.urls import path
 
-from essaygrade.grading.views import arguments, essays
+from essaygrade.grading.views import arguments, board, essays, matrix
 
 question = [
-    path("clusters/<int:cluster_id>", arguments.cluster_members, name="cluster"),
-    path("arguments/", arguments.name_cluster, name="name-cluster"),
+    path("clusters/<int:cluster_id>", board.cluster_members, name="cluster"),
+    path("recluster", board.recluster, name="recluster"),
+    path("arguments/", board.name_cluster, name="name-cluster"),
     path("arguments/<int:argument_id>", arguments.argument, name="argument"),
     path("arguments/<int:argument_id>/decide", arguments.decide, name="decide"),
     path("arguments/<int:argument_id>/edit", arguments.edit, name="edit-argument"),
+    path("arguments/<int:argument_id>/merge", arguments.merge, name="merge-argument"),
+    path("arguments/<int:argument_id>/move", arguments.move, name="move-passages"),
     path("arguments/<int:argument_id>/delete", arguments.delete, name="delete-argument"),
-    path("essays/", essays.essay_list, name="essays"),
-    path("essays/mark", essays.mark_all, name="mark-essays"),
+    path("essays/", matrix.essay_list, name="essays"),
+    path("essays/mark", matrix.mark_all, name="mark-essays"),
+    path("essays/accept", matrix.accept, name="accept-suggestions"),
+    path("essays/next", essays.next_ungraded, name="next-essay"),
     path("essays/<int:answer_id>", essays.essay, name="essay"),
     path("essays/<int:answer_id>/arguments", essays.name_sentence, name="name-sentence"),
+    path("essays/<int:answer_id>/confirm", essays.confirm_all, name="confirm-in-essay"),
+    path("essays/<int:answer_id>/comment", essays.comment, name="comment"),
+    path("essays/<int:answer_id>/remarks", essays.remarks, name="remarks"),
     path("essays/<int:answer_id>/mark", essays.mark, name="mark-essay"),
     path("essays/<int:answer_id>/decide/<int:argument_id>", essays.decide, name="decide-in-essay"),
+    path("essays/<int:answer_id>/cell/<int:argument_id>", matrix.cell, name="cell"),
 ]

@@ -1,65 +1,41 @@
-"""Clusters, the arguments named from them, and reviewing an argument's sentences."""
+"""One argument: reviewing its passages, and changing it."""
 
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
+from essaygrade.analysis.api import encoding_failure
 from essaygrade.analysis.models import Analysis
-from essaygrade.answers.models import Question
 from essaygrade.answers.records import Kind
-from essaygrade.courses.access import for_graders
+from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading import arguments
-from essaygrade.grading.essay_marks import live_arguments
-from essaygrade.grading.essays import ClusterCard, Essays
-from essaygrade.grading.forms import ArgumentForm, ClusterForm, DecisionForm, posted
-from essaygrade.grading.models import Argument
-from essaygrade.grading.views.lookup import find_analysed, page_context
+from essaygrade.grading import arguments, restructuring
+from essaygrade.grading.essays import Essays
+from essaygrade.grading.forms import DecisionForm, posted
+from essaygrade.grading.forms.essays import MoveForm, TickedForm, posted_argument
+from essaygrade.grading.learning import awaits_encoding
+from essaygrade.grading.models import COLOURS, Argument, Stance
+from essaygrade.grading.quotes import SUGGESTED
+from essaygrade.grading.views.board import cluster_members as cluster_members
+from essaygrade.grading.views.board import find_argument as find_argument
+from essaygrade.grading.views.board import name_cluster as name_cluster
+from essaygrade.grading.views.board import render_clusters as render_clusters
+from essaygrade.grading.views.board import to_argument
+from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
 
-_CANDIDATES_SHOWN = 12
-
-
-def render_clusters(
-    request: HttpRequest, question: Question, analysis: Analysis, context: dict[str, Any]
-) -> HttpResponse:
-    essays = Essays(question, analysis)
-    context |= {"cards": essays.clusters(), "summaries": essays.summaries()}
-    return render(request, "grading/clusters.html", context)
-
-
-@for_graders
-@require_GET
-def cluster_members(
-    request: HttpRequest, member: Membership, question_id: int, cluster_id: int
-) -> HttpResponse:
-    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    card = _find_cluster(question, analysis, cluster_id)
-    context = {"course": member.course, "question": question, "card": card}
-    return render(request, "grading/_cluster_members.html", context)
-
-
-@for_graders
-@require_POST
-def name_cluster(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    """Make a cluster a new argument, or add it to one."""
-    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    choice = posted(request, ClusterForm)
-    examples = [one.passage for one in _find_cluster(question, analysis, choice["cluster"]).members]
-    if choice["argument"]:
-        argument = find_argument(question, choice["argument"])
-        arguments.add_examples(member.user, argument, examples)
-    else:
-        form = posted(request, ArgumentForm)
-        argument = arguments.create_argument(
-            member.user, question, form["name"], form["points"], examples
-        )
-    return _to_argument(member, argument, f"?from={choice['cluster']}")
+_CANDIDATES_SHOWN = 10
+_LATEST_SHOWN = 4
+_DECIDED_PER_PAGE = 30
+# By whether the argument is present, and whether that was accepted unseen.
+_DECIDED = {"accepted": (True, True), "confirmed": (True, False), "rejected": (False, False)}
 
 
 @for_graders
@@ -68,7 +44,11 @@ def argument(
     request: HttpRequest, member: Membership, question_id: int, argument_id: int
 ) -> HttpResponse:
     question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    context = _review(member, analysis, find_argument(question, argument_id))
+    found = find_argument(question, argument_id)
+    context = _review(member, analysis, found, request.GET)
+    if is_htmx(request):
+        return render(request, "grading/_review_update.html", context)
+    context |= {"stances": Stance.choices, "colours": _colour_names()}
     return render(request, "grading/argument.html", context)
 
 
@@ -78,10 +58,11 @@ def decide(
     request: HttpRequest, member: Membership, question_id: int, argument_id: int
 ) -> HttpResponse:
     question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    argument = find_argument(question, argument_id)
-    form = posted(request, DecisionForm)
-    arguments.decide(member.user, argument, form["passages"], form["verdict"])
-    return render(request, "grading/_review_update.html", _review(member, analysis, argument))
+    argument, form = find_argument(question, argument_id), posted(request, DecisionForm)
+    with guarded(request, question):
+        arguments.decide(member.user, argument, form["passages"], form["verdict"])
+    context = _review(member, analysis, argument, request.POST)
+    return render(request, "grading/_review_update.html", context)
 
 
 @for_graders
@@ -89,11 +70,12 @@ def decide(
 def edit(
     request: HttpRequest, member: Membership, question_id: int, argument_id: int
 ) -> HttpResponse:
-    argument = find_argument(find_analysed(member, question_id, Kind.ESSAY)[0], argument_id)
-    form = posted(request, ArgumentForm)
-    arguments.update_argument(member.user, argument, form["name"], form["points"])
-    messages.success(request, "Saved. The marks that count this argument are up to date.")
-    return _to_argument(member, argument)
+    question = find_analysed(member, question_id, Kind.ESSAY)[0]
+    argument = find_argument(question, argument_id)
+    with guarded(request, question):
+        arguments.update_argument(member.user, argument, **posted_argument(request))
+    messages.success(request, _("Saved. The marks that count this argument are up to date."))
+    return to_argument(member, argument)
 
 
 @for_graders
@@ -101,38 +83,94 @@ def edit(
 def delete(
     request: HttpRequest, member: Membership, question_id: int, argument_id: int
 ) -> HttpResponse:
-    argument = find_argument(find_analysed(member, question_id, Kind.ESSAY)[0], argument_id)
-    arguments.delete_argument(member.user, argument)
-    messages.success(request, f"Deleted the argument “{argument.name}”.")
-    return redirect("question", member.course_id, question_id)
+    question = find_analysed(member, question_id, Kind.ESSAY)[0]
+    argument = find_argument(question, argument_id)
+    with guarded(request, question):
+        arguments.delete_argument(member.user, argument)
+    messages.success(request, _("Deleted the argument “%(name)s”.") % {"name": argument.name})
+    board = reverse("question", args=[member.course_id, question_id])
+    return HttpResponseClientRedirect(board) if is_htmx(request) else redirect(board)
 
 
-def find_argument(question: Question, argument_id: int) -> Argument:
-    return get_object_or_404(live_arguments(question), pk=argument_id)
+@for_graders
+@require_POST
+def merge(
+    request: HttpRequest, member: Membership, question_id: int, argument_id: int
+) -> HttpResponse:
+    question = find_analysed(member, question_id, Kind.ESSAY)[0]
+    source, target_id = find_argument(question, argument_id), posted(request, MoveForm)["target"]
+    if not target_id:
+        raise Refused(_("Choose the argument to merge it into."))
+    target = find_argument(question, target_id)
+    with guarded(request, question):
+        restructuring.merge_arguments(member.user, source, target)
+    names = {"source": source.name, "target": target.name}
+    messages.success(request, _("Merged “%(source)s” into “%(target)s”.") % names)
+    return to_argument(member, target)
 
 
-def _find_cluster(question: Question, analysis: Analysis, cluster_id: int) -> ClusterCard:
-    for card in Essays(question, analysis).clusters():
-        if card.cluster.pk == cluster_id:
-            return card
-    raise Refused("The essays have been clustered again since this page was loaded. Reload it.")
+@for_graders
+@require_POST
+def move(
+    request: HttpRequest, member: Membership, question_id: int, argument_id: int
+) -> HttpResponse:
+    """Move the ticked passages to another argument, or split them off as a new one."""
+    question = find_analysed(member, question_id, Kind.ESSAY)[0]
+    source, form = find_argument(question, argument_id), posted(request, MoveForm)
+    if "ticked" not in request.POST:
+        raise Refused(_("Tick the passages to move."))
+    passages = posted(request, TickedForm)["passages"]
+    with guarded(request, question):
+        if form["target"]:
+            target = find_argument(question, form["target"])
+            restructuring.move_passages(member.user, source, target, passages)
+        else:
+            target = restructuring.split_argument(member.user, source, form["name"], passages)
+    messages.success(
+        request, _("Moved to “%(name)s”, and confirmed there.") % {"name": target.name}
+    )
+    return HttpResponseClientRefresh() if form["target"] else to_argument(member, target)
 
 
-def _review(member: Membership, analysis: Analysis, argument: Argument) -> dict[str, Any]:
+def _review(
+    member: Membership, analysis: Analysis, argument: Argument, view: QueryDict
+) -> dict[str, Any]:
+    """`view` says what to show: the candidates, or all decisions of one kind."""
+    context = page_context(member, argument.question)
     essays = Essays(argument.question, analysis)
-    candidates, decided = essays.candidates(argument, _CANDIDATES_SHOWN), essays.decided(argument)
-    summaries = essays.summaries()
-    return page_context(member, argument.question) | {
-        "argument": argument,
-        "summaries": summaries,
-        "summary": next(one for one in summaries if one.argument == argument),
+    show = view.get("show", "") if view.get("show") in (*_DECIDED, "every") else ""
+    summaries, counts = essays.summaries(), essays.evidence_counts(argument)
+    summary = next((one for one in summaries if one.argument == argument), None)
+    if summary is None:
+        raise Refused(_("“%(name)s” has been deleted.") % {"name": argument.name})
+    context |= {"argument": argument, "summaries": summaries, "summary": summary, "show": show}
+
+    lists = []
+    for state, (present, is_accepted) in _DECIDED.items():
+        count = counts.get((present, is_accepted), 0)
+        rows = essays.evidence(argument).filter(present=present, is_accepted=is_accepted)
+        if state == show:
+            page = context["page"] = Paginator(rows, _DECIDED_PER_PAGE).get_page(view.get("page"))
+            lists.append((state, count, essays.matches(page)))
+        elif count and show not in _DECIDED:
+            lists.append((state, count, essays.matches(rows[:_LATEST_SHOWN])))
+    if show in _DECIDED:
+        return context | {"lists": lists}
+
+    candidates = essays.candidates(argument, _CANDIDATES_SHOWN, only_new=not show)
+    is_waiting = awaits_encoding(analysis, [argument])
+    return context | {
+        "lists": lists,
+        "is_reviewing": True,
+        "every": int((essays.open_scores(argument) > SUGGESTED).sum()),
         "suggested": [match for match in candidates if match.state == "suggested"],
         "unlikely": [match for match in candidates if match.state == "unlikely"],
-        "confirmed": [match for match in decided if match.present],
-        "rejected": [match for match in decided if not match.present],
+        "is_encoding": is_waiting,
+        "encoding_failure": encoding_failure(analysis) if is_waiting else "",
     }
 
 
-def _to_argument(member: Membership, argument: Argument, query: str = "") -> HttpResponse:
-    route = [member.course_id, argument.question_id, argument.pk]
-    return HttpResponseClientRedirect(reverse("argument", args=route) + query)
+def _colour_names() -> list[tuple[int, str]]:
+    names = [_("Blue"), _("Orange"), _("Green"), _("Purple"), _("Pink")]
+    names += [_("Teal"), _("Yellow"), _("Red"), _("Indigo"), _("Brown")]
+    return list(zip(range(COLOURS), names, strict=True))

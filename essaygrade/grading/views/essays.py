@@ -1,46 +1,40 @@
-"""The list of essays, and reading and marking one."""
+"""Reading and marking one essay."""
 
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.analysis.models import Analysis
-from essaygrade.answers.models import Question
+from essaygrade.answers.models import Answer, Question
 from essaygrade.answers.records import Kind
 from essaygrade.courses.access import for_graders, is_htmx
+from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading import arguments, essay_marks
+from essaygrade.grading import arguments, comments, essay_marks
+from essaygrade.grading.anonymity import author_label
+from essaygrade.grading.claims import claim_first, held_by_colleague
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.filters import counted, points
-from essaygrade.grading.forms import ArgumentForm, DecisionForm, MarkForm, PassagesForm, posted
-from essaygrade.grading.marks import mark_answers, marks_by_answer
-from essaygrade.grading.views.arguments import find_argument
-from essaygrade.grading.views.lookup import find_analysed, page_context
+from essaygrade.grading.filters import points
+from essaygrade.grading.forms import DecisionForm, MarkForm, PassagesForm, posted
+from essaygrade.grading.forms.essays import CommentForm, RemarksForm, posted_argument
+from essaygrade.grading.marks import current_marks, mark_answers
+from essaygrade.grading.models import Argument
+from essaygrade.grading.passages import Passage
+from essaygrade.grading.reading import Reading
+from essaygrade.grading.totals import argument_sum
+from essaygrade.grading.views.board import find_argument
+from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
+from essaygrade.grading.views.matrix import essay_list as essay_list
+from essaygrade.grading.views.matrix import mark_all as mark_all
 
-
-@for_graders
-@require_GET
-def essay_list(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    rows = Essays(question, analysis).rows()
-    ready = [row for row in rows if row.can_be_marked_unread]
-    context = {"rows": rows, "ready": ready, "in_doubt": sum(bool(r.suggested) for r in ready)}
-    return render(request, "grading/essays.html", page_context(member, question) | context)
-
-
-@for_graders
-@require_POST
-def mark_all(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    question, _ = find_analysed(member, question_id, Kind.ESSAY)
-    count = essay_marks.mark_by_arguments(member.user, question)
-    messages.success(request, f"Marked {counted(count, 'essay')} by confirmed arguments.")
-    return redirect("essays", member.course_id, question_id)
+_COMMENTS_OFFERED = 30
 
 
 @for_graders
@@ -48,10 +42,30 @@ def mark_all(request: HttpRequest, member: Membership, question_id: int) -> Http
 def essay(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int
 ) -> HttpResponse:
-    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    context = _reader(member, question, analysis, answer_id, request.GET.get("sentence", ""))
-    template = "grading/_essay_update.html" if is_htmx(request) else "grading/essay.html"
-    return render(request, template, context)
+    analysis, answer = _find(member, question_id, answer_id)
+    if is_htmx(request):
+        return _update(request, member, analysis, answer)
+    context = _reader(member, analysis, answer)
+    order = context["essays"].answer_ids
+    place = order.index(answer_id)
+    used = comments.standing_comments().filter(answer__question=question_id).values_list("text")
+    commonest = used.annotate(uses=Count("pk")).order_by("-uses", "text")[:_COMMENTS_OFFERED]
+    context |= {
+        "documents": list(answer.documents.all()),
+        "number": place + 1,
+        "previous": order[place - 1] if place else None,
+        "next": order[place + 1] if place + 1 < len(order) else None,
+        "colleague": held_by_colleague(member.user, answer_id),
+        "used_comments": [text for text, _uses in commonest],
+    }
+    return render(request, "grading/essay.html", context)
+
+
+@for_graders
+@require_GET
+def next_ungraded(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question = find_analysed(member, question_id, Kind.ESSAY)[0]
+    return redirect(_next_ungraded(request, member, question, request.GET.get("after", "")))
 
 
 @for_graders
@@ -59,13 +73,28 @@ def essay(
 def decide(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int, argument_id: int
 ) -> HttpResponse:
-    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    get_object_or_404(question.current_answers(), pk=answer_id)
-    argument = find_argument(question, argument_id)
-    form = posted(request, DecisionForm)
-    arguments.decide(member.user, argument, form["passages"], form["verdict"])
-    context = _reader(member, question, analysis, answer_id, request.POST.get("sentence", ""))
-    return render(request, "grading/_essay_update.html", context)
+    analysis, answer = _find(member, question_id, answer_id)
+    argument, form = find_argument(answer.question, argument_id), posted(request, DecisionForm)
+    with guarded(request, answer.question):
+        arguments.decide(member.user, argument, form["passages"], form["verdict"])
+    return _update(request, member, analysis, answer)
+
+
+@for_graders
+@require_POST
+def confirm_all(
+    request: HttpRequest, member: Membership, question_id: int, answer_id: int
+) -> HttpResponse:
+    """Confirm the suggestions that the page showed, each posted under its argument."""
+    analysis, answer = _find(member, question_id, answer_id)
+    shown: dict[Argument, list[Passage]] = {}
+    for argument in essay_marks.live_arguments(answer.question):
+        form = PassagesForm(request.POST, prefix=str(argument.pk))
+        if form.is_valid():
+            shown[argument] = form.cleaned_data["passages"]
+    with guarded(request, answer.question):
+        arguments.decide_many(member.user, answer.question, shown, True)
+    return _update(request, member, analysis, answer)
 
 
 @for_graders
@@ -73,18 +102,42 @@ def decide(
 def name_sentence(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int
 ) -> HttpResponse:
-    """Make a new argument of a sentence, for a point that no cluster holds."""
-    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    get_object_or_404(question.current_answers(), pk=answer_id)
-    form, passages = posted(request, ArgumentForm), posted(request, PassagesForm)["passages"]
-    with transaction.atomic():
-        argument = arguments.create_argument(
-            member.user, question, form["name"], form["points"], passages
+    """Make a new argument of a passage, for a point that no cluster holds."""
+    analysis, answer = _find(member, question_id, answer_id)
+    fields, passages = posted_argument(request), _selected(request)
+    with guarded(request, answer.question):
+        arguments.create_argument(
+            member.user, answer.question, examples=passages, confirmed=passages, **fields
         )
-        arguments.decide(member.user, argument, passages, True)
-    return render(
-        request, "grading/_essay_update.html", _reader(member, question, analysis, answer_id, "")
-    )
+    return _update(request, member, analysis, answer)
+
+
+@for_graders
+@require_POST
+def comment(
+    request: HttpRequest, member: Membership, question_id: int, answer_id: int
+) -> HttpResponse:
+    analysis, answer = _find(member, question_id, answer_id)
+    form = posted(request, CommentForm)
+    with guarded(request, answer.question):
+        if form["comment"]:
+            text = "" if form["delete"] else form["text"]
+            comments.change_comment(member.user, answer.question, form["comment"], text)
+        else:
+            comments.add_comment(member.user, answer.question, _selected(request)[0], form["text"])
+    return _update(request, member, analysis, answer)
+
+
+@for_graders
+@require_POST
+def remarks(
+    request: HttpRequest, member: Membership, question_id: int, answer_id: int
+) -> HttpResponse:
+    analysis, answer = _find(member, question_id, answer_id)
+    with guarded(request, answer.question):
+        form = posted(request, RemarksForm)
+        essay_marks.save_remarks(member.user, answer.question, answer_id, **form)
+    return render(request, "grading/_total_update.html", _reader(member, analysis, answer))
 
 
 @for_graders
@@ -92,42 +145,73 @@ def name_sentence(
 def mark(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int
 ) -> HttpResponse:
-    """Save the mark and go on to the next unmarked essay, or clear it and stay."""
-    question, _ = find_analysed(member, question_id, Kind.ESSAY)
+    """Save the mark and go on to the next ungraded essay, or clear it and stay."""
+    question = find_analysed(member, question_id, Kind.ESSAY)[0]
     answer = get_object_or_404(question.answers, pk=answer_id)
-    form = posted(request, MarkForm)
-    route = [member.course_id, question_id]
+    form = posted(request, MarkForm) | posted(request, RemarksForm)
     if form["action"] == "clear":
-        mark_answers(member.user, question, [answer_id], None)
-        return HttpResponseClientRedirect(reverse("essay", args=[*route, answer_id]))
-    saved = essay_marks.mark_essay(
-        member.user, question, answer_id, form["points"], form["feedback"]
-    )
+        with guarded(request, question):
+            mark_answers(member.user, question, [answer_id], None, form["feedback"])
+        route = [member.course_id, question_id, answer_id]
+        return HttpResponseClientRedirect(reverse("essay", args=route))
+    with guarded(request, question):
+        saved = essay_marks.mark_essay(
+            member.user,
+            question,
+            answer_id,
+            form["points"],
+            form["feedback"],
+            adjustment=form["adjustment"],
+            may_earn_nothing="may_earn_nothing" in request.POST,
+        )
+    facts = {"points": points(saved.points), "student": author_label(request, answer)}
+    messages.success(request, _("Saved the mark: %(points)s for %(student)s.") % facts)
+    return HttpResponseClientRedirect(_next_ungraded(request, member, question, str(answer_id)))
 
+
+def _find(member: Membership, question_id: int, answer_id: int) -> tuple[Analysis, Answer]:
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    answers = question.current_answers().select_related("student")
+    return analysis, get_object_or_404(answers, pk=answer_id)
+
+
+def _selected(request: HttpRequest) -> list[Passage]:
+    if not request.POST.get("passages"):
+        raise Refused(_("Select a sentence or a passage first."))
+    passages: list[Passage] = posted(request, PassagesForm)["passages"]
+    return passages
+
+
+def _next_ungraded(request: HttpRequest, member: Membership, question: Question, after: str) -> str:
+    """The address of the next one that no colleague is reading, or else of the matrix."""
     order = list(question.current_answers().values_list("pk", flat=True))
-    place, marked = order.index(answer_id), marks_by_answer(question)
-    messages.success(request, f"Saved the mark: {points(saved.points)} for {answer.student}.")
-    for following in order[place:] + order[:place]:
-        if following not in marked:
-            return HttpResponseClientRedirect(reverse("essay", args=[*route, following]))
-    return HttpResponseClientRedirect(reverse("essays", args=route))
+    place = next((place + 1 for place, pk in enumerate(order) if str(pk) == after), 0)
+    claimed = claim_first(member.user, question, ([pk] for pk in order[place:] + order[:place]))
+    if claimed:
+        return reverse("essay", args=[member.course_id, question.pk, *claimed])
+    messages.info(request, _("Every essay is marked, or is being read by a colleague."))
+    return reverse("essays", args=[member.course_id, question.pk])
 
 
-def _reader(
-    member: Membership, question: Question, analysis: Analysis, answer_id: int, chosen: str
-) -> dict[str, Any]:
-    answer = get_object_or_404(question.current_answers(), pk=answer_id)
-    essays = Essays(question, analysis)
-    rows, sentences = essays.rows(), essays.sentences(answer)
-    place = next(place for place, row in enumerate(rows) if row.answer == answer)
-    labels = [match for sentence in sentences for match in sentence.labels]
-    return page_context(member, question) | {
-        "row": rows[place],
-        "documents": list(answer.documents.all()),
-        "number": place + 1,
-        "previous": rows[place - 1] if place else None,
-        "next": rows[place + 1] if place + 1 < len(rows) else None,
-        "sentences": sentences,
-        "selected": next((one for one in sentences if str(one.quote.passage) == chosen), None),
-        "checklist": [(a, [m for m in labels if m.argument == a]) for a in essays.arguments],
+def _update(
+    request: HttpRequest, member: Membership, analysis: Analysis, answer: Answer
+) -> HttpResponse:
+    return render(request, "grading/_essay_update.html", _reader(member, analysis, answer))
+
+
+def _reader(member: Membership, analysis: Analysis, answer: Answer) -> dict[str, Any]:
+    context = page_context(member, answer.question)
+    essays = Essays(answer.question, analysis)
+    reading = Reading(essays, answer)
+    row, checklist = essays.rows([answer.pk])[0], reading.checklist()
+    return context | {
+        "essays": essays,
+        "answer": answer,
+        "row": row,
+        "remarks": current_marks([answer.pk]).get(answer.pk),
+        "argument_sum": argument_sum(row.arguments),
+        "reading": reading,
+        "checklist": checklist,
+        "missing": sum(check.state == "missing" for check in checklist),
+        "open_checks": [check for check in checklist if check.state == "suggested"],
     }

@@ -34,8 +34,8 @@ function press(key) {
   const controls = visible(`[data-key="${CSS.escape(key)}"]:not(:disabled)`);
   const within = (scope) => controls.find((control) => control.closest("[data-item]") === scope);
   const control = within(item) ?? within(null);
-  if (control?.matches(TYPED_IN)) control.focus();
-  else control?.click();
+  if (control?.matches(`summary, ${TYPED_IN}`)) control.focus();
+  if (!control?.matches(TYPED_IN)) control?.click();
   return Boolean(control);
 }
 
@@ -80,6 +80,7 @@ document.getElementById("show-shortcuts").addEventListener("click", () => {
     const does = control.dataset.does ?? control.ariaLabel ?? control.textContent;
     if (!rows.has(control.dataset.key)) rows.set(control.dataset.key, does);
   }
+  for (const told of document.querySelectorAll("[data-shortcut]")) rows.set(told.dataset.shortcut, told.textContent);
   rows.set("Esc", list.dataset.escape).set("Ctrl+Enter", list.dataset.submit);
   const made = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   const rank = ([key]) => (key.length > 1 ? 3 : /\d/.test(key) ? 0 : /[a-z]/.test(key) ? 1 : 2);

@@ -9,6 +9,8 @@ function showFailure(text, canRetry = false) {
   failure.querySelector("span").textContent = text;
   failure.querySelector("#retry").hidden = !canRetry;
   failure.hidden = false;
+  // A dialog covers the rest of the page.
+  for (const place of document.querySelectorAll("dialog[open] [data-failure]")) place.textContent = text;
   for (const stale of document.querySelectorAll("main > .notice.success")) stale.remove();
 }
 

@@ -54,3 +54,8 @@ document.addEventListener("change", (event) => {
   if (!ticks) return;
   for (const box of document.getElementsByName(ticks)) box.checked = event.target.checked;
 });
+
+// An LMS closes its registration window on this message.
+document.getElementById("finish")?.addEventListener("click", () => {
+  (window.opener || window.parent).postMessage({ subject: "org.imsglobal.lti.close" }, "*");
+});

@@ -1,0 +1,65 @@
+"""What the essay pages post."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from essaygrade.answers.models import Fineness, Matching
+from essaygrade.grading.forms import (
+    ArgumentForm,
+    IdField,
+    PassagesForm,
+    PointsField,
+    TextField,
+    posted,
+)
+from essaygrade.grading.models import Stance
+
+
+class ArgumentDetailsForm(ArgumentForm):
+    description = TextField(label=_("Description"), required=False)
+    comment = TextField(label=_("Comment"), required=False)
+    stance = forms.ChoiceField(label=_("Kind"), choices=Stance.choices, required=False)
+    colour = forms.IntegerField(label=_("Colour"), required=False)
+    parent_id = IdField(label=_("Nested in"), required=False)
+    counts_at_most = forms.IntegerField(
+        label=_("Nested arguments that count"), required=False, min_value=1, max_value=1000
+    )
+
+
+def posted_argument(request: HttpRequest) -> dict[str, Any]:
+    """Only the details that the page has a field for, so that the others stay as they are."""
+    form = posted(request, ArgumentDetailsForm)
+    return {name: value for name, value in form.items() if name in request.POST}
+
+
+class RemarksForm(forms.Form):
+    feedback = TextField(label=_("Overall comment"), required=False)
+    adjustment = PointsField(label=_("Adjustment"), required=False)
+
+    def clean_adjustment(self) -> Decimal:
+        return self.cleaned_data["adjustment"] or Decimal(0)
+
+
+class CommentForm(forms.Form):
+    text = TextField(label=_("Comment"), required=False)
+    comment = IdField(required=False)
+    delete = forms.BooleanField(required=False)
+
+
+class MoveForm(forms.Form):
+    target = IdField(required=False)
+    name = forms.CharField(label=_("Name"), required=False)
+
+
+class TickedForm(PassagesForm):
+    def __init__(self, data: Any) -> None:
+        super().__init__({"passages": " ".join(data.getlist("ticked"))})
+
+
+class ClusteringForm(forms.Form):
+    matching = forms.ChoiceField(label=_("Matching"), choices=Matching.choices)
+    fineness = forms.TypedChoiceField(label=_("Clusters"), choices=Fineness.choices, coerce=int)

@@ -1,0 +1,57 @@
+"""The essay-by-argument matrix, and what marking the class unread would do."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from essaygrade.grading.essays import EssayRow, Essays
+from essaygrade.grading.marks import INDIVIDUAL, standing_marks, unreadable_ids
+from essaygrade.grading.models import Argument
+from essaygrade.grading.totals import can_go_unread, counted_arguments, standing_evidence
+
+
+@dataclass(frozen=True)
+class MatrixRow:
+    essay: EssayRow
+    cells: list[tuple[Argument, str]]
+    """Each is confirmed, accepted, surplus (made, but beyond an "any N"), suggested or absent."""
+
+
+class Standing:
+    """Where each essay of the class stands, without loading any."""
+
+    def __init__(self, essays: Essays) -> None:
+        self._essays = essays
+        marks = standing_marks().filter(answer__question=essays.question).order_by()
+        how = dict(marks.values_list("answer", "how"))
+        self.ungraded = [pk for pk in essays.answer_ids if pk not in how]
+        self.unread = [pk for pk in essays.answer_ids if pk in how and how[pk] not in INDIVIDUAL]
+        self._unreadable = unreadable_ids(essays.question)
+
+    def ready(self) -> list[int]:
+        """The ungraded essays that their confirmed arguments give points to."""
+        waiting = (pk for pk in self.ungraded if pk not in self._unreadable)
+        return [pk for pk in waiting if can_go_unread(self._essays.made_by(pk))]
+
+    def with_suggestions(self) -> list[int]:
+        """The essays that nobody has read, and that accepting suggestions would mark anew."""
+        found = []
+        for pk in {*self.ungraded, *self.unread} - self._unreadable:
+            suggested = [one for one, essays in self._essays.suggestions.items() if pk in essays]
+            if suggested and can_go_unread([*self._essays.made_by(pk), *suggested]):
+                found.append(pk)
+        return found
+
+
+def matrix_rows(essays: Essays, answer_ids: Sequence[int]) -> list[MatrixRow]:
+    seen = standing_evidence().filter(answer__in=answer_ids, present=True, is_accepted=False)
+    confirmed = set(seen.values_list("answer", "argument"))
+    rows = []
+    for row in essays.rows(answer_ids):
+        states = {one.pk: "suggested" for one in row.suggested}
+        states |= {one.pk: "surplus" for one in row.arguments}
+        for one in counted_arguments(row.arguments):
+            states[one.pk] = "confirmed" if (row.answer.pk, one.pk) in confirmed else "accepted"
+        rows.append(
+            MatrixRow(row, [(one, states.get(one.pk, "absent")) for one in essays.arguments])
+        )
+    return rows

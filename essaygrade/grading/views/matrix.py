@@ -1,0 +1,125 @@
+"""The essay-by-argument matrix, its cells' evidence, and marking essays unread."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from essaygrade.answers.records import Kind
+from essaygrade.courses.access import for_graders, is_htmx
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Membership
+from essaygrade.grading import arguments, essay_marks
+from essaygrade.grading.actions import decision_revision
+from essaygrade.grading.essays import Essays
+from essaygrade.grading.forms import DecisionForm, posted
+from essaygrade.grading.matrix import Standing, matrix_rows
+from essaygrade.grading.views.board import find_argument
+from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
+
+_ROWS_PER_PAGE = 40
+_NEAREST_SHOWN = 2
+
+
+@for_graders
+@require_GET
+def essay_list(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    context = page_context(member, question)
+    essays = Essays(question, analysis)
+    standing, show = Standing(essays), request.GET.get("show", "")
+    listed = {"ungraded": standing.ungraded, "unread": standing.unread}.get(show, essays.answer_ids)
+    page = Paginator(listed, _ROWS_PER_PAGE, orphans=10).get_page(request.GET.get("page"))
+    context |= _offers(essays, standing) | {
+        "show": show,
+        "page": page,
+        "summaries": essays.summaries(),
+        "rows": matrix_rows(essays, list(page)),
+    }
+    return render(request, "grading/essays.html", context)
+
+
+@for_graders
+@require_http_methods(["GET", "POST"])
+def cell(
+    request: HttpRequest, member: Membership, question_id: int, answer_id: int, argument_id: int
+) -> HttpResponse:
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    answer = get_object_or_404(question.current_answers().select_related("student"), pk=answer_id)
+    argument = find_argument(question, argument_id)
+    if request.method == "POST":
+        form = posted(request, DecisionForm)
+        with guarded(request, question):
+            arguments.decide(member.user, argument, form["passages"], form["verdict"])
+    context = page_context(member, question)
+    essays = Essays(question, analysis)
+    matches = [match for match in essays.matches_in(answer) if match.argument == argument]
+    found = [match for match in matches if match.state != "unlikely"]
+    unlikely = sorted((one for one in matches if one not in found), key=lambda one: -one.score)
+    is_found = any(match.present is not False for match in found)
+    context |= {"answer": answer, "argument": argument, "found": found}
+    context["nearest"] = [] if is_found else unlikely[:_NEAREST_SHOWN]
+    if request.method == "POST":
+        context |= _offers(essays, Standing(essays)) | {"row": matrix_rows(essays, [answer_id])[0]}
+    return render(request, "grading/_cell.html", context)
+
+
+@for_graders
+@require_POST
+def mark_all(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question = find_analysed(member, question_id, Kind.ESSAY)[0]
+    with guarded(request, question):
+        count = essay_marks.mark_by_arguments(member.user, question)
+    return _marked_unread(request, member, question_id, count)
+
+
+@for_graders
+@require_POST
+def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    essays = Essays(question, analysis)
+    suggested = {
+        argument: [essays.passage(row) for row in rows.values()]
+        for argument, rows in essays.suggestions.items()
+    }
+    with guarded(request, question):
+        if request.POST.get("offer") != _offer(essays, decision_revision(question_id)):
+            raise Refused(_("The suggestions have changed since this page was loaded. Reload it."))
+        count = essay_marks.accept_suggestions(member.user, question, suggested)
+    return _marked_unread(request, member, question_id, count)
+
+
+def _offers(essays: Essays, standing: Standing) -> dict[str, Any]:
+    ready, with_suggestions = standing.ready(), standing.with_suggestions()
+    return {
+        "standing": standing,
+        "ready": len(ready),
+        "with_suggestions": len(with_suggestions),
+        "acceptable": len({*ready, *with_suggestions}),
+        "offer": _offer(essays, decision_revision(essays.question.pk)),
+    }
+
+
+def _offer(essays: Essays, revision: int) -> str:
+    """Suggestions follow from these, so the grader accepts only those that the page counted."""
+    return f"{essays.analysis.pk} {revision} {sum(map(len, essays.suggestions.values()))}"
+
+
+def _marked_unread(
+    request: HttpRequest, member: Membership, question_id: int, count: int
+) -> HttpResponse:
+    told = ngettext(
+        "Marked %(count)s essay without reading it. An audit shows how far to trust that.",
+        "Marked %(count)s essays without reading them. An audit shows how far to trust that.",
+        count,
+    )
+    messages.success(request, told % {"count": count})
+    matrix = reverse("essays", args=[member.course_id, question_id])
+    return HttpResponseClientRedirect(matrix) if is_htmx(request) else redirect(matrix)

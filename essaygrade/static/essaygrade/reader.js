@@ -1,0 +1,151 @@
+// Selecting a passage of an essay, and pointing the checklist and the comment field at it.
+"use strict";
+
+const answerId = document.querySelector(".reader").dataset.subject;
+const panel = document.getElementById("selection");
+let selected = null;
+
+// Offsets count code points, as the site does; JavaScript's strings count halves of some.
+const lengthOf = (text) => [...text].length;
+const pieces = () => [...document.querySelectorAll("#essay-text [data-at]")];
+const sentences = () => [...document.querySelectorAll("#essay-text .sentence")];
+const letters = [...pieces().map((piece) => piece.textContent).join("")];
+const isSpace = (place) => /\s/.test(letters[place] ?? " ");
+
+const named = ({ start, end }) => `${answerId}-${start}-${end}`;
+const overlap = (a, b) => a.start < b.end && b.start < a.end;
+const parsed = (names) => (names ?? "").split(" ").filter(Boolean).map((name) => {
+  const [start, end] = name.split("-").slice(1).map(Number);
+  return { start, end };
+});
+const sentenceAt = (span) => sentences().find((one) => overlap(parsed(one.dataset.span)[0], span));
+
+function pointAt(offset) {
+  const piece = pieces().findLast((one) => Number(one.dataset.at) <= offset);
+  const before = [...piece.textContent].slice(0, offset - Number(piece.dataset.at));
+  return [piece.firstChild, before.join("").length];
+}
+
+function spanOf(range) {
+  const touched = pieces().filter((piece) => range.intersectsNode(piece));
+  if (!touched.length) return null;
+  const offset = (piece, node, place, otherwise) => Number(piece.dataset.at)
+    + lengthOf(piece.textContent.slice(0, piece.firstChild === node ? place : otherwise));
+  return trimmed(
+    offset(touched[0], range.startContainer, range.startOffset, 0),
+    offset(touched.at(-1), range.endContainer, range.endOffset, Infinity),
+  );
+}
+
+function trimmed(start, end) {
+  while (start < end && isSpace(start)) start += 1;
+  while (start < end && isSpace(end - 1)) end -= 1;
+  return start < end ? { start, end } : null;
+}
+
+function select(span) {
+  selected = span;
+  const whole = span && sentences().find((one) => one.dataset.span === named(span));
+  for (const sentence of sentences()) sentence.classList.toggle("selected", sentence === whole);
+  CSS.highlights?.delete("passage");
+  if (span && !whole) {
+    const range = new Range();
+    range.setStart(...pointAt(span.start));
+    range.setEnd(...pointAt(span.end));
+    CSS.highlights?.set("passage", new Highlight(range));
+  }
+  panel.hidden = !span;
+  document.getElementById("no-selection")?.toggleAttribute("hidden", Boolean(span));
+  const quote = span ? letters.slice(span.start, span.end).join("") : "";
+  if (panel.querySelector("blockquote").textContent !== quote) panel.querySelector("blockquote").textContent = quote;
+  for (const form of panel.querySelectorAll("form")) form.passages.value = span ? named(span) : "";
+  for (const form of document.querySelectorAll(".toggle")) aim(form, Boolean(whole));
+  // With a selection, the keys that confirm and reject are about it alone.
+  for (const button of document.querySelectorAll(".evidence .verdict button")) {
+    const isMeant = !span || overlap(parsed(button.form.passages.value)[0], span);
+    button.dataset.ownKey ??= button.dataset.key;
+    if (isMeant) button.dataset.key = button.dataset.ownKey;
+    else delete button.dataset.key;
+  }
+}
+
+// With a selection, an argument's button is about that passage; without, about the whole essay.
+function aim(form, isSentence) {
+  const { confirmed, accepted, likeliest, isSuggested } = form.dataset;
+  const isHere = (span) => (isSentence ? overlap(span, selected) : named(span) === named(selected));
+  const made = parsed(confirmed).filter((span) => !selected || isHere(span));
+  const open = selected ? [selected] : parsed(accepted || (isSuggested === undefined ? "" : likeliest));
+  form.passages.value = (made.length ? made : open).map(named).join(" ");
+  form.verdict.value = made.length ? "reject" : "confirm";
+  form.querySelector("button").ariaPressed = String(made.length > 0);
+}
+
+function goTo(span) {
+  sentenceAt(span)?.focus();
+  sentenceAt(span)?.scrollIntoView({ block: "center" });
+  select(span);
+}
+
+function wordEdge(place, by, isEnd) {
+  const isEdge = (at) => (isEnd ? !isSpace(at - 1) && isSpace(at) : isSpace(at - 1) && !isSpace(at));
+  for (let at = place + by; at >= 0 && at <= letters.length; at += by) if (isEdge(at)) return at;
+  return place;
+}
+
+let isRefreshing = false;
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  isRefreshing = true;
+  setTimeout(() => { isRefreshing = false; });
+  const { elt } = event.detail.requestConfig;
+  if (event.detail.xhr.status === 200 && elt.hasAttribute("data-of-selection")) {
+    elt.reset();
+    if (selected) sentenceAt(selected)?.focus({ preventScroll: true });
+  }
+});
+document.addEventListener("htmx:afterSwap", () => select(selected));
+document.addEventListener("htmx:afterSettle", () => select(selected));
+
+document.addEventListener("focusin", (event) => {
+  // A refresh gives the focus back to a sentence, which must not widen a shorter passage.
+  if (event.target.matches(".sentence") && !isRefreshing) select(parsed(event.target.dataset.span)[0]);
+});
+
+document.addEventListener("pointerup", (event) => {
+  const dragged = getSelection();
+  const span = dragged.isCollapsed ? null : spanOf(dragged.getRangeAt(0));
+  const sentence = event.target.closest?.(".sentence");
+  if (span && !event.target.closest?.(".side")) select(span);
+  else if (sentence) select(parsed(sentence.dataset.span)[0]);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (!event.target.matches(".sentence") || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.key === "Escape") select(null);
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!by || !selected) return;
+  event.preventDefault();
+  getSelection().removeAllRanges();
+  const { start, end } = selected;
+  const moved = event.shiftKey ? trimmed(start, wordEdge(end, by, true)) : trimmed(wordEdge(start, by, false), end);
+  select(moved ?? selected);
+});
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (!button) return;
+  if (button.id === "deselect") select(null);
+  if (button.dataset.selects) goTo(parsed(button.dataset.selects)[0]);
+  if (button.form?.matches(".toggle") && !button.form.passages.value) {
+    // Nothing is suggested, so the nearest sentence is offered; pressing again confirms it.
+    event.preventDefault();
+    for (const span of parsed(button.form.dataset.likeliest)) goTo(span);
+  }
+  const { doubt } = document.getElementById("essay-total").dataset;
+  const form = document.getElementById("mark");
+  const isUntyped = !form.points.value.trim() && !form.adjustment.value.trim();
+  if (button.form === form && button.value === "save" && doubt && isUntyped && !confirm(doubt)) event.preventDefault();
+});
+
+select(null);
+const opened = parsed(new URLSearchParams(location.search).get("sentence"))[0];
+if (opened && opened.start < opened.end && opened.end <= letters.length) goTo(opened);

@@ -1,0 +1,186 @@
+"""The essay pages in Chromium, on the sample class, against the real command and its worker."""
+
+import csv
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.classes import SAMPLE
+from tests.support.site import running
+
+ANALYSIS_TIMEOUT = 180_000
+
+
+@pytest.fixture(scope="module")
+def link(tmp_path_factory):
+    home = tmp_path_factory.mktemp("essays") / "home"
+    with running(home, "demo", str(SAMPLE / "essay.csv"), "--no-browser") as (link, _):
+        yield link
+
+
+@pytest.fixture(scope="module")
+def signed_in(browser, link):
+    with browser.new_context(viewport={"width": 1024, "height": 768}) as context:
+        page = context.new_page()
+        page.goto(link)
+        page.get_by_role("link", name="Should cities").click()
+        expect(page.locator(".cluster").first).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+        yield context, page.url
+
+
+@pytest.fixture
+def page(signed_in):
+    context, board = signed_in
+    page, errors = context.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto(board)
+    yield page
+    page.close()
+    assert errors == []
+
+
+def keys(page, *pressed):
+    """Each key in turn, waiting for whatever it saves or opens."""
+    for key in pressed:
+        page.keyboard.press(key)
+        expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
+        page.wait_for_load_state()
+
+
+def arrive(page, key):
+    with page.expect_navigation():
+        page.keyboard.press(key)
+
+
+def open_essay(page, number):
+    page.goto(page.url.split("/essays/")[0].rstrip("/") + "/essays/")
+    page.locator(".matrix tbody th a").nth(number).click()
+    page.wait_for_load_state()
+
+
+def exported(page):
+    address = page.url.split("/questions/")[0] + "/assessments/1/marks.csv"
+    rows = csv.DictReader(page.request.get(address).body().decode("utf-8-sig").splitlines(True))
+    return list(rows)
+
+
+def test_from_a_cluster_to_marks_by_keyboard_alone(page):
+    keys(page, "j", "a")
+    page.keyboard.type("The commonest point")
+    keys(page, "Tab")
+    page.keyboard.type("3")
+    arrive(page, "Enter")
+
+    keys(page, "j")
+    first = page.locator("#suggested .passage").first.inner_text()
+    keys(page, "x")
+    expect(page.locator("#rejected .passage")).to_have_text(first)
+    arrive(page, "u")
+    expect(page.locator("#rejected")).to_have_count(0)
+    keys(page, "j", "c", "c")
+    expect(page.locator("#confirmed .chip")).to_have_text("2")
+    keys(page, "a")
+
+    arrive(page, "b")
+    keys(page, "w", "Tab")
+    page.keyboard.type("Shops suffer")
+    keys(page, "Tab", "Tab", "Tab")
+    page.keyboard.type("Businesses in the centre would lose customers.")
+    arrive(page, "Control+Enter")
+    expect(page.locator("#suggested .passage").first).to_contain_text("lose")
+
+    arrive(page, "n")
+    keys(page, "?")
+    expect(page.locator("#shortcuts")).to_contain_text("2Shops suffer")
+    keys(page, "Escape", "j", "ArrowRight", "ArrowRight", "Shift+ArrowLeft", "2")
+    passage = "us accept traffic in the city centre because we have never seen the centre without"
+    expect(page.locator("#essay-text .confirmed.colour-1").first).to_have_text(passage)
+    keys(page, "m")
+    page.keyboard.type("Who is us?")
+    keys(page, "Enter", "f")
+    page.keyboard.type("Well argued.")
+    keys(page, "Escape", "p")
+    page.keyboard.type("0,5")
+    keys(page, "Escape")
+    arrive(page, "d")
+    expect(page.locator("main")).to_contain_text("Saved the mark: 1.5 for Student")
+
+    arrive(page, "E")
+    arrive(page, "a")
+    rows = exported(page)
+    assert (rows[0]["Total"], rows[0]["Q1 feedback"].splitlines()) == (
+        "1.5",
+        [
+            "Well argued. (+0.5)",
+            "Arguments: Shops suffer (1)",
+            f"“{passage}” Who is us?",
+        ],
+    )
+    assert {row["Q1 status"] for row in rows} == {
+        "read individually",
+        "by arguments, not read",
+        "accepted from a prediction, not read",
+        "ungraded",
+    }
+
+
+def test_a_dragged_passage_becomes_an_argument_which_is_split_and_merged(page):
+    open_essay(page, 1)
+    first, second = (page.locator(".sentence").nth(n) for n in (0, 1))
+    start = first.evaluate("one => one.getClientRects()[0].toJSON()")
+    end = second.evaluate("one => one.getClientRects()[0].toJSON()")
+    page.mouse.move(start["left"] + 70, start["top"] + 8)
+    page.mouse.down()
+    page.mouse.move(end["right"] - 10, end["top"] + 8, steps=4)
+    page.mouse.up()
+    dragged = page.evaluate("getSelection().toString().trim()")
+    page.get_by_label("New argument").fill("Opening")
+    page.get_by_role("button", name="Add").click()
+    expect(page.locator(".check.made", has_text="Opening")).to_be_visible()
+    page.locator(".sentence").last.click()
+    page.get_by_role("button", name="Opening").click()
+    expect(page.locator(".check", has_text="Opening").locator(".evidence")).to_have_count(2)
+
+    page.get_by_role("link", name="Essays", exact=True).click()
+    page.locator(".matrix tbody tr").nth(1).locator(".cell").last.click()
+    expect(page.locator("#evidence .confirmed").first).to_have_text(dragged)
+    page.keyboard.press("Escape")
+
+    page.locator(".matrix thead").get_by_role("link", name="Opening").click()
+    page.locator("#confirmed [name=ticked]").first.check()
+    page.get_by_label("Name of the new argument").fill("Closing")
+    page.get_by_role("button", name="Move").click()
+    expect(page.locator("#argument-head h2")).to_have_text("Closing")
+    page.get_by_text("Edit, nest or merge").click()
+    page.get_by_label("Merge into").select_option(label="Opening")
+    page.get_by_role("button", name="Merge", exact=True).click()
+    expect(page.locator("#argument-head h2")).to_have_text("Opening")
+    expect(page.locator("#confirmed .chip")).to_have_text("2")
+
+
+def test_a_conflict_and_a_failed_save_are_shown_and_lose_nothing(page):
+    open_essay(page, 2)
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_label("Or set the arguments aside").fill("2")
+    other.locator("#done").click()
+    expect(other.locator("main")).to_contain_text("Saved the mark: 2")
+    other.close()
+
+    page.get_by_label("Or set the arguments aside").fill("7")
+    page.locator("#done").click()
+    expect(page.locator("#conflict")).to_contain_text("gave an answer here 2 / 10 just now")
+    assert exported(page)[2]["Total"] == "2"
+    page.get_by_role("button", name="Replace it with mine").click()
+    expect(page.locator("main")).to_contain_text("Saved the mark: 7")
+    assert exported(page)[2]["Total"] == "7"
+
+    open_essay(page, 2)
+    page.route("**/remarks", lambda route: route.abort())
+    page.get_by_label("Overall comment").fill("Typed offline.")
+    page.keyboard.press("Escape")
+    expect(page.locator("#failure")).to_contain_text("Not saved. The site cannot be reached.")
+    page.unroute("**/remarks")
+    with page.expect_response("**/remarks"):
+        page.get_by_role("button", name="Try again").click()
+    assert exported(page)[2]["Q1 feedback"] == "Typed offline."
