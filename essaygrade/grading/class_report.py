@@ -50,9 +50,11 @@ class MarkReport:
     def __init__(self, question: Question) -> None:
         self._question = question
         marks = standing_marks().filter(answer__question=question).order_by()
-        self._marks = list(marks.values_list("points", "how", "items", named=True))
-        self.count = len(self._marks)
-        self._points = [mark.points for mark in self._marks]
+        rows = list(marks.values_list("points", "how", "items"))
+        self.count = len(rows)
+        self._points = [points for points, _how, _items in rows if points is not None]
+        self._ways = Counter(how for _points, how, _items in rows)
+        self._uses = Counter(pk for _points, _how, items in rows for pk in items)
 
     @property
     def mean(self) -> Decimal:
@@ -68,13 +70,12 @@ class MarkReport:
 
     def ways(self) -> list[tuple[How, Tally]]:
         """How the marks were given."""
-        used = Counter(mark.how for mark in self._marks)
-        return [(how, Tally(used[how], self.count)) for how in How]
+        return [(how, Tally(self._ways[how], self.count)) for how in How]
 
     @cached_property
     def items(self) -> list[tuple[RubricItem, Tally]]:
-        used = Counter(pk for mark in self._marks for pk in mark.items)
-        return [(item, Tally(used[item.pk], self.count)) for item in live_items(self._question)]
+        items = live_items(self._question)
+        return [(item, Tally(self._uses[item.pk], self.count)) for item in items]
 
     def costly_items(self) -> list[tuple[RubricItem, Tally]]:
         """The commonest that deduct or give no credit. Counting down, 0 is full credit."""

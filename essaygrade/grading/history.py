@@ -72,9 +72,8 @@ def history_of(answer: Answer) -> list[Version]:
         *PassageComment.objects.filter(answer__in=answers),
         *Placement.objects.filter(answer__in=answers).select_related("beside"),
     ]
-    involved = {row.action_id for row in rows} | {row.retired_by_id for row in rows}
     actions = (
-        Action.objects.filter(pk__in=involved - {None})
+        Action.objects.filter(pk__in=_involved(rows))
         .select_related("actor", "undone_by__actor", "undid")
         .in_bulk()
     )
@@ -89,14 +88,18 @@ def history_of(answer: Answer) -> list[Version]:
     return versions
 
 
+def _involved(rows: list[Decision]) -> set[int]:
+    """The actions that added or retired the rows. An old row may not say what retired it."""
+    return {pk for row in rows for pk in (row.action_id, row.retired_by_id) if pk}
+
+
 def _steps(
     answer: Answer, rows: list[Decision], actions: dict[Any, Action], items: dict[Any, RubricItem]
 ) -> list[Step]:
     def quote(row: AboutPassage) -> str:
         return answer.text[row.start : row.end]
 
-    involved = {pk for row in rows for pk in (row.action_id, row.retired_by_id) if pk}
-    steps = {pk: Step(actions[pk]) for pk in sorted(involved)}
+    steps = {pk: Step(actions[pk]) for pk in sorted(_involved(rows))}
     for row in rows:
         step = steps[row.action_id]
         if isinstance(row, Mark):

@@ -14,7 +14,7 @@ from essaygrade.answers.models import Answer, Question
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import Mark
 from essaygrade.grading.passages import Passage
-from ml.arguments.alignment import CLOSE, SIMILAR, align, overlaps
+from ml.arguments.alignment import SCALES, align, overlaps
 from ml.encoders import Vectors
 
 
@@ -37,11 +37,8 @@ class Side:
 class Counterpart:
     line: Line
     similarity: float
-
-    @property
-    def level(self) -> int:
-        """From 1 to 3."""
-        return 1 + (self.similarity >= SIMILAR) + (self.similarity >= CLOSE)
+    level: int
+    """From 1 to 3."""
 
     @property
     def strength(self) -> str:
@@ -98,10 +95,12 @@ class Ranking:
         self, question: Question, analysis: Analysis, query: Side, without: Answer | None = None
     ) -> None:
         self._question, self._stored, self._query = question, sentences_of(analysis), query
+        self._matching = analysis.matching
         current = question.current_answers().values_list("pk", flat=True)
         others = [pk for pk in current if not (without and pk == without.pk)]
         ranked = [pk for pk in others if self._stored.rows_of(pk)]
-        scores = overlaps(query.vectors, [_vectors_of(self._stored, pk) for pk in ranked])
+        essays = [_vectors_of(self._stored, pk) for pk in ranked]
+        scores = overlaps(query.vectors, essays, self._matching)
         self._overlap = dict(zip(ranked, scores.tolist(), strict=True))
         self.answer_ids = sorted(ranked, key=lambda pk: -self._overlap[pk])
         self.left_out = len(others) - len(ranked)
@@ -113,10 +112,11 @@ class Ranking:
 
     def _comparison(self, answer: Answer, mark: Mark | None) -> Comparison:
         essay = essay_side(self._stored, answer.pk)
-        pairs = align(self._query.vectors, essay.vectors)
-        counterparts = defaultdict(list)
-        for pair in pairs:
-            counterparts[pair.query].append(Counterpart(essay.lines[pair.essay], pair.similarity))
+        pairs = align(self._query.vectors, essay.vectors, self._matching)
+        scale, counterparts = SCALES[self._matching], defaultdict(list)
+        for left, right, similarity in pairs:
+            level = 1 + (similarity >= scale.similar) + (similarity >= scale.close)
+            counterparts[left].append(Counterpart(essay.lines[right], similarity, level))
         paired = {pair.essay for pair in pairs}
         return Comparison(
             answer,

@@ -22,6 +22,7 @@ from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.quotes import Quote
 from essaygrade.grading.ranking import passage_at
 from essaygrade.grading.terms import TermIndex, Terms
+from ml.encoders.spaces import LIKENESS
 from ml.short_answers.twins import BLANK
 
 # A few words score lower against a sentence than a sentence does. This finds four in five of the
@@ -79,7 +80,7 @@ class Search:
             similarity = stored.vectors @ vector.ravel()
             weight = _WEIGHT_OF_WORDS if question.matching == Matching.BOTH else 0
             scores = similarity + weight * shares
-            is_found = self._is_exact | (similarity >= _RELATED)
+            is_found = self._is_exact | (similarity >= _RELATED + LIKENESS[analysis.matching])
 
         rows = np.flatnonzero(is_found & self._is_current)
         if isinstance(stored, StoredAnswers):

@@ -31,6 +31,7 @@ class Scale(NamedTuple):
 _BLENDED = Scale(0.1, 0.45, 0.55, 0.7, 0.8)
 SCALES = {
     BOTH: _BLENDED,
+    # Shifted from the blend, and not measured by itself.
     MEANING: Scale(*(cosine + LIKENESS[MEANING] for cosine in _BLENDED)),
     TERMS: Scale(0, 0.15, 0.35, 0.5, 0.6),
 }

@@ -62,7 +62,7 @@ def test_a_short_answers_marks_sums_moves_and_undoing_are_told_newest_first(
         "Move answers instructor · Returned to its suggested group.",
         "Move answers instructor · Moved to the group of this answer: The sun.",
         "Change a rubric item (Tilt) instructor · "
-        "Summed again to 2.5. It is still the mark that tess gave. Latest mark",
+        "Summed again to 2.5. It is still the mark that tess gave. The mark that stands",
         "Mark an answer tess · Points: 1.5, read individually. "
         "Rubric items: Tilt Adjustment: −0.5 Feedback: Good",
         "Mark several answers instructor · Points: 1, applied to a group.",
@@ -112,7 +112,7 @@ def test_an_essays_passages_comments_release_and_earlier_version(teacher, instru
         "Comment instructor · Comment deleted: Source? Shops close.",
         "Comment instructor · Comment: Source? Shops close.",
         "Mark an answer instructor · Confirmed: Air Fumes harm. "
-        "Points: 3, read individually. They are the sum of its arguments. Latest mark",
+        "Points: 3, read individually. They are the sum of its arguments. The mark that stands",
         "Decide on passages (Air) instructor · Rejected: Air Shops close.",
         "Accept predictions instructor · Accepted without reading: Air Fumes harm. "
         "Points: 3, accepted from a prediction. They are the sum of its arguments.",

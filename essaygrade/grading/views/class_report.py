@@ -2,6 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.http import require_GET
 
 from essaygrade.analysis.api import current_analysis
@@ -18,7 +19,7 @@ def report(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
     question = find_question(member, question_id)
     context = page_context(member, question)
     marks, analysis = MarkReport(question), current_analysis(question)
-    context |= {"marks": marks, "is_analysed": bool(analysis)}
+    context |= {"marks": marks, "is_analysed": bool(analysis), "today": timezone.now()}
     if question.is_essay:
         context["arguments"] = ArgumentReport(question, analysis, context["progress"].answers)
     elif analysis:
