@@ -112,8 +112,9 @@ def read_rubric(content: bytes | str) -> Rubric:
         Entry(**_cleaned(_EntryForm, one, place)) for place, one in _listed(document, "entries")
     ]
     _check_entries(entries)
+    fields["floor"] = fields["floor"] or ZERO
     return Rubric(
-        **fields | {"floor": fields["floor"] or ZERO},
+        **fields,
         references=list(dict.fromkeys(references)),
         entries=_parents_first(entries),
     )

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from typing import Any
 
-from django.apps import apps
 from django.db.models import Model
 from django.utils.translation import gettext as _
 
@@ -31,6 +30,7 @@ from essaygrade.grading.rubric import check_rubric
 from essaygrade.grading.totals import refresh_totals, standing_evidence
 
 _DECISIONS: tuple[type[Decision], ...] = (Mark, Evidence, Example, PassageComment, Placement)
+_ENTRIES: dict[str, type[Model]] = {model._meta.label: model for model in (Argument, RubricItem)}
 
 
 def next_to_undo(actor: User, question: Question) -> Action | None:
@@ -89,8 +89,8 @@ def _stands_in_the_way(row: Decision, old: Decision, undone: Action) -> bool:
 
 
 def _revert(action: Action, change: Edit) -> bool:
-    model = apps.get_model(change.model)
-    row = action.question if model is Question else model.objects.get(pk=change.row_id)
+    model = _ENTRIES.get(change.model)
+    row = model._default_manager.get(pk=change.row_id) if model else action.question
     before, after = _values(row, change.before), _values(row, change.after)
     if any(getattr(row, name) != value for name, value in after.items()):
         return False

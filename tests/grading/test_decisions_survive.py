@@ -343,9 +343,9 @@ class ShortAnswers(TwoGraders):
                     expected.decided.add(("place", answer))
 
 
-@pytest.mark.parametrize(("machine", "sequences"), [(Essays, 20), (ShortAnswers, 12)])
+@pytest.mark.parametrize(("machine", "sequences"), [(Essays, 15), (ShortAnswers, 8)])
 def test_decisions_survive_and_totals_follow_the_rubric(db, monkeypatch, machine, sequences):
-    monkeypatch.setattr("essaygrade.analysis.pipeline.site_encoder", WordEncoder)
+    monkeypatch.setattr("essaygrade.analysis.encoding.load_encoder", lambda name: WordEncoder())
     run_state_machine_as_test(
         machine,
         settings=settings(

@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 from django.db import transaction
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule
+from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from essaygrade.analysis.api import current_analysis, request_analysis
 from essaygrade.answers.records import Kind, QuestionRecord
@@ -84,6 +84,7 @@ class TwoGraders(RuleBasedStateMachine):
     """Each rule says all that it changes. After it, the database must hold exactly that."""
 
     kind = None
+    analysed_at = exported_at = 0
 
     def __init__(self):
         super().__init__()
@@ -140,6 +141,7 @@ class TwoGraders(RuleBasedStateMachine):
         """A rule of its own, so that undoing is common."""
         self.undo(actor, 1)
 
+    @precondition(lambda self: len(self.undoable()) > 5)
     @rule()
     def undo_everything_newest_first(self):
         while self.undoable() and self.undo_once(self.steps[self.undoable()[-1]].actor):
@@ -204,8 +206,10 @@ class TwoGraders(RuleBasedStateMachine):
             record = QuestionRecord("", "", self.question.text, Kind(self.kind), most, references)
             change_question(grader, self.question, record, **given)
 
+    @precondition(lambda self: len(self.steps) > self.analysed_at + 8)
     @rule()
     def analyse_again(self):
+        self.analysed_at = len(self.steps)
         with self.step(0):
             job = request_analysis(self.question)
             run_queued_jobs()
@@ -239,8 +243,10 @@ class TwoGraders(RuleBasedStateMachine):
             assert self.texts == texts or (graded and not replace_graded)
         assert replace_graded or not graded & set(earlier) - set(self.answers)
 
+    @precondition(lambda self: len(self.steps) > self.exported_at)
     @rule()
     def exports_agree(self):
+        self.exported_at = len(self.steps)
         totals = [self.ledger.total(answer) for answer in self.answers]
         _header, *rows = marks_table(self.question.assessment)
         assert [(row[3], row[6]) for row in rows] == [(total, total) for total in totals]

@@ -87,7 +87,8 @@ class SettingsForm(QuestionForm):
 
     def __init__(self, question: Question, data: Any = None) -> None:
         super().__init__(self._stored(question), data)
-        self.initial |= {
+        self.initial = {
+            **self.initial,
             "references": question.references,
             "matching": question.matching,
             "fineness": question.fineness,
