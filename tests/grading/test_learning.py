@@ -149,11 +149,11 @@ def test_only_standing_decisions_teach_and_only_their_argument_is_matched_again(
     assert (scores(), matched) == (before, [])
 
     first, second = passages(analysis, [1, 4])
-    decide(instructor, air, [first._replace(start=6), second], False)
+    decide(instructor, air, [first._replace(start=first.start + 6), second], False)
     after = scores()
     assert (after[1], after[4], len(matched)) == (0, 0, 1)
     assert 0 < after[6] < 0.5 < before[6]
-    decide(instructor, air, [first._replace(end=5)], True)
+    decide(instructor, air, [first._replace(end=first.start + 5)], True)
     assert scores()[1] == 1
     undo(instructor, essay)
     undo(instructor, essay)
