@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice, zip_longest
 
 import numpy as np
+from django.core.paginator import Page, Paginator
 
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
@@ -13,7 +14,10 @@ from essaygrade.grading.homes import Homes, homes_of
 from essaygrade.grading.learning import Prediction
 from essaygrade.grading.lines import Chip, Given, Line, MarkedClass, chip_of, gathered, joined
 
-LINES_SHOWN = 8
+_LINES_SHOWN = 8
+_ROWS_PER_PAGE = 100
+# A head over two answers would cost a row to save one key.
+_SMALLEST_SUBGROUP = 3
 
 
 class Markable:
@@ -92,7 +96,7 @@ class Subgroup(Markable):
 class Group(Markable):
     """Its lines are worked out when they are first asked for, so set `limit` and `each` before."""
 
-    limit = LINES_SHOWN
+    limit = _LINES_SHOWN
     """How many different answers are shown."""
     each = False
     """Whether identical answers have a line each."""
@@ -120,8 +124,9 @@ class Group(Markable):
         in_turn = (twins[0] for turn in zip_longest(*texts) for twins in turn if twins)
         chosen = set(islice(in_turn, self.limit))
         subgroups = []
-        for (number, _), sets in zip(parts, texts, strict=True):
-            subgroup = Subgroup(number, [], [], len(parts) > 1 and len(sets) > 1)
+        for (number, rows), sets in zip(parts, texts, strict=True):
+            has_head = len(parts) > 1 and len(sets) > 1 and len(rows) >= _SMALLEST_SUBGROUP
+            subgroup = Subgroup(number, [], [], has_head)
             for twins in sets:
                 lines = self._lines(twins)
                 subgroup.lines += lines
@@ -141,6 +146,29 @@ class Group(Markable):
         if self.each:
             return [Line(self._marked, [row]) for row in twins]
         return self._marked.lines(twins)
+
+
+class GroupPages(Paginator):  # type: ignore[type-arg]
+    """Pages of about equal length, since it is the rows that take time to render and to read."""
+
+    def __init__(self, groups: list[Group]) -> None:
+        super().__init__(groups, _ROWS_PER_PAGE)
+        self._pages: list[list[Group]] = [[]]
+        rows = 0
+        for group in groups:
+            if rows >= _ROWS_PER_PAGE:
+                self._pages.append([])
+                rows = 0
+            self._pages[-1].append(group)
+            rows += min(group.size, _LINES_SHOWN) + 1
+
+    @cached_property
+    def num_pages(self) -> int:
+        return len(self._pages)
+
+    def page(self, number: int | str) -> "Page[Group]":
+        number = self.validate_number(number)
+        return Page(self._pages[number - 1], number, self)
 
 
 def groups_of(question: Question, analysis: Analysis, expanded: int | None = None) -> list[Group]:

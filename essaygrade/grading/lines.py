@@ -1,13 +1,15 @@
 """A short-answer class with its marks, and the lines in which its identical answers are shown."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, TextField
+from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.models import Analysis
@@ -52,14 +54,20 @@ class MarkedClass:
         self.items = {item.pk: item for item in live_items(question)}
         self.marks: dict[int, Given] = {}
         self.decided_in: dict[int, int] = {}
-        marks = standing_marks().filter(answer__question=question).order_by()
-        for pk, action, points, feedback, items, adjustment, how in marks.values_list(
-            "answer", "decided_in", *Given._fields
-        ):
+        self._read_marks()
+
+    def _read_marks(self) -> None:
+        # A class has few different marks, so they are read as text and each is parsed once.
+        @cache
+        def parsed(points: str, feedback: str, items: str, adjustment: str, how: str) -> Given:
+            live = tuple(item for item in json.loads(items) if item in self.items)
+            return Given(Decimal(points), feedback, live, Decimal(adjustment), how)
+
+        marks = standing_marks().filter(answer__question=self.question).order_by()
+        as_text = (Cast(name, TextField()) for name in Given._fields)
+        for pk, action, *given in marks.values_list("answer", "decided_in", *as_text):
             if (row := self.stored.row_of.get(pk)) is not None:
-                live = tuple(item for item in items if item in self.items)
-                self.marks[row] = Given(points, feedback, live, adjustment, how)
-                self.decided_in[row] = action or 0
+                self.marks[row], self.decided_in[row] = parsed(*given), action or 0
 
     @cached_property
     def predicted(self) -> Predictions:
@@ -99,7 +107,7 @@ class Line:
     rows: list[int]
     has_original = False
 
-    @property
+    @cached_property
     def pk(self) -> int:
         return self.among.ids[self.rows[0]]
 

@@ -82,7 +82,8 @@ def accept_offers(actor: User, question: Question, tokens: Iterable[str]) -> int
     lock(question)
     outdated = Refused(_("The rubric has changed since this summary was made. Reload the page."))
     live = live_items(question).in_bulk()
-    points, items = {}, {}
+    points: dict[int, Decimal] = {}
+    items: dict[int, list[int]] = {}
     for token in tokens:
         try:
             shown, item_ids, answer_ids = signing.loads(token, salt=_salt(question))

@@ -63,13 +63,18 @@ class Keyboard:
         assert [one for one in found if one["impact"] in ("serious", "critical")] == []
 
 
-def test_a_class_is_graded_without_the_mouse(page, link):
+def open_question(page, link):
     keys = Keyboard(page)
     page.goto(link)
     keys.reach(page.get_by_role("link", name="Why is it warmer"))
     keys.open("Enter")
     expect(page.locator("#groups")).to_be_visible(timeout=ANALYSIS_TIMEOUT)
     page.wait_for_load_state()
+    return keys
+
+
+def test_a_class_is_graded_without_the_mouse(page, link):
+    keys = open_question(page, link)
 
     # A rubric, written on its own page and in the panel.
     keys.open("R")
@@ -163,3 +168,37 @@ def test_a_class_is_graded_without_the_mouse(page, link):
     assert marks["1.5", "Yes, the tilt. (+1)\nDirect light (+0.5)"] >= in_first_group
     assert marks["0.25", ""] >= 1
     assert sum(row["Q1 status"].startswith("accepted") for row in rows) == offered
+
+
+def test_a_failed_or_contested_save_is_repeated_for_its_own_answer(page, link):
+    keys, other_tab = open_question(page, link), page.context.new_page()
+    other_tab.goto(page.url)
+
+    def line(text, tab=page):
+        return tab.locator(".line", has_text=text).first
+
+    def give(tab, text, points):
+        line(text, tab).get_by_title("Points and feedback").click()
+        tab.keyboard.type(f"{points}\n")
+
+    give(other_tab, "idk", "0.1")
+    expect(line("idk", other_tab)).to_contain_text("0.1 / 2")
+    give(page, "idk", "0.2")
+    expect(page.locator("#conflict")).to_contain_text("gave an answer here 0.1 / 2")
+    page.get_by_role("button", name="Replace it with mine").click()
+    expect(line("idk")).to_contain_text("0.2 / 2")
+
+    page.context.set_offline(True)
+    give(page, "idk", "0.3")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved.")
+    page.context.set_offline(False)
+    line(DISTANCE).locator("[data-title]").click()
+    page.get_by_role("button", name="Try again").click()
+    expect(line("idk")).to_contain_text("0.3 / 2")
+    expect(line(DISTANCE)).not_to_contain_text("0.3 / 2")
+
+    keys.press("m")
+    keys.fill("closser")
+    expect(page.locator("#destinations button")).to_have_count(1)
+    keys.open("Tab", "Enter")
+    expect(page.locator(".group", has_text="closser")).to_contain_text("idk")

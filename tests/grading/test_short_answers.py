@@ -298,7 +298,7 @@ def test_queries_do_not_grow_with_the_class(teacher, load):
                 page(teacher, question, name)
         return len(captured), question
 
-    (few, _), (many, large) = queries(10), queries(100)
+    (few, _), (many, large) = queries(10), queries(70)
     assert many <= few
     first = page(teacher, large)
     assert "Page 1 of 2" in first.text

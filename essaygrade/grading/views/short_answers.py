@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -23,14 +22,13 @@ from essaygrade.grading.forms.short_answers import (
     PanelForm,
     RegroupForm,
 )
-from essaygrade.grading.groups import Group, destinations, groups_in
+from essaygrade.grading.groups import Group, GroupPages, destinations, groups_in
 from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.questions import change_options
 from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
 from essaygrade.grading.views.panel import asked, find_short, save_mark
 
-_GROUPS_PER_PAGE = 30
 _MORE_LINES = 50
 _DESTINATIONS = 8
 
@@ -109,7 +107,7 @@ def regroup(request: HttpRequest, member: Membership, question_id: int) -> HttpR
 
 
 def _listing(marked: MarkedClass, view: dict[str, Any]) -> dict[str, Any]:
-    pages = Paginator(groups_in(marked, view["ungraded"]), _GROUPS_PER_PAGE, orphans=10)
+    pages = GroupPages(groups_in(marked, view["ungraded"]))
     page = pages.get_page(view["page"])
     others = [*range(page.number + 1, pages.num_pages + 1), *range(1, page.number)]
     unfinished = (n for n in others if any(group.unmarked for group in pages.page(n)))
