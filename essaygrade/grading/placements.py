@@ -9,12 +9,6 @@ from essaygrade.grading.models import ActionKind, Placement
 from essaygrade.grading.passages import require_current_answers
 
 
-def placements_of(question: Question) -> dict[int, int]:
-    """For each moved answer, the answer that it was put beside."""
-    current = Placement.objects.filter(answer__question=question, is_current=True)
-    return dict(current.values_list("answer", "beside"))
-
-
 def place_answers(
     actor: User, question: Question, answer_ids: Collection[int], beside: int | None
 ) -> None:

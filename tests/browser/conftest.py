@@ -1,24 +1,11 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+from tests.support.chromium import chromium
 
 
-# Per module, because Django refuses database calls while Playwright's event loop is running.
 @pytest.fixture(scope="module")
 def browser():
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "needs Chromium on PATH or in $CHROMIUM"
-        )
-    expect.set_options(timeout=20_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path)
-        browser.path = path
+    with chromium() as browser:
         yield browser
 
 

@@ -3,9 +3,9 @@
 import subprocess
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.chromium import serious_violations
 from tests.support.site import COMMAND, environment, run, running
 
 PASSWORD = "correct horse battery"
@@ -34,11 +34,6 @@ def site(tmp_path_factory):
     subprocess.run([COMMAND, "shell", "-c", CLASS], env=environment(home), check=True)
     with running(home, "serve") as (address, _):
         yield address
-
-
-def assert_accessible(page):
-    violations = Axe().run(page).response["violations"]
-    assert [one["id"] for one in violations if one["impact"] in ("serious", "critical")] == []
 
 
 def test_an_audit_by_keyboard(page, site):
@@ -70,7 +65,7 @@ def test_an_audit_by_keyboard(page, site):
     assert_read(3, "Agreed.")
     page.keyboard.press("x")
     assert_read(4, "now has your 0 / 2")
-    assert_accessible(page)
+    assert serious_violations(page) == []
 
     with page.expect_navigation():
         page.keyboard.press("Shift+T")
@@ -78,4 +73,4 @@ def test_an_audit_by_keyboard(page, site):
     with page.expect_navigation():
         page.keyboard.press("1")
     expect(page.locator("#plan")).to_contain_text("To reach 10%")
-    assert_accessible(page)
+    assert serious_violations(page) == []

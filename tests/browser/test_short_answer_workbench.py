@@ -6,9 +6,9 @@ import re
 from collections import Counter
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.chromium import serious_violations
 from tests.support.classes import SAMPLE, as_csv
 from tests.support.site import running
 
@@ -59,8 +59,7 @@ class Keyboard:
         pytest.fail(f"{key} does not reach {target}")
 
     def assert_accessible(self):
-        found = Axe().run(self.page).response["violations"]
-        assert [one for one in found if one["impact"] in ("serious", "critical")] == []
+        assert serious_violations(self.page) == []
 
 
 def open_question(page, link):

@@ -68,7 +68,8 @@ def all_routes(patterns=None, prefix=""):
             yield prefix + str(pattern.pattern)
 
 
-ROUTES = [route for route in all_routes() if route.startswith("courses/<int:course_id>/")]
+COURSE = "courses/<int:course_id>/"
+ROUTES = [route for route in all_routes() if route.startswith(COURSE)]
 FOR_ADMINISTRATORS = [route for route in all_routes() if route.startswith("lti/platforms/")]
 
 
@@ -81,6 +82,8 @@ def ids(instructor, course, quiz, essay):
     delivery = release.deliveries.create(student=answer.student, sent_at=timezone.now())
     mark_group(instructor, essay, [essay.answers.all()[1].pk], [], Decimal(1))
     return {
+        "other_answer_id": essay.answers.all()[2].pk,
+        "member_id": course.memberships.get().pk,
         "draw_id": draw_next(instructor, assessment).pk,
         "item_id": create_item(instructor, quiz, "Tilted", Decimal(1)).pk,
         "other_argument_id": create_argument(instructor, essay, "Shops", Decimal(1)).pk,
@@ -99,7 +102,9 @@ def ids(instructor, course, quiz, essay):
 
 def url_of(route, ids):
     named = ids | {"question_id": ids["quiz_id"]} if OF_SHORT_ANSWERS.search(route) else ids
-    return "/" + re.sub(r"<int:(\w+)>", lambda found: str(named[found[1]]), route)
+    query = f"?essay={ids['other_answer_id']}&answers={ids['short_answer_id']}"
+    query = query if re.search("ranking|others", route) else ""
+    return "/" + re.sub(r"<int:(\w+)>", lambda found: str(named[found[1]]), route) + query
 
 
 def attempts(client, route, ids):
@@ -110,7 +115,9 @@ def attempts(client, route, ids):
     form |= {"passages": f"{ids['answer_id']}-0-5", "ticked": f"{ids['answer_id']}-0-5"}
     form |= {"text": "Bananas", "title": "Biology", "matching": "terms", "fineness": "1"}
     form |= {"item": ids["item_id"], "target": ids["other_argument_id"]}
-    if "audit/" in route:
+    form |= {"username": "instructor", "role": "instructor", "graders": ids["member_id"]}
+    form |= {"to": "own"}
+    if "audit/" in route or "assign" in route:
         form |= {"draw": ids["draw_id"], "ticked": []}
     return [client.get(url, headers=HTMX), client.post(url, form, headers=HTMX)]
 
@@ -161,7 +168,9 @@ def test_the_attempts_do_work_for_the_instructor(teacher, ids):
             refused[route] = " ".join(one.text for one in responses)
     # These let the instructor in, and then say that the course has no LMS or what else is amiss.
     explained = re.compile("from an LMS|newer preview|suggestions have changed")
-    assert {route: why for route, why in refused.items() if not explained.search(why)} == {}
+    assert not [
+        f"{route}: {why[:200]}" for route, why in refused.items() if not explained.search(why)
+    ]
 
 
 def test_no_grading_page_holds_a_students_name_until_names_are_shown(teacher, course, ids):
@@ -232,7 +241,7 @@ def test_an_upload_cannot_be_aimed_at_another_course(quiz):
 
 def test_a_student_opens_no_grader_page(course, ids):
     student = member(course, Role.STUDENT)
-    assert_shut_out(student, [route for route in ROUTES if route != ROUTES[0]], ids, {403})
+    assert_shut_out(student, [route for route in ROUTES if route != COURSE], ids, {403})
     for headers in ({}, HTMX):
         front = student.get(f"/courses/{course.pk}/", headers=headers).content.decode()
         assert "Nothing to see here yet" in front

@@ -17,11 +17,11 @@ from essaygrade.grading.arguments import (
 from essaygrade.grading.conflicts import Conflict, Seen, unless_changed
 from essaygrade.grading.essay_marks import mark_essay
 from essaygrade.grading.marks import mark_answers, mark_group, marks_by_answer
-from essaygrade.grading.placements import place_answers, placements_of
+from essaygrade.grading.placements import place_answers
 from essaygrade.grading.rubric_items import create_item, update_item
 from essaygrade.grading.undo import undo
 from tests.support.ledger import Ledger
-from tests.support.questions import add_grader, add_question
+from tests.support.questions import add_grader, add_question, placements_of
 
 ONE, TWO = Decimal(1), Decimal(2)
 _pages = count()

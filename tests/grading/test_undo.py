@@ -13,14 +13,14 @@ from essaygrade.grading.arguments import (
 from essaygrade.grading.comments import add_comment, change_comment, standing_comments
 from essaygrade.grading.essay_marks import accept_suggestions, mark_essay
 from essaygrade.grading.marks import accept_predictions, mark_answers, marks_by_answer
-from essaygrade.grading.placements import place_answers, placements_of
+from essaygrade.grading.placements import place_answers
 from essaygrade.grading.restructuring import merge_arguments
 from essaygrade.grading.rubric import outline
 from essaygrade.grading.rubric_items import create_item, delete_item
 from essaygrade.grading.totals import standing_evidence
 from essaygrade.grading.undo import undo
 from tests.support.pages import client_for, question_url, text_of
-from tests.support.questions import add_grader, add_question
+from tests.support.questions import add_grader, add_question, placements_of
 from tests.support.tabs import Tab
 
 ZERO, ONE, TWO = map(Decimal, range(3))

@@ -13,6 +13,7 @@ from essaygrade.answers.records import (
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.importing import import_class
+from essaygrade.grading.models import Placement
 from tests.support.classes import CARS, CARS_ESSAYS
 
 
@@ -35,3 +36,9 @@ def add_grader(course, username, role=Role.ASSISTANT):
     user = User.objects.create(username=username)
     set_role(course, user, role)
     return user
+
+
+def placements_of(question):
+    """For each moved answer, the answer that it was put beside."""
+    current = Placement.objects.filter(answer__question=question, is_current=True)
+    return dict(current.values_list("answer", "beside"))

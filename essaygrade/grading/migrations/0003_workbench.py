@@ -419,7 +419,7 @@ class Migration(migrations.Migration):
                 (
                     "beside",
                     models.ForeignKey(
-                        help_text="It is in whichever group this answer is in. Itself, for a group of its own.",
+                        help_text="It joined the group that this answer was in. Itself, for a group of its own.",
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="answers.answer",

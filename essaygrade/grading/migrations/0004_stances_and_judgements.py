@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import F
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     arguments = apps.get_model("grading", "Argument").objects
     arguments.filter(points__lt=0).update(stance="unwanted")
     arguments.filter(points=0).update(stance="neutral")

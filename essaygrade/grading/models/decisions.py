@@ -90,7 +90,7 @@ class Placement(Decision):
         Answer,
         models.CASCADE,
         related_name="+",
-        help_text="It is in whichever group this answer is in. Itself, for a group of its own.",
+        help_text="It joined the group that this answer was in. Itself, for a group of its own.",
     )
 
     class Meta(Decision.Meta):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -18,7 +19,9 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading.actions import decision_revision
 from essaygrade.grading.conflicts import Seen, unless_changed
 from essaygrade.grading.forms import SeenForm, posted
+from essaygrade.grading.models import Assignment
 from essaygrade.grading.progress import progress_of
+from essaygrade.grading.team import graders_of
 from essaygrade.grading.undo import next_to_undo
 
 
@@ -51,7 +54,7 @@ def page_context(member: Membership, question: Question) -> dict[str, Any]:
         "undoable": next_to_undo(member.user, question),
         # Templates call these, so an update of part of a page does not pay for them.
         "next_question": lambda: _next_question(member, question),
-        "assigned": lambda: list(question.assignments.select_related("grader__user")),
+        "assigned": lambda: list(_assignments(member).filter(question=question)),
     }
 
 
@@ -69,4 +72,11 @@ def guarded(request: HttpRequest, question: Question) -> Iterator[None]:
 def _next_question(member: Membership, question: Question) -> Question | None:
     """Questions that are assigned only to others are passed over."""
     later = question.assessment.questions.filter(pk__gt=question.pk)
-    return (later.filter(assignments=None) | later.filter(assignments__grader=member)).first()
+    assignments = _assignments(member)
+    own = assignments.filter(grader=member).values("question")
+    return later.filter(Q(pk__in=own) | ~Q(pk__in=assignments.values("question"))).first()
+
+
+def _assignments(member: Membership) -> QuerySet[Assignment]:
+    assignments = Assignment.objects.filter(grader__in=graders_of(member.course))
+    return assignments.select_related("grader__user")

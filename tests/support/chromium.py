@@ -1,0 +1,36 @@
+"""Starting Chromium, and checking a page in it with axe-core."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+
+
+@contextmanager
+def chromium():
+    """Django refuses database calls while this is open."""
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "needs Chromium on PATH or in $CHROMIUM"
+        )
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        browser.path = path
+        yield browser
+
+
+def serious_violations(page):
+    found = Axe().run(page, options={"runOnly": _RULES, "resultTypes": ["violations"]})
+    return [
+        f"{violation['id']}: {violation['nodes'][0]['html'][:150]}"
+        for violation in found.response["violations"]
+        if violation["impact"] in ("serious", "critical")
+    ]
