@@ -102,7 +102,7 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
     keys(page, "Escape", "p")
     page.keyboard.type("0,5")
     keys(page, "Escape")
-    arrive(page, "d")
+    arrive(page, "s")
     expect(page.locator("main")).to_contain_text("Saved the mark: 1.5 for Student")
 
     arrive(page, "E")
