@@ -1,10 +1,14 @@
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
 from essaygrade.analysis.pipeline import site_encoder
+from essaygrade.answers.records import Kind
 from essaygrade.operations.model_command import ModelCommand
+from essaygrade.operations.speed.scratch import Recipe
+from essaygrade.operations.speed.timing import measure
 from ml.evaluation.audit import simulate, unread_errors
 from ml.evaluation.datasets import read_graded_questions, read_labelled_cohorts
 from ml.evaluation.retrieval import evaluate_retrieval
@@ -12,7 +16,7 @@ from ml.evaluation.short_answers import Questions, cross_validate, evaluate_test
 
 
 class Command(ModelCommand):
-    help = "Measure the models on labelled data. See docs/benchmarks.md."
+    help = "Measure the models on labelled data, and the pages' speed. See docs/benchmarks.md."
 
     def add_arguments(self, parser: CommandParser) -> None:
         tasks = parser.add_subparsers(dest="task", required=True)
@@ -27,12 +31,24 @@ class Command(ModelCommand):
         audit.add_argument("folder", type=Path, help="holds test-*.csv")
         audit.add_argument("--answers", type=int, default=2000, help="about how many to grade")
         audit.add_argument("--runs", type=int, default=2000, help="random orders to audit them in")
+        speed = tasks.add_parser("workbench", help="how long decisions and pages take")
+        speed.add_argument("--short", type=Path, metavar="FILE", help="graded short answers")
+        speed.add_argument("--essays", type=Path, nargs="+", metavar="FILE", help="files of essays")
+        speed.add_argument(
+            "--scale", type=float, default=1, help="1 is 2,000 short answers and 200 essays"
+        )
+        speed.add_argument("--rounds", type=int, default=40, help="times to repeat each request")
+        speed.add_argument(
+            "--home", type=Path, metavar="DIR", help="keep the analysed classes here for next time"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["task"] == "short":
             self._short(options["folder"], options["cross_validate"])
         elif options["task"] == "audit":
             self._audit(options["folder"], options["answers"], options["runs"])
+        elif options["task"] == "workbench":
+            self._workbench(options)
         else:
             self._arguments(options["file"])
 
@@ -71,6 +87,20 @@ class Command(ModelCommand):
                     f"{one.rule:24}{one.held:8.2%}{one.read:8.0f}{one.bound:8.1%}"
                     f"{one.remaining:8.1%}"
                 )
+
+    def _workbench(self, options: dict[str, Any]) -> None:
+        scale, rounds, short = options["scale"], options["rounds"], options["short"]
+        files = {Kind.SHORT.value: short and [short], Kind.ESSAY.value: options["essays"]}
+        recipes = [Recipe(kind, tuple(some), scale) for kind, some in files.items() if some]
+        if not recipes:
+            raise CommandError("Give --short, --essays or both.", returncode=2)
+        if not 0.05 <= scale <= 30 or rounds < 1:
+            raise CommandError("--scale must be 0.05 to 30, and --rounds at least 1.", returncode=2)
+        with TemporaryDirectory() as temporary:
+            for recipe in recipes:
+                for line in measure(options["home"] or Path(temporary), recipe, rounds):
+                    self.stdout.write(line)
+                    self.stdout.flush()
 
 
 def _test_splits(folder: Path) -> dict[str, Questions]:

@@ -1,0 +1,178 @@
+"""Scratch homes, and the processes that work in them.
+
+A process chooses its database when Django starts, so nothing here may load models before that.
+"""
+
+import hashlib
+import multiprocessing
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import django
+from django.core.management.base import CommandError
+
+STAGES = {"early": (0.01, 0.0), "late": (0.3, 0.3)}
+"""The shares of the class that have been read, and accepted unread."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kind: str
+    files: tuple[Path, ...]
+    scale: float
+
+    @property
+    def name(self) -> str:
+        digest = hashlib.sha256(b"".join(file.read_bytes() for file in self.files)).hexdigest()
+        return f"{self.kind}-{self.scale:g}-{digest[:8]}"
+
+
+@dataclass(frozen=True)
+class Site:
+    """What a grader needs to know of a served class."""
+
+    address: str
+    sign_in: str
+    course: str
+    assessment: str
+    question: str
+    answers: int
+    distinct: int
+    rows: int
+    actions: int
+    ungraded: list[int]
+    rubric: list[int]
+    searches: list[str]
+
+
+def built(folder: Path, recipe: Recipe) -> Iterator[tuple[str, Path]]:
+    """Each stage's home. Those that an earlier run left in the folder are used again."""
+    earlier = None
+    for stage in STAGES:
+        home = folder / recipe.name / stage
+        if not home.exists():
+            draft = _fresh(home.with_name("draft"), earlier)
+            with _child(draft, _build, recipe, stage):
+                pass
+            draft.rename(home)
+        yield stage, (earlier := home)
+
+
+@contextmanager
+def served(home: Path) -> Iterator[Site]:
+    """A new server on a copy of the home, so that each run starts from the same grading."""
+    copy = _fresh(home.with_name("served"), home)
+    try:
+        with _child(copy, _serve) as site:
+            yield site
+    finally:
+        shutil.rmtree(copy)
+
+
+def enter(home: Path) -> None:
+    """Start Django in this process as a site of its own."""
+    for name in ("DATABASE_URL", "ESSAYGRADE_URL", "ESSAYGRADE_DEBUG"):
+        os.environ.pop(name, None)
+    os.environ["ESSAYGRADE_HOME"] = str(home)
+    django.setup()
+    from essaygrade.operations.server import migrate
+
+    migrate()
+
+
+def describe(address: str) -> Site:
+    from django.urls import reverse
+
+    from essaygrade.answers.models import Question
+    from essaygrade.courses.models import User
+    from essaygrade.courses.sign_in_links import sign_in_path
+    from essaygrade.grading.marks import marked_ids
+    from essaygrade.operations.speed.staging import searches
+
+    question = Question.objects.get()
+    course, answers = question.assessment.course_id, question.answers.order_by()
+    rubric = question.arguments if question.is_essay else question.rubric_items
+    analysis = question.analysis
+    return Site(
+        address=address,
+        sign_in=sign_in_path(User.objects.get()),
+        course=reverse("course", args=[course]),
+        assessment=reverse("audit", args=[course, question.assessment_id]).removesuffix("audit"),
+        question=reverse("question", args=[course, question.pk]),
+        answers=answers.count(),
+        distinct=answers.values("text").distinct().count(),
+        rows=(analysis.sentences if question.is_essay else analysis.suggestions).count(),
+        actions=question.actions.count(),
+        ungraded=sorted(set(answers.values_list("pk", flat=True)) - marked_ids(question)),
+        rubric=list(rubric.values_list("pk", flat=True)),
+        searches=searches(question),
+    )
+
+
+def _fresh(home: Path, source: Path | None) -> Path:
+    shutil.rmtree(home, ignore_errors=True)
+    if source:
+        shutil.copytree(source, home)
+    else:
+        home.mkdir(parents=True)
+    return home
+
+
+@contextmanager
+def _child(home: Path, work: Callable[..., None], *arguments: Any) -> Iterator[Any]:
+    """Yields what the work sends when it is ready, and then stops its process."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe(duplex=False)
+    process = context.Process(target=_work_in, args=[home, theirs, work, *arguments])
+    process.start()
+    theirs.close()
+    try:
+        try:
+            sent = ours.recv()
+        except EOFError:
+            raise CommandError("The benchmark's own process ended unexpectedly.") from None
+        if isinstance(sent, CommandError):
+            raise sent
+        yield sent
+    finally:
+        process.terminate()
+        process.join()
+
+
+def _work_in(home: Path, pipe: Connection, work: Callable[..., None], *arguments: Any) -> None:
+    enter(home)
+    from essaygrade.answers.readers import UnreadableFile
+    from essaygrade.courses.api import Refused
+    from ml.encoders import EncoderUnavailable
+    from ml.evaluation.datasets import DatasetError
+
+    try:
+        work(pipe.send, *arguments)
+    except (DatasetError, EncoderUnavailable, Refused, UnicodeError, UnreadableFile) as error:
+        pipe.send(CommandError(str(error), returncode=2))
+
+
+def _build(ready: Callable[[None], None], recipe: Recipe, stage: str) -> None:
+    from django.db import connection
+
+    from essaygrade.answers.models import Question
+    from essaygrade.operations.speed import classes, staging
+
+    made = classes.make_class(recipe.kind, recipe.files, recipe.scale)
+    if not Question.objects.exists():
+        staging.set_up(made)
+    staging.grade(made, *STAGES[stage])
+    connection.close()
+    ready(None)
+
+
+def _serve(ready: Callable[[Site], None]) -> None:
+    from essaygrade.operations import server
+
+    server.serve(server.listen(server.LOOPBACK, 0), lambda address: ready(describe(address)))
