@@ -1,5 +1,6 @@
 """Django's settings. docs/running.md lists the environment variables."""
 
+import gc
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,6 +13,10 @@ from essaygrade import home, languages
 
 env = environ.Env()
 _PACKAGE = Path(__file__).resolve().parent
+
+# By default a request's objects are soon taken for long-lived, which brings on full collections.
+# Each of those walks every imported library, and takes longer than a request.
+gc.set_threshold(20_000)
 
 SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
@@ -105,7 +110,8 @@ if env.str("DATABASE_URL", ""):
     DATABASES["default"] = env.db("DATABASE_URL")
 if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
     DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
+        # Unmapped, reading an analysis's other columns copies all its vectors on the way to them.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=1000000000",
         # A transaction that starts by reading cannot wait for the write lock later.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,

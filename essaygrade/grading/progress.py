@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
 from essaygrade.analysis.api import analysis_jobs
 from essaygrade.answers.models import Answer, Question
@@ -28,23 +29,18 @@ class Progress:
 
 def progress_of(questions: Iterable[Question]) -> list[Progress]:
     by_id = {question.pk: question for question in questions}
-    current = Answer.objects.filter(question__in=by_id, is_current=True).order_by()
-    answers = dict(current.values_list("question").annotate(Count("pk")))
-    marks = standing_marks().filter(answer__question__in=by_id).order_by()
-    marked = dict(marks.values_list("answer__question").annotate(Count("pk")))
-    scans = current.filter(is_readable=False)
-    unreadable = dict(scans.values_list("question").annotate(Count("pk")))
-    waiting = scans.exclude(pk__in=marks.values("answer"))
-    unread = dict(waiting.values_list("question").annotate(Count("pk")))
-    jobs = analysis_jobs(by_id)
-    return [
-        Progress(
-            question,
-            answers.get(pk, 0),
-            marked.get(pk, 0),
-            jobs.get(pk),
-            unreadable.get(pk, 0),
-            unread.get(pk, 0),
-        )
-        for pk, question in by_id.items()
-    ]
+    current = Answer.objects.filter(question__in=by_id, is_current=True)
+    marks = standing_marks().filter(answer__question__in=by_id)
+    answers, marked = _counts(current, ""), _counts(marks, "answer__")
+    jobs, progress = analysis_jobs(by_id), []
+    for pk, question in by_id.items():
+        (every, scans), (done, scans_done) = answers.get(pk, (0, 0)), marked.get(pk, (0, 0))
+        progress.append(Progress(question, every, done, jobs.get(pk), scans, scans - scans_done))
+    return progress
+
+
+def _counts(rows: QuerySet[Any], to_answer: str) -> dict[int, tuple[int, int]]:
+    """By question, how many rows there are, and how many of them are of unreadable answers."""
+    counted = rows.order_by().values_list(f"{to_answer}question")
+    scans = Count("pk", filter=Q(**{f"{to_answer}is_readable": False}))
+    return {pk: (n, of_scans) for pk, n, of_scans in counted.annotate(n=Count("pk"), scans=scans)}
