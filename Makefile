@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One thread each, or the two processes' numerical libraries fight over the cores.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: setup demo test test-quality test-large lint format messages compile-messages
+.PHONY: setup demo test test-browser test-quality test-large lint format messages compile-messages
 
 setup: .venv/.ready
 
@@ -16,7 +18,11 @@ demo: setup
 # The tests use the real language model, fetched first so that no test waits for a download.
 test: setup
 	$(BIN)/essaygrade fetchmodel
-	$(BIN)/pytest -n 2 --dist loadfile -m "not quality and not large"
+	$(PYTEST) -m "not quality" --ignore tests/browser
+
+test-browser: setup
+	$(BIN)/essaygrade fetchmodel
+	$(PYTEST) -m "not large" tests/browser
 
 test-quality: setup
 	$(BIN)/pytest -m quality

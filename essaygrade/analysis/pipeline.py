@@ -8,7 +8,6 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.encoding import Space, encoder_for, space_of
-from essaygrade.analysis.encoding import site_encoder as site_encoder
 from essaygrade.analysis.models import Analysis, Cluster, Sentence, ShortAnswerSuggestion
 from essaygrade.analysis.vectors import embed, pack
 from essaygrade.answers.models import Answer, Question

@@ -79,10 +79,6 @@ def delete_question(question: Question) -> None:
     students_of(assessment).filter(answers=None).delete()
 
 
-def update_question(question: Question, record: QuestionRecord) -> None:
-    _with_settings(question, record).save()
-
-
 @transaction.atomic
 def add_answers(
     assessment: Assessment,

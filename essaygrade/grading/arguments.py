@@ -14,7 +14,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, edit
 from essaygrade.grading.evidence import write_evidence, write_examples
 from essaygrade.grading.models import COLOURS, Action, ActionKind, Argument, Stance
-from essaygrade.grading.passages import Passage as Passage
+from essaygrade.grading.passages import Passage
 from essaygrade.grading.rubric import (
     add_entry,
     change_entry,

@@ -14,18 +14,16 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.models import Answer, Assessment, Question
-from essaygrade.answers.points import format_points
+from essaygrade.answers.models import Assessment, Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, lock
+from essaygrade.grading.audit_marks import apply_reading
 from essaygrade.grading.audit_pool import carried_over, scoring_digests, unread_stamps
-from essaygrade.grading.evidence import write_evidence
-from essaygrade.grading.marks import standing_marks, write_marks
-from essaygrade.grading.models import Action, ActionKind, Audit, Draw, How, Mark
-from essaygrade.grading.passages import Passage
+from essaygrade.grading.marks import current_marks, require_in_range, standing_marks
+from essaygrade.grading.models import ActionKind, Audit, Draw, Mark
 from essaygrade.grading.rubric import live_arguments, live_items
-from essaygrade.grading.totals import item_points, standing_evidence, total_points
+from essaygrade.grading.totals import item_points, total_points
 
 HANDOVER = timedelta(minutes=10)
 
@@ -66,9 +64,7 @@ def record_reading(
     question = draw.answer.question
     lock(question)
     given = sum_of(question, ticked) if points is None else points
-    if not 0 <= given <= question.max_points:
-        most = format_points(question.max_points)
-        raise Refused(_("Points must be between 0 and %(most)s.") % {"most": most})
+    require_in_range(question, given)
     if draw.scoring == scoring_digests(audit.assessment)[question.pk]:
         draw.is_wrong = given != draw.points
 
@@ -77,10 +73,8 @@ def record_reading(
     if is_current and not (standing and standing.is_individual):
         draw.is_applied, draw.replaced = True, standing.points if standing else None
         with acting(reader, question, ActionKind.AUDIT) as action:
-            if standing and standing.points == given:
-                _confirm(action, standing)
-            else:
-                _correct(action, draw.answer, given, ticked if points is None else ())
+            earlier = current_marks([draw.answer.pk]).get(draw.answer.pk, Mark(answer=draw.answer))
+            apply_reading(action, earlier, given, set(ticked if points is None else ()))
     draw.reader, draw.given, draw.closed_at = reader, given, timezone.now()
     draw.save()
     return draw
@@ -118,19 +112,3 @@ def _draw(audit: Audit, waiting: list[Draw]) -> Draw | None:
     audit.pool = pool
     audit.save()
     return draw
-
-
-def _confirm(action: Action, mark: Mark) -> None:
-    mark.pk, mark.how, mark.was_shown, mark.marked_by = None, How.READ, True, action.actor
-    write_marks(action, [mark])
-
-
-def _correct(action: Action, answer: Answer, points: Decimal, ticked: Collection[int]) -> None:
-    """The feedback that explained the wrong mark goes with it, and stays in the history."""
-    items = [] if action.question.is_essay else sorted(set(ticked))
-    mark = Mark(answer=answer, points=points, items=items, how=How.READ, was_shown=True)
-    write_marks(action, [mark])
-    # The student would be told of these passages, which nobody has vouched for.
-    unseen = standing_evidence().filter(answer=answer, is_accepted=True)
-    for row in unseen.exclude(argument__in=ticked).select_related("argument"):
-        write_evidence(action, row.argument, [Passage.of(row)], None)

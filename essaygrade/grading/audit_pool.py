@@ -47,11 +47,12 @@ def scoring_digests(assessment: Assessment) -> dict[int, str]:
         limit = argument.parent and argument.parent.counts_at_most
         among = (argument.parent_id, limit) if limit else None
         rules[argument.question_id].append((argument.pk, argument.points, among))
-    # A new item only puts a name to points that could be typed, so only changed points count.
+    # A new item only puts a name to points that could be typed, so it is no change.
+    scoring = RubricItem.objects.filter(question__assessment=assessment).exclude(points=0)
     repriced = Edit.objects.filter(
+        Q(after__has_key="points") | Q(after__is_deleted=True, row_id__in=scoring.values("pk")),
         action__question__assessment=assessment,
         model=RubricItem._meta.label,
-        after__has_key="points",
     )
     for question, edit in repriced.values_list("action__question", "pk"):
         rules[question].append(edit)

@@ -10,7 +10,6 @@ import numpy as np
 from essaygrade.analysis.models import Cluster
 from essaygrade.grading.models import Argument, Example
 from essaygrade.grading.passages import Passage
-from essaygrade.grading.quotes import Quote
 
 if TYPE_CHECKING:
     from essaygrade.grading.essays import Essays
@@ -30,14 +29,6 @@ class ClusterCard:
     @property
     def passages(self) -> list[Passage]:
         return [self.essays.passage(row) for row in self.rows]
-
-    @property
-    def members(self) -> list[Quote]:
-        return self.essays.quotes(self.passages)
-
-    @property
-    def typical(self) -> Quote:
-        return self.essays.quotes([self.essays.passage(self._typical_row)])[0]
 
     @property
     def typical_text(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
@@ -111,4 +112,7 @@ def _explain(question: Question, action: Action, row: Decision | None) -> str:
         told = _("%(who)s rejected a passage here %(when)s.")
     else:
         told = _("%(who)s changed this %(when)s.")
+    if isinstance(row, Mark) and row.feedback:
+        comment = _("Their comment: “%(text)s”") % {"text": Truncator(row.feedback).chars(400)}
+        return f"{told % facts} {comment}"
     return told % facts

@@ -20,13 +20,14 @@ from essaygrade.grading.marks import (
 )
 from essaygrade.grading.models import Action, ActionKind, Argument, How, Mark
 from essaygrade.grading.passages import Passage
-from essaygrade.grading.rubric import live_arguments as live_arguments
-from essaygrade.grading.totals import ZERO
-from essaygrade.grading.totals import can_go_unread as can_go_unread
-from essaygrade.grading.totals import confirmed_arguments as confirmed_arguments
-from essaygrade.grading.totals import refresh_totals as refresh_totals
-from essaygrade.grading.totals import standing_evidence as standing_evidence
-from essaygrade.grading.totals import total_points as total_points
+from essaygrade.grading.rubric import live_arguments
+from essaygrade.grading.totals import (
+    ZERO,
+    can_go_unread,
+    confirmed_arguments,
+    standing_evidence,
+    total_points,
+)
 
 
 def mark_essay(
@@ -47,8 +48,7 @@ def mark_essay(
             points = max(adjustment, ZERO) if points is None else points
         if points is None and not (arguments or adjustment or may_earn_nothing):
             raise Refused(_("No argument is confirmed in this essay. Type its points, even if 0."))
-        if points is None:
-            _confirm_accepted(action, answer_id)
+        settle_accepted(action, answer_id, stand=points is None)
         mark = Mark(
             answer_id=answer_id,
             points=total_points(question, arguments, adjustment) if points is None else points,
@@ -118,6 +118,17 @@ def accept_suggestions(
         return _mark_unread(action, earning | ungraded)
 
 
+def settle_accepted(action: Action, answer_id: int, *, stand: bool) -> None:
+    """Once an essay has been read, what was accepted in it unseen is confirmed or withdrawn."""
+    accepted = standing_evidence().filter(answer=answer_id, is_accepted=True)
+    # Not by `write_evidence`, which would replace other passages that these overlap after a merge.
+    rows = list(accepted)
+    retire(action, accepted)
+    for row in rows:
+        row.pk, row.is_accepted, row.present = None, False, stand or None
+    append(action, rows)
+
+
 def _mark_unread(action: Action, answer_ids: Collection[int]) -> int:
     question = action.question
     made, earlier = confirmed_arguments(question), current_marks(answer_ids)
@@ -140,14 +151,3 @@ def _mark_unread(action: Action, answer_ids: Collection[int]) -> int:
             )
     write_marks(action, marks)
     return len(marks)
-
-
-def _confirm_accepted(action: Action, answer_id: int) -> None:
-    """The reader saw these passages in the essay, and let their points stand."""
-    accepted = standing_evidence().filter(answer=answer_id, is_accepted=True)
-    # Not by `write_evidence`, which would replace other passages that these overlap after a merge.
-    rows = list(accepted)
-    retire(action, accepted)
-    for row in rows:
-        row.pk, row.is_accepted = None, False
-    append(action, rows)

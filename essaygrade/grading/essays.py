@@ -13,19 +13,15 @@ from numpy.typing import NDArray
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Answer, Question
-from essaygrade.grading.clusters import ClusterCard as ClusterCard
-from essaygrade.grading.clusters import cluster_cards
-from essaygrade.grading.learning import sentence_scores
+from essaygrade.grading.clusters import ClusterCard, cluster_cards
 from essaygrade.grading.marks import current_marks
-from essaygrade.grading.models import Argument, Evidence, Mark
+from essaygrade.grading.models import Argument, Evidence, Mark, Stance
 from essaygrade.grading.passages import Passage
-from essaygrade.grading.quotes import SUGGESTED
-from essaygrade.grading.quotes import Match as Match
-from essaygrade.grading.quotes import Quote as Quote
+from essaygrade.grading.quotes import SUGGESTED, Match, Quote
 from essaygrade.grading.rubric import outline
+from essaygrade.grading.sentence_learning import sentence_scores
 from essaygrade.grading.totals import (
     ZERO,
-    can_go_unread,
     confirmed_arguments,
     standing_evidence,
     total_points,
@@ -49,24 +45,6 @@ class EssayRow:
     earned: Decimal
     mark: Mark | None
 
-    @property
-    def can_be_marked_unread(self) -> bool:
-        return not self.mark and self.answer.is_readable and can_go_unread(self.arguments)
-
-
-@dataclass(frozen=True)
-class EssaySentence:
-    gap: str
-    """The white space before it."""
-    quote: Quote
-    matches: list[Match]
-
-    @property
-    def labels(self) -> list[Match]:
-        """Confirmed arguments, then suggested ones."""
-        order = ("confirmed", "accepted", "suggested")
-        return [match for state in order for match in self.matches if match.state == state]
-
 
 class Essays:
     """Made once per request. It works on arrays, and loads only the essays that are quoted."""
@@ -87,18 +65,13 @@ class Essays:
         """By sentence, whether its essay has not been superseded."""
         return np.isin(self.stored.answer_ids, self.answer_ids)
 
-    @property
-    def answers(self) -> dict[int, Answer]:
-        return {answer.pk: answer for answer in self.load(self.answer_ids)}
-
     def load(self, answer_ids: Sequence[int]) -> list[Answer]:
         missing = set(answer_ids) - self._loaded.keys()
         self._loaded |= self.question.answers.select_related("student").in_bulk(missing)
         return [self._loaded[pk] for pk in answer_ids]
 
     def passage(self, row: int) -> Passage:
-        stored = self.stored
-        return Passage(int(stored.answer_ids[row]), int(stored.starts[row]), int(stored.ends[row]))
+        return Passage.at(self.stored, row)
 
     def quotes(self, passages: Iterable[Passage]) -> list[Quote]:
         passages = list(passages)
@@ -131,9 +104,6 @@ class Essays:
             for row, quote in zip(rows, self.quotes(map(Passage.of, rows)), strict=True)
         ]
 
-    def decided(self, argument: Argument) -> list[Match]:
-        return self.matches(self.evidence(argument))
-
     def open_scores(self, argument: Argument) -> Scores:
         """By sentence, how likely it is to make the argument; 0 where that is settled."""
         return self._open_scores[argument.pk]
@@ -161,6 +131,11 @@ class Essays:
             essays = self.stored.answer_ids[rows].tolist()
             best[argument] = dict(zip(essays, rows.tolist(), strict=True))
         return best
+
+    @property
+    def acceptable(self) -> dict[Argument, dict[int, int]]:
+        """The suggestions that may be taken unseen. A deduction always needs a person."""
+        return {one: rows for one, rows in self.suggestions.items() if one.points > 0}
 
     def rows(self, answer_ids: Sequence[int] | None = None) -> list[EssayRow]:
         answer_ids = self.answer_ids if answer_ids is None else answer_ids
@@ -194,15 +169,6 @@ class Essays:
                     found.append(Match(argument, quote, None, score))
         return sorted(found, key=lambda match: match.quote.passage)
 
-    def sentences(self, answer: Answer) -> list[EssaySentence]:
-        """Empty if the essay is blank or waits to be analysed."""
-        matches, sentences, position = self.matches_in(answer), [], 0
-        for passage in map(self.passage, self.stored.rows_of(answer.pk)):
-            here = [match for match in matches if match.quote.passage.overlaps(passage)]
-            gap, position = answer.text[position : passage.start], passage.end
-            sentences.append(EssaySentence(gap, Quote(answer, passage), here))
-        return sentences
-
     def made_by(self, answer_id: int) -> list[Argument]:
         return [one for one in self.arguments if answer_id in self._makers[one.pk]]
 
@@ -230,6 +196,9 @@ class Essays:
             pk: np.where(self.is_current & (values < 1), values, 0)
             for pk, values in sentence_scores(self.analysis, self.arguments).items()
         }
+        for heading in {one.parent for one in self.arguments if one.parent}:
+            if heading.stance == Stance.NEUTRAL and not heading.description:
+                scores[heading.pk][:] = 0
         accepted = standing_evidence().filter(argument__in=self.arguments, is_accepted=True)
         for pk, *passage in accepted.order_by().values_list("argument", "answer", "start", "end"):
             scores[pk][self.stored.rows_under(*passage)] = 0

@@ -58,8 +58,12 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
             asked.append(question)
             earned.append(mark.points if mark else None)
             if mark:
-                arguments = made[question.pk][answer.pk] if mark.follows_arguments else []
-                lines = [overall_feedback(mark, items), *_listed(arguments), *remarks[answer.pk]]
+                arguments = made[question.pk][answer.pk] if question.is_essay else []
+                lines = [
+                    overall_feedback(mark, items),
+                    *_listed(mark, arguments),
+                    *remarks[answer.pk],
+                ]
                 cells += [mark.points, "\n".join(filter(None, lines)), _status(mark)]
             else:
                 cells += [None, None, "ungraded"]
@@ -112,8 +116,9 @@ def _note(questions: list[Question], answered: Container[int]) -> str:
     return f"No row in the upload for {listed}" if missing else ""
 
 
-def _listed(made: list[Argument]) -> list[str]:
-    listed = [f"{one.name} ({format_points(one.points)})" for one in counted_arguments(made)]
+def _listed(mark: Mark, made: list[Argument]) -> list[str]:
+    counted = counted_arguments(made) if mark.follows_arguments else []
+    listed = [f"{one.name} ({format_points(one.points)})" for one in counted]
     return [f"Arguments: {'; '.join(listed)}" if listed else "", *(one.comment for one in made)]
 
 

@@ -30,12 +30,6 @@ def percent(share: float) -> str:
 
 
 @register.filter
-def counted(number: int, noun: str) -> str:
-    """`3|counted:"answer"` is "3 answers"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-@register.filter
 def ago(moment: datetime) -> str:
     is_recent = timezone.now() - moment < timedelta(minutes=1)
     return _("just now") if is_recent else _("%(time)s ago") % {"time": timesince(moment, depth=1)}

@@ -8,8 +8,6 @@ from itertools import islice, zip_longest
 import numpy as np
 from django.core.paginator import Page, Paginator
 
-from essaygrade.analysis.models import Analysis
-from essaygrade.answers.models import Question
 from essaygrade.grading.homes import Homes, homes_of
 from essaygrade.grading.learning import Prediction
 from essaygrade.grading.lines import Chip, Given, Line, MarkedClass, chip_of, gathered, joined
@@ -55,10 +53,6 @@ class Markable:
     def own_marks(self) -> int:
         """How many answers a mark for the whole would pass over."""
         return sum(line.size for line in self.lines if line.mark and line.mark.is_individual)
-
-    @property
-    def has_group_marks(self) -> bool:
-        return self.unmarked + self.own_marks < self.size
 
     @cached_property
     def mark(self) -> Given | None:
@@ -169,15 +163,6 @@ class GroupPages(Paginator):  # type: ignore[type-arg]
     def page(self, number: int | str) -> "Page[Group]":
         number = self.validate_number(number)
         return Page(self._pages[number - 1], number, self)
-
-
-def groups_of(question: Question, analysis: Analysis, expanded: int | None = None) -> list[Group]:
-    """Largest first. The group numbered `expanded` has a line for every student."""
-    groups = groups_in(MarkedClass(question, analysis))
-    for group in groups:
-        if group.number == expanded:
-            group.limit, group.each = group.size, True
-    return groups
 
 
 def groups_in(marked: MarkedClass, ungraded_at: int | None = None) -> list[Group]:

@@ -17,9 +17,9 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting
 from essaygrade.grading.comments import standing_comments
-from essaygrade.grading.essay_marks import standing_evidence
 from essaygrade.grading.marks import standing_marks, write_marks
 from essaygrade.grading.models import ActionKind, How, Mark
+from essaygrade.grading.totals import standing_evidence
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,7 @@ from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.answers.models import Question
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.remembering import LastRead
-from essaygrade.grading.sentence_learning import argument_scores as argument_scores
-from essaygrade.grading.sentence_learning import awaits_encoding as awaits_encoding
-from essaygrade.grading.sentence_learning import sentence_scores as sentence_scores
-from ml.short_answers.learner import CONFIDENT as CONFIDENT
-from ml.short_answers.learner import Estimate, Learner
+from ml.short_answers.learner import CONFIDENT, Estimate, Learner
 from ml.short_answers.twins import BLANK
 
 _LIKELY = 0.4

@@ -168,11 +168,11 @@ def chip_of(prediction: Prediction | None) -> Chip:
         return Chip("", "")
     verdict = prediction.verdict
     if verdict == "correct":
-        label = _("Likely correct · %(confidence)s")
+        label = _("Likely correct · %(confidence)s sure")
     elif verdict == "incorrect":
-        label = _("Likely incorrect · %(confidence)s")
+        label = _("Likely incorrect · %(confidence)s sure")
     elif verdict == "partly":
-        label = _("Likely partial · %(confidence)s")
+        label = _("Likely partial · %(confidence)s sure")
     else:
         return Chip(verdict, _("Unsure"))
     return Chip(verdict, label % {"confidence": percent(prediction.confidence)})

@@ -12,8 +12,7 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, append, retire
 from essaygrade.grading.models import Action, ActionKind, How, Mark
-from essaygrade.grading.passages import require_current_answers as require_current_answers
-from essaygrade.grading.rubric import MAX_FEEDBACK_LENGTH as MAX_FEEDBACK_LENGTH
+from essaygrade.grading.passages import require_current_answers
 from essaygrade.grading.rubric import live_items, require_short_enough
 from essaygrade.grading.totals import ZERO, item_points
 
@@ -44,6 +43,12 @@ def unreadable_ids(question: Question) -> set[int]:
     """The answers whose text is not all of them. Only a person who reads one can mark it."""
     unreadable = question.current_answers().filter(is_readable=False)
     return set(unreadable.order_by().values_list("pk", flat=True))
+
+
+def require_in_range(question: Question, points: Decimal) -> None:
+    if not 0 <= points <= question.max_points:
+        most = format_points(question.max_points)
+        raise Refused(_("Points must be between 0 and %(most)s.") % {"most": most})
 
 
 def write_marks(action: Action, marks: Sequence[Mark]) -> None:
@@ -146,10 +151,10 @@ def _sum_items(question: Question, marks: Sequence[Mark]) -> None:
 
 
 def _check(question: Question, mark: Mark) -> None:
-    most = {"most": format_points(question.max_points)}
-    if mark.points is not None and not 0 <= mark.points <= question.max_points:
-        raise Refused(_("Points must be between 0 and %(most)s.") % most)
+    if mark.points is not None:
+        require_in_range(question, mark.points)
     if abs(mark.adjustment) > question.max_points:
+        most = {"most": format_points(question.max_points)}
         raise Refused(_("An adjustment must be between −%(most)s and %(most)s.") % most)
     require_short_enough(mark.feedback)
 

@@ -34,9 +34,9 @@ class Standing:
 
     def with_suggestions(self) -> list[int]:
         """The essays that nobody has read, and that accepting suggestions would mark anew."""
-        found = []
+        found, acceptable = [], self._essays.acceptable
         for pk in {*self.ungraded, *self.unread} - self._unreadable:
-            suggested = [one for one, essays in self._essays.suggestions.items() if pk in essays]
+            suggested = [one for one, essays in acceptable.items() if pk in essays]
             if suggested and can_go_unread([*self._essays.made_by(pk), *suggested]):
                 found.append(pk)
         return found

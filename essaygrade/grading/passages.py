@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from essaygrade.analysis.stored import StoredSentences
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses.api import Refused
 from essaygrade.grading.models import AboutPassage
@@ -24,8 +25,17 @@ class Passage(NamedTuple):
     def of(cls, row: AboutPassage) -> "Passage":
         return cls(row.answer_id, row.start, row.end)
 
+    @classmethod
+    def at(cls, stored: StoredSentences, row: int) -> "Passage":
+        return cls(int(stored.answer_ids[row]), int(stored.starts[row]), int(stored.ends[row]))
+
+    @classmethod
+    def somewhere_in(cls, answer_id: int) -> "Passage":
+        """For an argument that a reader found in the essay, without saying where."""
+        return cls(answer_id, 0, 0)
+
     def overlaps(self, other: "Passage") -> bool:
-        return (
+        return self == other or (
             self.answer_id == other.answer_id and self.start < other.end and other.start < self.end
         )
 
@@ -40,5 +50,6 @@ def require_passages(question: Question, passages: Collection[Passage]) -> None:
     answer_ids = {passage.answer_id for passage in passages}
     require_current_answers(question, answer_ids)
     texts = dict(Answer.objects.filter(pk__in=answer_ids).order_by().values_list("pk", "text"))
-    if not all(0 <= start < end <= len(texts[answer_id]) for answer_id, start, end in passages):
+    located = (one for one in passages if one != Passage.somewhere_in(one.answer_id))
+    if not all(0 <= start < end <= len(texts[answer_id]) for answer_id, start, end in located):
         raise Refused(_("That passage is not part of its essay."))

@@ -68,7 +68,7 @@ class Comparison:
 def essay_side(stored: StoredSentences, answer_id: int) -> Side:
     rows = stored.rows_of(answer_id)
     lines = [
-        Line(number, stored.text(row), passage_at(stored, row))
+        Line(number, stored.text(row), Passage.at(stored, row))
         for number, row in enumerate(rows, start=1)
     ]
     return Side(lines, _vectors_of(stored, answer_id))
@@ -82,10 +82,6 @@ def reference_side(question: Question, analysis: Analysis, index: int) -> Side |
         return None
     lines = [Line(number, text) for number, text in enumerate(texts, start=1)]
     return Side(lines, np.array([vectors[text] for text in texts]))
-
-
-def passage_at(stored: StoredSentences, row: int) -> Passage:
-    return Passage(int(stored.answer_ids[row]), int(stored.starts[row]), int(stored.ends[row]))
 
 
 class Ranking:

@@ -13,6 +13,8 @@ from essaygrade.grading.totals import counted_arguments
 from ml.arguments.clusters import NO_CLUSTER
 
 _SHOWN = ("confirmed", "accepted", "suggested")
+_SINGULAR = 3
+_WORDS_IN_A_POINT = 5
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Span:
     is_sentence: bool
     is_unmatched: bool
     is_singular: bool
-    """Unmatched, and like nothing that others in the class wrote."""
+    """Among the few unmatched sentences that are least like anything in other essays."""
 
 
 @dataclass(frozen=True)
@@ -78,13 +80,16 @@ class Reading:
         essays, answer = self._essays, self._answer
         rows = {essays.passage(row): row for row in essays.stored.rows_of(answer.pk)}
         edges = sorted({0, len(answer.text), *(edge for one in rows for edge in one[1:])})
-        spans = []
+        unmatched = [
+            row
+            for passage, row in rows.items()
+            if not any(match.quote.passage.overlaps(passage) for match in self._shown)
+        ]
+        singular, spans = self._most_singular(unmatched), []
         for start, end in pairwise(edges):
             passage = Passage(answer.pk, start, end)
             row, pieces = rows.get(passage), self._pieces(passage)
-            is_unmatched = row is not None and not any(piece.match for piece in pieces)
-            is_singular = is_unmatched and essays.stored.cluster_ids[row] == NO_CLUSTER
-            spans.append(Span(passage, pieces, row is not None, is_unmatched, bool(is_singular)))
+            spans.append(Span(passage, pieces, row is not None, row in unmatched, row in singular))
         return spans
 
     def checklist(self) -> list[Check]:
@@ -102,6 +107,20 @@ class Reading:
                 )
             )
         return checks
+
+    def _most_singular(self, rows: list[int]) -> list[int]:
+        stored = self._essays.stored
+        rows = [
+            row
+            for row in rows
+            if stored.cluster_ids[row] == NO_CLUSTER
+            and len(stored.text(row).split()) >= _WORDS_IN_A_POINT
+        ]
+        if len(rows) > _SINGULAR:
+            likeness = stored.vectors @ stored.vectors[rows].T
+            likeness[stored.answer_ids == self._answer.pk] = -1
+            rows = [rows[place] for place in likeness.max(axis=0).argsort()[:_SINGULAR]]
+        return rows
 
     def _pieces(self, span: Passage) -> list[Piece]:
         matches = [match for match in self._shown if match.quote.passage.overlaps(span)]

@@ -29,7 +29,7 @@ def _state(assessment: Assessment) -> list[object]:
     matches = Student.objects.filter(pk__in=answers.values("student"))
     return [
         assessment.pk,
-        Action.objects.filter(question__assessment=assessment).aggregate(Max("pk")),
+        Action.objects.filter(question__assessment=assessment).aggregate(Max("pk"), Count("pk")),
         answers.aggregate(Count("pk"), Sum("pk")),
         list(assessment.questions.values_list("key", "label", "text", "max_points")),
         list(matches.order_by("pk", "people").values_list("pk", "people")),

@@ -98,5 +98,8 @@ def _bring_evidence(action: Action, source: Argument, target: Argument) -> None:
     append(action, brought)
 
 
-def _weight(row: Evidence) -> tuple[bool, bool, bool]:
-    return bool(row.present), row.present is not None, not row.is_accepted
+def _weight(row: Evidence) -> int:
+    """A confirmation outweighs a rejection, and either outweighs what nobody has seen."""
+    if row.present is None:
+        return 0
+    return 1 if row.is_accepted else 3 if row.present else 2

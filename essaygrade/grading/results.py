@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypedDict
 
+from django.conf import settings
 from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import override
 
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
@@ -71,7 +74,10 @@ def results_of(assessment: Assessment) -> list[Result]:
         result.out_of += answer.question.max_points
         if mark := marks.get(answer.pk):
             comments = _comments(answer, mark, evidence[answer.pk], remarks[answer.pk])
-            result.marks.append(_marked(answer, mark, overall_feedback(mark, items), comments))
+            unplaced = [one["text"] for one in comments if not one["quote"]]
+            feedback = "\n".join(filter(None, [*unplaced, overall_feedback(mark, items)]))
+            placed = [one for one in comments if one["quote"]]
+            result.marks.append(_marked(answer, mark, feedback, placed))
         else:
             result.ungraded.append(answer.question.label)
     return list(results.values())
@@ -88,11 +94,11 @@ def overall_feedback(mark: Mark, items: Mapping[int, RubricItem]) -> str:
         for pk in mark.items
         if pk in items
     ]
+    lines.append(mark.feedback)
     if mark.adjustment and mark.follows_rubric:
-        # No word for it: a release is compared with later ones, whatever the reader's language.
-        lines.append(_with_points(mark.feedback, mark.adjustment).strip())
-    else:
-        lines.append(mark.feedback)
+        # Not in the grader's language: a release is compared with later ones, whoever previews.
+        with override(settings.LANGUAGE_CODE):
+            lines.append(_("Adjustment: %(points)s") % {"points": signed_points(mark.adjustment)})
     return "\n".join(filter(None, lines))
 
 

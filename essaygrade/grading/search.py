@@ -19,8 +19,8 @@ from essaygrade.analysis.stored import (
 from essaygrade.answers.models import Matching, Question
 from essaygrade.answers.records import Kind
 from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.passages import Passage
 from essaygrade.grading.quotes import Quote
-from essaygrade.grading.ranking import passage_at
 from essaygrade.grading.terms import TermIndex, Terms
 from ml.encoders.spaces import LIKENESS
 from ml.short_answers.twins import BLANK
@@ -90,7 +90,7 @@ class Search:
         self.exact_rows = [row for row in self.rows if self._is_exact[row]]
 
     def sentences(self, rows: Sequence[int]) -> list[SentenceHit]:
-        passages = [passage_at(sentences_of(self._analysis), row) for row in rows]
+        passages = [Passage.at(sentences_of(self._analysis), row) for row in rows]
         answers = self._question.answers.select_related("student")
         loaded = answers.in_bulk({passage.answer_id for passage in passages})
         quotes = [Quote(loaded[passage.answer_id], passage) for passage in passages]

@@ -12,10 +12,9 @@ from essaygrade.analysis.api import encoded
 from essaygrade.analysis.memory import KeptByAnalysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
-from essaygrade.grading.arguments import Passage
-from essaygrade.grading.essay_marks import standing_evidence
 from essaygrade.grading.models import Argument, Evidence, Example
 from essaygrade.grading.remembering import LastRead
+from essaygrade.grading.totals import standing_evidence
 from ml.arguments import matching
 from ml.encoders.base import Scores, Vectors
 
@@ -121,19 +120,6 @@ def awaits_encoding(analysis: Analysis, arguments: Iterable[Argument]) -> bool:
         return False
     texts = _texts(_board_of(analysis).known(arguments))
     return len(encoded(analysis, texts)) < len(texts)
-
-
-def argument_scores(
-    analysis: Analysis, arguments: Iterable[Argument]
-) -> dict[int, dict[Passage, float]]:
-    """`sentence_scores` by passage, which is slow in a large class."""
-    stored = sentences_of(analysis)
-    places = np.column_stack([stored.answer_ids, stored.starts, stored.ends]).tolist()
-    passages = [Passage(*place) for place in places]
-    return {
-        pk: dict(zip(passages, scores.tolist(), strict=True))
-        for pk, scores in sentence_scores(analysis, arguments).items()
-    }
 
 
 def _texts(known: dict[Argument, _Known]) -> set[str]:

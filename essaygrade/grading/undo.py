@@ -99,9 +99,18 @@ def _revert(action: Action, change: Edit) -> bool:
         return False
     if before.get("is_deleted") and _is_in_use(row):
         return False
+    if model and _is_name_taken(action.question, row, before):
+        return False
     if edit(action, row, **before) & ANALYSED:
         request_analysis(action.question)
     return True
+
+
+def _is_name_taken(question: Question, entry: Any, restored: dict[str, Any]) -> bool:
+    others = type(entry).objects.filter(question=question, is_deleted=False).exclude(pk=entry.pk)
+    taken = {name.casefold() for name in others.values_list("name", flat=True)}
+    stays_deleted = restored.get("is_deleted", entry.is_deleted)
+    return not stays_deleted and restored.get("name", entry.name).casefold() in taken
 
 
 def _fields_edited_since(change: Edit) -> set[str]:

@@ -34,7 +34,7 @@ class Wording:
     @classmethod
     def of(cls, text: str, language: str) -> "Wording":
         return cls(
-            spelling(text),
+            spelling(text, language),
             details(text, language).terms,
             frozenset(content_lemmas(text, language)),
             figures(text),

@@ -29,7 +29,7 @@ class Grouping(NamedTuple):
 def group_answers(
     texts: Sequence[str], vectors: Vectors, priors: Scores, language: str, fineness: int = 0
 ) -> Grouping:
-    twins = twins_of(texts)
+    twins = twins_of(texts, language)
     rows = np.unique(twins, return_index=True)[1]
     distinct = [texts[row] for row in rows]
     kinds = kinds_of(distinct, language)

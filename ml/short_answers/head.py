@@ -95,7 +95,10 @@ def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, f
     same_words = coverage(given.lemmas - asked.lemmas, expected.lemmas) > 0.8
     opposite = same_words and given.negated != expected.negated
     differs = (
-        other_figures or opposite or _other_terms(expected, given) or _other_unit(expected, given)
+        other_figures
+        or opposite
+        or _other_terms(expected, given)
+        or _other_measure(expected, given)
     )
     return 0, _DOUBTFUL if differs else _LIKELIEST
 
@@ -108,7 +111,8 @@ def _other_terms(expected: Wording, given: Wording) -> bool:
     return not rest or coverage(rest, expected.lemmas) > 0.8
 
 
-def _other_unit(expected: Wording, given: Wording) -> bool:
-    """Whether it has the reference's number, but never with the reference's unit."""
+def _other_measure(expected: Wording, given: Wording) -> bool:
+    """Whether it has the reference's number or its unit, but never the two together."""
     ours, theirs = given.measures, expected.measures
-    return ours.isdisjoint(theirs) and not dict(ours).keys().isdisjoint(dict(theirs))
+    shares_a_part = any(a[0] == b[0] or a[1] == b[1] for a in ours for b in theirs)
+    return ours.isdisjoint(theirs) and shares_a_part

@@ -11,7 +11,7 @@ from ml.encoders.base import Numbers, Scores, Vectors
 from ml.learning import Kernel, logit
 from ml.linkage import blocks
 from ml.short_answers.head import CERTAIN
-from ml.short_answers.twins import BLANK as BLANK
+from ml.short_answers.twins import BLANK
 
 CONFIDENT = 0.8
 """The confidence from which a prediction can be accepted unread."""

@@ -58,7 +58,7 @@ class ShortAnswerModel:
         self._estimate: Estimate | None = None
 
         # Everything is worked out once per distinct answer, then spread back over its twins.
-        self._twin_of = twins_of(self.answers)
+        self._twin_of = twins_of(self.answers, self.language)
         self._distinct = np.unique(self._twin_of, return_index=True)[1]
         self._texts = [self.answers[row] for row in self._distinct]
         self._blank = np.array([not fold(text) for text in self._texts], bool)

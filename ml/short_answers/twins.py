@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 import numpy as np
 
 from ml.encoders.base import Numbers
-from ml.text.details import denied_and_affirmed, details, spelling
+from ml.text.details import denied_and_affirmed, details, is_mixed_case, spelling, symbols
 from ml.text.languages import word_lists
 from ml.text.words import content_lemmas, fold, is_known, lemma, words
 
@@ -25,15 +25,16 @@ def numbered(keys: Iterable[Hashable]) -> Numbers:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
 
 
-def twins_of(texts: Sequence[str]) -> Numbers:
-    return numbered(map(spelling, texts))
+def twins_of(texts: Sequence[str], language: str) -> Numbers:
+    return numbered(spelling(text, language) for text in texts)
 
 
 def kinds_of(texts: Sequence[str], language: str) -> Numbers:
     """Answers that differ in a negation, number, unit or identifier are of different kinds."""
     found = [details(text, language) for text in texts]
     denials = _reversed_denials({n: texts[n] for n, one in enumerate(found) if one[0]}, language)
-    kinds = numbered((one, denials.get(row)) for row, one in enumerate(found))
+    cased = _contested_symbols(texts, language)
+    kinds = numbered((one, denials.get(row), cased[row]) for row, one in enumerate(found))
     return np.where([bool(fold(text)) for text in texts], kinds, BLANK)
 
 
@@ -55,6 +56,23 @@ def near_twins_of(texts: Sequence[str], kinds: Numbers, language: str) -> Number
         return min(tuple(kept[n:] + kept[:n]) for n, word in enumerate(kept) if word == least)
 
     return numbered(zip(kinds.tolist(), map(outline, texts, worded), strict=True))
+
+
+def _contested_symbols(texts: Sequence[str], language: str) -> list[tuple[str, ...]]:
+    """Each answer's symbols that classmates write in another case, as with AA, Aa and aa.
+
+    "DNA" and "dna" are taken to be the same, and so are the labels "B" and "b".
+    """
+    found = [symbols(text, language) for text in texts]
+    casings = defaultdict(set)
+    for symbol in (symbol for some in found for symbol in some):
+        casings[symbol.lower()].add(symbol)
+    contested = {
+        folded
+        for folded, forms in casings.items()
+        if len(forms) > 1 and (len(folded) == 2 or any(map(is_mixed_case, forms)))
+    }
+    return [tuple(one for one in some if one.lower() in contested) for some in found]
 
 
 def _reversed_denials(negated: Mapping[int, str], language: str) -> dict[int, str]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ml.text.languages import word_lists
+from ml.text.languages import LANGUAGES, word_lists
 from ml.text.quantities import (
     CASED_UNIT,
     COMPARISONS,
@@ -15,7 +15,7 @@ from ml.text.quantities import (
     PREFIXED_UNIT,
     UNITS,
 )
-from ml.text.words import fold, lemma, words
+from ml.text.words import fold, is_known, lemma, words
 
 _TOKEN = re.compile(
     r"""(?:(?<![\w)])-)?(?:\d+|(?<![\w.])(?=\.\d))(?:[.,/:]\d+|(?:st|nd|rd|th)\b)*(?<=\w)
@@ -50,10 +50,28 @@ def details(text: str, language: str) -> Details:
     return Details(negations, tuple(dict.fromkeys(terms)) if is_prose else terms)
 
 
-def spelling(text: str) -> tuple[str, ...]:
-    """Equal for texts that `fold` makes equal, unless letter case changes a unit."""
-    units = [token for token in _tokens(text) if CASED_UNIT.fullmatch(token)]
-    return fold(text), *filter(None, map(_case_that_matters, units))
+def spelling(text: str, language: str) -> tuple[str, ...]:
+    """Equal for texts that `fold` makes equal, unless letter case changes a symbol."""
+    return fold(text), *symbols(text, language)
+
+
+def symbols(text: str, language: str) -> list[str]:
+    """The tokens that are no plain words, so that letter case may matter: Aa, CO, mW."""
+    common = word_lists(language).function_words | word_lists(language).negations
+
+    def is_word(token: str) -> bool:
+        word = token.lower()
+        if token in (word, word.capitalize()) and word in common:
+            return True
+        is_listed = is_known(word, language) if language in LANGUAGES else len(word) > 4
+        return not is_mixed_case(token) and len(word) > 2 and (is_listed or word in common)
+
+    cased = (token for token in _tokens(text) if token.lower() != token.upper())
+    return [token for token in cased if CASED_UNIT.fullmatch(token) or not is_word(token)]
+
+
+def is_mixed_case(token: str) -> bool:
+    return token not in (token.lower(), token.capitalize(), token.upper())
 
 
 def denied_and_affirmed(text: str, language: str) -> tuple[str, str]:

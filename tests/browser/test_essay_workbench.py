@@ -71,13 +71,12 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
     page.keyboard.type("3")
     arrive(page, "Enter")
 
-    keys(page, "j")
     first = page.locator("#suggested .passage").first.inner_text()
     keys(page, "x")
     expect(page.locator("#rejected .passage")).to_have_text(first)
     arrive(page, "u")
     expect(page.locator("#rejected")).to_have_count(0)
-    keys(page, "j", "c", "c")
+    keys(page, "c", "c")
     expect(page.locator("#confirmed .chip")).to_have_text("2")
     keys(page, "a")
 
@@ -111,7 +110,8 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
     assert (rows[0]["Total"], rows[0]["Q1 feedback"].splitlines()) == (
         "1.5",
         [
-            "Well argued. (+0.5)",
+            "Well argued.",
+            "Adjustment: +0.5",
             "Arguments: Shops suffer (1)",
             f"“{passage}” Who is us?",
         ],
@@ -143,7 +143,7 @@ def test_a_dragged_passage_becomes_an_argument_which_is_split_and_merged(page):
 
     page.get_by_role("link", name="Essays", exact=True).click()
     page.locator(".matrix tbody tr").nth(1).locator(".cell").last.click()
-    expect(page.locator("#evidence .confirmed").first).to_have_text(dragged)
+    expect(page.locator("#evidence .confirmed").first).to_contain_text(dragged)
     page.keyboard.press("Escape")
 
     page.locator(".matrix thead").get_by_role("link", name="Opening").click()
@@ -184,3 +184,20 @@ def test_a_conflict_and_a_failed_save_are_shown_and_lose_nothing(page):
     with page.expect_response("**/remarks"):
         page.get_by_role("button", name="Try again").click()
     assert exported(page)[2]["Q1 feedback"] == "Typed offline."
+
+
+def test_a_comment_typed_during_a_save_is_text_and_a_lost_change_stays_told_of(page):
+    open_essay(page, 3)
+    address, held = page.url, []
+    page.route("**/decide/*", lambda route: held.append(route))
+    keys(page, "j")
+    page.keyboard.type("1fsay so, and quote")
+    expect(page.locator(".htmx-request")).to_have_count(1)
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].abort()
+    expect(page.get_by_label("Overall comment")).to_have_value("say so, and quote")
+    with page.expect_response("**/remarks"):
+        page.keyboard.press("Escape")
+    expect(page.locator("#failure")).to_contain_text("Earlier changes that were not saved: 1.")
+    assert page.url == address

@@ -123,7 +123,9 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     sizes = [int(text.split()[0]) for text in page.locator(".cluster .meter").all_inner_texts()]
     assert sizes == sorted(sizes, reverse=True)
 
-    cluster = page.locator(".cluster", has=page.locator("h2", has_text="customers"))
+    with page.expect_navigation():
+        click(page, "Show names")
+    cluster = page.locator(".cluster", has=page.locator("h3", has_text="customers"))
     cluster.locator("summary").click()
     expect(cluster.locator(".members")).to_contain_text(
         "Opponents worry that shops will lose trade."
@@ -137,29 +139,28 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     page.locator("#confirm-shown").click()
     confirmed = page.locator("#confirmed .who").first.inner_text()
 
-    click(page, "2. Mark essays")
+    click(page.locator(".tabs"), "Essays")
     click(page, "by arguments")
     click(page, confirmed)
     colour = page.locator("#essay-text .confirmed").first
     expect(colour).to_have_css("background-color", "rgb(217, 234, 252)")
     expect(page.locator("#essay-total .mark")).to_have_text("3 / 10")
 
-    click(page, "2. Mark essays")
+    click(page.locator(".tabs"), "Essays")
     click(page, "Amara Okonkwo")
-    page.get_by_label("Feedback").fill("Well argued.")
-    page.locator("#essay-text .passage").last.click()
-    click(page.locator(".check"), "Confirm")
+    page.locator("#essay-text .sentence").last.click()
+    click(page.locator(".check"), "Shops lose trade")
     expect(page.locator("#essay-total")).to_contain_text("3 / 10")
-    page.locator("#essay-text .passage").first.click()
-    expect(page.locator("#essay-arguments")).to_contain_text("Most of us accept traffic")
+    page.locator("#essay-text .sentence").first.click()
+    expect(page.locator("#selection")).to_contain_text("Most of us accept traffic")
     page.get_by_label("New argument").fill("Original")
-    click(page.locator("#essay-arguments"), "Add")
-    expect(page.locator("#essay-total")).to_contain_text("4 / 10")
-    # The feedback is not saved yet, so leaving asks first.
+    # The name is not saved yet, so leaving asks first.
     page.once("dialog", lambda dialog: dialog.dismiss())
     page.get_by_role("link", name="Next", exact=True).click(no_wait_after=True)
-    expect(page.get_by_label("Feedback")).to_have_value("Well argued.")
-    page.get_by_role("button", name="Save mark").dblclick()
+    click(page.locator("#selection"), "Add")
+    expect(page.locator("#essay-total")).to_contain_text("4 / 10")
+    page.get_by_label("Overall comment").fill("Well argued.")
+    page.locator("#done").dblclick()
     expect(page.locator("main")).to_contain_text("Saved the mark: 4 for Amara Okonkwo.")
 
     sheet = openpyxl.load_workbook(download(page, "Export XLSX", tmp_path / "marks.xlsx")).active
@@ -190,6 +191,8 @@ def test_a_folder_is_uploaded_and_its_scans_are_marked(page, site, tmp_path):
 
     click(page, "Submission")
     click(page, "Open the list")
+    with page.expect_navigation():
+        click(page, "Show names")
     click(page, "Ada")
     with page.expect_download() as started:
         click(page, "Download scan.pdf")

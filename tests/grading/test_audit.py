@@ -20,8 +20,8 @@ from essaygrade.grading.marks import accept_predictions, mark_answers, mark_grou
 from essaygrade.grading.models import ActionKind, Draw, How
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.results import results_of
-from essaygrade.grading.rubric_items import create_item, update_item
-from essaygrade.grading.undo import next_to_undo
+from essaygrade.grading.rubric_items import create_item, delete_item, update_item
+from essaygrade.grading.undo import next_to_undo, undo
 from ml.audit import Sample
 from tests.support.classes import class_csv
 from tests.support.pages import HTMX, UploadPage, client_for, form_values, html, text_of
@@ -101,7 +101,7 @@ def test_the_page_counts_how_marks_were_given_and_audits_only_the_unread(make, i
     page = auditor.overview()
     assert figures(page, "origins") == {
         "Read individually": 1,
-        "Applied to a group": 2,
+        "With a group, or by arguments": 2,
         "Predicted": 2,
         "Blank": 1,
         "Ungraded": 1,
@@ -185,12 +185,62 @@ def test_an_essay_is_summed_from_ticked_arguments_and_its_own_are_hidden(make, i
     assert "now has your 1.5 / 2" in auditor.give(ticked=[light.pk])
 
     update_argument(instructor, tilt, "Tilt", TWO)
+    update_argument(instructor, light, "Light", ONE)
     told = {
         mark["answer_id"]: (mark["points"], mark["feedback"], len(mark["comments"]))
         for result in results_of(question.assessment)
         for mark in result.marks
     }
-    assert told == {agreed: ("2", "Only the tilt.", 1), corrected: ("1.5", "", 0)}
+    assert told == {
+        agreed: ("2", "Only the tilt.", 1),
+        corrected: ("1", "Light (+1)\nOnly the tilt.", 0),
+    }
+
+
+def told(question):
+    (mark,) = results_of(question.assessment)[0].marks
+    return mark["points"], mark["feedback"], [one["text"] for one in mark["comments"]]
+
+
+def test_an_audited_essay_keeps_its_points_when_the_accepting_is_undone(make, instructor, teacher):
+    question = make(1, "essay")
+    tilt = create_argument(instructor, question, "Tilt", ONE)
+    accept_suggestions(instructor, question, {tilt: [Passage(*ids(question), 0, 8)]})
+    Auditor(teacher, question).start().give(points="1")
+    undo(instructor, question)
+    assert told(question) == ("1", "", ["Tilt (+1)"])
+
+
+def test_an_essay_follows_the_arguments_that_the_auditor_ticked(make, instructor, teacher):
+    question = make(1, "essay")
+    found = {
+        create_argument(instructor, question, name, ONE): [Passage(*ids(question), 0, 8)]
+        for name in ("Tilt", "Light")
+    }
+    accept_suggestions(instructor, question, found)
+    tilt, _ = found
+    Auditor(teacher, question).start().give(ticked=[tilt.pk])
+    update_argument(instructor, tilt, "Tilt", Decimal("0.5"))
+    assert told(question) == ("0.5", "", ["Tilt (+0.5)"])
+
+
+def test_ticks_replace_other_items_of_the_same_worth(make, instructor, teacher):
+    question = make(1)
+    wrong, right = (create_item(instructor, question, name, ONE) for name in ("Far", "Tilt"))
+    mark_group(instructor, question, ids(question), (), None, "Not far.", items=[wrong.pk])
+    assert Auditor(teacher, question).start().give(ticked=[right.pk]).startswith("Agreed.")
+    assert told(question) == ("1", "Tilt (+1)", [])
+
+
+def test_a_deleted_item_uncovers_its_question_and_does_not_stop_a_reading(make, instructor):
+    question = make(60)
+    kept, gone, unused = (create_item(instructor, question, name, ONE) for name in "ABC")
+    mark_group(instructor, question, ids(question), (), None, items=[kept.pk, gone.pk])
+    delete_item(instructor, gone)
+    read_clean(instructor, question, 30)
+    assert audit_report(question.assessment).sample.bound < 10
+    delete_item(instructor, unused)
+    assert audit_report(question.assessment).sample.bound == 30
 
 
 def test_a_draw_cannot_be_skipped_redrawn_or_read_twice(make, instructor, teacher):

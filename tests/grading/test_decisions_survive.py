@@ -166,6 +166,7 @@ class Essays(TwoGraders):
                 expected.set_entry(new, counts_at_most=source.counts_at_most)
             expected.delete_entry(old, heir=parent or new)
             restructuring.merge_arguments(grader, source, target)
+            beaten, brought = set(), {}
             for key in (*before.keys_of("example"), *before.keys_of("evidence")):
                 passage, merged = key[1:4], (*key[:4], new)
                 if key[4] != old or key[1] not in self.answers:
@@ -173,13 +174,19 @@ class Essays(TwoGraders):
                 expected.answers_touched.add(key[1])
                 if key[0] == "example":
                     expected[merged] = True
-                elif before[key] != REJECTED:
-                    for rival in before.under(new, passage):
-                        if before[rival] == REJECTED and expected.get(rival) == REJECTED:
-                            del expected[rival]
-                    expected[merged] = CONFIRMED if before.get(merged) == CONFIRMED else before[key]
-                elif not before.under(new, passage):
-                    expected[merged] = REJECTED
+                else:
+                    rank = [ACCEPTED, REJECTED, CONFIRMED].index
+                    rivals = [
+                        rival
+                        for rival in before.under(new, passage)
+                        if rival == merged or REJECTED in (before[rival], before[key])
+                    ]
+                    if all(rank(before[rival]) < rank(before[key]) for rival in rivals):
+                        beaten.update(rivals)
+                        brought[merged] = before[key]
+            for rival in beaten:
+                del expected[rival]
+            expected.update(brought)
 
     @rule(actor=ACTOR, number=PICK, points=TYPED, feedback=FEEDBACK, adjustment=ADJUSTMENT)
     def mark(self, actor, number, points, feedback, adjustment):
@@ -189,13 +196,14 @@ class Essays(TwoGraders):
             essay_marks.mark_essay(
                 grader, self.question, answer, points, feedback, adjustment=adjustment
             )
-            if points is not None:
-                expected.mark(answer, Judgement(points, "read", feedback))
-                return
-            expected.mark(answer, Judgement(BY_ARGUMENTS, "read", feedback, adjustment))
+            typed = Judgement(points, "read", feedback)
+            summed = Judgement(BY_ARGUMENTS, "read", feedback, adjustment)
+            expected.mark(answer, summed if points is None else typed)
             for key in expected.keys_of("evidence"):
                 if key[1] == answer and key[4] in expected.entries and expected[key] == ACCEPTED:
                     expected[key] = CONFIRMED
+                    if points is not None:
+                        del expected[key]
 
     @rule(actor=ACTOR, number=PICK, feedback=FEEDBACK, adjustment=ADJUSTMENT)
     def remark(self, actor, number, feedback, adjustment):

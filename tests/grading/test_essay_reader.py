@@ -52,7 +52,10 @@ def test_comments_and_the_adjustment_are_kept_before_the_mark_and_go_out_with_it
 
     grader.post("mark-essays")
     result = next(one for one in results_of(grader.question.assessment) if one.student.key == "ben")
-    assert (result.marks[0]["points"], result.marks[0]["feedback"]) == ("3.5", "Vivid. (+0.5)")
+    assert (result.marks[0]["points"], result.marks[0]["feedback"]) == (
+        "3.5",
+        "Vivid.\nAdjustment: +0.5",
+    )
     assert [one["text"] for one in result.marks[0]["comments"]] == ["Too informal.", "Air (+3)"]
     assert "“Hello!” Too informal." in grader.row("ben")["Q1 feedback"]
 
@@ -70,7 +73,7 @@ def test_an_essay_read_as_earning_nothing_gains_from_a_later_argument(grader, ru
     assert grader.totals() == {"eli": "2"}
     grader.post("undo")
     assert grader.totals() == {"eli": "0"}
-    assert not grader.open("question").select(".argument-link")
+    assert "Birds" not in grader.open("question").select_one("#arguments").text
 
 
 def test_a_cell_opens_its_evidence_and_a_decision_there_updates_its_row(grader):
@@ -110,6 +113,8 @@ def test_accepted_suggestions_score_as_predictions_until_someone_reads_them(grad
     assert students_confirmed(grader, air) == ["ben"]
     grader.decide(air, "ada", "reject")
     assert grader.totals()["ada"] == "1"
+    grader.post("mark-essay", grader.answer("ada"), action="save", points="0")
+    assert results_of(grader.question.assessment)[0].marks[0]["comments"] == []
 
 
 def test_confirming_an_essays_suggestions_is_one_action(grader):
@@ -130,3 +135,12 @@ def test_two_graders_are_not_sent_to_the_same_essay(grader, course):
         question_url("essay", grader.question, grader.answer(name)) for name in ("ada", "ben")
     ]
     assert "Assistant Ann may be reading" in grader.open("essay", grader.answer("ada")).text
+
+
+def test_no_deduction_is_accepted_unseen_and_review_says_which_essays_were_read(grader):
+    air, _ = grader.name("exhaust", "Air", "3"), grader.name("customers", "Shops", "-1")
+    grader.post("mark-essay", grader.answer("cy"), action="save", adjustment="1")
+    assert "Already read" in grader.line(air, "cy").text
+    assert "Already read" not in grader.line(air, "ben").text
+    submit(grader.client, grader.open("essays").select("#offers form")[-1])
+    assert grader.totals() == {"ada": "3", "ben": "3", "cy": "1"}

@@ -5,8 +5,9 @@ import openpyxl
 from django.urls import reverse
 
 from essaygrade.answers.models import Assessment
-from essaygrade.grading.arguments import Passage, create_argument, decide
+from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.passages import Passage
 from essaygrade.grading.results import results_of
 from tests.support.classes import as_csv, class_csv
 from tests.support.pages import UploadPage, exported, html, question_url

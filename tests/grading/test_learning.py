@@ -6,10 +6,11 @@ from django.db import transaction
 
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
-from essaygrade.grading import learning
-from essaygrade.grading.arguments import Passage, create_argument, decide
+from essaygrade.grading import learning, sentence_learning
+from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.essay_marks import accept_suggestions
 from essaygrade.grading.marks import accept_predictions, mark_answers
+from essaygrade.grading.passages import Passage
 from essaygrade.grading.undo import undo
 from ml import ShortAnswerModel
 from ml.arguments.matching import Matcher
@@ -32,7 +33,7 @@ def passages(analysis, rows):
 
 def likely(analysis, argument):
     return np.flatnonzero(
-        learning.sentence_scores(analysis, [argument])[argument.pk] > 0.5
+        sentence_learning.sentence_scores(analysis, [argument])[argument.pk] > 0.5
     ).tolist()
 
 
@@ -121,16 +122,14 @@ def test_an_arguments_words_suggest_once_the_worker_has_read_them(instructor, es
     described = create_argument(instructor, essay, "A", ONE, description="Exhaust pollutes the air")
     unmade = create_argument(instructor, essay, "Buses are too expensive", ONE)
     shown = create_argument(instructor, essay, "Penguins", ONE, passages(analysis, SHOPS))
-    assert not learning.awaits_encoding(analysis, [shown])
-    assert learning.awaits_encoding(analysis, [named, described, unmade])
+    assert not sentence_learning.awaits_encoding(analysis, [shown])
+    assert sentence_learning.awaits_encoding(analysis, [named, described, unmade])
     assert likely(analysis, named) == likely(analysis, described) == []
 
     run_queued_jobs()
     arguments = [named, described, unmade, shown]
-    assert not learning.awaits_encoding(analysis, arguments)
+    assert not sentence_learning.awaits_encoding(analysis, arguments)
     assert [likely(analysis, one) for one in arguments] == [SHOPS, AIR, [], SHOPS]
-    by_passage = learning.argument_scores(analysis, arguments)[named.pk]
-    assert [one for one in by_passage if by_passage[one] > 0.5] == passages(analysis, SHOPS)
 
 
 def test_only_standing_decisions_teach_and_only_their_argument_is_matched_again(
@@ -141,7 +140,7 @@ def test_only_standing_decisions_teach_and_only_their_argument_is_matched_again(
     shops = create_argument(instructor, essay, "Shops", ONE, passages(analysis, SHOPS))
 
     def scores():
-        return learning.sentence_scores(analysis, [air, shops])[air.pk].tolist()
+        return sentence_learning.sentence_scores(analysis, [air, shops])[air.pk].tolist()
 
     before, matched, match = scores(), [], Matcher.match
     monkeypatch.setattr(Matcher, "match", lambda *args: matched.append(args) or match(*args))

@@ -4,9 +4,10 @@ import pytest
 
 from essaygrade.analysis.api import analysis_jobs
 from essaygrade.courses.models import Role
-from essaygrade.grading.arguments import Passage, create_argument
+from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.essay_marks import mark_essay
 from essaygrade.grading.marks import marks_by_answer
+from essaygrade.grading.passages import Passage
 from essaygrade.grading.questions import add_reference
 from essaygrade.jobs.models import Job
 from tests.support.pages import client_for, html, question_url

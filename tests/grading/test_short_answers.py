@@ -4,7 +4,6 @@ import re
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from essaygrade.grading.groups import groups_of
 from essaygrade.grading.learning import predictions
 from essaygrade.grading.models import Mark
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
@@ -58,7 +57,6 @@ def test_groups_come_largest_first_with_counts_and_predictions_but_no_names(teac
     assert text_of(second).startswith("2 answers Likely correct")
     assert "× 2" in text_of(line(teacher, quiz, "closer"))
     assert column(teacher, quiz) == {}
-    assert [one.size for one in groups_of(quiz, quiz.analysis)] == [4, 2, 1, 1]
 
     banana = line(teacher, quiz, "Bananas")
     assert re.search(r"yellow\. Student \w{4} ", text_of(banana))

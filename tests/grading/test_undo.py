@@ -3,7 +3,6 @@ from decimal import Decimal
 import pytest
 
 from essaygrade.grading.arguments import (
-    Passage,
     add_examples,
     create_argument,
     decide,
@@ -13,6 +12,7 @@ from essaygrade.grading.arguments import (
 from essaygrade.grading.comments import add_comment, change_comment, standing_comments
 from essaygrade.grading.essay_marks import accept_suggestions, mark_essay
 from essaygrade.grading.marks import accept_predictions, mark_answers, marks_by_answer
+from essaygrade.grading.passages import Passage
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.restructuring import merge_arguments
 from essaygrade.grading.rubric import outline
@@ -140,3 +140,12 @@ def test_feedback_outlasts_its_marks_only_item_and_a_prediction(instructor, shor
     undo(instructor, short)
     undo(instructor, short)
     assert marks_by_answer(short)[ada].points == 1
+
+
+def test_a_name_that_was_taken_since_does_not_block_earlier_undoing(instructor, bo, long):
+    create_argument(instructor, long, "Air", ONE)
+    delete_argument(instructor, create_argument(instructor, long, "Noise", ONE))
+    theirs = create_argument(bo, long, "noise", TWO)
+    for _ in range(3):
+        undo(instructor, long)
+    assert outline(long) == [theirs]

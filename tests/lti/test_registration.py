@@ -41,7 +41,7 @@ def failures(school):
 def test_an_invitation_works_once(lms):
     link = invitation(administrator())
     assert "for your LMS to open" in page_text(browser().get(link))
-    assert "org.imsglobal.lti.close" in register(link, lms).text
+    assert "essaygrade is registered" in page_text(register(link, lms))
     assert "wrong, used or expired" in page_text(register(link, lms))
     assert (Platform.objects.count(), len(lms.tools)) == (1, 1)
 

@@ -160,7 +160,7 @@ class TwoGraders(RuleBasedStateMachine):
             left = undo(self.graders[actor], self.question)[1]
         except Refused as refusal:
             # Each of these names something that the grader can mend, and then undo.
-            assert re.search("already a|floor and the cap|already has", str(refusal)), refusal
+            assert re.search("floor and the cap|already has", str(refusal)), refusal
             assert not is_exact and Ledger.read(self.question) == before
             return False
         self.read()

@@ -11,10 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from essaygrade.answers.models import Answer
 from essaygrade.answers.points import DIGITS
 from essaygrade.courses.models import User
-from essaygrade.grading.models.history import Action as Action
-from essaygrade.grading.models.history import ActionKind as ActionKind
-from essaygrade.grading.models.rubric import COLOURS as COLOURS
-from essaygrade.grading.models.rubric import Argument as Argument
+from essaygrade.grading.models.history import Action
+from essaygrade.grading.models.rubric import Argument
 
 
 class Decision(models.Model):
@@ -116,7 +114,8 @@ class AboutPassage(Decision):
         return self.answer_id, self.start, self.end
 
     def competes_with(self, other: Self) -> bool:
-        return super().competes_with(other) and self.start < other.end and other.start < self.end
+        overlaps = self.start < other.end and other.start < self.end
+        return super().competes_with(other) and (overlaps or self.place == other.place)
 
 
 class Example(AboutPassage):

@@ -21,14 +21,14 @@ from essaygrade.grading import arguments, restructuring
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.forms import DecisionForm, posted
 from essaygrade.grading.forms.essays import MoveForm, TickedForm, posted_argument
-from essaygrade.grading.learning import awaits_encoding
-from essaygrade.grading.models import COLOURS, Argument, Stance
-from essaygrade.grading.quotes import SUGGESTED
-from essaygrade.grading.views.board import cluster_members as cluster_members
-from essaygrade.grading.views.board import find_argument as find_argument
-from essaygrade.grading.views.board import name_cluster as name_cluster
-from essaygrade.grading.views.board import render_clusters as render_clusters
-from essaygrade.grading.views.board import to_argument
+from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.models import COLOURS, Argument, How, Stance
+from essaygrade.grading.quotes import SUGGESTED, Match
+from essaygrade.grading.sentence_learning import awaits_encoding
+from essaygrade.grading.views.board import (
+    find_argument,
+    to_argument,
+)
 from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
 
 _CANDIDATES_SHOWN = 10
@@ -162,12 +162,20 @@ def _review(
     return context | {
         "lists": lists,
         "is_reviewing": True,
+        "read": _read_among(candidates),
         "every": int((essays.open_scores(argument) > SUGGESTED).sum()),
         "suggested": [match for match in candidates if match.state == "suggested"],
         "unlikely": [match for match in candidates if match.state == "unlikely"],
         "is_encoding": is_waiting,
         "encoding_failure": encoding_failure(analysis) if is_waiting else "",
     }
+
+
+def _read_among(matches: list[Match]) -> set[int]:
+    """The essays whose mark a reader has saved, and that confirming would change."""
+    essays = [match.quote.passage.answer_id for match in matches]
+    marks = standing_marks().filter(answer__in=essays, how=How.READ, follows_arguments=True)
+    return set(marks.values_list("answer", flat=True))
 
 
 def _colour_names() -> list[tuple[int, str]]:

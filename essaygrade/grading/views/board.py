@@ -18,7 +18,8 @@ from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments
-from essaygrade.grading.essays import ClusterCard, Essays
+from essaygrade.grading.clusters import ClusterCard
+from essaygrade.grading.essays import Essays
 from essaygrade.grading.forms import ClusterForm, posted
 from essaygrade.grading.forms.essays import ClusteringForm, posted_argument
 from essaygrade.grading.models import Argument, Stance

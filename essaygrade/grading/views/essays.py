@@ -28,11 +28,10 @@ from essaygrade.grading.marks import current_marks, mark_answers
 from essaygrade.grading.models import Argument
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.reading import Reading
+from essaygrade.grading.rubric import live_arguments
 from essaygrade.grading.totals import argument_sum
 from essaygrade.grading.views.board import find_argument
 from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
-from essaygrade.grading.views.matrix import essay_list as essay_list
-from essaygrade.grading.views.matrix import mark_all as mark_all
 
 _COMMENTS_OFFERED = 30
 
@@ -88,7 +87,7 @@ def confirm_all(
     """Confirm the suggestions that the page showed, each posted under its argument."""
     analysis, answer = _find(member, question_id, answer_id)
     shown: dict[Argument, list[Passage]] = {}
-    for argument in essay_marks.live_arguments(answer.question):
+    for argument in live_arguments(answer.question):
         form = PassagesForm(request.POST, prefix=str(argument.pk))
         if form.is_valid():
             shown[argument] = form.cleaned_data["passages"]

@@ -87,7 +87,7 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
     essays = Essays(question, analysis)
     suggested = {
         argument: [essays.passage(row) for row in rows.values()]
-        for argument, rows in essays.suggestions.items()
+        for argument, rows in essays.acceptable.items()
     }
     with guarded(request, question):
         if request.POST.get("offer") != _offer(essays, decision_revision(question_id)):

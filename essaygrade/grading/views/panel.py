@@ -8,10 +8,9 @@ from django.http import Http404, HttpRequest
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
-from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading.marks import mark_answers, mark_group
+from essaygrade.grading.marks import mark_answers, mark_group, require_in_range
 from essaygrade.grading.rubric import live_items
 from essaygrade.grading.totals import ZERO, item_points
 from essaygrade.grading.views.lookup import find_question, guarded
@@ -70,7 +69,5 @@ def _given(question: Question, form: dict[str, Any]) -> dict[str, Any]:
 
 def _adjustment(question: Question, item_ids: list[int], points: Decimal) -> Decimal:
     """Points typed over rubric items adjust their sum, so the mark still follows the rubric."""
-    if not 0 <= points <= question.max_points:
-        most = format_points(question.max_points)
-        raise Refused(_("Points must be between 0 and %(most)s.") % {"most": most})
+    require_in_range(question, points)
     return points - item_points(question, live_items(question).filter(pk__in=item_ids))

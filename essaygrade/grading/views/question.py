@@ -17,7 +17,7 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading.actions import lock
 from essaygrade.grading.forms.settings import SettingsForm
 from essaygrade.grading.questions import change_question
-from essaygrade.grading.views.arguments import render_clusters
+from essaygrade.grading.views.board import render_clusters
 from essaygrade.grading.views.lookup import find_question, guarded, page_context
 from essaygrade.grading.views.short_answers import render_groups
 

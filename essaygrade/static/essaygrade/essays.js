@@ -1,4 +1,4 @@
-// The matrix's evidence dialog.
+// The matrix's evidence dialog, and the keyboard's place in a review.
 "use strict";
 
 const evidence = document.getElementById("evidence");
@@ -12,3 +12,8 @@ document.addEventListener("htmx:afterSwap", (event) => {
 
 // A decision replaces the cell's row, so the browser has nothing to give the focus back to.
 evidence?.addEventListener("close", () => document.querySelector(`[hx-get="${openCell}"]`)?.focus());
+
+// The keys that confirm and reject need a row to act on.
+const focusFirstCandidate = () => document.getElementById("match-open-1")?.focus({ preventScroll: true });
+focusFirstCandidate();
+document.addEventListener("htmx:afterSettle", () => document.activeElement === document.body && focusFirstCandidate());

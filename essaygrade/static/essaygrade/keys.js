@@ -5,6 +5,7 @@
 const sheet = document.getElementById("shortcuts");
 const enabled = sheet.querySelector("[type=checkbox]");
 const TYPED_IN = "textarea, select, input:not([type=checkbox], [type=radio])";
+const ignored = document.getElementById("ignored");
 let saving = 0;
 let waiting = [];
 
@@ -39,6 +40,31 @@ function press(key) {
   return Boolean(control);
 }
 
+const opensField = (key) => visible(`[data-key="${CSS.escape(key)}"]:is(${TYPED_IN}, [aria-controls])`).length > 0;
+
+// A key that was pressed during a save must not land on an answer that has only just appeared.
+function replay(isSaved) {
+  while (waiting.length && !saving) {
+    const { key, about, text } = waiting.shift();
+    if (text === undefined && !(isSaved && (key === "u" || about === subject()))) {
+      tell(ignored.dataset.text);
+      continue;
+    }
+    press(key);
+    const field = document.activeElement;
+    if (text && field.setRangeText) {
+      field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+  }
+}
+
+function tell(text) {
+  ignored.textContent = text;
+  clearTimeout(tell.timer);
+  tell.timer = setTimeout(() => ignored.replaceChildren(), 5000);
+}
+
 document.addEventListener("keydown", (event) => {
   const field = event.target.closest(TYPED_IN);
   // AltGr, which some layouts need for "]", arrives as Ctrl and Alt together.
@@ -49,12 +75,19 @@ document.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && hasCommand) field.form?.requestSubmit(field.form.querySelector("button:not([type=button])"));
     return;
   }
+  // After a key that will open a field, what follows is text for it and never commands.
+  if (waiting.at(-1)?.text !== undefined && !hasCommand) {
+    const last = waiting.at(-1);
+    if (event.key === "Backspace") last.text = last.text.slice(0, -1);
+    else if ([...event.key].length === 1) last.text += event.key;
+    return event.preventDefault();
+  }
   const isUndo = hasCommand && event.key === "z";
   const hasAlt = event.altKey && !event.ctrlKey;
   if (!isUndo && (hasCommand || hasAlt || event.key.length > 1 || !enabled.checked)) return;
   const key = isUndo ? "u" : event.key;
   if (event.repeat && key !== "j" && key !== "k") return;
-  if (saving) waiting.push({ key, about: subject() });
+  if (saving) waiting.push({ key, about: subject(), text: opensField(key) ? "" : undefined });
   else if (press(key)) event.preventDefault();
 });
 
@@ -64,12 +97,8 @@ document.addEventListener("htmx:beforeSend", (event) => {
   saving += 1;
   xhr.addEventListener("loadend", () => setTimeout(() => {
     saving -= 1;
-    if (xhr.status !== 200 || xhr.getResponseHeader("HX-Redirect") || xhr.getResponseHeader("HX-Refresh")) waiting = [];
-    // A key that was pressed during a save must not land on an answer that has only just appeared.
-    while (waiting.length && !saving) {
-      const { key, about } = waiting.shift();
-      if (key === "u" || about === subject()) press(key);
-    }
+    if (xhr.getResponseHeader("HX-Redirect") || xhr.getResponseHeader("HX-Refresh")) waiting = [];
+    replay(xhr.status === 200);
   }, htmx.config.defaultSettleDelay + 5));
 });
 

@@ -31,10 +31,19 @@ function spanOf(range) {
   if (!touched.length) return null;
   const offset = (piece, node, place, otherwise) => Number(piece.dataset.at)
     + lengthOf(piece.textContent.slice(0, piece.firstChild === node ? place : otherwise));
-  return trimmed(
+  const span = trimmed(
     offset(touched[0], range.startContainer, range.startOffset, 0),
     offset(touched.at(-1), range.endContainer, range.endOffset, Infinity),
   );
+  return span && inWholeWords(span);
+}
+
+// Only letters that have case, since some scripts put no spaces between words.
+function inWholeWords({ start, end }) {
+  const isInWord = (at) => [at - 1, at].every((place) => /[\p{Cased}\d]/u.test(letters[place] ?? ""));
+  while (isInWord(start)) start -= 1;
+  while (isInWord(end)) end += 1;
+  return { start, end };
 }
 
 function trimmed(start, end) {

@@ -4,6 +4,16 @@
 const failure = document.getElementById("failure");
 const conflict = document.getElementById("conflict");
 let resend = null;
+// Changes that never arrived, each with its row. They are told of until sent again or dismissed.
+const unsent = new Map();
+const CHANGE = ["answers", "passages", "action", "toggle", "verdict"];
+const nameOf = ({ path, formData }) => JSON.stringify([path, ...CHANGE.map((name) => formData.get(name))]);
+
+function showUnsent() {
+  const rows = new Set(unsent.values());
+  for (const row of document.querySelectorAll("[data-item]")) row.classList.toggle("unsaved", rows.has(row.id));
+  if (unsent.size && failure.hidden) showFailure(failure.dataset.earlier.replace("{count}", unsent.size));
+}
 
 function showFailure(text, canRetry = false) {
   failure.querySelector("span").textContent = text;
@@ -27,10 +37,16 @@ function remember({ elt, triggeringEvent }) {
 function fail(requestConfig, reason, isPassing) {
   const isSave = requestConfig.verb === "post";
   if (isSave) remember(requestConfig);
+  if (isSave && isPassing) unsent.set(nameOf(requestConfig), requestConfig.row);
   showFailure(isSave ? `${failure.dataset.notSaved} ${reason}` : reason, isSave && isPassing);
+  showUnsent();
 }
 
-failure.querySelector("#dismiss").addEventListener("click", () => { failure.hidden = true; });
+failure.querySelector("#dismiss").addEventListener("click", () => {
+  failure.hidden = true;
+  unsent.clear();
+  showUnsent();
+});
 failure.querySelector("#retry").addEventListener("click", () => resend(false));
 
 conflict.addEventListener("close", () => {
@@ -44,6 +60,20 @@ document.addEventListener("htmx:configRequest", (event) => {
   const token = document.cookie.match(/.*\bessaygrade_csrf=([^;]+)/);
   if (token) event.detail.headers["X-CSRFToken"] = token[1];
   if (event.detail.verb === "post") failure.hidden = true;
+});
+
+document.addEventListener("htmx:beforeSend", ({ detail: { requestConfig } }) => {
+  const row = requestConfig.elt.closest("[data-item]") ?? document.querySelector("[data-item][aria-current]");
+  requestConfig.row = row?.id;
+});
+
+document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
+  if (requestConfig.verb === "post" && [200, 409, 422].includes(xhr.status)) unsent.delete(nameOf(requestConfig));
+  if (unsent.size || document.querySelector(".unsaved")) setTimeout(showUnsent, htmx.config.defaultSettleDelay + 5);
+});
+
+window.addEventListener("beforeunload", (event) => {
+  if (unsent.size) event.preventDefault();
 });
 
 document.addEventListener("htmx:responseError", (event) => {

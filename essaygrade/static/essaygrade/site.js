@@ -34,7 +34,7 @@ function setOpen(toggle, open) {
 }
 
 document.addEventListener("click", (event) => {
-  const button = event.target.closest("button");
+  const button = event.target.closest("button, [data-confirm]");
   if (!button) return;
   // The page moves on after a save, so a double click's second half would hit another student.
   if (event.detail > 1 && button.name) event.preventDefault();

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from essaygrade.analysis.pipeline import site_encoder
+from essaygrade.analysis.encoding import site_encoder
 from essaygrade.answers.records import Kind
 from essaygrade.operations.model_command import ModelCommand
 from essaygrade.operations.speed.scratch import Recipe

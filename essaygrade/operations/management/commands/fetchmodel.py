@@ -1,6 +1,6 @@
 from typing import Any
 
-from essaygrade.analysis.pipeline import site_encoder
+from essaygrade.analysis.encoding import site_encoder
 from essaygrade.operations.model_command import ModelCommand
 
 

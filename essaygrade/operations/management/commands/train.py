@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from essaygrade.analysis.pipeline import site_encoder
+from essaygrade.analysis.encoding import site_encoder
 from essaygrade.operations.model_command import ModelCommand
 from ml.evaluation.datasets import read_graded_questions
 from ml.short_answers.training import train_head

@@ -1,0 +1,55 @@
+"""Making an audit's blind reading the answer's mark."""
+
+from collections.abc import Set
+from decimal import Decimal
+
+from essaygrade.grading.essay_marks import settle_accepted
+from essaygrade.grading.evidence import write_evidence
+from essaygrade.grading.marks import write_marks
+from essaygrade.grading.models import Action, How, Mark
+from essaygrade.grading.passages import Passage
+from essaygrade.grading.rubric import live_arguments, live_items
+from essaygrade.grading.totals import standing_evidence
+
+
+def apply_reading(action: Action, earlier: Mark, points: Decimal, ticked: Set[int]) -> None:
+    """`ticked` is the rubric entries that the points sum, and is empty if they were typed."""
+    mark = Mark(answer_id=earlier.answer_id, points=points, how=How.READ, was_shown=True)
+    if action.question.is_essay:
+        _base_on_arguments(action, mark, earlier, ticked)
+    else:
+        _base_on_items(action, mark, earlier, ticked)
+    write_marks(action, [mark])
+
+
+def _base_on_items(action: Action, mark: Mark, earlier: Mark, ticked: Set[int]) -> None:
+    """Feedback that explained another mark goes with that one, and stays in the history."""
+    used = set(
+        live_items(action.question).filter(pk__in=earlier.items).values_list("pk", flat=True)
+    )
+    agrees = mark.points == earlier.points
+    mark.items = sorted(ticked)
+    if agrees and not ticked:
+        mark.items, mark.adjustment = sorted(used), earlier.adjustment
+    if agrees and used <= set(mark.items):
+        mark.feedback = earlier.feedback
+
+
+def _base_on_arguments(action: Action, mark: Mark, earlier: Mark, ticked: Set[int]) -> None:
+    # An essay's overall comment was written for that essay, so it stays.
+    mark.feedback = earlier.feedback
+    agrees = mark.points == earlier.points
+    found = standing_evidence().filter(answer=mark.answer_id, present=True)
+    if ticked:
+        for row in found.exclude(argument__in=ticked).select_related("argument"):
+            if row.is_accepted or row.argument.points:
+                write_evidence(action, row.argument, [Passage.of(row)], None)
+        located = found.values("argument")
+        for argument in (
+            live_arguments(action.question).filter(pk__in=ticked).exclude(pk__in=located)
+        ):
+            write_evidence(action, argument, [Passage.somewhere_in(mark.answer_id)], True)
+        mark.follows_arguments = True
+    elif agrees:
+        mark.follows_arguments, mark.adjustment = earlier.follows_arguments, earlier.adjustment
+    settle_accepted(action, mark.answer_id, stand=agrees or bool(ticked))
