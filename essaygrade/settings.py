@@ -1,6 +1,7 @@
 """Django's settings. docs/running.md lists the environment variables."""
 
 import gc
+import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,6 +18,8 @@ _PACKAGE = Path(__file__).resolve().parent
 # By default a request's objects are soon taken for long-lived, which brings on full collections.
 # Each of those walks every imported library, and takes longer than a request.
 gc.set_threshold(20_000)
+# NumPy's threads wait for each other, which slows re-ranking whenever another core is busy.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
