@@ -140,7 +140,8 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     confirmed = page.locator("#confirmed .who").first.inner_text()
 
     click(page.locator(".tabs"), "Essays")
-    click(page, "by arguments")
+    with page.expect_navigation():
+        click(page, "by arguments")
     click(page, confirmed)
     colour = page.locator("#essay-text .confirmed").first
     expect(colour).to_have_css("background-color", "rgb(217, 234, 252)")

@@ -82,6 +82,18 @@ def school(browser, tmp_path_factory):
         )
 
 
+def show_names(tool):
+    expect(tool.locator("#show-shortcuts")).to_be_visible()
+    if tool.get_by_role("button", name="Show names").count():
+        click(tool, "Show names")
+    expect(tool.get_by_role("button", name="Hide names")).to_be_visible()
+
+
+def open_essays(tool):
+    show_names(tool)
+    click(tool.locator(".tabs"), "Essays")
+
+
 def gradebook_row(page, school, item):
     """What the signed-in student's own grade report shows."""
     page.goto(f"{URL}/grade/report/user/index.php?id={school.course['course']}")
@@ -90,15 +102,15 @@ def gradebook_row(page, school, item):
 
 def mark_essays(tool, title, points, feedback):
     section(tool, title).locator("td.wide a").click()
-    tool.locator(".tabs a").last.click()
+    open_essays(tool)
     expect(tool.locator(".essays")).to_be_visible()
     count = tool.locator(".essays tbody tr").count()
     tool.locator(".essays tbody a").first.click()
     for number in range(count):
         expect(tool.locator("article h2")).to_contain_text(f"{number + 1} of")
-        tool.locator("form:has(#essay-total) input.points").fill(points)
-        tool.get_by_label("Feedback").fill(feedback)
-        click(tool, "Save mark and go on")
+        tool.locator("#points").fill(points)
+        tool.get_by_label("Overall comment").fill(feedback)
+        click(tool, "Save and go on")
     expect(tool.locator(".essays")).to_be_visible()
 
 
@@ -119,6 +131,7 @@ def test_an_assignment(school):
     shot(page, "moodle-course")
     section(tool, title).locator("td.wide a").click()
     tool.locator("a[href$='originals/']").click()
+    show_names(tool)
     click(tool, "Tom Berg")
     expect(tool.locator("article img")).to_be_visible()
     tool.get_by_label("Points").fill("4")
@@ -127,15 +140,15 @@ def test_an_assignment(school):
 
     go_to_course(tool)
     section(tool, title).locator("td.wide a").click()
-    tool.locator(".tabs a").last.click()
+    open_essays(tool)
     click(tool, "Ada Okafor")
-    click(tool, "As 1 < 2")
+    tool.locator(".sentence", has_text="As 1 < 2").click()
     tool.locator("[name=name]").fill("Compares the solutions")
     tool.locator("form:has([name=name]) [name=points]").fill("17.5")
     tool.locator("[name=name]").press("Enter")
     expect(tool.locator("#essay-total")).to_contain_text("17.5 / 20")
-    tool.get_by_label("Feedback").fill("Clear, <b> and “quoted”.\nSecond line.")
-    click(tool, "Save mark and go on")
+    tool.get_by_label("Overall comment").fill("Clear, <b> and “quoted”.\nSecond line.")
+    click(tool, "Save and go on")
     expect(tool.locator("main")).to_contain_text("Saved the mark")
 
     preview(tool, title)
@@ -238,11 +251,11 @@ def test_moodle_imports_its_worksheet_filled_in(school, tmp_path):
     tool = school.launch(page)
     pull(tool, title)
     section(tool, title).locator("td.wide a").click()
-    tool.locator(".tabs a").last.click()
+    open_essays(tool)
     click(tool, "Mei Ling Chen")
-    tool.locator("form:has(#essay-total) input.points").fill("12.5")
-    tool.get_by_label("Feedback").fill("By worksheet, 1 < 2.")
-    click(tool, "Save mark and go on")
+    tool.locator("#points").fill("12.5")
+    tool.get_by_label("Overall comment").fill("By worksheet, 1 < 2.")
+    click(tool, "Save and go on")
     expect(tool.locator("main")).to_contain_text("Saved the mark")
     go_to_course(tool)
     click(section(tool, title), "Export for an LMS")

@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from essaygrade.grading.learning import predictions
+from essaygrade.grading.marks import mark_answers
 from essaygrade.grading.models import Mark
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
 from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
@@ -301,3 +302,14 @@ def test_queries_do_not_grow_with_the_class(teacher, load):
     first = page(teacher, large)
     assert "Page 1 of 2" in first.text
     assert first.find(id="unfinished")["data-href"] == "?page=2#ungraded"
+
+
+def test_a_group_mark_that_would_reach_nobody_is_refused(teacher, instructor, quiz):
+    answers = list(quiz.answers.values_list("pk", flat=True)[:2])
+    mark_answers(instructor, quiz, answers, quiz.max_points)
+    listed = ",".join(map(str, answers))
+    form = {"action": "zero", "answers": listed, "shown": listed, "feedback": "Typed"}
+    assert (
+        "a mark of its own"
+        in teacher.post(question_url("mark-short", quiz, 0), form, headers=HTMX).text
+    )

@@ -10,7 +10,13 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading.marks import mark_answers, mark_group, require_in_range
+from essaygrade.grading.marks import (
+    INDIVIDUAL,
+    mark_answers,
+    mark_group,
+    require_in_range,
+    standing_marks,
+)
 from essaygrade.grading.rubric import live_items
 from essaygrade.grading.totals import ZERO, item_points
 from essaygrade.grading.views.lookup import find_question, guarded
@@ -38,6 +44,9 @@ def save_mark(
     with guarded(request, question):
         given = _given(question, form)
         if form["shown"]:
+            own = standing_marks().filter(answer__in=form["answers"], how__in=INDIVIDUAL)
+            if own.count() == len(set(form["answers"])):
+                raise Refused(_("Each answer here has a mark of its own. Change it on its line."))
             mark_group(member.user, question, form["answers"], set(form["shown"]), **given)
         else:
             mark_answers(member.user, question, form["answers"], **given)
