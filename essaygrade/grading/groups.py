@@ -13,7 +13,7 @@ from essaygrade.grading.learning import Prediction
 from essaygrade.grading.lines import Chip, Given, Line, MarkedClass, chip_of, gathered, joined
 
 _LINES_SHOWN = 8
-_ROWS_PER_PAGE = 100
+_ROWS_PER_PAGE = 60
 # A head over two answers would cost a row to save one key.
 _SMALLEST_SUBGROUP = 3
 

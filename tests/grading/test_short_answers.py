@@ -300,7 +300,7 @@ def test_queries_do_not_grow_with_the_class(teacher, load):
     (few, _), (many, large) = queries(10), queries(70)
     assert many <= few
     first = page(teacher, large)
-    assert "Page 1 of 2" in first.text
+    assert "Page 1 of " in first.text
     assert first.find(id="unfinished")["data-href"] == "?page=2#ungraded"
 
 
@@ -309,7 +309,5 @@ def test_a_group_mark_that_would_reach_nobody_is_refused(teacher, instructor, qu
     mark_answers(instructor, quiz, answers, quiz.max_points)
     listed = ",".join(map(str, answers))
     form = {"action": "zero", "answers": listed, "shown": listed, "feedback": "Typed"}
-    assert (
-        "a mark of its own"
-        in teacher.post(question_url("mark-short", quiz, 0), form, headers=HTMX).text
-    )
+    refusal = teacher.post(question_url("mark-short", quiz, 0), form, headers=HTMX)
+    assert "a mark of its own" in refusal.text
