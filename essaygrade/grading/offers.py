@@ -37,7 +37,7 @@ class Offer:
     def sample(self) -> list[Line]:
         """Drawn at random, since the surest or the commonest would flatter the rest."""
         texts = self.marked.identical(self.rows)
-        drawn = random.Random(len(self.rows)).sample(texts, min(_SAMPLE, len(texts)))  # noqa: S311
+        drawn = random.Random(len(self.rows)).sample(texts, min(_SAMPLE, len(texts)))
         return [Line(self.marked, twins) for twins in drawn]
 
     @property

@@ -196,8 +196,14 @@ def test_a_failed_or_contested_save_is_repeated_for_its_own_answer(page, link):
     expect(line("idk")).to_contain_text("0.3 / 2")
     expect(line(DISTANCE)).not_to_contain_text("0.3 / 2")
 
-    keys.press("m")
+    # What is typed for the dialog during a save must not run as shortcuts.
+    held = []
+    page.route("**/mark", lambda route: held.append(route), times=1)
+    keys.press("x", "m")
     keys.fill("closser")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
     expect(page.locator("#destinations button")).to_have_count(1)
     keys.open("Tab", "Enter")
     expect(page.locator(".group", has_text="closser")).to_contain_text("idk")

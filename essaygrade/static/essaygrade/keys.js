@@ -5,6 +5,8 @@
 const sheet = document.getElementById("shortcuts");
 const enabled = sheet.querySelector("[type=checkbox]");
 const TYPED_IN = "textarea, select, input:not([type=checkbox], [type=radio])";
+// Whatever is typed after one of these is meant for a field, a dialog or another page.
+const OPENERS = "[aria-controls], [aria-haspopup], summary, a";
 const ignored = document.getElementById("ignored");
 let saving = 0;
 let waiting = [];
@@ -40,7 +42,7 @@ function press(key) {
   return Boolean(control);
 }
 
-const opensField = (key) => visible(`[data-key="${CSS.escape(key)}"]:is(${TYPED_IN}, [aria-controls])`).length > 0;
+const opensField = (key) => visible(`[data-key="${CSS.escape(key)}"]:is(${TYPED_IN}, ${OPENERS})`).length > 0;
 
 // A key that was pressed during a save must not land on an answer that has only just appeared.
 function replay(isSaved) {
@@ -52,7 +54,7 @@ function replay(isSaved) {
     }
     press(key);
     const field = document.activeElement;
-    if (text && field.setRangeText) {
+    if (text && field.matches("textarea, input:not([type=checkbox], [type=radio])")) {
       field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
       field.dispatchEvent(new Event("input", { bubbles: true }));
     }
