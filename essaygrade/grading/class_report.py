@@ -13,7 +13,7 @@ from essaygrade.answers.models import Question
 from essaygrade.grading.groups import groups_in
 from essaygrade.grading.histogram import Histogram
 from essaygrade.grading.lines import MarkedClass
-from essaygrade.grading.marks import INDIVIDUAL, standing_marks
+from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import How, RubricItem
 from essaygrade.grading.rubric import live_items
 from ml.short_answers.twins import BLANK
@@ -101,7 +101,7 @@ def commonest_mistakes(question: Question, analysis: Analysis, out_of: int) -> l
     mistakes = []
     for rows in sorted(filter(None, groups), key=len, reverse=True)[:COMMONEST]:
         # An answer that someone read is known to be short of full marks.
-        read = [row for row in rows if marks[row].how in INDIVIDUAL] or rows
+        read = [row for row in rows if marks[row].is_individual] or rows
         typical = read[int(np.argmax(stored.vectors[read] @ stored.vectors[rows].sum(axis=0)))]
         points = mean(marks[row].points for row in rows).quantize(_HUNDREDTH)
         tally = Tally(len(rows), out_of)

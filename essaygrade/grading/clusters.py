@@ -32,16 +32,12 @@ class ClusterCard:
 
     @property
     def typical_text(self) -> str:
-        return self.essays.stored.text(self._typical_row)
-
-    @property
-    def _typical_row(self) -> int:
         """A plain sentence near the centre, rather than a run-on, a fragment or a list item."""
         for row in self.rows[: 1 + len(self.rows) // 3]:
             text = self.essays.stored.text(row)
             if text[0].isalpha() and len(text.split()) in _TYPICAL_WORDS:
-                return row
-        return self.rows[0]
+                return text
+        return self.essays.stored.text(self.rows[0])
 
 
 def cluster_cards(essays: "Essays") -> list[ClusterCard]:

@@ -137,8 +137,7 @@ class Essays:
         """The suggestions that may be taken unseen. A deduction always needs a person."""
         return {one: rows for one, rows in self.suggestions.items() if one.points > 0}
 
-    def rows(self, answer_ids: Sequence[int] | None = None) -> list[EssayRow]:
-        answer_ids = self.answer_ids if answer_ids is None else answer_ids
+    def rows(self, answer_ids: Sequence[int]) -> list[EssayRow]:
         made, marks = confirmed_arguments(self.question, answer_ids), current_marks(answer_ids)
         rows = []
         for answer in self.load(answer_ids):

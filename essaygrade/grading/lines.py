@@ -128,10 +128,6 @@ class Line:
         return joined(self.ids)
 
     @cached_property
-    def answers(self) -> list[Answer]:
-        return list(Answer.objects.filter(pk__in=self.ids).select_related("student"))
-
-    @cached_property
     def first(self) -> Answer:
         """`fetch_authors` gets it for many lines at once."""
         return Answer.objects.select_related("student").get(pk=self.pk)

@@ -48,6 +48,15 @@ class IdsField(forms.RegexField):
         return [int(number) for number in super().clean(value).split(",") if number]
 
 
+class TickedIdsField(forms.Field):
+    """Checkboxes that share a name."""
+
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[int]:
+        return [IdField().clean(one) for one in value or ()]
+
+
 class QuestionForm(forms.Form):
     kind = forms.ChoiceField(label=_("Kind"), choices=Kind.choices)
     text = TextField(label=_("Question"), required=False, widget=forms.Textarea({"rows": 3}))

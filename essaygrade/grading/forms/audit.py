@@ -1,23 +1,14 @@
 """What the audit's pages send."""
 
-from typing import Any
-
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from essaygrade.grading.forms import IdField, PointsField
-
-
-class IdListField(forms.Field):
-    widget = forms.MultipleHiddenInput
-
-    def to_python(self, value: Any) -> list[int]:
-        return [IdField().clean(one) for one in value or ()]
+from essaygrade.grading.forms import IdField, PointsField, TickedIdsField
 
 
 class TicksForm(forms.Form):
     draw = IdField(label=_("Answer"))
-    ticked = IdListField(label=_("Rubric"), required=False)
+    ticked = TickedIdsField(label=_("Rubric"), required=False)
 
 
 class ReadingForm(TicksForm):

@@ -7,16 +7,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.courses.models import Role
-from essaygrade.grading.forms import IdField, MarkForm
-
-
-class TickedIdsField(forms.Field):
-    """Checkboxes that share a name."""
-
-    widget = forms.MultipleHiddenInput
-
-    def to_python(self, value: Any) -> list[int]:
-        return [IdField().clean(one) for one in value or ()]
+from essaygrade.grading.forms import IdField, MarkForm, TickedIdsField
 
 
 class PairsField(forms.Field):
