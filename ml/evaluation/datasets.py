@@ -45,6 +45,13 @@ def read_graded_questions(path: Path) -> dict[str, GradedQuestion]:
     return questions
 
 
+def read_test_splits(folder: Path) -> dict[str, dict[str, GradedQuestion]]:
+    paths = sorted(folder.glob("test-*.csv"))
+    if not paths:
+        raise DatasetError(f"{folder} has no test-*.csv file.")
+    return {path.stem: read_graded_questions(path) for path in paths}
+
+
 def read_labelled_cohorts(path: Path) -> list[LabelledCohort]:
     with path.open(encoding="utf-8-sig") as file:
         try:
