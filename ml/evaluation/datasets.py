@@ -1,12 +1,12 @@
-"""Labelled short answers (CSV or XML) and labelled sentences (JSON Lines); see docs/benchmarks.md."""
+"""Labelled short answers, as CSV or XML; see docs/benchmarks.md."""
 
-import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from ml.evaluation.cohorts import LabelledCohort as LabelledCohort
+from ml.evaluation.cohorts import read_labelled_cohorts as read_labelled_cohorts
 from ml.evaluation.graded_files import REFERENCE_SEPARATOR, paths_of_tests, read_rows, train_path
 from ml.evaluation.graded_files import DatasetError as DatasetError
 
@@ -43,12 +43,8 @@ class GradedQuestion:
         )
 
 
-@dataclass
-class LabelledCohort:
-    prompt: str
-    essays: list[list[str]]
-    labels: list[set[str]]
-    """A set per sentence, in the order of the essays."""
+Questions = Mapping[str, GradedQuestion]
+"""By question id."""
 
 
 def read_graded_questions(path: Path) -> dict[str, GradedQuestion]:
@@ -115,31 +111,3 @@ def _full_marks(*splits: GradedQuestion) -> float:
     highest = max(score for split in splits for score in split.scores)
     is_reached = highest and any(any(split.correct) for split in splits)
     return highest if is_reached else max(highest, 1)
-
-
-def read_labelled_cohorts(path: Path) -> list[LabelledCohort]:
-    with path.open(encoding="utf-8-sig") as file:
-        try:
-            rows = [json.loads(line) for line in file if line.strip()]
-        except json.JSONDecodeError as error:
-            raise DatasetError(f"{path} is not JSON Lines: {error.msg}.") from error
-    _require(path, rows, ["cohort", "prompt", "essay_id", "position", "text", "labels"])
-    cohorts: dict[str, dict[str, list[dict[str, Any]]]] = {}
-    for row in sorted(rows, key=lambda row: row["position"]):
-        cohorts.setdefault(row["cohort"], {}).setdefault(row["essay_id"], []).append(row)
-    return [
-        LabelledCohort(
-            prompt=next(iter(essays.values()))[0]["prompt"],
-            essays=[[row["text"] for row in essay] for essay in essays.values()],
-            labels=[set(row["labels"]) for essay in essays.values() for row in essay],
-        )
-        for essays in cohorts.values()
-    ]
-
-
-def _require(path: Path, rows: list[Any], names: Iterable[str]) -> None:
-    if not rows:
-        raise DatasetError(f"{path} has no rows.")
-    for name in names:
-        if any(not isinstance(row, dict) or row.get(name) is None for row in rows):
-            raise DatasetError(f"{path}: every row needs “{name}”.")

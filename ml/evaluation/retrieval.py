@@ -1,27 +1,67 @@
 """How well a sentence finds the others that make the same argument."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ml.arguments.model import ArgumentModel
 from ml.encoders import CachingEncoder, Encoder, Vectors
-from ml.evaluation.datasets import LabelledCohort
+from ml.evaluation.averages import mean_figures
+from ml.evaluation.cohorts import LabelledCohort
+
+_QUERIES_AT_ONCE = 512
 
 
-def mean_average_precision(vectors: Vectors, labels: Sequence[set[str]]) -> float | None:
+@dataclass(frozen=True)
+class Retrieval:
+    """Means over queries. The four ranks are places in the list: 0 at its top, 1 at its bottom."""
+
+    first: float
+    median: float
+    mean: float
+    last: float
+    mrr: float
+    map: float
+
+
+def retrieval_scores(vectors: Vectors, labels: Sequence[set[str]]) -> Retrieval | None:
     """Each sentence queries all others; a result is relevant if they share a label.
 
     A query with nothing relevant is skipped, and None means that all were.
     """
-    precisions = []
-    for query, wanted in enumerate(labels):
-        ranking = np.argsort(-(vectors @ vectors[query]), kind="stable")
-        relevant = [bool(wanted & labels[row]) for row in ranking if row != query]
-        ranks = np.flatnonzero(relevant) + 1
-        if len(ranks):
-            precisions.append(np.mean(np.arange(1, len(ranks) + 1) / ranks))
-    return float(np.mean(precisions)) if precisions else None
+    # Ties fall in a fixed random order: the file's own might be sorted by label.
+    order = np.random.RandomState(0).permutation(len(labels))
+    vectors, labels = vectors[order], [labels[row] for row in order]
+    queries = []
+    for start in range(0, len(labels), _QUERIES_AT_ONCE):
+        similarities = vectors[start : start + _QUERIES_AT_ONCE] @ vectors.T
+        for query, similarity in enumerate(similarities, start):
+            ranking = np.argsort(-similarity, kind="stable").tolist()
+            relevant = [bool(labels[query] & labels[row]) for row in ranking if row != query]
+            queries.append(_of_one_query(relevant))
+    return mean_figures(queries)
+
+
+def _of_one_query(relevant: list[bool]) -> Retrieval | None:
+    ranks = np.flatnonzero(relevant) + 1
+    if not len(ranks):
+        return None
+    places = (ranks - 1) / max(1, len(relevant) - 1)
+    precisions = np.arange(1, len(ranks) + 1) / ranks
+    return Retrieval(
+        first=places[0],
+        median=np.median(places),
+        mean=places.mean(),
+        last=places[-1],
+        mrr=precisions[0],
+        map=precisions.mean(),
+    )
+
+
+def mean_average_precision(vectors: Vectors, labels: Sequence[set[str]]) -> float | None:
+    scores = retrieval_scores(vectors, labels)
+    return None if scores is None else scores.map
 
 
 def evaluate_retrieval(cohorts: Sequence[LabelledCohort], encoder: Encoder) -> dict[str, float]:
@@ -31,7 +71,7 @@ def evaluate_retrieval(cohorts: Sequence[LabelledCohort], encoder: Encoder) -> d
     for cohort in cohorts:
         methods = {
             "essaygrade": ArgumentModel(cohort.prompt, cohort.essays, encoder=encoder).vectors(),
-            "encoder alone": encoder.encode([text for essay in cohort.essays for text in essay]),
+            "encoder alone": encoder.encode(cohort.sentences),
         }
         for method, vectors in methods.items():
             if (figure := mean_average_precision(vectors, cohort.labels)) is not None:

@@ -1,0 +1,82 @@
+"""Gold files: sentences labelled with the arguments that they make. See docs/benchmarks.md."""
+
+import json
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from ml.evaluation.graded_files import DatasetError
+from ml.evaluation.json_lines import Row, json_rows
+
+
+@dataclass
+class LabelledCohort:
+    prompt: str
+    essays: list[list[str]]
+    labels: list[set[str]]
+    """A set per sentence, in the order of the essays."""
+    name: str = ""
+    descriptions: dict[str, str] = field(default_factory=dict)
+    """What each label means, for those of the cohort's labels that have been described."""
+
+    @property
+    def sentences(self) -> list[str]:
+        return [sentence for essay in self.essays for sentence in essay]
+
+    @property
+    def label_names(self) -> list[str]:
+        return sorted(set().union(*self.labels))
+
+    def labels_by_essay(self) -> list[list[set[str]]]:
+        labels = iter(self.labels)
+        return [list(islice(labels, len(essay))) for essay in self.essays]
+
+
+def read_labelled_cohorts(path: Path) -> list[LabelledCohort]:
+    """With the descriptions in NAME.labels.json, if it lies beside NAME.jsonl."""
+    prompts: dict[str, str] = {}
+    cohorts: dict[str, dict[str, dict[int, tuple[str, set[str]]]]] = {}
+    for row in json_rows(path):
+        name, essay_id, prompt = row.key("cohort"), row.key("essay_id"), row.text("prompt")
+        position = row.get("position", (int,), "a whole number")
+        if prompts.setdefault(name, prompt) != prompt:
+            raise row.error(f"cohort “{name}” had another prompt on an earlier line")
+        essay = cohorts.setdefault(name, {}).setdefault(essay_id, {})
+        if position in essay:
+            raise row.error(f"essay “{essay_id}” already has a sentence at position {position}")
+        essay[position] = row.text("text"), _labels(row)
+
+    described = _descriptions(path.with_suffix(".labels.json"))
+    found = []
+    for name, by_id in cohorts.items():
+        essays = [[essay[position] for position in sorted(essay)] for essay in by_id.values()]
+        cohort = LabelledCohort(
+            prompts[name],
+            [[text for text, _ in essay] for essay in essays],
+            [labels for essay in essays for _, labels in essay],
+            name,
+        )
+        cohort.descriptions = {
+            label: described[label] for label in cohort.label_names if label in described
+        }
+        found.append(cohort)
+    return found
+
+
+def _labels(row: Row) -> set[str]:
+    labels = row.get("labels", (list,), "a list of names")
+    if not all(type(label) in (str, int) and str(label).strip() for label in labels):
+        raise row.error("“labels” must be a list of names")
+    return {str(label) for label in labels}
+
+
+def _descriptions(path: Path) -> dict[str, str]:
+    if not path.exists():
+        return {}
+    try:
+        described = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise DatasetError(f"{path} is not JSON: {error}.") from error
+    if not isinstance(described, dict) or any(type(one) is not str for one in described.values()):
+        raise DatasetError(f"{path} must be one JSON object that gives each label a description.")
+    return described
