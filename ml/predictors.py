@@ -1,0 +1,59 @@
+"""What makes a short answer's first prediction, and loading a trained one of any kind."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from safetensors import SafetensorError, safe_open
+
+from ml.encoders.base import Encoder, Scores
+from ml.short_answers.head import Head
+
+
+class Predictor(Protocol):
+    def credit(
+        self, question: str, reference: str, answers: Sequence[str], encoder: Encoder, language: str
+    ) -> Scores:
+        """The probability that each answer is correct."""
+
+
+class PredictorUnavailable(Exception):
+    pass
+
+
+def load_predictor(path: Path | str, encoder: Encoder | None = None) -> Predictor:
+    """Any file that `essaygrade train` wrote. Given `encoder`, a head must be one for it."""
+    try:
+        with safe_open(path, framework="numpy") as stored:
+            metadata = stored.metadata() or {}
+        predictor = _load(Path(path), metadata)
+    except (OSError, SafetensorError, zlib.error, ValueError, KeyError, RuntimeError) as error:
+        raise PredictorUnavailable(
+            f"The predictor “{path}” could not be loaded. It must be a file that “essaygrade "
+            f"train” wrote. The loader said: {error}"
+        ) from error
+    if isinstance(predictor, Head) and encoder and predictor.encoder_name != encoder.name:
+        raise PredictorUnavailable(
+            f"The predictor “{path}” was trained under the language model "
+            f"“{predictor.encoder_name}”, not “{encoder.name}”. Train it again."
+        )
+    return predictor
+
+
+def _load(path: Path, metadata: Mapping[str, str]) -> Predictor:
+    # Imported here, since `import ml` should load neither a stemmer nor torch.
+    from ml.siamese import KNN
+    from ml.siamese.grader import MODEL_KEY, read_parts
+    from ml.siamese.knn import KnnGrader
+
+    if MODEL_KEY not in metadata:
+        if "encoder" not in metadata:
+            raise ValueError("its metadata names no kind of predictor")
+        return Head.load(path)
+    lexicon, graded, weights = read_parts(path, metadata)
+    if metadata[MODEL_KEY] == KNN:
+        return KnnGrader(lexicon, graded)
+    from ml.siamese.network_grader import NetworkGrader
+
+    return NetworkGrader(metadata[MODEL_KEY], lexicon, graded, weights)

@@ -1,0 +1,81 @@
+"""What the paper's models share: a lexicon, the graded answers that they compare with, a file."""
+
+import json
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save
+
+from ml.encoders.base import Encoder, Scores, Vectors
+from ml.evaluation.datasets import GradedQuestion
+from ml.siamese.lexicon import Lexicon
+from ml.text.words import fold
+
+MODEL_KEY = "siamese_model"
+"""In a saved file's metadata, the model's name."""
+NO_OPINION = 0.5
+
+
+class Grader(ABC):
+    def __init__(self, name: str, lexicon: Lexicon, graded: Iterable[GradedQuestion]) -> None:
+        self.name, self.lexicon, self.graded = name, lexicon, list(graded)
+        # By the reference too: many questions are called "Question 1" or "Explain why".
+        self._graded_by_text = {
+            (fold(question.text), fold(reference)): question
+            for question in self.graded
+            for reference in question.references
+        }
+
+    @abstractmethod
+    def predict(self, question: GradedQuestion, answers: Sequence[str]) -> Scores | None:
+        """Credit for `answers`, given the question's graded ones. None if it does not apply."""
+
+    def credit(
+        self, question: str, reference: str, answers: Sequence[str], encoder: Encoder, language: str
+    ) -> Scores:
+        """`predict`, given whatever graded answers it was trained with for this question."""
+        graded = self._graded_by_text.get((fold(question), fold(reference)))
+        known = GradedQuestion(question, [reference])
+        if graded:
+            known = GradedQuestion(
+                question, [reference], graded.answers, graded.correct, graded.scores
+            )
+        credit = self.predict(known, answers) if language == self.lexicon.language else None
+        return np.full(len(answers), NO_OPINION) if credit is None else credit
+
+    def weights(self) -> dict[str, Vectors]:
+        return {}
+
+    def save(self, path: Path) -> None:
+        """One file that needs no other. It holds the text of `graded`."""
+        texts = {
+            "language": self.lexicon.language,
+            "uses": self.lexicon.uses,
+            "stems": self.lexicon.stems,
+            "graded": [asdict(one) | {"answer_ids": []} for one in self.graded],
+        }
+        tensors = {
+            **self.weights(),
+            "vectors": self.lexicon.matrix.astype(np.float16),
+            "texts": np.frombuffer(zlib.compress(json.dumps(texts).encode()), np.uint8),
+        }
+        path.write_bytes(save(tensors, {MODEL_KEY: self.name, "vectors": self.lexicon.source}))
+
+
+def read_parts(
+    path: Path, metadata: Mapping[str, str]
+) -> tuple[Lexicon, list[GradedQuestion], dict[str, Vectors]]:
+    """The lexicon, graded answers and weights that `Grader.save` wrote."""
+    tensors = load_file(path)
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise ValueError("some of its numbers are not finite")
+    texts = json.loads(zlib.decompress(tensors.pop("texts").tobytes()))
+    matrix = tensors.pop("vectors").astype(np.float32)
+    if matrix.ndim != 2 or len(matrix) != len(texts["stems"]):
+        raise ValueError("its vectors do not match its words")
+    lexicon = Lexicon(texts["language"], texts["uses"], texts["stems"], matrix, metadata["vectors"])
+    return lexicon, [GradedQuestion(**fields) for fields in texts["graded"]], tensors

@@ -1,0 +1,57 @@
+"""The paper's weighted nearest neighbours, for questions that have graded answers."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ml.encoders.base import Scores, Vectors, unit_rows
+from ml.evaluation.datasets import GradedQuestion
+from ml.siamese import KNN
+from ml.siamese.grader import Grader
+from ml.siamese.lexicon import Lexicon, Stems
+
+_NEIGHBOURS = 5
+_TIE = 1e-5
+
+
+class KnnGrader(Grader):
+    def __init__(self, lexicon: Lexicon, graded: Iterable[GradedQuestion] = ()) -> None:
+        super().__init__(KNN, lexicon, graded)
+
+    def predict(self, question: GradedQuestion, answers: Sequence[str]) -> Scores | None:
+        if not question.answers:
+            return None
+        graded = self.lexicon.read(question.answers, question)
+        weights = word_weights(graded, question.correct)
+        weighted = self.lexicon.embed(list(weights)) * np.array(list(weights.values()))[:, None]
+        rows = {stem: row for row, stem in enumerate(weights)}
+
+        def sentence(text: Stems) -> Vectors:
+            return unit_rows(weighted[[rows[stem] for stem in text if stem in rows]].sum(axis=0))
+
+        known, scores = np.array([sentence(text) for text in graded]), np.array(question.scores)
+        texts = self.lexicon.read(answers, question)
+        return np.array([_vote(known @ sentence(text), scores) for text in texts])
+
+
+def word_weights(texts: Sequence[Stems], correct: Sequence[bool]) -> dict[str, float]:
+    """IDF × (the share of correct answers that have the word − that of incorrect ones)."""
+    having: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+    for text, is_correct in zip(texts, correct, strict=True):
+        having[is_correct].update(set(text))
+    right, wrong = max(1, sum(correct)), max(1, len(correct) - sum(correct))
+    return {
+        stem: math.log(len(texts) / count)
+        * (having[True][stem] / right - having[False][stem] / wrong)
+        for stem, count in sorted((having[True] + having[False]).items())
+    }
+
+
+def _vote(similarity: Vectors, scores: Scores) -> float:
+    """The nearest answers' mean score. Those tied for the last places share them."""
+    places = min(_NEIGHBOURS, len(scores))
+    last = np.sort(similarity)[-places]
+    nearer, tied = similarity > last + _TIE, np.abs(similarity - last) <= _TIE
+    return float((scores[nearer].sum() + (places - nearer.sum()) * scores[tied].mean()) / places)
