@@ -13,7 +13,7 @@ from essaygrade.analysis.vectors import pack
 from essaygrade.answers.records import Kind
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
-from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, load_encoder
+from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, Spec, load_encoder
 
 TEXTS_KEPT = 1000
 # A space's vocabulary takes as much memory as this many rows.
@@ -31,7 +31,16 @@ class Space:
 
 
 def site_encoder() -> Encoder:
-    return load_encoder(settings.ENCODER or DEFAULT_ENCODER)
+    name = settings.ENCODER or DEFAULT_ENCODER
+    if Spec.parse(name).needs_fitting:
+        raise EncoderUnavailable(
+            _(
+                "ESSAYGRADE_ENCODER cannot be “%(name)s”: TF-IDF is fitted on one class, and the "
+                "site already blends it with the language model. Name that model alone."
+            )
+            % {"name": name}
+        )
+    return load_encoder(name)
 
 
 def encoder_for(run: Run) -> Encoder:

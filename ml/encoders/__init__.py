@@ -2,14 +2,18 @@
 
 from ml.encoders.base import Encoder, Vectors, unit_rows
 from ml.encoders.caching import CachingEncoder
-from ml.encoders.transformer import DEFAULT_ENCODER, EncoderUnavailable, load_encoder
+from ml.encoders.fitting import fit_to
+from ml.encoders.specs import Spec, load_encoder
+from ml.encoders.transformer import DEFAULT_ENCODER, EncoderUnavailable
 
 __all__ = [
     "DEFAULT_ENCODER",
     "CachingEncoder",
     "Encoder",
     "EncoderUnavailable",
+    "Spec",
     "Vectors",
+    "fit_to",
     "load_encoder",
     "unit_rows",
 ]

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -25,20 +26,27 @@ class EncoderUnavailable(Exception):
     pass
 
 
+@contextmanager
+def loading_model(name: str) -> Iterator[None]:
+    import torch
+
+    try:
+        # A layer that the files lack starts at random, which must not change the revision.
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            yield
+    except Exception as error:  # A damaged file can raise nearly anything.
+        raise EncoderUnavailable(
+            f"The language model “{name}” could not be loaded. Check its name, and that "
+            f"this machine has a copy or can download one. The loader said: {error}"
+        ) from error
+
+
 class TransformerEncoder:
     """Runs on the GPU if there is one, and reads the whole of a text longer than its window."""
 
     def __init__(self, name: str) -> None:
-        # Imported here so that a process which only reads stored vectors never loads torch.
-        from sentence_transformers import SentenceTransformer
-
-        try:
-            self._model = SentenceTransformer(name)
-        except (OSError, ValueError) as error:
-            raise EncoderUnavailable(
-                f"The language model “{name}” could not be loaded. Check its name, and that "
-                f"this machine has a copy or can download one. The loader said: {error}"
-            ) from error
+        self._model = self._load(name)
         self.name = name
         self.revision = self._fingerprint()
         self._batch_characters = _BATCH_CHARACTERS * (1 if self._model.device.type == "cpu" else 10)
@@ -59,6 +67,13 @@ class TransformerEncoder:
             np.add.at(totals, list(rows), vectors)
         return unit_rows(totals)
 
+    def _load(self, name: str) -> Any:
+        # Imported here so that a process which only reads stored vectors never loads torch.
+        from sentence_transformers import SentenceTransformer
+
+        with loading_model(name):
+            return SentenceTransformer(name)
+
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """The tokenizer keeps settings between calls, so it serves one thread at a time."""
@@ -72,6 +87,8 @@ class TransformerEncoder:
 
     def _windows(self, text: str) -> list[str]:
         """The text in the fewest equal parts that the model reads without truncating."""
+        if not callable(getattr(self._model, "tokenizer", None)):
+            return [text]  # A model of static vectors has no window.
         limit = (self._model.max_seq_length or 512) - _SPARE_TOKENS
         with self._turn():
             tokens = self._model.tokenizer(

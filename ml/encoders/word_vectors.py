@@ -1,6 +1,7 @@
 """Word vectors from word2vec's and GloVe's own files."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
@@ -15,6 +16,10 @@ from ml.encoders.transformer import EncoderUnavailable
 
 _GZIP_START = b"\x1f\x8b"
 _LONGEST_LINE = 1 << 20
+# Binary numbers soon have one of these bytes, and text has none.
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_SAMPLE_BYTES = 1024
+_ENDS_IN_NUMBER = re.compile(r" -?\d[\d.e+-]*$")
 
 
 @dataclass(frozen=True)
@@ -68,10 +73,9 @@ def _records(
     if not count or not width:
         raise ValueError("its header announces no vectors")
     start = file.tell()
-    numbers = file.readline(_LONGEST_LINE).partition(b" ")[2].strip()
+    is_binary = _CONTROL.search(file.read(_SAMPLE_BYTES))
     file.seek(start)
-    # A binary vector can hold a line break, but hardly one that follows nothing but digits.
-    if len(numbers) >= 2 * width - 1 and not numbers.translate(None, b"0123456789+-.eEnaif "):
+    if not is_binary:
         return width, _text(iter(file), width, count, only)
     return width, _binary(file, width, count, only)
 
@@ -92,7 +96,7 @@ def _text(
             vector = np.array(values if wanted else [], np.float32)
         except ValueError:
             values = []
-        if len(values) != width:
+        if len(values) != width or _ENDS_IN_NUMBER.search(word):
             raise ValueError(f"line {number} is not a word with {width} numbers")
         if wanted:
             yield word, vector
@@ -112,3 +116,5 @@ def _binary(
         word = spelling.lstrip(b"\n").decode(errors="replace")
         if only is None or word in only:
             yield word, np.frombuffer(values, "<f4").astype(np.float32)
+    if file.read(_SAMPLE_BYTES).strip():
+        raise ValueError(f"its header announces {count} words, but it has more")

@@ -1,0 +1,26 @@
+"""The mean of a BERT's output vectors, whatever pooling its publisher chose."""
+
+from typing import Any
+
+from ml.encoders.transformer import TransformerEncoder, loading_model
+
+
+def mean_pooled(name: str) -> Any:
+    """A SentenceTransformer of the named transformer and mean pooling, and nothing else."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
+
+    with loading_model(name):
+        bert = Transformer(name)
+        return SentenceTransformer(modules=[bert, Pooling(bert.get_embedding_dimension(), "mean")])
+
+
+class BertEncoder(TransformerEncoder):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.name = f"bert:{name}"
+        # The same weights can be loaded under another pooling.
+        self.revision = f"mean-{self.revision}"
+
+    def _load(self, name: str) -> Any:
+        return mean_pooled(name)
