@@ -20,11 +20,12 @@ usage: essaygrade COMMAND [options]
   translate     start or compile a translation of the interface
   benchmark     measure the models, the audit and the pages
   train         train the short-answer head
+  trainsbert    train a sentence encoder from a BERT and NLI files
 
 `essaygrade COMMAND --help` explains one; `essaygrade help` lists Django's commands too.
 """
 
-_STORES_NOTHING = {"read", "fetchmodel", "benchmark", "train", "help"}
+_STORES_NOTHING = {"read", "fetchmodel", "benchmark", "train", "trainsbert", "help"}
 
 
 def main() -> None:
