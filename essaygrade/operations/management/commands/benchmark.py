@@ -2,12 +2,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from essaygrade.operations.benchmarks import arguments, audit, short, workbench
+from essaygrade.operations.benchmarks import arguments, audit, pairs, short, workbench
 from essaygrade.operations.model_command import ModelCommand
 
 TASKS = {
     "short": short,
     "arguments": arguments,
+    "pairs": pairs,
     "audit": audit,
     "workbench": workbench,
 }

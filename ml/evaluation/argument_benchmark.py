@@ -1,0 +1,167 @@
+"""The essay paper's whole evaluation of a gold file, and the essay model's own figures."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from ml.arguments.model import ArgumentModel
+from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, fit_to
+from ml.evaluation.argument_model import (
+    SEEDS,
+    ClusterAgreement,
+    Matching,
+    ModelFactory,
+    cluster_agreement,
+    matching_f1,
+    retrieval_map,
+)
+from ml.evaluation.averages import mean_figures
+from ml.evaluation.clustering import (
+    Clustering,
+    clustering_scores,
+    true_cluster_count,
+    ward_by_count,
+)
+from ml.evaluation.cohorts import LabelledCohort
+from ml.evaluation.encoders import NotMeasured, SharedEncoders, WhatRan
+from ml.evaluation.graded_files import DatasetError
+from ml.evaluation.plain_arguments import PlainArgumentModel
+from ml.evaluation.retrieval import Retrieval, retrieval_scores
+from ml.evaluation.statistics import Statistics, dataset_statistics
+
+
+@dataclass(frozen=True)
+class Scores:
+    retrieval: Retrieval
+    clustering: Clustering
+
+
+@dataclass(frozen=True)
+class CohortSummary:
+    name: str
+    statistics: Statistics
+    clusters: int | None
+    """How many Ward was asked for. None: no two sentences share a label, so it is left out."""
+
+
+@dataclass(frozen=True)
+class EncoderResult:
+    ran: WhatRan
+    mean: Scores
+    by_cohort: list[Scores | None]
+
+
+@dataclass(frozen=True)
+class ModelResult:
+    name: str
+    encoder: WhatRan
+    map: float | None
+    clusters: ClusterAgreement | None
+    matching: Matching | None
+
+
+@dataclass(frozen=True)
+class ArgumentReport:
+    """`dataclasses.asdict` makes JSON of it."""
+
+    statistics: Statistics
+    cohorts: list[CohortSummary]
+    described_labels: int
+    seeds: int
+    encoders: list[EncoderResult] = field(default_factory=list)
+    models: list[ModelResult] = field(default_factory=list)
+    not_measured: list[NotMeasured] = field(default_factory=list)
+
+
+def default_specs(encoder: str = DEFAULT_ENCODER) -> list[str]:
+    """The representations that need nothing beyond the encoder that the models use."""
+    return ["tfidf", encoder, f"blend:{encoder}"]
+
+
+def benchmark_arguments(
+    cohorts: Sequence[LabelledCohort],
+    specs: Sequence[str],
+    *,
+    model_encoder: str | None = DEFAULT_ENCODER,
+    clusters: int | None = None,
+    seeds: int = SEEDS,
+    on_start: Callable[[str], object] = lambda name: None,
+) -> ArgumentReport:
+    """A row per encoder spec and, unless `model_encoder` is None, the default and plain models'.
+
+    `clusters` replaces the true count. `on_start` hears of each row before it is measured.
+    """
+    summaries = [_summary(cohort, clusters) for cohort in cohorts]
+    usable = [one for one, summary in zip(cohorts, summaries, strict=True) if summary.clusters]
+    if not usable:
+        raise DatasetError("No two sentences of a cohort share a label.")
+    described = sum(len(cohort.descriptions) for cohort in cohorts)
+    report = ArgumentReport(dataset_statistics(cohorts), summaries, described, seeds)
+    encoders = SharedEncoders()
+    for spec in dict.fromkeys(specs):
+        on_start(spec)
+        try:
+            report.encoders.append(_encoder_result(*encoders.load(spec), cohorts, summaries))
+        except EncoderUnavailable as error:
+            report.not_measured.append(NotMeasured(spec, str(error)))
+    if model_encoder is None:
+        return report
+    for name, model in (("default model", ArgumentModel), ("plain model", PlainArgumentModel)):
+        on_start(name)
+        try:
+            encoder, ran = encoders.load(model_encoder)
+            make = partial(_fitted_model, model, encoder)
+            report.models.append(_model_result(name, ran, usable, make, seeds))
+        except EncoderUnavailable as error:
+            report.not_measured.append(NotMeasured(name, str(error)))
+    return report
+
+
+def _summary(cohort: LabelledCohort, clusters: int | None) -> CohortSummary:
+    count = min(clusters or true_cluster_count(cohort.labels), len(cohort.labels))
+    shares_a_label = sum(map(len, cohort.labels)) > len(cohort.label_names)
+    return CohortSummary(
+        cohort.name, dataset_statistics([cohort]), count if shares_a_label else None
+    )
+
+
+def _encoder_result(
+    encoder: Encoder, ran: WhatRan, cohorts: Sequence[LabelledCohort], counts: list[CohortSummary]
+) -> EncoderResult:
+    by_cohort = [
+        _scores(encoder, cohort, summary.clusters) if summary.clusters else None
+        for cohort, summary in zip(cohorts, counts, strict=True)
+    ]
+    retrieval = mean_figures(scores.retrieval for scores in by_cohort if scores)
+    clustering = mean_figures(scores.clustering for scores in by_cohort if scores)
+    assert retrieval and clustering
+    return EncoderResult(ran, Scores(retrieval, clustering), by_cohort)
+
+
+def _scores(encoder: Encoder, cohort: LabelledCohort, clusters: int) -> Scores:
+    vectors = fit_to(encoder, cohort.sentences).encode(cohort.sentences)
+    retrieval = retrieval_scores(vectors, cohort.labels)
+    assert retrieval
+    return Scores(retrieval, clustering_scores(ward_by_count(vectors, clusters), cohort.labels))
+
+
+def _fitted_model(
+    model: type[ArgumentModel | PlainArgumentModel],
+    encoder: Encoder,
+    prompt: str,
+    essays: list[list[str]],
+) -> ArgumentModel | PlainArgumentModel:
+    sentences = [sentence for essay in essays for sentence in essay]
+    return model(prompt, essays, encoder=fit_to(encoder, sentences))
+
+
+def _model_result(
+    name: str, ran: WhatRan, cohorts: list[LabelledCohort], make: ModelFactory, seeds: int
+) -> ModelResult:
+    return ModelResult(
+        name,
+        ran,
+        retrieval_map(cohorts, make),
+        cluster_agreement(cohorts, make),
+        matching_f1(cohorts, make, seeds=seeds),
+    )
