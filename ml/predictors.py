@@ -22,8 +22,8 @@ class PredictorUnavailable(Exception):
     pass
 
 
-def load_predictor(path: Path | str, encoder: Encoder | None = None) -> Predictor:
-    """Any file that `essaygrade train` wrote. Given `encoder`, a head must be one for it."""
+def load_predictor(path: Path | str, encoder_name: str = "") -> Predictor:
+    """Any file that `essaygrade train` wrote. A head must be for the encoder, if one is named."""
     try:
         with safe_open(path, framework="numpy") as stored:
             metadata = stored.metadata() or {}
@@ -33,16 +33,16 @@ def load_predictor(path: Path | str, encoder: Encoder | None = None) -> Predicto
             f"The predictor “{path}” could not be loaded. It must be a file that “essaygrade "
             f"train” wrote. The loader said: {error}"
         ) from error
-    if isinstance(predictor, Head) and encoder and predictor.encoder_name != encoder.name:
+    if isinstance(predictor, Head) and encoder_name not in ("", predictor.encoder_name):
         raise PredictorUnavailable(
             f"The predictor “{path}” was trained under the language model "
-            f"“{predictor.encoder_name}”, not “{encoder.name}”. Train it again."
+            f"“{predictor.encoder_name}”, not “{encoder_name}”. Train it again."
         )
     return predictor
 
 
 def _load(path: Path, metadata: Mapping[str, str]) -> Predictor:
-    # Imported here, since `import ml` should load neither a stemmer nor torch.
+    # Imported here, since `import ml` needs none of them.
     from ml.siamese import KNN
     from ml.siamese.grader import MODEL_KEY, read_parts
     from ml.siamese.knn import KnnGrader

@@ -75,6 +75,14 @@ def read_test_splits(folder: Path) -> dict[str, dict[str, GradedQuestion]]:
     return {name: read_graded_questions(path) for name, path in paths.items()}
 
 
+def learnable(questions: Iterable[GradedQuestion]) -> list[GradedQuestion]:
+    """The questions, if a model can be trained on them."""
+    questions = list(questions)
+    if len({correct for question in questions for correct in question.correct}) < 2:
+        raise DatasetError("The answers to train on must include correct and incorrect ones.")
+    return questions
+
+
 def _read_with_points(path: Path) -> dict[str, GradedQuestion]:
     """With the scores as the file gives them."""
     questions: dict[str, GradedQuestion] = {}

@@ -96,7 +96,7 @@ def _csv_rows(path: Path) -> Rows:
     if not filled:
         return {}
     header = _column_names(path, filled[0][1])
-    needed = max(map(header.index, _REQUIRED)) + 1
+    needed = max(place for place, name in enumerate(header, 1) if name in (*_REQUIRED, "score"))
     rows = {}
     for number, cells in filled[1:]:
         place = f"{path}, row {number}"

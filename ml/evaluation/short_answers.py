@@ -1,19 +1,19 @@
 """How often predicted correctness agrees with the teachers' own."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ml.encoders import CachingEncoder, Encoder
-from ml.evaluation.datasets import GradedQuestion
-from ml.short_answers.head import Head
+from ml.evaluation.datasets import DatasetError, GradedQuestion, Questions, learnable
+from ml.predictors import Predictor
 from ml.short_answers.model import ShortAnswerModel
 from ml.short_answers.training import train_head
+from ml.text.words import fold
 
 _FOLDS = 5
 
-Questions = Mapping[str, GradedQuestion]
 Outcomes = list[tuple[bool, bool]]
 """Per answer: predicted correct, and really correct."""
 
@@ -40,7 +40,7 @@ def evaluate_test_splits(
     for name, questions in tests.items():
         outcomes: Outcomes = []
         for key, question in questions.items():
-            outcomes += _predict(question, train.get(key), encoder)
+            outcomes += _predict(question, marks_for(key, question, train), encoder)
         results.append(Accuracy.of(name, outcomes))
     return results
 
@@ -51,37 +51,50 @@ def cross_validate(questions: Questions, encoder: Encoder) -> list[Accuracy]:
     ordered = list(questions.values())
     unmarked: Outcomes = []
     marked: Outcomes = []
-    for fold in range(_FOLDS):
-        head = train_head((q for n, q in enumerate(ordered) if n % _FOLDS != fold), encoder)
-        for question in ordered[fold::_FOLDS]:
-            unmarked += _predict(question, None, encoder, head)
+    if len(ordered) < 2:
+        raise DatasetError("Cross-validation holds out whole questions, so it needs two or more.")
+    for first in range(min(_FOLDS, len(ordered))):
+        rest_of_them = [one for n, one in enumerate(ordered) if n % _FOLDS != first]
+        head = train_head(learnable(rest_of_them), encoder)
+        for question in ordered[first::_FOLDS]:
+            unmarked += _predict(question, question.subset([]), encoder, head)
             for part in range(_FOLDS):
                 held_out, rest = _hold_out(question, part)
                 marked += _predict(held_out, rest, encoder, head)
     return [Accuracy.of("no marks", unmarked), Accuracy.of("four fifths marked", marked)]
 
 
+def predict_by_default(
+    marked: GradedQuestion, answers: Sequence[str], encoder: Encoder, head: Predictor | None = None
+) -> list[float]:
+    """What an instructor would be shown for `answers`, having marked those of `marked`."""
+    model = ShortAnswerModel(
+        marked.text, marked.references, [*marked.answers, *answers], encoder=encoder, head=head
+    )
+    for row, score in enumerate(marked.scores):
+        model.record(row, score)
+    return model.predict()[len(marked.answers) :]
+
+
+def marks_for(key: str, question: GradedQuestion, train: Questions) -> GradedQuestion:
+    """The question with its train answers alone. Files may give one id to different questions."""
+    known = train.get(key)
+    if known is None or fold(known.text) != fold(question.text):
+        return question.subset([])
+    return replace(known, references=question.references)
+
+
 def _hold_out(question: GradedQuestion, part: int) -> tuple[GradedQuestion, GradedQuestion]:
-    held_out, rest = (GradedQuestion(question.text, question.references) for _ in range(2))
-    for row, answer in enumerate(question.answers):
-        side = held_out if row % _FOLDS == part else rest
-        side.answers.append(answer)
-        side.correct.append(question.correct[row])
-    return held_out, rest
+    rows = range(len(question.answers))
+    rest = question.subset(row for row in rows if row % _FOLDS != part)
+    return question.subset(rows[part::_FOLDS]), rest
 
 
 def _predict(
     question: GradedQuestion,
-    marked: GradedQuestion | None,
+    marked: GradedQuestion,
     encoder: Encoder,
-    head: Head | None = None,
+    head: Predictor | None = None,
 ) -> Outcomes:
-    known = marked or GradedQuestion(question.text, question.references)
-    answers = known.answers + question.answers
-    model = ShortAnswerModel(
-        question.text, question.references, answers, encoder=encoder, head=head
-    )
-    for row, correct in enumerate(known.correct):
-        model.record(row, float(correct))
-    predicted = [credit > 0.5 for credit in model.predict()[len(known.answers) :]]
-    return list(zip(predicted, question.correct, strict=True))
+    credit = predict_by_default(marked, question.answers, encoder, head)
+    return [(one > 0.5, correct) for one, correct in zip(credit, question.correct, strict=True)]

@@ -4,7 +4,7 @@ import json
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,14 +38,14 @@ class Grader(ABC):
         self, question: str, reference: str, answers: Sequence[str], encoder: Encoder, language: str
     ) -> Scores:
         """`predict`, given whatever graded answers it was trained with for this question."""
-        graded = self._graded_by_text.get((fold(question), fold(reference)))
-        known = GradedQuestion(question, [reference])
-        if graded:
-            known = GradedQuestion(
-                question, [reference], graded.answers, graded.correct, graded.scores
-            )
+        known = self._known(question, reference)
         credit = self.predict(known, answers) if language == self.lexicon.language else None
         return np.full(len(answers), NO_OPINION) if credit is None else credit
+
+    def applies(self, question: str, reference: str, language: str) -> bool:
+        """Whether `credit` has an opinion."""
+        known = self._known(question, reference)
+        return language == self.lexicon.language and self.predict(known, []) is not None
 
     def weights(self) -> dict[str, Vectors]:
         return {}
@@ -64,6 +64,10 @@ class Grader(ABC):
             "texts": np.frombuffer(zlib.compress(json.dumps(texts).encode()), np.uint8),
         }
         path.write_bytes(save(tensors, {MODEL_KEY: self.name, "vectors": self.lexicon.source}))
+
+    def _known(self, question: str, reference: str) -> GradedQuestion:
+        graded = self._graded_by_text.get((fold(question), fold(reference)))
+        return replace(graded or GradedQuestion(question, []), references=[reference])
 
 
 def read_parts(

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ml.encoders.base import Scores, Vectors, unit_rows
+from ml.encoders.base import Scores
 from ml.evaluation.datasets import GradedQuestion
 from ml.siamese import KNN
 from ml.siamese.grader import Grader
 from ml.siamese.lexicon import Lexicon, Stems
 
 _NEIGHBOURS = 5
-_TIE = 1e-5
+_TIE = 1e-9
 
 
 class KnnGrader(Grader):
@@ -28,12 +28,14 @@ class KnnGrader(Grader):
         weighted = self.lexicon.embed(list(weights)) * np.array(list(weights.values()))[:, None]
         rows = {stem: row for row, stem in enumerate(weights)}
 
-        def sentence(text: Stems) -> Vectors:
-            return unit_rows(weighted[[rows[stem] for stem in text if stem in rows]].sum(axis=0))
+        def sentence(text: Stems) -> Scores:
+            return np.asarray(weighted[[rows[stem] for stem in text if stem in rows]].sum(axis=0))
 
         known, scores = np.array([sentence(text) for text in graded]), np.array(question.scores)
         texts = self.lexicon.read(answers, question)
-        return np.array([_vote(known @ sentence(text), scores) for text in texts])
+        # Not cosine: a sum's length says how much telling evidence the answer has.
+        distances = (np.linalg.norm(known - sentence(text), axis=1) for text in texts)
+        return np.array([_vote(one, scores) for one in distances])
 
 
 def word_weights(texts: Sequence[Stems], correct: Sequence[bool]) -> dict[str, float]:
@@ -49,9 +51,9 @@ def word_weights(texts: Sequence[Stems], correct: Sequence[bool]) -> dict[str, f
     }
 
 
-def _vote(similarity: Vectors, scores: Scores) -> float:
+def _vote(distances: Scores, scores: Scores) -> float:
     """The nearest answers' mean score. Those tied for the last places share them."""
     places = min(_NEIGHBOURS, len(scores))
-    last = np.sort(similarity)[-places]
-    nearer, tied = similarity > last + _TIE, np.abs(similarity - last) <= _TIE
+    last = np.sort(distances)[places - 1]
+    nearer, tied = distances < last - _TIE, np.abs(distances - last) <= _TIE
     return float((scores[nearer].sum() + (places - nearer.sum()) * scores[tied].mean()) / places)

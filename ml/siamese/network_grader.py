@@ -1,7 +1,7 @@
 """Predicting with one of the paper's networks, on the GPU if there is one."""
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -15,6 +15,8 @@ from ml.siamese.lexicon import Lexicon, Stems
 from ml.siamese.networks import SiameseNetwork
 
 _BATCH_WORDS = 8000
+# Less padding than this is cheaper than another pass through the network.
+_PADDING_WORDS = 150
 
 
 class NetworkGrader(Grader):
@@ -62,11 +64,7 @@ class NetworkGrader(Grader):
     def logits(self, cases: Sequence[Case]) -> Tensor:
         """Each distinct text is encoded once, beside others of about its length."""
         texts = sorted(dict.fromkeys(text for case in cases for text in case), key=len)[::-1]
-        parts, start = [], 0
-        while start < len(texts):
-            size = 1 + _BATCH_WORDS // (1 + len(texts[start]))
-            parts.append(self.network.encode(*self._padded(texts[start : start + size])))
-            start += size
+        parts = [self.network.encode(*self._padded(alike)) for alike in _by_length(texts)]
         rows = {text: row for row, text in enumerate(texts)}
         inputs = torch.tensor([[rows[text] for text in case] for case in cases], device=self.device)
         return self.network(torch.cat(parts)[inputs])
@@ -84,3 +82,16 @@ class NetworkGrader(Grader):
             torch.from_numpy(words).to(self.device),
             torch.from_numpy(np.maximum(lengths, 1)).to(self.device),
         )
+
+
+def _by_length(longest_first: Sequence[Stems]) -> Iterator[list[Stems]]:
+    batch: list[Stems] = []
+    for place, text in enumerate(longest_first):
+        longest = len(batch[0]) if batch else 0
+        padding = (longest - len(text)) * (len(longest_first) - place)
+        is_much_shorter = 2 * len(text) < longest and padding > _PADDING_WORDS
+        if is_much_shorter or len(batch) * (longest + 1) > _BATCH_WORDS:
+            yield batch
+            batch = []
+        batch.append(text)
+    yield batch

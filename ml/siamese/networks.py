@@ -99,9 +99,11 @@ class _FullyConnected(nn.Module):
 
     def __init__(self, width: int, pairs: int) -> None:
         super().__init__()
-        self.pair = nn.Linear(2 * width, _UNITS)
+        self.pair = nn.Linear(4 * width, _UNITS)
         self.logistic = nn.Linear(pairs * _UNITS, 1)
 
     def forward(self, answer: Tensor, others: Tensor) -> Tensor:
-        pairs = torch.cat([answer.expand_as(others), others], dim=2)
+        # From the two vectors alone, one layer can hardly learn whether they are alike.
+        likeness = (answer - others).abs(), answer * others
+        pairs = torch.cat([answer.expand_as(others), others, *likeness], dim=2)
         return self.logistic(self.pair(pairs).relu().flatten(1))[:, 0]

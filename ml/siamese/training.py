@@ -17,7 +17,8 @@ from ml.siamese.network_grader import NetworkGrader
 _BATCH = 16
 _LEARNING_RATE = 1e-3
 _LSTM_L2 = 1e-4
-_PATIENCE = 10
+# Training stops after so long without a better epoch. On little data, an epoch is a few steps.
+_PATIENCE_EPOCHS, _PATIENCE_STEPS = 10, 200
 # Answers are sorted by length within so many batches, to spare padding and yet be mixed.
 _BATCHES_SORTED = 20
 
@@ -29,8 +30,9 @@ class Trained:
     """The mean squared error on the dev answers after each epoch. The best epoch is kept."""
 
     @property
-    def best_epoch(self) -> int:
-        return int(np.argmin(self.dev_errors)) + 1
+    def summary(self) -> str:
+        errors = self.dev_errors
+        return f"kept epoch {np.argmin(errors) + 1} of {len(errors)}, dev MSE {min(errors):.3f}"
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,8 @@ def train_network(
     optimiser, chance = _optimiser(dict(grader.network.named_parameters())), random.Random(seed)
     errors: list[float] = []
     best = grader.weights()
-    while len(errors) < epochs and (not errors or np.argmin(errors) + _PATIENCE >= len(errors)):
+    patience = max(_PATIENCE_EPOCHS, _PATIENCE_STEPS * _BATCH // len(examples))
+    while len(errors) < epochs and (not errors or np.argmin(errors) + patience >= len(errors)):
         for batch in _batches(examples, chance):
             logits = grader.logits([one.draw(grader.network.exemplars, chance) for one in batch])
             scores = torch.tensor([one.score for one in batch], device=grader.device)

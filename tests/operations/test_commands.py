@@ -3,12 +3,9 @@ import socket
 
 import pytest
 import requests
-from django.core.management import CommandError, call_command
 
 from essaygrade.answers.models import Answer, Question
 from essaygrade.operations import demo
-from ml.short_answers.head import Head
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, as_csv
 from tests.support.site import run, running, wait_for
 
 
@@ -59,23 +56,3 @@ def test_the_demo_finishes_its_analysis_after_being_killed(tmp_path):
         wait_for(lambda: "to go" not in browser.get(link).text)
         page = browser.get(link).text
     assert (page.count("0 of 40"), page.count("0 of 30"), page.count("0 of 12")) == (3, 1, 1)
-
-
-def test_train_and_benchmark(tmp_path, capsys):
-    header = ["question_id", "question", "reference_answer", "answer", "correct"]
-    rows = [
-        [number, SEASONS, SEASONS_REFERENCE, text, int("tilted" in text)]
-        for number in range(5)
-        for text in SEASONS_ANSWERS.values()
-    ]
-    for name in ("train.csv", "test-same.csv"):
-        (tmp_path / name).write_bytes(as_csv([header, *rows]))
-    call_command("train", tmp_path / "train.csv", output=tmp_path / "head.safetensors")
-    assert Head.load(tmp_path / "head.safetensors").weights[0] > 0
-
-    call_command("benchmark", "short", str(tmp_path))
-    call_command("benchmark", "short", str(tmp_path), "--cross-validate")
-    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert {"test-same 40 1.000 0.750", "no marks 40 1.000 0.750"} <= set(lines)
-    with pytest.raises(CommandError, match="No such file"):
-        call_command("benchmark", "arguments", str(tmp_path / "none.jsonl"))

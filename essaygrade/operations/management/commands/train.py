@@ -1,22 +1,88 @@
+import os
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import CommandParser
+from django.core.management.base import CommandError, CommandParser
 
 from essaygrade.analysis.encoding import site_encoder
 from essaygrade.operations.model_command import ModelCommand
-from ml.evaluation.datasets import read_graded_questions
+from essaygrade.operations.paper_options import add_paper_options
+from ml.evaluation.datasets import Questions, learnable, read_graded_questions
+from ml.evaluation.splits import set_dev_aside
+from ml.short_answers.head import Head
 from ml.short_answers.training import train_head
+from ml.siamese import KNN, MODELS
+from ml.siamese.grader import Grader
+from ml.siamese.knn import KnnGrader
+from ml.siamese.lexicon import Lexicon
+
+_HEAD = "head"
 
 
 class Command(ModelCommand):
-    help = "Train the short-answer head on graded answers. See docs/models.md."
+    help = "Train a short-answer predictor on graded answers. See docs/models.md."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, help="graded answers, as CSV")
+        parser.add_argument(
+            "file", type=Path, help="graded answers: CSV, or a file or folder of SemEval's XML"
+        )
         parser.add_argument("--output", type=Path, required=True, help="a .safetensors file")
+        parser.add_argument(
+            "--model",
+            choices=[_HEAD, *MODELS],
+            default=_HEAD,
+            help="the default model's head, or one of the short-answer paper's models",
+        )
+        add_paper_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        output = Path(options["output"])
+        _check(output, options)
         questions = read_graded_questions(options["file"])
-        train_head(questions.values(), site_encoder()).save(options["output"])
-        self.stdout.write(f"Trained on {len(questions)} questions; wrote {options['output']}.")
+        learnable(questions.values())
+        model = self._train(questions, options)
+        # A running site may be reading the old file, and must never find half of the new one.
+        unfinished = output.with_name(f".{output.name}.{os.getpid()}")
+        try:
+            model.save(unfinished)
+            unfinished.replace(output)
+        finally:
+            unfinished.unlink(missing_ok=True)
+        self.stdout.write(f"Trained on {len(questions)} questions; wrote {output}.")
+
+    def _train(self, questions: Questions, options: dict[str, Any]) -> Head | Grader:
+        if options["model"] == _HEAD:
+            return train_head(questions.values(), site_encoder())
+        lexicon = Lexicon.build(options["vectors"], list(questions.values()))
+        if options["model"] == KNN:
+            return KnnGrader(lexicon, questions.values())
+        # Imported here so that --help does not wait for torch.
+        from ml.siamese.training import train_network
+
+        trained = train_network(
+            options["model"],
+            lexicon,
+            *set_dev_aside(questions, options["seed"]),
+            epochs=options["epochs"],
+            seed=options["seed"],
+            report=partial(print, file=sys.stderr),
+        )
+        self.stdout.write(f"With a tenth of the answers set aside as dev: {trained.summary}.")
+        return trained.grader
+
+
+def _check(output: Path, options: dict[str, Any]) -> None:
+    """Now, rather than after minutes of training."""
+    problem = ""
+    if options["model"] != _HEAD and not options["vectors"]:
+        problem = f"{options['model']} needs word vectors: give --vectors FILE."
+    elif options["model"] == _HEAD and options["vectors"]:
+        problem = f"The head uses no word vectors. Give --model as one of: {', '.join(MODELS)}."
+    elif output.exists() and (not output.is_file() or output.samefile(options["file"])):
+        problem = f"{output} cannot be replaced: --output must name a file for the model."
+    elif not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
+        problem = f"{output.parent} is not a folder that can be written to."
+    if problem:
+        raise CommandError(problem, returncode=2)
