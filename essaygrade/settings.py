@@ -23,6 +23,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
+PREDICTOR: str | None = env.str("ESSAYGRADE_PREDICTOR", "") or None
 LMS_TIMEOUT: float = env.float("ESSAYGRADE_LMS_TIMEOUT", 30)
 JOB_HANDLERS = {
     "analysis": "essaygrade.analysis.pipeline.analyse",

@@ -7,7 +7,12 @@ import tempfile
 
 os.environ["ESSAYGRADE_HOME"] = _home = tempfile.mkdtemp(prefix="essaygrade-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
-for _name in ("ESSAYGRADE_URL", "ESSAYGRADE_ENCODER", "ESSAYGRADE_LANGUAGE"):
+for _name in (
+    "ESSAYGRADE_URL",
+    "ESSAYGRADE_ENCODER",
+    "ESSAYGRADE_PREDICTOR",
+    "ESSAYGRADE_LANGUAGE",
+):
     os.environ.pop(_name, None)
 # A variable of its own, so that a real site's DATABASE_URL is never used by accident.
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")

@@ -35,6 +35,8 @@ class Analysis(models.Model):
     encoder_name = models.TextField()
     encoder_revision = models.CharField(max_length=64)
     has_reference = models.BooleanField()
+    predictor = models.TextField(blank=True, help_text="What made the priors, if a predictor ran.")
+    predictor_abstained = models.BooleanField(default=False, help_text="It had no opinion.")
     prompt = models.TextField(blank=True, help_text="The question's text when it was analysed.")
     matching = models.CharField(max_length=10, choices=Matching, default=Matching.BOTH)
     fineness = models.SmallIntegerField(choices=Fineness, default=Fineness.NORMAL)

@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 
 from essaygrade.analysis.encoding import Space, encoder_for, space_of
 from essaygrade.analysis.models import Analysis, Cluster, Sentence, ShortAnswerSuggestion
+from essaygrade.analysis.predicting import SitePredictor, site_predictor
 from essaygrade.analysis.vectors import embed, pack
-from essaygrade.answers.models import Answer, Question
+from essaygrade.answers.models import Answer, Matching, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel, split_sentences
 from ml.encoders import Encoder, unit_rows
+from ml.predictors import PredictorUnavailable
 from ml.text.languages import detect_language
 from ml.text.phrases import key_phrases
 from ml.text.sentences import Span
@@ -40,6 +42,7 @@ def analyse(run: Run) -> None:
         return
     run.report(_("Loading the language model (the first time, it is downloaded)"), 0)
     encoder = encoder_for(run)
+    predictor = _predictor_for(run, question, encoder)
 
     run.report(_("Reading the answers"), 3)
     language = detect_language([question.text, *(answer.text for answer in answers)])
@@ -69,8 +72,25 @@ def analyse(run: Run) -> None:
         matching=question.matching,
         fineness=question.fineness,
     )
-    suggest = _suggest_clusters if question.is_essay else _suggest_groups
-    _replace(analysis, suggest(analysis, passages, encoder))
+    if predictor:
+        analysis.predictor = predictor.description
+        analysis.predictor_abstained = predictor.abstains(question, language)
+    if question.is_essay:
+        _replace(analysis, _suggest_clusters(analysis, passages, encoder))
+    else:
+        _replace(analysis, _suggest_groups(analysis, passages, encoder, predictor))
+
+
+def _predictor_for(run: Run, question: Question, encoder: Encoder) -> SitePredictor | None:
+    """None for a question that would not use it, which a faulty one therefore cannot hold up."""
+    if question.is_essay or question.matching == Matching.TERMS or not question.references:
+        return None
+    try:
+        predictor = site_predictor(encoder)
+    except PredictorUnavailable as error:
+        raise JobFailed(str(error)) from error
+    run.record_model(f"{encoder.name}@{encoder.revision}; predictor {predictor.description}")
+    return predictor
 
 
 def _can_analyse(question: Question, answer: Answer) -> bool:
@@ -82,13 +102,16 @@ def _passages(question: Question, text: str, language: str) -> list[Span]:
     return split_sentences(text, language) if question.is_essay else [Span(0, len(text))]
 
 
-def _suggest_groups(analysis: Analysis, passages: Passages, encoder: Encoder) -> _Result:
+def _suggest_groups(
+    analysis: Analysis, passages: Passages, encoder: Encoder, predictor: SitePredictor | None
+) -> _Result:
     question = analysis.question
     model = ShortAnswerModel(
         question.text,
         question.references,
         [answer.text for answer in passages],
         encoder=encoder,
+        head=predictor.model if predictor else None,
         language=analysis.language,
         matching=analysis.matching,
         fineness=analysis.fineness,

@@ -103,11 +103,12 @@ _class_of = KeptByAnalysis(_Class)
 
 
 def predictions(question: Question, analysis: Analysis) -> Predictions:
-    """Empty while there is neither a reference answer nor a mark to learn from."""
+    """Empty while there is neither a first prediction nor a mark to learn from."""
     model = _class_of(analysis)
     estimate = model.lesson(question).estimate
     is_taught = bool((model.stored.kinds[estimate.marked] != BLANK).any())
-    return Predictions(model.stored, estimate, analysis.has_reference or is_taught)
+    has_priors = analysis.has_reference and not analysis.predictor_abstained
+    return Predictions(model.stored, estimate, has_priors or is_taught)
 
 
 def confident_points(question: Question, analysis: Analysis) -> dict[int, Decimal]:

@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from ml.encoders import EncoderUnavailable
 from ml.evaluation.datasets import DatasetError
+from ml.predictors import PredictorUnavailable
 
 
 class ModelCommand(BaseCommand):
@@ -14,5 +15,11 @@ class ModelCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             return super().execute(*args, **options)
-        except (DatasetError, EncoderUnavailable, OSError, UnicodeError) as error:
+        except (
+            DatasetError,
+            EncoderUnavailable,
+            PredictorUnavailable,
+            OSError,
+            UnicodeError,
+        ) as error:
             raise CommandError(error, returncode=2) from error
