@@ -59,7 +59,6 @@ class SbertTrainer:
 
     def train(self, pairs: Sequence[Inference]) -> Iterator[Progress]:
         import torch
-        from transformers import get_linear_schedule_with_warmup
 
         recipe = self._recipe
         steps = recipe.epochs * math.ceil(len(pairs) / recipe.batch_size)
@@ -71,7 +70,11 @@ class SbertTrainer:
             ],
             lr=recipe.learning_rate,
         )
-        schedule = get_linear_schedule_with_warmup(optimiser, int(_WARM_UP_SHARE * steps), steps)
+        rising = int(_WARM_UP_SHARE * steps)
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimiser,
+            lambda done: min((done + 1) / (rising + 1), (steps - done) / (steps - rising)),
+        )
         random = np.random.default_rng(recipe.seed)
         batches = (
             batch

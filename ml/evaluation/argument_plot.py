@@ -49,7 +49,8 @@ def plot_arguments(report: ArgumentReport, title: str) -> "Figure":
 
     names = [textwrap.fill(one.ran.spec, 110) for one in report.encoders]
     if names:
-        legend = figure.legend(ranks.containers, names, loc="outside lower center", frameon=False)
+        swatches = [bars[0] for bars in ranks.containers]
+        legend = figure.legend(swatches, names, loc="outside lower center", frameon=False)
         for text in legend.get_texts():
             text.set_parse_math(False)
     return figure

@@ -35,7 +35,7 @@ def ward_by_count(vectors: Vectors, count: int) -> list[int]:
         return list(range(len(vectors)))
     if vectors.shape[1] > len(vectors):
         # The same distances in fewer columns, which is much quicker for TF-IDF.
-        vectors = np.linalg.qr(vectors.T, mode="r").T
+        vectors = np.asarray(np.linalg.qr(vectors.T, mode="r")).T
     return [int(one) for one in AgglomerativeClustering(count, linkage="ward").fit_predict(vectors)]
 
 

@@ -9,6 +9,10 @@ from ml.encoders import Encoder, Vectors, unit_rows
 from ml.evaluation.clustering import ward_by_count
 
 _MATCH = 0.5
+PLAIN_METHOD = (
+    "the bare encoder, Ward into sqrt(sentences / 2) clusters, and the nearest "
+    f"argument if its cosine is over {_MATCH}"
+)
 
 
 class PlainArgumentModel:

@@ -173,6 +173,9 @@ def test_sbert_learns_from_nli(run, tmp_path):
     assert abs(lead(f"bert:{bert}")) < 0.05 and lead(str(tmp_path / "trained")) > 0.2
     with pytest.raises(CommandError, match="not empty"):
         run(*command)
+    with pytest.raises(CommandError, match="diverged"):
+        run(*command[:-1], "wild", "--learning-rate", 1e30)
+    assert not any((tmp_path / "wild").iterdir())
 
     for folder in ("paper", "again"):
         run("trainsbert", bert, "train", "--output", folder)

@@ -18,6 +18,7 @@ from ml.evaluation.argument_model import SEEDS, SHARE_READ
 from ml.evaluation.argument_plot import plot_arguments
 from ml.evaluation.clustering import DRAWS
 from ml.evaluation.cohorts import read_labelled_cohorts
+from ml.evaluation.plain_arguments import PLAIN_METHOD
 
 HELP = "the essay paper's tables, and the essay model's figures, on labelled sentences"
 
@@ -62,6 +63,8 @@ def run(options: dict[str, Any]) -> Iterator[str]:
         + [(one.name, one.encoder) for one in report.models],
         report.not_measured,
     )
+    if report.models:
+        yield f"The plain model is {PLAIN_METHOD}."
     if not options["encoder"]:
         yield "The paper's other rows need --encoder: vectors:FILE, laser:FILE and bert:NAME."
 
