@@ -86,7 +86,7 @@ def _predictor_for(run: Run, question: Question, encoder: Encoder) -> SitePredic
     if question.is_essay or question.matching == Matching.TERMS or not question.references:
         return None
     try:
-        predictor = site_predictor(encoder)
+        predictor = site_predictor(encoder).for_question(question)
     except PredictorUnavailable as error:
         raise JobFailed(str(error)) from error
     run.record_model(f"{encoder.name}@{encoder.revision}; predictor {predictor.description}")

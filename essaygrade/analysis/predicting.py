@@ -1,7 +1,7 @@
 """The site's predictor: what gives short answers their credit before any mark."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,6 +19,11 @@ class SitePredictor:
     model: Predictor
     description: str
     """Its kind and a digest of its file, since a file can be replaced."""
+
+    def for_question(self, question: Question) -> "SitePredictor":
+        if not isinstance(self.model, Grader):
+            return self
+        return replace(self, model=self.model.for_question(question.text, question.references))
 
     def abstains(self, question: Question, language: str) -> bool:
         return isinstance(self.model, Grader) and not any(

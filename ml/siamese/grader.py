@@ -1,11 +1,13 @@
 """What the paper's models share: a lexicon, the graded answers that they compare with, a file."""
 
+import copy
 import json
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from safetensors.numpy import load_file, save
@@ -46,6 +48,17 @@ class Grader(ABC):
         """Whether `credit` has an opinion."""
         known = self._known(question, reference)
         return language == self.lexicon.language and self.predict(known, []) is not None
+
+    def for_question(self, question: str, references: Sequence[str]) -> Self:
+        """A copy that knows the question under all its references, if it does under one.
+
+        The best reference counts, so a newly added one would lift every answer to `NO_OPINION`.
+        """
+        keys = [(fold(question), fold(reference)) for reference in references]
+        known = [self._graded_by_text[key] for key in keys if key in self._graded_by_text]
+        bound = copy.copy(self)
+        bound._graded_by_text = dict.fromkeys(keys, known[0]) if known else {}
+        return bound
 
     def weights(self) -> dict[str, Vectors]:
         return {}

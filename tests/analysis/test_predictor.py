@@ -81,6 +81,14 @@ def test_knn_makes_no_first_prediction_for_a_question_new_to_it(teacher, questio
     assert "was not trained for this question" in page
 
 
+def test_a_reference_added_after_training_lifts_no_wrong_answer(teacher, question, lexicon, file):
+    KnnGrader(lexicon, [WATER]).save(file)
+    question.references = [*question.references, "It became a gas."]
+    question.save()
+    analyse(teacher, question)
+    assert priors() == [1, 0]
+
+
 def test_a_faulty_predictor_fails_the_job_and_nothing_stands_in(teacher, question, lexicon, file):
     def cut_short():
         KnnGrader(lexicon, [WATER]).save(file)
