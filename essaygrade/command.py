@@ -19,7 +19,7 @@ usage: essaygrade COMMAND [options]
   fetchmodel    download the language model ahead of its first use
   translate     start or compile a translation of the interface
   benchmark     measure the models, the audit and the pages
-  train         train the short-answer head
+  train         train a short-answer predictor
   trainsbert    train a sentence encoder from a BERT and NLI files
 
 `essaygrade COMMAND --help` explains one; `essaygrade help` lists Django's commands too.

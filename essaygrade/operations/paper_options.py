@@ -1,9 +1,9 @@
 """The options for the short-answer paper's models, which `train` and `benchmark short` share."""
 
-from argparse import ArgumentParser, ArgumentTypeError
-from functools import partial
+from argparse import ArgumentParser
 from pathlib import Path
 
+from essaygrade.operations.numbers import at_least
 from ml.siamese import EPOCHS
 
 
@@ -13,16 +13,10 @@ def add_paper_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--epochs",
-        type=partial(_at_least, 1),
+        type=at_least(1),
         default=EPOCHS,
         help=f"the most that a network is trained for (default {EPOCHS})",
     )
     parser.add_argument(
-        "--seed", type=partial(_at_least, 0), default=0, help="for the split and the training"
+        "--seed", type=at_least(0), default=0, help="for the split and the training"
     )
-
-
-def _at_least(least: int, text: str) -> int:
-    if not (text.isdecimal() and least <= int(text) < 2**32):
-        raise ArgumentTypeError(f"must be a whole number from {least} to {2**32 - 1}")
-    return int(text)
