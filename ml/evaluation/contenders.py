@@ -11,6 +11,7 @@ from ml import siamese
 from ml.encoders import CachingEncoder, Encoder, load_encoder
 from ml.encoders.base import Scores
 from ml.evaluation.datasets import GradedQuestion, Questions, learnable
+from ml.evaluation.plain_short_answers import PlainHead, predict_plainly
 from ml.evaluation.short_answers import predict_by_default
 from ml.evaluation.splits import Tenths, split_by_answer
 from ml.short_answers.training import train_head
@@ -77,6 +78,13 @@ def _default(setup: Setup, train: Questions) -> Contender:
     )
 
 
+def _plain(setup: Setup, train: Questions) -> Contender:
+    return Contender(
+        partial(predict_plainly, PlainHead(learnable(train.values()), setup.encoder)),
+        f"logistic and kernel regression over {setup.encoder.name} and character TF-IDF",
+    )
+
+
 def _knn(setup: Setup, train: Questions) -> Contender:
     return Contender(KnnGrader(setup.lexicon).predict, _vectors(setup.lexicon))
 
@@ -111,6 +119,7 @@ CONTENDERS: dict[str, Callable[[Setup, Questions], Contender]] = {
     "majority": _majority,
     siamese.KNN: _knn,
     **{name: partial(_network, name) for name in siamese.NETWORKS},
+    "plain": _plain,
     "essaygrade": _default,
 }
 """Each is given the answers that it may train on: the 80%, or `Setup.train` itself."""

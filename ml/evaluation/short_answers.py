@@ -64,6 +64,11 @@ def cross_validate(questions: Questions, encoder: Encoder) -> list[Accuracy]:
     return [Accuracy.of("no marks", unmarked), Accuracy.of("four fifths marked", marked)]
 
 
+def default_model(question: GradedQuestion, encoder: Encoder) -> ShortAnswerModel:
+    """It is shown the question's answers, and none of their marks."""
+    return ShortAnswerModel(question.text, question.references, question.answers, encoder=encoder)
+
+
 def predict_by_default(
     marked: GradedQuestion, answers: Sequence[str], encoder: Encoder, head: Predictor | None = None
 ) -> list[float]:

@@ -37,7 +37,7 @@ def test_the_benchmark_compares_every_model_on_every_split(data, capsys):
     for split in (paper, seen, unseen):
         measured = {name for name, model in split["models"].items() if model["metrics"]}
         absent = {"knn"} if split is unseen else set()
-        assert measured == {"majority", *MODELS, "essaygrade"} - absent
+        assert measured == {"majority", "plain", *MODELS, "essaygrade"} - absent
     for name in ("knn", "essaygrade"):
         assert seen["models"][name]["metrics"]["accuracy"]["value"] == 1
     assert "knn does not apply: needs graded answers to the question" in lines

@@ -2,11 +2,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from essaygrade.operations.benchmarks import arguments, audit, pairs, short, workbench
+from essaygrade.operations.benchmarks import arguments, audit, pairs, reading, short, workbench
 from essaygrade.operations.model_command import ModelCommand
 
 TASKS = {
     "short": short,
+    "reading": reading,
     "arguments": arguments,
     "pairs": pairs,
     "audit": audit,
