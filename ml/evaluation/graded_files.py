@@ -132,7 +132,7 @@ def _xml_files(folder: Path) -> list[Path]:
 
 def _xml_rows(path: Path) -> Rows:
     try:
-        question = ElementTree.parse(path).getroot()
+        question = ElementTree.fromstring(path.read_bytes())
     except (ParseError, DefusedXmlException, LookupError, ValueError) as error:
         raise DatasetError(f"{path} cannot be read as XML: {error}.") from error
     text = question.find("questionText")

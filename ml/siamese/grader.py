@@ -7,9 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from ml.encoders.base import Encoder, Scores, Vectors
@@ -71,7 +72,7 @@ class Grader(ABC):
             "stems": self.lexicon.stems,
             "graded": [asdict(one) | {"answer_ids": []} for one in self.graded],
         }
-        tensors = {
+        tensors: dict[str, NDArray[Any]] = {
             **self.weights(),
             "vectors": self.lexicon.matrix.astype(np.float16),
             "texts": np.frombuffer(zlib.compress(json.dumps(texts).encode()), np.uint8),
