@@ -1,4 +1,4 @@
-"""Ward's hierarchical clustering, in memory that does not grow with the square of a class."""
+"""Hierarchical clustering, in memory that does not grow with the square of a class."""
 
 import fastcluster
 import numpy as np
@@ -27,6 +27,18 @@ def ward_cuts(points: NDArray[np.floating], heights: list[float]) -> Numbers:
             numbers = 1 if tree is None else fcluster(tree, height, criterion="distance")
             cut[rows] = cut.max(initial=-1) + numbers
     return cuts
+
+
+def average_cuts(vectors: NDArray[np.floating], cosines: list[float]) -> Numbers:
+    """At each cosine, a cluster number per unit row: clusters join while their mean is higher.
+
+    Unlike Ward's, these cuts do not depend on the clusters' sizes. Give it `MAX_TREE` rows at most.
+    """
+    if len(vectors) < 2:
+        return np.zeros((len(cosines), len(vectors)), int)
+    distances = np.maximum(1 - squareform(vectors @ vectors.T, checks=False), 0)
+    tree = fastcluster.linkage(distances, method="average", preserve_input=False)
+    return np.array([fcluster(tree, 1 - one, criterion="distance") - 1 for one in cosines], int)
 
 
 def blocks(points: NDArray[np.floating], size: int) -> list[Numbers]:

@@ -9,10 +9,11 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.memory import KeptByAnalysis
 from essaygrade.analysis.models import Analysis, EncodedText
 from essaygrade.analysis.stored import sentences_of, short_answers_of
-from essaygrade.analysis.vectors import pack
+from essaygrade.analysis.vectors import pack, remembering
 from essaygrade.answers.records import Kind
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
+from ml.arguments.space import POINTS
 from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, Spec, load_encoder
 
 TEXTS_KEPT = 1000
@@ -81,8 +82,17 @@ def space_of(analysis: Analysis) -> Space:
     if analysis.kind == Kind.ESSAY:
         sentences = sentences_of(analysis)
         texts, vectors = [sentences.text(row) for row in range(len(sentences))], sentences.vectors
+        essays = [sentences.rows_of(pk) for pk in dict.fromkeys(sentences.answer_ids.tolist())]
+        if analysis.space == POINTS:
+            # This space is fitted on the sentences' own vectors, which are slow to make again.
+            encoder = remembering(analysis.question, sentences.texts, encoder)
         model = ArgumentModel(
-            prompt, [texts], encoder=encoder, language=language, matching=matching
+            prompt,
+            [texts[rows.start : rows.stop] for rows in essays],
+            encoder=encoder,
+            language=language,
+            matching=matching,
+            plain_blend=analysis.space != POINTS,
         )
     else:
         answers = short_answers_of(analysis)

@@ -40,6 +40,9 @@ class Analysis(models.Model):
     prompt = models.TextField(blank=True, help_text="The question's text when it was analysed.")
     matching = models.CharField(max_length=10, choices=Matching, default=Matching.BOTH)
     fineness = models.SmallIntegerField(choices=Fineness, default=Fineness.NORMAL)
+    essay_space = models.CharField(
+        max_length=10, blank=True, help_text="ArgumentModel.space. If blank, it is the matching."
+    )
     vectors = models.BinaryField(
         help_text="The model's vectors: a row per Sentence or ShortAnswerSuggestion."
     )
@@ -47,6 +50,11 @@ class Analysis(models.Model):
 
     def __str__(self) -> str:
         return f"analysis of question {self.question_id}"
+
+    @property
+    def space(self) -> str:
+        """Names the scale of its vectors' cosines."""
+        return self.essay_space or self.matching
 
 
 class ShortAnswerSuggestion(models.Model):

@@ -148,7 +148,7 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: Encoder) 
         fineness=analysis.fineness,
     )
     vectors, numbers = model.vectors(), model.clusters()
-    analysis.vectors = pack(vectors)
+    analysis.vectors, analysis.essay_space = pack(vectors), model.space
     space_of.keep(analysis, Space(model, len(vectors)))
     located = [(answer, span) for answer in passages for span in passages[answer]]
     result = _Result(

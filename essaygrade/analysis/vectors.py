@@ -25,6 +25,19 @@ def unpack(packed: bytes | memoryview) -> Vectors:
     return np.asarray(np.load(io.BytesIO(packed), allow_pickle=False), np.float32)
 
 
+def remembering(question: Question, texts: Mapping[int, str], encoder: Encoder) -> Encoder:
+    """An encoder that knows the stored passages of these answers, given as texts by their ids."""
+    embeddings = Embedding.objects.filter(
+        answer__question=question, encoder_revision=encoder.revision
+    )
+    known: dict[str, Vectors] = {}
+    for pk, spans, vectors in embeddings.values_list("answer", "spans", "vectors").iterator():
+        if pk in texts:
+            passages = [texts[pk][start:end] for start, end in spans]
+            known.update(zip(passages, unpack(vectors), strict=True))
+    return CachingEncoder(encoder, known)
+
+
 def embed(
     question: Question,
     passages: Mapping[Answer, list[Span]],

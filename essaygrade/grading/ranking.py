@@ -91,12 +91,12 @@ class Ranking:
         self, question: Question, analysis: Analysis, query: Side, without: Answer | None = None
     ) -> None:
         self._question, self._stored, self._query = question, sentences_of(analysis), query
-        self._matching = analysis.matching
+        self._space = analysis.space
         current = question.current_answers().values_list("pk", flat=True)
         others = [pk for pk in current if not (without and pk == without.pk)]
         ranked = [pk for pk in others if self._stored.rows_of(pk)]
         essays = [_vectors_of(self._stored, pk) for pk in ranked]
-        scores = overlaps(query.vectors, essays, self._matching)
+        scores = overlaps(query.vectors, essays, self._space)
         self._overlap = dict(zip(ranked, scores.tolist(), strict=True))
         self.answer_ids = sorted(ranked, key=lambda pk: -self._overlap[pk])
         self.left_out = len(others) - len(ranked)
@@ -108,8 +108,8 @@ class Ranking:
 
     def _comparison(self, answer: Answer, mark: Mark | None) -> Comparison:
         essay = essay_side(self._stored, answer.pk)
-        pairs = align(self._query.vectors, essay.vectors, self._matching)
-        scale, counterparts = SCALES[self._matching], defaultdict(list)
+        pairs = align(self._query.vectors, essay.vectors, self._space)
+        scale, counterparts = SCALES[self._space], defaultdict(list)
         for left, right, similarity in pairs:
             level = 1 + (similarity >= scale.similar) + (similarity >= scale.close)
             counterparts[left].append(Counterpart(essay.lines[right], similarity, level))

@@ -41,7 +41,7 @@ class _Board:
 
     def __init__(self, analysis: Analysis) -> None:
         self._stored, self._question_id = sentences_of(analysis), analysis.question_id
-        self._matcher = matching.Matcher(self._stored.vectors, analysis.matching)
+        self._matcher = matching.Matcher(self._stored.vectors, analysis.space)
         self._known: LastRead[dict[int, _Known]] = LastRead()
         self._matches: dict[int, tuple[object, matching.Match]] = {}
         self._lock = threading.Lock()

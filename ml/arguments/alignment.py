@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from ml.arguments.space import POINTS
 from ml.encoders.base import Scores, Vectors
 from ml.encoders.spaces import BOTH, LIKENESS, MEANING, TERMS
 
 
 class Scale(NamedTuple):
-    """What cosines mean under one kind of matching.
+    """What cosines mean in one space, which `ArgumentModel.space` names.
 
     On ArgKP's training cohorts, a sentence that is `matched`, `similar` or `close` to a key point
     makes that point about five, seven or nine times in ten. Credit for a pair starts well below
@@ -30,6 +31,7 @@ class Scale(NamedTuple):
 
 _BLENDED = Scale(0.1, 0.45, 0.55, 0.7, 0.8)
 SCALES = {
+    POINTS: Scale(0.1, 0.45, 0.65, 0.8, 0.9),
     BOTH: _BLENDED,
     # Shifted from the blend, and not measured by itself.
     MEANING: Scale(*(cosine + LIKENESS[MEANING] for cosine in _BLENDED)),

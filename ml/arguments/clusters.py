@@ -1,68 +1,71 @@
 """A first draft of the rubric: clusters of sentences that several essays share."""
 
-import numpy as np
-from numpy.typing import NDArray
+from collections import Counter
 
-from ml.encoders.base import Vectors, similarity_to_the_rest, unit_rows
-from ml.encoders.spaces import BOTH, LIKENESS
-from ml.linkage import MAX_TREE, ward_clusters
+import numpy as np
+
+from ml.arguments.neighbours import evenly, towards_neighbours
+from ml.arguments.space import POINTS
+from ml.encoders.base import Numbers, Vectors, similarity_to_the_rest, unit_rows
+from ml.encoders.spaces import BOTH, MEANING, TERMS
+from ml.linkage import MAX_TREE, average_cuts
 
 NO_CLUSTER = -1
 
-# Ward's merge cost grows with the root of a cluster's size, so the cut must rise with the class.
-_BASE_HEIGHT = 1.36
-_HEIGHT_GROWTH = 0.025
-_SAME_CLUSTER = 0.68
-_MIN_SIMILARITY = 0.47
+_CENTRING = 0.4
+_PULL = 3.0
+# The mean cosine between two clusters, after the pull, above which they are one.
+_SAME_CLUSTER = {POINTS: 0.45, BOTH: 0.3, MEANING: 0.38, TERMS: 0.15}
+_CLUSTERS_PER_FINENESS = 1.4
+_OTHER_CUTS = [hundredths / 100 for hundredths in range(-30, 100, 2)]
 _MIN_TO_THE_REST = 0.2
-_REFINEMENTS = 3
-# What a step of fineness does to the cut, to merging, and to how near a sentence must be.
-_HEIGHT_PER_FINENESS = 0.88
-_SAME_PER_FINENESS = 0.06
-_SIMILARITY_PER_FINENESS = 0.03
+# In a large class, a few essays share a wording by chance.
+_ESSAYS_PER_ROOT_OF_SENTENCES = 0.12
+_REFINEMENTS = 2
 
 
 def cluster_sentences(
-    vectors: Vectors, essay_of: NDArray[np.int_], matching: str = BOTH, fineness: int = 0
-) -> NDArray[np.int_]:
+    vectors: Vectors, essay_of: Numbers, matching: str = BOTH, fineness: int = 0
+) -> Numbers:
     """A cluster per sentence, numbered from the one that most essays share."""
+    vectors = unit_rows(vectors - _CENTRING * vectors.sum(axis=0) / (len(vectors) + 10))
+    # Drawn together, a point's many wordings make one cluster and not several.
+    drawn = towards_neighbours(vectors, vectors[evenly(len(vectors))], _PULL)
     # In a large class a sample finds the centres, and the refinement places every sentence.
     sample = np.sort(np.random.RandomState(0).permutation(len(vectors))[:MAX_TREE])
-    height = (_BASE_HEIGHT + _HEIGHT_GROWTH * len(sample) ** 0.5) * _HEIGHT_PER_FINENESS**fineness
-    same = _SAME_CLUSTER + _SAME_PER_FINENESS * fineness
-    # Shared terms alone seldom bring a sentence as near to a centre.
-    least = _MIN_SIMILARITY + _SIMILARITY_PER_FINENESS * fineness + min(0, LIKENESS[matching])
     clusters = np.full(len(vectors), NO_CLUSTER)
-    clusters[sample] = ward_clusters(vectors[sample], height)
+    clusters[sample] = _cut(drawn[sample], essay_of[sample], _SAME_CLUSTER[matching], fineness)
     for _ in range(_REFINEMENTS):
-        if (clusters == NO_CLUSTER).all():
+        numbers = _shared(clusters, essay_of)
+        if not numbers:
             break
-        similarity = vectors @ _merged_centres(vectors, clusters, same).T
-        near_enough = similarity.max(axis=1) >= least
-        clusters = np.where(near_enough, similarity.argmax(axis=1), NO_CLUSTER)
-    for number in _numbers(clusters):
-        # In a small cluster, a sentence is near the centre just by being part of it.
-        rows = np.flatnonzero(clusters == number)
-        clusters[rows[similarity_to_the_rest(vectors[rows]) < _MIN_TO_THE_REST]] = NO_CLUSTER
+        centres = unit_rows(np.array([drawn[clusters == number].sum(axis=0) for number in numbers]))
+        clusters = (drawn @ centres.T).argmax(axis=1)
+        for number in range(len(numbers)):
+            # In a small cluster, a sentence is near the centre just by being part of it.
+            rows = np.flatnonzero(clusters == number)
+            clusters[rows[similarity_to_the_rest(vectors[rows]) < _MIN_TO_THE_REST]] = NO_CLUSTER
 
-    essays = {number: len(set(essay_of[clusters == number])) for number in _numbers(clusters)}
-    shared = sorted((number for number in essays if essays[number] > 1), key=lambda n: -essays[n])
-    ranks = {number: rank for rank, number in enumerate(shared)}
-    return np.array([ranks.get(number, NO_CLUSTER) for number in clusters], int)
+    ranks = {number: rank for rank, number in enumerate(_shared(clusters, essay_of))}
+    return np.array([ranks.get(number, NO_CLUSTER) for number in clusters.tolist()], int)
 
 
-def _merged_centres(vectors: Vectors, clusters: NDArray[np.int_], same: float) -> Vectors:
-    """The clusters' centres, joining those that Ward kept apart only because they are large."""
-    sums = np.array([vectors[clusters == number].sum(axis=0) for number in _numbers(clusters)])
-    while True:
-        centres = unit_rows(sums)
-        likeness = np.triu(centres @ centres.T, 1)
-        if likeness.max() < same:
-            return centres
-        kept, merged = np.unravel_index(likeness.argmax(), likeness.shape)
-        sums[kept] += sums[merged]
-        sums = np.delete(sums, merged, axis=0)
+def _cut(vectors: Vectors, essay_of: Numbers, same: float, fineness: int) -> Numbers:
+    """The first clusters, without those that too few essays share."""
+    # Fineness asks for a count, since a well-parted class has the same clusters at many cuts.
+    others = [cosine for cosine in _OTHER_CUTS if (cosine - same) * fineness > 0]
+    cuts = average_cuts(vectors, [same, *sorted(others, reverse=fineness < 0)])
+    fewest = _ESSAYS_PER_ROOT_OF_SENTENCES * len(vectors) ** 0.5
+    growth = _CLUSTERS_PER_FINENESS**fineness
+    wanted = growth * len(_shared(cuts[0], essay_of, fewest))
+    kept = [_shared(cut, essay_of, fewest / max(1, growth)) for cut in cuts]
+    best = min(range(len(cuts)), key=lambda place: abs(len(kept[place]) - wanted))
+    numbers = kept[best] or _shared(cuts[best], essay_of)
+    return np.where(np.isin(cuts[best], numbers), cuts[best], NO_CLUSTER)
 
 
-def _numbers(clusters: NDArray[np.int_]) -> list[int]:
-    return [int(number) for number in np.unique(clusters) if number != NO_CLUSTER]
+def _shared(clusters: Numbers, essay_of: Numbers, fewest: float = 2) -> list[int]:
+    """The clusters that so many essays share, and two at least, the commonest first."""
+    pairs = set(zip(clusters.tolist(), essay_of.tolist(), strict=True))
+    essays = Counter(number for number, _ in sorted(pairs) if number != NO_CLUSTER)
+    return [number for number, count in essays.most_common() if count >= max(2, fewest)]

@@ -2,22 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ml.arguments.space import POINTS, likeness_in
 from ml.encoders.base import Scores, Vectors, similarity_to_the_rest, unit_rows
-from ml.encoders.spaces import BOTH, LIKENESS
+from ml.encoders.spaces import BOTH, MEANING, TERMS
 from ml.learning import Kernel, sigmoid
 
 _DESCRIPTION_WEIGHT = 3.0
 _CENTRING = 0.5
 
-# A sentence makes a described argument if it is like it, and more so than like its rivals.
-_MATCH = 0.3
-_STEEPNESS = 6.0
-_RIVALRY = 8.0
-_MAX_LEAD = 0.15
+# A sentence makes a described argument if it is like it in a way that its rivals do not explain.
+_RIDGE = 0.15
+_DESCRIPTION_WEIGHT_AMONG_RIVALS = 5.0
+_LOGIT_PER_SHARE = 12.0
+_LOGIT_WITHOUT_SHARE = -2.9
+# Cosines are spread less widely in some spaces.
+_GAIN = {POINTS: 1.0, BOTH: 1.35, MEANING: 1.1, TERMS: 2.2}
 
 # It makes an argument given by examples if it is as like them as most of them are.
 _EXAMPLE_LOGIT = 1.0
@@ -32,6 +36,7 @@ _EXAMPLES_AT_ONCE = 1024
 
 # How far, in squared logits, decisions may move like sentences, and all sentences.
 _REACH = 12.0
+_REACH_IN_WHOLE_ESSAYS = 6.0
 _BASE_RATE_REACH = 2.0
 
 
@@ -58,16 +63,17 @@ class Matcher:
     """It keeps no decisions, so threads can share it."""
 
     def __init__(self, vectors: Vectors, matching: str = BOTH) -> None:
-        self._usual = LIKENESS[matching]
+        self._usual, self._gain = likeness_in(matching, len(vectors)), _GAIN[matching]
         # Discounted in a small class, where what sentences share is mostly chance.
         self._common = vectors.sum(axis=0) / (len(vectors) + 10)
         self._vectors = unit_rows(vectors - _CENTRING * self._common)
-        # Without this, confirming one sentence would raise every sentence on the topic.
-        self._kernel = Kernel(unit_rows(vectors - self._common) * np.float32(_REACH**0.5))
+        self._given = vectors
+        self._kernel = self._kernel_with(_REACH)
 
     def match(self, argument: Argument, earlier: Match | None = None) -> Match:
         """One argument, whatever others there are. `earlier` makes it quicker, and no different."""
-        priors = self._priors_alone(argument, self._likeness(argument))
+        likeness = (self._vectors @ unit_rows(self._total(argument))).astype(np.float64)
+        priors = self._priors_alone(argument, likeness)
         start = earlier.weights if earlier else None
         return self._learn(argument, priors, stays_narrow=True, start=start)
 
@@ -77,22 +83,32 @@ class Matcher:
         Only essays that were read whole show how common an argument is: single decisions are
         made on the likeliest candidates.
         """
-        if len(arguments) == 1 and not whole_essays:
+        if len(arguments) <= (0 if whole_essays else 1):
             return {name: self.match(argument).scores for name, argument in arguments.items()}
-        likeness = np.array([self._likeness(argument) for argument in arguments.values()])
+        totals = np.array(
+            [self._total(one, _DESCRIPTION_WEIGHT_AMONG_RIVALS) for one in arguments.values()]
+        )
+        centres = unit_rows(totals)
+        likeness = (centres @ self._vectors.T).astype(np.float64)
+        fair = likeness.copy()
+        for place, argument in enumerate(arguments.values()):
+            # Compared with itself, a decided sentence would make the others look too likely.
+            own = self._vectors[rows := argument.members()]
+            if len(rows) > 1 or argument.description is not None:
+                fair[place, rows] = (own * unit_rows(totals[place] - own)).sum(axis=1)
+        # Each sentence as a mixture of the arguments, so that it can make several.
+        shares = np.linalg.solve(centres @ centres.T + _RIDGE * np.eye(len(centres)), fair)
         scores = {}
         for place, (name, argument) in enumerate(arguments.items()):
             if argument.examples:
                 priors = self._priors_alone(argument, likeness[place])
             else:
-                rival = np.delete(likeness, place, axis=0).max(axis=0, initial=_MATCH / 2)
-                lead = np.minimum(likeness[place] - rival, _MAX_LEAD)
-                priors = _STEEPNESS * (likeness[place] - _MATCH - self._usual) + _RIVALRY * lead
+                priors = _LOGIT_PER_SHARE * self._gain * shares[place] + _LOGIT_WITHOUT_SHARE
             scores[name] = self._learn(
                 argument,
                 priors,
                 stays_narrow=bool(argument.examples) and not whole_essays,
-                shared=_BASE_RATE_REACH * whole_essays,
+                whole_essays=whole_essays,
             ).scores
         return scores
 
@@ -102,7 +118,7 @@ class Matcher:
         priors: Scores,
         *,
         stays_narrow: bool,
-        shared: float = 0,
+        whole_essays: bool = False,
         start: Scores | None = None,
     ) -> Match:
         decided = np.array(sorted(argument.decisions), int)
@@ -113,18 +129,29 @@ class Matcher:
             # argument with every confirmation, and the review would never end.
             expected = sigmoid(priors[decided])
             targets = np.where((present == 1) & (expected > 0.5), expected, present)
-        learned, weights = self._kernel.learn(priors, decided, targets, shared=shared, start=start)
+        kernel = self._whole_essay_kernel if whole_essays else self._kernel
+        shared = _BASE_RATE_REACH * whole_essays
+        learned, weights = kernel.learn(priors, decided, targets, shared=shared, start=start)
         scores = np.clip(learned, 0.001, 0.999)
         scores[decided] = present
         scores.flags.writeable = False
         return Match(scores, weights)
 
-    def _likeness(self, argument: Argument) -> Scores:
-        centre = self._vectors[argument.members()].sum(axis=0)
+    @cached_property
+    def _whole_essay_kernel(self) -> Kernel:
+        return self._kernel_with(_REACH_IN_WHOLE_ESSAYS)
+
+    def _kernel_with(self, reach: float) -> Kernel:
+        # Uncentred, confirming one sentence would raise every sentence on the topic.
+        return Kernel(unit_rows(self._given - self._common) * np.float32(reach**0.5))
+
+    def _total(self, argument: Argument, weight: float = _DESCRIPTION_WEIGHT) -> Vectors:
+        """The sum of its sentences, and of its description at `weight`."""
+        total: Vectors = self._vectors[argument.members()].sum(axis=0)
         if argument.description is not None:
             described = unit_rows(argument.description - _CENTRING * self._common)
-            centre += _DESCRIPTION_WEIGHT * described
-        return (self._vectors @ unit_rows(centre)).astype(np.float64)
+            total += weight * described
+        return total
 
     def _priors_alone(self, argument: Argument, likeness: Scores) -> Scores:
         members = argument.members()

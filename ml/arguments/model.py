@@ -1,30 +1,29 @@
 """One question's essays: clusters of sentences, and learning which make a named argument."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 
 import numpy as np
 
 from ml.arguments.clusters import NO_CLUSTER, cluster_sentences
 from ml.arguments.matching import Argument, Matcher
+from ml.arguments.space import POINTS, WORDING_DIMENSIONS, PlainSpace, PointSpace
 from ml.arguments.topic import beyond_topic
 from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
-from ml.encoders.base import Scores, without_direction
-from ml.encoders.spaces import BOTH, Space, check_choices, class_space
+from ml.encoders.base import Scores
+from ml.encoders.spaces import BOTH, MEANING, Space, check_choices, class_space
 from ml.text.languages import detect_language
 
 _WORDING_SHARE = 0.35
-_WORDING_DIMENSIONS = 128
-# Taking out all that sentences share with the prompt would also take out a stance on it.
-_PROMPT_SHARE_REMOVED = 0.5
 
 
 class ArgumentModel:
     """Suggests which sentences make which arguments, and improves with every decision.
 
     Given the `vectors()` of an earlier model of the same essays, it loads an encoder only for
-    a written description.
+    a written description. With `plain_blend`, matching by both is only the encoder beside
+    character TF-IDF, as in analyses that were stored without `PointSpace`.
     """
 
     def __init__(
@@ -38,6 +37,7 @@ class ArgumentModel:
         matching: str = BOTH,
         fineness: int = 0,
         independent: bool = False,
+        plain_blend: bool = False,
     ) -> None:
         check_choices(matching, fineness)
         if any(isinstance(essay, str) for essay in essays):
@@ -49,6 +49,8 @@ class ArgumentModel:
             raise ValueError("vectors need one row per sentence")
         self.language = language or detect_language([prompt, *self._sentences])
         self.matching, self.fineness = matching, fineness
+        self.space = POINTS if matching == BOTH and not plain_blend else matching
+        """Names the scale of its cosines, for `Matcher` and `ml.arguments.alignment`."""
         self._independent = independent
         self._chosen_encoder = encoder
         self._vectors = vectors
@@ -71,9 +73,12 @@ class ArgumentModel:
             vectors, says_more = beyond_topic(
                 self.prompt, self._sentences, len(self.essays), self.vectors(), self.language
             )
+            # The other spaces already give the topic's words little weight.
+            if self.space not in (BOTH, MEANING):
+                vectors = self.vectors()
             essay_of = np.repeat(range(len(self.essays)), [len(rows) for rows in self._rows])
             clusters[says_more] = cluster_sentences(
-                vectors[says_more], essay_of[says_more], self.matching, self.fineness
+                vectors[says_more], essay_of[says_more], self.space, self.fineness
             )
         return [int(cluster) for cluster in clusters]
 
@@ -156,21 +161,23 @@ class ArgumentModel:
 
     @cached_property
     def _matcher(self) -> Matcher:
-        return Matcher(self.vectors(), self.matching)
+        return Matcher(self.vectors(), self.space)
 
     @cached_property
     def _space(self) -> Space:
-        return class_space(
+        encoder = cache(lambda: CachingEncoder(self._chosen_encoder or load_encoder()))
+        space = class_space(
             self.matching,
-            lambda: CachingEncoder(self._chosen_encoder or load_encoder()),
+            encoder,
             self._sentences,
             self.language,
             wording_share=_WORDING_SHARE,
-            dimensions=_WORDING_DIMENSIONS,
+            dimensions=WORDING_DIMENSIONS,
         )
+        if self.space == POINTS:
+            return PointSpace(encoder(), space, self.prompt, self.essays, self.language)
+        return PlainSpace(space, self.prompt)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Other texts as rows that compare with `vectors()`."""
-        vectors = self._space.encode([*texts, self.prompt])
-        share = _PROMPT_SHARE_REMOVED if self.prompt.strip() else 0
-        return without_direction(vectors[:-1], vectors[-1], share)
+        return self._space.encode(texts)

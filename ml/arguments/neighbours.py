@@ -1,0 +1,37 @@
+"""Moving each sentence towards the others like it, which evens out accidents of wording."""
+
+import numpy as np
+
+from ml.encoders.base import Scores, Vectors, unit_rows
+
+# Neighbours are sought in a sample of this size, so the cost grows only in step with the class.
+MOST_LANDMARKS = 2000
+
+_NEIGHBOURS = 30
+_LEAST_LIKENESS = 0.15
+_SAME_TEXT = 0.999
+# The neighbours' total weight at which the pull is halved: one chance neighbour moves little.
+_HALF_PULL = 1.5
+ROWS_AT_ONCE = 2000
+
+
+def evenly(count: int) -> slice:
+    """At most `MOST_LANDMARKS` of so many rows, from all through the class."""
+    return slice(None, None, max(1, -(-count // MOST_LANDMARKS)))
+
+
+def towards_neighbours(rows: Vectors, landmarks: Vectors, pull: float | Scores) -> Vectors:
+    """Unit rows, each with up to `pull` times the weighted mean of its nearest landmarks added."""
+    moved, pulls = rows.copy(), np.broadcast_to(pull, len(rows))[:, None]
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        some = moved[start : start + ROWS_AT_ONCE]
+        weights = some @ landmarks.T
+        weights[weights > _SAME_TEXT] = 0
+        line = np.full((len(some), 1), _LEAST_LIKENESS, np.float32)
+        if len(landmarks) > _NEIGHBOURS:
+            line = np.maximum(line, -np.partition(-weights, _NEIGHBOURS)[:, [_NEIGHBOURS]])
+        # Weights fall to nothing at the line, so rounding cannot swap one neighbour for another.
+        weights = np.maximum(weights - line, 0)
+        means = weights @ landmarks / (weights.sum(axis=1, keepdims=True) + _HALF_PULL)
+        some += pulls[start : start + ROWS_AT_ONCE] * means
+    return unit_rows(moved)
