@@ -65,7 +65,10 @@ def _cut(vectors: Vectors, essay_of: Numbers, same: float, fineness: int) -> Num
 
 
 def _shared(clusters: Numbers, essay_of: Numbers, fewest: float = 2) -> list[int]:
-    """The clusters that so many essays share, and two at least, the commonest first."""
-    pairs = set(zip(clusters.tolist(), essay_of.tolist(), strict=True))
-    essays = Counter(number for number, _ in sorted(pairs) if number != NO_CLUSTER)
+    """The clusters that so many essays share, and two at least, the commonest first.
+
+    Among equals, the one that the class makes first comes first.
+    """
+    pairs = dict.fromkeys(zip(clusters.tolist(), essay_of.tolist(), strict=True))
+    essays = Counter(number for number, _ in pairs if number != NO_CLUSTER)
     return [number for number, count in essays.most_common() if count >= max(2, fewest)]

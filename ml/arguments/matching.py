@@ -18,8 +18,8 @@ _CENTRING = 0.5
 # A sentence makes a described argument if it is like it in a way that its rivals do not explain.
 _RIDGE = 0.15
 _DESCRIPTION_WEIGHT_AMONG_RIVALS = 5.0
-_LOGIT_PER_SHARE = 12.0
-_LOGIT_WITHOUT_SHARE = -2.9
+_LOGIT_PER_SHARE = 14.0
+_LOGIT_WITHOUT_SHARE = -2.7
 # Cosines are spread less widely in some spaces.
 _GAIN = {POINTS: 1.0, BOTH: 1.35, MEANING: 1.1, TERMS: 2.2}
 

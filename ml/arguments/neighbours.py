@@ -26,7 +26,10 @@ def towards_neighbours(rows: Vectors, landmarks: Vectors, pull: float | Scores) 
     for start in range(0, len(rows), ROWS_AT_ONCE):
         some = moved[start : start + ROWS_AT_ONCE]
         weights = some @ landmarks.T
-        weights[weights > _SAME_TEXT] = 0
+        # A row is not its own neighbour. Its copies are, or a point that many students word alike
+        # would be drawn to other points only.
+        nearest = np.arange(len(some)), weights.argmax(axis=1)
+        weights[nearest] *= weights[nearest] < _SAME_TEXT
         line = np.full((len(some), 1), _LEAST_LIKENESS, np.float32)
         if len(landmarks) > _NEIGHBOURS:
             line = np.maximum(line, -np.partition(-weights, _NEIGHBOURS)[:, [_NEIGHBOURS]])

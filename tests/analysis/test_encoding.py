@@ -1,9 +1,11 @@
+from functools import partial
+
 import pytest
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from essaygrade.analysis import encoding
+from essaygrade.analysis import encoding, pipeline
 from essaygrade.analysis.api import (
     RETRY_AFTER,
     current_analysis,
@@ -15,6 +17,8 @@ from essaygrade.analysis.api import (
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
 from essaygrade.jobs.models import ENCODE_JOB, Job
+from ml import ArgumentModel
+from tests.support import classes
 from tests.support.pages import run_queued_jobs
 
 JOBS = Job.objects.filter(kind=ENCODE_JOB)
@@ -37,6 +41,32 @@ def test_a_text_lands_where_its_sentence_is_even_in_a_new_process(essay):
         assert len(vectors) == 2
         encoding.space_of.clear()
     assert reference_sentences(essay, analysis) == [["Air is dirty.", "Shops suffer."], ["Noise."]]
+
+
+def test_a_new_process_does_not_encode_the_sentences_again(essay, monkeypatch):
+    analysis, texts, encoder = current_analysis(essay), [], encoding.site_encoder()
+    encode = encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda some: texts.extend(some) or encode(some))
+    encoding.space_of.clear()
+    assert after_the_worker(analysis, ["Dirty air"])
+    stored = sentences_of(analysis)
+    assert "Dirty air" in texts
+    assert not {stored.text(row) for row in range(len(stored))} & set(texts)
+
+
+def test_an_analysis_stored_without_a_space_keeps_the_plain_blend(load, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(pipeline, "ArgumentModel", partial(ArgumentModel, plain_blend=True))
+        essay = load(classes.class_csv(classes.CARS, classes.CARS_ESSAYS), "essay")
+    Analysis.objects.update(essay_space="")
+    encoding.space_of.clear()
+    analysis = current_analysis(essay)
+    text, vector = sentences_of(analysis).text(0), sentences_of(analysis).vectors[0]
+    assert after_the_worker(analysis, [text])[text] == pytest.approx(vector, abs=1e-3)
+
+    request_analysis(essay)
+    run_queued_jobs()
+    assert (analysis.space, current_analysis(essay).space) == ("both", "points")
 
 
 def test_queries_and_storage_are_bounded(quiz, monkeypatch):
