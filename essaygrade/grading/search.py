@@ -22,12 +22,13 @@ from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.quotes import Quote
 from essaygrade.grading.terms import TermIndex, Terms
+from ml.arguments.space import POINTS
 from ml.encoders.spaces import LIKENESS
 from ml.short_answers.twins import BLANK
 
-# A few words score lower against a sentence than a sentence does. This finds four in five of the
-# sentences that make a key point in ArgKP's training cohorts.
-_RELATED = 0.3
+# A few words score lower against a sentence than a sentence does. In each space, this finds about
+# four in five of the sentences that make a key point in ArgKP's training cohorts.
+_RELATED = {POINTS: 0.25} | {space: 0.3 + likeness for space, likeness in LIKENESS.items()}
 _WEIGHT_OF_WORDS = 0.25
 
 Pieces = list[tuple[str, bool]]
@@ -80,7 +81,7 @@ class Search:
             similarity = stored.vectors @ vector.ravel()
             weight = _WEIGHT_OF_WORDS if question.matching == Matching.BOTH else 0
             scores = similarity + weight * shares
-            is_found = self._is_exact | (similarity >= _RELATED + LIKENESS[analysis.matching])
+            is_found = self._is_exact | (similarity >= _RELATED[analysis.space])
 
         rows = np.flatnonzero(is_found & self._is_current)
         if isinstance(stored, StoredAnswers):

@@ -4,8 +4,9 @@ import pytest
 from bs4 import BeautifulSoup
 
 from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Matching, Question
-from essaygrade.grading import marks
+from essaygrade.grading import marks, search
 from essaygrade.grading.models import Argument
 from essaygrade.grading.views import search as views
 from tests.support import classes
@@ -82,6 +83,17 @@ def test_essays_are_searched_by_meaning_and_the_search_becomes_an_argument(teach
     assert not page.select("#found [hx-get]")
     assert "Nothing found" in teacher.get(url, {"q": "stores"}).text
     assert "at most 500" in teacher.get(url, {"q": "x" * 501}).text
+
+
+@pytest.mark.parametrize(
+    ("space", "cosine", "is_found"),
+    [("points", 0.23, False), ("points", 0.27, True), ("", 0.27, False), ("", 0.32, True)],
+)
+def test_what_is_related_depends_on_the_space(essay, visit, monkeypatch, space, cosine, is_found):
+    Analysis.objects.update(essay_space=space)
+    stored = sentences_of(Analysis.objects.get())
+    monkeypatch.setattr(search, "encoded", lambda *_: {"quokka": cosine * stored.vectors[0]})
+    assert (stored.text(0) in texts(visit("search", essay, q="quokka"), ".found")) == is_found
 
 
 def test_short_answers_are_found_once_each_with_their_marks(teacher, instructor, quiz, visit):
