@@ -57,7 +57,9 @@ def read_classes(
     total = 0
     for question in classes:
         count, model = len(question.answers), make_model(question)
-        order = iter(model.next_to_read, None) if chance is None else iter(chance.permutation(count))
+        order = (
+            iter(model.next_to_read, None) if chance is None else iter(chance.permutation(count))
+        )
         is_read = np.zeros(count, bool)
         total += count
         for left, share in zip(unread, shares, strict=True):
