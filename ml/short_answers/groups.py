@@ -9,11 +9,13 @@ from ml.encoders.base import Numbers, Scores, Vectors
 from ml.linkage import ward_cuts
 from ml.short_answers.twins import kinds_of, near_twins_of, numbered, twins_of
 
-_HEIGHT = 1.2
+# Groups of one or two save no reading, so the cut rises through these until they are larger.
+_HEIGHTS = np.linspace(1.15, 1.55, 21)
+_WANTED_SIZE = 3.2
 _SUBGROUP_HEIGHT = 0.9
 _HEIGHT_PER_FINENESS = 0.85
 # Of two answers in like words, often only one has the word that makes it right.
-_PRIOR_WEIGHT = 1.5
+_PRIOR_WEIGHT = 2.5
 
 
 class Grouping(NamedTuple):
@@ -36,10 +38,16 @@ def group_answers(
     near_twins = near_twins_of(distinct, kinds, language)
 
     points = np.column_stack([vectors[rows], _PRIOR_WEIGHT * priors[rows]])
-    heights = [height * _HEIGHT_PER_FINENESS**fineness for height in (_HEIGHT, _SUBGROUP_HEIGHT)]
+    scale = _HEIGHT_PER_FINENESS**fineness
+    heights = [*_HEIGHTS, *(scale * _HEIGHTS), scale * _SUBGROUP_HEIGHT]
     cuts = np.zeros((len(heights), len(rows)), int)
+    counts = np.zeros(len(heights))
     for kind in np.unique(kinds):
-        cuts[:, kinds == kind] = ward_cuts(points[kinds == kind], heights)
+        found = ward_cuts(points[kinds == kind], heights)
+        cuts[:, kinds == kind] = found
+        counts += found.max(axis=1) + 1
+    too_low = int((counts[: len(_HEIGHTS) - 1] > len(texts) / _WANTED_SIZE).sum())
+    cuts = cuts[[len(_HEIGHTS) + too_low, -1]]
     # A typo can throw a vector far, so near twins go where the first of them goes.
     leaders = np.unique(near_twins, return_index=True)[1][near_twins]
     groups, subgroups = (numbered(zip(kinds, cut[leaders], strict=True)) for cut in cuts)

@@ -10,7 +10,7 @@ from scipy.sparse import block_diag, csr_array
 from ml.encoders.base import Numbers, Scores, Vectors
 from ml.learning import Kernel, logit
 from ml.linkage import blocks
-from ml.short_answers.head import CERTAIN
+from ml.short_answers.guards import CERTAIN
 from ml.short_answers.twins import BLANK
 
 CONFIDENT = 0.8
@@ -18,12 +18,12 @@ CONFIDENT = 0.8
 
 # How far, in squared logits, marks may move: all answers in proportion to their similarity,
 # near twins on top of that, and the trust in the head.
-_BROAD = 15.0
+_BROAD = 25.0
 _NEAR = 3.0
 _NEAR_FALLOFF = 6.0
 _HEAD_TRUST = 0.3
 # Graders start with one group. Uncentred, its marks would move all that is on the same topic.
-_CENTRING = 0.5
+_CENTRING = 0.35
 # Answers are near only within a block, so nothing has the size of answers × answers.
 _BLOCK = 256
 

@@ -10,8 +10,10 @@ from ml.encoders.base import Scores
 from ml.encoders.spaces import BOTH, TERMS, Space, check_choices, class_space
 from ml.predictors import Predictor
 from ml.short_answers.groups import Grouping, group_answers
-from ml.short_answers.head import credit_by_terms, shipped_head
+from ml.short_answers.guards import guarded
+from ml.short_answers.head import Head, credit_by_terms, shipped_head
 from ml.short_answers.learner import Estimate, Learner
+from ml.short_answers.meanings import WithCommonWords
 from ml.short_answers.twins import kinds_of, twins_of
 from ml.text.languages import detect_language
 from ml.text.words import fold
@@ -125,7 +127,7 @@ class ShortAnswerModel:
 
     @cached_property
     def _space(self) -> Space:
-        return class_space(
+        space = class_space(
             self.matching,
             lambda: self._encoder,
             self._texts,
@@ -133,6 +135,9 @@ class ShortAnswerModel:
             wording_share=_WORDING_SHARE,
             dimensions=_WORDING_DIMENSIONS,
         )
+        if self.matching != BOTH:
+            return space
+        return WithCommonWords(space, self._encoder, self._texts, self.language)
 
     @cached_property
     def _learner(self) -> Learner:
@@ -143,7 +148,10 @@ class ShortAnswerModel:
         if self.matching == TERMS:
             return credit_by_terms(self.question, reference, answers, self.language)
         head = self._head or shipped_head()
-        return head.credit(self.question, reference, answers, self._encoder, self.language)
+        credit = head.credit(self.question, reference, answers, self._encoder, self.language)
+        if isinstance(head, Head):
+            return credit
+        return guarded(credit, self.question, reference, answers, self.language)
 
     def _current_estimate(self) -> Estimate:
         if self._estimate is None:

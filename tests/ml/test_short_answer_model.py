@@ -21,12 +21,6 @@ def test_predicts_from_the_reference_alone():
     assert credit[BLANK] == 0
 
 
-def test_a_first_prediction_does_not_depend_on_classmates():
-    alone = ShortAnswerModel(SEASONS, [SEASONS_REFERENCE], [SEASONS_ANSWERS["cy"]])
-    popular = seasons(more=[f"The sun is closer {when}." for when in ("then", "in June", "to us")])
-    assert popular.predict()[CY] == pytest.approx(alone.predict()[0], abs=1e-4)
-
-
 def test_the_best_of_several_references_counts():
     assert seasons([SEASONS_REFERENCE, "Bananas are yellow"]).predict()[OFF_TOPIC] > 0.9
 

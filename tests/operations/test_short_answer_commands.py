@@ -53,6 +53,26 @@ def test_the_benchmark_says_what_it_did_not_run_and_when_a_test_is_unfair(data, 
     assert not any("essaygrade" in line for line in lines)
 
 
+def test_the_reading_benchmark_writes_its_curves_and_plot(data, capsys):
+    lines = printed(capsys, "benchmark reading train.csv --plain test-unseen.csv --output out")
+    assert lines[0].startswith("train: 48 answers to 2 questions")
+    report = json.loads((data / "out/reading.json").read_text())
+    assert {"plain", "essaygrade, random order", "essaygrade, all wrong"} < set(report["stages"])
+    assert report["stages"]["essaygrade"][-1]["agreement"] == 1
+    assert report["groups"]["plain"]["size"] == 3
+    assert (data / "out/reading.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_training_keeps_apart_files_that_give_one_id_to_different_questions(data):
+    water, tea = QUESTIONS["water"], question_on("tea")
+    write_csv(data / "both.csv", {"water": water, "tea": tea})
+    write_csv(data / "one.csv", {"q": water})
+    write_csv(data / "other.csv", {"q": tea})
+    call_command("train", "both.csv", "--output", "together")
+    call_command("train", "one.csv", "other.csv", "--output", "apart")
+    assert load_predictor("apart").weights == pytest.approx(load_predictor("together").weights)
+
+
 def test_cross_validation(data, capsys):
     write_csv(data / "train.csv", {key: question_on(key, ["", "So"]) for key in ("water", "rain")})
     _, unmarked, marked = printed(capsys, "benchmark short . --cross-validate")
@@ -86,6 +106,9 @@ def test_what_is_trained_loads_without_its_sources_and_predicts(data, options):
         ("train train.csv --output model --vectors vectors.txt", "uses no word vectors"),
         ("train train.csv --output model --model knn --vectors few.csv", "word2vec or GloVe"),
         ("train few.csv --output model --model hybrid --vectors vectors.txt", "needs 10 answers"),
+        ("train train.csv few.csv --output few.csv", "cannot be replaced"),
+        ("benchmark reading none.csv", "No such file"),
+        ("benchmark reading train.csv --plain wrong.csv --output out", "correct and incorrect"),
         ("benchmark short none", "not a folder with train.csv"),
         ("benchmark short . --vectors none.txt", "No such file"),
     ],

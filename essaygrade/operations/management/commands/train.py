@@ -28,6 +28,7 @@ class Command(ModelCommand):
         parser.add_argument(
             "file", type=Path, help="graded answers: CSV, or a file or folder of SemEval's XML"
         )
+        parser.add_argument("more", type=Path, nargs="*", help="more of the same")
         parser.add_argument("--output", type=Path, required=True, help="a .safetensors file")
         parser.add_argument(
             "--model",
@@ -39,8 +40,9 @@ class Command(ModelCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         output = Path(options["output"])
-        _check(output, options)
-        questions = read_graded_questions(options["file"])
+        files = [options["file"], *options["more"]]
+        _check(output, files, options)
+        questions = _read(files)
         learnable(questions.values())
         model = self._train(questions, options)
         # A running site may be reading the old file, and must never find half of the new one.
@@ -73,14 +75,24 @@ class Command(ModelCommand):
         return trained.grader
 
 
-def _check(output: Path, options: dict[str, Any]) -> None:
+def _read(files: list[Path]) -> Questions:
+    """Files may give one id to different questions, so those after the first are told apart."""
+    return {
+        f"{key} (file {number})" if number > 1 else key: question
+        for number, file in enumerate(files, 1)
+        for key, question in read_graded_questions(file).items()
+    }
+
+
+def _check(output: Path, files: list[Path], options: dict[str, Any]) -> None:
     """Now, rather than after minutes of training."""
     problem = ""
+    is_input = output.exists() and any(one.exists() and output.samefile(one) for one in files)
     if options["model"] != _HEAD and not options["vectors"]:
         problem = f"{options['model']} needs word vectors: give --vectors FILE."
     elif options["model"] == _HEAD and options["vectors"]:
         problem = f"The head uses no word vectors. Give --model as one of: {', '.join(MODELS)}."
-    elif output.exists() and (not output.is_file() or output.samefile(options["file"])):
+    elif is_input or (output.exists() and not output.is_file()):
         problem = f"{output} cannot be replaced: --output must name a file for the model."
     elif not (output.parent.is_dir() and os.access(output.parent, os.W_OK)):
         problem = f"{output.parent} is not a folder that can be written to."

@@ -1,0 +1,56 @@
+"""Which words an answer has, counting a misspelling or a word of like meaning in part."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from ml.encoders.base import Encoder, Scores, Vectors, unit_rows
+from ml.encoders.spaces import Space
+from ml.short_answers.wording import likeness
+from ml.text.words import content_lemmas
+
+# Unrelated words are seldom nearer than this.
+_UNRELATED = 0.4
+_COMMON_WORDS = 64
+_COMMON_SHARE = 0.2
+# Enough to know what a usual answer has. A search has to wait for their words to be encoded.
+_MOST_AVERAGED = 200
+
+
+def presence(wanted: Sequence[str], texts: Sequence[Collection[str]], encoder: Encoder) -> Scores:
+    """From 0 to 1, with a row per text, given as its lemmas, and a column per wanted word."""
+    used = sorted({word for text in texts for word in text})
+    if not wanted or not used:
+        return np.zeros((len(texts), len(wanted)))
+    by_meaning = (encoder.encode(used) @ encoder.encode(wanted).T - _UNRELATED) / (1 - _UNRELATED)
+    alike = np.maximum(by_meaning, [[likeness(word, key) for key in wanted] for word in used])
+    row_of = {word: row for row, word in enumerate(used)}
+    return np.array([alike[[row_of[one] for one in text]].max(axis=0, initial=0) for text in texts])
+
+
+class WithCommonWords:
+    """A space, and beside it which of the class's commonest words each text has or lacks.
+
+    A mark often turns on one such word, and TF-IDF gives those the least weight.
+    """
+
+    def __init__(self, space: Space, encoder: Encoder, texts: Sequence[str], language: str) -> None:
+        self._space, self._encoder, self._language = space, encoder, language
+        uses = Counter(word for text in texts for word in self._lemmas(text))
+        self._words = [word for word, count in uses.most_common(_COMMON_WORDS) if count > 1]
+        sample = self._presence(texts[:: 1 + len(texts) // _MOST_AVERAGED])
+        self._usual = sample.sum(axis=0) / max(1, len(sample))
+        # At least 1, so that slight differences in a class of like answers stay slight.
+        variance = max(1, ((sample - self._usual) ** 2).sum() / max(1, len(sample)))
+        self._scale = (_COMMON_SHARE / (1 - _COMMON_SHARE) / variance) ** 0.5
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        common = (self._presence(texts) - self._usual) * self._scale
+        return unit_rows(np.hstack([self._space.encode(texts), common]))
+
+    def _presence(self, texts: Sequence[str]) -> Scores:
+        return presence(self._words, [self._lemmas(text) for text in texts], self._encoder)
+
+    def _lemmas(self, text: str) -> list[str]:
+        return sorted(set(content_lemmas(text, self._language)))

@@ -1,0 +1,127 @@
+"""What the default model makes of awkward answers. All of them are model-written."""
+
+import numpy as np
+import pytest
+
+from ml import ShortAnswerModel
+from ml.short_answers.learner import CONFIDENT
+
+RUST = "Why does a bicycle left in the rain go rusty?"
+REFERENCE = "The iron in the frame reacts with oxygen and water to form iron oxide."
+RIGHT = [
+    "Iron reacts with the water and the oxygen in the air, making iron oxide.",
+    "The iron oxidises when it meets water and oxygen.",
+    "Oxygen and water react with the iron of the frame.",
+    "Water and oxygen turn the iron into iron oxide.",
+]
+WRONG = ["The rain is dirty and stains it.", "The paint gets cold.", "Because it is old."]
+ASIDE = (
+    "My brother left his in the garden all last winter. We found it behind the shed in April. "
+    "Dad was not pleased, since it had been a birthday present. It took us a weekend to clean. "
+)
+
+
+def credit_of(answer, question=RUST, reference=REFERENCE, classmates=(*RIGHT, *WRONG)):
+    return ShortAnswerModel(question, [reference], [answer, *classmates]).predict()[0]
+
+
+@pytest.mark.parametrize("asides", [(1, 0), (0, 1), (5, 0), (3, 3)])
+def test_a_far_longer_answer_is_judged_by_what_it_says_wherever_it_says_it(asides):
+    before, after = (ASIDE * count for count in asides)
+    assert credit_of(f"{before}{RIGHT[0]} {after}") > 0.5 > credit_of(f"{before}{WRONG[0]} {after}")
+
+
+def test_a_far_shorter_answer_can_be_right():
+    assert credit_of("The iron oxidises.") > credit_of("The paint peels.") + 0.2
+    assert credit_of("It forms iron oxide with oxygen.") > 0.5
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "right", "wrong"),
+    [
+        (
+            "Why did the puddle disappear?",
+            "The water evaporated in the heat.",
+            "It was so hot that the liquid turned into vapour.",
+            "It was so deep that a dog jumped into it.",
+        ),
+        (
+            "What happens to demand when a product's price rises?",
+            "Customers buy less of it.",
+            "Fewer consumers purchase it.",
+            "Factories hire new workers.",
+        ),
+    ],
+)
+def test_a_right_answer_needs_none_of_the_key_words(question, reference, right, wrong):
+    credit = ShortAnswerModel(question, [reference], [right, wrong]).predict()
+    assert credit[0] > 0.5 > credit[1]
+
+
+def test_half_of_the_reference_earns_credit_between_all_and_none():
+    reference = "Plants need sunlight for energy, and they need water from the soil."
+    whole, half, none = ShortAnswerModel(
+        "What does photosynthesis need?",
+        [reference],
+        ["Energy from sunlight and water from the soil", "Energy from sunlight", "Time to grow"],
+    ).predict()
+    assert whole - 0.15 > half > none + 0.15
+
+
+def test_a_long_reference_does_not_excuse_an_answer_on_another_topic():
+    notes = " ".join([REFERENCE, *RIGHT, "Salt speeds this up. Paint, oil or zinc keep air out."])
+    notes += " The flaky product crumbles away, exposing fresh metal until the tube has holes."
+    assert credit_of(ASIDE * 2, reference=notes, classmates=[]) < 0.4
+
+
+GAMED = [
+    RUST,
+    "iron, frame, reacts, oxygen, water, form, oxide",
+    "oxide water iron oxygen reacts frame",
+    "oxygen the to iron with frame form in water reacts the oxide and iron",
+    "The iron in the frame does not react with oxygen and water to form iron oxide.",
+]
+
+
+@pytest.mark.parametrize("answer", GAMED)
+def test_a_gamed_answer_is_not_correct_nor_accepted_on_the_marks_of_honest_ones(answer):
+    model = ShortAnswerModel(RUST, [REFERENCE], [answer, *RIGHT, *WRONG])
+    assert model.predict()[0] < 0.5
+    for row in range(1, len(model.answers)):
+        model.record(row, row <= len(RIGHT))
+        assert model.predict()[0] < 0.5 or model.confidence()[0] < CONFIDENT
+
+
+def test_a_list_of_finnish_key_words_is_not_correct():
+    question, reference = "Miksi jää kelluu?", "Jään tiheys jää nestemäisen veden tiheyttä alemmas."
+    assert credit_of("tiheys, nestemäinen, vesi, alemmas", question, reference, []) < 0.5
+
+
+def test_a_list_is_right_where_a_list_is_wanted():
+    reference = "They are the solid, the liquid and the gas."
+    assert credit_of("gas, solid, liquid", "Name the states of matter.", reference, []) > 0.5
+
+
+@pytest.mark.parametrize("answer", GAMED)
+def test_the_guards_hold_for_any_predictor(answer):
+    class Generous:
+        def credit(self, question, reference, answers, encoder, language):
+            return np.full(len(answers), 0.9)
+
+    model = ShortAnswerModel(RUST, [REFERENCE], [answer, RIGHT[0]], head=Generous())
+    assert model.predict()[0] < 0.5 < model.predict()[1]
+
+
+def test_a_misconception_stays_wrong_however_popular():
+    popular = [
+        f"{start} {end}."
+        for start in ("The rain is dirty and", "Dirty rain", "Mud in the rain", "The dirty rain")
+        for end in ("stains it", "stains it brown", "leaves brown stains", "makes it brown")
+    ]
+    credit = ShortAnswerModel(RUST, [REFERENCE], [*RIGHT[:2], *popular]).predict()
+    assert min(credit[:2]) > 0.5 > max(credit[2:])
+
+
+def test_a_class_is_not_graded_on_a_curve():
+    assert min(ShortAnswerModel(RUST, [REFERENCE], RIGHT).predict()) > 0.5
+    assert max(ShortAnswerModel(RUST, [REFERENCE], WRONG).predict()) < 0.5
