@@ -10,6 +10,7 @@ from essaygrade.grading.models import Argument, PassageComment, Stance
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.quotes import Match, Quote
 from essaygrade.grading.totals import counted_arguments
+from ml.arguments.alignment import SCALES
 from ml.arguments.clusters import NO_CLUSTER
 
 _SHOWN = ("confirmed", "accepted", "suggested")
@@ -110,17 +111,18 @@ class Reading:
 
     def _most_singular(self, rows: list[int]) -> list[int]:
         stored = self._essays.stored
+        rows = [row for row in rows if len(stored.text(row).split()) >= _WORDS_IN_A_POINT]
+        if not rows:
+            return []
+        likeness = stored.vectors @ stored.vectors[rows].T
+        likeness[stored.answer_ids == self._answer.pk] = -1
+        nearest = dict(zip(rows, likeness.max(axis=0).tolist(), strict=True))
+        # In a large class, even a point that nobody else makes is usually in some cluster.
+        alike = SCALES[self._essays.analysis.space].similar
         rows = [
-            row
-            for row in rows
-            if stored.cluster_ids[row] == NO_CLUSTER
-            and len(stored.text(row).split()) >= _WORDS_IN_A_POINT
+            row for row in rows if stored.cluster_ids[row] == NO_CLUSTER or nearest[row] < alike
         ]
-        if len(rows) > _SINGULAR:
-            likeness = stored.vectors @ stored.vectors[rows].T
-            likeness[stored.answer_ids == self._answer.pk] = -1
-            rows = [rows[place] for place in likeness.max(axis=0).argsort()[:_SINGULAR]]
-        return rows
+        return sorted(rows, key=nearest.__getitem__)[:_SINGULAR]
 
     def _pieces(self, span: Passage) -> list[Piece]:
         matches = [match for match in self._shown if match.quote.passage.overlaps(span)]

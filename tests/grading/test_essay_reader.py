@@ -1,3 +1,5 @@
+from essaygrade.analysis.models import Cluster, Sentence
+from essaygrade.analysis.stored import sentences_of
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.results import results_of
@@ -19,6 +21,16 @@ def test_the_reader_shows_what_is_missing_and_what_matches_nothing(grader, rubri
     assert [one.text for one in page.select(".sentence.unmatched.singular")] == [
         "My uncle plays the trombone."
     ]
+
+
+def test_an_original_point_stands_out_even_from_a_cluster(grader):
+    grader.write("Greeting", "1")
+    Sentence.objects.update(cluster=Cluster.objects.first())
+    sentences_of.clear()
+    page = grader.open("essay", grader.answer("dee"))
+    assert len(page.select(".sentence.unmatched")) > 1
+    singular = page.select(".sentence.singular")
+    assert [one.text for one in singular] == ["My uncle plays the trombone."]
 
 
 def test_passages_can_be_shorter_or_longer_than_a_sentence_and_overlap(grader):
