@@ -14,6 +14,7 @@ from ml.short_answers.wording import Wording, coverage, key_words
 CERTAIN = 0.99
 """The credit of the reference itself, and of nothing else."""
 _LIKELIEST = 0.98
+_RESTATED = 0.95
 _DOUBTFUL = 0.45
 _COPIED = 0.05
 
@@ -45,7 +46,9 @@ def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, f
         or _other_measure(expected, given)
         or _bare_words(asked, expected, given)
     )
-    return 0, _DOUBTFUL if differs else _LIKELIEST
+    if differs:
+        return 0, _DOUBTFUL
+    return _RESTATED if given.lemmas and given.essence == expected.essence else 0, _LIKELIEST
 
 
 def _other_terms(expected: Wording, given: Wording) -> bool:

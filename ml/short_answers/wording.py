@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ml.text.details import details, spelling
+from ml.text.languages import word_lists
 from ml.text.words import content_lemmas, figures, is_negated, words
 
 
@@ -18,6 +19,8 @@ class Wording:
     figures: frozenset[str]
     negated: bool
     words: tuple[str, ...]
+    essence: tuple[str, ...]
+    """All that could change a mark: the text but for fillers, such as "the" and "I think"."""
     links: int
     """How many of the words are grammar, such as "is" and "because"."""
     items: tuple[int, ...]
@@ -30,14 +33,17 @@ class Wording:
         written, content = words(text), content_lemmas(text, language)
         sequence = tuple(dict.fromkeys(content))
         items = [item for item in re.split(r"[,;\n]", text) if words(item)]
+        spelt, terms = spelling(text, language), details(text, language).terms
+        fillers = word_lists(language).fillers
         return cls(
-            spelling(text, language),
-            details(text, language).terms,
+            spelt,
+            terms,
             sequence,
             frozenset(sequence),
             figures(text),
             is_negated(text, language),
             tuple(written),
+            (*spelt[1:], *terms, *(word for word in written if word not in fillers)),
             len(written) - len(content),
             tuple(len(words(item)) for item in items),
             any(len(content_lemmas(item, language)) <= 2 for item in items[1:]),

@@ -86,7 +86,7 @@ def test_a_reference_added_after_training_lifts_no_wrong_answer(teacher, questio
     question.references = [*question.references, "It became a gas."]
     question.save()
     analyse(teacher, question)
-    assert priors() == [1, 0]
+    assert priors() == [0.98, 0]
 
 
 def test_a_faulty_predictor_fails_the_job_and_nothing_stands_in(teacher, question, lexicon, file):

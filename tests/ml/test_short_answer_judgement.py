@@ -74,6 +74,11 @@ def test_a_long_reference_does_not_excuse_an_answer_on_another_topic():
     assert credit_of(ASIDE * 2, reference=notes, classmates=[]) < 0.4
 
 
+def test_the_reference_with_other_fillers_is_nearly_certain_however_like_the_question():
+    question, reference = "Which metal rusts in the rain?", "Iron is the metal that rusts in rain."
+    assert credit_of("I think iron is the metal that rusts in the rain", question, reference) > 0.9
+
+
 GAMED = [
     RUST,
     "iron, frame, reacts, oxygen, water, form, oxide",
