@@ -227,4 +227,4 @@ def test_evaluate_retrieval_has_the_model_beside_its_encoder():
 @pytest.mark.quality
 def test_argkp_floor():
     cohorts = read_labelled_cohorts(shared_file("data/arguments/argkp2021/test.jsonl"))
-    assert evaluate_retrieval(cohorts, load_encoder())["essaygrade"] >= 0.49
+    assert evaluate_retrieval(cohorts, load_encoder())["essaygrade"] >= 0.6
