@@ -98,7 +98,13 @@ def space_of(analysis: Analysis) -> Space:
         answers = short_answers_of(analysis)
         texts, vectors = answers.texts, answers.vectors
         model = ShortAnswerModel(
-            prompt, [], texts, encoder=encoder, language=language, matching=matching
+            prompt,
+            [],
+            texts,
+            encoder=encoder,
+            language=language,
+            matching=matching,
+            plain_blend=not analysis.has_common_words,
         )
         # Twins have the vector of the first of them.
         firsts = np.unique(answers.twins, return_index=True)[1]

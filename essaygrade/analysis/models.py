@@ -43,6 +43,7 @@ class Analysis(models.Model):
     essay_space = models.CharField(
         max_length=10, blank=True, help_text="ArgumentModel.space. If blank, it is the matching."
     )
+    has_common_words = models.BooleanField(default=False, help_text="As in ShortAnswerModel.")
     vectors = models.BinaryField(
         help_text="The model's vectors: a row per Sentence or ShortAnswerSuggestion."
     )

@@ -116,7 +116,7 @@ def _suggest_groups(
         matching=analysis.matching,
         fineness=analysis.fineness,
     )
-    analysis.vectors = pack(model.vectors())
+    analysis.vectors, analysis.has_common_words = pack(model.vectors()), model.has_common_words
     space_of.keep(analysis, Space(model, len(passages)))
     grouping, priors = model.grouping, model.priors()
     return _Result(

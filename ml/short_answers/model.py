@@ -27,6 +27,7 @@ class ShortAnswerModel:
 
     Given the `vectors()` and `priors()` of an earlier model of the same answers, it loads no
     encoder. Answers that differ only in case, spacing or a closing full stop count as one.
+    With `plain_blend`, matching by both leaves the class's commonest words out of the vectors.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class ShortAnswerModel:
         head: Predictor | None = None,
         matching: str = BOTH,
         fineness: int = 0,
+        plain_blend: bool = False,
     ) -> None:
         check_choices(matching, fineness)
         if isinstance(references, str) or isinstance(answers, str):
@@ -53,6 +55,7 @@ class ShortAnswerModel:
         self.answers = list(answers)
         self.language = language or detect_language([question, *references, *answers])
         self.matching, self.fineness = matching, fineness
+        self.has_common_words = matching == BOTH and not plain_blend
         self._chosen_encoder = encoder
         self._head = head
         self._vectors = vectors
@@ -135,7 +138,7 @@ class ShortAnswerModel:
             wording_share=_WORDING_SHARE,
             dimensions=_WORDING_DIMENSIONS,
         )
-        if self.matching != BOTH:
+        if not self.has_common_words:
             return space
         return WithCommonWords(space, self._encoder, self._texts, self.language)
 

@@ -17,7 +17,7 @@ from essaygrade.analysis.api import (
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
 from essaygrade.jobs.models import ENCODE_JOB, Job
-from ml import ArgumentModel
+from ml import ArgumentModel, ShortAnswerModel
 from tests.support import classes
 from tests.support.pages import run_queued_jobs
 
@@ -67,6 +67,23 @@ def test_an_analysis_stored_without_a_space_keeps_the_plain_blend(load, monkeypa
     request_analysis(essay)
     run_queued_jobs()
     assert (analysis.space, current_analysis(essay).space) == ("both", "points")
+
+
+@pytest.mark.parametrize("plain_blend", [True, False])
+def test_short_answers_are_searched_in_the_space_that_they_were_stored_in(
+    quiz, monkeypatch, plain_blend
+):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(
+            pipeline, "ShortAnswerModel", partial(ShortAnswerModel, plain_blend=plain_blend)
+        )
+        request_analysis(quiz)
+        run_queued_jobs()
+    encoding.space_of.clear()
+    analysis = current_analysis(quiz)
+    text, vector = short_answers_of(analysis).texts[0], short_answers_of(analysis).vectors[0]
+    assert analysis.has_common_words != plain_blend
+    assert after_the_worker(analysis, [text])[text] == pytest.approx(vector, abs=1e-3)
 
 
 def test_queries_and_storage_are_bounded(quiz, monkeypatch):
