@@ -10,13 +10,19 @@ import numpy as np
 
 from ml.encoders.base import Scores
 from ml.short_answers.wording import Wording, coverage, key_words
+from ml.text.details import VERDICTS
 
 CERTAIN = 0.99
 """The credit of the reference itself, and of nothing else."""
 _LIKELIEST = 0.98
 _RESTATED = 0.95
+_IN_NOTE_FORM = 0.6
 _DOUBTFUL = 0.45
+CEILINGS = (_IN_NOTE_FORM, _DOUBTFUL)
+"""The credit of an answer that would have had more, but for a guard."""
 _COPIED = 0.05
+_LONGEST_NOTE = 4
+_LONGEST_NAME = 2
 
 
 def guarded(
@@ -37,18 +43,30 @@ def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, f
         return 0, _COPIED
     ours, theirs = given.figures - asked.figures, expected.figures - asked.figures
     other_figures = ours and theirs and ours.isdisjoint(theirs)
-    same_words = coverage(given.lemmas - asked.lemmas, expected.lemmas) > 0.8
-    opposite = same_words and given.negated != expected.negated
+    is_restated = bool(given.lemmas) and given.essence == expected.essence
+    same_signs = given.signs == expected.signs
+    other_signs = is_restated and not same_signs and len(given.signs) == len(expected.signs)
     differs = (
         other_figures
-        or opposite
+        or other_signs
+        or _opposite(asked, expected, given)
         or _other_terms(expected, given)
         or _other_measure(expected, given)
-        or _bare_words(asked, expected, given)
     )
     if differs:
         return 0, _DOUBTFUL
-    return _RESTATED if given.lemmas and given.essence == expected.essence else 0, _LIKELIEST
+    if is_restated and same_signs:
+        return _RESTATED, _LIKELIEST
+    if _bare_words(asked, expected, given) and not _names_the_items(asked, expected, given):
+        return 0, _IN_NOTE_FORM if _is_note(expected, given) else _DOUBTFUL
+    return 0, _LIKELIEST
+
+
+def _opposite(asked: Wording, expected: Wording, given: Wording) -> bool:
+    """Whether it is the reference's words with the negation flipped."""
+    same_words = coverage(given.lemmas - asked.lemmas - VERDICTS, expected.lemmas) > 0.8
+    denies_it_all = given.negations > expected.negations and expected.lemmas <= given.lemmas
+    return same_words and (given.negated != expected.negated or denies_it_all)
 
 
 def _other_terms(expected: Wording, given: Wording) -> bool:
@@ -67,17 +85,38 @@ def _other_measure(expected: Wording, given: Wording) -> bool:
 
 
 def _bare_words(asked: Wording, expected: Wording, given: Wording) -> bool:
-    """Whether it lists or jumbles the words of a reference that is a sentence, not a list."""
-    if expected.is_enumeration or len(given.lemmas & expected.lemmas) < 3:
+    """Whether it lists or jumbles the words of the reference."""
+    if len(given.lemmas & expected.lemmas) < 3:
         return False
     is_listed = len(given.items) >= 3 and given.length < 1.5 * len(given.items)
-    lacks_grammar = expected.links >= 2 and (
-        given.links / given.length < expected.links / expected.length / 2
+    is_copied = set(given.words) <= set(expected.words)
+    lacks_grammar = (
+        expected.links >= 2
+        and (is_copied or not given.links)
+        and given.links / given.length < expected.links / expected.length / 2
     )
     kept_pairs = set(pairwise(given.words)) & set(pairwise(expected.words))
-    is_jumbled = set(given.words) <= set(expected.words) and len(kept_pairs) < given.length / 4
+    is_jumbled = is_copied and len(kept_pairs) < given.length / 4
     return (
         (is_listed or lacks_grammar or is_jumbled)
         and coverage(given.lemmas - asked.lemmas, expected.lemmas) > 0.7
         and coverage(key_words(asked, expected), given.lemmas) > 0.4
     )
+
+
+def _names_the_items(asked: Wording, expected: Wording, given: Wording) -> bool:
+    """Whether the reference is itself a list, so that its items are a fair answer."""
+    first, *later = expected.parts
+    is_list = sum(len(part) <= _LONGEST_NAME for part in later) > len(later) / 2
+    if len(later) > 1:
+        return is_list
+    # Two parts may be two clauses, or a sentence that happens to end in "and" and a word.
+    taken = first & given.lemmas - asked.lemmas
+    return is_list and len(expected.items) == 1 and len(taken) <= _LONGEST_NAME
+
+
+def _is_note(expected: Wording, given: Wording) -> bool:
+    """A few key words in their order, such as "pumps blood round body", may well be honest."""
+    shared = [word for word in given.sequence if word in expected.lemmas]
+    in_order = shared == [word for word in expected.sequence if word in given.lemmas]
+    return in_order and len(shared) <= _LONGEST_NOTE and len(given.items) == 1

@@ -55,6 +55,8 @@ class Head:
     @classmethod
     def load(cls, path: Path) -> "Head":
         with safe_open(path, framework="numpy") as stored:
+            if not set(FEATURES) <= set(stored.keys()):
+                raise ValueError("it weighs other comparisons than this version's; train it again")
             weights = np.array([stored.get_tensor(name).item() for name in FEATURES])
             return cls(weights, stored.get_tensor("bias").item(), stored.metadata()["encoder"])
 

@@ -10,7 +10,7 @@ from scipy.sparse import block_diag, csr_array
 from ml.encoders.base import Numbers, Scores, Vectors
 from ml.learning import Kernel, logit
 from ml.linkage import blocks
-from ml.short_answers.guards import CERTAIN
+from ml.short_answers.guards import CEILINGS, CERTAIN
 from ml.short_answers.twins import BLANK
 
 CONFIDENT = 0.8
@@ -132,8 +132,10 @@ class Learner:
     def _near(self) -> csr_array:
         """From 1 for the same vector down towards 0, and 0 between kinds."""
         members, parts = [], []
-        for kind in np.unique(self._kinds):
-            rows = np.flatnonzero(self._kinds == kind)
+        # An answer that a guard held down resembles right ones, so their marks cannot vouch for it.
+        kinds = 2 * self._kinds + np.isin(self._priors, CEILINGS)
+        for kind in np.unique(kinds):
+            rows = np.flatnonzero(kinds == kind)
             vectors = self._vectors[self._first[rows]]
             for block in blocks(vectors, _BLOCK):
                 members.append(rows[block])

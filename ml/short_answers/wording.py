@@ -3,10 +3,17 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import dropwhile
 
 from ml.text.details import details, spelling
 from ml.text.languages import word_lists
-from ml.text.words import content_lemmas, figures, is_negated, words
+from ml.text.words import content_lemmas, figures, words
+
+_ITEM_BREAK = re.compile(r"[,;\n]")
+_PART_BREAK = re.compile(r"[,;\n]|\b(?:and|or|ja|tai|sekä|und|oder|och|eller)\b", re.IGNORECASE)
+# Neither a word nor a sentence's punctuation. An exclamation mark inside may be a factorial.
+_SIGN = re.compile(r"""[^\w\s.,;:?!()"'“”‘’]|!(?=\S)""")
+_CAUSAL = frozenset({"because", "koska", "weil", "eftersom"})
 
 
 @dataclass(frozen=True)
@@ -17,37 +24,47 @@ class Wording:
     """The lemmas in order, each where it first comes."""
     lemmas: frozenset[str]
     figures: frozenset[str]
-    negated: bool
+    negations: int
     words: tuple[str, ...]
     essence: tuple[str, ...]
-    """All that could change a mark: the text but for fillers, such as "the" and "I think"."""
+    """The words and terms but for fillers, such as "the" and "I think"."""
+    signs: tuple[str, ...]
     links: int
     """How many of the words are grammar, such as "is" and "because"."""
     items: tuple[int, ...]
     """The length of each part between commas, semicolons or line breaks."""
-    is_enumeration: bool
-    """Whether a part after the first has hardly more than a name or two."""
+    parts: tuple[frozenset[str], ...]
+    """The lemmas between those breaks and the words "and" and "or"."""
 
     @classmethod
     def of(cls, text: str, language: str) -> "Wording":
         written, content = words(text), content_lemmas(text, language)
         sequence = tuple(dict.fromkeys(content))
-        items = [item for item in re.split(r"[,;\n]", text) if words(item)]
-        spelt, terms = spelling(text, language), details(text, language).terms
-        fillers = word_lists(language).fillers
+        items = [item for item in _ITEM_BREAK.split(text) if words(item)]
+        parts = (frozenset(content_lemmas(part, language)) for part in _PART_BREAK.split(text))
+        spelt, (negations, terms) = spelling(text, language), details(text, language)
         return cls(
             spelt,
             terms,
             sequence,
             frozenset(sequence),
             figures(text),
-            is_negated(text, language),
+            negations,
             tuple(written),
-            (*spelt[1:], *terms, *(word for word in written if word not in fillers)),
+            (
+                *spelt[1:],
+                *(term for term in terms if not _SIGN.fullmatch(term)),
+                *_without_fillers(written, language),
+            ),
+            tuple(_SIGN.findall(text)),
             len(written) - len(content),
             tuple(len(words(item)) for item in items),
-            any(len(content_lemmas(item, language)) <= 2 for item in items[1:]),
+            tuple(filter(None, parts)),
         )
+
+    @property
+    def negated(self) -> bool:
+        return self.negations > 0
 
     @property
     def length(self) -> int:
@@ -58,6 +75,13 @@ class Wording:
         """Each number that has a unit, and the unit."""
         parts = (term.partition(" ") for term in self.terms)
         return {(number, unit) for number, _, unit in parts if unit}
+
+
+def _without_fillers(written: list[str], language: str) -> list[str]:
+    """An opening "because" is a filler. A later one says which part is the cause."""
+    fillers = word_lists(language).fillers
+    begun = dropwhile(fillers.__contains__, written)
+    return [word for word in begun if word in _CAUSAL or word not in fillers]
 
 
 def key_words(asked: Wording, expected: Wording) -> frozenset[str]:

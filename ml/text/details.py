@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ml.text.languages import LANGUAGES, word_lists
@@ -27,8 +28,18 @@ _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|z\.\s?b|d\.\s?h|t\.ex)\b", re.IGNORE
 _NUMBER = re.compile(r"-?\.?\d")
 _NAME = re.compile(r"\w*[\d_]\w*|[a-z]{2,}[A-Z][a-z]\w*|I{2,3}|IV|VI{1,3}|IX")
 _RELATIONS = {"<": "<", ">": ">", "<=": "≤", ">=": "≥", "!=": "≠"} | {one: one for one in "≤≥≠±√"}
-_OPERATORS = frozenset("+-*/^×÷")
+_OPERATORS = frozenset("+*^×÷∩∪")
+# Prose has these too, as in "well-known" and "and/or".
+_DOUBTFUL_OPERATORS = frozenset("-/")
 _CONTRASTS = frozenset({"but", "vaan", "sondern", "utan"})
+# Alone, these words may be the whole answer, as to "True or false?".
+_DENIALS = {
+    **dict.fromkeys(("false", "untrue", "wrong", "incorrect", "myth", "impossible"), "that"),
+    **dict.fromkeys(("fail", "fails", "failed", "unable"), "to"),
+    **{"väärin": "että", "falsch": "dass", "falskt": "att"},
+}
+VERDICTS = frozenset({*_DENIALS, "true", "correct", "case", "totta", "stimmen", "sant"})
+"""Words that say whether a claim holds, and are no part of it."""
 _FEW_TOKENS = 4
 _TOKENS_PER_TERM = 3
 
@@ -44,6 +55,7 @@ def details(text: str, language: str) -> Details:
     denials = [word in word_lists(language).negations for word in worded]
     # In "No, it will not", the first word only announces the negation.
     negations = sum(denials) - (worded[:1] == ["no"] and sum(denials) > 1)
+    negations += sum(_DENIALS.get(word) == following for word, following in pairwise(worded))
     terms = tuple(_terms(tokens, language))
     # Prose may name a thing twice, but "1 0 1" is not "1 0 0".
     is_prose = len(tokens) > _TOKENS_PER_TERM * len(terms)
@@ -103,6 +115,7 @@ def _case_that_matters(unit: str) -> str:
 def _terms(tokens: list[str], language: str) -> Iterator[str]:
     padded = ["", *tokens, "", ""]
     skipped = word_lists(language).function_words
+    is_equation = "=" in tokens
     quantity: list[str] = []
     for before, token, after, later in zip(padded, tokens, padded[2:], padded[3:], strict=False):
         word = token.lower()
@@ -128,7 +141,9 @@ def _terms(tokens: list[str], language: str) -> Iterator[str]:
         elif word in _RELATIONS:
             yield _RELATIONS[word]
         elif word in _OPERATORS:
-            if _is_operand(before) and _is_operand(after):
+            yield word
+        elif word in _DOUBTFUL_OPERATORS:
+            if is_equation or (_is_operand(before) and _is_operand(after)):
                 yield word
         elif word in UNITS or CASED_UNIT.fullmatch(token):
             yield _unit(token)

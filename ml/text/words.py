@@ -38,10 +38,6 @@ def content_lemmas(text: str, language: str) -> list[str]:
     return [lemma(word, language) for word in words(text) if word not in skipped]
 
 
-def is_negated(text: str, language: str) -> bool:
-    return not word_lists(language).negations.isdisjoint(words(text))
-
-
 def figures(text: str) -> frozenset[str]:
     """Numbers, and names with a digit in them such as x1 or CO2."""
     return frozenset(_WITH_DIGIT.findall(fold(text)))

@@ -104,6 +104,7 @@ def test_a_faulty_predictor_fails_the_job_and_nothing_stands_in(teacher, questio
         (cut_short, "could not be loaded"),
         (with_another_networks_weights, "could not be loaded"),
         (lambda: save_file({"weights": np.ones(3)}, file), "names no kind of predictor"),
+        (lambda: save_file({"bias": np.ones(1)}, file, {"encoder": "any"}), "train it again"),
         (
             lambda: replace(shipped_head(), encoder_name="other").save(file),
             f"trained under the language model “other”, not “{load_encoder().name}”",

@@ -88,13 +88,44 @@ GAMED = [
 ]
 
 
-@pytest.mark.parametrize("answer", GAMED)
-def test_a_gamed_answer_is_not_correct_nor_accepted_on_the_marks_of_honest_ones(answer):
-    model = ShortAnswerModel(RUST, [REFERENCE], [answer, *RIGHT, *WRONG])
+@pytest.mark.parametrize("ending", [".", ", or rust."])
+@pytest.mark.parametrize("answer", [*GAMED, "iron frame reacts oxygen water form iron oxide"])
+def test_a_gamed_answer_is_not_correct_nor_accepted_on_the_marks_of_honest_ones(answer, ending):
+    model = ShortAnswerModel(RUST, [REFERENCE[:-1] + ending], [answer, *RIGHT, *WRONG])
     assert model.predict()[0] < 0.5
     for row in range(1, len(model.answers)):
         model.record(row, row <= len(RIGHT))
         assert model.predict()[0] < 0.5 or model.confidence()[0] < CONFIDENT
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "It is false that the wax was melted, freeing the key.",
+        "It is not true that the wax was melted, freeing the key.",
+        "The wax failed to melt, freeing the key.",
+        "wax, melted, freeing, key",
+        "wax melted freeing key",
+    ],
+)
+def test_no_number_of_honest_marks_makes_a_gamed_answer_fit_to_accept(answer):
+    honest = [
+        f"{start} {end}."
+        for start in ("The wax melted", "We let the wax melt", "We melted the wax")
+        for end in ("and freed the key", "and the key fell out", "so the key was free")
+    ]
+    reference = "The wax was melted, freeing the key."
+    model = ShortAnswerModel("How did you open the box?", [reference], [answer, *honest])
+    assert model.predict()[0] <= 0.6
+    for row in range(1, len(model.answers)):
+        model.record(row, 1)
+    assert model.confidence()[0] < CONFIDENT
+
+
+def test_a_negative_reference_can_be_denied_too():
+    reference = "Wood does not conduct electricity."
+    assert credit_of(f"It is not true that {reference}", "Why no light?", reference, []) < 0.5
+    assert credit_of(f"No, {reference}", "Will it light?", reference, []) > 0.5
 
 
 def test_a_list_of_finnish_key_words_is_not_correct():
@@ -102,9 +133,62 @@ def test_a_list_of_finnish_key_words_is_not_correct():
     assert credit_of("tiheys, nestemäinen, vesi, alemmas", question, reference, []) < 0.5
 
 
-def test_a_list_is_right_where_a_list_is_wanted():
-    reference = "They are the solid, the liquid and the gas."
-    assert credit_of("gas, solid, liquid", "Name the states of matter.", reference, []) > 0.5
+@pytest.mark.parametrize(
+    ("question", "reference", "answer"),
+    [
+        ("Name the states of matter.", "It is a solid, a liquid or a gas.", "gas, solid, liquid"),
+        ("Name the colours.", "The colours are red and yellow and blue.", "red, yellow, blue"),
+        ("Name the inputs.", "The inputs are carbon dioxide and water.", "carbon dioxide, water"),
+        (
+            "What does the heart do?",
+            "It pumps the blood around the body.",
+            "pumps blood around body",
+        ),
+        (RUST, REFERENCE, "Iron reacts with oxygen, forming iron oxide"),
+    ],
+)
+def test_a_terse_answer_or_a_wanted_list_is_not_taken_for_gaming(question, reference, answer):
+    assert credit_of(answer, question, reference, []) > 0.5
+
+
+def test_a_sentence_with_a_short_last_clause_is_no_list():
+    reference = "If a young animal drinks milk, that animal is a mammal."
+    assert (
+        credit_of("milk, young, mammal, drinks, animal", "How can you tell?", reference, []) < 0.5
+    )
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [
+        ("pressure = force / area", "pressure = force * area"),
+        ("profit = revenue - cost", "profit = revenue / cost"),
+        ("revenue - cost", "revenue + cost"),
+        ("Na+", "Na-"),
+        ("A ∩ B", "A ∪ B"),
+    ],
+)
+def test_another_sign_is_wrong_and_shares_no_group(reference, answer):
+    model = ShortAnswerModel("Write it down.", [reference], [answer, reference])
+    assert model.predict()[0] < 0.5
+    assert model.grouping.kinds[0] != model.grouping.kinds[1]
+
+
+@pytest.mark.parametrize(
+    ("answer", "reference", "is_restated"),
+    [
+        ("Because the price falls, supply rises.", "The price falls because supply rises.", False),
+        ("I think because supply rises!", "Supply rises.", True),
+        ("O(n)", "O(n!)", False),
+    ],
+)
+def test_only_a_true_restatement_overrules_the_predictor(answer, reference, is_restated):
+    class Stern:
+        def credit(self, question, reference, answers, encoder, language):
+            return np.zeros(len(answers))
+
+    model = ShortAnswerModel("Explain.", [reference], [answer], head=Stern())
+    assert (model.predict()[0] > 0.5) == is_restated
 
 
 @pytest.mark.parametrize("answer", GAMED)
