@@ -18,7 +18,8 @@ _PULL = 3.0
 _SAME_CLUSTER = {POINTS: 0.45, BOTH: 0.3, MEANING: 0.38, TERMS: 0.15}
 _CLUSTERS_PER_FINENESS = 1.4
 _OTHER_CUTS = [hundredths / 100 for hundredths in range(-30, 100, 2)]
-_MIN_TO_THE_REST = 0.2
+# In a very small class, few neighbours have drawn a point's wordings together.
+_SMALL_CLASSES, _MIN_TO_THE_REST = (35, 60), (0.1, 0.2)
 # In a large class, a few essays share a wording by chance.
 _ESSAYS_PER_ROOT_OF_SENTENCES = 0.12
 _REFINEMENTS = 2
@@ -35,6 +36,7 @@ def cluster_sentences(
     sample = np.sort(np.random.RandomState(0).permutation(len(vectors))[:MAX_TREE])
     clusters = np.full(len(vectors), NO_CLUSTER)
     clusters[sample] = _cut(drawn[sample], essay_of[sample], _SAME_CLUSTER[matching], fineness)
+    least = np.interp(len(vectors), _SMALL_CLASSES, _MIN_TO_THE_REST)
     for _ in range(_REFINEMENTS):
         numbers = _shared(clusters, essay_of)
         if not numbers:
@@ -44,7 +46,7 @@ def cluster_sentences(
         for number in range(len(numbers)):
             # In a small cluster, a sentence is near the centre just by being part of it.
             rows = np.flatnonzero(clusters == number)
-            clusters[rows[similarity_to_the_rest(vectors[rows]) < _MIN_TO_THE_REST]] = NO_CLUSTER
+            clusters[rows[similarity_to_the_rest(vectors[rows]) < least]] = NO_CLUSTER
 
     ranks = {number: rank for rank, number in enumerate(_shared(clusters, essay_of))}
     return np.array([ranks.get(number, NO_CLUSTER) for number in clusters.tolist()], int)

@@ -81,6 +81,11 @@ def test_points_that_many_students_word_alike_stay_apart():
     assert ArgumentModel(CARS, [points] * 15, encoder=encoder()).clusters() == [0, 1, 2] * 15
 
 
+def test_a_handful_of_essays_still_share_clusters():
+    clusters = sample(5).clusters()
+    assert clusters.count(-1) < len(clusters) / 2
+
+
 def test_a_sentence_can_make_two_rival_arguments():
     essays = [
         ["Exhaust fumes pollute the air.", "Shops would lose their customers."],
