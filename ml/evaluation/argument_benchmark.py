@@ -140,6 +140,8 @@ def _encoder_result(
 
 def _scores(encoder: Encoder, cohort: LabelledCohort, clusters: int) -> Scores:
     vectors = fit_to(encoder, cohort.sentences).encode(cohort.sentences)
+    if not vectors.any():
+        raise EncoderUnavailable(f"It knows none of the words in the cohort “{cohort.name}”.")
     retrieval = retrieval_scores(vectors, cohort.labels)
     assert retrieval
     return Scores(retrieval, clustering_scores(ward_by_count(vectors, clusters), cohort.labels))

@@ -47,7 +47,7 @@ class Setup:
     @cached_property
     def lexicon(self) -> Lexicon:
         if self.vectors is None:
-            raise NotRun("needs word vectors")
+            raise NotRun("needs word vectors (--vectors)")
         return Lexicon.build(self.vectors, list(self.tenths.train.values()))
 
 

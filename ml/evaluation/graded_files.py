@@ -12,6 +12,7 @@ from defusedxml import DefusedXmlException, ElementTree
 REFERENCE_SEPARATOR = " ||| "
 _REQUIRED = ("question_id", "question", "reference_answer", "answer", "correct")
 _DELIMITERS = ",;\t|"
+_IN_HEADER = re.compile(r"question[\s_-]+id\s*", re.IGNORECASE)
 # The 2-, 3- and 5-way labels together.
 _SEMEVAL_LABELS = (
     "correct",
@@ -41,7 +42,7 @@ def read_rows(path: Path) -> Rows:
     if path.is_dir() or path.suffix.lower() == ".xml":
         files = _xml_files(path) if path.is_dir() else [path]
         if not files:
-            raise DatasetError(f"{path} has no .xml file.")
+            raise DatasetError(f"{path} has no .xml file. For CSV, name the file itself.")
         rows = {place: row for file in files for place, row in _xml_rows(file).items()}
     else:
         rows = _csv_rows(path)
@@ -81,8 +82,9 @@ def _csv_rows(path: Path) -> Rows:
     if "\0" in text:
         raise DatasetError(f"{path} is not text. Save it as CSV.")
     text = re.sub(r"\Asep=.\r?\n", "", text)
-    first_line = text.lstrip(f"{_DELIMITERS} \r\n").partition("\n")[0]
-    delimiter = max(_DELIMITERS, key=first_line.count)
+    written = [line for line in text.splitlines() if line.strip(f"{_DELIMITERS} ")]
+    header_line = next(filter(_IN_HEADER.search, written), "".join(written[:1]))
+    delimiter = max(_DELIMITERS, key=header_line.count)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     grid: list[list[str]] = []
     lines = io.StringIO(text, newline=None)
@@ -95,6 +97,9 @@ def _csv_rows(path: Path) -> Rows:
     filled = [(n, row) for n, row in enumerate(grid, 1) if any(cell.strip() for cell in row)]
     if not filled:
         return {}
+    # Above the header there may be a title.
+    starts = (n for n, (_, row) in enumerate(filled) if any(map(_IN_HEADER.fullmatch, row)))
+    filled = filled[next(starts, 0) :]
     header = _column_names(path, filled[0][1])
     needed = max(place for place, name in enumerate(header, 1) if name in (*_REQUIRED, "score"))
     rows = {}
@@ -114,10 +119,9 @@ def _csv_rows(path: Path) -> Rows:
 
 def _column_names(path: Path, cells: list[str]) -> list[str]:
     names = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
-    for name in _REQUIRED:
-        if name not in names:
-            found = ", ".join(names)[:200]
-            raise DatasetError(f"{path}: every row needs “{name}”, but the header has: {found}.")
+    if missing := " and ".join(f"“{name}”" for name in _REQUIRED if name not in names):
+        found = ", ".join(names)[:200]
+        raise DatasetError(f"{path}: every row needs {missing}, but the header has: {found}.")
     for name in (*_REQUIRED, "score"):
         if names.count(name) > 1:
             raise DatasetError(f"{path} has two columns named “{name}”.")

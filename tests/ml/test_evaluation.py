@@ -118,4 +118,4 @@ def test_scientsbank_floors():
     answers, domains = evaluate_test_splits(split("train"), tests, load_encoder())
     assert (answers.answers, domains.answers) == (540, 4562)
     assert answers.accuracy >= 0.80
-    assert domains.accuracy >= 0.72
+    assert domains.accuracy >= 0.74

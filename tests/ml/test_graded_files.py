@@ -55,6 +55,7 @@ SHORT = "question_id,question,reference_answer,answer,correct"
         b"sep=;\r\n" + as_csv([HEADER, *ROWS], delimiter=";"),
         as_csv([[f" {name.replace('_', ' ').title()} " for name in HEADER], *ROWS]),
         as_csv([[], [""] * 7, HEADER, ROWS[0], [" "] * 7, HEADER, *ROWS[1:], []]),
+        as_csv([["Graded, at last, in autumn"], [], HEADER, *ROWS], delimiter=";"),
         as_csv([[*row, "", ""] for row in (HEADER, *ROWS)], lineterminator="\r"),
         PLAIN.replace(b",1\r", b",TRUE\r").replace(b",0\r", b",0.0\r"),
     ],

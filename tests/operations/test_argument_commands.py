@@ -94,6 +94,12 @@ def test_an_encoder_that_cannot_be_loaded_is_named(run, gold, tmp_path):
     assert results["models"] == []
 
 
+def test_vectors_of_another_language_are_not_measured(run, gold, tmp_path):
+    (tmp_path / "fi.txt").write_text("suo 1 0\nhiili 0 1\n")
+    with pytest.raises(CommandError, match="knows none of the words"):
+        run("benchmark", "arguments", gold, "--no-model", "--encoder", "vectors:fi.txt")
+
+
 def test_gold_files_with_nothing_to_measure_are_refused(run, gold, tmp_path):
     first = (tmp_path / "gold.jsonl").read_text().splitlines()[0]
     for content, complaint in [("", "has no rows"), (first, "No two sentences")]:

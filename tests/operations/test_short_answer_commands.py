@@ -48,7 +48,7 @@ def test_the_benchmark_compares_every_model_on_every_split(data, capsys):
 def test_the_benchmark_says_what_it_did_not_run_and_when_a_test_is_unfair(data, capsys):
     (data / "test-seen.csv").write_bytes((data / "train.csv").read_bytes())
     lines = printed(capsys, "benchmark short . --models majority hybrid")
-    assert lines.count("hybrid not run: needs word vectors") == 3
+    assert lines.count("hybrid not run: needs word vectors (--vectors)") == 3
     assert "Not a fair test: 48 of these answers are also trained on." in lines
     assert not any("essaygrade" in line for line in lines)
 
@@ -119,3 +119,10 @@ def test_bad_input_exits_2_and_writes_nothing(data, command, cause):
         call_command(*command.split())
     assert refusal.value.returncode == 2
     assert {path: path.read_bytes() for path in data.iterdir()} == before
+
+
+def test_a_head_is_not_trained_without_references(data):
+    rows = "question_id,question,reference_answer,answer,correct\nq,Why?,,Heat,1\nq,Why?,,Cold,0"
+    (data / "bare.csv").write_text(rows)
+    with pytest.raises(CommandError, match="needs a reference answer, and “q” has none"):
+        call_command("train", "bare.csv", "--output", "model")

@@ -43,7 +43,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
 
     answers = sum(len(one.answers) for one in classes)
     title = f"{options['file'].stem}: {answers} answers to {len(classes)} questions"
-    yield f"{title}; {encoder.name}@{encoder.revision}\n"
+    yield f"{title}; {encoder.name}@{encoder.revision}, with the shipped head\n"
     curves = {name: read_classes(classes, make) for name, make in makers.items()}
     curves[f"{_DEFAULT}, random order"] = read_classes(
         classes, makers[_DEFAULT], seed=abs(options["seed"])

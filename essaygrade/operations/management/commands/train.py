@@ -9,7 +9,7 @@ from django.core.management.base import CommandError, CommandParser
 from essaygrade.analysis.encoding import site_encoder
 from essaygrade.operations.model_command import ModelCommand
 from essaygrade.operations.paper_options import add_paper_options
-from ml.evaluation.datasets import Questions, learnable, read_graded_questions
+from ml.evaluation.datasets import DatasetError, Questions, learnable, read_graded_questions
 from ml.evaluation.splits import set_dev_aside
 from ml.short_answers.head import Head
 from ml.short_answers.training import train_head
@@ -22,7 +22,7 @@ _HEAD = "head"
 
 
 class Command(ModelCommand):
-    help = "Train a short-answer predictor on graded answers. See docs/models.md."
+    help = "Train a short-answer predictor on graded answers. See docs/papers.md."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -56,6 +56,9 @@ class Command(ModelCommand):
 
     def _train(self, questions: Questions, options: dict[str, Any]) -> Head | Grader:
         if options["model"] == _HEAD:
+            for key, question in questions.items():
+                if not any(question.references):
+                    raise DatasetError(f"The head needs a reference answer, and “{key}” has none.")
             return train_head(questions.values(), site_encoder())
         lexicon = Lexicon.build(options["vectors"], list(questions.values()))
         if options["model"] == KNN:
