@@ -102,17 +102,17 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
     page.keyboard.type("0,5")
     keys(page, "Escape")
     arrive(page, "s")
-    expect(page.locator("main")).to_contain_text("Saved the mark: 1.5 for Student")
+    expect(page.locator("main")).to_contain_text("Saved the mark: 4.5 for Student")
 
     arrive(page, "E")
     arrive(page, "a")
     rows = exported(page)
     assert (rows[0]["Total"], rows[0]["Q1 feedback"].splitlines()) == (
-        "1.5",
+        "4.5",
         [
             "Well argued.",
             "Adjustment: +0.5",
-            "Arguments: Shops suffer (1)",
+            "Arguments: The commonest point (3); Shops suffer (1)",
             f"“{passage}” Who is us?",
         ],
     )
