@@ -16,6 +16,7 @@ _SUBGROUP_HEIGHT = 0.9
 _HEIGHT_PER_FINENESS = 0.85
 # Of two answers in like words, often only one has the word that makes it right.
 _PRIOR_WEIGHT = 2.5
+_MOST_COPIES = 3
 
 
 class Grouping(NamedTuple):
@@ -32,7 +33,7 @@ def group_answers(
     texts: Sequence[str], vectors: Vectors, priors: Scores, language: str, fineness: int = 0
 ) -> Grouping:
     twins = twins_of(texts, language)
-    rows = np.unique(twins, return_index=True)[1]
+    _, rows, writers = np.unique(twins, return_index=True, return_counts=True)
     distinct = [texts[row] for row in rows]
     kinds = kinds_of(distinct, language)
     near_twins = near_twins_of(distinct, kinds, language)
@@ -43,7 +44,7 @@ def group_answers(
     cuts = np.zeros((len(heights), len(rows)), int)
     counts = np.zeros(len(heights))
     for kind in np.unique(kinds):
-        found = ward_cuts(points[kinds == kind], heights)
+        found = _weighted_cuts(points[kinds == kind], writers[kinds == kind], heights)
         cuts[:, kinds == kind] = found
         counts += found.max(axis=1) + 1
     too_low = int((counts[: len(_HEIGHTS) - 1] > len(texts) / _WANTED_SIZE).sum())
@@ -52,3 +53,9 @@ def group_answers(
     leaders = np.unique(near_twins, return_index=True)[1][near_twins]
     groups, subgroups = (numbered(zip(kinds, cut[leaders], strict=True)) for cut in cuts)
     return Grouping(kinds[twins], groups[twins], subgroups[twins], near_twins[twins], twins)
+
+
+def _weighted_cuts(points: Scores, writers: Numbers, heights: list[float]) -> Numbers:
+    """An answer that several wrote is slower to join others, since a wrong group costs more."""
+    copies = np.minimum(writers, _MOST_COPIES)
+    return ward_cuts(np.repeat(points, copies, axis=0), heights)[:, np.cumsum(copies) - 1]

@@ -1,10 +1,13 @@
 """What the default model makes of awkward answers. All of them are model-written."""
 
+import csv
+
 import numpy as np
 import pytest
 
 from ml import ShortAnswerModel
 from ml.short_answers.learner import CONFIDENT
+from tests.support.classes import SAMPLE
 
 RUST = "Why does a bicycle left in the rain go rusty?"
 REFERENCE = "The iron in the frame reacts with oxygen and water to form iron oxide."
@@ -214,3 +217,15 @@ def test_a_misconception_stays_wrong_however_popular():
 def test_a_class_is_not_graded_on_a_curve():
     assert min(ShortAnswerModel(RUST, [REFERENCE], RIGHT).predict()) > 0.5
     assert max(ShortAnswerModel(RUST, [REFERENCE], WRONG).predict()) < 0.5
+
+
+def test_two_answers_that_several_wrote_are_not_grouped_to_make_up_numbers():
+    with (SAMPLE / "quiz.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    question, reference = rows[0]["question"], rows[0]["reference_answer"]
+    answers = [row["answer"] for row in rows if row["question"] == question]
+    group_of = dict(
+        zip(answers, ShortAnswerModel(question, [reference], answers).groups(), strict=True)
+    )
+    tilt, distance = "The tilt of the Earth's axis.", "The Earth is closer to the sun in summer."
+    assert group_of[tilt] != group_of[distance]
