@@ -15,8 +15,8 @@ _OF_ROW = ("answers", "shown", "items", "adjustment", "old_points", "old_feedbac
 def short_answer_round(browser: Browser, turn: int) -> None:
     site, verdict = browser.site, ("full", "zero")[turn % 2]
     groups = browser.open("groups", site.question)
-    # The first page has the largest groups.
-    head = groups.one(".group-head", turn)
+    # The first page has the largest groups. One whose answers all have their own marks refuses.
+    head = groups.one(".group-head[data-ungraded]", turn)
     _undo(browser, groups, _mark(browser, "group mark", head, action=verdict))
     groups = browser.open("page after undo", site.question)
     item = site.rubric[turn % len(site.rubric)]
