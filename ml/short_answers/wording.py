@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import dropwhile
 
 from ml.text.details import details, spelling
@@ -18,6 +18,8 @@ _CAUSAL = frozenset({"because", "koska", "weil", "eftersom"})
 
 @dataclass(frozen=True)
 class Wording:
+    text: str
+    language: str
     spelling: tuple[str, ...]
     terms: tuple[str, ...]
     sequence: tuple[str, ...]
@@ -33,17 +35,16 @@ class Wording:
     """How many of the words are grammar, such as "is" and "because"."""
     items: tuple[int, ...]
     """The length of each part between commas, semicolons or line breaks."""
-    parts: tuple[frozenset[str], ...]
-    """The lemmas between those breaks and the words "and" and "or"."""
 
     @classmethod
     def of(cls, text: str, language: str) -> "Wording":
         written, content = words(text), content_lemmas(text, language)
         sequence = tuple(dict.fromkeys(content))
         items = [item for item in _ITEM_BREAK.split(text) if words(item)]
-        parts = (frozenset(content_lemmas(part, language)) for part in _PART_BREAK.split(text))
         spelt, (negations, terms) = spelling(text, language), details(text, language)
         return cls(
+            text,
+            language,
             spelt,
             terms,
             sequence,
@@ -59,8 +60,13 @@ class Wording:
             tuple(_SIGN.findall(text)),
             len(written) - len(content),
             tuple(len(words(item)) for item in items),
-            tuple(filter(None, parts)),
         )
+
+    @cached_property
+    def parts(self) -> list[frozenset[str]]:
+        """The lemmas between the items' breaks and the words "and" and "or"."""
+        found = (content_lemmas(part, self.language) for part in _PART_BREAK.split(self.text))
+        return [frozenset(lemmas) for lemmas in found if lemmas]
 
     @property
     def negated(self) -> bool:

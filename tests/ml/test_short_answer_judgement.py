@@ -139,6 +139,11 @@ def test_a_list_of_finnish_key_words_is_not_correct():
 @pytest.mark.parametrize(
     ("question", "reference", "answer"),
     [
+        (
+            "Name the states of matter.",
+            "They are the solid, the liquid and the gas.",
+            "gas, solid, liquid",
+        ),
         ("Name the states of matter.", "It is a solid, a liquid or a gas.", "gas, solid, liquid"),
         ("Name the colours.", "The colours are red and yellow and blue.", "red, yellow, blue"),
         ("Name the inputs.", "The inputs are carbon dioxide and water.", "carbon dioxide, water"),
