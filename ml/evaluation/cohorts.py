@@ -1,12 +1,17 @@
 """Gold files: sentences labelled with the arguments that they make. See docs/benchmarks.md."""
 
 import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from ml.evaluation.graded_files import DatasetError
+from ml.evaluation.csv_rows import csv_rows
+from ml.evaluation.errors import DatasetError
 from ml.evaluation.json_lines import Row, json_rows
+
+COLUMNS = ("cohort", "prompt", "essay_id", "position", "text", "labels")
 
 
 @dataclass
@@ -18,6 +23,7 @@ class LabelledCohort:
     name: str = ""
     descriptions: dict[str, str] = field(default_factory=dict)
     """What each label means, for those of the cohort's labels that have been described."""
+    essay_ids: list[str] = field(default_factory=list, compare=False)
 
     @property
     def sentences(self) -> list[str]:
@@ -33,20 +39,24 @@ class LabelledCohort:
 
 
 def read_labelled_cohorts(path: Path) -> list[LabelledCohort]:
-    """With the descriptions in NAME.labels.json, if it lies beside NAME.jsonl."""
+    """With the descriptions in NAME.labels.json, if it lies beside NAME.jsonl or NAME.csv."""
+    rows = _table_rows(path) if path.suffix.lower() == ".csv" else json_rows(path)
+    return cohorts_of(rows, read_descriptions(path.with_suffix(".labels.json")))
+
+
+def cohorts_of(rows: Iterable[Row], described: Mapping[str, str]) -> list[LabelledCohort]:
     prompts: dict[str, str] = {}
     cohorts: dict[str, dict[str, dict[int, tuple[str, set[str]]]]] = {}
-    for row in json_rows(path):
+    for row in rows:
         name, essay_id, prompt = row.key("cohort"), row.key("essay_id"), row.text("prompt")
         position = row.get("position", (int,), "a whole number")
         if prompts.setdefault(name, prompt) != prompt:
-            raise row.error(f"cohort “{name}” had another prompt on an earlier line")
+            raise row.error(f"cohort “{name}” had another prompt on an earlier {row.unit}")
         essay = cohorts.setdefault(name, {}).setdefault(essay_id, {})
         if position in essay:
             raise row.error(f"essay “{essay_id}” already has a sentence at position {position}")
         essay[position] = row.text("text"), _labels(row)
 
-    described = _descriptions(path.with_suffix(".labels.json"))
     found = []
     for name, by_id in cohorts.items():
         essays = [[essay[position] for position in sorted(essay)] for essay in by_id.values()]
@@ -55,6 +65,7 @@ def read_labelled_cohorts(path: Path) -> list[LabelledCohort]:
             [[text for text, _ in essay] for essay in essays],
             [labels for essay in essays for _, labels in essay],
             name,
+            essay_ids=list(by_id),
         )
         cohort.descriptions = {
             label: described[label] for label in cohort.label_names if label in described
@@ -63,14 +74,27 @@ def read_labelled_cohorts(path: Path) -> list[LabelledCohort]:
     return found
 
 
+def _table_rows(path: Path) -> Iterator[Row]:
+    rows = csv_rows(path, COLUMNS)
+    if not rows:
+        raise DatasetError(f"{path} has no rows.")
+    for number, cells in rows.items():
+        row = Row(path, number, dict(cells), "row")
+        for name, written in (("position", cells["position"]), ("labels", cells["labels"] or "[]")):
+            # What is left as text is then refused by name.
+            with suppress(ValueError):
+                row.fields[name] = json.loads(written)
+        yield row
+
+
 def _labels(row: Row) -> set[str]:
-    labels = row.get("labels", (list,), "a list of names")
+    labels = row.get("labels", (list,), 'a list of names, such as ["cost", "health"]')
     if not all(type(label) in (str, int) and str(label).strip() for label in labels):
         raise row.error("“labels” must be a list of names")
     return {str(label) for label in labels}
 
 
-def _descriptions(path: Path) -> dict[str, str]:
+def read_descriptions(path: Path) -> dict[str, str]:
     if not path.exists():
         return {}
     try:

@@ -1,18 +1,15 @@
 """Rows of graded answers from a CSV file or SemEval-2013 Task 7's XML, and where its splits lie."""
 
-import csv
-import io
-import re
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
-from bs4 import UnicodeDammit
 from defusedxml import DefusedXmlException, ElementTree
+
+from ml.evaluation.csv_rows import csv_rows
+from ml.evaluation.errors import DatasetError as DatasetError
 
 REFERENCE_SEPARATOR = " ||| "
 _REQUIRED = ("question_id", "question", "reference_answer", "answer", "correct")
-_DELIMITERS = ",;\t|"
-_IN_HEADER = re.compile(r"question[\s_-]+id\s*", re.IGNORECASE)
 # The 2-, 3- and 5-way labels together.
 _SEMEVAL_LABELS = (
     "correct",
@@ -34,10 +31,6 @@ Rows = dict[str, dict[str, str]]
 """Cells by column name, under the row's place as a message would give it."""
 
 
-class DatasetError(Exception):
-    pass
-
-
 def read_rows(path: Path) -> Rows:
     if path.is_dir() or path.suffix.lower() == ".xml":
         files = _xml_files(path) if path.is_dir() else [path]
@@ -45,7 +38,10 @@ def read_rows(path: Path) -> Rows:
             raise DatasetError(f"{path} has no .xml file. For CSV, name the file itself.")
         rows = {place: row for file in files for place, row in _xml_rows(file).items()}
     else:
-        rows = _csv_rows(path)
+        rows = {
+            f"{path}, row {number}": cells
+            for number, cells in csv_rows(path, _REQUIRED, optional=["score"]).items()
+        }
     if not rows:
         raise DatasetError(f"{path} has no rows.")
     return rows
@@ -72,60 +68,6 @@ def paths_of_tests(folder: Path) -> dict[str, Path]:
     else:
         return {}
     return {path.name: path for path in sorted(home.glob("test-*")) if path.is_dir()}
-
-
-def _csv_rows(path: Path) -> Rows:
-    content = path.read_bytes()
-    if not content.strip():
-        return {}
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise DatasetError(f"{path} is not text. Save it as CSV.")
-    text = re.sub(r"\Asep=.\r?\n", "", text)
-    written = [line for line in text.splitlines() if line.strip(f"{_DELIMITERS} ")]
-    header_line = next(filter(_IN_HEADER.search, written), "".join(written[:1]))
-    delimiter = max(_DELIMITERS, key=header_line.count)
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    grid: list[list[str]] = []
-    lines = io.StringIO(text, newline=None)
-    try:
-        grid.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise DatasetError(
-            f"{path}, row {len(grid) + 1}: a quotation mark is not closed where its cell ends."
-        ) from error
-    filled = [(n, row) for n, row in enumerate(grid, 1) if any(cell.strip() for cell in row)]
-    if not filled:
-        return {}
-    # Above the header there may be a title.
-    starts = (n for n, (_, row) in enumerate(filled) if any(map(_IN_HEADER.fullmatch, row)))
-    filled = filled[next(starts, 0) :]
-    header = _column_names(path, filled[0][1])
-    needed = max(place for place, name in enumerate(header, 1) if name in (*_REQUIRED, "score"))
-    rows = {}
-    for number, cells in filled[1:]:
-        place = f"{path}, row {number}"
-        if any(cell.strip() for cell in cells[len(header) :]):
-            raise DatasetError(
-                f"{place}: more cells than the header. Quote text that contains “{delimiter}”."
-            )
-        if len(cells) < needed:
-            raise DatasetError(f"{place}: fewer cells than the header.")
-        # Joining two files leaves the second one's header in the middle.
-        if cells != filled[0][1]:
-            rows[place] = dict(zip(header, (cell.strip() for cell in cells), strict=False))
-    return rows
-
-
-def _column_names(path: Path, cells: list[str]) -> list[str]:
-    names = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
-    if missing := " and ".join(f"“{name}”" for name in _REQUIRED if name not in names):
-        found = ", ".join(names)[:200]
-        raise DatasetError(f"{path}: every row needs {missing}, but the header has: {found}.")
-    for name in (*_REQUIRED, "score"):
-        if names.count(name) > 1:
-            raise DatasetError(f"{path} has two columns named “{name}”.")
-    return names
 
 
 def _xml_files(folder: Path) -> list[Path]:

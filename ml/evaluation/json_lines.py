@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ml.evaluation.graded_files import DatasetError
+from ml.evaluation.errors import DatasetError
 
 
 @dataclass(frozen=True)
@@ -14,9 +14,10 @@ class Row:
     path: Path
     line: int
     fields: dict[str, Any]
+    unit: str = "line"
 
     def error(self, problem: str) -> DatasetError:
-        return DatasetError(f"{self.path}, line {self.line}: {problem}.")
+        return DatasetError(f"{self.path}, {self.unit} {self.line}: {problem}.")
 
     def get(self, name: str, kinds: tuple[type, ...], wanted: str) -> Any:
         if name not in self.fields:

@@ -1,0 +1,79 @@
+"""A data set's CSV file, however a spreadsheet saved it."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from ml.evaluation.errors import DatasetError
+
+_DELIMITERS = ",;\t|"
+_FORMULA_GUARD = re.compile(r"\A'(?= *[-=+@\t\r\n])")
+
+
+def csv_rows(
+    path: Path, required: Sequence[str], optional: Sequence[str] = ()
+) -> dict[int, dict[str, str]]:
+    """Cells by column name, by row number. The first required name marks the header."""
+    in_header = re.compile(required[0].replace("_", r"[\s_-]+") + r"\s*", re.IGNORECASE)
+    content = path.read_bytes()
+    if not content.strip():
+        return {}
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise DatasetError(f"{path} is not text. Save it as CSV.")
+    text = re.sub(r"\Asep=.\r?\n", "", text)
+    written = [line for line in text.splitlines() if line.strip(f"{_DELIMITERS} ")]
+    header_line = next(filter(in_header.search, written), "".join(written[:1]))
+    delimiter = max(_DELIMITERS, key=header_line.count)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    grid: list[list[str]] = []
+    lines = io.StringIO(text, newline=None)
+    try:
+        grid.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise DatasetError(
+            f"{path}, row {len(grid) + 1}: a quotation mark is not closed where its cell ends."
+        ) from error
+    filled = [(n, row) for n, row in enumerate(grid, 1) if any(cell.strip() for cell in row)]
+    if not filled:
+        return {}
+    # Above the header there may be a title.
+    starts = (n for n, (_, row) in enumerate(filled) if any(map(in_header.fullmatch, row)))
+    filled = filled[next(starts, 0) :]
+    header = _column_names(path, filled[0][1], required, optional)
+    needed = max(place for place, name in enumerate(header, 1) if name in (*required, *optional))
+    rows = {}
+    for number, cells in filled[1:]:
+        place = f"{path}, row {number}"
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise DatasetError(
+                f"{place}: more cells than the header. Quote text that contains “{delimiter}”."
+            )
+        if len(cells) < needed:
+            raise DatasetError(f"{place}: fewer cells than the header.")
+        # Joining two files leaves the second one's header in the middle.
+        if cells != filled[0][1]:
+            rows[number] = dict(zip(header, map(_text, cells), strict=False))
+    return rows
+
+
+def _column_names(
+    path: Path, cells: list[str], required: Sequence[str], optional: Sequence[str]
+) -> list[str]:
+    names = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
+    if missing := " and ".join(f"“{name}”" for name in required if name not in names):
+        found = ", ".join(names)[:200]
+        raise DatasetError(f"{path}: every row needs {missing}, but the header has: {found}.")
+    for name in (*required, *optional):
+        if names.count(name) > 1:
+            raise DatasetError(f"{path} has two columns named “{name}”.")
+    return names
+
+
+def _text(cell: str) -> str:
+    """Less the apostrophe by which an export keeps a spreadsheet from running it as a formula."""
+    return _FORMULA_GUARD.sub("", cell).strip()
