@@ -3,7 +3,10 @@ BIN := .venv/bin
 # One thread each, or the two processes' numerical libraries fight over the cores.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: setup demo test test-browser test-quality test-large lint format messages compile-messages
+LABEL_STUDIO_VERSION := 1.23.2
+LABEL_STUDIO := .venv-label-studio/bin/label-studio
+
+.PHONY: setup demo label-studio install-label-studio test test-browser test-label-studio test-quality test-large lint format messages compile-messages
 
 setup: .venv/.ready
 
@@ -15,14 +18,29 @@ setup: .venv/.ready
 demo: setup
 	$(BIN)/essaygrade demo
 
+label-studio: setup install-label-studio
+	$(BIN)/essaygrade labelstudio start $(LABEL_STUDIO) $(if $(PORT),--port $(PORT))
+
+# In an environment of its own, since it pins other versions of what the app uses.
+install-label-studio: .venv-label-studio/.ready-$(LABEL_STUDIO_VERSION)
+
+.venv-label-studio/.ready-%:
+	$(PYTHON) -m venv .venv-label-studio
+	.venv-label-studio/bin/python -m pip install --quiet --no-compile label-studio==$*
+	touch $@
+
 # The tests use the real language model, fetched first so that no test waits for a download.
 test: setup
 	$(BIN)/essaygrade fetchmodel
-	$(PYTEST) -m "not quality" --ignore tests/browser
+	$(PYTEST) -m "not quality and not label_studio" --ignore tests/browser
 
 test-browser: setup
 	$(BIN)/essaygrade fetchmodel
 	$(PYTEST) -m "not large" tests/browser
+
+test-label-studio: setup install-label-studio
+	$(BIN)/essaygrade fetchmodel
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m label_studio tests/label_studio
 
 test-quality: setup
 	$(BIN)/pytest -m quality

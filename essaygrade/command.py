@@ -18,6 +18,9 @@ usage: essaygrade COMMAND [options]
   read          show the answers that a file holds, storing nothing
   fetchmodel    download the language model ahead of its first use
   translate     start or compile a translation of the interface
+  labelstudio   start or connect the site's Label Studio
+  annotate      send a shared question to Label Studio, or sync it
+  gold          list, freeze, export and import gold datasets
   benchmark     measure the models, the audit and the pages
   train         train a short-answer predictor
   trainsbert    train a sentence encoder from a BERT and NLI files

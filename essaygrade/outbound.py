@@ -53,6 +53,7 @@ class Credential:
     home: str
     bearer: str = ""
     form: Mapping[str, str] = field(default_factory=dict)
+    scheme: str = "Bearer"
 
 
 @dataclass(frozen=True, repr=False)
@@ -189,7 +190,7 @@ class Client:
             raise OutboundError(
                 _(
                     "%(host)s does not use HTTPS. An administrator of essaygrade can allow that "
-                    "for an LMS on a private network, in its invitation or its settings."
+                    "for a server on a private network, in its invitation or its settings."
                 )
                 % {"host": host}
             )
@@ -224,7 +225,7 @@ def _with_credential(
 ) -> dict[str, Any]:
     content = dict(content)
     if credential.bearer:
-        authorization = {"Authorization": f"Bearer {credential.bearer}"}
+        authorization = {"Authorization": f"{credential.scheme} {credential.bearer}"}
         content["headers"] = content.get("headers", {}) | authorization
     if credential.form and method == "POST":
         content["data"] = {**content.get("data", {}), **credential.form}
@@ -272,8 +273,8 @@ def _connect(host: str, port: int, private_network: bool) -> socket.socket:
     if not all(is_allowed(address, private_network) for address in addresses):
         raise OutboundError(
             _(
-                "%(host)s is not a public address. An administrator of essaygrade can allow an "
-                "LMS on a private network, though never a link-local address."
+                "%(host)s is not a public address. An administrator of essaygrade can allow a "
+                "server on a private network, though never a link-local address."
             )
             % {"host": host}
         )

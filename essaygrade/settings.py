@@ -25,6 +25,8 @@ SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
 PREDICTOR: str | None = env.str("ESSAYGRADE_PREDICTOR", "") or None
 LMS_TIMEOUT: float = env.float("ESSAYGRADE_LMS_TIMEOUT", 30)
+SYNC_SECONDS: float = env.float("ESSAYGRADE_SYNC_SECONDS", 60)
+BENCHMARK_ENCODERS: list[str] = env.list("ESSAYGRADE_BENCHMARK_ENCODERS", default=[])
 JOB_HANDLERS = {
     "analysis": "essaygrade.analysis.pipeline.analyse",
     "encode": "essaygrade.analysis.encoding.encode_waiting",
@@ -32,7 +34,11 @@ JOB_HANDLERS = {
     "pull": "lti.pulling.pull",
     "preview": "lti.previewing.preview",
     "release": "lti.sending.send",
+    "sync": "annotation.syncing.sync",
+    "benchmark": "annotation.benchmarks.measure",
 }
+# Called every few seconds, to queue what is due.
+JOB_SCHEDULES = ["annotation.projects.poll"]
 
 DEBUG = env.bool("ESSAYGRADE_DEBUG", False)
 # Lazy, so that commands which store nothing leave no key behind.
@@ -52,6 +58,7 @@ SESSION_COOKIE_AGE = 12 * 60 * 60
 INSTALLED_APPS = [
     "essaygrade.operations",
     "lti",
+    "annotation",
     "essaygrade.grading",
     "essaygrade.analysis",
     "essaygrade.answers",
@@ -64,6 +71,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_dramatiq",
     "django_htmx",
+    "rest_framework",
+    "drf_spectacular",
 ]
 
 MIDDLEWARE = [
@@ -127,6 +136,23 @@ DRAMATIQ_BROKER = {
     "BROKER": "dramatiq.brokers.stub.StubBroker",
     "OPTIONS": {},
     "MIDDLEWARE": ["django_dramatiq.middleware.DbConnectionsMiddleware"],
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["annotation.api.access.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["annotation.api.access.IsResearcher"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "annotation.api.pages.Pages",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "annotation.api.errors.explain",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "essaygrade research API",
+    "DESCRIPTION": "Gold datasets, their exports, and benchmark runs.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "COMPONENT_SPLIT_REQUEST": True,
 }
 
 AUTH_USER_MODEL = "courses.User"

@@ -6,6 +6,9 @@ urlpatterns = [
     path("", include("essaygrade.courses.urls")),
     path("courses/<int:course_id>/", include("essaygrade.grading.urls")),
     path("courses/<int:course_id>/", include("lti.course_urls")),
+    path("courses/<int:course_id>/", include("annotation.course_urls")),
+    path("research/", include("annotation.urls")),
+    path("api/", include("annotation.api.urls")),
     path("lti/", include("lti.urls")),
     path("healthz", healthz, name="healthz"),
 ]

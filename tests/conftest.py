@@ -1,10 +1,12 @@
 import dramatiq
 import pytest
+from django.urls import reverse
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import User
-from tests.support import classes
+from essaygrade.jobs.models import Job
+from tests.support import classes, research
 from tests.support.pages import UploadPage, client_for, run_queued_jobs
 
 
@@ -53,3 +55,25 @@ def quiz(load):
 @pytest.fixture
 def essay(load):
     return load(classes.class_csv(classes.CARS, classes.CARS_ESSAYS, max_points=5), "essay")
+
+
+@pytest.fixture
+def share(teacher, course):
+    """Upload a file without analysing it, allow research use, and return the dataset."""
+
+    def share(content=None, kind="essay", **terms):
+        page = UploadPage(teacher, course, content or research.class_file())
+        assert page.store({page.field(0, "kind"): kind}), page.text
+        Job.objects.filter(kind="analysis").delete()
+        question = Question.objects.last()
+        form = {"questions": question.pk, "licence": "CC BY 4.0"} | terms
+        teacher.post(reverse("allow-research", args=[course.pk]), form)
+        return question.share.dataset
+
+    return share
+
+
+@pytest.fixture
+def researcher(db):
+    """A researcher's browser."""
+    return client_for(User.objects.create(username="researcher", is_researcher=True))

@@ -1,13 +1,16 @@
 """Storing and removing assessments, questions and answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import ProtectedError, QuerySet
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.comparison import Stored
 from essaygrade.answers.models import Answer, Assessment, Document, Question
 from essaygrade.answers.records import AnswerRecord, QuestionRecord
+from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Student
 
 
@@ -28,8 +31,20 @@ def _free_title(others: QuerySet[Assessment], title: str) -> str:
 @transaction.atomic
 def delete_assessment(assessment: Assessment) -> None:
     """Remove it with its answers, their marks, and the students known only from its files."""
-    students_of(assessment).delete()
-    assessment.delete()
+    with _unless_shared():
+        students_of(assessment).delete()
+        assessment.delete()
+
+
+@contextmanager
+def _unless_shared() -> Iterator[None]:
+    """A student could no longer withdraw a research copy whose original had gone."""
+    try:
+        yield
+    except ProtectedError:
+        raise Refused(
+            _("This is shared for research. End that on the course's Research use page first.")
+        ) from None
 
 
 def rename_assessment(assessment: Assessment, title: str) -> None:
@@ -75,7 +90,8 @@ def delete_question(question: Question) -> None:
     """Remove it with its answers and their marks. Later uploads offer it unticked."""
     assessment = question.assessment
     remember_choices(assessment, assessment.column_roles, [question.key])
-    question.delete()
+    with _unless_shared():
+        question.delete()
     students_of(assessment).filter(answers=None).delete()
 
 
@@ -86,11 +102,11 @@ def add_answers(
     resubmitted: Sequence[Stored],
 ) -> list[Stored]:
     """Store first versions, and later ones that supersede the answers paired with them."""
-    for _, superseded in resubmitted:
+    for _record, superseded in resubmitted:
         Answer.objects.filter(pk=superseded.pk).update(is_current=False)
     versions = [(record, 1) for record in new]
     versions += [(record, superseded.version + 1) for record, superseded in resubmitted]
-    records = [record for record, _ in versions]
+    records = [record for record, _version in versions]
 
     students = _students(assessment, records)
     questions = {question.key: question for question in assessment.questions.all()}

@@ -9,6 +9,7 @@ from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
@@ -55,7 +56,7 @@ def _for_roles(*roles: Role) -> Callable[[View], View]:
             try:
                 response = view(request, member, **route)
             except Refused as refusal:
-                response = _refuse(request, refusal, course_id)
+                response = refuse(request, refusal, reverse("course", args=[course_id]))
             add_never_cache_headers(response)
             return response
 
@@ -70,7 +71,7 @@ for_instructors = _for_roles(Role.INSTRUCTOR)
 
 
 def for_administrators(view: View) -> View:
-    """They connect LMSs. That opens no course to them."""
+    """They connect LMSs and Label Studio. That opens no course to them."""
 
     @wraps(view)
     def checked(request: HttpRequest, **route: Any) -> HttpResponse:
@@ -83,14 +84,15 @@ def for_administrators(view: View) -> View:
     return checked
 
 
-def _refuse(request: HttpRequest, refusal: Refused, course_id: int) -> HttpResponse:
+def refuse(request: HttpRequest, refusal: Refused, otherwise: str) -> HttpResponse:
+    """Show the reason on the page that was posted from, or else at the address given."""
     if is_htmx(request):
         return _notice(str(refusal), refusal.status)
     messages.error(request, str(refusal))
     came_from = request.headers.get("Referer", "")
     if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, request.get_host()):
         return redirect(came_from)
-    return redirect("course", course_id)
+    return redirect(otherwise)
 
 
 def _notice(text: str, status: int) -> HttpResponse:

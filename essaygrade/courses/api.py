@@ -14,9 +14,19 @@ class Refused(Exception):
 
 
 def create_local_user(
-    username: str, password: str, display_name: str = "", *, is_administrator: bool = False
+    username: str,
+    password: str,
+    display_name: str = "",
+    *,
+    is_administrator: bool = False,
+    is_researcher: bool = False,
 ) -> User:
-    user = User(username=username, display_name=display_name, is_staff=is_administrator)
+    user = User(
+        username=username,
+        display_name=display_name,
+        is_staff=is_administrator,
+        is_researcher=is_researcher,
+    )
     user.set_password(password)
     try:
         user.full_clean()

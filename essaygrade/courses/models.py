@@ -8,6 +8,9 @@ class User(AbstractUser):
     is_local = models.BooleanField(
         default=True, help_text="False for an account that an LMS vouches for."
     )
+    is_researcher = models.BooleanField(
+        default=False, help_text="Sees what instructors share for research. It opens no course."
+    )
 
     def __str__(self) -> str:
         return self.display_name or self.username

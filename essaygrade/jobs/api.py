@@ -1,5 +1,6 @@
 """Asking for work and seeing how it stands."""
 
+import time
 from collections.abc import Iterable
 from functools import partial
 
@@ -8,14 +9,15 @@ from django.db.models import Max
 
 from essaygrade.courses.models import Course
 from essaygrade.jobs.models import Job, State
-from essaygrade.jobs.tasks import announce
+from essaygrade.jobs.tasks import announce, run_job
+from essaygrade.jobs.worker import requeue_lapsed
 
 # `lti` runs these jobs, and pages below it show their progress. The subject is an assessment.
 PULL_JOB = "pull"
 
 
 @transaction.atomic
-def enqueue(course: Course, kind: str, subject_id: int) -> Job:
+def enqueue(course: Course | None, kind: str, subject_id: int) -> Job:
     """Queue work, unless the same is already waiting. It starts when the transaction commits."""
     work = {"course": course, "kind": kind, "subject_id": subject_id}
     # The lock keeps a worker from starting the waiting job on data that is not yet committed.
@@ -23,6 +25,19 @@ def enqueue(course: Course, kind: str, subject_id: int) -> Job:
     job = newest if newest and newest.state == State.QUEUED else Job.objects.create(**work)
     transaction.on_commit(partial(announce, job))
     return job
+
+
+def finish(job: Job) -> Job:
+    """For a command: run the job here, or wait for the worker that has taken it."""
+    while True:
+        requeue_lapsed()
+        run_job(job.pk)
+        # Frequent work forgets its earlier jobs, so this one may have made way for a later one.
+        same = Job.objects.filter(kind=job.kind, subject_id=job.subject_id, pk__gte=job.pk)
+        job = same.order_by("pk").first() or job
+        if not job.is_active:
+            return job
+        time.sleep(0.5)
 
 
 def latest_jobs(kind: str, subject_ids: Iterable[int]) -> dict[int, Job]:

@@ -15,7 +15,7 @@ class State(models.TextChoices):
 class Job(models.Model):
     """The record of one piece of work. The broker's message is only a hint to look at it."""
 
-    course = models.ForeignKey(Course, models.CASCADE, related_name="jobs")
+    course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="jobs")
     kind = models.CharField(max_length=50, help_text="A key of settings.JOB_HANDLERS.")
     subject_id = models.BigIntegerField(help_text="What the handler works on.")
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED, db_index=True)

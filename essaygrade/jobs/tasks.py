@@ -53,6 +53,16 @@ class Run:
         same = Job.objects.filter(kind=self.job.kind, subject_id=self.job.subject_id)
         same.filter(pk__lt=self.job.pk, finished_at__isnull=False).delete()
 
+    def wait_for_earlier_jobs(self, step: str) -> None:
+        """For work on one subject that must not overlap, when a command runs beside the site."""
+        same = Job.objects.filter(kind=self.job.kind, subject_id=self.job.subject_id)
+        earlier = same.filter(pk__lt=self.job.pk, state=State.RUNNING)
+        while earlier.filter(claimed_until__gt=timezone.now()).exists():
+            self.report(step, 0)
+            stopping.wait(0.5)
+        # This run does their work too, and one that started after it would overlap it.
+        same.filter(pk__lt=self.job.pk, finished_at=None).delete()
+
     def claimed(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, state=State.RUNNING, attempts=self.job.attempts)
 

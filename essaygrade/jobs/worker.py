@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import dramatiq
+from django.conf import settings
 from django.db import DatabaseError, connection
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from essaygrade.jobs.models import Job, State
@@ -21,6 +23,14 @@ logger = logging.getLogger(__name__)
 
 def recover_jobs() -> None:
     """Queue again what a dead worker held, and announce queued work whose message was lost."""
+    requeue_lapsed()
+    # A worker that is busy has its messages already; a repeated one would do no harm.
+    for job in Job.objects.filter(state=State.QUEUED).order_by("pk"):
+        if job.is_urgent or not is_busy.is_set():
+            announce(job)
+
+
+def requeue_lapsed() -> None:
     now = timezone.now()
     lapsed = Job.objects.filter(state=State.RUNNING, claimed_until__lt=now)
     lapsed.filter(attempts__gte=MAX_ATTEMPTS).update(
@@ -30,10 +40,6 @@ def recover_jobs() -> None:
         % {"times": MAX_ATTEMPTS},
     )
     lapsed.update(state=State.QUEUED, step="", percent=0)
-    # A worker that is busy has its messages already; a repeated one would do no harm.
-    for job in Job.objects.filter(state=State.QUEUED).order_by("pk"):
-        if job.is_urgent or not is_busy.is_set():
-            announce(job)
 
 
 @contextmanager
@@ -65,8 +71,10 @@ def _sweep() -> None:
     while not stopping.is_set():
         try:
             recover_jobs()
+            for schedule in settings.JOB_SCHEDULES:
+                import_string(schedule)()
         except DatabaseError:
-            logger.exception("Could not look for lost jobs")
+            logger.exception("Could not look for lost or due jobs")
         finally:
             connection.close()
         stopping.wait(_SWEEP_SECONDS)

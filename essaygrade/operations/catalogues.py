@@ -13,7 +13,7 @@ from django.utils.translation import to_locale
 from essaygrade.courses.api import Refused
 
 _INSTALLED_IN = Path(__file__).resolve().parents[2]
-_SOURCES = ("essaygrade", "lti", "templates")
+_SOURCES = ("annotation", "essaygrade", "lti", "templates")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:[-_][a-z\d]{2,4})?", re.IGNORECASE | re.ASCII)
 
 

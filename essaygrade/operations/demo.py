@@ -6,6 +6,7 @@ from pathlib import Path
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
+from annotation.researchers import set_researcher
 from essaygrade.answers.api import create_assessment
 from essaygrade.answers.comparison import likely_assessment
 from essaygrade.answers.readers import read_file
@@ -39,6 +40,7 @@ def load_demo(course_title: str, assessments: Mapping[str, ClassRecords]) -> tup
         username=_USERNAME,
         defaults={"display_name": "Demo instructor", "password": make_password(None)},
     )
+    set_researcher(user, True)
     course = Course.objects.filter(title=course_title, memberships__user=user).first()
     course = course or create_course(course_title, user)
     for title, records in assessments.items():

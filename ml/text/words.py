@@ -33,6 +33,12 @@ def is_known(word: str, language: str) -> bool:
     return language not in LANGUAGES or simplemma.is_known(word, lang=language)
 
 
+def is_ordinary(word: str, language: str) -> bool:
+    """Whether the dictionary has it in lower case, as it has "mark" and not "john"."""
+    lemma = simplemma.lemmatize(word, lang=language) if language in LANGUAGES else ""
+    return lemma.islower() and simplemma.is_known(word, lang=language)
+
+
 def content_lemmas(text: str, language: str) -> list[str]:
     skipped = word_lists(language).function_words
     return [lemma(word, language) for word in words(text) if word not in skipped]

@@ -11,6 +11,8 @@ from django.db.models.functions import Cast, Concat
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
+from annotation.sharing import allow_research
+from annotation.withdrawal import exclude_students
 from essaygrade.answers.models import Document
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Role, User
@@ -24,7 +26,7 @@ from tests.support.documents import as_png
 from tests.support.pages import HTMX, UploadPage, client_for, question_url, run_queued_jobs
 
 PUBLIC = {"sign-in", "sign-in/<token>", "healthz", "lti/login", "lti/launch", "lti/jwks"}
-PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised"}
+PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised", "api/schema/"}
 PERSONAL = {"", "sign-out", "password"}
 FOR_INSTRUCTORS = (
     "upload",
@@ -55,6 +57,14 @@ FOR_INSTRUCTORS = (
     "regroup",
     "rubric/scoring",
     "rubric/references",
+    "research/",
+    "research/allow",
+    "<int:question_id>/end",
+    "research/exclude",
+    "lift",
+    "masked",
+    "unmask",
+    "research/seed",
 )
 OF_SHORT_ANSWERS = re.compile(r"/(groups|guided|rubric|consistency)/")
 SECRETS = ("Biology", "warmer", "Bananas", "trombone", "Fumes")
@@ -81,7 +91,12 @@ def ids(instructor, course, quiz, essay):
     release = assessment.releases.create(previewed_by=instructor)
     delivery = release.deliveries.create(student=answer.student, sent_at=timezone.now())
     mark_group(instructor, essay, [essay.answers.all()[1].pk], [], Decimal(1))
+    exclude_students(instructor, course, [answer.student])
+    allow_research(instructor, essay)
     return {
+        "name_id": course.masked_names.create(text="Fumes").pk,
+        "student_id": answer.student_id,
+        "exclusion_id": course.exclusions.get().pk,
         "other_answer_id": essay.answers.all()[2].pk,
         "member_id": course.memberships.get().pk,
         "draw_id": draw_next(instructor, assessment).pk,
@@ -116,16 +131,15 @@ def attempts(client, route, ids):
     form |= {"text": "Bananas", "title": "Biology", "matching": "terms", "fineness": "1"}
     form |= {"item": ids["item_id"], "target": ids["other_argument_id"]}
     form |= {"username": "instructor", "role": "instructor", "graders": ids["member_id"]}
-    form |= {"to": "own"}
+    form |= {"to": "own", "licence": "Biology", "questions": ids["quiz_id"]}
+    form |= {"students": ids["student_id"], "names": "Biology"}
     if "audit/" in route or "assign" in route:
         form |= {"draw": ids["draw_id"], "ticked": []}
     return [client.get(url, headers=HTMX), client.post(url, form, headers=HTMX)]
 
 
 def stored():
-    ours = [
-        model for model in apps.get_models() if model.__module__.startswith(("essaygrade", "lti"))
-    ]
+    ours = [model for model in apps.get_models() if not model.__module__.startswith("django")]
     return {model: list(model.objects.order_by("pk").values()) for model in ours}
 
 
@@ -145,7 +159,9 @@ def member(course, role):
 
 
 def test_every_route_is_accounted_for():
-    assert set(all_routes()) - set(ROUTES) == PUBLIC | PERSONAL | set(FOR_ADMINISTRATORS)
+    # tests/annotation/test_access.py tries these.
+    research = {route for route in all_routes() if route.startswith(("research/", "api/v1/"))}
+    assert set(all_routes()) - set(ROUTES) - research == PUBLIC | PERSONAL | set(FOR_ADMINISTRATORS)
 
 
 def test_only_an_administrator_opens_the_lms_connections(teacher, ids):
@@ -167,7 +183,7 @@ def test_the_attempts_do_work_for_the_instructor(teacher, ids):
         if not {200, 302} & {one.status_code for one in responses}:
             refused[route] = " ".join(one.text for one in responses)
     # These let the instructor in, and then say that the course has no LMS or what else is amiss.
-    explained = re.compile("from an LMS|newer preview|suggestions have changed")
+    explained = re.compile("from an LMS|newer preview|suggestions have changed|Question: This")
     assert not [
         f"{route}: {why[:200]}" for route, why in refused.items() if not explained.search(why)
     ]

@@ -24,8 +24,8 @@ def run(home, *arguments, stdin=None):
 
 
 @contextmanager
-def running(home, *arguments, command=COMMAND, env=None, port=0):
-    """Start `demo` or `serve` on a free port; yields the link that it prints and its process."""
+def running(home, *arguments, command=COMMAND, env=None, port=0, seconds=120):
+    """Start a serving command on a free port; yields the link that it prints and its process."""
     log = home.with_name(f"{home.name}-{time.monotonic_ns()}.log")
     with log.open("w") as output:
         process = subprocess.Popen(
@@ -41,7 +41,7 @@ def running(home, *arguments, command=COMMAND, env=None, port=0):
             assert process.poll() is None, log.read_text()
             return re.search(r"https?://(?:127|localhost)\S+(?=\n)", log.read_text())
 
-        yield wait_for(printed_link)[0], process
+        yield wait_for(printed_link, seconds)[0], process
     finally:
         process.terminate()
         process.wait(timeout=60)

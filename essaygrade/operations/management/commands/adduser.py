@@ -15,12 +15,19 @@ class Command(BaseCommand):
         parser.add_argument("username")
         parser.add_argument("--name", default="", help="the name that pages show")
         parser.add_argument("--admin", action="store_true", help="may connect Moodle and Canvas")
+        parser.add_argument(
+            "--researcher", action="store_true", help="sees what is shared for research"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
         try:
             user = create_local_user(
-                options["username"], _password(), options["name"], is_administrator=options["admin"]
+                options["username"],
+                _password(),
+                options["name"],
+                is_administrator=options["admin"],
+                is_researcher=options["researcher"],
             )
         except Refused as refusal:
             raise CommandError(refusal, returncode=2) from refusal

@@ -1,0 +1,1 @@
+"""Research use: sharing, Label Studio projects, gold datasets and benchmark runs."""

@@ -1,0 +1,12 @@
+from typing import Any
+
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from essaygrade.courses.api import Refused
+
+
+def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refused):
+        return Response({"detail": str(error)}, error.status)
+    return exception_handler(error, context)

@@ -1,0 +1,147 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from rest_framework import generics, serializers
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.reverse import reverse
+from rest_framework.views import APIView
+
+from annotation.api import serializers as shapes
+from annotation.benchmarks import offered_encoders, request_run
+from annotation.gold.drafts import rows_of
+from annotation.gold.exporting import MEDIA_TYPES
+from annotation.gold.importing import import_dataset
+from annotation.gold.versions import require_live
+from annotation.models import BenchmarkRun, Dataset, Version
+from annotation.views.downloads import plot_response, version_file
+
+_RETIRED = OpenApiResponse(description="The version has been retired.")
+_REFUSED = OpenApiResponse(description="It cannot be done; `detail` says why.")
+_VERSIONS = Version.objects.select_related("dataset")
+_RUNS = BenchmarkRun.objects.select_related("job").prefetch_related("version").defer("plot")
+
+
+class _AnyAccept(DefaultContentNegotiation):
+    """A file is sent as what it is, and errors as JSON, whatever the client accepts."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+def _narrowed(rows: QuerySet[Any], request: Request, name: str) -> QuerySet[Any]:
+    if name not in request.query_params:
+        return rows
+    field = serializers.IntegerField(min_value=0, max_value=2**62)
+    return rows.filter(**{name: field.run_validation(request.query_params[name])})
+
+
+class Root(APIView):
+    @extend_schema(operation_id="root", responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        names = ("datasets", "versions", "encoders", "runs", "schema")
+        return Response({name: reverse(f"api-{name}", request=request) for name in names})
+
+
+class Datasets(generics.ListAPIView[Dataset]):
+    queryset = Dataset.objects.prefetch_related("versions")
+    serializer_class = shapes.DatasetSerializer
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(
+        request=shapes.ImportSerializer, responses={201: shapes.ImportedSerializer, 422: _REFUSED}
+    )
+    def post(self, request: Request) -> Response:
+        """Import a file."""
+        posted = shapes.ImportSerializer(data=request.data)
+        posted.is_valid(raise_exception=True)
+        given = dict(posted.validated_data)
+        file, labels = given.pop("file"), given.pop("labels", None)
+        files = [(file.name, file), *([("its.labels.json", labels)] if labels else [])]
+        return Response(shapes.ImportedSerializer(import_dataset(files, **given)).data, 201)
+
+
+class OneDataset(generics.RetrieveAPIView[Dataset]):
+    queryset = Dataset.objects.all()
+    serializer_class = shapes.DatasetSerializer
+
+
+@extend_schema(parameters=[OpenApiParameter("dataset", int)])
+class Versions(generics.ListAPIView[Version]):
+    serializer_class = shapes.VersionSerializer
+
+    def get_queryset(self) -> QuerySet[Version]:
+        return _narrowed(_VERSIONS.all(), self.request, "dataset")
+
+
+class OneVersion(generics.RetrieveAPIView[Version]):
+    queryset = _VERSIONS
+    serializer_class = shapes.VersionSerializer
+
+
+class Rows(generics.GenericAPIView[Version]):
+    queryset = _VERSIONS
+
+    @extend_schema(responses={200: shapes.RowSerializer(many=True), 410: _RETIRED})
+    def get(self, request: Request, pk: int) -> Response:
+        """The lines of its JSON Lines file."""
+        version = self.get_object()
+        require_live(version)
+        rows: Any = rows_of(version)
+        return self.get_paginated_response(self.paginate_queryset(rows))
+
+
+class Export(generics.GenericAPIView[Version]):
+    queryset = _VERSIONS
+    content_negotiation_class = _AnyAccept
+
+    @extend_schema(
+        parameters=[OpenApiParameter("extension", str, "path", enum=list(MEDIA_TYPES))],
+        responses={(200, "*/*"): OpenApiTypes.BINARY, 410: _RETIRED},
+    )
+    def get(self, request: Request, pk: int, extension: str) -> HttpResponse:
+        return version_file(self.get_object(), extension)
+
+
+class Encoders(generics.ListAPIView[Any]):
+    serializer_class = shapes.EncoderSerializer
+
+    def get_queryset(self) -> Any:
+        return [{"spec": spec} for spec in offered_encoders()]
+
+
+class Runs(generics.ListAPIView[BenchmarkRun]):
+    serializer_class = shapes.RunSerializer
+
+    def get_queryset(self) -> QuerySet[BenchmarkRun]:
+        return _narrowed(_RUNS.all(), self.request, "version")
+
+    @extend_schema(parameters=[OpenApiParameter("version", int)])
+    def get(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return self.list(request)
+
+    @extend_schema(responses={201: shapes.RunSerializer, 410: _RETIRED, 422: _REFUSED})
+    def post(self, request: Request) -> Response:
+        """Start a run. Ask for it again until its `state` is done or failed."""
+        posted = self.get_serializer(data=request.data)
+        posted.is_valid(raise_exception=True)
+        return Response(self.get_serializer(request_run(**posted.validated_data)).data, 201)
+
+
+class OneRun(generics.RetrieveAPIView[BenchmarkRun]):
+    queryset = _RUNS
+    serializer_class = shapes.RunSerializer
+
+
+class Plot(generics.GenericAPIView[BenchmarkRun]):
+    queryset = _RUNS
+    content_negotiation_class = _AnyAccept
+
+    @extend_schema(responses={(200, "image/png"): OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: int) -> HttpResponse:
+        return plot_response(self.get_object())

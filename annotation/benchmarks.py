@@ -1,0 +1,84 @@
+"""Running the essay paper's evaluation on a gold version, as a job."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import count
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation.gold.versions import cohorts_in
+from annotation.models import BenchmarkRun, Version
+from essaygrade.courses.api import Refused
+from essaygrade.jobs.api import enqueue
+from essaygrade.jobs.tasks import JobFailed, Run
+from ml.encoders import DEFAULT_ENCODER
+from ml.evaluation.argument_benchmark import benchmark_arguments, default_specs
+from ml.evaluation.argument_plot import plot_arguments
+
+# Retrieval and Ward both grow with the square of a cohort.
+MAX_SENTENCES = 15_000
+
+
+def offered_encoders() -> list[str]:
+    """A spec can name a file or start a download, so only the administrator adds to these."""
+    added = (spec.strip() for spec in settings.BENCHMARK_ENCODERS)
+    return list(dict.fromkeys([*default_specs(_site_spec()), *filter(None, added)]))
+
+
+@transaction.atomic
+def request_run(
+    version: Version,
+    encoders: Sequence[str],
+    *,
+    with_model: bool = False,
+    clusters: int | None = None,
+) -> BenchmarkRun:
+    cohorts = cohorts_in(version)
+    if not encoders or not set(encoders) <= set(offered_encoders()):
+        raise Refused(
+            _("Choose one or more of these encoders: %(encoders)s.")
+            % {"encoders": ", ".join(offered_encoders())}
+        )
+    if max(len(one.labels) for one in cohorts) > MAX_SENTENCES:
+        raise Refused(
+            _("A cohort here can have %(most)s sentences. Export it and use `benchmark arguments`.")
+            % {"most": f"{MAX_SENTENCES:,}"}
+        )
+    if not any(sum(map(len, one.labels)) > len(one.label_names) for one in cohorts):
+        raise Refused(_("No two sentences share a label, so there is nothing to find."))
+    run = version.runs.create(
+        encoders=list(dict.fromkeys(encoders)), with_model=with_model, clusters=clusters
+    )
+    run.job = enqueue(None, "benchmark", run.pk)
+    run.save(update_fields=["job"])
+    return run
+
+
+def measure(job: Run) -> None:
+    run = BenchmarkRun.objects.filter(pk=job.job.subject_id).first()
+    if run is None:
+        return
+    started, rows = count(), len(run.encoders) + 2 * run.with_model
+    report = benchmark_arguments(
+        cohorts_in(run.version),
+        run.encoders,
+        model_encoder=_site_spec() if run.with_model else None,
+        clusters=run.clusters,
+        on_start=lambda name: job.report(
+            _("Measuring %(name)s") % {"name": name}, 100 * next(started) / rows
+        ),
+    )
+    ran = [*(one.ran for one in report.encoders), *(one.encoder for one in report.models)]
+    if not ran:
+        raise JobFailed(" ".join(f"{one.spec}: {one.reason}" for one in report.not_measured))
+    job.record_model("; ".join(dict.fromkeys(f"{one.spec}@{one.revision}" for one in ran)))
+    plot = io.BytesIO()
+    plot_arguments(report, str(run.version)).savefig(plot, format="png")
+    BenchmarkRun.objects.filter(pk=run.pk).update(report=asdict(report), plot=plot.getvalue())
+
+
+def _site_spec() -> str:
+    return settings.ENCODER or DEFAULT_ENCODER

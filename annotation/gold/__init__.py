@@ -1,0 +1,1 @@
+"""Frozen versions of datasets: making, importing and exporting them."""

@@ -1,0 +1,139 @@
+"""A dataset from a gold file, or a project from a Label Studio export."""
+
+import json
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation.gold.drafts import Draft, Provenance, Source, code_of
+from annotation.gold.studio_exports import import_export
+from annotation.gold.versions import issue
+from annotation.models import Dataset, DatasetKind
+from annotation.sharing import DEFAULT_LICENCE, withdrawn_codes
+from essaygrade.courses.api import Refused
+from ml.evaluation.cohorts import read_descriptions, read_labelled_cohorts
+from ml.evaluation.errors import DatasetError
+
+MAX_BYTES = 100 * 1024 * 1024
+_LABELS = ".labels.json"
+
+
+@dataclass
+class Imported:
+    dataset: Dataset
+    warnings: list[str] = field(default_factory=list)
+
+
+@transaction.atomic
+def import_dataset(
+    files: Sequence[tuple[str, IO[bytes]]],
+    title: str = "",
+    licence: str = DEFAULT_LICENCE,
+    credit: str = "",
+) -> Imported:
+    """`files`, by name, are one data file and perhaps its labels, or a ZIP of those."""
+    contents = dict(_unpacked(files))
+    labels = [name for name in contents if name.lower().endswith(_LABELS)]
+    data = [name for name in contents if name not in labels and not name.lower().endswith(".md")]
+    # An export's ZIP has the same rows twice.
+    data = [name for name in data if name.lower().endswith(".jsonl")] or data
+    if len(data) != 1 or len(labels) > 1:
+        raise Refused(_("Choose one data file, with or without its NAME.labels.json."))
+    name = data[0]
+    imported = Imported(
+        Dataset.objects.create(
+            kind=DatasetKind.ARGUMENTS,
+            title=(title or PurePosixPath(name).stem)[:200],
+            licence=licence,
+            credit=credit,
+        )
+    )
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "data.csv" if name.lower().endswith(".csv") else "data.jsonl")
+        path.write_bytes(contents[name])
+        described = path.with_suffix(_LABELS)
+        if labels:
+            described.write_bytes(contents[labels[0]])
+        try:
+            if contents[name].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"["):
+                tasks = _json(name, contents[name])
+                left_out = import_export(imported.dataset, tasks, read_descriptions(described))
+            else:
+                left_out = _import_gold(imported.dataset, path)
+        except DatasetError as error:
+            message = str(error).replace(str(path), name).replace(str(described), "".join(labels))
+            raise Refused(message) from None
+    if left_out:
+        imported.warnings.append(
+            _("Essays left out, because their authors have withdrawn them: %(count)s.")
+            % {"count": left_out}
+        )
+    return imported
+
+
+def _import_gold(dataset: Dataset, path: Path) -> int:
+    cohorts = read_labelled_cohorts(path)
+    rows = [
+        {
+            "cohort": cohort.name,
+            "prompt": cohort.prompt,
+            "essay_id": code,
+            "position": position,
+            "text": text,
+            "labels": sorted(labels),
+        }
+        for cohort in cohorts
+        for code, essay, labelled in zip(
+            cohort.essay_ids, cohort.essays, cohort.labels_by_essay(), strict=True
+        )
+        for position, (text, labels) in enumerate(zip(essay, labelled, strict=True))
+    ]
+    descriptions = {name: text for one in cohorts for name, text in one.descriptions.items()}
+    _require_storable([rows, descriptions])
+    withdrawn = withdrawn_codes() & set(map(code_of, rows))
+    draft = Draft(rows, Provenance(source=Source.FILE), descriptions).without(withdrawn)
+    if not draft.rows:
+        raise Refused(_("Every essay in this file has been withdrawn."))
+    issue(dataset, draft)
+    return len(withdrawn)
+
+
+def _json(name: str, content: bytes) -> list[object]:
+    try:
+        tasks: list[object] = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise DatasetError(f"{name} is not JSON: {error}.") from None
+    _require_storable(tasks)
+    return tasks
+
+
+def _require_storable(value: object) -> None:
+    written = json.dumps(value, ensure_ascii=False).replace("\\\\", "")
+    if "\\u0000" in written or written != written.encode(errors="replace").decode():
+        raise Refused(_("The file holds a null character, or half of an escaped one."))
+
+
+def _unpacked(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[tuple[str, bytes]]:
+    too_large = Refused(_("The limit is 100 MB, unpacked."))
+    for name, file in files:
+        if not name.lower().endswith(".zip"):
+            if len(content := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+                raise too_large
+            yield name, content
+            continue
+        try:
+            with zipfile.ZipFile(file) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
+                    raise too_large
+                for entry in archive.infolist():
+                    inner = PurePosixPath(entry.filename).name
+                    if not (entry.is_dir() or inner.startswith(".")):
+                        yield inner, archive.read(entry)
+        except (zipfile.BadZipFile, RuntimeError, NotImplementedError):
+            raise Refused(_("%(name)s cannot be opened as a ZIP file.") % {"name": name}) from None

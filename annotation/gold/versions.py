@@ -1,0 +1,98 @@
+"""Issuing numbered versions, and retiring those that hold withdrawn text."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotation.gold.drafts import Draft, as_json_lines, code_of, rows_of
+from annotation.gold.summaries import as_cohorts, summarise_arguments, summarise_short_answers
+from annotation.models import Dataset, Version
+from essaygrade.courses.api import Refused
+from ml.evaluation.cohorts import LabelledCohort
+
+
+class Retired(Refused):
+    status = 410
+
+
+def require_live(version: Version) -> None:
+    if version.retired_at is None:
+        return
+    message = _("This version was retired when text in it was withdrawn.")
+    successor = version.successor
+    while successor and successor.retired_at:
+        successor = successor.successor
+    if successor:
+        message += " " + _("Version %(number)s replaces it.") % {"number": successor.number}
+    raise Retired(message)
+
+
+def cohorts_in(version: Version) -> list[LabelledCohort]:
+    require_live(version)
+    if not version.dataset.has_arguments:
+        raise Refused(_("This needs sentences labelled with arguments, not short answers."))
+    return as_cohorts(rows_of(version), version.descriptions)
+
+
+@transaction.atomic
+def issue(dataset: Dataset, draft: Draft) -> Version:
+    """Refused if it would only repeat the latest version."""
+    version = _version_of(dataset, draft, dataset)
+    latest = dataset.versions.filter(retired_at=None).last()
+    same = ("checksum", "descriptions", "parents", "title", "licence", "credit", "origins")
+    if latest and all(getattr(latest, name) == getattr(version, name) for name in same):
+        raise Refused(
+            _("Nothing has changed since version %(number)s.") % {"number": latest.number}
+        )
+    version.save()
+    return version
+
+
+def versions_holding(codes: set[str]) -> Iterator[Version]:
+    live = Version.objects.filter(retired_at=None)
+    for pk in list(live.values_list("pk", flat=True)) if codes else []:
+        version = live.defer(None).get(pk=pk)
+        if not codes.isdisjoint(map(code_of, rows_of(version))):
+            yield version
+
+
+@transaction.atomic
+def retire_versions_holding(codes: set[str]) -> None:
+    """Each keeps its number, checksum and figures, so that a citation still leads somewhere."""
+    for version in versions_holding(codes):
+        draft = Draft.of(version).without(codes)
+        if draft.rows:
+            draft = replace(draft, provenance=draft.provenance | {"replaces": version.number})
+            version.successor = _version_of(version.dataset, draft, version)
+            version.successor.save()
+        version.content, version.origins, version.retired_at = "", {}, timezone.now()
+        version.descriptions, version.parents = {}, {}
+        version.save()
+
+
+def _version_of(dataset: Dataset, draft: Draft, described: Dataset | Version) -> Version:
+    Dataset.objects.select_for_update().get(pk=dataset.pk)
+    content = as_json_lines(draft.rows)
+    used = {label for row in draft.rows for label in row.get("labels", ())}
+    parents = {name: draft.parents[name] for name in sorted(used & draft.parents.keys())}
+    named = sorted((used | set(parents.values())) & draft.descriptions.keys())
+    summarise = summarise_arguments if dataset.has_arguments else summarise_short_answers
+    return Version(
+        dataset=dataset,
+        number=(dataset.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
+        title=described.title,
+        licence=described.licence,
+        credit=described.credit,
+        content=content,
+        checksum=hashlib.sha256(content.encode()).hexdigest(),
+        descriptions={name: draft.descriptions[name] for name in named},
+        parents=parents,
+        provenance=draft.provenance,
+        origins=draft.origins,
+        summary=summarise(draft),
+    )

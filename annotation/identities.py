@@ -1,0 +1,98 @@
+"""Recognising one person across a course's assessments, each of which has its own students."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from annotation.models import Exclusion
+from essaygrade.answers.names import could_be_one_person, words_of
+from essaygrade.courses.models import Course, Student
+
+# "17" and "Row 3" mean something in one file only.
+_LOCAL_KEY = re.compile(r"(?:[^\W\d]+\W+)?\d{1,4}")
+
+
+@dataclass(frozen=True)
+class Identity:
+    student_id: int | None
+    people: frozenset[int]
+    email: str
+    name: str
+    key: str
+
+    @classmethod
+    def of(cls, student: Student) -> "Identity":
+        people = [person.pk for person in student.people.all()]
+        return cls._normal(student.pk, people, student.email, student.name, student.key)
+
+    @classmethod
+    def excluded_by(cls, row: Exclusion) -> "Identity":
+        people = list(row.people)
+        # They may have been matched to the roster since.
+        if row.student and len(matched := row.student.people.all()) == 1:
+            people.append(matched[0].pk)
+        return cls._normal(row.student_id, people, row.email, row.name, row.key)
+
+    @classmethod
+    def _normal(
+        cls, student_id: int | None, people: Iterable[int], email: str, name: str, key: str
+    ) -> "Identity":
+        key = "" if _LOCAL_KEY.fullmatch(key) else key.casefold()
+        email = email.casefold() or (key if "@" in key else "")
+        name = "" if _LOCAL_KEY.fullmatch(name) else name
+        if not name and " " in key:
+            name = key
+        return cls(student_id, frozenset(people), email, " ".join(sorted(words_of(name))), key)
+
+    def is_author_of(self, other: "Identity") -> bool:
+        """The strongest sign that both have decides, so that namesakes stay apart."""
+        if self.student_id == other.student_id:
+            return True
+        if self.people and other.people:
+            return not self.people.isdisjoint(other.people)
+        if self.email and self.email == other.email:
+            return True
+        if self.key and self.key == other.key:
+            return not (self.name and other.name) or could_be_one_person(self.name, other.name)
+        are_told_apart = (self.email and other.email) or _are_numbers(self.key, other.key)
+        return bool(self.name) and self.name == other.name and not are_told_apart
+
+
+def students_of(course: Course) -> QuerySet[Student]:
+    return course.students.prefetch_related("people").order_by("name", "key", "pk")
+
+
+def work_of(course: Course, identities: Iterable[Identity]) -> list[Student]:
+    """The course's students who are one of these people, or a group that has one of them."""
+    wanted = list(identities)
+    everyone = {student: Identity.of(student) for student in students_of(course)} if wanted else {}
+    found = {s for s, other in everyone.items() if any(one.is_author_of(other) for one in wanted)}
+    # One upload can tie a name to an email, and another know only that email.
+    wanted = [everyone[one] for one in found if len(everyone[one].people) < 2]
+    return [
+        student
+        for student, other in everyone.items()
+        if student in found or any(one.is_author_of(other) for one in wanted)
+    ]
+
+
+def excluded_students(course: Course) -> list[Student]:
+    rows = course.exclusions.prefetch_related("student__people")
+    return work_of(course, map(Identity.excluded_by, rows))
+
+
+def one_of_each(students: Iterable[Student]) -> list[Student]:
+    """For a list to choose from. Someone who is listed twice is found through either entry."""
+    listed: dict[object, Student] = {}
+    for student in students:
+        one = Identity.of(student)
+        listed.setdefault(one.people or one.email or (one.key or student.pk, one.name), student)
+    return list(listed.values())
+
+
+def _are_numbers(key: str, other: str) -> bool:
+    """Two student numbers of one make, as opposed to a number and another system's id."""
+    shapes = {re.sub(r"\d", "0", one) for one in (key, other)}
+    return len(shapes) == 1 and "0" in shapes.pop()

@@ -1,0 +1,184 @@
+"""Calls to a Label Studio server. The SDK is imported on first use, since that takes seconds."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urljoin
+
+import httpx
+from django.utils.translation import gettext as _
+
+from annotation.label_studio.tasks import CONTROL, MODEL_VERSION, Json, LabelPath, Task
+from essaygrade import outbound
+from essaygrade.courses.api import Refused
+
+_PAGE = 100
+_LISTINGS_TRIED = 3
+
+
+class LabelStudioError(Refused):
+    pass
+
+
+class _Transport(httpx.BaseTransport):
+    """Puts the SDK's requests under the site's rules for outbound requests."""
+
+    def __init__(self, home: str, private_network: bool) -> None:
+        self._home = home
+        self._client = outbound.Client(private_network=private_network, patient=False)
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
+        reply = self._client.request(
+            request.method,
+            str(request.url),
+            outbound.Credential(self._home, token, scheme=scheme),
+            data=request.read(),
+            headers={"Content-Type": "application/json", "Accept": "application/json"},
+        )
+        return httpx.Response(reply.status, content=reply.content)
+
+
+class Client:
+    """Use it inside `connected`, which puts failures into words."""
+
+    def __init__(self, url: str, token: str, private_network: bool) -> None:
+        from label_studio_sdk import LabelStudio
+
+        self.url = url
+        self._http = httpx.Client(transport=_Transport(url, private_network), trust_env=False)
+        # The SDK tells a legacy token from a personal one, and exchanges the latter as it expires.
+        self._sdk = LabelStudio(
+            base_url=f"{url}/", api_key=token, httpx_client=self._http, max_retries=0
+        )
+
+    def account(self) -> str:
+        return str(self._json("GET", "api/current-user/whoami")["email"])
+
+    def emails(self) -> dict[int, str]:
+        return {user.id: user.email for user in self._sdk.users.list() if user.email}
+
+    def invitation(self) -> str:
+        return urljoin(self.url, str(self._json("GET", "api/invite")["invite_url"]))
+
+    def project(self, project_id: int) -> Json | None:
+        found: Json | None = self._json("GET", f"api/projects/{project_id}/", may_be_gone=True)
+        return found
+
+    def projects(self) -> list[Json]:
+        return list(self._listed("api/projects/"))
+
+    def create_project(self, settings: Json) -> int:
+        return int(self._sdk.projects.create(**settings).id)
+
+    def update_project(self, project_id: int, settings: Json) -> None:
+        self._sdk.projects.update(project_id, **settings)
+
+    def delete_project(self, project_id: int) -> None:
+        self.delete_snapshots(project_id)
+        self._sdk.projects.delete(project_id)
+
+    def delete_snapshots(self, project_id: int) -> None:
+        for snapshot in self._sdk.projects.exports.list(project_id):
+            self._sdk.projects.exports.delete(project_id, snapshot.id)
+
+    def fingerprint(self, project_id: int) -> str:
+        """It changes when a task or an annotation is added, edited or deleted."""
+        newest = json.dumps({"ordering": ["-tasks:updated_at"]})
+        page = self._tasks_page(project_id, page_size=1, query=newest, include="id,updated_at")
+        return json.dumps(page, sort_keys=True)
+
+    def tasks(self, project_id: int, on_page: Callable[[float], None]) -> list[Task]:
+        """All of them or an error, since a task that is left out would pass for deleted.
+
+        Read as JSON, because the SDK's types drop the predictions' ids.
+        """
+        for _attempt in range(_LISTINGS_TRIED):
+            found: dict[int, Task] = {}
+            totals: list[int] = []
+            while not totals or len(totals) * _PAGE < totals[-1]:
+                page = self._tasks_page(
+                    project_id, page=len(totals) + 1, page_size=_PAGE, fields="all"
+                )
+                totals.append(page["total"] if page else -1)
+                found |= {one["id"]: Task.read(one) for one in page["tasks"]} if page else {}
+                on_page(len(found) / max(totals[0], len(found), 1))
+            if set(totals) == {len(found)}:
+                return list(found.values())
+        raise LabelStudioError(_("Label Studio's list of tasks kept changing while it was read."))
+
+    def add_tasks(self, project_id: int, tasks: list[Json]) -> None:
+        self._sdk.projects.import_tasks(project_id, request=tasks)
+
+    def delete_task(self, task_id: int) -> None:
+        self._json("DELETE", f"api/tasks/{task_id}/", may_be_gone=True)
+
+    def prefill(self, task: Task, regions: list[Json]) -> None:
+        if task.prediction_id:
+            self._sdk.predictions.update(task.prediction_id, result=regions)
+        else:
+            self._sdk.predictions.create(task=task.id, result=regions, model_version=MODEL_VERSION)
+
+    def invented_labels(self, project_id: int) -> dict[int, LabelPath]:
+        """By the id of their link to the project, oldest first. The SDK has no call for these."""
+        links = self._listed("api/label_links/", project=project_id, expand="label")
+        values = {one["id"]: one["label"]["value"] for one in links if one["from_name"] == CONTROL}
+        return {
+            link: tuple(map(str, value)) if isinstance(value, list) else (str(value),)
+            for link, value in sorted(values.items())
+        }
+
+    def unlink_label(self, link_id: int) -> None:
+        self._json("DELETE", f"api/label_links/{link_id}/", may_be_gone=True)
+
+    def _tasks_page(self, project_id: int, **query: Any) -> Json | None:
+        # Resolving would rewrite an essay that begins like a storage address.
+        query |= {"project": project_id, "resolve_uri": "false"}
+        page: Json | None = self._json("GET", "api/tasks/", query, may_be_gone=True)
+        return page
+
+    def _listed(self, path: str, **query: Any) -> Iterator[Json]:
+        page: Json = {"next": True}
+        number = 0
+        while page["next"]:
+            number += 1
+            page = self._json("GET", path, query | {"page": number})
+            yield from page["results"]
+
+    def _json(
+        self, method: str, path: str, query: Json | None = None, *, may_be_gone: bool = False
+    ) -> Any:
+        headers = self._sdk.get_auth_headers()
+        reply = self._http.request(method, f"{self.url}/{path}", params=query, headers=headers)
+        if reply.status_code == 204 or (may_be_gone and reply.status_code == 404):
+            return None
+        if not reply.is_success:
+            raise _refusal(self.url, reply.status_code)
+        return reply.json()
+
+
+@contextmanager
+def connected(url: str, token: str, private_network: bool) -> Iterator[Client]:
+    from label_studio_sdk.core.api_error import ApiError
+
+    try:
+        yield Client(url, token, private_network)
+    except ApiError as error:
+        # Not its body, which can quote an essay.
+        raise _refusal(url, error.status_code) from None
+    except json.JSONDecodeError:
+        raise _refusal(url, 404) from None
+
+
+def _refusal(url: str, status: int | None) -> LabelStudioError:
+    if status in (401, 403):
+        message = _(
+            "Label Studio at %(url)s refused the token. It may have expired or been revoked, or "
+            "be a legacy token where those are switched off."
+        )
+    elif status == 404:
+        message = _("%(url)s did not answer as Label Studio does. Check the address.")
+    else:
+        message = _("Label Studio at %(url)s refused a request, with status %(status)s.")
+    return LabelStudioError(message % {"url": url, "status": status})

@@ -1,0 +1,53 @@
+"""Asking for a project to be synced with Label Studio, and seeing how that stands."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotation.models import Project
+from essaygrade.courses.api import Refused
+from essaygrade.jobs.api import enqueue, latest_jobs
+from essaygrade.jobs.models import Job
+
+SYNC_JOB = "sync"
+
+
+def lock_project(project: Project) -> None:
+    """Hold it until the transaction ends, and read it anew."""
+    try:
+        project.refresh_from_db(from_queryset=Project.objects.select_for_update())
+    except Project.DoesNotExist:
+        raise Refused(_("Research use of these essays has ended.")) from None
+
+
+@transaction.atomic
+def request_sync(project: Project, *, send: bool = False, erase: bool = False) -> Job | None:
+    """None for a project that Label Studio has never been asked to hold."""
+    owed = {name: True for name, is_owed in (("must_send", send), ("must_erase", erase)) if is_owed}
+    rows = Project.objects.filter(pk=project.pk)
+    if not send:
+        rows = rows.filter(Q(remote_id__isnull=False) | Q(must_send=True))
+    if not rows.update(requests=F("requests") + 1, fingerprint="", **owed):
+        return None
+    return enqueue(None, SYNC_JOB, project.pk)
+
+
+def sync_job(project: Project) -> Job | None:
+    return latest_jobs(SYNC_JOB, [project.pk]).get(project.pk)
+
+
+def poll() -> None:
+    """What is owed is tried again even in a paused project, so that no erasure is forgotten."""
+    watched = Q(remote_id__isnull=False, is_paused=False, is_ended=False)
+    wanted = Project.objects.filter(watched | Q(must_erase=True) | Q(must_send=True))
+    project_ids = list(wanted.values_list("pk", flat=True))
+    jobs = latest_jobs(SYNC_JOB, project_ids)
+    due = timezone.now() - timedelta(seconds=settings.SYNC_SECONDS)
+    for pk in project_ids:
+        job = jobs.get(pk)
+        if job is None or (job.finished_at and job.finished_at < due):
+            enqueue(None, SYNC_JOB, pk)

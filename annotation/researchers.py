@@ -1,0 +1,51 @@
+"""Who may see which dataset, and researchers' tokens for the API."""
+
+import hashlib
+import secrets
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.models import ApiToken, Dataset
+from essaygrade.courses.models import Role, User
+
+
+def visible_datasets(user: User) -> QuerySet[Dataset]:
+    """A researcher sees all that was shared or imported, and an instructor what they shared."""
+    if user.is_researcher:
+        return Dataset.objects.all()
+    return Dataset.objects.filter(
+        course__in=user.memberships.filter(role=Role.INSTRUCTOR).values("course")
+    )
+
+
+def may_set_terms(user: User, dataset: Dataset) -> bool:
+    """The licence of a course's text is its instructor's to give."""
+    if dataset.course_id is None:
+        return user.is_researcher
+    return user.memberships.filter(course=dataset.course_id, role=Role.INSTRUCTOR).exists()
+
+
+@transaction.atomic
+def set_researcher(user: User, is_researcher: bool) -> None:
+    User.objects.filter(pk=user.pk).update(is_researcher=is_researcher)
+    if not is_researcher:
+        user.api_tokens.all().delete()
+
+
+def create_token(user: User, name: str) -> str:
+    """The token itself, which cannot be shown again."""
+    token = f"eg_{secrets.token_urlsafe(32)}"
+    user.api_tokens.create(name=name, digest=_digest(token))
+    return token
+
+
+def token_holder(token: str) -> User | None:
+    found = ApiToken.objects.filter(digest=_digest(token), user__is_active=True)
+    found.update(used_at=timezone.now())
+    return next((one.user for one in found.select_related("user")), None)
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

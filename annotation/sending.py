@@ -1,0 +1,137 @@
+"""Making the masked copies that are annotated, and asking for them to be sent."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation.codebook import Codebook, tidy
+from annotation.connection import require_server
+from annotation.gold.drafts import Source
+from annotation.gold.versions import cohorts_in
+from annotation.masking import plain_lines
+from annotation.models import Dataset, Essay, Project, Share, Version
+from annotation.projects import lock_project, request_sync
+from annotation.rosters import Roster
+from annotation.sharing import lock_course, pseudonyms, shared_answers
+from essaygrade.courses.api import Refused
+from essaygrade.jobs.models import Job
+from ml import split_sentences
+from ml.text.languages import detect_language
+
+MAX_ANNOTATORS = 10
+
+
+@dataclass(frozen=True)
+class Options:
+    annotators_per_essay: int = 2
+    is_assisted: bool = False
+    guidelines: str = ""
+    is_paused: bool = False
+
+    @classmethod
+    def of(cls, project: Project) -> "Options":
+        return cls(**{name: getattr(project, name) for name in asdict(cls())})
+
+
+@transaction.atomic
+def send_for_annotation(dataset: Dataset, options: Options | None = None) -> Job:
+    """Create the project if need be, and send what Label Studio lacks."""
+    require_server()
+    lock_course(dataset.course_id)
+    share = dataset.shares.first() if dataset.has_arguments else None
+    project = Project.objects.filter(dataset=dataset, is_ended=False).first()
+    if project is None and share:
+        project = Project.objects.create(
+            dataset=dataset,
+            cohort=f"essays-{dataset.pk}",
+            source=Source.COURSE,
+            masked_for=Roster.of(share.question.assessment.course).digest,
+        )
+    if project is None:
+        raise Refused(_("Only essays that an instructor has shared for research can be sent."))
+    if options:
+        change_options(project, options)
+    if share:
+        _copy_new_answers(project, share)
+    if not project.essays.exists():
+        raise Refused(_("There is no essay to send: all are blank or excluded."))
+    job = request_sync(project, send=True)
+    assert job
+    return job
+
+
+@transaction.atomic
+def send_cohort(version: Version, name: str, options: Options, *, with_labels: bool) -> Project:
+    """Annotate a frozen cohort anew, in its own sentences. No sentence brings its labels along."""
+    if version.dataset.course_id:
+        raise Refused(_("A course's essays are annotated in their own project."))
+    cohort = next((one for one in cohorts_in(version) if one.name == name), None)
+    if cohort is None:
+        raise Refused(_("That version has no cohort “%(name)s”.") % {"name": name})
+    dataset = Dataset.objects.create(
+        kind=version.dataset.kind,
+        title=f"{version.title}: {name}"[-200:],
+        licence=version.licence,
+        credit=version.credit,
+    )
+    project = Project.objects.create(
+        dataset=dataset, cohort=name, prompt=cohort.prompt, source=Source.COHORT
+    )
+    Essay.objects.bulk_create(
+        _joined(project, code, sentences)
+        for code, sentences in zip(cohort.essay_ids, cohort.essays, strict=True)
+    )
+    codebook = Codebook(project)
+    for label in cohort.label_names if with_labels else []:
+        if not codebook.knows(tidy(label)):
+            codebook.add(tidy(label), tidy(cohort.descriptions.get(label, "")))
+    send_for_annotation(dataset, options)
+    return project
+
+
+@transaction.atomic
+def change_options(project: Project, options: Options) -> None:
+    if not 1 <= options.annotators_per_essay <= MAX_ANNOTATORS:
+        raise Refused(_("An essay can have from 1 to 10 annotators."))
+    Project.objects.filter(pk=project.pk).update(**asdict(options))
+    lock_project(project)
+    request_sync(project)
+
+
+def _copy_new_answers(project: Project, share: Share) -> None:
+    question = share.question
+    answers = pseudonyms(shared_answers(share))
+    language = detect_language(answer.text for answer in answers.values())
+    masker = Roster.of(question.assessment.course).masker(language)
+    first_codes = dict(project.essays.values_list("code", "first_code"))
+    authors = question.answers.values_list("student", "pseudonym__code")
+    earlier = {student: first_codes[code] for student, code in authors if code in first_codes}
+    essays = []
+    for code, answer in answers.items():
+        if code not in first_codes:
+            sentences = split_sentences(answer.text, language)
+            text, spans = masker.mask_essay(answer.text, sentences)
+            essays.append(
+                Essay(
+                    project=project,
+                    code=code,
+                    first_code=earlier.get(answer.student_id, code),
+                    text=text,
+                    spans=spans,
+                    answer_spans=sentences,
+                )
+            )
+    Essay.objects.bulk_create(essays)
+    Project.objects.filter(pk=project.pk).update(prompt=masker.mask(str(question)))
+
+
+def _joined(project: Project, code: str, sentences: Iterable[str]) -> Essay:
+    text = ""
+    spans: list[Sequence[int]] = []
+    for sentence in map(plain_lines, sentences):
+        text += " " if spans else ""
+        spans.append((len(text), len(text) + len(sentence)))
+        text += sentence
+    return Essay(project=project, code=code, first_code=code, text=text, spans=spans)

@@ -1,0 +1,44 @@
+"""Routes below /research/."""
+
+from django.urls import include, path
+
+from annotation.views import accounts, adjudication, benchmarks, codebook, datasets, projects
+
+_dataset = [
+    path("", datasets.home, name="dataset"),
+    path("terms", datasets.change_terms, name="terms"),
+    path("delete", datasets.delete, name="delete-dataset"),
+    path("annotation", projects.overview, name="annotation"),
+    path("send", projects.send, name="send-essays"),
+    path("sync", projects.sync, name="sync"),
+    path("sync/status", projects.sync_status, name="sync-status"),
+    path("options", projects.options, name="annotation-options"),
+    path("annotations/<int:annotation_id>/restore", projects.restore, name="count-again"),
+    path("labels/", codebook.codebook, name="codebook"),
+    path("labels/<int:label_id>", codebook.label, name="label"),
+    path("labels/<int:label_id>/merge", codebook.merge, name="merge-label"),
+    path("labels/<int:label_id>/drop", codebook.drop, name="drop-label"),
+    path("spellings/<int:spelling_id>/restore", codebook.restore, name="restore-label"),
+    path("adjudication", adjudication.adjudication, name="adjudication"),
+    path("essays/<int:essay_id>/<int:position>", adjudication.decide, name="decide-gold"),
+    path("versions/", datasets.versions, name="versions"),
+    path("versions/freeze", datasets.freeze_version, name="freeze"),
+    path("versions/<int:number>/", datasets.version, name="version"),
+    path("versions/<int:number>/export.<str:extension>", datasets.download, name="download"),
+    path("versions/<int:number>/annotate", projects.annotate_cohort, name="annotate-cohort"),
+    path("versions/<int:number>/benchmark", benchmarks.start, name="start-run"),
+]
+
+urlpatterns = [
+    path("", datasets.datasets, name="research"),
+    path("import", datasets.import_files, name="import-dataset"),
+    path("datasets/<int:dataset_id>/", include(_dataset)),
+    path("runs/compare", benchmarks.compare, name="compare-runs"),
+    path("runs/<int:run_id>/", benchmarks.run, name="run"),
+    path("runs/<int:run_id>/plot.png", benchmarks.plot, name="run-plot"),
+    path("tokens/", accounts.tokens, name="tokens"),
+    path("tokens/<int:token_id>/revoke", accounts.revoke, name="revoke-token"),
+    path("settings/", accounts.research_settings, name="research-settings"),
+    path("settings/invitation", accounts.invitation, name="invitation"),
+    path("settings/researcher", accounts.researcher, name="set-researcher"),
+]

@@ -1,0 +1,1 @@
+"""The pages for instructors who share, and for researchers."""

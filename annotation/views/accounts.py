@@ -1,0 +1,80 @@
+"""The administrator's research settings, and a researcher's own tokens."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotation import forms
+from annotation.connection import connect, label_studio
+from annotation.models import Server
+from annotation.researchers import create_token, set_researcher
+from annotation.views.access import for_researchers
+from essaygrade.courses.access import for_administrators, signed_in_user
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import User
+from essaygrade.grading.forms import posted
+
+
+@for_administrators
+def research_settings(request: HttpRequest) -> HttpResponse:
+    server = Server.objects.first()
+    initial = {"url": server.url, "private_network": server.private_network} if server else {}
+    form = forms.ServerForm(request.POST or None, initial=initial)
+    if form.is_valid():
+        try:
+            connect(**form.cleaned_data)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+        else:
+            messages.success(request, _("Connected."))
+            return redirect("research-settings")
+    researchers = User.objects.filter(is_researcher=True).order_by("username")
+    context = {"server": server, "form": form, "researchers": researchers}
+    return render(request, "annotation/settings.html", context)
+
+
+@for_administrators
+@require_POST
+def invitation(request: HttpRequest) -> HttpResponse:
+    """For administrators only: whoever signs up there can read every project."""
+    try:
+        with label_studio() as client:
+            messages.info(
+                request, _("Annotators sign up at %(link)s") % {"link": client.invitation()}
+            )
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("research-settings")
+
+
+@for_administrators
+@require_POST
+def researcher(request: HttpRequest) -> HttpResponse:
+    form = forms.ResearcherForm(request.POST)
+    local = User.objects.filter(is_local=True)
+    user = form.is_valid() and local.filter(username=form.cleaned_data["username"]).first()
+    if user:
+        set_researcher(user, not form.cleaned_data["revoke"])
+    else:
+        messages.error(request, _("There is no local account with that username."))
+    return redirect("research-settings")
+
+
+@for_researchers
+def tokens(request: HttpRequest) -> HttpResponse:
+    user, created = signed_in_user(request), ""
+    if request.method == "POST":
+        # In the reply itself: a message would be stored in the session.
+        created = create_token(user, posted(request, forms.TokenForm)["name"])
+    context = {"tokens": user.api_tokens.all(), "created": created, "form": forms.TokenForm()}
+    return render(request, "annotation/tokens.html", context)
+
+
+@for_researchers
+@require_POST
+def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
+    get_object_or_404(signed_in_user(request).api_tokens, pk=token_id).delete()
+    messages.success(request, _("The token no longer works."))
+    return redirect("tokens")

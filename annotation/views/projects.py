@@ -1,0 +1,103 @@
+"""Sending, syncing, and how the annotation stands."""
+
+from dataclasses import asdict, replace
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotation import forms
+from annotation.adjudication import standings
+from annotation.codebook import Codebook
+from annotation.collecting import count_again
+from annotation.models import Annotation, Dataset, Project, Server
+from annotation.progress import count_unsent, progress_of, reports_on
+from annotation.projects import request_sync, sync_job
+from annotation.sending import Options, change_options, send_cohort, send_for_annotation
+from annotation.sharing import shared_answers
+from annotation.views.access import for_researchers, for_researchers_and_instructors, project_of
+from essaygrade.grading.forms import posted
+
+_REPORTS_PER_PAGE = 50
+
+
+@for_researchers_and_instructors
+def overview(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    project = Project.objects.filter(dataset=dataset, is_ended=False).first()
+    if not (dataset.has_arguments and (project or dataset.shares.exists())):
+        raise Http404
+    if project is None:
+        context: dict[str, object] = {
+            "dataset": dataset,
+            "server": Server.objects.first(),
+            "essays": sum(len(shared_answers(one)) for one in dataset.shares.all()),
+            "form": forms.OptionsForm(),
+        }
+        return render(request, "annotation/send.html", context)
+    current = standings(Codebook(project))
+    reports = Paginator(list(reports_on(project, current)), _REPORTS_PER_PAGE)
+    context = {
+        "dataset": dataset,
+        "project": project,
+        "job": sync_job(project),
+        "progress": progress_of(current),
+        "unsent": count_unsent(project, current),
+        "page": reports.get_page(request.GET.get("page")),
+        "form": forms.OptionsForm(initial=asdict(Options.of(project))),
+    }
+    return render(request, "annotation/overview.html", context)
+
+
+@for_researchers_and_instructors
+def sync_status(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    job = sync_job(project_of(dataset))
+    if not (job and job.is_active):
+        return HttpResponseClientRefresh()
+    return render(request, "annotation/_job.html", {"job": job, "status_url": request.path})
+
+
+@for_researchers_and_instructors
+@require_POST
+def send(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    has_options = "annotators_per_essay" in request.POST
+    send_for_annotation(
+        dataset, Options(**posted(request, forms.OptionsForm)) if has_options else None
+    )
+    return redirect("annotation", dataset.pk)
+
+
+@for_researchers
+@require_POST
+def annotate_cohort(request: HttpRequest, dataset: Dataset, number: int) -> HttpResponse:
+    version = get_object_or_404(dataset.versions, number=number)
+    form = posted(request, forms.CohortForm)
+    name, with_labels = form.pop("cohort"), form.pop("with_labels")
+    project = send_cohort(version, name, Options(**form), with_labels=with_labels)
+    return redirect("annotation", project.dataset_id)
+
+
+@for_researchers_and_instructors
+@require_POST
+def sync(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    request_sync(project_of(dataset))
+    return redirect("annotation", dataset.pk)
+
+
+@for_researchers_and_instructors
+@require_POST
+def options(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    chosen = Options(**posted(request, forms.OptionsForm))
+    change_options(project_of(dataset), replace(chosen, is_paused="is_paused" in request.POST))
+    messages.success(request, _("Saved."))
+    return redirect("annotation", dataset.pk)
+
+
+@for_researchers_and_instructors
+@require_POST
+def restore(request: HttpRequest, dataset: Dataset, annotation_id: int) -> HttpResponse:
+    count_again(get_object_or_404(Annotation, pk=annotation_id, essay__project=project_of(dataset)))
+    return redirect("annotation", dataset.pk)

@@ -1,0 +1,99 @@
+"""Keeping students out of research, and erasing what had been copied of their work.
+
+Their answers and marks in the course stay: grades depend on those.
+"""
+
+from collections.abc import Collection, Iterable
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.gold.versions import retire_versions_holding
+from annotation.identities import Identity, excluded_students
+from annotation.models import Dataset, Essay, Exclusion, Project, Pseudonym, SentenceVectors, Share
+from annotation.projects import lock_project, request_sync
+from annotation.sharing import lock_course
+from essaygrade.courses.models import Course, Student, User
+
+_CODES_AT_ONCE = 500
+
+
+@transaction.atomic
+def exclude_students(actor: User, course: Course, students: Iterable[Student]) -> None:
+    """It holds for the whole course, later uploads included, and withdraws what was shared."""
+    lock_course(course.pk)
+    for student in students:
+        people = Identity.of(student).people
+        course.exclusions.get_or_create(
+            student=student,
+            defaults={
+                "key": student.key,
+                "name": student.name,
+                "email": student.email,
+                # Excluding a group's work does not speak for each member's own.
+                "people": sorted(people) if len(people) == 1 else [],
+                "excluded_by": actor,
+            },
+        )
+    erase_excluded(course)
+
+
+def include_again(exclusion: Exclusion) -> None:
+    """Their work is shared afresh, under new pseudonyms, at the next sending or freezing."""
+    exclusion.delete()
+
+
+def copies_of(students: Collection[Student]) -> QuerySet[Pseudonym]:
+    return Pseudonym.objects.filter(answer__student__in=students)
+
+
+@transaction.atomic
+def erase_excluded(course: Course) -> None:
+    lock_course(course.pk)
+    _erase(copies_of(excluded_students(course)))
+
+
+@transaction.atomic
+def end_research(share: Share) -> None:
+    """Withdraw every answer to the question, and delete its project here and in Label Studio."""
+    dataset = share.dataset
+    lock_course(dataset.course_id)
+    _erase(Pseudonym.objects.filter(answer__question=share.question_id))
+    share.delete()
+    end_project(dataset)
+
+
+def end_project(dataset: Dataset) -> None:
+    """Delete it here at once. Its row waits until Label Studio has deleted it too."""
+    if project := Project.objects.filter(dataset=dataset).first():
+        project.essays.all().delete()
+        project.spellings.all().delete()
+        project.labels.all().delete()
+        Project.objects.filter(pk=project.pk).update(is_ended=True, prompt="", findings=[])
+        if request_sync(project, erase=True):
+            return
+        project.delete()
+    forget_if_empty(dataset)
+
+
+def forget_if_empty(dataset: Dataset) -> None:
+    if not (dataset.shares.exists() or dataset.versions.exists()):
+        dataset.delete()
+
+
+def _erase(pseudonyms: QuerySet[Pseudonym]) -> None:
+    """By code and everywhere, since a researcher may have imported an export again."""
+    codes = list(pseudonyms.values_list("code", flat=True))
+    if not codes:
+        return
+    pseudonyms.update(answer=None)
+    batches = [
+        codes[start : start + _CODES_AT_ONCE] for start in range(0, len(codes), _CODES_AT_ONCE)
+    ]
+    for project in {p for some in batches for p in Project.objects.filter(essays__code__in=some)}:
+        lock_project(project)
+        for some in batches:
+            Essay.objects.filter(project=project, code__in=some).delete()
+        SentenceVectors.objects.filter(project=project).delete()
+        request_sync(project, erase=True)
+    retire_versions_holding(set(codes))

@@ -1,0 +1,17 @@
+// Finding a name in a long list, and counting the disagreements that are left.
+"use strict";
+
+document.addEventListener("input", ({ target }) => {
+  if (!target.dataset.filters) return;
+  const wanted = target.value.trim().toLowerCase();
+  for (const row of document.getElementById(target.dataset.filters).children) {
+    row.hidden = !row.textContent.toLowerCase().includes(wanted) && !row.querySelector(":checked");
+  }
+});
+
+const openCount = document.getElementById("open-count");
+if (openCount) {
+  const openHere = () => document.querySelectorAll("[data-open]").length;
+  const elsewhere = Number(openCount.textContent) - openHere();
+  document.addEventListener("htmx:afterSettle", () => (openCount.textContent = elsewhere + openHere()));
+}

@@ -1,0 +1,70 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from annotation.masking import Masker
+from ml import split_sentences
+
+NAMES = ["Väinö Äijälä", "O'Brien, Siobhán", "Will Young", "Ludwig van der Berg", "王小明"]
+NAMES += ["Matti Virtanen", "Anna-Maija Lahti", "Student 3", "He Zhang", "Team Rocket"]
+IDENTIFIERS = ["ab12345", "17", "Row 3", "jdoe@example.edu", "Participant 90210"]
+ENGLISH, FINNISH = (Masker(NAMES, IDENTIFIERS, language) for language in ("en", "fi"))
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("By Väinö Äijälä.", "By [name]."),
+        ("By VAINO AIJALA, and va\u0308ino\u0308", "By [name], and [name]"),
+        ("Äijälä, Väinö wrote", "[name] wrote"),
+        ("Siobhan O’Brien's view", "[name]'s view"),
+        ("will young said that Young was right", "[name] said that [name] was right"),
+        ("Ludwig van der Berg and a van", "[name] and a van"),
+        ("The end.\n- young", "The end.\n- [name]"),
+        ("VainoAijala_essay.docx", "[name]_essay.docx"),
+        ("我是王小明。", "我是[name]。"),
+        ("He Zhang is here. He left.", "[name] is here. He left."),
+        ("I met Väinö. Matti came too.", "I met [name]. [name] came too."),
+        ("Mail a.b+c@other.org, or jdoe.", "Mail [email], or [name]."),
+        ("AB12345, 90210 and 014567890.", "[number], [number] and [number]."),
+        ("Student number: 4711", "Student number: [number]"),
+    ],
+)
+def test_what_identifies_someone_is_masked(text, masked):
+    assert ENGLISH.mask(text) == masked
+    assert ENGLISH.mask(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The young will suffer. Student loans and Team sports cost 17 euros in Row 3.",
+        "In 2019, 1000000 cars drove 3.1415926 km or 1,234,567 m.",
+        "Younger people are willing.",
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert ENGLISH.mask(text) == text
+
+
+def test_finnish_names_are_masked_in_their_case_forms():
+    text = "Matin mielestä Virtaselle ja Anna-Maijalle kävi kuin Lahdelle ja Väinöllekin."
+    assert FINNISH.mask(text) == "[name] mielestä [name] ja [name] kävi kuin [name] ja [name]."
+    assert FINNISH.mask("Suo ei anna periksi.") == "Suo ei anna periksi."
+
+
+PIECES = ["Väinö", "Äijälä", "Matti.", "😀", "\r\n", "\r", " ", "\n\n", "Go on. ", "a@b.fi", "<b>"]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES)).map(" ".join))
+def test_sentences_keep_their_places(text):
+    before = split_sentences(text, "en")
+    masked, after = ENGLISH.mask_essay(text, before)
+    assert not any(secret in masked for secret in ("Väinö", "Äijälä", "Matti", "@", "\r"))
+    sentences = [masked[start:end] for start, end in after]
+    assert len(sentences) == len(before)
+    assert all(sentences)
+    assert "".join("".join(sentences).split()) == "".join(masked.split())
+    for sentence, (start, end) in zip(sentences, before, strict=True):
+        assert sentence.count("😀") == text[start:end].count("😀")
