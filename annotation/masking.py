@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
@@ -92,7 +93,7 @@ class Masker:
         found += [(*one.span(), EMAIL) for one in _ADDRESS.finditer(text)]
         found += [(*one.span(), NUMBER) for one in _LONG_NUMBER.finditer(text)]
         found += [(*one.span(1), NUMBER) for one in _INTRODUCED_NUMBER.finditer(text)]
-        for one in _CODE.finditer(text):
+        for one in (one for one in _CODE.finditer(text) if not one[0].isalpha()):
             if self._codes.intersection([one[0].casefold(), *re.split("[-/.]", one[0].casefold())]):
                 found.append((*one.span(), NUMBER))
         found += [(*span, NAME) for span in self._names(text)]
@@ -115,13 +116,12 @@ class Masker:
             if base in self._words and self._is_name_alone(found):
                 yield found.span()
         for (one, first), (other, second) in pairwise(words):
-            gap = text[one.end() : other.start()]
-            # In lower case, a single letter is likelier the word "a" than an initial.
-            is_article = any(len(word[0]) == 1 and word[0].islower() for word in (one, other))
             is_turned = (second, first) in self._pairs and not (one[0] + other[0]).islower()
-            is_pair = is_turned or (first, second) in self._pairs
-            if is_pair and _BETWEEN_NAMES.fullmatch(gap) and not is_article:
-                yield one.start(), other.end()
+            if is_turned or (first, second) in self._pairs:
+                # In lower case, a single letter is likelier the word "a" than an initial.
+                is_article = any(len(word[0]) == 1 and word[0].islower() for word in (one, other))
+                if _BETWEEN_NAMES.fullmatch(text, one.end(), other.start()) and not is_article:
+                    yield one.start(), other.end()
 
     def _base(self, word: str) -> str:
         folded = _fold(word)
@@ -167,6 +167,7 @@ def _replaced(text: str, start: int, end: int, found: Sequence[tuple[int, int, s
     return "".join(pieces) + text[start:end]
 
 
+@lru_cache(maxsize=50_000)
 def _fold(word: str) -> str:
     letters = unicodedata.normalize("NFKD", word.casefold())
     return "".join(filter(str.isalpha, letters))
