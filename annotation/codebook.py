@@ -1,6 +1,5 @@
 """A project's labels. Annotations keep the names that were ticked, and are read through here."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -8,17 +7,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.label_studio.tasks import NONE, LabelPath
-from annotation.models import Label, Project, Spelling
+from annotation.models import GoldDecision, Label, Project, Spelling
 from annotation.projects import lock_project, request_sync
+from annotation.tidying import tidy
 from essaygrade.courses.api import Refused
 
 MAX_NAME_LENGTH = 200
-
-
-def tidy(text: str) -> str:
-    """On one line, and without what XML or the database cannot hold."""
-    kept = (" " if unicodedata.category(one) in ("Cc", "Cs") else one for one in text)
-    return " ".join(unicodedata.normalize("NFC", "".join(kept)).split())
 
 
 class Codebook:
@@ -122,6 +116,11 @@ def restore_spelling(spelling: Spelling) -> Label:
         label = codebook.find(spelling.text)
         if label and label.name.casefold() == spelling.text.casefold():
             return label
+        # They were decided as if this name meant something else.
+        for decision in GoldDecision.objects.filter(essay__project=spelling.project):
+            ticked = {text.casefold() for some in decision.basis.values() for text in some or ()}
+            if spelling.text.casefold() in ticked:
+                GoldDecision.objects.filter(pk=decision.pk).update(basis={})
         return codebook.add(spelling.text)
 
 

@@ -12,8 +12,6 @@ from annotation.label_studio.tasks import LabelPath, Submission, Task
 from annotation.models import Annotation, AnnotationState, Essay, Project
 from annotation.projects import lock_project, request_sync
 
-_FIELDS = ("state", "labels", "findings", "is_independent", "seconds", "remote_id", "task_id")
-
 
 @transaction.atomic
 def collect(
@@ -33,13 +31,12 @@ def collect(
     findings: list[Finding] = []
     for essay in project.essays.prefetch_related("annotations"):
         own = by_code.pop(essay.code, [])
-        edited = {task.id for task in own if task.data.get("text") != essay.text}
-        if not essay.is_outdated:
-            findings += [
-                {"kind": Kind.CHANGED_TEXT, "task": pk, "essay": essay.code} for pk in edited
-            ]
-        if own or essay.task_id:
-            _collect_essay(essay, own, edited, codebook, emails)
+        findings += [
+            {"kind": Kind.CHANGED_TEXT, "task": task.id, "essay": essay.code}
+            for task in own
+            if task.data.get("text") != essay.text and not essay.is_outdated
+        ]
+        _collect_essay(essay, own, codebook, emails)
         if own and essay.task_id != own[0].id:
             Essay.objects.filter(pk=essay.pk).update(task_id=own[0].id)
         elif essay.task_id and not own:
@@ -58,9 +55,17 @@ def count_again(annotation: Annotation) -> None:
     request_sync(annotation.essay.project)
 
 
+@transaction.atomic
+def collect_task(project: Project, task: Task, emails: Mapping[int, str]) -> None:
+    lock_project(project)
+    for essay in project.essays.filter(code=task.code):
+        _collect_essay(essay, [task], Codebook(project), emails)
+
+
 def _collect_essay(
-    essay: Essay, tasks: list[Task], edited: set[int], codebook: Codebook, emails: Mapping[int, str]
+    essay: Essay, tasks: list[Task], codebook: Codebook, emails: Mapping[int, str]
 ) -> None:
+    by_id = {task.id: task for task in tasks}
     stored = {one.annotator: one for one in essay.annotations.all()}
     # An account that has been removed there keeps the name that it had here.
     authors = {(one.task_id, one.remote_id): one.annotator for one in stored.values()}
@@ -72,26 +77,32 @@ def _collect_essay(
     for annotator, submissions in by_annotator.items():
         done = [one for one in submissions if not one.is_skip]
         latest = max(done or submissions, key=lambda one: (one.saved_at, one.id))
-        new = _read(essay, latest, codebook, is_text_ours=latest.task_id not in edited)
-        if len(done) > 1:
-            new.findings.append({"kind": Kind.REPEATED})
         old = stored.get(annotator)
         if old and old.state != AnnotationState.SKIPPED and not done:
             continue  # Skipping an essay that was sent again takes nothing back.
         stored.pop(annotator, None)
-        if old is None or any(getattr(old, name) != getattr(new, name) for name in _FIELDS):
-            new.pk, new.annotator = old.pk if old else None, annotator
-            new.save()
+        # What was read stands, even if the task's text has been changed under it since.
+        revision = f"{latest.saved_at} {len(done)}"
+        source = latest.task_id, latest.id, revision
+        if old and latest.saved_at and (old.task_id, old.remote_id, old.revision) == source:
+            continue
+        new = _read(essay, by_id[latest.task_id], latest, codebook)
+        new.pk, new.annotator, new.revision = old.pk if old else None, annotator, revision
+        if len(done) > 1:
+            new.findings.append({"kind": Kind.REPEATED})
+        new.save()
 
     for old in stored.values():
-        if old.task_id in {task.id for task in tasks}:
+        if old.task_id in by_id:
             if old.state == AnnotationState.SKIPPED:
                 old.delete()
             elif old.state == AnnotationState.SUBMITTED:
-                Annotation.objects.filter(pk=old.pk).update(state=AnnotationState.DELETED)
+                Annotation.objects.filter(pk=old.pk).update(
+                    state=AnnotationState.DELETED, revision=""
+                )
 
 
-def _read(essay: Essay, given: Submission, codebook: Codebook, *, is_text_ours: bool) -> Annotation:
+def _read(essay: Essay, task: Task, given: Submission, codebook: Codebook) -> Annotation:
     annotation = Annotation(
         essay=essay,
         state=AnnotationState.SKIPPED if given.is_skip else AnnotationState.SUBMITTED,
@@ -102,7 +113,12 @@ def _read(essay: Essay, given: Submission, codebook: Codebook, *, is_text_ours: 
         task_id=given.task_id,
     )
     if not given.is_skip:
-        matched = match_regions(given.regions, essay.text, essay.spans, is_text_ours=is_text_ours)
+        text = str(task.data.get("text"))
+        if essay.is_outdated and len(task.spans) == len(essay.spans):
+            matched = match_regions(given.regions, text, task.spans)
+        else:
+            is_ours = text == essay.text
+            matched = match_regions(given.regions, essay.text, essay.spans, is_text_ours=is_ours)
         annotation.labels = [
             None if paths is None else sorted(set(filter(None, map(codebook.learn, paths))))
             for paths in matched.paths

@@ -6,9 +6,9 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotation.api.serializers import MAX_CLUSTERS
-from annotation.codebook import tidy
 from annotation.sending import MAX_ANNOTATORS
 from annotation.sharing import DEFAULT_LICENCE
+from annotation.tidying import tidy
 from essaygrade.grading.forms import IdField, TextField, TickedIdsField
 
 

@@ -1,6 +1,7 @@
 """Recognising one person across a course's assessments, each of which has its own students."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -46,6 +47,12 @@ class Identity:
             name = key
         return cls(student_id, frozenset(people), email, " ".join(sorted(words_of(name))), key)
 
+    @property
+    def signs(self) -> list[tuple[str, object]]:
+        """Two identities that share none of these are two people."""
+        named = [(one, getattr(self, one)) for one in ("student_id", "email", "name", "key")]
+        return [*(sign for sign in named if sign[1]), *(("person", pk) for pk in self.people)]
+
     def is_author_of(self, other: "Identity") -> bool:
         """The strongest sign that both have decides, so that namesakes stay apart."""
         if self.student_id == other.student_id:
@@ -68,14 +75,23 @@ def work_of(course: Course, identities: Iterable[Identity]) -> list[Student]:
     """The course's students who are one of these people, or a group that has one of them."""
     wanted = list(identities)
     everyone = {student: Identity.of(student) for student in students_of(course)} if wanted else {}
-    found = {s for s, other in everyone.items() if any(one.is_author_of(other) for one in wanted)}
+    by_sign = defaultdict(list)
+    for student, identity in everyone.items():
+        for sign in identity.signs:
+            by_sign[sign].append(student)
+
+    def authored(people: Iterable[Identity]) -> set[Student]:
+        return {
+            student
+            for one in people
+            for student in {student for sign in one.signs for student in by_sign[sign]}
+            if one.is_author_of(everyone[student])
+        }
+
+    found = authored(wanted)
     # One upload can tie a name to an email, and another know only that email.
-    wanted = [everyone[one] for one in found if len(everyone[one].people) < 2]
-    return [
-        student
-        for student, other in everyone.items()
-        if student in found or any(one.is_author_of(other) for one in wanted)
-    ]
+    found |= authored(everyone[one] for one in found if len(everyone[one].people) < 2)
+    return [student for student in everyone if student in found]
 
 
 def excluded_students(course: Course) -> list[Student]:

@@ -1,16 +1,13 @@
 """Asking for a project to be synced with Label Studio, and seeing how that stands."""
 
-from datetime import timedelta
-
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.models import Project
 from essaygrade.courses.api import Refused
-from essaygrade.jobs.api import enqueue, latest_jobs
+from essaygrade.jobs.api import enqueue, enqueue_due, latest_jobs
 from essaygrade.jobs.models import Job
 
 SYNC_JOB = "sync"
@@ -44,10 +41,4 @@ def poll() -> None:
     """What is owed is tried again even in a paused project, so that no erasure is forgotten."""
     watched = Q(remote_id__isnull=False, is_paused=False, is_ended=False)
     wanted = Project.objects.filter(watched | Q(must_erase=True) | Q(must_send=True))
-    project_ids = list(wanted.values_list("pk", flat=True))
-    jobs = latest_jobs(SYNC_JOB, project_ids)
-    due = timezone.now() - timedelta(seconds=settings.SYNC_SECONDS)
-    for pk in project_ids:
-        job = jobs.get(pk)
-        if job is None or (job.finished_at and job.finished_at < due):
-            enqueue(None, SYNC_JOB, pk)
+    enqueue_due(SYNC_JOB, list(wanted.values_list("pk", flat=True)), settings.SYNC_SECONDS)

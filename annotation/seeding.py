@@ -5,9 +5,10 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
-from annotation.codebook import MAX_NAME_LENGTH, tidy
+from annotation.codebook import MAX_NAME_LENGTH
 from annotation.gold.versions import cohorts_in
 from annotation.models import Essay, Version
+from annotation.tidying import tidy
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotation.codebook import Codebook, tidy
+from annotation.codebook import Codebook
 from annotation.connection import require_server
 from annotation.gold.drafts import Source
 from annotation.gold.versions import cohorts_in
@@ -14,7 +14,8 @@ from annotation.masking import plain_lines
 from annotation.models import Dataset, Essay, Project, Share, Version
 from annotation.projects import lock_project, request_sync
 from annotation.rosters import Roster
-from annotation.sharing import lock_course, pseudonyms, shared_answers
+from annotation.sharing import hold_withdrawals, lock_course, pseudonyms, shared_answers
+from annotation.tidying import tidy
 from essaygrade.courses.api import Refused
 from essaygrade.jobs.models import Job
 from ml import split_sentences
@@ -35,29 +36,37 @@ class Options:
         return cls(**{name: getattr(project, name) for name in asdict(cls())})
 
 
-@transaction.atomic
+@dataclass(frozen=True)
+class _Copies:
+    prompt: str
+    by_answer: dict[int, Essay]
+    roster_digest: str
+
+
 def send_for_annotation(dataset: Dataset, options: Options | None = None) -> Job:
     """Create the project if need be, and send what Label Studio lacks."""
     require_server()
-    lock_course(dataset.course_id)
     share = dataset.shares.first() if dataset.has_arguments else None
-    project = Project.objects.filter(dataset=dataset, is_ended=False).first()
-    if project is None and share:
-        project = Project.objects.create(
-            dataset=dataset,
-            cohort=f"essays-{dataset.pk}",
-            source=Source.COURSE,
-            masked_for=Roster.of(share.question.assessment.course).digest,
-        )
-    if project is None:
-        raise Refused(_("Only essays that an instructor has shared for research can be sent."))
-    if options:
-        change_options(project, options)
-    if share:
-        _copy_new_answers(project, share)
-    if not project.essays.exists():
-        raise Refused(_("There is no essay to send: all are blank or excluded."))
-    job = request_sync(project, send=True)
+    # Before the lock, since a large class takes seconds.
+    copies = _masked_copies(share) if share else None
+    with transaction.atomic():
+        lock_course(dataset.course_id)
+        project = Project.objects.filter(dataset=dataset, is_ended=False).first()
+        if share and copies and dataset.shares.exists():
+            project = project or Project.objects.create(
+                dataset=dataset,
+                cohort=f"essays-{dataset.pk}",
+                source=Source.COURSE,
+                masked_for=copies.roster_digest,
+            )
+            _add_copies(project, share, copies)
+        if project is None:
+            raise Refused(_("Only essays that an instructor has shared for research can be sent."))
+        if not project.essays.exists():
+            raise Refused(_("There is no essay to send: all are blank or excluded."))
+        if options:
+            change_options(project, options)
+        job = request_sync(project, send=True)
     assert job
     return job
 
@@ -67,6 +76,8 @@ def send_cohort(version: Version, name: str, options: Options, *, with_labels: b
     """Annotate a frozen cohort anew, in its own sentences. No sentence brings its labels along."""
     if version.dataset.course_id:
         raise Refused(_("A course's essays are annotated in their own project."))
+    hold_withdrawals()
+    version.refresh_from_db(fields=["retired_at", "successor"])
     cohort = next((one for one in cohorts_in(version) if one.name == name), None)
     if cohort is None:
         raise Refused(_("That version has no cohort “%(name)s”.") % {"name": name})
@@ -100,31 +111,37 @@ def change_options(project: Project, options: Options) -> None:
     request_sync(project)
 
 
-def _copy_new_answers(project: Project, share: Share) -> None:
-    question = share.question
-    answers = pseudonyms(shared_answers(share))
-    language = detect_language(answer.text for answer in answers.values())
-    masker = Roster.of(question.assessment.course).masker(language)
+def _masked_copies(share: Share) -> _Copies:
+    answers = shared_answers(share)
+    language = detect_language(answer.text for answer in answers)
+    roster = Roster.of(share.question.assessment.course)
+    masker = roster.masker(language)
+    copied = set(share.question.answers.exclude(pseudonym=None).values_list("pk", flat=True))
+    essays = {}
+    for answer in answers:
+        if answer.pk not in copied:
+            sentences = split_sentences(answer.text, language)
+            text, spans = masker.mask_essay(answer.text, sentences)
+            essays[answer.pk] = Essay(text=text, spans=spans, answer_spans=sentences)
+    return _Copies(masker.mask(str(share.question)), essays, roster.digest)
+
+
+def _add_copies(project: Project, share: Share, copies: _Copies) -> None:
+    answers = pseudonyms(one for one in shared_answers(share) if one.pk in copies.by_answer)
     first_codes = dict(project.essays.values_list("code", "first_code"))
-    authors = question.answers.values_list("student", "pseudonym__code")
+    authors = share.question.answers.values_list("student", "pseudonym__code")
     earlier = {student: first_codes[code] for student, code in authors if code in first_codes}
     essays = []
     for code, answer in answers.items():
         if code not in first_codes:
-            sentences = split_sentences(answer.text, language)
-            text, spans = masker.mask_essay(answer.text, sentences)
-            essays.append(
-                Essay(
-                    project=project,
-                    code=code,
-                    first_code=earlier.get(answer.student_id, code),
-                    text=text,
-                    spans=spans,
-                    answer_spans=sentences,
-                )
-            )
+            essay = copies.by_answer[answer.pk]
+            essay.project, essay.code = project, code
+            essay.first_code = earlier.get(answer.student_id, code)
+            essays.append(essay)
     Essay.objects.bulk_create(essays)
-    Project.objects.filter(pk=project.pk).update(prompt=masker.mask(str(question)))
+    row = Project.objects.filter(pk=project.pk)
+    row.filter(prompt="").update(prompt=copies.prompt)
+    row.exclude(masked_for=copies.roster_digest).update(masked_for="")
 
 
 def _joined(project: Project, code: str, sentences: Iterable[str]) -> Essay:

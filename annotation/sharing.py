@@ -77,3 +77,9 @@ def pseudonyms(answers: Iterable[Answer]) -> dict[str, Answer]:
 
 def withdrawn_codes() -> set[str]:
     return set(Pseudonym.objects.filter(answer=None).values_list("code", flat=True))
+
+
+def hold_withdrawals() -> set[str]:
+    """The withdrawn codes. No more are withdrawn until the transaction ends."""
+    rows = Pseudonym.objects.select_for_update().order_by("pk").values_list("code", "answer")
+    return {code for code, answer in rows if answer is None}

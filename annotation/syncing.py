@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotation.adjudication import Standing, standings
 from annotation.codebook import Codebook
-from annotation.collecting import collect
+from annotation.collecting import collect, collect_task
 from annotation.connection import label_studio
 from annotation.label_studio import screen
 from annotation.label_studio.client import Client
@@ -18,7 +18,7 @@ from annotation.models import Annotation, Essay, Project, SentenceVectors
 from annotation.remasking import remask
 from annotation.sharing import withdrawn_codes
 from annotation.suggesting import suggest
-from annotation.withdrawal import erase_excluded, forget_if_empty
+from annotation.withdrawal import forget_if_empty
 from essaygrade.jobs.tasks import JobFailed, Run
 
 _TASKS_AT_ONCE = 50
@@ -32,11 +32,8 @@ def sync(run: Run) -> None:
     project = Project.objects.filter(pk=run.job.subject_id).first()
     if project is None:
         return
-    if project.dataset.course and not project.is_ended:
-        # A roster can have tied an exclusion to more work, or brought new names.
-        erase_excluded(project.dataset.course)
-        remask(project)
-        project.refresh_from_db()
+    remask(project)
+    project.refresh_from_db()
     run.report(_("Contacting Label Studio"), 0)
     with label_studio() as client:
         _Sync(run, client, project).run()
@@ -54,9 +51,13 @@ class _Sync:
         self.client.account()
         remote = self._find()
         is_elsewhere = remote is None and self.project.server_url not in ("", self.client.url)
-        if is_elsewhere and self.must_erase and not self.must_send:
+        if is_elsewhere and (self.must_erase or self.must_send):
+            # Going on would forget the copies there, and no withdrawal could then reach them.
             raise JobFailed(
-                _("This project is on %(url)s. Connect that server again to erase text there.")
+                _(
+                    "This project is on %(url)s. An administrator must connect that server again, "
+                    "or confirm on the Research settings page that it has been deleted there."
+                )
                 % {"url": self.project.server_url}
             )
         if self.project.is_ended:
@@ -106,16 +107,31 @@ class _Sync:
         tasks = self.client.tasks(
             self.remote_id, lambda done: self.report(_("Reading annotations"), 5 + 45 * done)
         )
-        withdrawn = withdrawn_codes()
+        withdrawn, emails = withdrawn_codes(), self.client.emails()
         kept = [task for task in tasks if task.code not in withdrawn]
-        collect(self.project, kept, self.client.emails(), invented.values())
-        outdated = dict(self.project.essays.filter(is_outdated=True).values_list("code", "text"))
-        kept = [t for t in kept if t.code not in outdated or t.data.get("text") == outdated[t.code]]
         if self.must_erase or len(kept) < len(tasks):
             self.client.delete_snapshots(self.remote_id)
-        for task_id in {task.id for task in tasks} - {task.id for task in kept}:
+        for task in tasks:
+            if task.code in withdrawn:
+                self.report(_("Erasing"), 50)
+                self.client.delete_task(task.id)
+        collect(self.project, kept, emails, invented.values())
+        return self._without_outdated(kept, emails)
+
+    def _without_outdated(self, tasks: list[Task], emails: dict[int, str]) -> list[Task]:
+        """Delete the tasks that show a name which has been masked since."""
+        texts = dict(self.project.essays.filter(is_outdated=True).values_list("code", "text"))
+        kept = []
+        for task in tasks:
+            shown = task.data.get("text"), task.data.get("prompt")
+            if task.code not in texts or shown == (texts[task.code], self.project.prompt):
+                kept.append(task)
+                continue
             self.report(_("Erasing"), 50)
-            self.client.delete_task(task_id)
+            # Someone may have submitted it since the list was read.
+            if latest := self.client.task(task.id):
+                collect_task(self.project, latest, emails)
+            self.client.delete_task(task.id)
         return kept
 
     def _offer_labels(self, remote: Json, invented: dict[int, tuple[str, ...]]) -> None:

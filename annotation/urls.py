@@ -40,5 +40,6 @@ urlpatterns = [
     path("tokens/<int:token_id>/revoke", accounts.revoke, name="revoke-token"),
     path("settings/", accounts.research_settings, name="research-settings"),
     path("settings/invitation", accounts.invitation, name="invitation"),
+    path("settings/projects/<int:project_id>/gone", accounts.give_up, name="give-up"),
     path("settings/researcher", accounts.researcher, name="set-researcher"),
 ]

@@ -5,6 +5,7 @@ Their answers and marks in the course stay: grades depend on those.
 
 from collections.abc import Collection, Iterable
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -14,6 +15,8 @@ from annotation.models import Dataset, Essay, Exclusion, Project, Pseudonym, Sen
 from annotation.projects import lock_project, request_sync
 from annotation.sharing import lock_course
 from essaygrade.courses.models import Course, Student, User
+from essaygrade.jobs.api import enqueue_due
+from essaygrade.jobs.tasks import Run
 
 _CODES_AT_ONCE = 500
 
@@ -47,10 +50,24 @@ def copies_of(students: Collection[Student]) -> QuerySet[Pseudonym]:
     return Pseudonym.objects.filter(answer__student__in=students)
 
 
-@transaction.atomic
 def erase_excluded(course: Course) -> None:
-    lock_course(course.pk)
-    _erase(copies_of(excluded_students(course)))
+    copies = copies_of(excluded_students(course))
+    if copies.exists():
+        with transaction.atomic():
+            lock_course(course.pk)
+            _erase(copies)
+
+
+def watch_exclusions() -> None:
+    """A roster match or a later upload can show that shared work is an excluded student's."""
+    courses = Course.objects.filter(exclusions__isnull=False, datasets__shares__isnull=False)
+    enqueue_due("exclusions", set(courses.values_list("pk", flat=True)), settings.SYNC_SECONDS)
+
+
+def apply_exclusions(run: Run) -> None:
+    run.forget_earlier_jobs()
+    for course in Course.objects.filter(pk=run.job.subject_id):
+        erase_excluded(course)
 
 
 @transaction.atomic
@@ -74,6 +91,17 @@ def end_project(dataset: Dataset) -> None:
             return
         project.delete()
     forget_if_empty(dataset)
+
+
+@transaction.atomic
+def give_up_remote(project: Project) -> None:
+    """Someone has deleted it by hand, on a server that is no longer connected."""
+    if project.is_ended:
+        project.delete()
+        forget_if_empty(project.dataset)
+    else:
+        forgotten = {"server_url": "", "remote_id": None, "is_missing": True, "must_erase": False}
+        Project.objects.filter(pk=project.pk).update(**forgotten)
 
 
 def forget_if_empty(dataset: Dataset) -> None:

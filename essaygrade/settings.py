@@ -35,10 +35,11 @@ JOB_HANDLERS = {
     "preview": "lti.previewing.preview",
     "release": "lti.sending.send",
     "sync": "annotation.syncing.sync",
+    "exclusions": "annotation.withdrawal.apply_exclusions",
     "benchmark": "annotation.benchmarks.measure",
 }
 # Called every few seconds, to queue what is due.
-JOB_SCHEDULES = ["annotation.projects.poll"]
+JOB_SCHEDULES = ["annotation.projects.poll", "annotation.withdrawal.watch_exclusions"]
 
 DEBUG = env.bool("ESSAYGRADE_DEBUG", False)
 # Lazy, so that commands which store nothing leave no key behind.

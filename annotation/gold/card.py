@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version as release
 
-from annotation.gold.drafts import Source
+from annotation.gold.drafts import UNKNOWN, Source
 from annotation.models import Version
 
 _SOURCES = {
@@ -80,12 +80,19 @@ def _arguments(version: Version) -> Iterator[str]:
             f"Krippendorff's alpha with the MASI distance is {_figure(agreement['alpha'])}, before "
             f"adjudication, over the {agreement['sentences']:,} sentences that two or more "
             f"annotators labelled independently. They gave identical sets to "
-            f"{agreement['identical']:.1%} of them. Kappa, below, is Cohen's, averaged over pairs "
-            "of annotators."
+            f"{agreement['identical']:.1%} of them. Each label's kappa is Cohen's, averaged "
+            "over pairs of annotators."
         )
     else:
         yield "Not measured: no sentence has two independent annotations."
 
+    if summary["label_counts"]:
+        yield from _labels(version)
+    yield from _provenance(version, _annotation(version))
+
+
+def _labels(version: Version) -> Iterator[str]:
+    summary, agreement = version.summary, version.summary["agreement"]
     yield "## Labels"
     yield _table(
         ["Label", "Sentences", "Kappa", "Nested in", "Description"],
@@ -100,12 +107,11 @@ def _arguments(version: Version) -> Iterator[str]:
             for name, count in summary["label_counts"]
         ),
     )
-    yield from _provenance(version, _annotation(version))
 
 
 def _annotation(version: Version) -> Iterator[str]:
     summary, provenance = version.summary, version.provenance
-    if summary["mode"] == "unknown":
+    if not summary["annotators"]:
         return
     yield (
         f"Annotators: {summary['annotators']}, at least {provenance['annotators_per_essay']} for "
@@ -113,6 +119,8 @@ def _annotation(version: Version) -> Iterator[str]:
     )
     if summary["mode"] == "blind":
         yield "Annotation was **blind**: no labels were suggested."
+    elif summary["mode"] == UNKNOWN:
+        yield "The export does not show whether labels were suggested."
     else:
         yield (
             f"Annotation was **assisted**: {summary['prelabelled_essays']:,} of "

@@ -9,6 +9,8 @@ from typing import Any, NotRequired, TypedDict
 from annotation.models import Version
 
 Row = dict[str, Any]
+UNKNOWN = "unknown"
+"""As a mode, or as who suggested: an import does not show whether anything was suggested."""
 
 
 class Source(StrEnum):

@@ -1,6 +1,7 @@
 """A version from a project's settled labels, or from a course's marks on short answers."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain, count
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -11,7 +12,7 @@ from annotation.gold.drafts import Draft, Origin, Provenance, Row, Source
 from annotation.gold.versions import issue
 from annotation.models import Dataset, Project, Share, Version
 from annotation.projects import lock_project
-from annotation.remasking import remask
+from annotation.remasking import remask, remask_title
 from annotation.rosters import masker_for
 from annotation.sharing import lock_course, pseudonyms, shared_answers
 from annotation.withdrawal import erase_excluded
@@ -34,9 +35,12 @@ def freeze(
     """
     if dataset.course:
         erase_excluded(dataset.course)
+    project = Project.objects.filter(dataset=dataset, is_ended=False).first()
+    if project:
+        remask(project)
+    remask_title(dataset)
     with transaction.atomic():
         lock_course(dataset.course_id)
-        project = Project.objects.filter(dataset=dataset, is_ended=False).first()
         if project:
             return issue(dataset, _arguments(project, finished_only, top_level_only))
         if dataset.has_arguments:
@@ -45,7 +49,6 @@ def freeze(
 
 
 def _arguments(project: Project, finished_only: bool, top_level_only: bool) -> Draft:
-    remask(project)
     lock_project(project)
     codebook = Codebook(project)
     everything = standings(codebook)
@@ -63,10 +66,10 @@ def _arguments(project: Project, finished_only: bool, top_level_only: bool) -> D
     mask: Callable[[str], str] = str
     if course := project.dataset.course:
         mask = masker_for(course, (one.essay.text for one in finished)).mask
-    parents = codebook.parents()
-    labels = codebook.labels.values()
+    parents, labels = codebook.parents(), codebook.labels.values()
+    masked = _distinct({one.name: mask(one.name) for one in labels})
     written = {
-        one.name: mask(parents.get(one.name, one.name) if top_level_only else one.name)
+        one.name: masked[parents.get(one.name, one.name) if top_level_only else one.name]
         for one in labels
     }
 
@@ -96,10 +99,19 @@ def _arguments(project: Project, finished_only: bool, top_level_only: bool) -> D
     return Draft(
         rows,
         provenance,
-        {mask(one.name): mask(one.description) for one in labels if one.description},
-        {mask(name): mask(parent) for name, parent in parents.items()},
+        {masked[one.name]: mask(one.description) for one in labels if one.description},
+        {masked[name]: masked[parent] for name, parent in parents.items()},
         {one.essay.code: _origin(one, numbers, names) for one in finished},
     )
+
+
+def _distinct(masked: dict[str, str]) -> dict[str, str]:
+    """Masking can give two labels one name, which must not merge them."""
+    distinct: dict[str, str] = {}
+    for name, wanted in masked.items():
+        numbered = (f"{wanted} ({number})" for number in count(2))
+        distinct[name] = next(n for n in chain([wanted], numbered) if n not in distinct.values())
+    return distinct
 
 
 def _origin(

@@ -2,20 +2,21 @@
 
 import json
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotation.gold.drafts import Draft, Provenance, Source, code_of
+from annotation.gold.drafts import Draft, Provenance, Row, Source, code_of
 from annotation.gold.studio_exports import import_export
 from annotation.gold.versions import issue
 from annotation.models import Dataset, DatasetKind
-from annotation.sharing import DEFAULT_LICENCE, withdrawn_codes
+from annotation.sharing import DEFAULT_LICENCE, hold_withdrawals
 from essaygrade.courses.api import Refused
 from ml.evaluation.cohorts import read_descriptions, read_labelled_cohorts
 from ml.evaluation.errors import DatasetError
@@ -30,7 +31,6 @@ class Imported:
     warnings: list[str] = field(default_factory=list)
 
 
-@transaction.atomic
 def import_dataset(
     files: Sequence[tuple[str, IO[bytes]]],
     title: str = "",
@@ -46,13 +46,11 @@ def import_dataset(
     if len(data) != 1 or len(labels) > 1:
         raise Refused(_("Choose one data file, with or without its NAME.labels.json."))
     name = data[0]
-    imported = Imported(
-        Dataset.objects.create(
-            kind=DatasetKind.ARGUMENTS,
-            title=(title or PurePosixPath(name).stem)[:200],
-            licence=licence,
-            credit=credit,
-        )
+    dataset = Dataset(
+        kind=DatasetKind.ARGUMENTS,
+        title=(title or PurePosixPath(name).stem)[:200],
+        licence=licence,
+        credit=credit,
     )
     with TemporaryDirectory() as folder:
         path = Path(folder, "data.csv" if name.lower().endswith(".csv") else "data.jsonl")
@@ -61,14 +59,17 @@ def import_dataset(
         if labels:
             described.write_bytes(contents[labels[0]])
         try:
-            if contents[name].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"["):
-                tasks = _json(name, contents[name])
-                left_out = import_export(imported.dataset, tasks, read_descriptions(described))
-            else:
-                left_out = _import_gold(imported.dataset, path)
+            is_export = contents[name].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
+            read = _json(name, contents[name]) if is_export else _gold(path)
+            descriptions = read_descriptions(described)
         except DatasetError as error:
             message = str(error).replace(str(path), name).replace(str(described), "".join(labels))
             raise Refused(message) from None
+    _require_storable([read, descriptions])
+    with transaction.atomic():
+        dataset.save()
+        left_out = (import_export if is_export else _import_gold)(dataset, read, descriptions)
+    imported = Imported(dataset)
     if left_out:
         imported.warnings.append(
             _("Essays left out, because their authors have withdrawn them: %(count)s.")
@@ -77,9 +78,8 @@ def import_dataset(
     return imported
 
 
-def _import_gold(dataset: Dataset, path: Path) -> int:
-    cohorts = read_labelled_cohorts(path)
-    rows = [
+def _gold(path: Path) -> list[Any]:
+    return [
         {
             "cohort": cohort.name,
             "prompt": cohort.prompt,
@@ -88,15 +88,16 @@ def _import_gold(dataset: Dataset, path: Path) -> int:
             "text": text,
             "labels": sorted(labels),
         }
-        for cohort in cohorts
+        for cohort in read_labelled_cohorts(path)
         for code, essay, labelled in zip(
             cohort.essay_ids, cohort.essays, cohort.labels_by_essay(), strict=True
         )
         for position, (text, labels) in enumerate(zip(essay, labelled, strict=True))
     ]
-    descriptions = {name: text for one in cohorts for name, text in one.descriptions.items()}
-    _require_storable([rows, descriptions])
-    withdrawn = withdrawn_codes() & set(map(code_of, rows))
+
+
+def _import_gold(dataset: Dataset, rows: list[Row], descriptions: dict[str, str]) -> int:
+    withdrawn = hold_withdrawals() & set(map(code_of, rows))
     draft = Draft(rows, Provenance(source=Source.FILE), descriptions).without(withdrawn)
     if not draft.rows:
         raise Refused(_("Every essay in this file has been withdrawn."))
@@ -104,12 +105,11 @@ def _import_gold(dataset: Dataset, path: Path) -> int:
     return len(withdrawn)
 
 
-def _json(name: str, content: bytes) -> list[object]:
+def _json(name: str, content: bytes) -> list[Any]:
     try:
         tasks: list[object] = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise DatasetError(f"{name} is not JSON: {error}.") from None
-    _require_storable(tasks)
     return tasks
 
 
@@ -135,5 +135,5 @@ def _unpacked(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[tuple[str, byt
                     inner = PurePosixPath(entry.filename).name
                     if not (entry.is_dir() or inner.startswith(".")):
                         yield inner, archive.read(entry)
-        except (zipfile.BadZipFile, RuntimeError, NotImplementedError):
+        except (zipfile.BadZipFile, RuntimeError, NotImplementedError, EOFError, zlib.error):
             raise Refused(_("%(name)s cannot be opened as a ZIP file.") % {"name": name}) from None

@@ -8,12 +8,13 @@ from itertools import pairwise
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from annotation.codebook import Codebook, tidy
+from annotation.codebook import Codebook
 from annotation.collecting import collect
-from annotation.gold.drafts import Source
+from annotation.gold.drafts import UNKNOWN, Source
 from annotation.label_studio.tasks import Region, Task, region_id
 from annotation.models import Annotation, Dataset, Essay, Project
-from annotation.sharing import withdrawn_codes
+from annotation.sharing import hold_withdrawals
+from annotation.tidying import tidy
 from essaygrade.courses.api import Refused
 from ml import split_sentences
 from ml.text.sentences import Span
@@ -22,7 +23,7 @@ from ml.text.sentences import Span
 def import_export(dataset: Dataset, listed: list[object], descriptions: Mapping[str, str]) -> int:
     """Returns how many essays were left out as withdrawn."""
     given = [_task(one, number) for number, one in enumerate(listed, 1)]
-    withdrawn = withdrawn_codes()
+    withdrawn = hold_withdrawals()
     tasks = [task for task in given if task.code not in withdrawn and task.data["text"].strip()]
     counts = Counter(
         len({one.user_id for one in task.submissions if not one.is_skip}) for task in tasks
@@ -77,25 +78,25 @@ def _task(given: object, number: int) -> Task:
 def _essay(project: Project, task: Task) -> Essay:
     """Its sentences are the regions that annotators were given, if those cover the text."""
     text = task.data["text"]
-    spans = sorted({Span(one.start or 0, one.end or 0) for one in task.prefilled})
+    spans = [Span(*span) for span in task.spans]
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     gaps = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     if any(later < edge for edge, later in pairwise(edges)) or "".join(gaps).strip():
         spans = split_sentences(text)
-    is_suggested = any(one.paths for one in task.prefilled)
+    suggesters = {True: "an unknown model", False: "", None: UNKNOWN}
     return Essay(
         project=project,
         code=task.code,
         first_code=task.code,
         text=text,
         spans=spans,
-        suggested_by="an unknown model" if is_suggested else "",
+        suggested_by=suggesters[task.was_prelabelled],
     )
 
 
 def _by_offsets(task: Task, essay: Essay) -> Task:
     """Another project's region ids mean nothing here, and its annotators may have drawn freely."""
-    is_prefilled = {(one.start, one.end) for one in task.prefilled} == set(essay.spans)
+    is_prefilled = task.spans == essay.spans
     # Where no sentences were given, one that has no region was read and left unlabelled.
     blanks = [Region(region_id(n), start, end, ()) for n, (start, end) in enumerate(essay.spans)]
     submissions = [

@@ -1,4 +1,4 @@
-"""The figures on a version's card. They hold no student's text, so they outlast its retirement."""
+"""The figures on a version's card."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from annotation.gold.drafts import Draft, Row
+from annotation.gold.drafts import UNKNOWN, Draft, Row
 from ml.evaluation import json_lines
 from ml.evaluation.agreement import measure_agreement
 from ml.evaluation.cohorts import LabelledCohort, cohorts_of
@@ -30,10 +30,11 @@ def summarise_arguments(draft: Draft) -> Summary:
         for votes in origin["votes"]
     ]
     suggesters = Counter(one["suggested_by"] for one in origins if one["suggested_by"])
+    is_unknown = suggesters.pop(UNKNOWN, 0) or not origins
     return asdict(dataset_statistics(cohorts)) | {
         "cohorts": [{"name": one.name, "sentences": len(one.labels)} for one in cohorts],
         "label_counts": _counted(label for row in draft.rows for label in row["labels"]),
-        "mode": ("assisted" if suggesters else "blind") if origins else "unknown",
+        "mode": "assisted" if suggesters else UNKNOWN if is_unknown else "blind",
         "prelabelled_essays": suggesters.total(),
         "suggested_by": sorted(suggesters),
         "annotators": len({who for origin in origins for who in origin["annotators"]}),
@@ -49,6 +50,13 @@ def summarise_short_answers(draft: Draft) -> Summary:
         "label_counts": _counted(row["label"] for row in draft.rows),
         "mark_counts": _counted(row["marked"] for row in draft.rows),
     }
+
+
+def without_labels(summary: Summary) -> Summary:
+    """What a retired version keeps. A label's name can quote a student."""
+    if "agreement" not in summary:
+        return summary
+    return summary | {"label_counts": [], "agreement": summary["agreement"] | {"kappas": {}}}
 
 
 def _counted(names: Iterable[str]) -> list[tuple[str, int]]:

@@ -10,8 +10,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.gold.drafts import Draft, as_json_lines, code_of, rows_of
-from annotation.gold.summaries import as_cohorts, summarise_arguments, summarise_short_answers
+from annotation.gold.summaries import (
+    as_cohorts,
+    summarise_arguments,
+    summarise_short_answers,
+    without_labels,
+)
 from annotation.models import Dataset, Version
+from annotation.models.sharing import CODE_PREFIX
 from essaygrade.courses.api import Refused
 from ml.evaluation.cohorts import LabelledCohort
 
@@ -43,7 +49,7 @@ def cohorts_in(version: Version) -> list[LabelledCohort]:
 def issue(dataset: Dataset, draft: Draft) -> Version:
     """Refused if it would only repeat the latest version."""
     version = _version_of(dataset, draft, dataset)
-    latest = dataset.versions.filter(retired_at=None).last()
+    latest = dataset.latest_version()
     same = ("checksum", "descriptions", "parents", "title", "licence", "credit", "origins")
     if latest and all(getattr(latest, name) == getattr(version, name) for name in same):
         raise Refused(
@@ -54,7 +60,7 @@ def issue(dataset: Dataset, draft: Draft) -> Version:
 
 
 def versions_holding(codes: set[str]) -> Iterator[Version]:
-    live = Version.objects.filter(retired_at=None)
+    live = Version.objects.filter(retired_at=None, content__contains=f'_id": "{CODE_PREFIX}')
     for pk in list(live.values_list("pk", flat=True)) if codes else []:
         version = live.defer(None).get(pk=pk)
         if not codes.isdisjoint(map(code_of, rows_of(version))):
@@ -72,6 +78,7 @@ def retire_versions_holding(codes: set[str]) -> None:
             version.successor.save()
         version.content, version.origins, version.retired_at = "", {}, timezone.now()
         version.descriptions, version.parents = {}, {}
+        version.summary = without_labels(version.summary)
         version.save()
 
 
@@ -82,9 +89,11 @@ def _version_of(dataset: Dataset, draft: Draft, described: Dataset | Version) ->
     parents = {name: draft.parents[name] for name in sorted(used & draft.parents.keys())}
     named = sorted((used | set(parents.values())) & draft.descriptions.keys())
     summarise = summarise_arguments if dataset.has_arguments else summarise_short_answers
+    number = (dataset.versions.aggregate(last=Max("number"))["last"] or 0) + 1
     return Version(
         dataset=dataset,
-        number=(dataset.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
+        number=number,
+        first_number=described.first_number if isinstance(described, Version) else number,
         title=described.title,
         licence=described.licence,
         credit=described.credit,

@@ -108,6 +108,11 @@ class Client:
                 return list(found.values())
         raise LabelStudioError(_("Label Studio's list of tasks kept changing while it was read."))
 
+    def task(self, task_id: int) -> Task | None:
+        query = {"resolve_uri": "false"}
+        found = self._json("GET", f"api/tasks/{task_id}/", query, may_be_gone=True)
+        return Task.read(found) if found else None
+
     def add_tasks(self, project_id: int, tasks: list[Json]) -> None:
         self._sdk.projects.import_tasks(project_id, request=tasks)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from annotation.findings import Finding, Kind
 from annotation.label_studio.tasks import LabelPath, Region, region_id
+from annotation.tidying import tidy
 
 # A drag that clips this much of a neighbour, or misses this much of a sentence, is a slip.
 _SLIP = 0.2
@@ -73,4 +74,8 @@ def _covered(region: Region, text: str, spans: Sequence[Sequence[int]]) -> tuple
 
 
 def _finding(kind: Kind, positions: list[int], region: Region) -> Finding:
-    return {"kind": kind, "positions": positions, "labels": [" / ".join(p) for p in region.paths]}
+    return {
+        "kind": kind,
+        "positions": positions,
+        "labels": [tidy(" / ".join(p)) for p in region.paths],
+    }

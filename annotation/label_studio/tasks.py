@@ -77,6 +77,8 @@ class Task:
     submissions: list[Submission]
     prediction_id: int | None
     prefilled: list[Region]
+    was_prelabelled: bool | None
+    """None if it has predictions that are not given."""
     has_drafts: bool
 
     @classmethod
@@ -86,18 +88,29 @@ class Task:
         ours = next((one for one in predictions if one.get("model_version") == MODEL_VERSION), {})
         # An export lists predictions by id, and has them whole only inside the annotations.
         shown = [ours, *(o for one in annotations for o in _objects([one.get("prediction")]))]
+        results = [
+            Region.read_all(one["result"]) for one in shown + predictions if one.get("result")
+        ]
+        is_hidden = not results and bool(given.get("predictions")) and not predictions
         return cls(
             id=task_id,
             data=given["data"],
             submissions=[Submission.read(one, task_id) for one in annotations],
             prediction_id=ours.get("id"),
-            prefilled=Region.read_all(next((o["result"] for o in shown if o.get("result")), [])),
+            prefilled=results[0] if results else [],
+            was_prelabelled=None if is_hidden else any(r.paths for some in results for r in some),
             has_drafts=bool(given.get("drafts")),
         )
 
     @property
     def code(self) -> str:
         return str(self.data.get("essay_id", ""))
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        """Of the regions that annotators are given."""
+        edges = {(one.start or 0, one.end or 0) for one in self.prefilled}
+        return sorted((start, end) for start, end in edges if start < end)
 
     @property
     def is_begun(self) -> bool:

@@ -35,6 +35,11 @@ class Dataset(models.Model):
     def has_arguments(self) -> bool:
         return self.kind == DatasetKind.ARGUMENTS
 
+    def latest_version(self) -> "Version | None":
+        """An old version's successor has a high number, but old labels."""
+        live = (one for one in self.versions.all() if one.retired_at is None)
+        return max(live, key=lambda one: one.first_number, default=None)
+
 
 class _WithoutText(models.Manager["Version"]):
     def get_queryset(self) -> models.QuerySet["Version"]:
@@ -46,6 +51,7 @@ class Version(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
+    first_number = models.PositiveIntegerField(help_text="Of the freeze that it descends from.")
     # As the dataset had them, so that a citation holds.
     title = models.CharField(max_length=200)
     licence = models.CharField(max_length=200)

@@ -126,6 +126,7 @@ class Annotation(models.Model):
     is_independent = models.BooleanField(default=True, help_text="Nobody else had a hand in it.")
     seconds = models.FloatField(null=True)
     remote_id = models.BigIntegerField(null=True)
+    revision = models.TextField(blank=True, help_text="It is read again when this changes.")
     task_id = models.BigIntegerField(null=True, help_text="Null if no sync can take it back.")
 
     class Meta:

@@ -8,6 +8,9 @@ from annotation.models.datasets import Dataset
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses.models import Course, Student, User
 
+# It keeps a table reader from taking "1234e56" for a number.
+CODE_PREFIX = "p-"
+
 
 class Share(models.Model):
     """Research use of a question is allowed."""
@@ -25,8 +28,7 @@ class Share(models.Model):
 
 
 def new_code() -> str:
-    # The prefix keeps a table reader from taking "1234e56" for a number.
-    return f"p-{secrets.token_hex(6)}"
+    return f"{CODE_PREFIX}{secrets.token_hex(6)}"
 
 
 class Pseudonym(models.Model):

@@ -1,6 +1,7 @@
 """The administrator's research settings, and a researcher's own tokens."""
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -8,9 +9,10 @@ from django.views.decorators.http import require_POST
 
 from annotation import forms
 from annotation.connection import connect, label_studio
-from annotation.models import Server
+from annotation.models import Project, Server
 from annotation.researchers import create_token, set_researcher
 from annotation.views.access import for_researchers
+from annotation.withdrawal import give_up_remote
 from essaygrade.courses.access import for_administrators, signed_in_user
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
@@ -31,7 +33,7 @@ def research_settings(request: HttpRequest) -> HttpResponse:
             messages.success(request, _("Connected."))
             return redirect("research-settings")
     researchers = User.objects.filter(is_researcher=True).order_by("username")
-    context = {"server": server, "form": form, "researchers": researchers}
+    context = {"server": server, "form": form, "researchers": researchers, "stranded": _stranded()}
     return render(request, "annotation/settings.html", context)
 
 
@@ -62,6 +64,13 @@ def researcher(request: HttpRequest) -> HttpResponse:
     return redirect("research-settings")
 
 
+@for_administrators
+@require_POST
+def give_up(request: HttpRequest, project_id: int) -> HttpResponse:
+    give_up_remote(get_object_or_404(_stranded(), pk=project_id))
+    return redirect("research-settings")
+
+
 @for_researchers
 def tokens(request: HttpRequest) -> HttpResponse:
     user, created = signed_in_user(request), ""
@@ -78,3 +87,9 @@ def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     get_object_or_404(signed_in_user(request).api_tokens, pk=token_id).delete()
     messages.success(request, _("The token no longer works."))
     return redirect("tokens")
+
+
+def _stranded() -> QuerySet[Project]:
+    return Project.objects.exclude(server_url="").exclude(
+        server_url__in=Server.objects.values("url")
+    )

@@ -1,7 +1,7 @@
 """The list of datasets, one dataset's versions, and importing."""
 
 from django.contrib import messages
-from django.db.models import Count, Max, Q
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.safestring import mark_safe
@@ -30,11 +30,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 @for_researchers_and_instructors
 def datasets(request: HttpRequest) -> HttpResponse:
     visible = visible_datasets(signed_in_user(request))
-    listed = visible.select_related("project").annotate(
-        latest=Max("versions__number", filter=Q(versions__retired_at=None)),
-        frozen=Count("versions", distinct=True),
-        shared=Count("shares", distinct=True),
-    )
+    listed = visible.prefetch_related("versions").annotate(shared=Count("shares"))
     runs = BenchmarkRun.objects.filter(version__dataset__in=visible).defer("plot", "report")
     context = {
         "datasets": listed.order_by("-pk"),

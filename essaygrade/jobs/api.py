@@ -1,11 +1,13 @@
 """Asking for work and seeing how it stands."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from datetime import timedelta
 from functools import partial
 
 from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 
 from essaygrade.courses.models import Course
 from essaygrade.jobs.models import Job, State
@@ -25,6 +27,15 @@ def enqueue(course: Course | None, kind: str, subject_id: int) -> Job:
     job = newest if newest and newest.state == State.QUEUED else Job.objects.create(**work)
     transaction.on_commit(partial(announce, job))
     return job
+
+
+def enqueue_due(kind: str, subject_ids: Collection[int], seconds: float) -> None:
+    """Queue recurring work for each subject whose last job ended that long ago."""
+    jobs, due = latest_jobs(kind, subject_ids), timezone.now() - timedelta(seconds=seconds)
+    for pk in subject_ids:
+        job = jobs.get(pk)
+        if job is None or (job.finished_at and job.finished_at < due):
+            enqueue(None, kind, pk)
 
 
 def finish(job: Job) -> Job:

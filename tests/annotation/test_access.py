@@ -41,6 +41,7 @@ def ids(desk, project, researcher):
         "label_id": project.labels.first().pk,
         "spelling_id": project.spellings.first().pk,
         "essay_id": project.essays.first().pk,
+        "project_id": project.pk,
         "position": 0,
         "number": 1,
         "extension": "csv",

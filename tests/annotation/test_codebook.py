@@ -123,6 +123,14 @@ def test_a_decision_follows_a_merge_and_reopens_after_an_edit(split, project, po
     assert "changed after this was decided" in text_of(case_of(researcher, project, LUNGS))
 
 
+def test_taking_a_merge_back_reopens_what_was_decided_under_it(split, project, post, researcher):
+    post("merge-label", "Smog", into=project.labels.get(name=AIR).pk)
+    submit(researcher, case_of(researcher, project, LUNGS))
+    smog = project.spellings.get(text="Smog")
+    researcher.post(dataset_url("restore-label", project.dataset, smog.pk))
+    assert gold_of(project)[LUNGS] is None
+
+
 def test_nobody_decides_on_what_they_have_not_seen(split, project, researcher, teacher):
     case = case_of(researcher, project, LUNGS)
     submit(teacher, case, labels=[project.labels.get(name=AIR).pk])

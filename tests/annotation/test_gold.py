@@ -12,6 +12,7 @@ from django.urls import reverse
 
 from annotation.codebook import change_label
 from annotation.gold.drafts import rows_of
+from annotation.gold.exporting import export
 from annotation.gold.freezing import freeze
 from annotation.models import Dataset, Project, Version
 from annotation.sending import send_for_annotation
@@ -245,6 +246,38 @@ def test_an_export_of_freely_drawn_spans_becomes_a_project(upload):
     upload(export_json=json.dumps([{"data": {"text": text}, "annotations": annotations}]).encode())
     gold = research.gold_of(Project.objects.get())
     assert gold == {"Cars stink.": {"Air"}, "Shops close.": set(), "I like jazz.": set()}
+
+
+@pytest.mark.parametrize(
+    ("predictions", "mode"),
+    [
+        ([], "blind"),
+        ([7], "unknown"),
+        ([{"model_version": "theirs", "result": [{"value": {"choices": ["Good"]}}]}], "assisted"),
+    ],
+)
+def test_an_import_is_called_blind_only_if_it_shows_that(upload, predictions, mode):
+    annotations = [{"completed_by": 1, "result": []}]
+    task = {"data": {"text": "Cars stink."}, "annotations": annotations, "predictions": predictions}
+    upload(export_json=json.dumps([task]).encode())
+    version = freeze(Dataset.objects.get())
+    assert (version.summary["mode"], [row["text"] for row in rows_of(version)]) == (
+        mode,
+        ["Cars stink."],
+    )
+    assert ("**blind**" in export(version, "md").content.decode()) == (mode == "blind")
+
+
+def test_a_damaged_archive_is_refused_in_words(agreed, upload):
+    content = export(freeze(agreed.dataset), "zip").content
+    assert "cannot be opened" in notices(upload(a_zip=content[:45] + b"\xff" * 40 + content[85:]))
+
+
+def test_two_labels_stay_two_when_masking_makes_them_alike(desk, project):
+    for user in (1, 2):
+        desk.submit_all(user, lambda _: ["As Okafor says", "As Quill says"])
+    desk.sync()
+    assert rows_of(freeze(project.dataset))[0]["labels"] == ["As [name] says", "As [name] says (2)"]
 
 
 def test_a_real_servers_export_is_imported(db):

@@ -9,14 +9,19 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from annotation.codebook import change_label
+from annotation.gold.drafts import rows_of
 from annotation.gold.exporting import export
 from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.models import Dataset, Essay, Project, Version
+from annotation.remasking import mask_also
 from annotation.sending import Options, send_cohort, send_for_annotation
+from annotation.withdrawal import watch_exclusions
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses.roster import Member, match_student, replace_roster
 from essaygrade.grading.marks import mark_answers
+from essaygrade.jobs.models import Job
+from essaygrade.jobs.tasks import run_job
 from tests.support import classes, research
 from tests.support.pages import form_values, html
 from tests.support.research import AIR, dataset_url
@@ -107,8 +112,9 @@ def test_row_numbers_are_not_people_until_the_roster_says_so(share, server, excl
     replace_roster(course, [Member("x", "student", name="Zed Zulu")])
     for student in course.students.filter(key="17"):
         match_student(student, list(course.people.all()))
-    with pytest.raises(CommandError):
-        call_command("gold", "freeze", later.pk)
+    Job.objects.all().delete()
+    watch_exclusions()
+    run_job(Job.objects.get().pk)
     assert "Buses" not in research_tables()
 
 
@@ -132,6 +138,36 @@ def test_a_withdrawal_retires_versions_and_issues_successors(agreed, exclude, re
     refused = researcher.get(dataset_url("download", dataset, 1, "jsonl"), follow=True)
     assert "Version 3 replaces it" in refused.text
     assert "replaces version 2" in researcher.get(dataset_url("version", dataset, 4)).text
+
+
+def test_an_old_versions_successor_is_not_the_latest(desk, project, exclude):
+    desk.submit_all(1).submit_all(2).sync()
+    freeze(project.dataset)
+    desk.tasks[research.essay_with(project, "trombone").code]["annotations"].clear()
+    desk.sync()
+    second = freeze(project.dataset)
+    exclude("s2400120")
+    assert (Version.objects.count(), project.dataset.latest_version()) == (3, second)
+
+
+def test_a_name_added_later_leaves_the_title_the_prompt_and_drawn_labels_whole(
+    desk, project, course
+):
+    essay = research.essay_with(project, "trombone")
+    start = essay.text.index("trombone")
+    drawn = {"id": "x", "value": {"start": start, "end": start + 8, "taxonomy": [["Music"]]}}
+    desk.submit(1, essay, updated_at="before")["result"].append(drawn)
+    desk.sync()
+    desk.submit(2, essay, updated_at="meanwhile")["result"].append(drawn)
+    Dataset.objects.update(title="Zebulon's seminar")
+    mask_also(course, ["Shops Are Going To Lose", "Zebulon", "Private Cars"])
+    desk.sync()
+    version = freeze(Dataset.objects.get())
+    assert version.title == "[name]'s seminar"
+    assert [(row["prompt"][-7:], row["text"], row["labels"]) for row in rows_of(version)] == [
+        ("[name]?", "[name] many young customers.", ["[name] customers"]),
+        ("[name]?", "[name] plays the trombone.", ["Music"]),
+    ]
 
 
 def test_a_withdrawal_reaches_short_answers_and_imported_copies(agreed, share, exclude, instructor):
@@ -162,7 +198,7 @@ def test_a_shared_question_is_deleted_only_after_its_research_use_ends(agreed, t
     assert question.answers.count() == 5
 
     teacher.post(reverse("end-research", args=[course.pk, question.pk]))
-    assert not any(word in research_tables() for word in ("trombone", "Exhaust", "lab.test"))
+    assert not any(word in research_tables() for word in ("trombone", "Exhaust", "lab.test", AIR))
     assert (Project.objects.count(), Version.objects.get().successor) == (0, None)
     teacher.post(reverse("delete-assessment", args=[course.pk, question.assessment_id]))
     assert not Question.objects.exists()

@@ -16,12 +16,14 @@ from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.models import Annotation, Project, Server
 from annotation.projects import poll
+from annotation.remasking import mask_also
 from annotation.sending import Options, change_options, send_for_annotation
 from annotation.withdrawal import end_research, exclude_students
+from essaygrade.courses.models import User
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.jobs.models import Job
 from tests.support import research
-from tests.support.pages import UploadPage, run_queued_jobs
+from tests.support.pages import UploadPage, client_for, html, run_queued_jobs
 from tests.support.research import AIR, SHOPS, by_keywords, dataset_url, gold_of
 
 pytestmark = pytest.mark.label_studio
@@ -245,6 +247,19 @@ def test_another_project_with_the_same_id_is_left_alone(owner, project):
     assert not Project.objects.exists()
 
 
+def test_a_project_on_another_server_is_not_forgotten_unasked(owner, project, instructor, course):
+    owner.call("DELETE", f"projects/{project.remote_id}/")
+    Project.objects.update(server_url="https://old.test")
+    exclude_students(instructor, course, course.students.filter(key="s2400120"))
+    with pytest.raises(CommandError, match="is on https://old.test"):
+        call_command("annotate", "send", project.dataset_id)
+    administrator = client_for(User.objects.create(username="administrator", is_staff=True))
+    notice = html(administrator.get(reverse("research-settings"))).select_one("form.notice")
+    administrator.post(notice["action"])
+    sync(project)
+    assert len(owner.tasks(project.remote_id)) == 3
+
+
 def traces(studio, words):
     files = [path for path in (studio.home / "label-studio").rglob("*") if path.is_file()]
     return [path.name for path in files if words.encode() in path.read_bytes()]
@@ -304,6 +319,9 @@ def test_a_name_that_reaches_the_roster_later_is_masked_there_too(
         True,
     )
     assert gold_of(project)["Shops would lose their customers."] == {SHOPS}
+    mask_also(course, ["Private Cars"])
+    assert sync(project) == ""
+    assert [one["data"]["prompt"][-7:] for one in owner.tasks(project.remote_id)] == ["[name]?"] * 3
 
 
 def test_label_studios_own_export_imports_with_the_same_labels(owner, project, ann, task):

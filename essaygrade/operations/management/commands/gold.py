@@ -48,11 +48,14 @@ class Command(SiteCommand):
         self._describe(freeze(find_dataset(options["dataset"]), **chosen))
 
     def do_export(self, options: dict[str, Any]) -> None:
-        versions, folder = find_dataset(options["dataset"]).versions, options["folder"]
-        wanted = (
-            {"retired_at": None} if options["number"] is None else {"number": options["number"]}
+        dataset, number, folder = (
+            find_dataset(options["dataset"]),
+            options["number"],
+            options["folder"],
         )
-        version = versions.filter(**wanted).last()
+        version = (
+            dataset.versions.filter(number=number).first() if number else dataset.latest_version()
+        )
         if version is None:
             raise Refused("There is no such version. `essaygrade gold list` shows them.")
         files = loose_files(version)
