@@ -12,6 +12,7 @@ class Kind(StrEnum):
     NO_REGION = "no_region"
     OTHER_HANDS = "other_hands"
     REPEATED = "repeated"
+    SKIPPED = "skipped"
     DELETED = "deleted"
     FOREIGN_TASK = "foreign_task"
     CHANGED_TEXT = "changed_text"
@@ -38,6 +39,7 @@ EXPLANATIONS = {
         "towards gold, but not towards agreement."
     ),
     Kind.REPEATED: _("The annotator submitted this essay more than once. The latest counts."),
+    Kind.SKIPPED: _("The annotator skipped this essay. Ask why: it may identify someone."),
     Kind.DELETED: _("The annotation was deleted in Label Studio, and no longer counts."),
     Kind.FOREIGN_TASK: _("This task did not come from here, so its annotations are not read."),
     Kind.CHANGED_TEXT: _(

@@ -1,12 +1,11 @@
 """Taking a course's names, emails and student numbers out of text."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
 
+from annotation.name_forms import Inflections, fold, spellings
 from ml.text.languages import word_lists
 from ml.text.sentences import Span
 from ml.text.words import is_ordinary
@@ -32,9 +31,11 @@ _NOT_NAMES = frozenset(
     row student teacher team user van von""".split()  # noqa: SIM905
 )
 _SHORTEST_CODE = 5
-_FINNISH_CASES = ("", *"n a ta lla lle lta ssa sta ksi na an en in on un".split())  # noqa: SIM905
-_FINNISH_ENDINGS = [case + clitic for case in _FINNISH_CASES for clitic in ("", "kin", "kaan")][1:]
-_ENDINGS = {"fi": _FINNISH_ENDINGS, "sv": ["s"], "de": ["s"], "en": ["s"]}
+_SIGNING = re.compile(
+    r"\b(?:t[.:]|terv\w*|regards|sincerely|yours|cheers|thanks|signed|mvh|hälsningar|gru\w+"
+    r"|name is|nimeni on)[\s.,:-]*$",
+    re.IGNORECASE,
+)
 
 
 class Masked(NamedTuple):
@@ -43,17 +44,27 @@ class Masked(NamedTuple):
 
 
 class Masker:
-    """`names` are people's; `identifiers` are emails, usernames and student numbers."""
+    """`names` are people's; `identifiers` are emails, usernames and student numbers.
 
-    def __init__(self, names: Iterable[str], identifiers: Iterable[str], language: str) -> None:
-        self._language = language
+    With `is_prose`, a long number is taken for a student's. In a short answer it is the answer.
+    """
+
+    def __init__(
+        self,
+        names: Iterable[str],
+        identifiers: Iterable[str],
+        language: str,
+        *,
+        is_prose: bool = True,
+    ) -> None:
+        self._language, self._is_prose = language, is_prose
         self._words: set[str] = set()
         self._pairs: set[tuple[str, str]] = set()
         self._codes: set[str] = set()
         self._unspaced: set[str] = set()
         for name in {*names, *(one.partition("@")[0] for one in identifiers)}:
             self._learn(name)
-        self._inflected = {form: word for word in self._words for form in _forms(word, language)}
+        self._inflections = Inflections(self._words)
 
     def mask(self, text: str) -> str:
         return self.mask_essay(text, []).text
@@ -80,18 +91,22 @@ class Masker:
         )
         plain = " ".join(part for part in parts if part not in coded)
         self._unspaced.update(_UNSPACED.findall(plain), _UNSPACED.findall(plain.replace(" ", "")))
-        words = [_fold(word) for word in _WORD.findall(plain)][:8]
-        self._words.update(word for word in words if len(word) > 1 and word not in _NOT_NAMES)
+        written = _WORD.findall(plain)[:8]
+        words = list(map(fold, written))
+        for word in (word for one in written for word in spellings(one)):
+            if len(word) > 1 and word not in _NOT_NAMES:
+                self._words.add(word)
         if self._words.intersection(words):
             self._pairs.update(combinations(words, 2))
             pairs = permutations(words, 2)
             # As in a file's name: "AdaLovelace".
             self._words.update(one + other for one, other in pairs if len(one + other) > 6)
+            self._words.update(map(fold, re.findall(r"\w+['’]\w+", plain)))
 
     def _find(self, text: str) -> list[tuple[int, int, str]]:
         found = [(*one.span(), one[0]) for one in _PLACEHOLDER.finditer(text)]
         found += [(*one.span(), EMAIL) for one in _ADDRESS.finditer(text)]
-        found += [(*one.span(), NUMBER) for one in _LONG_NUMBER.finditer(text)]
+        found += [(*one.span(), NUMBER) for one in _LONG_NUMBER.finditer(text) if self._is_prose]
         found += [(*one.span(1), NUMBER) for one in _INTRODUCED_NUMBER.finditer(text)]
         for one in (one for one in _CODE.finditer(text) if not one[0].isalpha()):
             if self._codes.intersection([one[0].casefold(), *re.split("[-/.]", one[0].casefold())]):
@@ -111,7 +126,7 @@ class Masker:
         return merged
 
     def _names(self, text: str) -> Iterator[tuple[int, int]]:
-        words = [(found, self._base(found[0])) for found in _WORD.finditer(text)]
+        words = [(found, self._inflections.base(found[0])) for found in _WORD.finditer(text)]
         for found, base in words:
             if base in self._words and self._is_name_alone(found):
                 yield found.span()
@@ -123,23 +138,22 @@ class Masker:
                 if _BETWEEN_NAMES.fullmatch(text, one.end(), other.start()) and not is_article:
                     yield one.start(), other.end()
 
-    def _base(self, word: str) -> str:
-        folded = _fold(word)
-        return folded if folded in self._words else self._inflected.get(folded, folded)
-
     def _is_name_alone(self, found: re.Match[str]) -> bool:
         """Masking every "young" and "park" would spoil the essays, and give those names away."""
-        word, text = found[0], found.string
-        is_function_word = word.lower() in word_lists(self._language).function_words
+        word, lower = found[0], found[0].lower()
+        is_listed = fold(word) in self._words
         if not word.islower():
-            is_listed = _fold(word) in self._words
-            return not is_function_word or (is_listed and len(word) > 2)
-        line = (
-            text[: found.start()][-9:].rpartition("\n")[2],
-            text[found.end() :][:9].split("\n")[0],
-        )
-        is_signature = "\n" in text and not any(map(str.isalnum, "".join(line)))
-        return is_signature or not (is_function_word or is_ordinary(word, self._language))
+            if lower in word_lists(self._language).function_words:
+                return is_listed and len(word) > 2
+            # In Finnish most surnames are words, so their case forms are too.
+            return is_listed or self._language == "fi" or not is_ordinary(lower, self._language)
+        before = found.string[max(0, found.start() - 30) : found.start()]
+        after = found.string[found.end() : found.end() + 9].partition("\n")[0]
+        is_alone = "\n" in before and not any(map(str.isalnum, before.rpartition("\n")[2] + after))
+        if is_listed and (is_alone or _SIGNING.search(before)):
+            return True
+        languages = {self._language} if is_listed else {self._language, "fi"}
+        return not any(is_ordinary(lower, language) for language in languages)
 
 
 def split_at_masks(text: str) -> list[str]:
@@ -165,21 +179,3 @@ def _replaced(text: str, start: int, end: int, found: Sequence[tuple[int, int, s
             pieces += [text[start:first], mask if covered.strip() else covered]
             start = last
     return "".join(pieces) + text[start:end]
-
-
-@lru_cache(maxsize=50_000)
-def _fold(word: str) -> str:
-    letters = unicodedata.normalize("NFKD", word.casefold())
-    return "".join(filter(str.isalpha, letters))
-
-
-def _forms(name: str, language: str) -> list[str]:
-    """A folded name's case forms: Matti and Matille, Virtanen and Virtasen."""
-    stems = {name}
-    if language == "fi":
-        weakened = re.sub(r"([kpt])\1(?=[aeiouy]$)", r"\1", name)
-        stems |= {weakened, f"{name}i", re.sub("nen$", "se", name), re.sub("nen$", "s", name)}
-        stems |= {re.sub("i$", "e", stem) for stem in stems}
-        stems |= {re.sub("(?<=[haeiouy])t(?=[aeiouy]$)", "d", stem) for stem in stems}
-    endings = _ENDINGS.get(language, []) if len(name) > 2 else []
-    return [stem + ending for stem in stems for ending in endings]

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import median
+from typing import cast
 
 from annotation.adjudication import Standing
 from annotation.findings import EXPLANATIONS, Finding, Kind
+from annotation.gold.drafts import UNKNOWN
 from annotation.models import Annotation, AnnotationState, Project
 from annotation.sharing import shared_answers
 from ml.evaluation.agreement import Agreement, measure_agreement
@@ -66,7 +68,7 @@ def progress_of(standings: Sequence[Standing]) -> Progress:
         essays=len(standings),
         annotated=len(ready),
         finished=sum(one.is_finished for one in ready),
-        prelabelled=sum(bool(one.essay.suggested_by) for one in standings),
+        prelabelled=sum(one.essay.suggested_by not in ("", UNKNOWN) for one in standings),
         open_sentences=sum(sentence.gold is None for one in ready for sentence in one.sentences),
         annotators=[annotators[name] for name in sorted(annotators)],
         agreement=measure_agreement(unit for one in standings for unit in one.independent_votes()),
@@ -75,7 +77,7 @@ def progress_of(standings: Sequence[Standing]) -> Progress:
 
 def count_unsent(project: Project, standings: Sequence[Standing]) -> int:
     """What sending again would add: new answers, and unfinished essays that Label Studio lacks."""
-    gone = {one["essay"] for one in project.findings if one["kind"] == Kind.TASK_GONE}
+    gone = _gone(project)
     unfinished = [one.essay for one in standings if not one.has_enough]
     count = sum(project.is_missing or not one.task_id or one.code in gone for one in unfinished)
     for share in project.dataset.shares.all():
@@ -87,8 +89,15 @@ def count_unsent(project: Project, standings: Sequence[Standing]) -> int:
 
 def reports_on(project: Project, standings: Sequence[Standing]) -> Iterator[Report]:
     yield from map(Report, project.findings)
+    gone = _gone(project)
     for standing in standings:
-        for one in standing.essay.annotations.all():
-            is_deleted = one.state == AnnotationState.DELETED
-            for finding in [Finding(kind=Kind.DELETED)] if is_deleted else one.findings:
-                yield Report(finding | {"essay": standing.essay.code, "task": one.task_id}, one)
+        essay = standing.essay
+        where = {"essay": essay.code, "task": None if essay.code in gone else essay.task_id}
+        for one in essay.annotations.all():
+            is_counted = one.state == AnnotationState.SUBMITTED
+            for finding in one.findings if is_counted else [{"kind": Kind(one.state)}]:
+                yield Report(cast(Finding, finding | where), one)
+
+
+def _gone(project: Project) -> set[str]:
+    return {one["essay"] for one in project.findings if one["kind"] == Kind.TASK_GONE}

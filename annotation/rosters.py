@@ -32,9 +32,9 @@ class Roster(NamedTuple):
     def digest(self) -> str:
         return hashlib.sha256(repr(self).encode()).hexdigest()
 
-    def masker(self, language: str) -> Masker:
-        return Masker(self.names, self.identifiers, language)
+    def masker(self, language: str, *, is_prose: bool = True) -> Masker:
+        return Masker(self.names, self.identifiers, language, is_prose=is_prose)
 
 
-def masker_for(course: Course, texts: Iterable[str]) -> Masker:
-    return Roster.of(course).masker(detect_language(texts))
+def masker_for(course: Course, texts: Iterable[str], *, is_prose: bool = True) -> Masker:
+    return Roster.of(course).masker(detect_language(texts), is_prose=is_prose)

@@ -38,7 +38,10 @@ def _narrowed(rows: QuerySet[Any], request: Request, name: str) -> QuerySet[Any]
     if name not in request.query_params:
         return rows
     field = serializers.IntegerField(min_value=0, max_value=2**62)
-    return rows.filter(**{name: field.run_validation(request.query_params[name])})
+    try:
+        return rows.filter(**{name: field.run_validation(request.query_params[name])})
+    except serializers.ValidationError as error:
+        raise serializers.ValidationError({name: error.detail}) from None
 
 
 class Root(APIView):

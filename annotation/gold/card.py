@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version as release
+from typing import NamedTuple
 
 from annotation.gold.drafts import UNKNOWN, Source
 from annotation.models import Version
+from annotation.tidying import tidy
 
 _SOURCES = {
     Source.COURSE: (
@@ -32,11 +34,40 @@ def dataset_card(version: Version) -> str:
         "pretty_name": str(version),
         "license": "other",
         "license_name": version.licence,
+        "essaygrade": {
+            "credit": version.credit,
+            "parents": version.parents,
+            "suggested_by": version.summary.get("suggested_by", []),
+        },
         "configs": [{"config_name": "default", "data_files": f"{version.stem}.jsonl"}],
     }
     # JSON is YAML, and quotes whatever a title holds.
     lines = ["---", *(f"{key}: {json.dumps(value)}" for key, value in front.items()), "---", ""]
     return "\n".join([*lines, card_text(version)])
+
+
+class CardFacts(NamedTuple):
+    """What an import takes over from the card that came with it."""
+
+    licence: str = ""
+    credit: str = ""
+    parents: dict[str, str] = {}
+    suggested_by: list[str] = []
+
+
+def read_card(content: bytes) -> CardFacts:
+    """Another maker's README gives nothing."""
+    lines = dict(re.findall(rb"(?m)^(license_name|essaygrade): (.*)$", content))
+    try:
+        facts = json.loads(lines[b"essaygrade"])
+        return CardFacts(
+            tidy(json.loads(lines[b"license_name"]))[:200],
+            tidy(facts["credit"]),
+            {tidy(name): tidy(parent) for name, parent in facts["parents"].items()},
+            list(map(tidy, facts["suggested_by"])),
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return CardFacts()
 
 
 def card_text(version: Version) -> str:
@@ -112,6 +143,8 @@ def _labels(version: Version) -> Iterator[str]:
 def _annotation(version: Version) -> Iterator[str]:
     summary, provenance = version.summary, version.provenance
     if not summary["annotators"]:
+        if suggesters := _plain(", ".join(summary["suggested_by"])):
+            yield f"Its own card said that annotation was **assisted**, by {suggesters}."
         return
     yield (
         f"Annotators: {summary['annotators']}, at least {provenance['annotators_per_essay']} for "

@@ -27,6 +27,8 @@ class Provenance(TypedDict):
     top_level_only: NotRequired[bool]
     unfinished_essays: NotRequired[int]
     all_marks: NotRequired[bool]
+    suggested_by: NotRequired[list[str]]
+    """According to an imported card."""
     replaces: NotRequired[int]
     """The number of the version that a withdrawal retired."""
 

@@ -143,7 +143,8 @@ def _marked_answers(share: Share, all_marks: bool) -> list[Row]:
     question, answers = share.question, shared_answers(share)
     marks = marks_by_answer(question)
     marks = {pk: mark for pk, mark in marks.items() if all_marks or mark.how == How.READ}
-    masker = masker_for(question.assessment.course, [question.text, *(a.text for a in answers)])
+    texts = [question.text, *(answer.text for answer in answers)]
+    masker = masker_for(question.assessment.course, texts, is_prose=False)
     asked = {
         "question_id": f"q{share.pk}",
         "question": masker.mask(str(question)),

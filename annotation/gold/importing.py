@@ -12,7 +12,8 @@ from typing import IO, Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotation.gold.drafts import Draft, Provenance, Row, Source, code_of
+from annotation.gold.card import read_card
+from annotation.gold.drafts import Draft, Provenance, Source, code_of
 from annotation.gold.studio_exports import import_export
 from annotation.gold.versions import issue
 from annotation.models import Dataset, DatasetKind
@@ -46,11 +47,16 @@ def import_dataset(
     if len(data) != 1 or len(labels) > 1:
         raise Refused(_("Choose one data file, with or without its NAME.labels.json."))
     name = data[0]
+    if b"reference_answer" in contents[name].partition(b"\n")[0]:
+        raise Refused(
+            _("These are short answers, which are not imported. `benchmark short` reads them.")
+        )
+    card = read_card(contents.get("README.md", b""))
     dataset = Dataset(
         kind=DatasetKind.ARGUMENTS,
         title=(title or PurePosixPath(name).stem)[:200],
-        licence=licence,
-        credit=credit,
+        licence=(card.licence or licence) if licence == DEFAULT_LICENCE else licence,
+        credit=credit or card.credit,
     )
     with TemporaryDirectory() as folder:
         path = Path(folder, "data.csv" if name.lower().endswith(".csv") else "data.jsonl")
@@ -68,7 +74,11 @@ def import_dataset(
     _require_storable([read, descriptions])
     with transaction.atomic():
         dataset.save()
-        left_out = (import_export if is_export else _import_gold)(dataset, read, descriptions)
+        if is_export:
+            left_out = import_export(dataset, read, descriptions)
+        else:
+            provenance = Provenance(source=Source.FILE, suggested_by=card.suggested_by)
+            left_out = _import_gold(dataset, Draft(read, provenance, descriptions, card.parents))
     imported = Imported(dataset)
     if left_out:
         imported.warnings.append(
@@ -96,9 +106,9 @@ def _gold(path: Path) -> list[Any]:
     ]
 
 
-def _import_gold(dataset: Dataset, rows: list[Row], descriptions: dict[str, str]) -> int:
-    withdrawn = hold_withdrawals() & set(map(code_of, rows))
-    draft = Draft(rows, Provenance(source=Source.FILE), descriptions).without(withdrawn)
+def _import_gold(dataset: Dataset, draft: Draft) -> int:
+    withdrawn = hold_withdrawals() & set(map(code_of, draft.rows))
+    draft = draft.without(withdrawn)
     if not draft.rows:
         raise Refused(_("Every essay in this file has been withdrawn."))
     issue(dataset, draft)

@@ -31,6 +31,7 @@ def summarise_arguments(draft: Draft) -> Summary:
     ]
     suggesters = Counter(one["suggested_by"] for one in origins if one["suggested_by"])
     is_unknown = suggesters.pop(UNKNOWN, 0) or not origins
+    suggesters.update(dict.fromkeys(draft.provenance.get("suggested_by", ()), 0))
     return asdict(dataset_statistics(cohorts)) | {
         "cohorts": [{"name": one.name, "sentences": len(one.labels)} for one in cohorts],
         "label_counts": _counted(label for row in draft.rows for label in row["labels"]),

@@ -9,7 +9,7 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation.gold.drafts import Draft, as_json_lines, code_of, rows_of
+from annotation.gold.drafts import Draft, Row, as_json_lines, code_of, rows_of
 from annotation.gold.summaries import (
     as_cohorts,
     summarise_arguments,
@@ -18,6 +18,7 @@ from annotation.gold.summaries import (
 )
 from annotation.models import Dataset, Version
 from annotation.models.sharing import CODE_PREFIX
+from annotation.rosters import masker_for
 from essaygrade.courses.api import Refused
 from ml.evaluation.cohorts import LabelledCohort
 
@@ -73,13 +74,29 @@ def retire_versions_holding(codes: set[str]) -> None:
     for version in versions_holding(codes):
         draft = Draft.of(version).without(codes)
         if draft.rows:
-            draft = replace(draft, provenance=draft.provenance | {"replaces": version.number})
+            provenance = draft.provenance | {"replaces": version.number}
+            draft = replace(
+                draft, rows=_remasked(version.dataset, draft.rows), provenance=provenance
+            )
             version.successor = _version_of(version.dataset, draft, version)
             version.successor.save()
         version.content, version.origins, version.retired_at = "", {}, timezone.now()
         version.descriptions, version.parents = {}, {}
         version.summary = without_labels(version.summary)
         version.save()
+
+
+def _remasked(dataset: Dataset, rows: list[Row]) -> list[Row]:
+    """Names may have become known since the rows were frozen."""
+    if dataset.course is None:
+        return rows
+    fields = (
+        ("prompt", "text") if dataset.has_arguments else ("question", "reference_answer", "answer")
+    )
+    texts = {row[name] for row in rows for name in fields}
+    masker = masker_for(dataset.course, texts, is_prose=dataset.has_arguments)
+    masked = {text: masker.mask(text) for text in texts}
+    return [row | {name: masked[row[name]] for name in fields} for row in rows]
 
 
 def _version_of(dataset: Dataset, draft: Draft, described: Dataset | Version) -> Version:

@@ -16,7 +16,7 @@ _LONGEST_TITLE = 50
 _STYLE = """
 .lsf-htx-richtext, .htx-richtext { font-size: 17px; line-height: 2; }
 .htx-highlight { border-radius: 4px; }
-.htx-highlight.__active { color: #fff !important; background: #24508f !important; }
+#label-studio-dm .htx-highlight.__active { color: #fff !important; background: #24508f !important; }
 """
 
 
@@ -66,10 +66,10 @@ def _screen(project: Project, labels: Sequence[Label]) -> str:
         legacy="true",
         placeholder=_("Labels for this sentence"),
     )
+    SubElement(taxonomy, "Choice", value=NONE)
     for label in labels:
         colour = _COLOURS[label.pk % len(_COLOURS)]
         choice = SubElement(taxonomy, "Choice", value=label.name, color=colour)
         if label.description:
             choice.set("hint", label.description)
-    SubElement(taxonomy, "Choice", value=NONE)
     return tostring(view, encoding="unicode")

@@ -68,7 +68,7 @@ def preview(request: HttpRequest, member: Membership, question_id: int) -> HttpR
         mask_also(course, posted(request, forms.NamesForm)["names"])
         return redirect(request.get_full_path())
     answers = includable_answers(question)
-    masker = masker_for(course, (answer.text for answer in answers))
+    masker = masker_for(course, (one.text for one in answers), is_prose=question.is_essay)
     page = Paginator(answers, _ANSWERS_PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "course": course,

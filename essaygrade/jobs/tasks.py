@@ -82,9 +82,9 @@ def run_job(job_id: int) -> None:
         run.claimed().update(state=State.QUEUED, attempts=F("attempts") - 1, step="", percent=0)
     except Exception as error:
         # The message stays out of the log: it can quote a student's text.
-        trace = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("Job %s failed with %s\n%s", job_id, type(error).__name__, trace)
         is_explained = isinstance(error, JobFailed | Refused)
+        trace = "" if is_explained else "\n" + "".join(traceback.format_tb(error.__traceback__))
+        logger.error("Job %s failed with %s%s", job_id, type(error).__name__, trace)
         cause = str(error) if is_explained else f"{type(error).__name__}: {error}"
         run.claimed().update(state=State.FAILED, error=cause, finished_at=timezone.now())
     else:

@@ -85,7 +85,7 @@ def test_the_api_lists_pages_exports_and_runs(version, api):
     listed = api.get("/api/v1/versions/", {"dataset": dataset["id"]}).json()["results"]
     assert [(one["id"], one["checksum"]) for one in listed] == [(version.pk, version.checksum)]
     assert api.get("/api/v1/versions/", {"dataset": dataset["id"] + 1}).json()["count"] == 0
-    assert api.get("/api/v1/versions/", {"dataset": "x"}).status_code == 400
+    assert api.get("/api/v1/versions/", {"dataset": "x"}).json().keys() == {"dataset"}
     file = api.get(listed[0]["files"]["jsonl"], headers={"Accept": "application/x-ndjson"})
     assert file.content == version.content.encode()
 

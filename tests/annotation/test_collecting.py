@@ -55,10 +55,11 @@ def test_a_label_invented_inside_another_is_nested(desk, one):
     assert desk.project.labels.get(name="Money / For").parent.name == "Money"
 
 
-def test_a_skip_brings_no_labels_and_takes_none_back(desk, one):
+def test_a_skip_brings_no_labels_and_takes_none_back(desk, one, reported):
     desk.submit(1, one, was_cancelled=True)
     desk.sync()
     assert (gold_of(desk.project), desk.project.labels.count()) == ({}, 0)
+    assert f"{one.code} ann@lab.test The annotator skipped" in reported()
     desk.submit(1, one)
     desk.submit(1, one, was_cancelled=True)
     desk.sync()

@@ -1,6 +1,7 @@
 """Freezing, exporting and importing."""
 
 import hashlib
+import io
 import json
 from decimal import Decimal
 
@@ -14,6 +15,7 @@ from annotation.codebook import change_label
 from annotation.gold.drafts import rows_of
 from annotation.gold.exporting import export
 from annotation.gold.freezing import freeze
+from annotation.gold.importing import import_dataset
 from annotation.models import Dataset, Project, Version
 from annotation.sending import send_for_annotation
 from essaygrade.courses.roster import Member, replace_roster
@@ -204,6 +206,19 @@ def test_an_export_imports_as_the_same_rows(upload, researcher, extension):
     assert Version.objects.exclude(pk=first.pk).get().checksum == first.checksum
 
 
+def test_an_imported_archive_keeps_what_its_card_says(agreed):
+    agreed.essays.update(suggested_by="some-encoder@1")
+    change_label(agreed.labels.get(name=AIR), AIR, "", agreed.labels.get(name=SHOPS).pk)
+    archive = io.BytesIO(export(freeze(agreed.dataset), "zip").content)
+    copy = import_dataset([("copy.zip", archive)]).dataset.versions.get()
+    assert (copy.licence, copy.parents, copy.summary["mode"]) == (
+        "CC BY 4.0",
+        {AIR: SHOPS},
+        "assisted",
+    )
+    assert "**assisted**, by some-encoder@1" in export(copy, "md").content.decode()
+
+
 def test_a_csv_as_a_spreadsheet_saves_it(upload):
     table = "My gold\n\nCohort;Prompt;Essay ID;Position;Text;Labels\nc;Why?;e1;0;NA;\n;;;;;\n"
     upload(mine_csv=table.encode("utf-16"))
@@ -223,6 +238,7 @@ def test_a_csv_as_a_spreadsheet_saves_it(upload):
             "row 2: “labels”",
         ),
         ({"a_csv": b"question_id,answer\n1,Yes"}, "every row needs “cohort”"),
+        ({"a_csv": b"question_id,reference_answer\n1,Yes"}, "These are short answers"),
         ({"a_json": json.dumps(ROWS).encode()}, "Item 1 is not a Label Studio task"),
         ({"a_json": b'[{"data": {"text": "Hi."}}]'}, "no annotations"),
         ({"a_json": b"[{"}, "a.json is not JSON"),

@@ -27,6 +27,9 @@ ENGLISH, FINNISH = (Masker(NAMES, IDENTIFIERS, language) for language in ("en", 
         ("I met Väinö. Matti came too.", "I met [name]. [name] came too."),
         ("Mail a.b+c@other.org, or jdoe.", "Mail [email], or [name]."),
         ("AB12345, 90210 and 014567890.", "[number], [number] and [number]."),
+        ("OBrien and Aeijaelae", "[name] and [name]"),
+        ("That is all. Regards, young", "That is all. Regards, [name]"),
+        ("Väinölle ja Virtasen", "[name] ja [name]"),
         ("Student number: 4711", "Student number: [number]"),
     ],
 )
@@ -40,6 +43,7 @@ def test_what_identifies_someone_is_masked(text, masked):
     [
         "The young will suffer. Student loans and Team sports cost 17 euros in Row 3.",
         "In 2019, 1000000 cars drove 3.1415926 km or 1,234,567 m.",
+        "Wills are read. Hens lay. Matter matters in the main.",
         "Younger people are willing.",
     ],
 )
@@ -51,6 +55,28 @@ def test_finnish_names_are_masked_in_their_case_forms():
     text = "Matin mielestä Virtaselle ja Anna-Maijalle kävi kuin Lahdelle ja Väinöllekin."
     assert FINNISH.mask(text) == "[name] mielestä [name] ja [name] kävi kuin [name] ja [name]."
     assert FINNISH.mask("Suo ei anna periksi.") == "Suo ei anna periksi."
+
+
+@pytest.mark.parametrize(
+    ("name", "forms"),
+    [
+        ("Mäki", "Mäen Mäelle Mäkeä"),
+        ("Ranta", "Rannan Rantaa"),
+        ("Kangas", "Kankaan Kangasta"),
+        ("Lehto", "Lehdon"),
+        ("Elias", "Eliaksen Eliakselle"),
+        ("Virtanen", "Virtaset Virtasten Virtasta"),
+        ("Pekka", "Pekan Pekkahan Pekkako Pekalle"),
+    ],
+)
+def test_finnish_stems_change(name, forms):
+    masker = Masker([name], [], "fi")
+    assert {masker.mask(form) for form in forms.split()} == {"[name]"}
+
+
+def test_a_long_number_in_a_short_answer_is_the_answer():
+    masker = Masker([], ["2400117"], "en", is_prose=False)
+    assert masker.mask("299792458, says 2400117") == "299792458, says [number]"
 
 
 PIECES = ["Väinö", "Äijälä", "Matti.", "😀", "\r\n", "\r", " ", "\n\n", "Go on. ", "a@b.fi", "<b>"]

@@ -140,6 +140,13 @@ def test_a_withdrawal_retires_versions_and_issues_successors(agreed, exclude, re
     assert "replaces version 2" in researcher.get(dataset_url("version", dataset, 4)).text
 
 
+def test_a_successor_masks_the_names_known_by_then(agreed, course, exclude):
+    freeze(agreed.dataset)
+    mask_also(course, ["Hyvää"])
+    exclude("s2400120")
+    assert "Hyvää" not in Version.objects.get(number=2).content
+
+
 def test_an_old_versions_successor_is_not_the_latest(desk, project, exclude):
     desk.submit_all(1).submit_all(2).sync()
     freeze(project.dataset)

@@ -64,6 +64,7 @@ def annotate_in_the_editor(page, account, project_url, essays):
         seen = sentences.first.text_content()
         for sentence in sentences.filter(has_text=re.compile(r"\bair\b")).all():
             sentence.click()
+            expect(sentence).to_have_css("color", "rgb(255, 255, 255)")
             page.get_by_text("Labels for this sentence").click()
             if not is_invented:
                 page.locator("[class*=taxonomy__add] button").click()

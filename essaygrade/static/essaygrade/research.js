@@ -1,11 +1,13 @@
 // Finding a name in a long list, and counting the disagreements that are left.
 "use strict";
 
+const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
 document.addEventListener("input", ({ target }) => {
   if (!target.dataset.filters) return;
-  const wanted = target.value.trim().toLowerCase();
+  const wanted = plain(target.value.trim());
   for (const row of document.getElementById(target.dataset.filters).children) {
-    row.hidden = !row.textContent.toLowerCase().includes(wanted) && !row.querySelector(":checked");
+    row.hidden = !plain(row.textContent).includes(wanted) && !row.querySelector(":checked");
   }
 });
 
