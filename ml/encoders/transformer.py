@@ -20,6 +20,7 @@ _BATCH_CHARACTERS = 2500
 _BATCH_TEXTS = 64
 
 _loading = threading.Lock()
+_devices: dict[str, str] = {}
 
 
 class EncoderUnavailable(Exception):
@@ -49,21 +50,37 @@ class TransformerEncoder:
         self._model = self._load(name)
         self.name = name
         self.revision = self._fingerprint()
-        self._batch_characters = _BATCH_CHARACTERS * (1 if self._model.device.type == "cpu" else 10)
+        device = self._model.device
+        if device.type == "cuda":
+            # After the fingerprint, so that workers with and without a GPU share their vectors.
+            self._model.half()
+        _devices[name] = f"{device}, float16" if device.type == "cuda" else str(device)
+        self._batch_characters = _BATCH_CHARACTERS * (1 if device.type == "cpu" else 10)
         self._next_in_line, self._in_use = threading.Lock(), threading.Lock()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
+        import torch
+
         totals = np.zeros((len(texts), self._model.get_embedding_dimension() or 0), np.float32)
         windows = [(row, part) for row, text in enumerate(texts) for part in self._windows(text)]
         windows.sort(key=lambda window: len(window[1]))
         while windows:
             size = min(_BATCH_TEXTS, 1 + self._batch_characters // (1 + len(windows[-1][1])))
             rows, parts = zip(*windows[-size:], strict=True)
+            try:
+                with self._turn():
+                    vectors = self._model.encode(
+                        list(parts),
+                        batch_size=size,
+                        normalize_embeddings=True,
+                        show_progress_bar=False,
+                    )
+            except torch.OutOfMemoryError:
+                if len(parts) == 1:
+                    raise
+                self._batch_characters = min(self._batch_characters, sum(map(len, parts))) // 2
+                continue
             del windows[-size:]
-            with self._turn():
-                vectors = self._model.encode(
-                    list(parts), batch_size=size, normalize_embeddings=True, show_progress_bar=False
-                )
             np.add.at(totals, list(rows), vectors)
         return unit_rows(totals)
 
@@ -106,6 +123,11 @@ class TransformerEncoder:
         for weights in self._model.parameters():
             digest.update(weights.detach().to("cpu", torch.float32).contiguous().numpy().data)
         return digest.hexdigest()[:16]
+
+
+def loaded_devices() -> list[str]:
+    """Each model that this process has loaded, and where it runs. It does not import torch."""
+    return [f"{name} on {device}" for name, device in list(_devices.items())]
 
 
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:

@@ -25,6 +25,26 @@ def test_a_model_that_cannot_be_loaded_is_not_replaced(tmp_path):
         load_encoder(str(tmp_path))
 
 
+def test_batches_shrink_after_running_out_of_memory(monkeypatch):
+    import torch
+
+    encoder, texts = load_encoder(), [f"Sentence number {number}." for number in range(20)]
+    expected, encode = encoder.encode(texts), encoder._model.encode
+    room = 3
+
+    def small_card(batch, **options):
+        if len(batch) > room:
+            raise torch.OutOfMemoryError
+        return encode(batch, **options)
+
+    monkeypatch.setattr(encoder._model, "encode", small_card)
+    monkeypatch.setattr(encoder, "_batch_characters", encoder._batch_characters)
+    assert np.allclose(encoder.encode(texts), expected, atol=1e-5)
+    room = 0
+    with pytest.raises(torch.OutOfMemoryError):
+        encoder.encode(texts)
+
+
 def test_threads_can_share_the_encoder():
     encoder, texts = load_encoder(), ["Short.", "A long one, read in parts. " * 30]
     expected = encoder.encode(texts)
