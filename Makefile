@@ -6,7 +6,7 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 LABEL_STUDIO_VERSION := 1.23.2
 LABEL_STUDIO := .venv-label-studio/bin/label-studio
 
-.PHONY: setup demo label-studio install-label-studio test test-browser test-label-studio test-quality test-large lint format messages compile-messages
+.PHONY: setup demo label-studio install-label-studio test test-browser test-label-studio test-services test-quality test-large lint format messages compile-messages
 
 setup: .venv/.ready
 
@@ -32,7 +32,7 @@ install-label-studio: .venv-label-studio/.ready-$(LABEL_STUDIO_VERSION)
 # The tests use the real language model, fetched first so that no test waits for a download.
 test: setup
 	$(BIN)/essaygrade fetchmodel
-	$(PYTEST) -m "not quality and not label_studio" --ignore tests/browser
+	$(PYTEST) -m "not quality and not label_studio and not services" --ignore tests/browser
 
 test-browser: setup
 	$(BIN)/essaygrade fetchmodel
@@ -41,6 +41,10 @@ test-browser: setup
 test-label-studio: setup install-label-studio
 	$(BIN)/essaygrade fetchmodel
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m label_studio tests/label_studio
+
+test-services: setup
+	$(BIN)/essaygrade fetchmodel
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m services tests/services
 
 test-quality: setup
 	$(BIN)/pytest -m quality

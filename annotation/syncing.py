@@ -27,7 +27,6 @@ _INVENTED_KEPT = 60
 
 
 def sync(run: Run) -> None:
-    run.wait_for_earlier_jobs(_("Waiting for the sync before"))
     run.forget_earlier_jobs()
     project = Project.objects.filter(pk=run.job.subject_id).first()
     if project is None:

@@ -13,6 +13,7 @@ usage: essaygrade COMMAND [options]
 
   demo          try it: load a sample course or a file, and print a sign-in link
   serve         run the site and its worker
+  worker        run a worker of its own, for a site with Redis
   adduser       create a local account
   addplatform   let a Moodle or Canvas site launch the tool
   read          show the answers that a file holds, storing nothing

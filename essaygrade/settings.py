@@ -133,11 +133,19 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # No retries or time limits here: essaygrade.jobs keeps that state in the database.
-DRAMATIQ_BROKER = {
+DRAMATIQ_BROKER: dict[str, Any] = {
     "BROKER": "dramatiq.brokers.stub.StubBroker",
     "OPTIONS": {},
     "MIDDLEWARE": ["django_dramatiq.middleware.DbConnectionsMiddleware"],
 }
+REDIS_URL: str = env.str("REDIS_URL", "")
+if REDIS_URL:
+    from redis import Redis
+
+    DRAMATIQ_BROKER["BROKER"] = "dramatiq.brokers.redis.RedisBroker"
+    # A page must not hang on a broker that is down.
+    _redis = Redis.from_url(REDIS_URL, socket_connect_timeout=2, socket_timeout=5)
+    DRAMATIQ_BROKER["OPTIONS"] = {"client": _redis}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["annotation.api.access.TokenAuthentication"],

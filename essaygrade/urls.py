@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from essaygrade.operations.health import healthz
+from essaygrade.operations.status import status
 
 urlpatterns = [
     path("", include("essaygrade.courses.urls")),
@@ -10,5 +11,6 @@ urlpatterns = [
     path("research/", include("annotation.urls")),
     path("api/", include("annotation.api.urls")),
     path("lti/", include("lti.urls")),
+    path("status", status, name="status"),
     path("healthz", healthz, name="healthz"),
 ]

@@ -9,6 +9,7 @@ os.environ["ESSAYGRADE_HOME"] = _home = tempfile.mkdtemp(prefix="essaygrade-test
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in (
     "ESSAYGRADE_URL",
+    "REDIS_URL",
     "ESSAYGRADE_ENCODER",
     "ESSAYGRADE_PREDICTOR",
     "ESSAYGRADE_LANGUAGE",

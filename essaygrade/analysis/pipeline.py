@@ -55,9 +55,12 @@ def analyse(run: Run) -> None:
             )
             % {"count": f"{count:,}", "limit": f"{MAX_PASSAGES:,}"}
         )
-    encoder = embed(
-        question, passages, encoder, lambda done: run.report(_("Embedding"), 5 + 85 * done)
-    )
+
+    def embedded(share: float) -> None:
+        run.report(_("Embedding"), 5 + 85 * share)
+        run.make_way()
+
+    encoder = embed(question, passages, encoder, embedded)
 
     run.report(_("Clustering") if question.is_essay else _("Grouping and predicting"), 90)
     analysis = Analysis(

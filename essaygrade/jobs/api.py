@@ -25,7 +25,7 @@ def enqueue(course: Course | None, kind: str, subject_id: int) -> Job:
     # The lock keeps a worker from starting the waiting job on data that is not yet committed.
     newest = Job.objects.select_for_update().filter(**work).order_by("pk").last()
     job = newest if newest and newest.state == State.QUEUED else Job.objects.create(**work)
-    transaction.on_commit(partial(announce, job))
+    transaction.on_commit(partial(announce, job.queue))
     return job
 
 

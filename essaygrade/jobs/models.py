@@ -1,8 +1,20 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from essaygrade.courses.models import Course
 
 ENCODE_JOB = "encode"
+
+
+class Queue(models.TextChoices):
+    MODEL = "model", _("Analyses, benchmarks and Label Studio")
+    URGENT = "urgent", _("Searches and descriptions")
+    LMS = "lms", _("Rosters, pulls and releases")
+
+
+QUEUE_OF_KIND = {ENCODE_JOB: Queue.URGENT} | dict.fromkeys(
+    ("roster", "pull", "preview", "release"), Queue.LMS
+)
 
 
 class State(models.TextChoices):
@@ -25,11 +37,20 @@ class Job(models.Model):
     model = models.TextField(blank=True, help_text="The language model that ran, if one did.")
     attempts = models.PositiveSmallIntegerField(default=0)
     claimed_until = models.DateTimeField(null=True)
+    lane = models.CharField(max_length=100, blank=True, help_text="One job runs in each.")
+    started_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["kind", "subject_id"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["lane"],
+                condition=models.Q(state=State.RUNNING) & ~models.Q(lane=""),
+                name="one_running_per_lane",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} of {self.subject_id}: {self.state}"
@@ -39,10 +60,30 @@ class Job(models.Model):
         return self.state in (State.QUEUED, State.RUNNING)
 
     @property
+    def queue(self) -> Queue:
+        return QUEUE_OF_KIND.get(self.kind, Queue.MODEL)
+
+    @property
     def is_urgent(self) -> bool:
         """It is short and someone is waiting at the page, so it does not queue behind others."""
-        return self.kind == ENCODE_JOB
+        return self.queue == Queue.URGENT
 
     @property
     def has_failed(self) -> bool:
         return self.state == State.FAILED
+
+
+class Worker(models.Model):
+    """A process that takes jobs, as it last reported itself."""
+
+    name = models.CharField(max_length=255, unique=True)
+    queues = models.JSONField()
+    devices = models.TextField(blank=True)
+    started_at = models.DateTimeField(auto_now_add=True)
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name

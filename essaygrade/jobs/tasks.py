@@ -5,7 +5,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import dramatiq
 from django.conf import settings
@@ -15,15 +15,15 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from essaygrade.courses.api import Refused
-from essaygrade.jobs.models import Job, State
+from essaygrade.jobs.models import Job, Queue, State
+from essaygrade.jobs.queues import CLAIM, claim, jobs_in, waiting_in_turn
 
-CLAIM = timedelta(seconds=20)
-URGENT_QUEUE = "urgent"
+TURN = timedelta(seconds=20)
 
 logger = logging.getLogger(__name__)
 stopping = threading.Event()
-is_busy = threading.Event()
-"""Set while a job that is not urgent runs."""
+busy: set[Queue] = set()
+"""The queues that this process is working through."""
 
 
 class JobFailed(Exception):
@@ -39,6 +39,7 @@ class Run:
 
     def __init__(self, job: Job) -> None:
         self.job = job
+        self._turn_ends: datetime | None = None
 
     def report(self, step: str, percent: float) -> None:
         """Show progress. This is also where a run ends if the worker stops or lost its claim."""
@@ -53,28 +54,53 @@ class Run:
         same = Job.objects.filter(kind=self.job.kind, subject_id=self.job.subject_id)
         same.filter(pk__lt=self.job.pk, finished_at__isnull=False).delete()
 
-    def wait_for_earlier_jobs(self, step: str) -> None:
-        """For work on one subject that must not overlap, when a command runs beside the site."""
-        same = Job.objects.filter(kind=self.job.kind, subject_id=self.job.subject_id)
-        earlier = same.filter(pk__lt=self.job.pk, state=State.RUNNING)
-        while earlier.filter(claimed_until__gt=timezone.now()).exists():
-            self.report(step, 0)
-            stopping.wait(0.5)
-        # This run does their work too, and one that started after it would overlap it.
-        same.filter(pk__lt=self.job.pk, finished_at=None).delete()
+    def make_way(self) -> None:
+        """Where a long job has stored its progress: pause it if another course has been waiting."""
+        now = timezone.now()
+        self._turn_ends = self._turn_ends or now + TURN
+        if now < self._turn_ends:
+            return
+        # An idle worker would have taken a job that has waited this long.
+        waiting = jobs_in(self.job.queue).filter(state=State.QUEUED, created_at__lt=now - TURN / 4)
+        if waiting.exclude(course=self.job.course_id).exists():
+            raise _Interrupted
 
     def claimed(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, state=State.RUNNING, attempts=self.job.attempts)
 
 
-@dramatiq.actor
 def run_job(job_id: int) -> None:
-    is_ours = Job.objects.filter(pk=job_id, state=State.QUEUED).update(
-        state=State.RUNNING, attempts=F("attempts") + 1, claimed_until=timezone.now() + CLAIM
-    )
-    if not is_ours:
-        return
-    run = Run(Job.objects.get(pk=job_id))
+    """Run it now, if it is waiting and can be claimed."""
+    job = Job.objects.filter(pk=job_id).first()
+    if job and claim(job):
+        _run(Run(job))
+
+
+def work_through(queue_name: str) -> None:
+    queue = Queue(queue_name)
+    busy.add(queue)
+    try:
+        while not stopping.is_set() and (job := next(filter(claim, waiting_in_turn(queue)), None)):
+            _run(Run(job))
+    finally:
+        busy.discard(queue)
+
+
+_ACTORS = {
+    queue: dramatiq.actor(actor_name=f"work_through_{queue}", queue_name=queue.value)(work_through)
+    for queue in Queue
+}
+
+
+def announce(queue: Queue) -> None:
+    try:
+        _ACTORS[queue].send(queue.value)
+    except Exception as error:  # Each broker has errors of its own.
+        # The job is stored, and a worker's sweep will find it.
+        logger.warning("Could not reach the broker: %s", type(error).__name__)
+
+
+def _run(run: Run) -> None:
     try:
         with _claim_renewed(run):
             import_string(settings.JOB_HANDLERS[run.job.kind])(run)
@@ -84,20 +110,11 @@ def run_job(job_id: int) -> None:
         # The message stays out of the log: it can quote a student's text.
         is_explained = isinstance(error, JobFailed | Refused)
         trace = "" if is_explained else "\n" + "".join(traceback.format_tb(error.__traceback__))
-        logger.error("Job %s failed with %s%s", job_id, type(error).__name__, trace)
+        logger.error("Job %s failed with %s%s", run.job.pk, type(error).__name__, trace)
         cause = str(error) if is_explained else f"{type(error).__name__}: {error}"
         run.claimed().update(state=State.FAILED, error=cause, finished_at=timezone.now())
     else:
         run.claimed().update(state=State.DONE, step="", percent=100, finished_at=timezone.now())
-
-
-@dramatiq.actor(queue_name=URGENT_QUEUE)
-def run_urgent_job(job_id: int) -> None:
-    run_job(job_id)
-
-
-def announce(job: Job) -> None:
-    (run_urgent_job if job.is_urgent else run_job).send(job.pk)
 
 
 @contextmanager
@@ -114,11 +131,7 @@ def _claim_renewed(run: Run) -> Iterator[None]:
                 connection.close()
 
     threading.Thread(target=renew, daemon=True).start()
-    if not run.job.is_urgent:
-        is_busy.set()
     try:
         yield
     finally:
-        if not run.job.is_urgent:
-            is_busy.clear()
         finished.set()

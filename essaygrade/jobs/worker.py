@@ -1,19 +1,24 @@
-"""The worker that runs inside the site's own process, and recovery of lost work."""
+"""A process's worker threads, its heartbeat, and recovery of lost work."""
 
 import logging
+import os
+import socket
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 
 import dramatiq
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import Error, connection
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
-from essaygrade.jobs.models import Job, State
-from essaygrade.jobs.tasks import URGENT_QUEUE, announce, is_busy, run_job, stopping
+from essaygrade.jobs.models import Job, Queue, State, Worker
+from essaygrade.jobs.queues import CLAIM, jobs_in
+from essaygrade.jobs.tasks import announce, busy, stopping
+from ml.encoders.transformer import loaded_devices
 
 MAX_ATTEMPTS = 3
 _SWEEP_SECONDS = 5
@@ -21,13 +26,16 @@ _SWEEP_SECONDS = 5
 logger = logging.getLogger(__name__)
 
 
-def recover_jobs() -> None:
+def recover_jobs(queues: Collection[Queue] = tuple(Queue)) -> None:
     """Queue again what a dead worker held, and announce queued work whose message was lost."""
     requeue_lapsed()
-    # A worker that is busy has its messages already; a repeated one would do no harm.
-    for job in Job.objects.filter(state=State.QUEUED).order_by("pk"):
-        if job.is_urgent or not is_busy.is_set():
-            announce(job)
+    for queue in set(queues) - busy:
+        if jobs_in(queue).filter(state=State.QUEUED).exists():
+            announce(queue)
+
+
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=timezone.now() - CLAIM)
 
 
 def requeue_lapsed() -> None:
@@ -43,14 +51,14 @@ def requeue_lapsed() -> None:
 
 
 @contextmanager
-def embedded_worker() -> Iterator[None]:
+def embedded_worker(queues: Collection[Queue] = tuple(Queue)) -> Iterator[None]:
     broker = dramatiq.get_broker()
     # One thread for each queue, since a single job already keeps every core or the GPU busy.
     workers = [
-        dramatiq.Worker(broker, queues={queue}, worker_threads=1, worker_timeout=200)
-        for queue in (run_job.queue_name, URGENT_QUEUE)
+        dramatiq.Worker(broker, queues={queue.value}, worker_threads=1, worker_timeout=200)
+        for queue in queues
     ]
-    sweeper = threading.Thread(target=_sweep, daemon=True)
+    sweeper = threading.Thread(target=_sweep, args=[queues], daemon=True)
     for worker in workers:
         middleware = list(broker.middleware)
         worker.start()
@@ -67,14 +75,26 @@ def embedded_worker() -> Iterator[None]:
         stopping.clear()
 
 
-def _sweep() -> None:
+def _sweep(queues: Collection[Queue]) -> None:
+    name = f"{socket.gethostname()}, {os.getpid()}"
     while not stopping.is_set():
         try:
-            recover_jobs()
+            _beat(name, queues)
+            recover_jobs(queues)
             for schedule in settings.JOB_SCHEDULES:
                 import_string(schedule)()
-        except DatabaseError:
+        except Error:
             logger.exception("Could not look for lost or due jobs")
         finally:
             connection.close()
         stopping.wait(_SWEEP_SECONDS)
+    with suppress(Error):
+        Worker.objects.filter(name=name).delete()
+    connection.close()
+
+
+def _beat(name: str, queues: Collection[Queue]) -> None:
+    now = timezone.now()
+    report = {"queues": list(queues), "devices": "; ".join(loaded_devices()), "seen_at": now}
+    Worker.objects.update_or_create(name=name, defaults=report)
+    Worker.objects.filter(seen_at__lt=now - 10 * CLAIM).delete()

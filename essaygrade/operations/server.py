@@ -1,10 +1,11 @@
-"""Running the site and its worker in one process."""
+"""Running the site, with a worker in the same process unless Redis leads to others."""
 
 import errno
 import signal
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from django.conf import settings
 from django.core.management import call_command
@@ -46,6 +47,6 @@ def serve(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
     )
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     host, port = listener.getsockname()
-    with embedded_worker():
+    with nullcontext() if settings.REDIS_URL else embedded_worker():
         on_ready(settings.SITE_URL or f"http://{host}:{port}")
         server.run()

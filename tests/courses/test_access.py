@@ -80,7 +80,9 @@ def all_routes(patterns=None, prefix=""):
 
 COURSE = "courses/<int:course_id>/"
 ROUTES = [route for route in all_routes() if route.startswith(COURSE)]
-FOR_ADMINISTRATORS = [route for route in all_routes() if route.startswith("lti/platforms/")]
+FOR_ADMINISTRATORS = [
+    route for route in all_routes() if route.startswith(("lti/platforms/", "status"))
+]
 
 
 @pytest.fixture

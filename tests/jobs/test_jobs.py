@@ -5,9 +5,10 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
+from essaygrade.courses.api import create_course
 from essaygrade.jobs.api import enqueue
 from essaygrade.jobs.models import ENCODE_JOB, Job, State
-from essaygrade.jobs.tasks import JobFailed, run_job
+from essaygrade.jobs.tasks import JobFailed, run_job, work_through
 from essaygrade.jobs.worker import MAX_ATTEMPTS, embedded_worker, recover_jobs
 from tests.support.site import wait_for
 
@@ -17,7 +18,9 @@ pytestmark = pytest.mark.django_db(transaction=True)
 @pytest.fixture
 def handle(settings, monkeypatch):
     """Make a function the handler of jobs of the kind "test"."""
-    settings.JOB_HANDLERS = dict.fromkeys(["test", ENCODE_JOB], "tests.support.handler")
+    settings.JOB_HANDLERS = dict.fromkeys(
+        ["test", "pull", "release", ENCODE_JOB], "tests.support.handler"
+    )
     return lambda function: monkeypatch.setattr("tests.support.handler", function, raising=False)
 
 
@@ -48,6 +51,60 @@ def test_urgent_work_does_not_wait_for_a_long_job(course, handle, caplog):
         assert Job.objects.get(pk=long.pk).state == State.RUNNING
         finish.set()
     assert not caplog.text
+
+
+def test_a_release_does_not_wait_for_a_long_job(course, handle):
+    finish = threading.Event()
+    handle(lambda run: run.job.kind == "release" or finish.wait(20))
+    with embedded_worker():
+        long = enqueue(course, "test", 1)
+        assert reaches(long, state=State.RUNNING)
+        assert reaches(enqueue(course, "release", 1), state=State.DONE)
+        assert Job.objects.get(pk=long.pk).state == State.RUNNING
+        finish.set()
+
+
+def test_courses_take_turns(course, handle):
+    order, other = [], create_course("History")
+    handle(lambda run: order.append(run.job.subject_id))
+    for owner, subject in ((course, 1), (course, 2), (course, 3), (other, 4), (other, 5)):
+        enqueue(owner, "test", subject)
+    work_through("model")
+    assert order == [1, 4, 2, 5, 3]
+
+
+def test_a_long_job_makes_way_for_another_course_only(course, handle, monkeypatch):
+    monkeypatch.setattr("essaygrade.jobs.tasks.TURN", timedelta(0))
+    order = []
+
+    def work(run):
+        order.append(run.job.subject_id)
+        if run.job.subject_id == 1:
+            run.make_way()
+
+    handle(work)
+    for owner, subject in ((course, 1), (course, 2), (create_course("History"), 3)):
+        enqueue(owner, "test", subject)
+    work_through("model")
+    assert order == [1, 3, 1, 2]
+    assert set(Job.objects.values_list("state", "attempts")) == {(State.DONE, 1)}
+
+
+def test_a_second_worker_leaves_what_must_not_overlap(course, handle):
+    ran = []
+
+    def work(run):
+        ran.append((run.job.kind, run.job.subject_id))
+        if len(ran) == 1:
+            for owner, subject in ((course, 2), (create_course("History"), 3)):
+                enqueue(owner, "release", subject)
+            work_through("lms")
+            ran.append("the pull ends")
+
+    handle(work)
+    enqueue(course, "pull", 1)
+    work_through("lms")
+    assert ran == [("pull", 1), ("release", 3), "the pull ends", ("release", 2)]
 
 
 def test_waiting_work_is_queued_once_and_a_repeated_message_runs_it_once(course, handle):

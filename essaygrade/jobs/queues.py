@@ -1,0 +1,51 @@
+"""Which job runs next, and claiming it. The broker only says when to look."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import Count, F, Max, Q, QuerySet
+from django.utils import timezone
+
+from essaygrade.jobs.models import QUEUE_OF_KIND, Job, Queue, State
+
+CLAIM = timedelta(seconds=20)
+
+
+def jobs_in(queue: Queue) -> QuerySet[Job]:
+    if queue == Queue.MODEL:
+        return Job.objects.exclude(kind__in=QUEUE_OF_KIND)
+    return Job.objects.filter(
+        kind__in=[kind for kind, its in QUEUE_OF_KIND.items() if its == queue]
+    )
+
+
+def waiting_in_turn(queue: Queue) -> Iterator[Job]:
+    """Courses take turns, so that one with fifty questions does not hold up one with a single."""
+    waiting = list(jobs_in(queue).filter(state=State.QUEUED).order_by("pk"))
+    of_these = Q(course__in={job.course_id for job in waiting}) | Q(course=None)
+    served = jobs_in(queue).filter(of_these, started_at__isnull=False).values_list("course")
+    turns = served.annotate(runs=Count("pk", filter=Q(state=State.RUNNING)), last=Max("started_at"))
+    order = {course: (running, last.timestamp()) for course, running, last in turns}
+    yield from sorted(waiting, key=lambda job: order.get(job.course_id, (0, 0)))
+
+
+def claim(job: Job) -> bool:
+    """False if another worker has it, or has a job that it must not overlap."""
+    now = timezone.now()
+    # A pull, a preview and a release each rely on what the one before left.
+    lane = f"lms {job.course_id}" if job.queue == Queue.LMS else f"{job.kind} {job.subject_id}"
+    try:
+        with transaction.atomic():
+            is_ours = Job.objects.filter(pk=job.pk, state=State.QUEUED).update(
+                state=State.RUNNING,
+                lane=lane,
+                attempts=F("attempts") + 1,
+                started_at=now,
+                claimed_until=now + CLAIM,
+            )
+            if is_ours:
+                job.refresh_from_db()
+    except IntegrityError:
+        return False
+    return bool(is_ours)
