@@ -86,7 +86,7 @@ def test_glove_words_with_spaces_and_repeats(tmp_path):
         (b"3 2\na 1 2\n", "announces 3 words, but it has 1"),
         (word_vectors_bytes(VECTORS, "binary")[:-4], "announces 3 words, but it has 2"),
         (b"2" + word_vectors_bytes(VECTORS, "binary")[1:], "it has more"),
-        (gzip.compress(b"a 1 2\n" * 99)[:-12], "ended before"),
+        (gzip.compress(b"a 1 2\n" * 99, mtime=0)[:-12], "ended before"),
     ],
 )
 def test_damaged_word_vectors_are_refused(content, complaint, tmp_path):
