@@ -157,7 +157,10 @@ def test_from_a_class_to_a_benchmark(studio, ann, bo, tmp_path):
         press(page, "Exclude the ticked")
         look(page, "withdraw")
         press(page, "Withdraw and erase")
-        wait_for(lambda: len(bo.tasks(int(project_url.split("/")[-2]))) == 3)
+        project_id = int(project_url.split("/")[-2])
+        # Polled by count: Label Studio answers 500 if a task is deleted while it lists them.
+        wait_for(lambda: bo.call("GET", f"projects/{project_id}/")["task_number"] == 3)
+        assert len(bo.tasks(project_id)) == 3
         follow(page, "Open the dataset")
         follow(page, "Gold versions")
         expect(page.get_by_text("Version 2 replaces it")).to_be_visible()
