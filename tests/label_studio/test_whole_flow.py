@@ -101,10 +101,11 @@ def test_from_a_class_to_a_benchmark(studio, ann, bo, tmp_path):
         opening = page.get_by_role("link", name="Open in Label Studio")
         expect(opening).to_be_visible(timeout=120_000)
         project_url = opening.get_attribute("href")
+        project_id = int(project_url.split("/")[-2])
 
         contacted = annotate_in_the_editor(editor, ann, project_url, essays=4)
         assert [url for url in contacted if not url.startswith("https://fonts.")] == []
-        for task in bo.tasks(int(project_url.split("/")[-2])):
+        for task in bo.tasks(project_id):
             bo.submit(task, by_keywords)
         # Nobody asks for this sync.
         wait_for(lambda: page.reload() and page.get_by_text("4 of 4").count())
@@ -157,7 +158,6 @@ def test_from_a_class_to_a_benchmark(studio, ann, bo, tmp_path):
         press(page, "Exclude the ticked")
         look(page, "withdraw")
         press(page, "Withdraw and erase")
-        project_id = int(project_url.split("/")[-2])
         # Polled by count: Label Studio answers 500 if a task is deleted while it lists them.
         wait_for(lambda: bo.call("GET", f"projects/{project_id}/")["task_number"] == 3)
         assert len(bo.tasks(project_id)) == 3
