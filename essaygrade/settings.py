@@ -10,7 +10,7 @@ import environ
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import to_language
 
-from essaygrade import home, languages
+from essaygrade import home, job_kinds, languages
 
 env = environ.Env()
 _PACKAGE = Path(__file__).resolve().parent
@@ -27,19 +27,7 @@ PREDICTOR: str | None = env.str("ESSAYGRADE_PREDICTOR", "") or None
 LMS_TIMEOUT: float = env.float("ESSAYGRADE_LMS_TIMEOUT", 30)
 SYNC_SECONDS: float = env.float("ESSAYGRADE_SYNC_SECONDS", 60)
 BENCHMARK_ENCODERS: list[str] = env.list("ESSAYGRADE_BENCHMARK_ENCODERS", default=[])
-JOB_HANDLERS = {
-    "analysis": "essaygrade.analysis.pipeline.analyse",
-    "encode": "essaygrade.analysis.encoding.encode_waiting",
-    "roster": "lti.roster.sync_job",
-    "pull": "lti.pulling.pull",
-    "preview": "lti.previewing.preview",
-    "release": "lti.sending.send",
-    "sync": "annotation.syncing.sync",
-    "exclusions": "annotation.withdrawal.apply_exclusions",
-    "benchmark": "annotation.benchmarks.measure",
-}
-# Called every few seconds, to queue what is due.
-JOB_SCHEDULES = ["annotation.projects.poll", "annotation.withdrawal.watch_exclusions"]
+JOB_HANDLERS, JOB_SCHEDULES = job_kinds.HANDLERS, job_kinds.SCHEDULES
 
 DEBUG = env.bool("ESSAYGRADE_DEBUG", False)
 # Lazy, so that commands which store nothing leave no key behind.

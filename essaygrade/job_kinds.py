@@ -1,0 +1,15 @@
+"""What each kind of job runs. Named here, since the jobs app may import none of it."""
+
+HANDLERS = {
+    "analysis": "essaygrade.analysis.pipeline.analyse",
+    "encode": "essaygrade.analysis.encoding.encode_waiting",
+    "roster": "lti.roster.sync_job",
+    "pull": "lti.pulling.pull",
+    "preview": "lti.previewing.preview",
+    "release": "lti.sending.send",
+    "sync": "annotation.syncing.sync",
+    "exclusions": "annotation.withdrawal.apply_exclusions",
+    "benchmark": "annotation.benchmarks.measure",
+}
+# Called every few seconds, to queue what is due.
+SCHEDULES = ["annotation.projects.poll", "annotation.withdrawal.watch_exclusions"]
