@@ -10,6 +10,23 @@ from tests.support import classes, research
 from tests.support.pages import UploadPage, client_for, run_queued_jobs
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database-only", action="store_true", help="leave out the tests that use no database"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    def uses_database(item):
+        # pytest-django refuses a query from any other test.
+        fixtures = {"db", "transactional_db", "live_server"}
+        return item.get_closest_marker("django_db") or fixtures & set(item.fixturenames)
+
+    if config.getoption("--database-only"):
+        config.hook.pytest_deselected(items=[one for one in items if not uses_database(one)])
+        items[:] = filter(uses_database, items)
+
+
 @pytest.fixture(autouse=True)
 def _empty_queue():
     yield

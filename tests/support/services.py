@@ -1,7 +1,9 @@
 """PostgreSQL and Redis of the tests' own, on loopback."""
 
 import os
+import secrets
 import shutil
+import signal
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
@@ -23,38 +25,61 @@ def _program(name):
     return found
 
 
+class PostgreSQL:
+    def __init__(self, folder):
+        # It refuses to run as root.
+        user = "postgres" if os.geteuid() == 0 else None
+        if user:
+            shutil.chown(folder, user)
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self._how, self._port = {"user": user, "cwd": folder, **quiet}, free_port()
+        self.url = f"postgres://test@127.0.0.1:{self._port}"
+        # Text sorts as on most real servers, which is not by code point as in SQLite.
+        text = ["-E", "UTF8", "--locale=C.UTF-8", "--locale-provider=icu", "--icu-locale=en"]
+        command = [_program("initdb"), "-A", "trust", "-U", "test", "--no-sync", *text, "data"]
+        subprocess.run(command, check=True, **self._how)
+
+    def start(self):
+        options = ["-h", "127.0.0.1", "-p", str(self._port), "-k", "", "-F"]
+        command = [_program("postgres"), "-D", "data", *options]
+        self._process = subprocess.Popen(command, **self._how)
+
+        def is_up():
+            with suppress(psycopg.OperationalError), psycopg.connect(f"{self.url}/postgres"):
+                return True
+
+        wait_for(is_up)
+
+    def crash(self):
+        """Every connection breaks, and the next start recovers from the log."""
+        self._process.send_signal(signal.SIGQUIT)
+        self._process.wait()
+
+
+@contextmanager
+def postgresql_server():
+    with tempfile.TemporaryDirectory() as folder:
+        server = PostgreSQL(folder)
+        server.start()
+        try:
+            yield server
+        finally:
+            server.crash()
+
+
 @contextmanager
 def postgresql():
     """Yields the server's URL, without a database."""
-    initdb, postgres, port = _program("initdb"), _program("postgres"), free_port()
-    # It refuses to run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-        how = {
-            "user": user,
-            "cwd": folder,
-            "stdout": subprocess.DEVNULL,
-            "stderr": subprocess.DEVNULL,
-        }
-        subprocess.run(
-            [initdb, "-A", "trust", "-E", "UTF8", "-U", "test", "data"], check=True, **how
-        )
-        options = ["-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
-        process = subprocess.Popen([postgres, "-D", "data", *options], **how)
-        url = f"postgres://test@127.0.0.1:{port}"
+    with postgresql_server() as server:
+        yield server.url
 
-        def is_up():
-            with suppress(psycopg.OperationalError), psycopg.connect(f"{url}/postgres"):
-                return True
 
-        try:
-            wait_for(is_up)
-            yield url
-        finally:
-            process.terminate()
-            process.wait()
+def empty_database(server_url):
+    """The URL of a new one."""
+    name = f"site_{secrets.token_hex(4)}"
+    with psycopg.connect(f"{server_url}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{server_url}/{name}"
 
 
 class Redis:
