@@ -7,8 +7,8 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from essaygrade.answers.records import Kind
-from essaygrade.operations.speed.scratch import Recipe
-from essaygrade.operations.speed.timing import measure
+from essaygrade.operations.trials.scratch import Recipe
+from essaygrade.operations.trials.timing import measure
 
 HELP = "how long decisions and pages take"
 

@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup, Tag
 from django.conf import settings
 from django.core.management.base import CommandError
 
-from essaygrade.operations.speed.scratch import Site
+from essaygrade.operations.trials.scratch import Site
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import Any
 
 from bs4 import Tag
 
-from essaygrade.operations.speed.browser import Browser, Page, inherited
+from essaygrade.operations.trials.browser import Browser, Page, inherited
 
 _OF_ROW = ("answers", "shown", "items", "adjustment", "old_points", "old_feedback")
 

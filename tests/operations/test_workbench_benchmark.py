@@ -1,9 +1,9 @@
 import re
 import subprocess
 
-from essaygrade.operations.speed import scratch, staging, timing
-from essaygrade.operations.speed.browser import Browser
-from essaygrade.operations.speed.classes import make_class
+from essaygrade.operations.trials import scratch, staging, timing
+from essaygrade.operations.trials.browser import Browser
+from essaygrade.operations.trials.classes import make_class
 from tests.support import classes
 from tests.support.site import COMMAND, environment
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from essaygrade.answers.records import Kind
-from essaygrade.operations.speed.browser import Browser
-from essaygrade.operations.speed.rounds import audit_round, essay_round, short_answer_round
-from essaygrade.operations.speed.scratch import STAGES, Recipe, built, served
+from essaygrade.operations.trials.browser import Browser
+from essaygrade.operations.trials.rounds import audit_round, essay_round, short_answer_round
+from essaygrade.operations.trials.scratch import STAGES, Recipe, built, served
 
 # Milliseconds, for a decision and for a page.
 _TARGETS = (150, 300)

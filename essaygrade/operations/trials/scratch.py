@@ -93,7 +93,7 @@ def describe(address: str) -> Site:
     from essaygrade.courses.models import User
     from essaygrade.courses.sign_in_links import sign_in_path
     from essaygrade.grading.marks import marked_ids
-    from essaygrade.operations.speed.staging import searches
+    from essaygrade.operations.trials.staging import searches
 
     question = Question.objects.get()
     course, answers = question.assessment.course_id, question.answers.order_by()
@@ -162,7 +162,7 @@ def _build(ready: Callable[[None], None], recipe: Recipe, stage: str) -> None:
     from django.db import connection
 
     from essaygrade.answers.models import Question
-    from essaygrade.operations.speed import classes, staging
+    from essaygrade.operations.trials import classes, staging
 
     made = classes.make_class(recipe.kind, recipe.files, recipe.scale)
     if not Question.objects.exists():

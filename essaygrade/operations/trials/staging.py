@@ -21,7 +21,7 @@ from essaygrade.grading.rubric_items import create_item
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from essaygrade.operations.demo import load_demo
-from essaygrade.operations.speed.classes import MadeClass
+from essaygrade.operations.trials.classes import MadeClass
 from ml.encoders import CachingEncoder, unit_rows
 
 _ITEMS = 5

@@ -1,0 +1,1 @@
+"""Benchmarks of a running site: classes in a scratch home, graded through a real server."""
