@@ -14,7 +14,7 @@ Numbers = NDArray[np.int_]
 class Encoder(Protocol):
     name: str
     revision: str
-    """Changes whenever the vectors would, so stored ones are never mixed with new ones."""
+    """Changes whenever the vectors would, beyond rounding, so stored ones are never mixed up."""
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A unit row per text."""

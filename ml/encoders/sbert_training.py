@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ml.encoders.bert import mean_pooled
-from ml.encoders.specs import BERT, SBERT, Spec
+from ml.encoders.specs import BERT, EXACT, SBERT, Spec
 from ml.encoders.transformer import EncoderUnavailable
 from ml.evaluation.nli import RELATIONS, Inference
 
@@ -45,7 +45,7 @@ class SbertTrainer:
         import torch
 
         spec = Spec.parse(bert)
-        if spec.kind not in (BERT, SBERT):
+        if spec.kind not in (BERT, SBERT, EXACT):
             raise EncoderUnavailable(f"SBERT starts from a BERT, which “{bert}” is not.")
         self._recipe = recipe
         self._record: dict[str, Any] = {"bert": spec.source, **asdict(recipe)}

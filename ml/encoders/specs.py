@@ -14,18 +14,21 @@ from ml.encoders.tfidf import BlendEncoder, TfidfEncoder
 from ml.encoders.transformer import DEFAULT_ENCODER, EncoderUnavailable
 
 TFIDF, VECTORS, LASER, BERT, SBERT, BLEND = "tfidf", "vectors", "laser", "bert", "sbert", "blend"
+EXACT = "exact"
 
 PRESETS = {
     "finbert": "bert:TurkuNLP/bert-base-finnish-uncased-v1",
     # From the paper's group and the same BERT, but trained on paraphrases, not on NLI.
     "finnish-sbert": "sbert:TurkuNLP/sbert-uncased-finnish-paraphrase",
     "mbert": "bert:google-bert/bert-base-multilingual-cased",
-    SBERT: f"sbert:{DEFAULT_ENCODER}",
-    BLEND: f"blend:{DEFAULT_ENCODER}",
+    EXACT: f"exact:{DEFAULT_ENCODER}",
+    # The paper's representations, which rounding for speed must not handicap.
+    SBERT: f"exact:{DEFAULT_ENCODER}",
+    BLEND: f"blend:exact:{DEFAULT_ENCODER}",
 }
 SYNTAX = (
-    "tfidf, vectors:FILE, laser:FILE, bert:NAME, blend:ENCODER, a sentence-transformers model's "
-    f"name or folder, or a preset ({', '.join(PRESETS)})"
+    "tfidf, vectors:FILE, laser:FILE, bert:NAME, exact:NAME, blend:ENCODER, a "
+    f"sentence-transformers model's name or folder, or a preset ({', '.join(PRESETS)})"
 )
 
 _METHODS = {
@@ -34,6 +37,7 @@ _METHODS = {
     LASER: "LASER's BiLSTM with max pooling, from {}",
     BERT: "the mean of the output vectors of {}",
     SBERT: "the sentence-transformers model {}",
+    EXACT: "the sentence-transformers model {}, at its full precision",
     BLEND: "half TF-IDF and half {}",
 }
 
@@ -75,8 +79,8 @@ class Spec:
             return TfidfEncoder()
         if self.kind == BLEND:
             return BlendEncoder(Spec.parse(self.source).load(wrap))
-        if self.kind == SBERT:
-            return wrap(transformer.load_encoder(self.source))
+        if self.kind in (SBERT, EXACT):
+            return wrap(transformer.load_encoder(self.source, exact=self.kind == EXACT))
         with _loading:
             return wrap(_load_once(self.kind, self.source))
 

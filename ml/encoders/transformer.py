@@ -5,19 +5,26 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ml.encoders.base import Encoder, Vectors, unit_rows
 
+if TYPE_CHECKING:
+    from ml.encoders.quantised import QuantisedBert
+
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_DEFAULT_WEIGHTS = "56bed475c1b4eef6"
 
 # Room for the special tokens, and for a cut word that needs more tokens on its own.
 _SPARE_TOKENS = 8
 # Another thread's search waits for one batch at most.
 _BATCH_CHARACTERS = 2500
-_BATCH_TEXTS = 64
+_LEAST_CHARACTERS = 40
+# Their tokens are held in memory together.
+_TEXTS_AT_ONCE = 4096
 
 _loading = threading.Lock()
 _devices: dict[str, str] = {}
@@ -44,45 +51,78 @@ def loading_model(name: str) -> Iterator[None]:
 
 
 class TransformerEncoder:
-    """Runs on the GPU if there is one, and reads the whole of a text longer than its window."""
+    """Reads the whole of a text longer than its window.
 
-    def __init__(self, name: str) -> None:
-        self._model = self._load(name)
+    Unless it is `exact`, it runs in half precision on a GPU, and the default model runs in 8-bit
+    integers on a CPU. The revision is the same, so that all workers share their stored vectors.
+    """
+
+    def __init__(self, name: str, *, exact: bool = False, on_cpu: bool = False) -> None:
+        self._model = self._load(name).to("cpu") if on_cpu else self._load(name)
         self.name = name
         self.revision = self._fingerprint()
         device = self._model.device
-        if device.type == "cuda":
-            # After the fingerprint, so that workers with and without a GPU share their vectors.
+        self._quantised: QuantisedBert | None = None
+        if device.type == "cuda" and not exact:
             self._model.half()
-        _devices[name] = f"{device}, float16" if device.type == "cuda" else str(device)
-        self._batch_characters = _BATCH_CHARACTERS * (1 if device.type == "cpu" else 10)
+        elif device.type == "cpu" and not exact and self._is_default():
+            self._quantised = self._quantise()
+        precision = "int8" if self._quantised else str(self._model.dtype).removeprefix("torch.")
+        self.device = _devices[name] = f"{device}, {precision}"
+        self._batch_characters = _BATCH_CHARACTERS * (1 if device.type == "cpu" else 20)
         self._next_in_line, self._in_use = threading.Lock(), threading.Lock()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
+        totals = np.zeros((len(texts), self._model.get_embedding_dimension() or 0), np.float32)
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            windows = self._windows(texts[start : start + _TEXTS_AT_ONCE])
+            rows = [start + row for row, parts in enumerate(windows) for _ in parts]
+            np.add.at(totals, rows, self._encode([part for parts in windows for part in parts]))
+        return unit_rows(totals)
+
+    def _encode(self, windows: list[str]) -> Vectors:
         import torch
 
-        totals = np.zeros((len(texts), self._model.get_embedding_dimension() or 0), np.float32)
-        windows = [(row, part) for row, text in enumerate(texts) for part in self._windows(text)]
-        windows.sort(key=lambda window: len(window[1]))
-        while windows:
-            size = min(_BATCH_TEXTS, 1 + self._batch_characters // (1 + len(windows[-1][1])))
-            rows, parts = zip(*windows[-size:], strict=True)
+        if self._quantised:
+            limit = self._model.max_seq_length
+            with self._turn():
+                tokens = self._model.tokenizer(windows, truncation=True, max_length=limit)
+            return self._quantised.encode(tokens["input_ids"], torch.get_num_threads())
+
+        vectors = np.zeros((len(windows), self._model.get_embedding_dimension() or 0), np.float32)
+        waiting = sorted(range(len(windows)), key=lambda row: len(windows[row]))
+        while waiting:
+            longest = max(_LEAST_CHARACTERS, len(windows[waiting[-1]]))
+            rows = waiting[-max(1, self._batch_characters // longest) :]
             try:
                 with self._turn():
-                    vectors = self._model.encode(
-                        list(parts),
-                        batch_size=size,
+                    vectors[rows] = self._model.encode(
+                        [windows[row] for row in rows],
+                        batch_size=len(rows),
                         normalize_embeddings=True,
                         show_progress_bar=False,
                     )
             except torch.OutOfMemoryError:
-                if len(parts) == 1:
+                if len(rows) == 1:
                     raise
-                self._batch_characters = min(self._batch_characters, sum(map(len, parts))) // 2
+                self._batch_characters = len(rows) * longest // 2
                 continue
-            del windows[-size:]
-            np.add.at(totals, list(rows), vectors)
-        return unit_rows(totals)
+            del waiting[-len(rows) :]
+        return vectors
+
+    def _is_default(self) -> bool:
+        """Whether it is the one model whose quality in integers is measured, or a copy of it."""
+        if self.revision != _DEFAULT_WEIGHTS:
+            return False
+        poolings = [getattr(module, "pooling_mode", None) for module in self._model]
+        return poolings == [None, "mean"] and not self._model.default_prompt_name
+
+    def _quantise(self) -> "QuantisedBert":
+        from ml.encoders.quantised import QuantisedBert
+
+        bert = self._model[0].auto_model
+        weights = {name: values.numpy() for name, values in bert.state_dict().items()}
+        return QuantisedBert(weights, bert.config.num_attention_heads, bert.config.layer_norm_eps)
 
     def _load(self, name: str) -> Any:
         # Imported here so that a process which only reads stored vectors never loads torch.
@@ -102,18 +142,21 @@ class TransformerEncoder:
         finally:
             self._in_use.release()
 
-    def _windows(self, text: str) -> list[str]:
-        """The text in the fewest equal parts that the model reads without truncating."""
+    def _windows(self, texts: Sequence[str]) -> list[list[str]]:
+        """Each text in the fewest equal parts that the model reads without truncating."""
         if not callable(getattr(self._model, "tokenizer", None)):
-            return [text]  # A model of static vectors has no window.
+            return [[text] for text in texts]  # A model of static vectors has no window.
         limit = (self._model.max_seq_length or 512) - _SPARE_TOKENS
         with self._turn():
-            tokens = self._model.tokenizer(
-                text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+            offsets = self._model.tokenizer(
+                list(texts), add_special_tokens=False, return_offsets_mapping=True, verbose=False
             )["offset_mapping"]
-        count = max(1, -(-len(tokens) // limit))
-        cuts = [tokens[len(tokens) * part // count][0] for part in range(1, count)]
-        return [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+        windows = []
+        for text, tokens in zip(texts, offsets, strict=True):
+            count = max(1, -(-len(tokens) // limit))
+            cuts = [tokens[len(tokens) * part // count][0] for part in range(1, count)]
+            windows.append([text[start:end] for start, end in pairwise([0, *cuts, len(text)])])
+        return windows
 
     def _fingerprint(self) -> str:
         """A digest of the weights: a folder has no version number, and a name can be reused."""
@@ -130,10 +173,10 @@ def loaded_devices() -> list[str]:
     return [f"{name} on {device}" for name, device in list(_devices.items())]
 
 
-def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
+def load_encoder(name: str = DEFAULT_ENCODER, *, exact: bool = False) -> Encoder:
     """The named model, loaded once per process."""
     with _loading:
-        return _load_once(name)
+        return _load_once(name, exact=exact)
 
 
 _load_once = cache(TransformerEncoder)
