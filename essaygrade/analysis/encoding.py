@@ -14,7 +14,14 @@ from essaygrade.answers.records import Kind
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
 from ml.arguments.space import POINTS
-from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, Spec, load_encoder
+from ml.encoders import (
+    DEFAULT_ENCODER,
+    CachingEncoder,
+    Encoder,
+    EncoderUnavailable,
+    Spec,
+    load_encoder,
+)
 
 TEXTS_KEPT = 1000
 # A space's vocabulary takes as much memory as this many rows.
@@ -25,6 +32,8 @@ _ROWS_CHECKED = 4
 @dataclass(frozen=True)
 class Space:
     model: ArgumentModel | ShortAnswerModel
+    encoder: CachingEncoder
+    """The model's own."""
     rows: int
 
     def __len__(self) -> int:
@@ -76,19 +85,17 @@ def encode_waiting(run: Run) -> None:
 @KeptByAnalysis
 def space_of(analysis: Analysis) -> Space:
     """Fitted on the class again, unless this process made the analysis."""
-    prompt, encoder = analysis.prompt or analysis.question.text, site_encoder()
+    prompt = analysis.prompt or analysis.question.text
     language, matching = analysis.language, analysis.matching
     model: ArgumentModel | ShortAnswerModel
     if analysis.kind == Kind.ESSAY:
         sentences = sentences_of(analysis)
         texts, vectors = [sentences.text(row) for row in range(len(sentences))], sentences.vectors
-        essays = [sentences.rows_of(pk) for pk in dict.fromkeys(sentences.answer_ids.tolist())]
-        if analysis.space == POINTS:
-            # This space is fitted on the sentences' own vectors, which are slow to make again.
-            encoder = remembering(analysis.question, sentences.texts, encoder)
+        essays = sentences.essays()
+        encoder = remembering(analysis.question, sentences.texts, site_encoder())
         model = ArgumentModel(
             prompt,
-            [texts[rows.start : rows.stop] for rows in essays],
+            essays[: len(essays) - analysis.late_essays],
             encoder=encoder,
             language=language,
             matching=matching,
@@ -97,6 +104,7 @@ def space_of(analysis: Analysis) -> Space:
     else:
         answers = short_answers_of(analysis)
         texts, vectors = answers.texts, answers.vectors
+        encoder = remembering(analysis.question, {}, site_encoder())
         model = ShortAnswerModel(
             prompt,
             [],
@@ -115,4 +123,4 @@ def space_of(analysis: Analysis) -> Space:
     again, stored = model.encode(texts[::step]), vectors[::step]
     if texts and not (again.shape == stored.shape and np.allclose(again, stored, atol=0.02)):
         raise JobFailed(_("The analysis is out of date. Analyse the question again."))
-    return Space(model, len(texts))
+    return Space(model, encoder, len(texts))

@@ -47,6 +47,9 @@ class Analysis(models.Model):
     vectors = models.BinaryField(
         help_text="The model's vectors: a row per Sentence or ShortAnswerSuggestion."
     )
+    late_essays = models.PositiveIntegerField(default=0, help_text="Added to the clusters since.")
+    late_rows = models.PositiveIntegerField(default=0, help_text="Theirs, which are the last.")
+    is_to_be_redone = models.BooleanField(default=False, help_text="New clusters were asked for.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -56,6 +59,20 @@ class Analysis(models.Model):
     def space(self) -> str:
         """Names the scale of its vectors' cosines."""
         return self.essay_space or self.matching
+
+
+class OtherVectors(models.Model):
+    """What an analysis encoded beside the passages: the question, references and single words.
+
+    With them, any worker fits the same space again, whatever its device rounds differently.
+    """
+
+    analysis = models.OneToOneField(Analysis, models.CASCADE, related_name="+")
+    texts = models.JSONField()
+    vectors = models.BinaryField(help_text="A row per text.")
+
+    def __str__(self) -> str:
+        return f"other vectors of analysis {self.analysis_id}"
 
 
 class ShortAnswerSuggestion(models.Model):

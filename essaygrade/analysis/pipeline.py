@@ -8,13 +8,20 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.encoding import Space, encoder_for, space_of
-from essaygrade.analysis.models import Analysis, Cluster, Sentence, ShortAnswerSuggestion
+from essaygrade.analysis.late import add_late_essays
+from essaygrade.analysis.models import (
+    Analysis,
+    Cluster,
+    OtherVectors,
+    Sentence,
+    ShortAnswerSuggestion,
+)
 from essaygrade.analysis.predicting import SitePredictor, site_predictor
-from essaygrade.analysis.vectors import embed, pack
+from essaygrade.analysis.vectors import embed, other_vectors, pack, remembering
 from essaygrade.answers.models import Answer, Matching, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel, split_sentences
-from ml.encoders import Encoder, unit_rows
+from ml.encoders import CachingEncoder, Encoder, unit_rows
 from ml.predictors import PredictorUnavailable
 from ml.text.languages import detect_language
 from ml.text.phrases import key_phrases
@@ -44,7 +51,13 @@ def analyse(run: Run) -> None:
     encoder = encoder_for(run)
     predictor = _predictor_for(run, question, encoder)
 
+    def embedded(share: float) -> None:
+        run.report(_("Embedding"), 5 + 85 * share)
+        run.make_way()
+
     run.report(_("Reading the answers"), 3)
+    if add_late_essays(run, question, answers, encoder, embedded, MAX_PASSAGES):
+        return
     language = detect_language([question.text, *(answer.text for answer in answers)])
     passages = {answer: _passages(question, answer.text, language) for answer in answers}
     if (count := sum(map(len, passages.values()))) > MAX_PASSAGES:
@@ -56,11 +69,7 @@ def analyse(run: Run) -> None:
             % {"count": f"{count:,}", "limit": f"{MAX_PASSAGES:,}"}
         )
 
-    def embedded(share: float) -> None:
-        run.report(_("Embedding"), 5 + 85 * share)
-        run.make_way()
-
-    encoder = embed(question, passages, encoder, embedded)
+    used = CachingEncoder(embed(question, passages, remembering(question, {}, encoder), embedded))
 
     run.report(_("Clustering") if question.is_essay else _("Grouping and predicting"), 90)
     analysis = Analysis(
@@ -79,9 +88,11 @@ def analyse(run: Run) -> None:
         analysis.predictor = predictor.description
         analysis.predictor_abstained = predictor.abstains(question, language)
     if question.is_essay:
-        _replace(analysis, _suggest_clusters(analysis, passages, encoder))
+        result = _suggest_clusters(analysis, passages, used)
     else:
-        _replace(analysis, _suggest_groups(analysis, passages, encoder, predictor))
+        result = _suggest_groups(analysis, passages, used, predictor)
+    texts = {answer.text[slice(*span)] for answer in passages for span in passages[answer]}
+    _replace(analysis, result, other_vectors(analysis, used, texts))
 
 
 def _predictor_for(run: Run, question: Question, encoder: Encoder) -> SitePredictor | None:
@@ -106,7 +117,7 @@ def _passages(question: Question, text: str, language: str) -> list[Span]:
 
 
 def _suggest_groups(
-    analysis: Analysis, passages: Passages, encoder: Encoder, predictor: SitePredictor | None
+    analysis: Analysis, passages: Passages, encoder: CachingEncoder, predictor: SitePredictor | None
 ) -> _Result:
     question = analysis.question
     model = ShortAnswerModel(
@@ -120,7 +131,7 @@ def _suggest_groups(
         fineness=analysis.fineness,
     )
     analysis.vectors, analysis.has_common_words = pack(model.vectors()), model.has_common_words
-    space_of.keep(analysis, Space(model, len(passages)))
+    space_of.keep(analysis, Space(model, encoder, len(passages)))
     grouping, priors = model.grouping, model.priors()
     return _Result(
         suggestions=[
@@ -140,7 +151,7 @@ def _suggest_groups(
     )
 
 
-def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: Encoder) -> _Result:
+def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: CachingEncoder) -> _Result:
     essays = [[answer.text[slice(*span)] for span in passages[answer]] for answer in passages]
     model = ArgumentModel(
         analysis.question.text,
@@ -152,7 +163,7 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: Encoder) 
     )
     vectors, numbers = model.vectors(), model.clusters()
     analysis.vectors, analysis.essay_space = pack(vectors), model.space
-    space_of.keep(analysis, Space(model, len(vectors)))
+    space_of.keep(analysis, Space(model, encoder, len(vectors)))
     located = [(answer, span) for answer in passages for span in passages[answer]]
     result = _Result(
         sentences=[
@@ -173,7 +184,7 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: Encoder) 
 
 
 @transaction.atomic
-def _replace(analysis: Analysis, result: _Result) -> None:
+def _replace(analysis: Analysis, result: _Result, others: OtherVectors) -> None:
     if not Question.objects.select_for_update().filter(pk=analysis.question_id).exists():
         return
     earlier = Analysis.objects.filter(question=analysis.question)
@@ -181,6 +192,7 @@ def _replace(analysis: Analysis, result: _Result) -> None:
         return
     earlier.defer("vectors").delete()
     analysis.save()
+    others.save()
     ShortAnswerSuggestion.objects.bulk_create(result.suggestions)
     Cluster.objects.bulk_create(result.clusters)
     Sentence.objects.bulk_create(result.sentences)

@@ -39,6 +39,11 @@ class StoredSentences:
     def text(self, row: int) -> str:
         return self.texts[int(self.answer_ids[row])][self.starts[row] : self.ends[row]]
 
+    def essays(self) -> list[list[str]]:
+        """Each essay's sentences, in the order of the rows."""
+        in_order = sorted(self._rows.values(), key=lambda rows: rows.start)
+        return [[self.text(row) for row in rows] for rows in in_order]
+
     def rows_of(self, answer_id: int) -> range:
         return self._rows.get(answer_id, range(0))
 

@@ -1,17 +1,19 @@
 """Vectors in the database, so that each passage of an answer is encoded once."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
-from essaygrade.analysis.models import Embedding
+from essaygrade.analysis.models import Analysis, Embedding, OtherVectors
 from essaygrade.answers.models import Answer, Question
 from ml.encoders import CachingEncoder, Encoder, Vectors
 from ml.text.sentences import Span
 
 # Enough for the encoder to batch by length, and few enough for progress to move.
-_PASSAGES_PER_STEP = 256
+_PASSAGES_PER_STEP = 768
+# So few are fetched by their ids. More could pass the database's limit on parameters.
+_FEW_ANSWERS = 500
 
 
 def pack(vectors: Vectors) -> bytes:
@@ -25,12 +27,28 @@ def unpack(packed: bytes | memoryview) -> Vectors:
     return np.asarray(np.load(io.BytesIO(packed), allow_pickle=False), np.float32)
 
 
-def remembering(question: Question, texts: Mapping[int, str], encoder: Encoder) -> Encoder:
-    """An encoder that knows the stored passages of these answers, given as texts by their ids."""
+def other_vectors(
+    analysis: Analysis, used: CachingEncoder, passages: Collection[str]
+) -> OtherVectors:
+    """What the analysis asked of the encoder beyond its passages, ready to be saved."""
+    texts = [text for text in used.known if text not in passages]
+    return OtherVectors(analysis=analysis, texts=texts, vectors=pack(used.encode(texts)))
+
+
+def remembering(question: Question, texts: Mapping[int, str], encoder: Encoder) -> CachingEncoder:
+    """An encoder that knows the question's other vectors, and these answers' stored passages.
+
+    The answers are given as texts by their ids.
+    """
+    others = OtherVectors.objects.filter(
+        analysis__question=question, analysis__encoder_revision=encoder.revision
+    ).first()
+    known = dict(zip(others.texts, unpack(others.vectors), strict=True)) if others else {}
     embeddings = Embedding.objects.filter(
         answer__question=question, encoder_revision=encoder.revision
     )
-    known: dict[str, Vectors] = {}
+    if not texts:
+        embeddings = embeddings.none()
     for pk, spans, vectors in embeddings.values_list("answer", "spans", "vectors").iterator():
         if pk in texts:
             passages = [texts[pk][start:end] for start, end in spans]
@@ -54,6 +72,8 @@ def embed(
     embeddings = Embedding.objects.filter(
         answer__question=question, encoder_revision=encoder.revision
     )
+    if len(passages) < _FEW_ANSWERS:
+        embeddings = embeddings.filter(answer__in=passages)
     stored = {embedding.answer_id: embedding for embedding in embeddings}
     known: dict[str, Vectors] = {}
     steps: list[list[Answer]] = [[]]

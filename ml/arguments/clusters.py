@@ -29,27 +29,52 @@ def cluster_sentences(
     vectors: Vectors, essay_of: Numbers, matching: str = BOTH, fineness: int = 0
 ) -> Numbers:
     """A cluster per sentence, numbered from the one that most essays share."""
-    vectors = unit_rows(vectors - _CENTRING * vectors.sum(axis=0) / (len(vectors) + 10))
-    # Drawn together, a point's many wordings make one cluster and not several.
-    drawn = towards_neighbours(vectors, vectors[evenly(len(vectors))], _PULL)
+    vectors, drawn = _centred_and_drawn(vectors)
     # In a large class a sample finds the centres, and the refinement places every sentence.
     sample = np.sort(np.random.RandomState(0).permutation(len(vectors))[:MAX_TREE])
     clusters = np.full(len(vectors), NO_CLUSTER)
     clusters[sample] = _cut(drawn[sample], essay_of[sample], _SAME_CLUSTER[matching], fineness)
-    least = np.interp(len(vectors), _SMALL_CLASSES, _MIN_TO_THE_REST)
     for _ in range(_REFINEMENTS):
         numbers = _shared(clusters, essay_of)
         if not numbers:
             break
-        centres = unit_rows(np.array([drawn[clusters == number].sum(axis=0) for number in numbers]))
-        clusters = (drawn @ centres.T).argmax(axis=1)
-        for number in range(len(numbers)):
-            # In a small cluster, a sentence is near the centre just by being part of it.
-            rows = np.flatnonzero(clusters == number)
-            clusters[rows[similarity_to_the_rest(vectors[rows]) < least]] = NO_CLUSTER
+        clusters = _without_strays(vectors, _nearest(drawn, clusters, numbers))
 
     ranks = {number: rank for rank, number in enumerate(_shared(clusters, essay_of))}
     return np.array([ranks.get(number, NO_CLUSTER) for number in clusters.tolist()], int)
+
+
+def extend_clusters(vectors: Vectors, earlier: Numbers) -> Numbers:
+    """The first sentences stay in their `earlier` clusters. Each later one joins one or none."""
+    clusters = np.concatenate([earlier, np.full(len(vectors) - len(earlier), NO_CLUSTER)])
+    if numbers := sorted(set(earlier.tolist()) - {NO_CLUSTER}):
+        vectors, drawn = _centred_and_drawn(vectors)
+        late = slice(len(earlier), None)
+        clusters[late] = _nearest(drawn, clusters, numbers)[late]
+        clusters[late] = _without_strays(vectors, clusters)[late]
+    return clusters
+
+
+def _centred_and_drawn(vectors: Vectors) -> tuple[Vectors, Vectors]:
+    vectors = unit_rows(vectors - _CENTRING * vectors.sum(axis=0) / (len(vectors) + 10))
+    # Drawn together, a point's many wordings make one cluster and not several.
+    return vectors, towards_neighbours(vectors, vectors[evenly(len(vectors))], _PULL)
+
+
+def _nearest(vectors: Vectors, clusters: Numbers, numbers: list[int]) -> Numbers:
+    """For each sentence, the one of these clusters whose centre is nearest."""
+    centres = unit_rows(np.array([vectors[clusters == number].sum(axis=0) for number in numbers]))
+    return np.asarray(np.array(numbers)[(vectors @ centres.T).argmax(axis=1)])
+
+
+def _without_strays(vectors: Vectors, clusters: Numbers) -> Numbers:
+    least = np.interp(len(vectors), _SMALL_CLASSES, _MIN_TO_THE_REST)
+    kept = clusters.copy()
+    for number in set(clusters.tolist()) - {NO_CLUSTER}:
+        # In a small cluster, a sentence is near the centre just by being part of it.
+        rows = np.flatnonzero(clusters == number)
+        kept[rows[similarity_to_the_rest(vectors[rows]) < least]] = NO_CLUSTER
+    return kept
 
 
 def _cut(vectors: Vectors, essay_of: Numbers, same: float, fineness: int) -> Numbers:

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from ml.arguments.clusters import NO_CLUSTER, cluster_sentences
+from ml.arguments.clusters import NO_CLUSTER, cluster_sentences, extend_clusters
 from ml.arguments.matching import Argument, Matcher
 from ml.arguments.space import POINTS, WORDING_DIMENSIONS, PlainSpace, PointSpace
 from ml.arguments.topic import beyond_topic
@@ -66,8 +66,13 @@ class ArgumentModel:
             self._vectors = self.encode(self._sentences)
         return self._vectors
 
-    def clusters(self) -> list[int]:
-        """A cluster number per sentence, -1 for none. Cluster 0 is shared by most essays."""
+    def clusters(self, *, earlier: Sequence[int] | None = None) -> list[int]:
+        """A cluster number per sentence, -1 for none. Cluster 0 is shared by most essays.
+
+        Given the `earlier` numbers of the first sentences, it keeps them and places the rest.
+        """
+        if earlier is not None and len(earlier) > len(self._sentences):
+            raise ValueError("earlier has more numbers than there are sentences")
         clusters = np.full(len(self._sentences), NO_CLUSTER)
         if self._sentences:
             vectors, says_more = beyond_topic(
@@ -76,10 +81,15 @@ class ArgumentModel:
             # The other spaces already give the topic's words little weight.
             if self.space not in (BOTH, MEANING):
                 vectors = self.vectors()
-            essay_of = np.repeat(range(len(self.essays)), [len(rows) for rows in self._rows])
-            clusters[says_more] = cluster_sentences(
-                vectors[says_more], essay_of[says_more], self.space, self.fineness
-            )
+            if earlier is None:
+                essay_of = np.repeat(range(len(self.essays)), [len(rows) for rows in self._rows])
+                clusters[says_more] = cluster_sentences(
+                    vectors[says_more], essay_of[says_more], self.space, self.fineness
+                )
+            else:
+                clusters[: len(earlier)] = earlier
+                rows = np.flatnonzero(says_more | (clusters != NO_CLUSTER))
+                clusters[rows] = extend_clusters(vectors[rows], clusters[rows[rows < len(earlier)]])
         return [int(cluster) for cluster in clusters]
 
     def describe(

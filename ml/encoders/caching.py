@@ -16,10 +16,17 @@ class CachingEncoder:
         self._encoder = encoder
         self._known = dict(known or {})
 
+    @property
+    def known(self) -> Mapping[str, Vectors]:
+        return self._known
+
+    def remember(self, texts: Sequence[str], vectors: Vectors) -> None:
+        self._known.update(zip(texts, vectors, strict=True))
+
     def encode(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return self._encoder.encode([])
         missing = [text for text in dict.fromkeys(texts) if text not in self._known]
         if missing:
-            self._known.update(zip(missing, self._encoder.encode(missing), strict=True))
+            self.remember(missing, self._encoder.encode(missing))
         return np.stack([self._known[text] for text in texts])

@@ -64,7 +64,7 @@ def test_an_analysis_stored_without_a_space_keeps_the_plain_blend(load, monkeypa
     text, vector = sentences_of(analysis).text(0), sentences_of(analysis).vectors[0]
     assert after_the_worker(analysis, [text])[text] == pytest.approx(vector, abs=1e-3)
 
-    request_analysis(essay)
+    request_analysis(essay, afresh=True)
     run_queued_jobs()
     assert (analysis.space, current_analysis(essay).space) == ("both", "points")
 
@@ -116,7 +116,7 @@ def test_a_failure_is_explained_and_tried_again_only_later(essay):
     run_queued_jobs()
     assert encoding_failure(current_analysis(essay))
 
-    request_analysis(essay)
+    request_analysis(essay, afresh=True)
     run_queued_jobs()
     assert encoded(analysis, ["for the analysis that was replaced"]) == {}
     assert encoding_failure(current_analysis(essay)) == ""

@@ -28,9 +28,7 @@ def test_a_late_answer_is_the_only_one_encoded(quiz, load, monkeypatch):
     encode = encoder.encode
     monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
     load(classes.class_csv(classes.SEASONS, classes.SEASONS_ANSWERS | {"late": "The tilt."}))
-    beyond_words = {text for text in encoded if " " in text}
-    assert beyond_words == {"The tilt.", classes.SEASONS, classes.SEASONS_REFERENCE}
-    assert len(encoded) == len(set(encoded))
+    assert encoded == ["The tilt."]
     assert Analysis.objects.get().suggestions.count() == 9
 
 

@@ -54,7 +54,7 @@ def test_matching_takes_effect_without_encoding_again(essay, monkeypatch):
     for matching, fineness in [("terms", 1), ("meaning", -2)]:
         essay.matching, essay.fineness = matching, fineness
         essay.save()
-        request_analysis(essay)
+        request_analysis(essay, afresh=True)
         run_queued_jobs()
         analysis = current_analysis(essay)
         assert (analysis.matching, analysis.fineness) == (matching, fineness)

@@ -169,3 +169,14 @@ def test_bad_calls_are_refused():
         cars().record(0, [{"air"}])
     with pytest.raises(KeyError, match="no argument named"):
         cars().scores("air")
+
+
+def test_earlier_clusters_are_kept_whatever_their_numbers():
+    air, shops = "Exhaust fumes pollute the air.", "Shops would lose their customers."
+    essays = [[air, shops], ["The air is polluted by exhaust.", "Shops will lose customers."]]
+    late = ["Small shops lose many customers.", "Exhaust pollutes our air."]
+    model = ArgumentModel("Should cities ban cars?", [*essays, late])
+    assert model.clusters(earlier=[70, 9, 70, 9]) == [70, 9, 70, 9, 9, 70]
+    assert model.clusters(earlier=[-1] * 4) == model.clusters(earlier=[]) == [-1] * 6
+    with pytest.raises(ValueError, match="more numbers"):
+        model.clusters(earlier=[0] * 7)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
-from essaygrade.analysis.api import reference_sentences
+from essaygrade.analysis.api import reference_sentences, request_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Fineness, Matching, Question
 from essaygrade.answers.records import Kind
@@ -39,6 +39,7 @@ def render_clusters(
     described = {argument.description: argument for argument in essays.arguments}
     sentences = (one for some in reference_sentences(question, analysis) for one in some)
     context |= {
+        "analysis": analysis,
         "page": pages.get_page(request.GET.get("page")),
         "summaries": essays.summaries(),
         "reference": [(one, described.get(one)) for one in dict.fromkeys(sentences)],
@@ -90,6 +91,7 @@ def recluster(request: HttpRequest, member: Membership, question_id: int) -> Htt
     question = find_analysed(member, question_id, Kind.ESSAY)[0]
     with guarded(request, question):
         change_options(member.user, question, **posted(request, ClusteringForm))
+        request_analysis(question, afresh=True)
     return HttpResponseClientRefresh()
 
 

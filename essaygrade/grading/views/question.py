@@ -53,7 +53,7 @@ def status(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 @for_graders
 @require_POST
 def analyse(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    request_analysis(find_question(member, question_id))
+    request_analysis(find_question(member, question_id), afresh=True)
     return redirect("question", member.course_id, question_id)
 
 

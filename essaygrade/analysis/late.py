@@ -1,0 +1,130 @@
+"""Adding a few essays to an analysis, so that the clusters which graders know stay as they are."""
+
+import uuid
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+
+from essaygrade.analysis.api import current_analysis
+from essaygrade.analysis.encoding import space_of
+from essaygrade.analysis.models import Analysis, Cluster, EncodedText, OtherVectors, Sentence
+from essaygrade.analysis.stored import StoredSentences, sentences_of
+from essaygrade.analysis.vectors import embed, pack
+from essaygrade.answers.models import Answer, Question
+from essaygrade.jobs.tasks import JobFailed, Run
+from ml import ArgumentModel, split_sentences
+from ml.arguments.clusters import NO_CLUSTER
+from ml.encoders import Encoder, Vectors, unit_rows
+
+# Of the sentences that were clustered. More would bring points that deserve clusters of their own.
+MOST_LATE_SHARE = 0.2
+
+
+def add_late_essays(
+    run: Run,
+    question: Question,
+    answers: Sequence[Answer],
+    encoder: Encoder,
+    report: Callable[[float], None],
+    most_rows: int,
+) -> bool:
+    """False if that will not do, and the whole class has to be analysed."""
+    analysis = current_analysis(question)
+    if analysis is None or not _still_holds(analysis, question, encoder):
+        return False
+    stored = sentences_of(analysis)
+    spans = {
+        answer: found
+        for answer in answers
+        if answer.pk not in stored.texts
+        and (found := split_sentences(answer.text, analysis.language))
+    }
+    late = [[answer.text[slice(*span)] for span in spans[answer]] for answer in spans]
+    texts = [text for essay in late for text in essay]
+    late_rows = analysis.late_rows + len(texts)
+    if (
+        late_rows > MOST_LATE_SHARE * (len(stored) - analysis.late_rows)
+        or len(stored) + len(texts) > most_rows
+        # A deleted answer has left its vectors, and perhaps its words in a cluster's phrases.
+        or analysis.sentences.filter(row__gte=len(stored)).exists()
+        or not len(stored)
+    ):
+        return False
+    changes: dict[str, Any] = {"has_reference": bool(question.references)}
+    if not late:
+        return bool(Analysis.objects.filter(pk=analysis.pk).update(**changes))
+
+    try:
+        space = space_of(analysis)
+    except JobFailed:
+        return False
+    space.encoder.remember(texts, embed(question, spans, encoder, report).encode(texts))
+    vectors = np.vstack([stored.vectors, space.model.encode(texts)])
+    located = [(answer, span) for answer in spans for span in spans[answer]]
+    sentences = [
+        Sentence(answer=answer, row=row, start=span.start, end=span.end)
+        for row, (answer, span) in enumerate(located, len(stored))
+    ]
+    _place(analysis, stored, late, vectors, sentences)
+    changes |= {
+        "job_number": max(run.job.pk, analysis.job_number),
+        "late_essays": analysis.late_essays + len(late),
+        "late_rows": late_rows,
+        "vectors": pack(vectors),
+        "created_at": timezone.now(),
+    }
+    if not _extend(analysis, changes, sentences):
+        return False
+    space_of.keep(analysis, space)
+    return True
+
+
+def _still_holds(analysis: Analysis, question: Question, encoder: Encoder) -> bool:
+    return (
+        question.is_essay
+        and not analysis.is_to_be_redone
+        and analysis.encoder_revision == encoder.revision
+        and (analysis.prompt, analysis.matching, analysis.fineness)
+        == (question.text, question.matching, question.fineness)
+    )
+
+
+def _place(
+    analysis: Analysis,
+    stored: StoredSentences,
+    late: list[list[str]],
+    vectors: Vectors,
+    sentences: list[Sentence],
+) -> None:
+    model = ArgumentModel(
+        analysis.prompt,
+        [*stored.essays(), *late],
+        vectors=vectors,
+        language=analysis.language,
+        matching=analysis.matching,
+        plain_blend=analysis.space == analysis.matching,
+    )
+    cluster_ids = model.clusters(earlier=stored.cluster_ids.tolist())
+    for sentence in sentences:
+        if (pk := cluster_ids[sentence.row]) != NO_CLUSTER:
+            centre = unit_rows(stored.vectors[stored.cluster_ids == pk].mean(axis=0))
+            sentence.cluster_id, sentence.typicality = pk, float(vectors[sentence.row] @ centre)
+
+
+@transaction.atomic
+def _extend(analysis: Analysis, changes: dict[str, Any], sentences: list[Sentence]) -> bool:
+    """False if the analysis has been replaced meanwhile. It gets a new id, as that keys caches."""
+    earlier, later = analysis.pk, uuid.uuid4()
+    Question.objects.select_for_update().filter(pk=analysis.question_id).exists()
+    if not Analysis.objects.filter(pk=earlier).update(id=later, **changes):
+        return False
+    for part in (Cluster, Sentence, EncodedText, OtherVectors):
+        part.objects.filter(analysis=earlier).update(analysis=later)
+    analysis.pk = later
+    for sentence in sentences:
+        sentence.analysis = analysis
+    Sentence.objects.bulk_create(sentences)
+    return True
