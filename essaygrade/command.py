@@ -26,6 +26,10 @@ usage: essaygrade COMMAND [options]
   train         train a short-answer predictor
   trainsbert    train a sentence encoder from a BERT and NLI files
 
+Looking after the data:
+  backup        save the whole site, keys included, to one encrypted file
+  restore       put a backup in place, on SQLite or PostgreSQL
+
 `essaygrade COMMAND --help` explains one; `essaygrade help` lists Django's commands too.
 """
 

@@ -1,6 +1,7 @@
 """Encrypting credentials for the database, with a key that the database does not hold."""
 
 import base64
+import re
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
@@ -9,18 +10,22 @@ from django.utils.translation import gettext as _
 
 from essaygrade.courses.api import Refused
 
+# Fernet's version byte and the top of its clock, then at least one block and the signature.
+_TOKEN = re.compile(r"gAAAAA[A-Za-z0-9_-]{92,}={0,2}")
+
 
 class Undecryptable(Refused):
     pass
 
 
-def encrypt(secret: str) -> str:
-    return _fernet().encrypt(secret.encode()).decode()
+def encrypt(secret: str, secret_key: str | None = None) -> str:
+    """Store the result as a column's whole value, where a restore can find it."""
+    return _fernet(secret_key).encrypt(secret.encode()).decode()
 
 
-def decrypt(stored: str) -> str:
+def decrypt(stored: str, secret_key: str | None = None) -> str:
     try:
-        return _fernet().decrypt(stored).decode()
+        return _fernet(secret_key).decrypt(stored).decode()
     except InvalidToken:
         raise Undecryptable(
             _(
@@ -31,6 +36,11 @@ def decrypt(stored: str) -> str:
         ) from None
 
 
-def _fernet() -> Fernet:
-    key = salted_hmac("essaygrade.encryption", "", str(settings.SECRET_KEY), algorithm="sha256")
+def looks_encrypted(text: str) -> bool:
+    return _TOKEN.fullmatch(text) is not None
+
+
+def _fernet(secret_key: str | None) -> Fernet:
+    secret_key = secret_key or str(settings.SECRET_KEY)
+    key = salted_hmac("essaygrade.encryption", "", secret_key, algorithm="sha256")
     return Fernet(base64.urlsafe_b64encode(key.digest()))

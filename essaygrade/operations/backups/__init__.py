@@ -1,0 +1,1 @@
+"""A whole site in one encrypted file. docs/backups.md has the format, which releases must keep."""

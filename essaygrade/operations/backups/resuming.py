@@ -1,0 +1,40 @@
+"""What was under way when a backup was made, and may have gone on since."""
+
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from essaygrade.grading.models import Delivery, DeliveryState
+from essaygrade.grading.outbox import RELEASE_JOB
+from essaygrade.jobs.models import Job, State, Worker
+from lti.models import PendingLaunch
+
+
+def settle_unfinished_work() -> list[str]:
+    """Returns what the administrator should know."""
+    # Each of these may have been ended or used since, and must not come back to life.
+    Session.objects.all().delete()
+    PendingLaunch.objects.all().delete()
+    Worker.objects.all().delete()
+    stopped = _stop_releases()
+    Job.objects.filter(state=State.RUNNING).update(
+        state=State.QUEUED, step="", percent=0, claimed_until=None
+    )
+    note = (
+        f"Grades that were being sent are now marked as failed ({stopped:,} in all). Their "
+        "instructors can release them again; those that had arrived are not sent twice."
+    )
+    return [note] if stopped else []
+
+
+def _stop_releases() -> int:
+    """The backup may be old, or this a trial copy, so no grade goes out until someone says so."""
+    now = timezone.now()
+    reason = _("The site was restored from a backup made during this release. Release again.")
+    Job.objects.filter(kind=RELEASE_JOB, state__in=(State.QUEUED, State.RUNNING)).update(
+        state=State.FAILED, error=reason, finished_at=now
+    )
+    queued = Delivery.objects.filter(state=DeliveryState.QUEUED)
+    # The old site may have made its last write at any time until now.
+    queued.exclude(sent_at=None).update(sent_at=now)
+    return queued.update(state=DeliveryState.FAILED, reason=reason)

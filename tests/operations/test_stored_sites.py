@@ -1,0 +1,145 @@
+"""This release opens the databases and the backups of every earlier one."""
+
+import hashlib
+import sqlite3
+from contextlib import closing
+from decimal import Decimal
+
+import jwt
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.urls import reverse
+
+from annotation.models import Version
+from essaygrade.answers.models import Assessment
+from essaygrade.courses.models import User
+from essaygrade.encryption import decrypt
+from essaygrade.grading.arguments import update_argument
+from essaygrade.grading.marks import mark_answers, marks_by_answer
+from essaygrade.grading.models import Draw
+from essaygrade.grading.outbox import delivered
+from essaygrade.grading.undo import undo
+from essaygrade.jobs.models import Job, State
+from essaygrade.operations.backups.restoring import restore
+from lti.keys import current_key, sign
+from lti.models import Grant, Platform
+from tests import stored
+from tests.support.pages import client_for, exported, html, question_url, text_of
+from tests.support.research import dataset_url
+
+pytestmark = pytest.mark.parametrize("folder", stored.FOLDERS, ids=lambda folder: folder.name)
+
+
+def test_a_stored_database_is_migrated(folder, transactional_db, settings, tmp_path):
+    if connection.vendor != "sqlite":
+        pytest.skip("it is an SQLite file")
+    settings.SECRET_KEY = stored.SECRET_KEY
+    connection.ensure_connection()
+    with closing(sqlite3.connect(stored.unpack(folder, tmp_path) / "db.sqlite3")) as source:
+        source.backup(connection.connection)
+    call_command("migrate", verbosity=0)
+    check_site()
+
+
+def test_a_stored_backup_is_restored_under_another_key(
+    folder, transactional_db, settings, monkeypatch
+):
+    settings.SECRET_KEY = "a key of this site's own"
+    monkeypatch.setenv("ESSAYGRADE_SECRET_KEY", settings.SECRET_KEY)
+    restored = restore(folder / "site.backup", stored.PASSPHRASE)
+    assert (restored.has_other_key, restored.warnings) == (True, [])
+    check_site()
+
+
+def check_site():
+    quiz, essays, finnish = Assessment.objects.order_by("pk")
+    first, essay = quiz.questions.order_by("pk")[0], essays.questions.get()
+    tess = User.objects.get(display_name="Tess Teacher")
+    teacher = client_for(tess)
+    assert marks(first) == {
+        "s001": ("2.00", "individual"),
+        "s002": ("0.00", "individual"),
+        "s003": ("1.25", "individual"),
+        "s004": ("0.75", "individual"),
+        "s005": ("1.50", "group"),
+        "s006": ("1.50", "group"),
+        "s007": ("2.00", "accepted"),
+    }
+    assert points(essay) == {"s001": "4.00", "s002": "6.25", "s003": "9.00"}
+    assert list(Draw.objects.values_list("points", "given", "is_wrong")) == [(0.5, 0.75, True)]
+    assert [(row.label, row.total) for row in delivered()] == [
+        ("Amara Okonkwo", 4),
+        ("Joonas Lehtimäki", 2),
+    ]
+    waiting = Job.objects.get(kind="analysis", state=State.QUEUED)
+    assert waiting.subject_id == finnish.questions.get().pk
+    check_exports(teacher, quiz, essays)
+    check_pages(teacher, first, essay)
+    check_credentials()
+    check_research()
+
+    # Grading goes on: a new mark, a rubric that marks follow, and undo of what was done before.
+    mark_answers(tess, first, [first.answers.get(student__key="s008").pk], Decimal(1))
+    assert points(first)["s008"] == "1.00"
+    update_argument(tess, essay.arguments.get(name="Shops lose customers"), "Shops", Decimal(1))
+    assert points(essay) == {"s001": "4.00", "s002": "4.75", "s003": "9.00"}
+    undo(tess, essay)
+    undo(tess, essay)
+    assert points(essay) == {"s001": "3.00", "s002": "5.25", "s003": "9.00"}
+
+
+def marks(question):
+    return {
+        mark.answer.student.key: (str(mark.points), mark.how)
+        for mark in marks_by_answer(question).values()
+    }
+
+
+def points(question):
+    return {key: points for key, (points, _how) in marks(question).items()}
+
+
+def check_exports(teacher, quiz, essays):
+    rows = exported(teacher, quiz)
+    assert len(rows) == 40
+    totals = {key: row["Total"] for key, row in rows.items() if row["Total"]}
+    assert totals == {"s001": "4", "s002": "2"}
+    assert "Clear – hyvä! 👍" in rows["s001"].values()
+    rows = exported(teacher, essays)
+    assert (rows["s002"]["Name"], rows["s002"]["Total"]) == ("Joonas Lehtimäki", "6.25")
+
+
+def check_pages(teacher, first, essay):
+    short, long = (question.answers.get(student__key="s001").pk for question in (first, essay))
+    of_quiz = [first.assessment.course_id, first.assessment_id]
+    for url, words in {
+        reverse("course", args=of_quiz[:1]): "released to 2 students",
+        question_url("question", first): "The Earth is closer to the sun in summer.",
+        question_url("guided", first): "Why is it warmer in summer",
+        question_url("history", first, short): "Undone",
+        question_url("question", essay): "Cleaner air",
+        question_url("essay", essay, long): "Say <how> much.",
+        question_url("report", essay): "Shops lose customers",
+        reverse("audit", args=of_quiz): "0.75",
+        reverse("release", args=of_quiz): "Released: 2",
+    }.items():
+        page = teacher.get(url, follow=True)
+        assert page.status_code == 200, url
+        assert words in text_of(html(page)), url
+
+
+def check_credentials():
+    assert decrypt(Platform.objects.get().encrypted_api_secret) == stored.API_SECRET
+    assert decrypt(Grant.objects.get().encrypted_refresh_token)
+    published = jwt.PyJWK(current_key().public_key)
+    assert jwt.decode(sign({"sub": "tess"}), published, ["RS256"]) == {"sub": "tess"}
+
+
+def check_research():
+    version = Version.objects.get()
+    researcher = client_for(User.objects.get(username="rhea"))
+    lines = researcher.get(dataset_url("download", version.dataset, 1, "jsonl")).content
+    assert hashlib.sha256(lines).hexdigest() == version.checksum
+    assert b"Cars pollute the air" in lines
+    assert version.checksum in researcher.get(dataset_url("version", version.dataset, 1)).text
