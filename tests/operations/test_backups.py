@@ -1,7 +1,6 @@
 """`backup` and `restore` in this process. tests/services/test_backups.py has the slower cases."""
 
 import io
-import os
 import shutil
 import stat
 from datetime import UTC, datetime
@@ -56,6 +55,10 @@ def refusal(*arguments):
     return str(refused.value)
 
 
+def names_in(folder):
+    return [path.name for path in folder.iterdir()]
+
+
 def everything(but=()):
     return {
         model._meta.label: list(QuerySet(model).order_by("pk").values())
@@ -87,7 +90,7 @@ def test_a_site_comes_back_exactly_but_for_work_in_flight(transactional_db, home
         before = everything(but=settled)
 
         assert "Not in the backup: Label Studio's own data" in command("backup", file)
-        assert (stat.S_IMODE(file.stat().st_mode), os.listdir(file.parent)) == (0o600, [file.name])
+        assert (stat.S_IMODE(file.stat().st_mode), names_in(file.parent)) == (0o600, [file.name])
         # The old site goes on, and sends the grades.
         schools.run_lms_jobs()
         later = Course.objects.create(title="After the backup").pk
@@ -165,7 +168,7 @@ def test_a_site_with_data_or_a_worker_is_not_restored_over(transactional_db):
 
 def test_a_restore_that_fails_at_its_last_step_changes_nothing(transactional_db, home, monkeypatch):
     def fail():
-        assert User.objects.filter(username="rhea").exists() and os.listdir(home) == ["secret-key"]
+        assert User.objects.filter(username="rhea").exists() and names_in(home) == ["secret-key"]
         raise OperationalError("database or disk is full")
 
     User.objects.create(username="kept")
@@ -174,7 +177,7 @@ def test_a_restore_that_fails_at_its_last_step_changes_nothing(transactional_db,
     monkeypatch.setattr(restoring, "settle_unfinished_work", fail)
     with pytest.raises(CommandError, match="disk is full\nNothing was changed"):
         command("restore", STORED, "--replace")
-    assert (everything(), os.listdir(home)) == (before, [])
+    assert (everything(), names_in(home)) == (before, [])
 
 
 def test_a_backup_replaces_only_a_backup_when_told_to_and_only_when_whole(
@@ -189,7 +192,7 @@ def test_a_backup_replaces_only_a_backup_when_told_to_and_only_when_whole(
     assert "add --overwrite" in refusal("backup", file)
     monkeypatch.setattr(rows, "read_table", fail)
     assert "No space left" in refusal("backup", file, "--overwrite")
-    assert (os.listdir(file.parent), file.read_bytes()) == ([file.name], STORED.read_bytes())
+    assert (names_in(file.parent), file.read_bytes()) == ([file.name], STORED.read_bytes())
 
 
 def test_a_backup_under_the_wrong_secret_key_says_so(transactional_db, file, settings):

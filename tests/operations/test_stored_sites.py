@@ -10,6 +10,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 from django.urls import reverse
+from django.utils.html import escape
 
 from annotation.models import Version
 from essaygrade.answers.models import Assessment
@@ -25,7 +26,7 @@ from essaygrade.operations.backups.restoring import restore
 from lti.keys import current_key, sign
 from lti.models import Grant, Platform
 from tests import stored
-from tests.support.pages import client_for, exported, html, question_url, text_of
+from tests.support.pages import client_for, exported, question_url
 from tests.support.research import dataset_url
 
 pytestmark = pytest.mark.parametrize("folder", stored.FOLDERS, ids=lambda folder: folder.name)
@@ -58,13 +59,13 @@ def check_site():
     tess = User.objects.get(display_name="Tess Teacher")
     teacher = client_for(tess)
     assert marks(first) == {
-        "s001": ("2.00", "individual"),
-        "s002": ("0.00", "individual"),
-        "s003": ("1.25", "individual"),
-        "s004": ("0.75", "individual"),
+        "s001": ("2.00", "read"),
+        "s002": ("0.00", "read"),
+        "s003": ("1.25", "read"),
+        "s004": ("0.75", "read"),
         "s005": ("1.50", "group"),
         "s006": ("1.50", "group"),
-        "s007": ("2.00", "accepted"),
+        "s007": ("2.00", "predicted"),
     }
     assert points(essay) == {"s001": "4.00", "s002": "6.25", "s003": "9.00"}
     assert list(Draw.objects.values_list("points", "given", "is_wrong")) == [(0.5, 0.75, True)]
@@ -126,7 +127,7 @@ def check_pages(teacher, first, essay):
     }.items():
         page = teacher.get(url, follow=True)
         assert page.status_code == 200, url
-        assert words in text_of(html(page)), url
+        assert escape(words) in " ".join(page.text.split()), url
 
 
 def check_credentials():

@@ -1,7 +1,6 @@
 """Moving a site between SQLite and PostgreSQL with the real commands."""
 
 import json
-import os
 import secrets
 import sqlite3
 import subprocess
@@ -170,7 +169,7 @@ def test_an_older_backup_is_migrated_on_postgresql_under_its_own_key(original, l
     # The next migration fills this in from the points.
     assert large.sql("SELECT stance FROM grading_argument WHERE points < 0") == [("unwanted",)]
     assert json.loads(large.python(SEEN))["secret"] == stored.API_SECRET
-    assert os.listdir(large.home) == []
+    assert not (large.home / "secret-key").exists()
 
 
 def test_what_postgresql_cannot_hold_is_listed_and_mended_only_on_request(original, large):

@@ -57,7 +57,7 @@ def fill():
     with FakeCanvas() as lms:
         school = School(lms)
         course = school.ours
-        school.teacher.post(school.url("rename-course"), {"title": demo.SAMPLE_COURSE})
+        school.course.title = demo.SAMPLE_COURSE
         tess = course.memberships.get(role="instructor").user
         create_local_user("rhea", "a researcher's password", is_researcher=True)
         assessments = {}
