@@ -47,6 +47,7 @@ def check(path: Path, passphrase: str) -> tuple[Manifest, int]:
 def restore(path: Path, passphrase: str, *, replace: bool = False, mend: bool = False) -> Restored:
     with path.open("rb") as file, ExitStack() as undo:
         manifest, tables = _opened(Sealed(file, passphrase))
+        rows.stop_mapping()
         # SQLite changes tables only with foreign keys off, which it cannot set in a transaction.
         with connection.constraint_checks_disabled(), transaction.atomic():
             existing = schema.existing_tables()

@@ -16,9 +16,17 @@ _CARRIED_AS_TEXT = models.JSONField | models.DecimalField
 _STORED_AS_CARRIED = _CARRIED_AS_TEXT | models.CharField | models.TextField
 
 
+def stop_mapping() -> None:
+    """The site maps SQLite's file. Going through all of it would then hold it all in memory."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA mmap_size=0")
+
+
 @contextmanager
 def snapshot() -> Iterator[None]:
     """Every query inside sees one moment, and no writer waits for it."""
+    stop_mapping()
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             with transaction.atomic():
