@@ -51,7 +51,8 @@ def read_table(model: type[models.Model]) -> Table:
     ]
     # One row can hold a whole document, or a class's vectors.
     at_once = 1 if any(isinstance(field, models.BinaryField) for field in fields) else 200
-    found = models.QuerySet(model).order_by(model._meta.pk.attname).values_list(*selected)
+    every: models.QuerySet[models.Model] = models.QuerySet(model)
+    found = every.order_by(model._meta.pk.attname).values_list(*selected)
     columns = [str(field.column) for field in fields]
     return Table(model._meta.db_table, columns, map(list, found.iterator(at_once)))
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
@@ -27,15 +26,14 @@ def unknown_among(migrations: Iterable[Migration]) -> list[str]:
 
 
 def models_after(migrations: list[Migration]) -> Models:
-    return _models(MigrationLoader(None).project_state(migrations))  # type: ignore[arg-type]
+    return _models(MigrationLoader(None).project_state(migrations))
 
 
 def existing_tables() -> list[str]:
     """The site's own, whichever release made them. Others in the same database are left out."""
-    labels = {app.label for app in apps.get_app_configs()}
-    labels |= {app for app, _name in applied_migrations()}
+    labels = {app for app, _name in [*MigrationLoader(None).graph.nodes, *applied_migrations()]}
     prefixes = tuple(f"{label}_" for label in labels)
-    named = {model._meta.db_table for model in apps.get_models()} | {"django_migrations"}
+    named = {*connection.introspection.django_table_names(), "django_migrations"}
     tables = connection.introspection.table_names()
     return [table for table in tables if table in named or table.startswith(prefixes)]
 
