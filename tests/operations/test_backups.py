@@ -3,10 +3,12 @@
 import io
 import shutil
 import stat
+import tracemalloc
 from datetime import UTC, datetime
 
 import pytest
 from django.apps import apps
+from django.contrib.sessions.models import Session
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.recorder import MigrationRecorder
@@ -193,6 +195,18 @@ def test_a_backup_replaces_only_a_backup_when_told_to_and_only_when_whole(
     monkeypatch.setattr(rows, "read_table", fail)
     assert "No space left" in refusal("backup", file, "--overwrite")
     assert (names_in(file.parent), file.read_bytes()) == ([file.name], STORED.read_bytes())
+
+
+def test_a_table_is_never_held_in_memory(db):
+    fields = rows.fields_of(Session, ["session_key", "session_data", "expire_date"])
+    many = ([str(n), f"{n:10000}", "2030-01-01T00:00:00+00:00"] for n in range(3000))
+    tracemalloc.start()
+    try:
+        rows.store_rows("django_session", fields, many)
+        assert sum(len(row[1]) for row in rows.read_table(Session).rows) == 30_000_000
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_backup_under_the_wrong_secret_key_says_so(transactional_db, file, settings):

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from getpass import getpass
@@ -40,6 +41,8 @@ def refusing(outcome: str) -> Iterator[None]:
     try:
         yield
     except (Refused, OSError) as refusal:
+        # Lets go of any half-read table while its connection is still open.
+        traceback.clear_frames(refusal.__traceback__)
         raise CommandError(f"{refusal}\n{outcome}", returncode=2) from refusal
     except Error as error:
         # Its further lines can quote a student's text.

@@ -73,8 +73,9 @@ def store_rows(table: str, fields: Fields, rows: Iterable[Row]) -> None:
                 for row in prepared:
                     copy.write_row(row)
         else:
-            slots = ", ".join(["%s"] * len(fields))
-            cursor.cursor.executemany(f"INSERT INTO {target} VALUES ({slots})", prepared)
+            slots = ", ".join("?" * len(fields))
+            # Django's own cursor keeps every row that it has been given.
+            connection.connection.executemany(f"INSERT INTO {target} VALUES ({slots})", prepared)
 
 
 def _prepared(fields: Fields, rows: Iterable[Row]) -> Iterator[Row]:

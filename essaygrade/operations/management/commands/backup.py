@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from essaygrade.courses.api import Refused
 from essaygrade.operations.backups.command import BackupCommand, passphrase, refusing
 from essaygrade.operations.backups.files import not_carried
 from essaygrade.operations.backups.saving import back_up
@@ -17,7 +18,7 @@ class Command(BackupCommand):
 
     def run_from_argv(self, argv: list[str]) -> None:
         # So that a backup which is stopped removes its draft.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, _stop)
         super().run_from_argv(argv)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -28,3 +29,7 @@ class Command(BackupCommand):
         for one in not_carried():
             self.stdout.write(f"Not in the backup: {one}")
         self.warn(saved.warnings)
+
+
+def _stop(*_signal: Any) -> None:
+    raise Refused("The backup was stopped.")
