@@ -9,8 +9,9 @@ from annotation.identities import excluded_students
 from annotation.models import Dataset, DatasetKind, Pseudonym, Share
 from annotation.rosters import masker_for
 from essaygrade.answers.models import Answer, Question
+from essaygrade.courses import log
 from essaygrade.courses.api import Refused
-from essaygrade.courses.models import Course, User
+from essaygrade.courses.models import Course, Event, User
 
 DEFAULT_LICENCE = "Not for redistribution"
 
@@ -46,6 +47,7 @@ def allow_research(
         credit=credit,
         course=course,
     )
+    log.record(Event.RESEARCH_ALLOWED, actor, course, question=question.pk, dataset=dataset.pk)
     return Share.objects.create(question=question, dataset=dataset, allowed_by=actor)
 
 
@@ -59,9 +61,9 @@ def shared_answers(share: Share) -> list[Answer]:
 
 
 def includable_answers(question: Question) -> list[Answer]:
-    """The current answers that have text, less those of excluded students."""
+    """Current answers that have text, less those of excluded students and erased ones' groups."""
     excluded = {student.pk for student in excluded_students(question.assessment.course)}
-    answers = question.current_answers()
+    answers = question.current_answers().filter(student__lost_member=False)
     return [one for one in answers if one.text.strip() and one.student_id not in excluded]
 
 

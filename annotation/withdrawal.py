@@ -55,7 +55,7 @@ def erase_excluded(course: Course) -> None:
     if copies.exists():
         with transaction.atomic():
             lock_course(course.pk)
-            _erase(copies)
+            erase_copies(copies)
 
 
 def watch_exclusions() -> None:
@@ -75,7 +75,7 @@ def end_research(share: Share) -> None:
     """Withdraw every answer to the question, and delete its project here and in Label Studio."""
     dataset = share.dataset
     lock_course(dataset.course_id)
-    _erase(Pseudonym.objects.filter(answer__question=share.question_id))
+    erase_copies(Pseudonym.objects.filter(answer__question=share.question_id))
     share.delete()
     end_project(dataset)
 
@@ -109,7 +109,7 @@ def forget_if_empty(dataset: Dataset) -> None:
         dataset.delete()
 
 
-def _erase(pseudonyms: QuerySet[Pseudonym]) -> None:
+def erase_copies(pseudonyms: QuerySet[Pseudonym]) -> None:
     """By code and everywhere, since a researcher may have imported an export again."""
     codes = list(pseudonyms.values_list("code", flat=True))
     if not codes:

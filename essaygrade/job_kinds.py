@@ -10,6 +10,12 @@ HANDLERS = {
     "sync": "annotation.syncing.sync",
     "exclusions": "annotation.withdrawal.apply_exclusions",
     "benchmark": "annotation.benchmarks.measure",
+    "retention": "essaygrade.operations.privacy.retention.apply_retention",
 }
 # Called every few seconds, to queue what is due.
-SCHEDULES = ["annotation.projects.poll", "annotation.withdrawal.watch_exclusions"]
+SCHEDULES = [
+    "annotation.projects.poll",
+    "annotation.withdrawal.watch_exclusions",
+    "essaygrade.operations.privacy.retention.watch_retention",
+    "essaygrade.operations.privacy.residue.watch_erasures",
+]

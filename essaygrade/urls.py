@@ -11,6 +11,7 @@ urlpatterns = [
     path("research/", include("annotation.urls")),
     path("api/", include("annotation.api.urls")),
     path("lti/", include("lti.urls")),
+    path("", include("essaygrade.operations.privacy.urls")),
     path("status", status, name="status"),
     path("healthz", healthz, name="healthz"),
 ]

@@ -20,6 +20,9 @@ from annotation.gold.importing import import_dataset
 from annotation.gold.versions import require_live
 from annotation.models import BenchmarkRun, Dataset, Version
 from annotation.views.downloads import plot_response, version_file
+from essaygrade.courses import log
+from essaygrade.courses.access import signed_in_user
+from essaygrade.courses.models import Event
 
 _RETIRED = OpenApiResponse(description="The version has been retired.")
 _REFUSED = OpenApiResponse(description="It cannot be done; `detail` says why.")
@@ -96,7 +99,10 @@ class Rows(generics.GenericAPIView[Version]):
         version = self.get_object()
         require_live(version)
         rows: Any = rows_of(version)
-        return self.get_paginated_response(self.paginate_queryset(rows))
+        page = self.paginate_queryset(rows)
+        numbers = log.Numbers(dataset=version.dataset_id, version=version.number)
+        log.record(Event.RESEARCH_READ, signed_in_user(request), version.dataset.course, **numbers)
+        return self.get_paginated_response(page)
 
 
 class Export(generics.GenericAPIView[Version]):
@@ -108,7 +114,7 @@ class Export(generics.GenericAPIView[Version]):
         responses={(200, "*/*"): OpenApiTypes.BINARY, 410: _RETIRED},
     )
     def get(self, request: Request, pk: int, extension: str) -> HttpResponse:
-        return version_file(self.get_object(), extension)
+        return version_file(signed_in_user(request), self.get_object(), extension)
 
 
 class Encoders(generics.ListAPIView[Any]):

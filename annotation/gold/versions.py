@@ -70,20 +70,24 @@ def versions_holding(codes: set[str]) -> Iterator[Version]:
 
 @transaction.atomic
 def retire_versions_holding(codes: set[str]) -> None:
-    """Each keeps its number, checksum and figures, so that a citation still leads somewhere."""
     for version in versions_holding(codes):
-        draft = Draft.of(version).without(codes)
-        if draft.rows:
-            provenance = draft.provenance | {"replaces": version.number}
-            draft = replace(
-                draft, rows=_remasked(version.dataset, draft.rows), provenance=provenance
-            )
-            version.successor = _version_of(version.dataset, draft, version)
-            version.successor.save()
-        version.content, version.origins, version.retired_at = "", {}, timezone.now()
-        version.descriptions, version.parents = {}, {}
-        version.summary = without_labels(version.summary)
-        version.save()
+        retire(version, Draft.of(version).without(codes))
+
+
+def retire(version: Version, draft: Draft) -> None:
+    """It keeps its number, checksum and figures, so that a citation still leads somewhere.
+
+    `draft` is what remains for its successor.
+    """
+    if draft.rows:
+        provenance = draft.provenance | {"replaces": version.number}
+        draft = replace(draft, rows=_remasked(version.dataset, draft.rows), provenance=provenance)
+        version.successor = _version_of(version.dataset, draft, version)
+        version.successor.save()
+    version.content, version.origins, version.retired_at = "", {}, timezone.now()
+    version.descriptions, version.parents = {}, {}
+    version.summary = without_labels(version.summary)
+    version.save()
 
 
 def _remasked(dataset: Dataset, rows: list[Row]) -> list[Row]:

@@ -20,8 +20,9 @@ from annotation.rosters import masker_for
 from annotation.seeding import seed_arguments
 from annotation.sharing import allow_research, includable_answers
 from essaygrade.answers.models import Question
+from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
-from essaygrade.courses.models import Membership
+from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.forms import posted
 from essaygrade.grading.views.lookup import find_question
 
@@ -32,6 +33,7 @@ _ANSWERS_PER_PAGE = 30
 def research_use(request: HttpRequest, member: Membership) -> HttpResponse:
     course = member.course
     questions = Question.objects.filter(assessment__course=course).order_by("assessment", "pk")
+    log.names_listed(member)
     excluded = set(excluded_students(course))
     # "17" needs its assessment beside it to mean anyone.
     students = students_of(course).annotate(assessment=Min("answers__question__assessment__title"))
@@ -92,6 +94,7 @@ def end(request: HttpRequest, member: Membership, question_id: int) -> HttpRespo
     share = get_object_or_404(Share, question=find_question(member, question_id))
     if request.method == "POST":
         withdrawal.end_research(share)
+        log.record(Event.RESEARCH_ENDED, member.user, member.course, question=question_id)
         messages.success(request, _("Research use of the question has ended."))
         return redirect("research-use", member.course_id)
     codes = set(share.question.answers.values_list("pseudonym__code", flat=True)) - {None}
@@ -109,6 +112,7 @@ def exclude(request: HttpRequest, member: Membership) -> HttpResponse:
     students = [get_object_or_404(students_of(course), pk=pk) for pk in form["students"]]
     copies = withdrawal.copies_of(work_of(course, map(Identity.of, students)))
     if copies and not form["confirmed"]:
+        log.names_listed(member)
         context = {
             "course": course,
             "students": students,
@@ -117,6 +121,7 @@ def exclude(request: HttpRequest, member: Membership) -> HttpResponse:
         }
         return render(request, "annotation/withdraw.html", context)
     withdrawal.exclude_students(member.user, course, students)
+    log.record(Event.RESEARCH_EXCLUDED, member.user, course, students=len(students))
     messages.success(request, _("Their work is kept out of research."))
     return redirect("research-use", course.pk)
 

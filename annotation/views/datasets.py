@@ -20,8 +20,10 @@ from annotation.models import BenchmarkRun, Dataset, Project
 from annotation.researchers import may_set_terms, visible_datasets
 from annotation.views.access import for_researchers, for_researchers_and_instructors
 from annotation.views.downloads import version_file
+from essaygrade.courses import log
 from essaygrade.courses.access import signed_in_user
 from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Event
 from essaygrade.grading.forms import posted
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -94,7 +96,9 @@ def change_terms(request: HttpRequest, dataset: Dataset) -> HttpResponse:
 @for_researchers
 @require_POST
 def delete(request: HttpRequest, dataset: Dataset) -> HttpResponse:
+    number = dataset.pk
     delete_dataset(dataset)
+    log.record(Event.DATASET_DELETED, signed_in_user(request), None, dataset=number)
     messages.success(request, _("Deleted “%(name)s”.") % {"name": dataset.title})
     return redirect("research")
 
@@ -120,4 +124,5 @@ def version(request: HttpRequest, dataset: Dataset, number: int) -> HttpResponse
 
 @for_researchers_and_instructors
 def download(request: HttpRequest, dataset: Dataset, number: int, extension: str) -> HttpResponse:
-    return version_file(get_object_or_404(dataset.versions, number=number), extension)
+    found = get_object_or_404(dataset.versions, number=number)
+    return version_file(signed_in_user(request), found, extension)

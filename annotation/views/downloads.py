@@ -1,18 +1,20 @@
 """Files, as the pages and the API both send them."""
 
 from django.http import Http404, HttpResponse
-from django.utils.http import content_disposition_header
 
 from annotation.gold.exporting import export, extensions
 from annotation.models import BenchmarkRun, Version
+from essaygrade.courses import log
+from essaygrade.courses.models import Event, User
 
 
-def version_file(version: Version, extension: str) -> HttpResponse:
+def version_file(reader: User, version: Version, extension: str) -> HttpResponse:
     if extension not in extensions(version):
         raise Http404
     file = export(version, extension)
-    disposition = content_disposition_header(True, file.name)
-    return HttpResponse(file.content, file.media_type, headers={"Content-Disposition": disposition})
+    sent = log.File(file.name, file.content, file.media_type)
+    numbers = log.Numbers(dataset=version.dataset_id, version=version.number)
+    return log.download(sent, Event.RESEARCH_EXPORTED, reader, version.dataset.course, **numbers)
 
 
 def plot_response(run: BenchmarkRun) -> HttpResponse:

@@ -20,6 +20,9 @@ from annotation.projects import request_sync, sync_job
 from annotation.sending import Options, change_options, send_cohort, send_for_annotation
 from annotation.sharing import shared_answers
 from annotation.views.access import for_researchers, for_researchers_and_instructors, project_of
+from essaygrade.courses import log
+from essaygrade.courses.access import signed_in_user
+from essaygrade.courses.models import Event
 from essaygrade.grading.forms import posted
 
 _REPORTS_PER_PAGE = 50
@@ -67,6 +70,7 @@ def send(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     send_for_annotation(
         dataset, Options(**posted(request, forms.OptionsForm)) if has_options else None
     )
+    log.record(Event.RESEARCH_SENT, signed_in_user(request), dataset.course, dataset=dataset.pk)
     return redirect("annotation", dataset.pk)
 
 
@@ -77,6 +81,7 @@ def annotate_cohort(request: HttpRequest, dataset: Dataset, number: int) -> Http
     form = posted(request, forms.CohortForm)
     name, with_labels = form.pop("cohort"), form.pop("with_labels")
     project = send_cohort(version, name, Options(**form), with_labels=with_labels)
+    log.record(Event.RESEARCH_SENT, signed_in_user(request), None, dataset=project.dataset_id)
     return redirect("annotation", project.dataset_id)
 
 

@@ -1,3 +1,5 @@
+from typing import Any, NoReturn
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -15,10 +17,17 @@ class User(AbstractUser):
     def __str__(self) -> str:
         return self.display_name or self.username
 
+    def expiring_courses(self) -> models.QuerySet["Course"]:
+        """Those that they teach and that are soon to be deleted."""
+        taught = Course.objects.filter(memberships__user=self, memberships__role=Role.INSTRUCTOR)
+        return taught.exclude(expires_at=None).order_by("expires_at")
+
 
 class Course(models.Model):
     title = models.CharField(max_length=255)
     created_at = models.DateTimeField(auto_now_add=True)
+    kept_at = models.DateTimeField(null=True, help_text="When its retention period was restarted.")
+    expires_at = models.DateTimeField(null=True, help_text="Set while its instructors are warned.")
 
     def __str__(self) -> str:
         return self.title
@@ -81,6 +90,9 @@ class Student(models.Model):
     is_matched = models.BooleanField(
         default=False, help_text="It is settled who on the roster this is, even if nobody."
     )
+    lost_member = models.BooleanField(
+        default=False, db_default=False, help_text="A group, one of whose members was erased."
+    )
 
     class Meta:
         constraints = [
@@ -89,3 +101,99 @@ class Student(models.Model):
 
     def __str__(self) -> str:
         return self.name or self.key
+
+
+class ErasedPerson(models.Model):
+    """Keeps someone off the roster, and so out of every pull, without naming them."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="erased_people")
+    digest = models.CharField(max_length=64, help_text="Of their LTI identifier.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "digest"], name="one_erasure")]
+
+    def __str__(self) -> str:
+        return f"erased from course {self.course_id}"
+
+
+class Retention(models.Model):
+    """How long the site keeps an idle course. Without a row, for ever."""
+
+    months = models.PositiveSmallIntegerField()
+    checked_at = models.DateTimeField(help_text="When the courses were last gone through.")
+
+    def __str__(self) -> str:
+        return f"{self.months} months"
+
+
+class Event(models.TextChoices):
+    NAMES_SHOWN = "names_shown", _("Showed names while grading")
+    NAMES_LISTED = "names_listed", _("Opened a page that names students")
+    RELEASED = "released", _("Released marks")
+    MARKS_EXPORTED = "marks_exported", _("Exported marks")
+    LMS_FILE_EXPORTED = "lms_file_exported", _("Exported a file for an LMS")
+    RUBRIC_EXPORTED = "rubric_exported", _("Exported a rubric")
+    DOCUMENTS_OPENED = "documents_opened", _("Opened or downloaded students' files")
+    STUDENT_EXPORTED = "student_exported", _("Exported a student's data")
+    LOG_EXPORTED = "log_exported", _("Exported the log")
+    RESEARCH_ALLOWED = "research_allowed", _("Allowed research use")
+    RESEARCH_SENT = "research_sent", _("Sent essays to Label Studio")
+    RESEARCH_EXPORTED = "research_exported", _("Exported a research dataset")
+    RESEARCH_READ = "research_read", _("Read a research dataset's rows through the API")
+    RESEARCH_EXCLUDED = "research_excluded", _("Excluded students from research")
+    RESEARCH_ENDED = "research_ended", _("Ended research use")
+    STUDENT_ERASED = "student_erased", _("Erased a student's data")
+    ERASED_READMITTED = "erased_readmitted", _("Let erased students back on the roster")
+    QUESTION_DELETED = "question_deleted", _("Deleted a question")
+    ASSESSMENT_DELETED = "assessment_deleted", _("Deleted an assessment")
+    DATASET_DELETED = "dataset_deleted", _("Deleted a research dataset")
+    COURSE_DELETED = "course_deleted", _("Deleted the course")
+    ACCOUNTS_DELETED = "accounts_deleted", _("Deleted accounts that were in no course")
+    RETENTION_SET = "retention_set", _("Set the retention period")
+    RETENTION_OFF = "retention_off", _("Turned the retention period off")
+    COURSE_WARNED = "course_warned", _("Warned that the course will be deleted")
+    COURSE_KEPT = "course_kept", _("Kept the course for another period")
+    COURSE_EXPIRED = "course_expired", _("Deleted the course, as its retention period had ended")
+
+
+class AppendOnly(Exception):
+    pass
+
+
+class _Entries(models.QuerySet["LogEntry"]):
+    def update(self, **values: Any) -> NoReturn:
+        raise AppendOnly
+
+    def delete(self) -> NoReturn:
+        raise AppendOnly
+
+
+class LogEntry(models.Model):
+    """Who saw names, let data out or destroyed it. It outlives what it is about."""
+
+    at = models.DateTimeField(auto_now_add=True)
+    event = models.CharField(max_length=30, choices=Event)
+    actor = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="Null for a command or a job."
+    )
+    course = models.ForeignKey(Course, models.SET_NULL, null=True, related_name="log")
+    course_number = models.BigIntegerField(null=True, help_text="It stays when the course goes.")
+    course_title = models.CharField(max_length=255, blank=True, help_text="Only on its deletion.")
+    numbers = models.JSONField(default=dict, help_text="IDs and counts, so never a name or a text.")
+
+    objects = _Entries.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["event", "at"])]
+
+    def __str__(self) -> str:
+        return f"{self.event} at {self.at}"
+
+    def save(self, *args: Any, **options: Any) -> None:
+        if not self._state.adding:
+            raise AppendOnly
+        super().save(*args, **options)
+
+    def delete(self, *args: Any, **options: Any) -> NoReturn:
+        raise AppendOnly

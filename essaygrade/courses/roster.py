@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -26,6 +27,7 @@ def learners(course: Course) -> QuerySet[Person]:
 def replace_roster(course: Course, members: Iterable[Member]) -> None:
     """Those who have left keep their row, without a role, in case they come back."""
     Course.objects.select_for_update().get(pk=course.pk)
+    erased = set(course.erased_people.values_list("digest", flat=True))
     people = {
         member.subject: Person(
             course=course,
@@ -36,6 +38,7 @@ def replace_roster(course: Course, members: Iterable[Member]) -> None:
             email=member.email,
         )
         for member in members
+        if _digest(course, member.subject) not in erased
     }
     course.people.update(role="")
     Person.objects.bulk_create(
@@ -44,6 +47,16 @@ def replace_roster(course: Course, members: Iterable[Member]) -> None:
         unique_fields=["course", "subject"],
         update_fields=["role", "lms_id", "name", "email"],
     )
+
+
+def keep_off_roster(course: Course, subject: str) -> None:
+    """The LMS goes on listing an erased student, and the next pull would bring their work back."""
+    course.erased_people.get_or_create(digest=_digest(course, subject))
+
+
+def _digest(course: Course, subject: str) -> str:
+    """Not keyed: a restore can change the site's secret key, and they would silently come back."""
+    return sha256(f"{course.pk} {subject}".encode()).hexdigest()
 
 
 @transaction.atomic

@@ -3,13 +3,13 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from essaygrade.answers.readers import MAX_FILE_BYTES, read_table
+from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
-from essaygrade.courses.models import Membership
+from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.export import as_csv
 from lti.canvas.gradebook_file import gradebook_file
 from lti.moodle.worksheet import grades_worksheet, worksheet
@@ -32,7 +32,16 @@ def export(request: HttpRequest, member: Membership, assessment_id: int) -> Http
             messages.error(request, str(refusal))
         else:
             name = f"{slugify(assessment.title, allow_unicode=True) or 'assessment'}-{kind}.csv"
-            headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
-            return HttpResponse(content, content_type="text/csv; charset=utf-8", headers=headers)
+            written = log.File(name, content, "text/csv; charset=utf-8")
+            return log.download(
+                written,
+                Event.LMS_FILE_EXPORTED,
+                member.user,
+                member.course,
+                assessment=assessment_id,
+            )
+    # A refusal can name students too.
+    if grades.left_out or kind in _WRITERS:
+        log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "grades": grades}
     return render(request, "lti/export.html", context)

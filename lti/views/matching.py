@@ -11,6 +11,7 @@ from django.utils.translation import ngettext
 
 from essaygrade.answers.api import students_of
 from essaygrade.answers.models import Assessment
+from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership, Person, Student
@@ -61,6 +62,7 @@ def match(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
             if page.has_next():
                 return redirect(f"{request.path}?page={page.next_page_number()}")
             return redirect("course", member.course_id)
+    log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "labels": labels.values()}
     return render(request, "lti/match.html", context | {"rows": rows})
 

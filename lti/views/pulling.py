@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
@@ -67,6 +68,7 @@ def pull_again(request: HttpRequest, member: Membership, assessment_id: int) -> 
         if "keep" not in request.POST:
             sources.request_pull(member.user, source, posted_ids(request.POST.getlist("replace")))
         return redirect("course", member.course_id)
+    log.names_listed(member, assessment=assessment_id)
     context = {
         "course": member.course,
         "assessment": source.assessment,

@@ -4,14 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
-from essaygrade.courses.models import Membership
+from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import outbox
 from essaygrade.grading.audit_report import audit_report, origins_of
 from essaygrade.grading.models import Delivery, DeliveryState, Release
@@ -61,6 +63,7 @@ def release(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
         "awaiting": awaiting_rerelease(assessment),
     }
     if latest and latest.previewed_at:
+        log.names_listed(member, assessment=assessment_id)
         context |= _overview(latest)
     return render(request, "lti/release.html", context)
 
@@ -80,7 +83,12 @@ def send(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
     releases = find_assessment(member, assessment_id).releases
     shown = releases.filter(pk__in=posted_ids(request.POST.getlist("release"))).first()
     overwrite = posted_ids(request.POST.getlist("overwrite"))
-    outbox.release_marks(member.user, shown or Release(assessment_id=assessment_id), overwrite)
+    with transaction.atomic():
+        release = shown or Release(assessment_id=assessment_id)
+        count = outbox.release_marks(member.user, release, overwrite)
+        log.record(
+            Event.RELEASED, member.user, member.course, assessment=assessment_id, students=count
+        )
     return redirect("release", member.course_id, assessment_id)
 
 
@@ -91,6 +99,7 @@ def as_student(
 ) -> HttpResponse:
     assessment = find_assessment(member, assessment_id)
     delivery = get_object_or_404(Delivery, pk=delivery_id, release__assessment=assessment)
+    log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "report": report_of(delivery)}
     return render(request, "lti/as_student.html", context)
 

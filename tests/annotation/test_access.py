@@ -11,7 +11,7 @@ from annotation.gold.freezing import freeze
 from annotation.models import Annotation, ApiToken
 from annotation.researchers import create_token
 from essaygrade.courses.api import create_course
-from essaygrade.courses.models import Role, User
+from essaygrade.courses.models import LogEntry, Role, User
 from tests.courses import test_access as access
 from tests.courses import test_translation as translation
 from tests.support import classes, research
@@ -55,9 +55,13 @@ def ids(desk, project, researcher):
     }
 
 
-def attempts(client, route, ids, **options):
+def url_of(route, ids):
     named = ids | {"pk": ids.get(route.split("/")[2]) if route in API else None}
-    url = "/" + re.sub(r"<\w+:(\w+)>", lambda found: str(named[found[1]]), route)
+    return "/" + re.sub(r"<\w+:(\w+)>", lambda found: str(named[found[1]]), route)
+
+
+def attempts(client, route, ids, **options):
+    url = url_of(route, ids)
     form = {"name": "Ааа", "title": "Ааа", "licence": "Ааа", "encoders": "tfidf"}
     with transaction.atomic():
         replies = [client.get(url + ids["query"], **options), client.post(url, form, **options)]
@@ -82,6 +86,21 @@ def test_a_researcher_sees_no_name_and_no_course(ids, researcher, course):
     assert researcher.get(f"/courses/{course.pk}/").status_code == 404
     assert researcher.get(f"/courses/{course.pk}/research/").status_code == 404
     assert statuses(researcher, SETTINGS, ids) == {403}
+
+
+def test_whatever_gives_out_a_dataset_is_logged(ids, researcher):
+    api = Client(headers={"Authorization": f"Bearer {ids['token']}"})
+    giving = {}
+    for client, routes in ((researcher, PAGES), (api, API)):
+        for route in routes:
+            before = LogEntry.objects.count()
+            reply = client.get(url_of(route, ids))
+            if reply.has_header("Content-Disposition") or (
+                client is api and b"trombone" in reply.content
+            ):
+                giving[route] = LogEntry.objects.count() - before
+    assert list(giving.values()) == [1, 1, 1], giving
+    assert LogEntry.objects.first().actor.username == "researcher"
 
 
 def test_others_get_nothing(ids, course, client):

@@ -15,7 +15,7 @@ from annotation.sharing import allow_research
 from annotation.withdrawal import exclude_students
 from essaygrade.answers.models import Document
 from essaygrade.courses.api import create_course, set_role
-from essaygrade.courses.models import Role, User
+from essaygrade.courses.models import LogEntry, Role, User
 from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.audit import draw_next
 from essaygrade.grading.marks import mark_group
@@ -26,7 +26,7 @@ from tests.support.documents import as_png
 from tests.support.pages import HTMX, UploadPage, client_for, question_url, run_queued_jobs
 
 PUBLIC = {"sign-in", "sign-in/<token>", "healthz", "lti/login", "lti/launch", "lti/jwks"}
-PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised", "api/schema/"}
+PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised", "api/schema/", "privacy"}
 PERSONAL = {"", "sign-out", "password"}
 FOR_INSTRUCTORS = (
     "upload",
@@ -65,6 +65,15 @@ FOR_INSTRUCTORS = (
     "masked",
     "unmask",
     "research/seed",
+    "privacy/",
+    "privacy/student",
+    "privacy/student.zip",
+    "privacy/erase",
+    "privacy/readmit",
+    "privacy/log",
+    "privacy/log.csv",
+    "privacy/keep",
+    "privacy/delete",
 )
 OF_SHORT_ANSWERS = re.compile(r"/(groups|guided|rubric|consistency)/")
 SECRETS = ("Biology", "warmer", "Bananas", "trombone", "Fumes")
@@ -81,7 +90,7 @@ def all_routes(patterns=None, prefix=""):
 COURSE = "courses/<int:course_id>/"
 ROUTES = [route for route in all_routes() if route.startswith(COURSE)]
 FOR_ADMINISTRATORS = [
-    route for route in all_routes() if route.startswith(("lti/platforms/", "status"))
+    route for route in all_routes() if route.startswith(("lti/platforms/", "status", "privacy/"))
 ]
 
 
@@ -121,6 +130,7 @@ def url_of(route, ids):
     named = ids | {"question_id": ids["quiz_id"]} if OF_SHORT_ANSWERS.search(route) else ids
     query = f"?essay={ids['other_answer_id']}&answers={ids['short_answer_id']}"
     query = query if re.search("ranking|others", route) else ""
+    query = f"?record=student-{ids['student_id']}" if route.endswith("privacy/student") else query
     return "/" + re.sub(r"<int:(\w+)>", lambda found: str(named[found[1]]), route) + query
 
 
@@ -135,6 +145,8 @@ def attempts(client, route, ids):
     form |= {"username": "instructor", "role": "instructor", "graders": ids["member_id"]}
     form |= {"to": "own", "licence": "Biology", "questions": ids["quiz_id"]}
     form |= {"students": ids["student_id"], "names": "Biology"}
+    if "privacy/" in route:
+        form |= {"record": f"student-{ids['student_id']}", "understood": "on", "typed": "Biology"}
     if "audit/" in route or "assign" in route:
         form |= {"draw": ids["draw_id"], "ticked": []}
     return [client.get(url, headers=HTMX), client.post(url, form, headers=HTMX)]
@@ -178,14 +190,25 @@ def each_route_afresh():
             transaction.set_rollback(True)
 
 
-def test_the_attempts_do_work_for_the_instructor(teacher, ids):
-    refused = {}
+def test_the_attempts_do_work_for_the_instructor_and_files_and_names_are_logged(
+    teacher, course, ids
+):
+    course.students.update(name="Väinö Secret")
+    # Or an entry from the fixture's uploads would stand for this sitting.
+    LogEntry._base_manager.all().delete()
+    refused, logged = {}, {}
     for route in each_route_afresh():
         responses = attempts(teacher, route, ids)
+        if any(is_file(one) or b"Secret" in one.content for one in responses):
+            logged[route.removeprefix(COURSE)] = LogEntry.objects.exists()
         if not {200, 302} & {one.status_code for one in responses}:
             refused[route] = " ".join(one.text for one in responses)
+    assert {"privacy/student", "privacy/student.zip", "privacy/log.csv"} < logged.keys()
+    assert [route for route in logged if not logged[route]] == []
     # These let the instructor in, and then say that the course has no LMS or what else is amiss.
-    explained = re.compile("from an LMS|newer preview|suggestions have changed|Question: This")
+    explained = re.compile(
+        "from an LMS|(newer|since the) preview|suggestions have ch|Question: This"
+    )
     assert not [
         f"{route}: {why[:200]}" for route, why in refused.items() if not explained.search(why)
     ]
@@ -211,6 +234,11 @@ def test_no_grading_page_holds_a_students_name_until_names_are_shown(teacher, co
     assert naming() == set()
     teacher.post(f"/courses/{course.pk}/names", {"names": "show"})
     assert naming() >= {"", "essays/", "essays/<int:answer_id>", "originals/<int:answer_id>"}
+
+
+def is_file(response):
+    is_page = response.get("Content-Type", "").startswith(("text/html", "text/plain"))
+    return response.has_header("Content-Disposition") or not is_page
 
 
 def test_a_stranger_gets_nothing(client, ids):

@@ -9,7 +9,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
@@ -18,9 +17,10 @@ from django_htmx.http import HttpResponseClientRedirect
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.api import rename_assessment, students_of
 from essaygrade.answers.models import Assessment, Question
+from essaygrade.courses import log
 from essaygrade.courses.access import for_graders, for_instructors, for_members, is_htmx
 from essaygrade.courses.api import Refused
-from essaygrade.courses.models import Membership
+from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import export
 from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.course import TitleForm
@@ -148,11 +148,9 @@ def marks_file(
     assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
     write, content_type = _FORMATS[extension]
     name = f"{slugify(assessment.title, allow_unicode=True) or 'assessment'}-marks.{extension}"
-    disposition = content_disposition_header(True, name) or ""
-    return HttpResponse(
-        write(export.marks_table(assessment)),
-        content_type=content_type,
-        headers={"Content-Disposition": disposition},
+    file = log.File(name, write(export.marks_table(assessment)), content_type)
+    return log.download(
+        file, Event.MARKS_EXPORTED, member.user, member.course, assessment=assessment_id
     )
 
 

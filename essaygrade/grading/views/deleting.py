@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from essaygrade.answers import api as answers
 from essaygrade.answers.models import Question
+from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
-from essaygrade.courses.models import Membership
+from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.outbox import delivered_to
 from essaygrade.grading.progress import progress_of
 from essaygrade.grading.views.lookup import find_question
@@ -19,19 +21,24 @@ from essaygrade.grading.views.lookup import find_question
 @for_instructors
 def assessment(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     found = get_object_or_404(member.course.assessments, pk=assessment_id)
-    return _confirm(
-        request,
-        member,
-        found.title,
-        found.questions.all(),
-        lambda: answers.delete_assessment(found),
-    )
+
+    def delete() -> None:
+        answers.delete_assessment(found)
+        log.record(Event.ASSESSMENT_DELETED, member.user, member.course, assessment=assessment_id)
+
+    return _confirm(request, member, found.title, found.questions.all(), delete)
 
 
 @for_instructors
 def question(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     found = find_question(member, question_id)
-    return _confirm(request, member, found.label, [found], lambda: answers.delete_question(found))
+
+    def delete() -> None:
+        answers.delete_question(found)
+        numbers = log.Numbers(assessment=found.assessment_id, question=question_id)
+        log.record(Event.QUESTION_DELETED, member.user, member.course, **numbers)
+
+    return _confirm(request, member, found.label, [found], delete)
 
 
 def _confirm(
@@ -42,7 +49,8 @@ def _confirm(
     delete: Callable[[], None],
 ) -> HttpResponse:
     if request.method == "POST":
-        delete()
+        with transaction.atomic():
+            delete()
         messages.success(request, _("Deleted “%(name)s”.") % {"name": name})
         return redirect("course", member.course_id)
     progress = progress_of(questions)

@@ -8,16 +8,16 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points
+from essaygrade.courses import log
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.api import Refused
-from essaygrade.courses.models import Membership
+from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.anonymity import author_label, document_label
 from essaygrade.grading.claims import claim_first, held_by_colleague
 from essaygrade.grading.forms import posted
@@ -125,7 +125,7 @@ def download(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int, number: int
 ) -> HttpResponse:
     document = _find_document(member, question_id, answer_id, number)
-    return _file_response(request, document, number, media_type="")
+    return _file_response(request, member, document, number, media_type="")
 
 
 @for_graders
@@ -135,7 +135,7 @@ def view(
 ) -> HttpResponse:
     """A PDF or a photograph, to show in the page. Anything else, such as HTML, is a download."""
     document = _find_document(member, question_id, answer_id, number)
-    return _file_response(request, document, number, document.inline_type)
+    return _file_response(request, member, document, number, document.inline_type)
 
 
 def _find_document(member: Membership, question_id: int, answer_id: int, number: int) -> Document:
@@ -147,15 +147,16 @@ def _find_document(member: Membership, question_id: int, answer_id: int, number:
 
 
 def _file_response(
-    request: HttpRequest, document: Document, number: int, media_type: str
+    request: HttpRequest, member: Membership, document: Document, number: int, media_type: str
 ) -> HttpResponse:
     name = "".join(filter(str.isprintable, document_label(request, document, number + 1)))
-    headers = {
-        "Content-Type": media_type or "application/octet-stream",
-        "Content-Disposition": content_disposition_header(not media_type, name) or "inline",
-        "X-Content-Type-Options": "nosniff",
-    }
+    content, question = bytes(document.content), document.answer.question_id
+    file = log.File(name, content, media_type or "application/octet-stream", bool(media_type))
+    response = log.download(
+        file, Event.DOCUMENTS_OPENED, member.user, member.course, question=question
+    )
+    response["X-Content-Type-Options"] = "nosniff"
     # Browsers do not start their PDF viewer in a sandbox. It runs apart from the site anyway.
     if media_type != "application/pdf":
-        headers["Content-Security-Policy"] = "sandbox; default-src 'none'"
-    return HttpResponse(bytes(document.content), headers=headers)
+        response["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    return response

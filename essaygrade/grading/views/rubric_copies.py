@@ -8,16 +8,16 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.answers.models import Question
+from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
-from essaygrade.courses.models import Membership
+from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import rubric_copies as copies
 from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.course import CopyForm
@@ -79,11 +79,10 @@ def preview_file(request: HttpRequest, member: Membership, question_id: int) -> 
 def download(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     question = find_question(member, question_id)
     name = slugify(f"{question.assessment} {question.label}", allow_unicode=True)[:80]
-    disposition = content_disposition_header(True, f"{name or 'question'}-rubric.json") or ""
-    return HttpResponse(
-        write_rubric(rubric_of(question)),
-        content_type="application/json",
-        headers={"Content-Disposition": disposition},
+    content = write_rubric(rubric_of(question))
+    file = log.File(f"{name or 'question'}-rubric.json", content, "application/json")
+    return log.download(
+        file, Event.RUBRIC_EXPORTED, member.user, member.course, question=question_id
     )
 
 

@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
+from essaygrade.courses import log
 from essaygrade.courses.access import for_graders
-from essaygrade.courses.models import Membership
+from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import undo as undoing
 from essaygrade.grading.anonymity import set_shows_names
 from essaygrade.grading.forms import UndoForm, posted
@@ -48,5 +49,8 @@ def undo(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
 @for_graders
 @require_POST
 def names(request: HttpRequest, member: Membership) -> HttpResponse:
-    set_shows_names(request, request.POST.get("names") == "show")
+    is_shown = request.POST.get("names") == "show"
+    if is_shown:
+        log.record(Event.NAMES_SHOWN, member.user, member.course)
+    set_shows_names(request, is_shown)
     return HttpResponseClientRefresh()

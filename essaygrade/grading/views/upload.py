@@ -11,6 +11,7 @@ from django.utils.translation import ngettext
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.answers.readers import ColumnRole, Repeats, StudentsBy, limits
+from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
@@ -44,6 +45,8 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
             return HttpResponseClientRedirect(reverse("course", args=[member.course_id]))
     except Refused as refusal:
         context["refusal"] = str(refusal)
+    # It names the stored students whom the file contradicts or changes.
+    log.names_listed(member)
     return render(request, "grading/_upload_preview.html", context)
 
 

@@ -10,7 +10,9 @@ from annotation.models import Project
 from annotation.progress import progress_of, reports_on
 from annotation.projects import request_sync
 from annotation.sending import Options, send_for_annotation
+from essaygrade.courses import log
 from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Event
 from essaygrade.operations.site_command import SiteCommand, carry_out, find_dataset
 
 _DATASET = "its number in `essaygrade gold list`"
@@ -36,7 +38,9 @@ class Command(SiteCommand):
         given = {"annotators_per_essay": options["annotators"], "is_assisted": options["assisted"]}
         changes = {name: value for name, value in given.items() if value is not None}
         chosen = replace(Options.of(project) if project else Options(), **changes)
-        carry_out(send_for_annotation(dataset, chosen))
+        job = send_for_annotation(dataset, chosen)
+        log.record(Event.RESEARCH_SENT, None, dataset.course, dataset=dataset.pk)
+        carry_out(job)
         self._report(Project.objects.get(dataset=dataset))
 
     def do_sync(self, options: dict[str, Any]) -> None:

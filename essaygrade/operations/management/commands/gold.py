@@ -9,7 +9,9 @@ from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.models import Dataset, Version
 from annotation.sharing import DEFAULT_LICENCE
+from essaygrade.courses import log
 from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Event
 from essaygrade.operations.site_command import SiteCommand, find_dataset
 
 
@@ -62,6 +64,8 @@ class Command(SiteCommand):
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()):
             raise Refused(f"{folder} is not empty.")
+        numbers = log.Numbers(dataset=dataset.pk, version=version.number)
+        log.record(Event.RESEARCH_EXPORTED, None, dataset.course, **numbers)
         for file in files:
             (folder / file.name).write_bytes(file.content)
             self.stdout.write(f"Wrote {folder / file.name}")

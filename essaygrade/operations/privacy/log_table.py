@@ -1,0 +1,84 @@
+"""The log in words, for its pages and its CSV."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Assessment, Question
+from essaygrade.courses.log import Numbers
+from essaygrade.courses.models import Course, LogEntry
+from essaygrade.grading.export import Cell, as_csv
+
+
+@dataclass(frozen=True)
+class Line:
+    at: datetime
+    actor: str
+    what: str
+    course: str
+    details: str
+
+
+def lines_of(entries: Iterable[LogEntry], course: Course | None) -> list[Line]:
+    """A course's own log has its assessments' titles. The site's has only their numbers."""
+    titles = {
+        "assessment": dict(Assessment.objects.filter(course=course).values_list("pk", "title")),
+        "question": {
+            one.pk: f"{one.assessment.title}, {one.label}"
+            for one in Question.objects.filter(assessment__course=course).select_related(
+                "assessment"
+            )
+        },
+    }
+    wording = {
+        "assessment": _("assessment #%(number)s"),
+        "question": _("question #%(number)s"),
+        "dataset": _("dataset #%(number)s"),
+        "version": _("version %(number)s"),
+        "students": _("students: %(number)s"),
+        "answers": _("answers: %(number)s"),
+        "accounts": _("accounts: %(number)s"),
+        "months": _("months: %(number)s"),
+    }
+    return [
+        Line(
+            entry.at,
+            str(entry.actor or _("A command or a job")),
+            str(entry.get_event_display()),
+            f"{_title(entry)} #{entry.course_number}".strip() if entry.course_number else "",
+            "; ".join(
+                titles.get(name, {}).get(entry.numbers[name])
+                or words % {"number": entry.numbers[name]}
+                for name, words in wording.items()
+                if name in entry.numbers
+            ),
+        )
+        for entry in entries
+    ]
+
+
+def log_csv(entries: QuerySet[LogEntry]) -> bytes:
+    """Oldest first, with codes that no language changes."""
+    names = list(Numbers.__annotations__)
+
+    def rows() -> Iterator[list[Cell]]:
+        yield ["time", "event", "account", "account name", "course", "course title", *names]
+        for one in entries.select_related("actor", "course").order_by("pk").iterator():
+            yield [
+                one.at.isoformat(timespec="seconds"),
+                one.event,
+                one.actor.username if one.actor else "",
+                one.actor.display_name if one.actor else "",
+                str(one.course_number or ""),
+                _title(one),
+                *(str(one.numbers.get(name, "")) for name in names),
+            ]
+
+    return as_csv(rows())
+
+
+def _title(entry: LogEntry) -> str:
+    return entry.course.title if entry.course else entry.course_title

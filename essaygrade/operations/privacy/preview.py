@@ -1,0 +1,99 @@
+"""What an erasure or a course's deletion would take, to be shown before it is confirmed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import sha256
+
+from django.db.models import Count, Q
+
+from annotation.gold.versions import versions_holding
+from annotation.models import Share, Version
+from annotation.withdrawal import copies_of
+from essaygrade.answers.models import Answer, Assessment, Document
+from essaygrade.courses.models import Course
+from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.outbox import delivered
+from essaygrade.operations.privacy.records import Holding, Record, lookalikes
+from essaygrade.operations.privacy.traces import Remains, Traces
+
+
+@dataclass(frozen=True)
+class Work:
+    title: str
+    answers: int
+    """Earlier versions included."""
+    documents: int
+    marks: int
+    is_shared: bool
+
+
+@dataclass(frozen=True)
+class StudentPreview:
+    records: list[Record]
+    lookalikes: list[Record]
+    work: list[Work]
+    copied: list[str]
+    research_copies: int
+    versions: list[str]
+    remains: Remains
+
+    @classmethod
+    def of(cls, holding: Holding) -> "StudentPreview":
+        traces, students = Traces(holding), [*holding.own, *holding.groups]
+        codes = set(copies_of(students).values_list("code", flat=True))
+        work = []
+        for student in students:
+            answers = student.answers.all()
+            assessment = Assessment.objects.filter(questions__answers__student=student).first()
+            if assessment:
+                documents = Document.objects.filter(answer__in=answers).count()
+                marks = standing_marks().filter(answer__in=answers).count()
+                is_shared = student in holding.groups
+                work.append(Work(assessment.title, answers.count(), documents, marks, is_shared))
+        return cls(
+            holding.records,
+            lookalikes(holding),
+            work,
+            traces.copies().texts,
+            len(codes),
+            [str(one) for one in versions_holding(codes)],
+            traces.remains(),
+        )
+
+
+@dataclass(frozen=True)
+class CoursePreview:
+    assessments: int
+    answers: int
+    marks: int
+    released: int
+    shared: int
+    versions: list[str]
+
+    @classmethod
+    def of(cls, course: Course) -> "CoursePreview":
+        inside = Q(question__assessment__course=course)
+        sent = delivered().filter(release__assessment__course=course)
+        versions = Version.objects.filter(dataset__course=course, retired_at=None)
+        return cls(
+            course.assessments.count(),
+            Answer.objects.filter(inside, is_current=True).count(),
+            standing_marks().filter(answer__question__assessment__course=course).count(),
+            sent.aggregate(people=Count("person", distinct=True))["people"],
+            Share.objects.filter(inside).count(),
+            [str(one) for one in versions],
+        )
+
+
+def fingerprint(holdings: Iterable[Holding]) -> str:
+    """A confirmation carries it, so that nothing is erased that the preview did not show."""
+    shown = [
+        (
+            [[row.pk for row in rows] for rows in (one.people, one.members, one.own, one.groups)],
+            sorted(row.pk for row in one.exclusions),
+            list(one.answers.order_by("pk").values_list("pk", flat=True)),
+            Traces(one).copies().texts,
+        )
+        for one in holdings
+    ]
+    return sha256(repr(shown).encode()).hexdigest()[:10]

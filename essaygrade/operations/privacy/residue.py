@@ -1,0 +1,91 @@
+"""Deleting so that nothing comes back from a job, or lingers in a cache or the database's file."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from essaygrade.analysis.memory import KeptByAnalysis
+from essaygrade.answers.models import Question
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Course, Event, LogEntry
+from essaygrade.grading.models import Audit
+from essaygrade.jobs.models import Queue, State
+from essaygrade.jobs.queues import jobs_in
+
+_ERASURES = (Event.STUDENT_ERASED, Event.COURSE_DELETED, Event.COURSE_EXPIRED)
+# Not `ml`, which keeps the language model in one, and otherwise only single words.
+_CACHING = ("essaygrade.analysis.", "essaygrade.answers.", "essaygrade.grading.", "annotation.")
+
+_last_erasure: int | None = None
+
+
+def hold_still(course: Course) -> None:
+    """Keep every import, decision and research copy out until the transaction ends."""
+    # In the order in which those take their locks.
+    for rows in (
+        Course.objects.filter(pk=course.pk),
+        course.assessments.all(),
+        Audit.objects.filter(assessment__course=course),
+        Question.objects.filter(assessment__course=course),
+    ):
+        list(rows.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
+    running = jobs_in(Queue.LMS).filter(state=State.RUNNING, claimed_until__gt=timezone.now())
+    if running.filter(course=course).exists():
+        raise Refused(
+            _("The course is exchanging data with its LMS. Try again when that has ended.")
+        )
+
+
+@contextmanager
+def overwriting() -> Iterator[None]:
+    """A transaction whose deleted rows then leave SQLite's files and this process's caches."""
+    with transaction.atomic():
+        if connection.vendor == "sqlite":
+            _execute("PRAGMA secure_delete = ON")
+        yield
+        transaction.on_commit(_clear_up)
+
+
+def compact_database() -> None:
+    """Write it anew, without the space that deleted rows have left. Other work waits meanwhile."""
+    _execute("VACUUM" if connection.vendor == "sqlite" else "VACUUM FULL")
+    _empty_journal()
+
+
+def watch_erasures() -> None:
+    """A worker's caches must also forget what another process has erased."""
+    global _last_erasure
+    last = LogEntry.objects.filter(event__in=_ERASURES).aggregate(last=Max("pk"))["last"] or 0
+    if _last_erasure not in (None, last):
+        _clear_caches()
+    _last_erasure = last
+
+
+def _clear_up() -> None:
+    _clear_caches()
+    _empty_journal()
+
+
+def _clear_caches() -> None:
+    """Found by their kind, so that a new one cannot be forgotten."""
+    for name, module in list(sys.modules.items()):
+        for value in list(vars(module).values()) if name.startswith(_CACHING) else ():
+            if type(value) is KeptByAnalysis:
+                value.clear()
+            elif hasattr(type(value), "cache_clear") and value.__module__ == name:
+                value.cache_clear()
+
+
+def _empty_journal() -> None:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        _execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _execute(statement: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement)

@@ -1,0 +1,91 @@
+"""An instructor's pages for finding a student, and exporting or erasing their data."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from essaygrade.courses import log
+from essaygrade.courses.access import for_instructors
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Course, Event, Membership
+from essaygrade.operations.privacy import exporting
+from essaygrade.operations.privacy.erasing import erase_student, readmit_erased
+from essaygrade.operations.privacy.preview import StudentPreview, fingerprint
+from essaygrade.operations.privacy.records import holding_in, records_in
+from lti.models import Source
+
+_PER_PAGE = 50
+
+
+@for_instructors
+def search(request: HttpRequest, member: Membership) -> HttpResponse:
+    """A search is posted, which keeps the name out of a proxy's log and the browser's history."""
+    query = request.POST.get("query", "").strip()[:200]
+    records = [one for one in records_in(member.course) if one.matches(query)]
+    page = Paginator(records, _PER_PAGE).get_page(request.GET.get("page"))
+    if records:
+        log.names_listed(member)
+    context = {
+        "course": member.course,
+        "query": query,
+        "page": page,
+        "erased": member.course.erased_people.count(),
+    }
+    return render(request, "operations/privacy/students.html", context)
+
+
+@for_instructors
+@require_GET
+def review(request: HttpRequest, member: Membership) -> HttpResponse:
+    tokens = list(dict.fromkeys(request.GET.getlist("record")))
+    try:
+        holding = holding_in(member.course, tokens)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect("course-privacy", member.course_id)
+    log.names_listed(member)
+    anonymous = Source.objects.filter(
+        is_anonymous=True, assessment__questions__answers__student__in=holding.own + holding.groups
+    )
+    context = {
+        "course": member.course,
+        "tokens": tokens,
+        "preview": StudentPreview.of(holding),
+        "fingerprint": fingerprint([holding]),
+        "has_anonymous": anonymous.exists(),
+        "is_on_roster": bool(holding.people or holding.members),
+    }
+    return render(request, "operations/privacy/student.html", context)
+
+
+@for_instructors
+@require_POST
+def export(request: HttpRequest, member: Membership) -> HttpResponse:
+    holding = holding_in(member.course, request.POST.getlist("record"))
+    content = exporting.export_student([holding], with_anonymous=False)
+    file = log.File(exporting.NAME, content, "application/zip")
+    answers = holding.answers.count()
+    return log.download(file, Event.STUDENT_EXPORTED, member.user, member.course, answers=answers)
+
+
+@for_instructors
+@require_POST
+def erase(request: HttpRequest, member: Membership) -> HttpResponse:
+    if "understood" not in request.POST:
+        raise Refused(_("Tick the box to confirm. Nothing was erased."))
+    this_course = Course.objects.filter(pk=member.course_id)
+    tokens, confirmed = request.POST.getlist("record"), request.POST.get("fingerprint", "")
+    erase_student(member.user, tokens, this_course, confirmed)
+    messages.success(request, _("The student's data has been erased from this course."))
+    return redirect("course-privacy", member.course_id)
+
+
+@for_instructors
+@require_POST
+def readmit(request: HttpRequest, member: Membership) -> HttpResponse:
+    readmit_erased(member.user, member.course)
+    messages.success(request, _("The next pull reads every student whom the LMS lists."))
+    return redirect("course-privacy", member.course_id)
