@@ -21,7 +21,11 @@ gc.set_threshold(20_000)
 # NumPy's threads wait for each other, which slows re-ranking whenever another core is busy.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# Not env.bool, to which a misspelt "true" would mean no.
+PRODUCTION = env.str("ESSAYGRADE_PRODUCTION", "").lower() not in ("", "0", "false", "no", "off")
 SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
+IS_HTTPS = SITE_URL.startswith("https:")
+PROXIES = int(env.str("ESSAYGRADE_PROXIES", "") or IS_HTTPS)
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
 PREDICTOR: str | None = env.str("ESSAYGRADE_PREDICTOR", "") or None
 LMS_TIMEOUT: float = env.float("ESSAYGRADE_LMS_TIMEOUT", 30)
@@ -30,19 +34,32 @@ BENCHMARK_ENCODERS: list[str] = env.list("ESSAYGRADE_BENCHMARK_ENCODERS", defaul
 JOB_HANDLERS, JOB_SCHEDULES = job_kinds.HANDLERS, job_kinds.SCHEDULES
 
 DEBUG = env.bool("ESSAYGRADE_DEBUG", False)
+GIVEN_SECRET_KEY: str = env.str("ESSAYGRADE_SECRET_KEY", "")
 # Lazy, so that commands which store nothing leave no key behind.
-SECRET_KEY = env.str("ESSAYGRADE_SECRET_KEY", "") or SimpleLazyObject(home.secret_key)
+SECRET_KEY = GIVEN_SECRET_KEY or SimpleLazyObject(home.secret_key)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if SITE_URL:
     ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
-if SITE_URL.startswith("https:"):
+if IS_HTTPS:
     # Inside an LMS's frame every request is cross-site.
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SESSION_COOKIE_SAMESITE = CSRF_COOKIE_SAMESITE = "None"
 SESSION_COOKIE_NAME = "essaygrade_session"
 CSRF_COOKIE_NAME = "essaygrade_csrf"
 SESSION_COOKIE_AGE = 12 * 60 * 60
+if PRODUCTION and IS_HTTPS:
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+SILENCED_SYSTEM_CHECKS = [
+    # X-Frame-Options cannot name an LMS. lti.framing sends frame-ancestors, which replaces it.
+    "security.W002",
+    # HSTS for subdomains, and preloading, bind other sites. That is for the domain's owner.
+    "security.W005",
+    "security.W021",
+]
 
 INSTALLED_APPS = [
     "essaygrade.operations",
@@ -65,6 +82,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "essaygrade.operations.content_policy.content_policy",
     "django.middleware.security.SecurityMiddleware",
     "lti.cookies.partition_cookies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -77,6 +95,8 @@ MIDDLEWARE = [
     "lti.sessions.CourseAccountMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "lti.framing.frame_policy",
+    # Last, since it calls the view itself.
+    "essaygrade.operations.sign_in_limits.SignInLimitMiddleware",
 ]
 
 ROOT_URLCONF = "essaygrade.urls"
@@ -118,6 +138,11 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
     }
+else:
+    # Each thread keeps its connection, and replaces it if the server has restarted.
+    DATABASES["default"].setdefault("CONN_MAX_AGE", 600)
+    DATABASES["default"].setdefault("CONN_HEALTH_CHECKS", True)
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # No retries or time limits here: essaygrade.jobs keeps that state in the database.

@@ -7,6 +7,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.views.decorators.clickjacking import xframe_options_exempt
 
 from lti.protocol import claim
 
@@ -28,11 +29,16 @@ def is_framed(request: HttpRequest) -> bool:
     return request.headers.get("Sec-Fetch-Dest") in ("iframe", "frame")
 
 
+@xframe_options_exempt
+def _signed_out(request: HttpRequest) -> HttpResponse:
+    return render(request, "lti/signed_out.html", {"user": None})
+
+
 def frame_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         # With the session gone, so is the list of who may frame it, and the browser shows an error.
         if is_framed(request) and request.path == reverse("sign-in"):
-            return render(request, "lti/signed_out.html", {"user": None})
+            return _signed_out(request)
         response = get_response(request)
         if not getattr(response, "xframe_options_exempt", False):
             ancestors = " ".join(["'self'", *request.session.get(_SESSION_KEY, [])])

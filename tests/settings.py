@@ -8,6 +8,8 @@ import tempfile
 os.environ["ESSAYGRADE_HOME"] = _home = tempfile.mkdtemp(prefix="essaygrade-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in (
+    "ESSAYGRADE_PRODUCTION",
+    "ESSAYGRADE_PROXIES",
     "ESSAYGRADE_URL",
     "REDIS_URL",
     "ESSAYGRADE_ENCODER",

@@ -1,12 +1,19 @@
 import pytest
 
 from tests.support.chromium import chromium
+from tests.support.policy import take_violations, watch_all_of
+
+
+@pytest.fixture(autouse=True)
+def _within_the_content_policy():
+    yield
+    assert take_violations() == []
 
 
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
-        yield browser
+        yield watch_all_of(browser)
 
 
 @pytest.fixture

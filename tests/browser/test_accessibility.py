@@ -15,6 +15,7 @@ from tests.courses import test_access as access
 from tests.support.chromium import chromium, serious_violations
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.pages import form_values, html, question_url, run_queued_jobs
+from tests.support.policy import watch_all_of
 from tests.support.school import School, run_lms_jobs
 
 ids = access.ids
@@ -43,13 +44,13 @@ def under_way(instructor, quiz, essay, ids):
 
 def faults_of(replies):
     pages = {
-        reply.request["PATH_INFO"] + "?" + reply.request["QUERY_STRING"]: reply.content
+        reply.request["PATH_INFO"] + "?" + reply.request["QUERY_STRING"]: reply
         for reply in replies
         if reply.content.lstrip().startswith(b"<!DOCTYPE")
     }
     faults = {}
     with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1024, "height": 768})
+        page = watch_all_of(browser).new_page(viewport={"width": 1024, "height": 768})
         page.on("pageerror", lambda error: faults.setdefault("script", error))
 
         def serve(route):
@@ -57,12 +58,12 @@ def faults_of(replies):
             if path.startswith("/static/"):
                 route.fulfill(path=finders.find(path.removeprefix("/static/")))
             elif path == "/page":
-                route.fulfill(body=content, content_type="text/html")
+                route.fulfill(body=reply.content, headers=dict(reply.headers))
             else:
                 route.fulfill(status=204)
 
         page.route("**/*", serve)
-        for address, content in pages.items():  # noqa: B007
+        for address, reply in pages.items():  # noqa: B007
             page.goto("http://localhost/page")
             page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
             found = serious_violations(page)

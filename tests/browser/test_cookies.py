@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from tests.browser.lms_pages import click, shot
 from tests.support.classes import SAMPLE
 from tests.support.lms.moodle import FakeMoodle
+from tests.support.policy import watch
 from tests.support.site import free_port, run, running
 
 
@@ -58,7 +59,7 @@ def blocking(browser, tmp_path):
         # The whole frame, since a click just after scrolling can miss a cross-site one.
         viewport={"width": 1200, "height": 1000},
     ) as context:
-        yield context
+        yield watch(context)
 
 
 @contextmanager

@@ -3,6 +3,7 @@ import webbrowser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from essaygrade import home
@@ -32,6 +33,13 @@ class Command(BaseCommand):
         parser.add_argument("--no-browser", action="store_true", help="only print the link")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if settings.PRODUCTION:
+            raise CommandError(
+                "A production site has no demo, which would add an account and print a link that "
+                "signs it in. Use `essaygrade serve`, or try the demo in another ESSAYGRADE_HOME "
+                "with ESSAYGRADE_PRODUCTION and DATABASE_URL unset.",
+                returncode=2,
+            )
         if file := options["file"]:
             file = file.absolute()  # so that "." has a name
             by = options["students_by"] and StudentsBy(options["students_by"])

@@ -1,8 +1,11 @@
+from importlib.util import find_spec
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from essaygrade.operations import server
+from essaygrade.operations.production import refuse_unsafe_settings, require_separate_workers
 
 
 class Command(BaseCommand):
@@ -13,12 +16,40 @@ class Command(BaseCommand):
         parser.add_argument(
             "--port", type=int, default=server.DEFAULT_PORT, help="default: %(default)s"
         )
+        parser.add_argument(
+            "--processes", type=int, default=1, help="more than 1 needs REDIS_URL; default: 1"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        refuse_unsafe_settings()
+        processes = _checked(options["processes"])
         listener = server.listen(options["host"], options["port"])
+        is_public = settings.SITE_URL or not listener.getsockname()[0].startswith("127.")
+        if is_public and not settings.PRODUCTION:
+            self.stderr.write(
+                "WARNING: other machines can reach this site, but it is not in production mode, "
+                "so its settings are unchecked. Set ESSAYGRADE_PRODUCTION=1.",
+                self.style.WARNING,
+            )
         server.migrate()
-        server.serve(listener, self._announce)
+        if processes == 1:
+            server.serve(listener, self._announce)
+        else:
+            # Imported here, since gunicorn is an extra and does not run on Windows.
+            from essaygrade.operations.processes import serve_in_processes
+
+            serve_in_processes(listener, processes, self._announce)
 
     def _announce(self, address: str) -> None:
         self.stdout.write(f"Serving {address}/")
         self.stdout.flush()
+
+
+def _checked(processes: int) -> int:
+    if processes < 1:
+        raise CommandError("--processes must be 1 or more.", returncode=2)
+    if processes > 1:
+        require_separate_workers("A site in several processes")
+        if not find_spec("gunicorn"):
+            raise CommandError('--processes needs: pip install ".[production]"', returncode=2)
+    return processes

@@ -11,6 +11,7 @@ from essaygrade.analysis.encoding import site_encoder
 from essaygrade.jobs.models import Queue
 from essaygrade.jobs.worker import embedded_worker
 from essaygrade.operations.model_command import ModelCommand
+from essaygrade.operations.production import refuse_unsafe_settings
 
 _QUEUES = {"model": [Queue.MODEL, Queue.URGENT], "lms": [Queue.LMS]}
 
@@ -22,6 +23,7 @@ class Command(ModelCommand):
         parser.add_argument("--only", choices=_QUEUES, help="one kind of work; default: both")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        refuse_unsafe_settings()
         if not settings.REDIS_URL:
             raise CommandError(
                 "Set REDIS_URL, here and for `essaygrade serve`. Without it, the site runs a "

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.core import checks
+
+from essaygrade.operations.production import check_settings
+
+
+class OperationsConfig(AppConfig):
+    name = "essaygrade.operations"
+
+    def ready(self) -> None:
+        checks.register(check_settings, checks.Tags.security, deploy=True)
