@@ -37,8 +37,8 @@ def serve_in_processes(
         "worker_class": "gthread",
         "threads": server.THREADS,
         "preload_app": True,
-        # Longer than a proxy's, which would otherwise post into a connection as it closes.
-        "keepalive": 120,
+        # A proxy's kept connections would tie its requests to one process, and delay a stop.
+        "keepalive": 0,
         # Reading a large upload can keep a process from its heartbeat.
         "timeout": 300,
         "graceful_timeout": 20,

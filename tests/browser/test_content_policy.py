@@ -63,5 +63,5 @@ def test_an_administrators_top_bar_fits(page, site, width):
     click(page, "Create course")
     expect(page.get_by_role("button", name="Sign out")).to_be_in_viewport(ratio=1)
     shot(page, f"top-bar-{width}")
-    assert page.locator(".topbar").evaluate("bar => bar.scrollWidth") <= width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert serious_violations(page) == []

@@ -1,8 +1,10 @@
 """Production mode, the proxy's headers and the content security policy."""
 
+import re
 import secrets
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 import pytest
@@ -147,3 +149,9 @@ def test_pages_before_a_launch_may_be_framed_but_keep_the_rest_of_the_policy(cli
     for path in ("/lti/login", "/lti/register", "/sign-in"):
         reply = client.get(path, headers={"Sec-Fetch-Dest": "iframe"})
         assert reply["Content-Security-Policy"] == SOURCES
+
+
+def test_the_label_studio_image_is_the_tested_release():
+    checkout = Path(__file__).parents[2]
+    tested = re.search(r"LABEL_STUDIO_VERSION := (\S+)", (checkout / "Makefile").read_text())[1]
+    assert f"label-studio=={tested}\n" in (checkout / "Dockerfile").read_text()
