@@ -1,10 +1,13 @@
 """The policy as Chromium enforces it."""
 
+from urllib.parse import urlencode
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.lms_pages import PASSWORD, add_administrator, click, shot
+from tests.browser.lms_pages import PASSWORD, add_administrator, click, invite, shot
 from tests.support.chromium import serious_violations
+from tests.support.lms.moodle import FakeMoodle
 from tests.support.platform import running_lms
 from tests.support.policy import take_violations, violations
 from tests.support.site import running, wait_for
@@ -45,6 +48,16 @@ def test_an_unregistered_site_cannot_frame_a_page(page, site):
         page.goto(stranger.address)
         page.set_content(f'<iframe src="{site}nowhere"></iframe>')
         assert "frame-ancestors" in reported(page, 1)
+
+
+def test_a_registration_in_an_lms_frame_tells_the_lms_to_close_it(page, site):
+    with FakeMoodle() as lms, running_lms() as framing:
+        link = f"{invite(page, site)}&{urlencode(lms.registration_params())}"
+        page.goto(framing.address)
+        page.set_content(f'<iframe src="{link}" width="900" height="600"></iframe>')
+        page.evaluate("addEventListener('message', ({ data }) => (document.title = data.subject))")
+        click(page.frame_locator("iframe"), "Finish")
+        expect(page).to_have_title("org.imsglobal.lti.close")
 
 
 def test_the_page_that_says_to_wait_is_accessible(page, site):
