@@ -15,6 +15,7 @@ usage: essaygrade COMMAND [options]
   serve         run the site and its worker
   worker        run a worker of its own, for a site with Redis
   adduser       create a local account
+  unlock        lift the limit on failed sign-ins
   addplatform   let a Moodle or Canvas site launch the tool
   read          show the answers that a file holds, storing nothing
   fetchmodel    download the language model ahead of its first use
@@ -22,13 +23,14 @@ usage: essaygrade COMMAND [options]
   labelstudio   start or connect the site's Label Studio
   annotate      send a shared question to Label Studio, or sync it
   gold          list, freeze, export and import gold datasets
-  benchmark     measure the models, the audit and the pages
+  benchmark     measure the models, the audit, speed and load
   train         train a short-answer predictor
   trainsbert    train a sentence encoder from a BERT and NLI files
 
 Looking after the data:
   backup        save the whole site, keys included, to one encrypted file
   restore       put a backup in place, on SQLite or PostgreSQL
+  privacy       export or erase a student, delete a course, set retention, print the log
 
 `essaygrade COMMAND --help` explains one; `essaygrade help` lists Django's commands too.
 """

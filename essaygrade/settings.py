@@ -133,7 +133,9 @@ if env.str("DATABASE_URL", ""):
 if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
     DATABASES["default"]["OPTIONS"] = {
         # Unmapped, reading an analysis's other columns copies all its vectors on the way to them.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=1000000000",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=1000000000;"
+        # Or an erased student would live on in pages that earlier edits freed.
+        " PRAGMA secure_delete=ON",
         # A transaction that starts by reading cannot wait for the write lock later.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,

@@ -100,10 +100,10 @@ def test_an_lms_account_cannot_create_courses(client, lms):
 
 
 def test_only_the_launching_lms_may_frame_the_pages(client, lms):
-    assert client.get("/sign-in")["Content-Security-Policy"] == "frame-ancestors 'self'"
+    assert client.get("/sign-in")["Content-Security-Policy"].endswith("; frame-ancestors 'self'")
     presentation = {f"{CLAIM}launch_presentation": {"return_url": "https://school.example/a;b"}}
     policy = launch(client, lms, **presentation)["Content-Security-Policy"]
-    assert policy == f"frame-ancestors 'self' {lms.address} https://school.example"
+    assert policy.endswith(f"; frame-ancestors 'self' {lms.address} https://school.example")
 
 
 @pytest.mark.parametrize(
