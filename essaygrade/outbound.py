@@ -77,7 +77,7 @@ class Reply:
     def json(self) -> Any:
         try:
             return json.loads(self.content)
-        except ValueError:
+        except (ValueError, RecursionError):
             raise OutboundError(
                 _("%(host)s answered %(status)s, and not in JSON.")
                 % {"host": self.host, "status": self.status}

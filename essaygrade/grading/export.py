@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from decimal import Decimal
@@ -9,7 +10,6 @@ from decimal import Decimal
 from django.utils.translation import override
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
@@ -25,6 +25,11 @@ from essaygrade.grading.totals import confirmed_arguments, counted_arguments
 Cell = str | Decimal | None
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# In a workbook, "_x0041_" stands for "A".
+_READ_AS_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+_LONGEST_XLSX_CELL = 32_767
+_CUT = "… [cut here; the CSV export has all of it]"
 
 
 def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
@@ -93,7 +98,7 @@ def as_xlsx(table: Iterator[list[Cell]]) -> bytes:
     sheet.freeze_panes = "B2"
 
     def text_cell(text: str, bold: bool = False) -> object:
-        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", text))
+        cell = WriteOnlyCell(sheet, _xlsx_text(text))
         cell.data_type = "s"  # never a formula
         if bold:
             cell.font = Font(bold=True)
@@ -127,6 +132,12 @@ def _status(mark: Mark) -> str:
         return "by arguments, not read"
     with override(None):  # programs read this column
         return str(mark.get_how_display()) + ("" if mark.was_shown else ", not read")
+
+
+def _xlsx_text(text: str) -> str:
+    text = _READ_AS_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub(" ", text))
+    fits = len(text) <= _LONGEST_XLSX_CELL
+    return text if fits else text[: _LONGEST_XLSX_CELL - len(_CUT)] + _CUT
 
 
 def _csv_cell(cell: Cell) -> str:

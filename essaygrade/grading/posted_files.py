@@ -20,7 +20,7 @@ def posted_files(request: HttpRequest) -> list[Entry]:
         return within_limits(_part(file, file.name, 0, file.size) for file in files)
     try:
         return within_limits(_unbundled(files[0], json.loads(request.POST["bundled"])))
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise Refused(_("The files did not arrive whole. Choose them again.")) from error
 
 

@@ -11,10 +11,13 @@ from ml.text.languages import detect_language, word_lists
 _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _LIST_MARKER = re.compile(r"(?:[-*•–—·▪◦●]\s*|\(?(?:\d{1,2}|[a-zA-Z])[.)]\s+)(?=\S)")
 _CLOSED = re.compile(r"[.!?:…][\"'”’»)\]]*$")
+_ANY_STOP = re.compile(r"[.!?]")
 _STOP = re.compile(r"(?<![\w.])([^\W\d]+)[.!?]\s+(?=[^\W\d])")
 _INSIDE_CLOCK_TIME = re.compile(r"\b[ap]\. ?(?=m\b)", re.IGNORECASE)
 _LONGEST_ABBREVIATION = 5
 _WRAPPED_LINE_LENGTH = 40
+# sentencex's time grows with the square of the quotation marks that are never closed.
+_WINDOW = 20_000
 
 
 class Span(NamedTuple):
@@ -31,12 +34,15 @@ def split_sentences(text: str, language: str | None = None) -> list[Span]:
     """
     language = language or detect_language([text])
     spans: list[Span] = []
+    last_has_words = False
     for block in _blocks(text, language):
         for piece in _split_block(text, block, language):
-            if spans and not (_has_words(text, piece) and _has_words(text, spans[-1])):
+            has_words = _has_words(text, piece)
+            if spans and not (has_words and last_has_words):
                 spans[-1] = Span(spans[-1].start, piece.end)
             else:
                 spans.append(piece)
+            last_has_words |= has_words
     return spans
 
 
@@ -44,39 +50,56 @@ def _blocks(text: str, language: str) -> list[Span]:
     """Lines, with wrapped ones joined."""
     lines = [_trimmed(text, *match.span()) for match in _LINE.finditer(text) if match[0].strip()]
     blocks: list[Span] = []
+    has_stop = False
     # Backwards, since a line is wrapped only if what follows it ends as a sentence does.
     for line in reversed(lines):
-        if blocks and _continues(text, line, blocks[-1], language):
+        if has_stop and _continues(text, line, blocks[-1], language):
             blocks[-1] = Span(line.start, blocks[-1].end)
         else:
             blocks.append(line)
+            has_stop = bool(_ANY_STOP.search(text, *line))
     return blocks[::-1]
 
 
 def _continues(text: str, line: Span, following: Span, language: str) -> bool:
-    before, after = text[slice(*line)], text[slice(*following)]
-    if _CLOSED.search(before) or _LIST_MARKER.match(after):
+    before, next_letter = text[slice(*line)], text[following.start]
+    if _CLOSED.search(before) or _LIST_MARKER.match(text, *following):
         return False
-    if len(before) < _WRAPPED_LINE_LENGTH or not re.search(r"[.!?]", after):
+    if len(before) < _WRAPPED_LINE_LENGTH:
         return False
     dangling = before.endswith(",") or before.split()[-1] in word_lists(language).function_words
     new_paragraph = text.count("\n", line.end, following.start) > 1
     if new_paragraph:
-        return dangling and after[0].islower()
-    return dangling or after[0].islower()
+        return dangling and next_letter.islower()
+    return dangling or next_letter.islower()
 
 
 def _split_block(text: str, block: Span, language: str) -> Iterator[Span]:
     marker = _LIST_MARKER.match(text, *block)
     body_start = marker.end() if marker else block.start
     body = re.sub(r"[\s\ud800-\udfff]", " ", text[body_start : block.end])
-    cuts = {found["start_index"] for found in sentencex.get_sentence_boundaries(language, body)}
+    cuts = set(_sentence_starts(body, language))
     cuts.update(stop.end() for stop in _STOP.finditer(body) if _is_whole_word(stop[1], language))
     cuts -= {gap.end() for gap in _INSIDE_CLOCK_TIME.finditer(body)}
     edges = [block.start, *(body_start + cut for cut in sorted(cuts) if cut), block.end]
     for start, end in zip(edges, edges[1:], strict=False):
         if text[start:end].strip():
             yield _trimmed(text, start, end)
+
+
+def _sentence_starts(body: str, language: str) -> Iterator[int]:
+    offset = 0
+    while True:
+        found = sentencex.get_sentence_boundaries(language, body[offset : offset + _WINDOW])
+        starts = [offset + one["start_index"] for one in found if one["start_index"]]
+        if offset + _WINDOW >= len(body):
+            yield from starts
+            return
+        # Towards the window's end, a quotation may only seem to be open.
+        sure = [start for start in starts if start < offset + _WINDOW * 0.75]
+        yield from sure
+        is_far_enough = bool(sure) and sure[-1] > offset + _WINDOW // 4
+        offset = sure[-1] if is_far_enough else offset + _WINDOW // 2
 
 
 def _is_whole_word(word: str, language: str) -> bool:

@@ -142,7 +142,7 @@ UNREADABLE = {
     "empty.odt": (b"", "damaged"),
     "renamed.txt": (as_png(), "binary data"),
     "essay.pages": (b"PK", "Only DOCX, PDF"),
-    "bomb.docx": (as_zip({"word/document.xml": bytes(30 << 20)}), "too large"),
+    "bomb.docx": (as_zip({"word/document.xml": bytes(30 << 20)}), "limit of 20 MB"),
     "novel.txt": (b"word " * 50_000, "200,000 characters"),
 }
 

@@ -8,8 +8,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.tables import Row
+from essaygrade.answers.readers.grids import Row
 from essaygrade.answers.records import StudentRecord
+
+_ROWS_NAMED = 10
 
 
 class Repeats(models.TextChoices):
@@ -33,6 +35,8 @@ def chosen_attempt(
             _("row %(number)s") % {"number": number}
             for number in sorted(row.number for row in written)
         ]
+        if len(places) > _ROWS_NAMED:
+            places[_ROWS_NAMED:] = ["…"]
         rows = reduce(
             lambda first, second: (
                 _("%(first)s and %(second)s") % {"first": first, "second": second}

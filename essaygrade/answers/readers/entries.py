@@ -1,6 +1,5 @@
 """The files in an upload, a folder or a ZIP. Each is read only when it is wanted."""
 
-import io
 import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,12 +9,15 @@ from pathlib import Path, PurePosixPath
 from bs4 import UnicodeDammit
 from django.utils.translation import gettext as _
 
+from essaygrade.answers.readers.archives import chunks_of, open_archive
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import (
     MAX_ARCHIVE_BYTES,
     MAX_FILES,
+    MAX_PATH_LENGTH,
     MAX_UPLOAD_BYTES,
     megabytes,
+    too_many_files,
 )
 from essaygrade.answers.readers.text import clean
 from essaygrade.wording import grouped
@@ -33,6 +35,11 @@ class Entry:
 
     @classmethod
     def at(cls, path: str, size: int, read: Callable[[], bytes]) -> "Entry":
+        if len(path) > MAX_PATH_LENGTH:
+            raise UnreadableFile(
+                _("A file's name and folders are longer than the limit of %(limit)s characters.")
+                % {"limit": grouped(MAX_PATH_LENGTH)}
+            )
         return cls(PurePosixPath(clean(path).replace("\\", "/").lstrip("/")), size, read)
 
 
@@ -59,9 +66,7 @@ def within_limits(entries: Iterable[Entry], limit: int = MAX_UPLOAD_BYTES) -> li
         kept.append(entry)
         size += entry.size
         if len(kept) > MAX_FILES:
-            raise UnreadableFile(
-                _("That is more than the limit of %(limit)s files.") % {"limit": grouped(MAX_FILES)}
-            )
+            raise too_many_files()
         if size > limit:
             raise UnreadableFile(
                 _("That is larger than the limit of %(limit)s.") % {"limit": megabytes(limit)}
@@ -84,7 +89,7 @@ def without_litter(entries: Iterable[Entry]) -> list[Entry]:
 def unpack(content: bytes, file_name: str) -> list[Entry]:
     """Nothing is written to disk, so a name such as "../x" is only a name."""
     try:
-        archive = zipfile.ZipFile(io.BytesIO(content))
+        archive = open_archive(content)
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
         raise UnreadableFile(
             _("%(file_name)s is damaged or cut short, or not a ZIP. Download it again.")
@@ -119,9 +124,9 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     try:
-        with archive.open(member) as file:
-            # With a size, a member that lies about its own is not inflated whole.
-            return file.read(member.file_size + 1)
+        return b"".join(chunks_of(archive, member))
+    except UnreadableFile:
+        raise
     except Exception as error:  # each decompressor has errors of its own
         raise UnreadableFile(_("It is damaged or protected by a password in the ZIP.")) from error
 

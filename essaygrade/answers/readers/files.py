@@ -12,9 +12,10 @@ from essaygrade.answers.readers.documents import is_handed_in
 from essaygrade.answers.readers.entries import Entry, entries_at, unpack, without_litter
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.formats import format_of
+from essaygrade.answers.readers.limits import MAX_FILE_BYTES
 from essaygrade.answers.readers.rows import read_records
 from essaygrade.answers.readers.submissions import StudentsBy, read_submissions
-from essaygrade.answers.readers.tables import Table, is_table, read_table
+from essaygrade.answers.readers.tables import Table, is_table, read_table, require_table_size
 from essaygrade.answers.records import ClassRecords, Kind
 
 EXPORT_QUESTION_TEXT = gettext_noop(
@@ -33,8 +34,10 @@ def open_files(entries: Sequence[Entry], sheet: str = "") -> Table | list[Entry]
     if suffix == ".zip":
         return without_litter(unpack(entry.read(), name))
     # A spreadsheet program's tab-separated text has the same ending as a student's essay.
-    if is_handed_in(name) and not (suffix == ".txt" and is_table(entry.read())):
+    could_be_table = suffix == ".txt" and entry.size <= MAX_FILE_BYTES
+    if is_handed_in(name) and not (could_be_table and is_table(entry.read())):
         return entries
+    require_table_size(entry.size, name)
     return read_table(entry.read(), name, sheet)
 
 

@@ -59,7 +59,9 @@ _OTHER_NAMES = """grade grades score scores points mark marks total label correc
     timestamp date attempt section group class course department institution pisteet arvosana
     palaute tila aloitettu suoritettu suorituskerran aikaleima ryhmä punkte bewertung"""
 _OTHER_WORDS = frozenset(_OTHER_NAMES.split())
-_WORTH = re.compile(r"\s*[(\[]\s*(\d+(?:[.,]\d+)?)\s*(?:p|pts?|points?|marks?)\.?\s*[)\]]", re.I)
+_WORTH = re.compile(
+    r"(?<!\s)\s*[(\[]\s*(\d+(?:[.,]\d+)?)\s*(?:p|pts?|points?|marks?)\.?\s*[)\]]", re.I
+)
 _QUESTION_LABEL = re.compile(r"(?:q|question|kysymys|tehtävä|frage)\W*\d+[a-z]?\b", re.I)
 _INSTRUCTION = re.compile(r"\b(?:compare|define|describe|discuss|explain|how|what|why)\b", re.I)
 _GOOGLE_FORMS_EXTRA = re.compile(r"\[(?:score|feedback)\]$", re.I)

@@ -3,6 +3,7 @@
 A file with a row per answer has one such set; a file with a row per student has several.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.grids import Row
 from essaygrade.answers.readers.headers import number_in, question_number
-from essaygrade.answers.readers.tables import Row
 
 
 @dataclass
@@ -45,6 +46,9 @@ def arrange(
             )
             % {"listed": listed}
         )
+    by_number = defaultdict(list)
+    for columns in answers:
+        by_number[question_number(columns.header)].append(columns)
     student = Columns()
     del places[ColumnRole.IGNORED]
     for role, candidates in places.items():
@@ -53,7 +57,9 @@ def arrange(
                 owner: Columns = student
             else:
                 in_step = order if len(candidates) == len(answers) else None
-                owner = _owner(answers, headers[place], place, in_step)
+                number = number_in(headers[place])
+                numbered = [] if number is None else by_number[number]
+                owner = _owner(answers, numbered, place, in_step)
             if role in owner.places:
                 raise UnreadableFile(
                     _(
@@ -71,12 +77,10 @@ def arrange(
 
 
 def _owner(
-    answers: list[AnswerColumns], header: str, place: int, in_step: int | None
+    answers: list[AnswerColumns], numbered: list[AnswerColumns], place: int, in_step: int | None
 ) -> AnswerColumns:
     """The answer column with the same number, else the same turn, else the nearest before."""
-    number = number_in(header)
-    numbered = [columns for columns in answers if question_number(columns.header) == number]
-    if number is not None and len(numbered) == 1:
+    if len(numbered) == 1:
         return numbered[0]
     if in_step is not None:
         return answers[in_step]

@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext as _
 
+from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.wording import grouped
 
 _MB = 1024 * 1024
@@ -14,15 +15,57 @@ MAX_UPLOAD_BYTES = 500 * _MB
 MAX_ARCHIVE_BYTES = 1000 * _MB
 """A ZIP, unpacked."""
 MAX_UNPACKED_BYTES = 300 * _MB
-"""A workbook or a word processor's document, unpacked."""
+"""A workbook or a document, unpacked."""
 MAX_MARKUP_BYTES = 20 * _MB
 """One XML part of a document, since a parsed tree is many times its size."""
+MAX_DOCUMENT_ELEMENTS = 500_000
+MAX_WORKBOOK_ELEMENTS = 5_000_000
+MAX_DRAWING_BYTES = 10 * _MB
+"""The instructions that draw a PDF's pages, without their pictures and fonts."""
+MAX_FONT_LETTERS = 2_000_000
+"""In all of a PDF's fonts, which can name a range of any length in a few bytes."""
+MAX_HTML_LENGTH = 2_000_000
 MAX_FILES = 10_000
+MAX_PATH_LENGTH = 1000
 MAX_PAGES = 300
+MAX_ROWS = 2**20
+"""As in a spreadsheet program. Empty ones count."""
+MAX_COLUMNS = 5000
+MAX_CELLS = 5_000_000
+MAX_CELL_LENGTH = 1_000_000
+MAX_TABLE_LENGTH = 100_000_000
+"""In characters. A workbook stores a text once, however many cells show it."""
 MAX_QUESTIONS = 1000
 MAX_ANSWERS = 200_000
 MAX_ANSWER_LENGTH = 200_000
+MAX_UNTIDIED_LENGTH = 2 * MAX_ANSWER_LENGTH
+"""Spacing, page headers and Markdown's signs are not part of an answer, but are read."""
+MAX_NAME_LENGTH = 255
 
 
 def megabytes(size: int) -> str:
     return _("%(size)s MB") % {"size": grouped(size // _MB)}
+
+
+def too_large(limit: int) -> UnreadableFile:
+    return UnreadableFile(
+        _("It is larger than the limit of %(limit)s.") % {"limit": megabytes(limit)}
+    )
+
+
+def too_large_unpacked(limit: int) -> UnreadableFile:
+    return UnreadableFile(
+        _("Unpacked, it is larger than the limit of %(limit)s.") % {"limit": megabytes(limit)}
+    )
+
+
+def too_long(limit: int = MAX_ANSWER_LENGTH) -> UnreadableFile:
+    return UnreadableFile(
+        _("It has more than the limit of %(limit)s characters.") % {"limit": grouped(limit)}
+    )
+
+
+def too_many_files() -> UnreadableFile:
+    return UnreadableFile(
+        _("That is more than the limit of %(limit)s files.") % {"limit": grouped(MAX_FILES)}
+    )

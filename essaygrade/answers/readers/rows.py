@@ -14,6 +14,7 @@ from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.formats import Asked, format_of
 from essaygrade.answers.readers.formats.plain import Written
+from essaygrade.answers.readers.grids import Row
 from essaygrade.answers.readers.headers import split_worth
 from essaygrade.answers.readers.layout import AnswerColumns, arrange
 from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_ANSWERS, MAX_QUESTIONS
@@ -24,7 +25,7 @@ from essaygrade.answers.readers.questions import (
     stable_key,
 )
 from essaygrade.answers.readers.students import read_students
-from essaygrade.answers.readers.tables import Row, Table
+from essaygrade.answers.readers.tables import Table
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, StudentRecord
 from essaygrade.wording import first_few, grouped
 

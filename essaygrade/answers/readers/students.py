@@ -6,8 +6,9 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.grids import Row
 from essaygrade.answers.readers.layout import Columns
-from essaygrade.answers.readers.tables import Row
+from essaygrade.answers.readers.limits import MAX_NAME_LENGTH
 from essaygrade.answers.records import StudentRecord
 
 
@@ -53,9 +54,9 @@ def _student(columns: Columns, row: Row) -> StudentRecord | None:
     name = " ".join((columns.cell(row, ColumnRole.NAME) or " ".join(parts)).split())
     email = columns.cell(row, ColumnRole.EMAIL)
     key = " ".join(columns.cell(row, ColumnRole.STUDENT_ID).split()) or email.lower() or name
-    if len(key) > 255:
+    if max(len(key), len(name), len(email)) > MAX_NAME_LENGTH:
         raise UnreadableFile(
-            _("Row %(number)s has a long text where the student should be.")
-            % {"number": row.number}
+            _("Row %(number)s has over %(limit)s characters where the student should be.")
+            % {"number": row.number, "limit": MAX_NAME_LENGTH}
         )
     return StudentRecord(key, name, email) if key else None

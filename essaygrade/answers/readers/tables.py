@@ -13,14 +13,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.grids import GridReader, Row, require_few_cells
 from essaygrade.answers.readers.headers import Meaning, asks_something, heads_an_export, meaning_of
-from essaygrade.answers.readers.limits import MAX_FILE_BYTES
-from essaygrade.answers.readers.text import clean, decode
+from essaygrade.answers.readers.limits import MAX_COLUMNS, MAX_FILE_BYTES, too_large
+from essaygrade.answers.readers.text import decode
 from essaygrade.answers.readers.workbooks import read_sheets
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _DELIMITERS = ",;\t|"
 _ROWS_SAMPLED = 40
+_LENGTH_SAMPLED = 500_000
 _RULE = re.compile(r"[-=_*`~ ]{3,}")
 _OTHER_FORMATS = {
     b"%PDF": gettext_noop("It is a PDF."),
@@ -31,13 +33,6 @@ _LIST_HEADERS = {"answer", "response"}
 _NOT_TABLES = {".json", ".jsonl", ".html", ".htm", ".xml", ".md"}
 
 csv.field_size_limit(MAX_FILE_BYTES)
-
-
-@dataclass(frozen=True)
-class Row:
-    number: int
-    """As a spreadsheet program shows it."""
-    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -52,26 +47,31 @@ class Table:
 
 def read_table(content: bytes, file_name: str, sheet: str = "") -> Table:
     """The file's table: from `sheet` if a workbook has it, else from the likeliest sheet."""
+    require_table_size(len(content), file_name)
     try:
-        if len(content) > MAX_FILE_BYTES:
-            raise UnreadableFile(
-                _("It is larger than the limit of %(limit)s MB.") % {"limit": MAX_FILE_BYTES >> 20}
-            )
         if content.startswith(b"PK\x03\x04"):
             return _workbook_table(content, sheet)
         return _csv_table(content, PurePath(file_name).suffix.lower())
     except UnreadableFile as error:
-        raise UnreadableFile(
-            _("%(file_name)s cannot be read. %(reason)s")
-            % {"file_name": file_name, "reason": error}
-        ) from error
+        raise _unreadable(file_name, error) from error
+
+
+def require_table_size(size: int, file_name: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise _unreadable(file_name, too_large(MAX_FILE_BYTES))
+
+
+def _unreadable(file_name: str, reason: UnreadableFile) -> UnreadableFile:
+    return UnreadableFile(
+        _("%(file_name)s cannot be read. %(reason)s") % {"file_name": file_name, "reason": reason}
+    )
 
 
 def is_table(content: bytes) -> bool:
     """Whether a text file has a header row, rather than being someone's prose."""
-    text = decode(content)[:500_000]
+    text = decode(content)
     for delimiter in _DELIMITERS:
-        rows = _filled_rows(list(islice(_parse(text, delimiter), _ROWS_SAMPLED)))
+        rows = _sample(text, delimiter)
         if len(rows) < 2:
             return False
         header = rows[_header_place(rows)]
@@ -85,8 +85,7 @@ def is_table(content: bytes) -> bool:
 
 
 def _workbook_table(content: bytes, wanted: str) -> Table:
-    grids = {name: _filled_rows(cells) for name, cells in read_sheets(content).items()}
-    grids = {name: rows for name, rows in grids.items() if rows}
+    grids = {name: rows for name, rows in read_sheets(content).items() if rows}
     if not grids:
         raise UnreadableFile(_("It is empty."))
 
@@ -111,24 +110,22 @@ def _csv_table(content: bytes, suffix: str) -> Table:
         raise UnreadableFile(" ".join([what, _("A table must be a CSV or XLSX file.")]))
     text = re.sub(r"\Asep=.\r?\n", "", text)
     delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(text, delimiter))
-    grid: list[list[str]] = []
+    grid = GridReader()
     try:
-        grid.extend(_parse(text, delimiter, strict=True))
+        rows = grid.filled_rows(_parse(text, delimiter, strict=True))
     except csv.Error as error:
         raise UnreadableFile(
             _(
                 "Row %(number)s has a quotation mark that is not closed where its cell ends, or "
                 "the file is cut short."
             )
-            % {"number": len(grid) + 1}
+            % {"number": grid.number + 1}
         ) from error
-    rows = _filled_rows(grid)
     if not rows:
         raise UnreadableFile(_("It is empty."))
     header, *body = rows[_header_place(rows) :]
-    width = len(grid[header.number - 1])
     for row in body:
-        if len(row.cells) > width:
+        if len(row.cells) > header.written_width:
             raise UnreadableFile(
                 _(
                     "Row %(number)s has more cells than the header. Put quotation marks around "
@@ -146,7 +143,7 @@ def _parse(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str
 
 def _fit(text: str, delimiter: str) -> tuple[int, float, int]:
     """How well a delimiter explains the first rows: known headers, then rows that fit them."""
-    rows = _filled_rows(list(islice(_parse(text[:500_000], delimiter), _ROWS_SAMPLED)))
+    rows = _sample(text, delimiter)
     if not rows:
         return 0, 0, 0
     header, *body = rows[_header_place(rows) :]
@@ -154,16 +151,10 @@ def _fit(text: str, delimiter: str) -> tuple[int, float, int]:
     return _header_score(header), fitting, len(header.cells)
 
 
-def _filled_rows(grid: Sequence[Sequence[str]]) -> list[Row]:
-    """The rows that hold anything, without their trailing empty cells."""
-    rows = []
-    for number, raw in enumerate(grid, 1):
-        cells = [clean(cell) for cell in raw]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            rows.append(Row(number, cells))
-    return rows
+def _sample(text: str, delimiter: str) -> list[Row]:
+    """The first rows, cut to the limits, since this delimiter may be the wrong one."""
+    rows = islice(_parse(text[:_LENGTH_SAMPLED], delimiter), _ROWS_SAMPLED)
+    return GridReader().filled_rows(row[:MAX_COLUMNS] for row in rows)
 
 
 def _known_meanings(row: Row) -> set[Meaning | None]:
@@ -205,7 +196,7 @@ def _table(rows: Sequence[Row]) -> Table:
     if not body:
         raise UnreadableFile(_("It has a header but no answers below it."))
     width = max(len(row.cells) for row in [header, *body])
-    padded = [
-        Row(row.number, row.cells + [""] * (width - len(row.cells))) for row in [header, *body]
-    ]
-    return Table([" ".join(cell.split()) for cell in padded[0].cells], padded[1:], above)
+    require_few_cells(width * (len(body) + 1))
+    for row in (header, *body):
+        row.cells.extend([""] * (width - len(row.cells)))
+    return Table([" ".join(cell.split()) for cell in header.cells], body, above)

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import groupby
 
 from bs4 import UnicodeDammit
 
 _INVISIBLE = re.compile("[\0\u00ad\u200b\ufeff\ud800-\udfff]")
+_MANY_MARKS = re.compile(r"[^\w\s\0-\u02ff]{30,}")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
@@ -18,7 +20,16 @@ def decode(content: bytes) -> str:
 
 def clean(text: str) -> str:
     text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").replace("\0", "")
-    return unicodedata.normalize("NFC", text).strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _MANY_MARKS.sub(_in_canonical_order, text))
+    return text.strip()
+
+
+def _in_canonical_order(marks: re.Match[str]) -> str:
+    """`normalize` would sort a pile of accents itself, in time that grows with its square."""
+    decomposed = "".join(unicodedata.normalize("NFD", mark) for mark in marks[0])
+    runs = groupby(decomposed, lambda mark: bool(unicodedata.combining(mark)))
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
 
 def from_paragraphs(paragraphs: Iterable[str]) -> str:

@@ -4,27 +4,22 @@ import datetime
 import io
 import re
 import warnings
-import zipfile
+from collections.abc import Iterator
 from typing import Any
 
 import openpyxl
 from django.utils.translation import gettext as _
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
+from essaygrade.answers.readers.archives import check_workbook, open_archive
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.limits import MAX_UNPACKED_BYTES
-
-_MAX_COLUMNS = 5000
+from essaygrade.answers.readers.grids import GridReader, Row
 
 
-def read_sheets(content: bytes) -> dict[str, list[list[str]]]:
+def read_sheets(content: bytes) -> dict[str, list[Row]]:
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            unpacked = sum(entry.file_size for entry in archive.infolist())
-            if unpacked > MAX_UNPACKED_BYTES:
-                raise UnreadableFile(
-                    _("It unpacks to over %(limit)s MB.") % {"limit": MAX_UNPACKED_BYTES >> 20}
-                )
+        with open_archive(content) as archive:
             if "xl/workbook.xml" not in archive.namelist():
                 raise UnreadableFile(
                     _(
@@ -33,6 +28,7 @@ def read_sheets(content: bytes) -> dict[str, list[list[str]]]:
                         "XLSX."
                     )
                 )
+            check_workbook(archive)
         return _visible_sheets(content)
     except UnreadableFile:
         raise
@@ -40,20 +36,24 @@ def read_sheets(content: bytes) -> dict[str, list[list[str]]]:
         raise UnreadableFile(_("The workbook is damaged. Save it again and retry.")) from error
 
 
-def _visible_sheets(content: bytes) -> dict[str, list[list[str]]]:
+def _visible_sheets(content: bytes) -> dict[str, list[Row]]:
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, never cells
         results, formulas = (
             openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
             for data_only in (True, False)
         )
-        sheets = {}
-        for shown, typed in zip(results.worksheets, formulas.worksheets, strict=True):
-            if shown.sheet_state == "visible":
-                sheets[shown.title] = [
-                    [_text(*cells) for cells in zip(*rows, strict=True)][:_MAX_COLUMNS]
-                    for rows in zip(_rows(shown), _rows(typed), strict=True)
-                ]
-        return sheets
+        grid = GridReader()
+        return {
+            shown.title: grid.filled_rows(_texts(shown, typed))
+            for shown, typed in zip(results.worksheets, formulas.worksheets, strict=True)
+            if shown.sheet_state == "visible"
+        }
+
+
+def _texts(shown: Any, typed: Any) -> Iterator[list[str]]:
+    for rows in zip(_rows(shown), _rows(typed), strict=True):
+        cells = zip(*rows, strict=True)
+        yield ["" if cell is EMPTY_CELL else _text(cell, formula) for cell, formula in cells]
 
 
 def _rows(sheet: Any) -> Any:
@@ -81,4 +81,11 @@ def _text(shown: Any, typed: Any) -> str:
         case datetime.datetime():
             return value.isoformat(" ").removesuffix(" 00:00:00")
         case _:
-            return str(unescape(str(value)))
+            return _unescaped(str(value))
+
+
+def _unescaped(text: str) -> str:
+    """An emoji may be escaped as the two halves that it has in UTF-16."""
+    if "_x" not in text:
+        return text
+    return str(unescape(text)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

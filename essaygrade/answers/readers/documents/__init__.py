@@ -5,8 +5,17 @@ from essaygrade.answers.readers.documents.reading import (
     answer_text,
     is_handed_in,
     oversized,
+    page_source,
     pictures_in,
     read_document,
 )
 
-__all__ = ["answer_text", "html_text", "is_handed_in", "oversized", "pictures_in", "read_document"]
+__all__ = [
+    "answer_text",
+    "html_text",
+    "is_handed_in",
+    "oversized",
+    "page_source",
+    "pictures_in",
+    "read_document",
+]

@@ -7,6 +7,7 @@ from essaygrade.answers.names import spellings
 
 _LINES_SEARCHED = 5
 _LONGEST_HEADING = 16
+_LONGEST_LINE = 400
 _LABEL = re.compile(
     r"(?:(?:written |submitted )?by|(?:student(?:'s)? )?name|student|author|nimi|tekijä|namn|von)"
     r"\b[: ]*",
@@ -22,7 +23,7 @@ def without_byline(text: str, authors: Sequence[str], title: str = "") -> str:
     filled = [place for place, line in enumerate(lines) if line.strip()]
     for place in filled[:_LINES_SEARCHED] if names else []:
         line = lines[place].strip()
-        if len(line.split()) > _LONGEST_HEADING:
+        if len(line) > _LONGEST_LINE or len(line.split()) > _LONGEST_HEADING:
             break
         if _is_name(line, names):
             lines[place] = ""

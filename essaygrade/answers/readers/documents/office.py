@@ -1,8 +1,7 @@
 """DOCX and ODT, as they read with tracked changes accepted and without comments or page headers."""
 
 import io
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import docx
@@ -12,8 +11,9 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
+from essaygrade.answers.readers.archives import check_document, open_archive
 from essaygrade.answers.readers.documents.extract import Extract
-from essaygrade.answers.readers.limits import MAX_MARKUP_BYTES, MAX_UNPACKED_BYTES
+from essaygrade.answers.readers.limits import MAX_UNTIDIED_LENGTH, too_long
 from essaygrade.answers.readers.text import from_paragraphs, raised
 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -26,9 +26,9 @@ _WORD_UNSEEN = (
 )
 _WORD_PICTURES = ".//w:drawing | .//w:pict | .//w:object | .//w:altChunk"
 _ODT_UNSEEN = ".//office:annotation | .//text:tracked-changes | .//text:note-citation"
-_ODT_RAISED = """.//text:span[@text:style-name = //style:style[style:text-properties[
+_ODT_RAISING_STYLES = """//style:style[style:text-properties[
     starts-with(@style:text-position, "super") or substring-before(@style:text-position, "%") > 0
-]]/@style:name]"""
+]]/@style:name"""
 _ODT_PARAGRAPHS = (
     "(.//text:p | .//text:h)[not(ancestor::text:p or ancestor::text:h)]"  # the outer holds its text
 )
@@ -37,41 +37,48 @@ _ODT_PARAGRAPHS = (
 def read_docx(content: bytes) -> Extract:
     if content.startswith(_OLD_OFFICE):
         return Extract(problem=_("It is protected by a password, or in Word's old DOC format."))
-    if problem := _package_problem(content):
-        return Extract(problem=problem)
+    with open_archive(content) as package:
+        check_document(package)
     document = docx.Document(io.BytesIO(content))
     body = document.element.body
     links = document.part.rels.values()
-    notes = [parse_xml(link.target_part.blob) for link in links if link.reltype in _NOTES]
-    text = from_paragraphs(one for part in (body, *notes) for one in _word_paragraphs(part))
+    linked = dict.fromkeys(link.target_part for link in links if link.reltype in _NOTES)
+    notes = [parse_xml(part.blob) for part in linked]
+    text = _text_of(one for part in (body, *notes) for one in _word_paragraphs(part))
     return Extract(text, has_pictures=bool(body.xpath(_WORD_PICTURES)))
 
 
 def read_odt(content: bytes) -> Extract:
-    if problem := _package_problem(content):
-        return Extract(problem=problem)
-    with zipfile.ZipFile(io.BytesIO(content)) as package:
+    with open_archive(content) as package:
+        check_document(package)
         if b"encryption-data" in package.read("META-INF/manifest.xml"):
             return Extract(problem=_("It is protected by a password."))
     body = odfdo.Document(io.BytesIO(content)).body
-    for span in body.get_elements(_ODT_RAISED):
-        span.text = raised(span.text)
+    raising = set(map(str, body.xpath(_ODT_RAISING_STYLES)))
+    for span in body.get_elements(".//text:span") if raising else []:
+        if span.get_attribute_string("text:style-name") in raising:
+            span.text = raised(span.text)
+    # One of these can stand for any number of spaces.
+    for spaces in body.get_elements(".//text:s[@text:c]"):
+        spaces.del_attribute("text:c")
     for unseen in body.get_elements(_ODT_UNSEEN):
         unseen.delete()
     notes = body.get_elements(".//text:note-body")
     for note in body.get_elements(".//text:note"):
         note.delete()
     paragraphs = (one for part in (body, *notes) for one in part.get_elements(_ODT_PARAGRAPHS))
-    text = from_paragraphs(paragraph.inner_text for paragraph in paragraphs)
+    text = _text_of(paragraph.inner_text for paragraph in paragraphs)
     return Extract(text, has_pictures=bool(body.get_elements(".//draw:image | .//draw:object")))
 
 
-def _package_problem(content: bytes) -> str:
-    with zipfile.ZipFile(io.BytesIO(content)) as package:
-        parts = package.infolist()
-    markup = max(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
-    too_large = markup > MAX_MARKUP_BYTES or sum(p.file_size for p in parts) > MAX_UNPACKED_BYTES
-    return _("It is too large to read once unpacked.") if too_large else ""
+def _text_of(paragraphs: Iterable[str]) -> str:
+    kept, length = [], 0
+    for paragraph in paragraphs:
+        kept.append(paragraph)
+        length += len(paragraph)
+        if length > MAX_UNTIDIED_LENGTH:
+            raise too_long()
+    return from_paragraphs(kept)
 
 
 def _word_paragraphs(part: Any) -> Iterator[str]:

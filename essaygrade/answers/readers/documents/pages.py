@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 
 from essaygrade.answers.readers.documents.extract import Extract
+from essaygrade.answers.readers.limits import MAX_HTML_LENGTH, MAX_UNTIDIED_LENGTH, too_long
 from essaygrade.answers.readers.text import clean, decode, from_paragraphs, raised
 
 _BLOCK_NAMES = """address article aside blockquote caption dd details div dl dt figcaption figure
@@ -16,6 +17,8 @@ _EMBEDDED = frozenset({"img", "svg", "video", "audio", "iframe", "object", "embe
 _UNSEEN = ("script", "style", "template")
 # Without `html`, a student's "a <b and c> d" stays text.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_EMBEDDED_FILE = re.compile(r"(?<=;base64,)[A-Za-z\d+/=]{1000,}")
+_LONGEST_UNCLOSED = 1000
 
 
 def html_text(html: str) -> str:
@@ -25,24 +28,46 @@ def html_text(html: str) -> str:
 
 def read_markup(html: str) -> Extract:
     page = _Page()
-    page.feed(html)
+    page.feed(with_stray_tags_as_text(html))
     page.close()
     text, title = (from_paragraphs(["".join(parts)]) for parts in (page.parts, page.title))
     return Extract(text, has_pictures=page.has_pictures, title=title)
 
 
+def with_stray_tags_as_text(html: str) -> str:
+    """After a tag or comment that never ends, a parser would search to the end from every "<"."""
+    parser = HTMLParser()
+    parser.feed(html)
+    rest = parser.rawdata
+    if len(rest) <= _LONGEST_UNCLOSED:
+        return html
+    return html.removesuffix(rest) + rest.replace("<", "&lt;")
+
+
+def html_source(content: bytes) -> str:
+    source = _EMBEDDED_FILE.sub("", decode(content))
+    if len(source) > MAX_HTML_LENGTH:
+        raise too_long(MAX_HTML_LENGTH)
+    return source
+
+
 def read_html(content: bytes) -> Extract:
-    return read_markup(decode(content))
+    return read_markup(html_source(content))
 
 
 def read_markdown(content: bytes) -> Extract:
-    return read_markup(_MARKDOWN.render(decode(content)))
+    source = _EMBEDDED_FILE.sub("", decode(content))
+    if len(source) > MAX_UNTIDIED_LENGTH:
+        raise too_long()
+    return read_markup(_MARKDOWN.render(source))
 
 
 def read_plain(content: bytes) -> Extract:
-    text = decode(content)
+    text = decode(content).strip()
     if "\0" in text:
         return Extract(problem=_("It holds binary data, not text."))
+    if len(text) > MAX_UNTIDIED_LENGTH:
+        raise too_long()
     return Extract(clean(text))
 
 

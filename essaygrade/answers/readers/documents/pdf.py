@@ -1,6 +1,5 @@
 """A PDF's lines of text, and which of its pages are only pictures."""
 
-import io
 import logging
 import re
 import unicodedata
@@ -9,15 +8,12 @@ from statistics import median
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
-from pdfminer.converter import PDFPageAggregator
 from pdfminer.layout import LAParams, LTChar, LTComponent, LTCurve, LTFigure, LTImage, LTPage
 from pdfminer.pdfdocument import PDFEncryptionError
-from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
-from pdfminer.pdfpage import PDFPage
 
 from essaygrade.answers.readers.documents.extract import Extract
+from essaygrade.answers.readers.documents.pdf_layout import laid_out_pages
 from essaygrade.answers.readers.documents.reflow import Line, paragraphs, without_margins
-from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_PAGES
 from essaygrade.answers.readers.text import from_paragraphs, raised
 
 # Its warnings quote the file, and students' text stays out of logs.
@@ -35,25 +31,21 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 def read_pdf(content: bytes) -> Extract:
     try:
-        sources = list(PDFPage.get_pages(io.BytesIO(content), maxpages=MAX_PAGES + 1))
+        return _read_pages(laid_out_pages(content))
     except PDFEncryptionError:
         return Extract(problem=_("It is protected by a password."))
-    if len(sources) > MAX_PAGES:
-        return Extract(
-            problem=_("It has more than the limit of %(limit)s pages.") % {"limit": MAX_PAGES}
-        )
+
+
+def _read_pages(laid_out: Iterator[LTPage]) -> Extract:
     pages: list[list[Line]] = []
-    scanned, length = [], 0
-    for number, page in enumerate(_laid_out(sources), 1):
+    scanned = []
+    for number, page in enumerate(laid_out, 1):
         parts = list(_parts(page))
         lines = _lines(page, [part for part in parts if isinstance(part, LTChar)])
         if _is_scan(page, parts, lines):
             scanned.append(number)
             lines = []
         pages.append(lines)
-        length += sum(len(line.text) for line in lines)
-        if length > 2 * MAX_ANSWER_LENGTH:
-            break
     text = from_paragraphs(paragraphs(without_margins(pages)))
     if text.count("\ufffd") > len(text) / 50:
         return Extract(problem=_("Its fonts do not say which letters they draw."))
@@ -73,16 +65,6 @@ def _problem(text: str, scanned: Sequence[int]) -> str:
     ) % {"pages": pages}
 
 
-def _laid_out(sources: Sequence[PDFPage]) -> Iterator[LTPage]:
-    # Without pdfminer's own analysis, characters stay in the order in which they were written.
-    resources = PDFResourceManager()
-    device = PDFPageAggregator(resources, laparams=None)
-    interpreter = PDFPageInterpreter(resources, device)
-    for source in sources:
-        interpreter.process_page(source)
-        yield device.get_result()
-
-
 def _parts(container: LTPage | LTFigure) -> Iterator[LTComponent]:
     for part in container:
         if isinstance(part, LTFigure):
@@ -98,15 +80,15 @@ def _lines(page: LTPage, characters: Sequence[LTChar]) -> list[Line]:
         if not inked:
             continue
         size, base = median(one.size for one in inked), median(one.y0 for one in inked)
-        text, word_end = "", None
+        text, word_end, is_past_word = "", None, False
         for one in found:
             letters = one.get_text()
             if not isinstance(one, LTChar) or not letters.strip():
-                letters = " "
+                letters, is_past_word = " ", word_end is not None
             else:
                 if one.size < 0.85 * size and one.y0 > base + 0.2 * size:
                     letters = raised(letters)
-                if " " not in text.lstrip():
+                if not is_past_word:
                     word_end = one.x1
             text += letters
         left, right = inked[0].x0, inked[-1].x1

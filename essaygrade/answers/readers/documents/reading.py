@@ -13,9 +13,14 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.readers.documents import office, pages, pdf
 from essaygrade.answers.readers.documents.bylines import without_byline
 from essaygrade.answers.readers.documents.extract import Extract
-from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_DOCUMENT_BYTES, megabytes
+from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.limits import (
+    MAX_ANSWER_LENGTH,
+    MAX_DOCUMENT_BYTES,
+    too_large,
+    too_long,
+)
 from essaygrade.answers.records import DocumentRecord
-from essaygrade.wording import grouped
 
 _READERS: dict[str, Callable[[bytes], Extract]] = {
     ".docx": office.read_docx,
@@ -55,10 +60,15 @@ def read_document(name: str, content: bytes, authors: Sequence[str] = ()) -> Doc
 
 
 def oversized(name: str) -> DocumentRecord:
-    limit = megabytes(MAX_DOCUMENT_BYTES)
-    return DocumentRecord(
-        name, b"", problem=_("It is larger than the limit of %(limit)s.") % {"limit": limit}
-    )
+    return DocumentRecord(name, b"", problem=str(too_large(MAX_DOCUMENT_BYTES)))
+
+
+def page_source(document: DocumentRecord) -> str:
+    """A web page's HTML, or "" if it is over a limit."""
+    try:
+        return pages.with_stray_tags_as_text(pages.html_source(document.content))
+    except UnreadableFile:
+        return ""
 
 
 def pictures_in(html: str) -> tuple[DocumentRecord, ...]:
@@ -99,17 +109,14 @@ def _extract(file: _File) -> Extract:
         return Extract(problem=_("Only DOCX, PDF, ODT, HTML, Markdown and text files can be read."))
     try:
         found = _READERS[file.suffix](content)
+    except UnreadableFile as error:
+        return Extract(problem=str(error))
     except Exception:  # each library passes on whatever its ZIP, XML or font parser raises
         return Extract(
             problem=_("It is damaged, or not a real %(format)s file.")
             % {"format": file.suffix[1:].upper()}
         )
-    if len(found.text) > MAX_ANSWER_LENGTH:
-        return Extract(
-            problem=_("It has more than the limit of %(limit)s characters.")
-            % {"limit": grouped(MAX_ANSWER_LENGTH)}
-        )
-    return found
+    return Extract(problem=str(too_long())) if len(found.text) > MAX_ANSWER_LENGTH else found
 
 
 def _is_mostly_pictures(found: Extract) -> bool:

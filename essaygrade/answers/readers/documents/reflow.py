@@ -20,6 +20,8 @@ _LIST_MARKER = re.compile(r"(?:\d{1,2}[.)]|[-–*]) ")
 _SENTENCE_END = re.compile(r"[.!?:…][\"'”’»)\]]*$")
 # Of a page's height: where a header may be, and where the body never is.
 _EDGE_SHARE, _MARGIN_SHARE = 0.12, 0.07
+_LONGEST_WORD = 100
+_MOST_EDGE_LINES = 100
 _DICTIONARIES = ("en", "fi", "de", "sv")
 
 
@@ -60,12 +62,14 @@ def without_margins(pages: Sequence[Sequence[Line]]) -> list[Line]:
 def _edge_lines(page: Sequence[Line]) -> list[Line]:
     heights = sorted({round(line.base) for line in page})
     outermost = {*heights[:2], *heights[-2:]}
-    return [
+    lines = [
         line
         for line in page
         if round(line.base) in outermost
         and not _EDGE_SHARE < line.base / line.page_height < 1 - _EDGE_SHARE
     ]
+    # Each is then compared with the whole page.
+    return lines[:_MOST_EDGE_LINES]
 
 
 def _is_page_number(line: Line, number: int) -> bool:
@@ -160,7 +164,8 @@ def _joined(text: str, following: str, words: set[str]) -> str:
     last = text.rpartition(" ")[2]
     if len(last) < 2 or last[-1] not in "-‐\u00ad–—":
         return f"{text} {following}"
-    head, tail = re.search(r"([^\W\d_]+)[-‐]$", last), re.match(r"[^\W\d_]+", following)
+    head = re.search(r"([^\W\d_]+)[-‐]$", last[-_LONGEST_WORD:])
+    tail = re.match(r"[^\W\d_]+", following)
     if head and tail and tail[0].islower() and _is_one_word(head[1], tail[0], words):
         return text[:-1] + following
     return text + following

@@ -6,14 +6,15 @@ from datetime import datetime
 
 from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.formats.plain import TableFormat
+from essaygrade.answers.readers.grids import Row
 from essaygrade.answers.readers.layout import AnswerColumns
-from essaygrade.answers.readers.tables import Row
 
 NOTHING = ("", "-")
 
 # How each month begins in English, Finnish, German, Swedish, Spanish and French.
 _MONTHS = """jan|tam|ene feb|hel|fév mar(?!r)|mär|maa apr|huh|abr|avr ma[yij]|tou jun|kes|juin
     jul|hei|juil aug|elo|ago|aoû sep|syy o[ck]t|lok nov|marr d[eié][cz]|jou"""
+_LONGEST_TIME = 100
 _TIME = re.compile(r"(\d\d?)\.? (?:de )?(\w+)\D+(\d{4})\D+(\d\d?)[:.](\d\d)\s*([ap](?=\.?m))?")
 
 
@@ -28,7 +29,7 @@ class MoodleTable(TableFormat):
 def parse_time(cell: str) -> datetime | None:
     """A time as Moodle writes it, or as a spreadsheet program saves it again."""
     with suppress(ValueError):
-        if not (found := _TIME.search(cell.casefold())):
+        if not (found := _TIME.search(cell[:_LONGEST_TIME].casefold())):
             return datetime.fromisoformat(cell).replace(tzinfo=None)
         day, month_name, year, hour, minute, half = found.groups()
         for month, start in enumerate(_MONTHS.split(), 1):

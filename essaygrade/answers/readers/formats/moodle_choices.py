@@ -9,6 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 _MATCHING = re.compile(r"(.+?)(?: \{.*\}|; \[\[1\]\]) -> \{.*\}")
+# Looking for the choices takes time that grows with the square of a text's length.
+_LONGEST_QUESTION = 10_000
 _TRUE_OR_FALSE = {"true", "false", "tosi", "epätosi", "wahr", "falsch", "sant", "falskt"}
 
 
@@ -33,7 +35,9 @@ def choice_questions(replies: Mapping[str, set[str]]) -> dict[str, str]:
 
 def _stem(texts: list[str], given: set[str]) -> str:
     text = texts[0]
-    if matching := _MATCHING.fullmatch(text):
+    if len(text) > _LONGEST_QUESTION:
+        return ""
+    if text.endswith("}") and (matching := _MATCHING.fullmatch(text)):
         return matching[1]
     if given and {reply.casefold() for reply in given} <= _TRUE_OR_FALSE:
         return text

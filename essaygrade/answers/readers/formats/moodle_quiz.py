@@ -14,13 +14,13 @@ from essaygrade.answers.readers.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.formats.moodle import NOTHING, MoodleTable, parse_time
 from essaygrade.answers.readers.formats.moodle_choices import choice_questions
 from essaygrade.answers.readers.formats.plain import Asked, Written
+from essaygrade.answers.readers.grids import Row
 from essaygrade.answers.readers.headers import MOODLE_GRADE, Meaning, meaning_of
 from essaygrade.answers.readers.layout import AnswerColumns
 from essaygrade.answers.readers.questions import stable_key
-from essaygrade.answers.readers.tables import Row
 from essaygrade.answers.records import DocumentRecord
 
-_SLOT = re.compile(r"(?P<word>[^\d/]+?)[ _]*(?P<number>\d[\w.]{0,5})")
+_SLOT = re.compile(r"(?P<word>[^\d/]*[^\d/ _]|[ _])[ _]*(?P<number>\d[\w.]{0,5})")
 _SLOT_ROLES = {
     Meaning.QUESTION: ColumnRole.QUESTION,
     Meaning.ANSWER: ColumnRole.ANSWER,
@@ -29,7 +29,8 @@ _SLOT_ROLES = {
 _NOT_NAMES = (ColumnRole.EMAIL, ColumnRole.STUDENT_ID)
 _UNFINISHED = {"in progress", "never submitted", "overdue", "not started"}
 _SIZE = r" \(\d[\d.,]*\s?[^\W\d]+\)"
-_ATTACHMENTS = re.compile(rf"(?:Attachments|Liitteet|Anhänge|Bilagor): ([^\n]+{_SIZE})\Z")
+_ATTACHMENTS = re.compile(r"(?:Attachments|Liitteet|Anhänge|Bilagor): (.+)\Z")
+_ENDS_IN_SIZE = re.compile(rf".{_SIZE}\Z")
 _ONLY_NAMED = gettext_noop("The report only names this file. Open it in Moodle.")
 
 
@@ -95,7 +96,8 @@ class ResponsesReport(MoodleTable):
 
     def answer(self, columns: AnswerColumns, row: Row) -> Written:
         text = self.text(columns, row, ColumnRole.ANSWER)
-        if not (found := _ATTACHMENTS.search(text)):
+        found = _ATTACHMENTS.search(text, text.rfind("\n") + 1)
+        if not (found and _ENDS_IN_SIZE.search(found[1])):
             return text, ()
         names = filter(None, re.split(f"{_SIZE}(?:, )?", found[1]))
         documents = tuple(DocumentRecord(name, b"", problem=_(_ONLY_NAMED)) for name in names)

@@ -11,11 +11,11 @@ from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.formats.moodle import NOTHING, MoodleTable
 from essaygrade.answers.readers.formats.plain import Asked, Written
+from essaygrade.answers.readers.grids import Row
 from essaygrade.answers.readers.headers import MOODLE_PARTICIPANT, MOODLE_STATUS
 from essaygrade.answers.readers.layout import AnswerColumns
 from essaygrade.answers.readers.questions import SUBMISSION_KEY, SUBMISSION_LABEL
 from essaygrade.answers.readers.students import participant_key
-from essaygrade.answers.readers.tables import Row
 from essaygrade.answers.records import DocumentRecord
 
 _ONLINE_TEXT_ONLY = gettext_noop(
@@ -25,7 +25,7 @@ _ONLINE_TEXT_ONLY = gettext_noop(
 _NOT_SUBMITTED = re.compile(r"no submission|ei palautusta|keine abgabe|ingen inlämning", re.I)
 _DRAFT = re.compile(r"draft|luonnos|entwurf|utkast", re.I)
 _OWN_HEADERS = ("onlinetext", "gradecanbechanged")
-_LAST_MODIFIED = re.compile(r"[^?]+\(\D+\)")
+_LAST_MODIFIED = re.compile(r"[^?]+\([^\d(]+\)")
 
 
 class GradingWorksheet(MoodleTable):

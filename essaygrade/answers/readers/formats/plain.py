@@ -3,17 +3,19 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from essaygrade.answers.readers.columns import ColumnRole, guess_roles
+from essaygrade.answers.readers.grids import Row
 from essaygrade.answers.readers.headers import is_label, split_worth
 from essaygrade.answers.readers.layout import AnswerColumns
 from essaygrade.answers.readers.questions import stable_key
-from essaygrade.answers.readers.tables import Row, Table
+from essaygrade.answers.readers.tables import Table
 from essaygrade.answers.records import DocumentRecord
 
 Written = tuple[str, tuple[DocumentRecord, ...]]
 
-_EMAIL = re.compile(r"\S+@\S+")
+_EMAIL = re.compile(r"\S[^\s@]*@\S+")
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,15 @@ class TableFormat:
             if names := {columns.cell(row, role) for row in rows} - {""}:
                 # A file of one question may name it only once.
                 only_name = next(iter(names)) if len(names) == 1 else ""
-                return [_named(columns, row, role, only_name) for row in rows]
+                named = cache(_named)
+                return [
+                    named(
+                        role,
+                        columns.cell(row, role) or only_name,
+                        columns.cell(row, ColumnRole.QUESTION),
+                    )
+                    for row in rows
+                ]
         header, worth = split_worth(columns.header)
         name = header if occurrence == 1 else f"{header} ({occurrence})"
         label, text = (header, "") if is_label(header) else ("", header)
@@ -114,10 +124,9 @@ class TableFormat:
         return [by_place.get(place, ColumnRole.IGNORED) for place in range(len(self.headers))]
 
 
-def _named(columns: AnswerColumns, row: Row, role: ColumnRole, only_name: str) -> Asked | None:
-    name = columns.cell(row, role) or only_name
+def _named(role: ColumnRole, name: str, text: str) -> Asked | None:
     if not name:
         return None
     if role == ColumnRole.QUESTION:
         return Asked(stable_key(name), name, text=name)
-    return Asked(stable_key(name), name, columns.cell(row, ColumnRole.QUESTION), label=name)
+    return Asked(stable_key(name), name, text, label=name)

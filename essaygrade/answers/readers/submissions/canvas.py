@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.names import spellings
-from essaygrade.answers.readers.documents import html_text, pictures_in
+from essaygrade.answers.readers.documents import html_text, page_source, pictures_in
 from essaygrade.answers.readers.entries import Entry
+from essaygrade.answers.readers.limits import MAX_NAME_LENGTH
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
-from essaygrade.answers.readers.text import decode
 from essaygrade.answers.records import DocumentRecord, StudentRecord
 
 _FILE = r"(?P<file_id>[1-9]\d*)_(?P<file>.+)"
@@ -61,17 +61,18 @@ def _is_consistent(files: Sequence[dict[str, str]]) -> bool:
 
 def _add_page(work: HandedIn, document: DocumentRecord, kind: str) -> None:
     """Canvas heads the page "<assignment>: <student>", even when grading is anonymous."""
-    page = BeautifulSoup(decode(document.content), "html.parser")
+    if kind == "text" and document.problem and not document.text:
+        work.documents.append(document)
+        return
+    page = BeautifulSoup(page_source(document), "html.parser")
     if heading := page.find("h1"):
         name = " ".join(heading.extract().get_text().rpartition(": ")[2].split())
-        if spellings(name) & spellings(work.student.name):
+        if spellings(name[:MAX_NAME_LENGTH]) & spellings(work.student.name):
             work.student = replace(work.student, name=name)
     if kind == "link":
         link = page.find("a", href=True)
         address = str(link["href"]) if link else "Link"
         work.documents.append(DocumentRecord(address, b"", problem=_(_LINK)))
-    elif document.text or not document.problem:
+    else:
         work.typed = html_text(str(page))
         work.documents += pictures_in(str(page))
-    else:
-        work.documents.append(document)

@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers.documents import pictures_in
+from essaygrade.answers.readers.documents import page_source, pictures_in
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.students import participant_key
 from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
-from essaygrade.answers.readers.text import decode
 from essaygrade.answers.records import DocumentRecord, StudentRecord
 
 # Only the default group has no number. Before Moodle 4.1, a folder's name ended in "_".
@@ -65,7 +64,7 @@ def _handed_in(student: StudentRecord, files: _Files) -> HandedIn:
     # The page's name is translated. Beside it lie the pictures that it embeds.
     page = next((one for one in online if one.name.lower().endswith(".html")), None)
     embedded = [one for one in online if one is not page]
-    pictures = pictures_in(decode(page.content)) if page else ()
+    pictures = pictures_in(page_source(page)) if page else ()
     if page and (pictures or not page.problem):
         work.typed = page.text
         figures = [replace(one, text="", problem="") for one in embedded]
