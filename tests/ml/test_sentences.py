@@ -1,9 +1,12 @@
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ml import split_sentences
 from ml.text.languages import detect_language
+from tests.support.caps import run_capped
 
 CASES = {
     "abbreviations": ["Dr. Lee uses e.g. 3.5 g of salt.", "It works!"],
@@ -41,14 +44,58 @@ def test_a_wrapped_line_continues():
     assert split(f"{first} I agree.") == [first, "I agree."]
 
 
-@settings(derandomize=True, deadline=None, max_examples=300, database=None)
-@given(st.text() | st.text(' \n\r.!?-•1)aB"(ä😀'), st.sampled_from(["en", "fi"]))
+PIECES = [*".!?…:;,-•*\"'()[]“”»«`1aB", "...", "1. ", "(a) ", "a. m.", "3.5", "a@b.fi", "www.x.org"]
+PIECES += [*" \t\n\r\v\f\x1c\x85\xa0\u2009\u2028\u2029\u202f\u3000", "\r\n", "\n\n", ". "]
+PIECES += ["😀", "👩‍🔬", "🇫🇮", "e\u0301", "\u0301", "\u200b", "\ufeff", "\0", "\ud83d", "İ", "ß"]
+PIECES += ["Dr. ", "e.g. ", "U.S.", "esim. ", "mm. ", "n. ", "Äiti", "hiilivarasto. ", "。", "؟"]
+PIECES += ["It works. ", "me. ", "Closing the centre would make the air much cleaner and"]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=40).map("".join)
+
+
+def assert_exact(text, spans):
+    """In order and apart, each without space at its ends, and only space between them."""
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    assert edges == sorted(edges)
+    assert not any(
+        text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True)
+    )
+    assert all(start < end and text[start:end] == text[start:end].strip() for start, end in spans)
+
+
+@settings(derandomize=True, deadline=None, max_examples=600, database=None)
+@given(st.text() | TEXTS, st.sampled_from(["en", "fi", "de", "sv", None]))
 def test_no_text_is_lost_and_offsets_are_exact(text, language):
-    spans = split_sentences(text, language)
-    pieces = [text[start:end] for start, end in spans]
-    assert "".join("".join(pieces).split()) == "".join(text.split())
-    assert all(piece and piece == piece.strip() for piece in pieces)
-    assert all(first.end <= second.start for first, second in zip(spans, spans[1:], strict=False))
+    assert_exact(text, split_sentences(text, language))
+
+
+WORDS = st.sampled_from(
+    ["suo", "märkä", "😀", "👩‍🔬", "𝒜b", "cafe\u0301", "漢字", "İstanbul", "3.5"]
+)
+SENTENCES = st.lists(WORDS, max_size=5).map(lambda words: " ".join(["Water", *words, "flows."]))
+GAPS = st.sampled_from([" ", "  ", "\xa0", "\u3000", "\t", "\n", "\r\n", "\r\n\r\n", "\u2029"])
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.tuples(GAPS, SENTENCES), max_size=6), st.sampled_from(["en", "fi"]))
+def test_offsets_count_code_points(parts, language):
+    text, spans = "", []
+    for gap, sentence in parts:
+        text += gap + sentence
+        spans.append((len(text) - len(sentence), len(text)))
+    assert split_sentences(text, language) == spans
+
+
+def test_a_very_long_paragraph_is_split_as_a_short_one_is():
+    sentences = ["Dr. Lee said “Go. Now.” and left 😀 at once.", "It works!", "Is it so?"] * 1000
+    assert split(" ".join(sentences)) == sentences
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("unit", ["a", "1\n", "«", "`", "“A. ", "(", ". ", "x" * 40 + "\n"])
+def test_the_time_does_not_grow_with_the_square(unit, tmp_path):
+    text = f"'a' + {unit!r} * {1_000_000 // len(unit)} + '.'"
+    script = f"import ml; print(ml.split_sentences({text}, 'en')[-1].end == len({text}))"
+    assert run_capped(tmp_path, "-c", script, command=sys.executable).stdout == "True\n"
 
 
 @pytest.mark.parametrize(

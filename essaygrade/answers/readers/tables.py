@@ -137,8 +137,13 @@ def _csv_table(content: bytes, suffix: str) -> Table:
 
 
 def _parse(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline=None)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    def lines() -> Iterator[str]:
+        for line in io.StringIO(text, newline=None):
+            # The parser would hold all of a row's cells before they could be counted.
+            require_few_cells(line.count(delimiter))
+            yield line
+
+    return csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _fit(text: str, delimiter: str) -> tuple[int, float, int]:

@@ -1,5 +1,6 @@
 """One form for text, so that saving it again or in another format changes no answer."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -13,7 +14,8 @@ _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻
 
 
 def decode(content: bytes) -> str:
-    if not content:  # UnicodeDammit would log a failure
+    # UnicodeDammit would log a failure for the first, and take the others for letters.
+    if content in (b"", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         return ""
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
