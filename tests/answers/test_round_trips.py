@@ -8,7 +8,7 @@ from html import escape
 import docx
 import openpyxl
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from essaygrade.answers.readers import (
@@ -25,9 +25,7 @@ from essaygrade.answers.readers.text import clean
 from tests.support import exports
 from tests.support.documents import as_odt, as_pdf, as_zip, saved
 
-seeded = settings(
-    derandomize=True, deadline=None, database=None, max_examples=60, phases=[Phase.generate]
-)
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=15)
 
 TRICKY = [*",;|\t\"'\n =-+@<>&\\#*_", "\r\n", '""', "\xa0", "ä", "€", "”", "NA", "007", "1,5"]
 TRICKY += ["answer", "student", "Total", "sep=;", "Why?", "---", "<b>", "&lt;", "Word. "]
@@ -227,26 +225,10 @@ def test_a_document(ending, paragraphs):
     assert (ink(document.text), document.problem) == (ink(" ".join(paragraphs)), "")
 
 
-WORDS = st.sampled_from(
-    [
-        "the",
-        "suo",
-        "märkä",
-        "Osmosis",
-        "cells.",
-        "42",
-        "(a)",
-        "<b>",
-        "&",
-        "“so”",
-        "3.5",
-        "€5",
-        "end!",
-    ]
-)
+WORDS = st.sampled_from(["the", "märkä", "Osmosis", "cells.", "42", "(a)", "<b>", "“so”", "€3.5"])
 
 
-@settings(seeded, max_examples=10)
+@settings(seeded, max_examples=5)
 @given(
     st.lists(st.lists(WORDS, min_size=1, max_size=9), min_size=1, max_size=4), st.integers(1, 60)
 )

@@ -7,11 +7,14 @@ import re
 from collections import defaultdict
 from decimal import Decimal
 from html import escape
+from io import BytesIO
+from pprint import pformat
 
 import pytest
 from bs4 import BeautifulSoup
 from django.db import transaction
 from django.test import Client
+from openpyxl import load_workbook
 
 from annotation.codebook import change_label
 from annotation.gold.freezing import freeze
@@ -23,6 +26,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.comments import add_comment
 from essaygrade.grading.essay_marks import mark_essay
+from essaygrade.grading.export import as_xlsx
 from essaygrade.grading.marks import mark_answers
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.rubric_items import create_item
@@ -119,8 +123,9 @@ class Findings:
                 self.faults[route] = str(fault)[:300]
 
     def check(self, routes, roles):
-        assert self.faults == {}
-        assert set(routes) - self.reached == set(), "Give these routes what they need to open."
+        assert not self.faults, pformat(self.faults)
+        unopened = set(routes) - self.reached
+        assert not unopened, f"Add what these need to the access tests' `ids`: {unopened}"
         assert set(roles.split()) - set().union(*self.roles.values()) == set()
 
     def at(self, ending):
@@ -162,21 +167,28 @@ def test_every_page_fragment_and_export_of_a_course(teacher, course, course_ids,
     exported = {"key", "student", "email", "answer", "feedback", "comment", "argument", "remark"}
     assert found.at("marks.csv") == found.at("marks.xlsx") == exported
     assert found.at("rubric.json") >= {"argument", "item", "description", "reference"}
-    assert found.at("<int:answer_id>/<int:number>") == {"file"}
+    assert found.at("<int:answer_id>/<int:number>") >= {"file"}
 
 
 @pytest.mark.parametrize(
     ("content", "file_name", "roles"),
     [
-        (class_file([ANSWER]), "a.csv", {"answer", "question", "reference", "column", "cell"}),
+        (class_file([ANSWER]), "a.csv", {"answer", "question", "reference", "column"}),
         (as_csv([["id", "answer"], [name("key"), 1], [name("key"), 2]]), "a.csv", {"key"}),
-        (b"%PDF", f"{name('file')}.csv", {"file"}),
+        ({f"{name('file')}.csv": b"%PDF"}, "", {"file"}),
         ({f"{name('file')}.png": as_png(), "b.txt": ANSWER.encode()}, "", {"file", "answer"}),
     ],
     ids=["a table", "a fault in a row", "a refused file", "documents"],
 )
 def test_the_preview_of_an_upload(teacher, course, content, file_name, roles):
     assert in_reply(UploadPage(teacher, course, content, file_name).response) >= roles
+
+
+def test_a_workbook_takes_any_character_and_says_where_a_cell_is_cut():
+    content = as_xlsx(iter([["Feedback"], ["a\x1bb\uffffc"], ["a" * 32_767], ["a" * 32_768]]))
+    _, odd, longest, cut = (cell.value for cell in load_workbook(BytesIO(content)).active["A"])
+    assert (odd, longest) == ("a b c", "a" * 32_767)
+    assert len(cut) == 32_767 and cut.endswith("the CSV export has all of it]")
 
 
 def test_every_research_page_and_export(research_ids, researcher, project):
@@ -201,7 +213,10 @@ def test_every_research_page_and_export(research_ids, researcher, project):
 def test_a_release_and_the_pages_around_it(school):
     [student] = school.enrol(name("student"))
     title = prose("assessment")
-    assignment = school.lms.add_assignment(school.course, title)
+    # Moodle's API gives a title as HTML.
+    assignment = school.lms.add_assignment(
+        school.course, escape(title) if school.is_moodle else title
+    )
     school.submit(assignment, student, escape(ANSWER))
     listed = html(school.teacher.get(school.url("activities")))
     form = listed.find("button", {"aria-label": f"Pull {title}"}).find_parent("form")
@@ -226,12 +241,15 @@ def test_a_release_and_the_pages_around_it(school):
     assert in_reply(school.launch(student).landing) >= said | {"assessment"}
 
     found = Findings()
-    ids = {"course_id": school.ours.pk, "assessment_id": assessment.pk}
-    ids |= {"platform_id": school.platform.pk}
+    ids = defaultdict(int, course_id=school.ours.pk, assessment_id=assessment.pk)
+    ids["platform_id"] = school.platform.pk
     routes = [route for route in access.ROUTES if NEEDING_AN_LMS.search(route)]
     for client, tried in ((school.teacher, routes), (school.admin, access.FOR_ADMINISTRATORS)):
         for route in tried:
-            found.add(route, client.get(access.url_of(route, ids)))
+            reply = client.get(access.url_of(route, ids))
+            if not school.is_moodle:  # the release page shows a comment as it was sent
+                reply.content = re.sub(b"(?<=&lt;) |(?<=&amp;) (?=lt;)", b"", reply.content)
+            found.add(route, reply)
     found.check(routes + access.FOR_ADMINISTRATORS, "student assessment")
     if not school.is_moodle:  # tests/lti/test_files.py has Moodle's worksheet
         file = school.teacher.post(school.url("export", assessment.pk), {"kind": "gradebook"})

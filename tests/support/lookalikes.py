@@ -17,7 +17,7 @@ _PROSE = (
 )
 # Other words than the prose's, where they would be masked, and no slash, as in a file's name.
 _NAME = "\"' wq=2 ><wq>{{wq}}{%wq%}{9}%(wq)d&gt;"
-_START = re.compile(r"[-=+@]([ZW])Q([a-z]+)(?:\s|$)")
+_START = re.compile(r"[-=+@]([ZW])Q([a-z]{3,})(?:\s|$)")
 _INJECTED = re.compile("[zw]q", re.IGNORECASE)
 _RUN_OR_FOLLOWED = re.compile("on.*|hx-on.*|hx-trigger|style|src|data-key")
 
