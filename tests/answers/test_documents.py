@@ -20,6 +20,7 @@ from essaygrade.answers.records import DocumentRecord
 from ml import split_sentences
 from tests.support.classes import SAMPLE, shared_file
 from tests.support.documents import as_docx, as_odt, as_pdf, as_png, as_scan, as_zip, saved
+from tests.support.oversized import odt_with
 
 PARAGRAPHS = [
     "Resistance",
@@ -194,6 +195,15 @@ def test_an_odt_leaves_out_comments_and_puts_notes_last():
     content = as_odt(odfdo.Header(1, "Osmosis"), paragraph, odfdo.List(["One", "Two"]))
     expected = "Osmosis\n\nCells swell in water.\n\nOne\n\nTwo\n\nLecture 4."
     assert read_document("a.odt", content).text == expected
+
+
+def test_an_odt_has_a_links_words_and_no_address():
+    content = odt_with(
+        b'<text:p>See <text:a xlink:href="http://x.org">this<text:tab/>page</text:a>.'
+        b'<draw:frame><draw:image xlink:href="Pictures/1.png"/><svg:title>A cell</svg:title>'
+        b"</draw:frame><text:line-break/>Then<text:s/>go.</text:p>"
+    )
+    assert read_document("a.odt", content).text == "Hi.\n\nSee this page.\nThen go."
 
 
 def test_an_odt_keeps_a_power_apart_from_its_base():

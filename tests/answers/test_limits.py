@@ -31,6 +31,11 @@ from tests.support.oversized import (
 )
 
 HEAD = b"student,answer\nada,Hi.\n"
+SPAN = b'<text:p><text:span text:style-name="T%d">%d</text:span></text:p>'
+REPEATED_ROWS = b"""<text:p><draw:frame><draw:text-box><table:table>
+<table:table-row table:number-rows-repeated="2000000000">
+<table:table-cell table:number-columns-repeated="1000"><text:p>a</text:p></table:table-cell>
+</table:table-row></table:table></draw:text-box></draw:frame></text:p>"""
 ACCENTS = "\u0301\u0323"
 
 
@@ -293,6 +298,7 @@ DOCUMENTS = {
     "2 billion spaces": read(
         "a.odt", lambda: odt_with(b'<text:p>a<text:s text:c="2000000000"/>b</text:p>')
     ),
+    "2 billion rows in an ODT": read("a.odt", lambda: odt_with(REPEATED_ROWS)),
     "300 pages": read("a.pdf", lambda: pdf_of(b"Hi.", pages=300)),
     "a page more": unreadable("a.pdf", lambda: pdf_of(b"Hi.", pages=301), "300 pages", True),
     "100,000 pages": unreadable("a.pdf", lambda: pdf_of(b"Hi.", pages=100_000), "300 pages"),
@@ -330,10 +336,7 @@ AWKWARD = {
         "a.zip",
         lambda: packed({"ada_1_text.html": canvas_page("a " * 20_000, "<a " * 50_000).encode()}),
     ),
-    "many spans": read(
-        "a.odt",
-        lambda: odt_with(b'<text:p><text:span text:style-name="T">a</text:span></text:p>' * 50_000),
-    ),
+    "many spans": read("a.odt", lambda: odt_with(*(SPAN % (n, n) for n in range(20_000)))),
 }
 CASES = TABLES | WORKBOOKS | ARCHIVES | DOCUMENTS | AWKWARD
 CHEAP = {title: case for title, case in CASES.items() if case.is_cheap}

@@ -26,6 +26,7 @@ _WORD_UNSEEN = (
 )
 _WORD_PICTURES = ".//w:drawing | .//w:pict | .//w:object | .//w:altChunk"
 _ODT_UNSEEN = ".//office:annotation | .//text:tracked-changes | .//text:note-citation"
+_ODT_NOT_TEXT = {"office:binary-data", "svg:title", "svg:desc"}
 _ODT_RAISING_STYLES = """//style:style[style:text-properties[
     starts-with(@style:text-position, "super") or substring-before(@style:text-position, "%") > 0
 ]]/@style:name"""
@@ -58,16 +59,13 @@ def read_odt(content: bytes) -> Extract:
     for span in body.get_elements(".//text:span") if raising else []:
         if span.get_attribute_string("text:style-name") in raising:
             span.text = raised(span.text)
-    # One of these can stand for any number of spaces.
-    for spaces in body.get_elements(".//text:s[@text:c]"):
-        spaces.del_attribute("text:c")
     for unseen in body.get_elements(_ODT_UNSEEN):
         unseen.delete()
     notes = body.get_elements(".//text:note-body")
     for note in body.get_elements(".//text:note"):
         note.delete()
     paragraphs = (one for part in (body, *notes) for one in part.get_elements(_ODT_PARAGRAPHS))
-    text = _text_of(paragraph.inner_text for paragraph in paragraphs)
+    text = _text_of(map(_odt_text, paragraphs))
     return Extract(text, has_pictures=bool(body.get_elements(".//draw:image | .//draw:object")))
 
 
@@ -79,6 +77,16 @@ def _text_of(paragraphs: Iterable[str]) -> str:
         if length > MAX_UNTIDIED_LENGTH:
             raise too_long()
     return from_paragraphs(kept)
+
+
+def _odt_text(element: odfdo.Element) -> str:
+    """odfdo's own adds links' and pictures' addresses, and repeats repeated rows and spaces."""
+    if element.tag == "text:s":
+        return " "
+    if element.tag in _ODT_NOT_TEXT:
+        return ""
+    inner = "".join(_odt_text(child) + (child.tail or "") for child in element.children)
+    return element.text + inner + "\n" * (element.tag in ("text:p", "text:h"))
 
 
 def _word_paragraphs(part: Any) -> Iterator[str]:
