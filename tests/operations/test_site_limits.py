@@ -162,10 +162,10 @@ def test_the_site_refuses_uploads_and_goes_on_serving(tmp_path):
         browser = requests.Session()
 
         def post(path, form, **more):
-            token = {"X-CSRFToken": browser.cookies["csrftoken"]}
+            page = html(browser.get(address))
+            token = {"X-CSRFToken": page.select_one("[name=csrfmiddlewaretoken]")["value"]}
             return browser.post(address + path, form, headers=token, **more)
 
-        browser.get(f"{address}/sign-in")
         post("/sign-in", {"username": "tess", "password": "a long enough password"})
         post("/", {"title": "Biology"})
         upload = reverse("upload", args=[1])
