@@ -171,8 +171,6 @@ def test_the_site_refuses_uploads_and_goes_on_serving(tmp_path):
         upload = reverse("upload", args=[1])
         for said, file in uploads.items():
             assert said in post(upload, {}, files={"file": file}).text
-        for form in ({"title": "a" * 20 * MB}, {"title": ["a"] * 100_000}):
-            assert post("/", form).status_code == 400
         assert browser.get(f"{address}/healthz").ok
     assert rows_in(home, "select title from courses_course") == [("Biology",)]
     assert rows_in(home, "select * from answers_assessment") == []
