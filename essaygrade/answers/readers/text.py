@@ -1,24 +1,37 @@
 """One form for text, so that saving it again or in another format changes no answer."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import groupby
 
 from bs4 import UnicodeDammit
 
 _INVISIBLE = re.compile("[\0\u00ad\u200b\ufeff\ud800-\udfff]")
+_MANY_MARKS = re.compile(r"[^\w\s\0-\u02ff]{30,}")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
 def decode(content: bytes) -> str:
-    if not content:  # UnicodeDammit would log a failure
+    # UnicodeDammit would log a failure for the first, and take the others for letters.
+    if content in (b"", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         return ""
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def clean(text: str) -> str:
     text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").replace("\0", "")
-    return unicodedata.normalize("NFC", text).strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _MANY_MARKS.sub(_in_canonical_order, text))
+    return text.strip()
+
+
+def _in_canonical_order(marks: re.Match[str]) -> str:
+    """`normalize` would sort a pile of accents itself, in time that grows with its square."""
+    decomposed = "".join(unicodedata.normalize("NFD", mark) for mark in marks[0])
+    runs = groupby(decomposed, lambda mark: bool(unicodedata.combining(mark)))
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
 
 def from_paragraphs(paragraphs: Iterable[str]) -> str:
