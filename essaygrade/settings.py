@@ -188,8 +188,8 @@ LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "courses"
 LOGOUT_REDIRECT_URL = "sign-in"
 
-# The upload form has five fields for each question in the file.
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+# The upload form has five fields for each question in the file, and one for each column.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 11_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024
 
 # The site's own catalogues come first, so they can also reword the package's.

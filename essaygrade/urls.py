@@ -3,6 +3,8 @@ from django.urls import include, path
 from essaygrade.operations.health import healthz
 from essaygrade.operations.status import status
 
+handler400 = "essaygrade.bad_requests.bad_request"
+
 urlpatterns = [
     path("", include("essaygrade.courses.urls")),
     path("courses/<int:course_id>/", include("essaygrade.grading.urls")),

@@ -18,6 +18,7 @@ from annotation.gold.studio_exports import import_export
 from annotation.gold.versions import issue
 from annotation.models import Dataset, DatasetKind
 from annotation.sharing import DEFAULT_LICENCE, hold_withdrawals
+from essaygrade.answers.readers.archives import chunks_of, open_archive
 from essaygrade.courses.api import Refused
 from ml.evaluation.cohorts import read_descriptions, read_labelled_cohorts
 from ml.evaluation.errors import DatasetError
@@ -132,18 +133,18 @@ def _require_storable(value: object) -> None:
 def _unpacked(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[tuple[str, bytes]]:
     too_large = Refused(_("The limit is 100 MB, unpacked."))
     for name, file in files:
+        if len(content := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+            raise too_large
         if not name.lower().endswith(".zip"):
-            if len(content := file.read(MAX_BYTES + 1)) > MAX_BYTES:
-                raise too_large
             yield name, content
             continue
         try:
-            with zipfile.ZipFile(file) as archive:
+            with open_archive(content) as archive:
                 if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
                     raise too_large
                 for entry in archive.infolist():
                     inner = PurePosixPath(entry.filename).name
                     if not (entry.is_dir() or inner.startswith(".")):
-                        yield inner, archive.read(entry)
+                        yield inner, b"".join(chunks_of(archive, entry))
         except (zipfile.BadZipFile, RuntimeError, NotImplementedError, EOFError, zlib.error):
             raise Refused(_("%(name)s cannot be opened as a ZIP file.") % {"name": name}) from None

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+_MOST_WORDS = 30
+
 
 def words_of(name: str) -> list[str]:
     """Moodle's file names lose apostrophes, and Canvas's every mark between words."""
@@ -13,7 +15,7 @@ def words_of(name: str) -> list[str]:
 def spellings(name: str) -> set[str]:
     """Run together, as in Canvas's file names, and starting from each word."""
     words = words_of(name)
-    return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
+    return {"".join(words[turn:] + words[:turn]) for turn in range(min(len(words), _MOST_WORDS))}
 
 
 def could_be_one_person(name: str, other: str) -> bool:

@@ -4,6 +4,7 @@ tests/answers/test_limits.py has those of the readers.
 """
 
 import gzip
+import io
 import json
 import sqlite3
 import sys
@@ -15,6 +16,8 @@ import requests
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from annotation.gold.importing import import_dataset
+from essaygrade.courses.api import Refused
 from essaygrade.grading.rubric_items import create_item
 from essaygrade.outbound import Client, OutboundError
 from tests.courses.test_access import stored
@@ -22,7 +25,7 @@ from tests.support import classes, site
 from tests.support.caps import FRUGAL, MB, cap, run_capped
 from tests.support.lms.messages import Reply
 from tests.support.lms.server import Server
-from tests.support.oversized import docx_with, packed, repeated, xlsx_with
+from tests.support.oversized import docx_with, packed, repeated, understated, xlsx_with
 from tests.support.pages import HTMX, UploadPage, html, question_url, text_of
 
 # The address, its other fields, the field, and how long that may be.
@@ -77,6 +80,18 @@ def test_a_rubric_file_has_a_size_and_a_number_of_entries(teacher, instructor, q
 def test_a_list_of_uploaded_files_that_is_nested_too_deep(teacher, course):
     page = UploadPage(teacher, course, {"a.txt": b"Hi."}, bundled="[" * 100_000)
     assert "did not arrive whole" in page.text
+
+
+def test_a_form_that_is_too_large_is_told_the_limits(teacher):
+    for form in ({"title": "a" * 20 * MB}, {"title": ["a"] * 11_001}):
+        reply = teacher.post("/", form)
+        assert reply.status_code == 400 and "20 MB of text, 11,000 fields" in reply.text
+
+
+def test_a_gold_zip_that_understates_its_size_is_not_inflated():
+    content = understated(packed({"a.jsonl": repeated(b" ", MB)}), "a.jsonl", b" ")
+    with pytest.raises(Refused, match="cannot be opened as a ZIP"):
+        import_dataset([("a.zip", io.BytesIO(content))])
 
 
 def test_a_reply_that_is_nested_too_deep():
