@@ -11,11 +11,12 @@ from django.utils import timezone
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.encoding import space_of
 from essaygrade.analysis.models import Analysis, Cluster, EncodedText, OtherVectors, Sentence
+from essaygrade.analysis.passages import passages_of, texts_of
 from essaygrade.analysis.stored import StoredSentences, sentences_of
 from essaygrade.analysis.vectors import embed, pack
 from essaygrade.answers.models import Answer, Question
 from essaygrade.jobs.tasks import JobFailed, Run
-from ml import ArgumentModel, split_sentences
+from ml import ArgumentModel
 from ml.arguments.clusters import NO_CLUSTER
 from ml.encoders import Encoder, Vectors, unit_rows
 
@@ -36,23 +37,16 @@ def add_late_essays(
     if analysis is None or not _still_holds(analysis, question, encoder):
         return False
     stored = sentences_of(analysis)
-    spans = {
-        answer: found
-        for answer in answers
-        if answer.pk not in stored.texts
-        and (found := split_sentences(answer.text, analysis.language))
-    }
-    late = [[answer.text[slice(*span)] for span in spans[answer]] for answer in spans]
-    texts = [text for essay in late for text in essay]
-    late_rows = analysis.late_rows + len(texts)
-    if (
-        late_rows > MOST_LATE_SHARE * (len(stored) - analysis.late_rows)
-        or len(stored) + len(texts) > most_rows
-        # A deleted answer has left its vectors, and perhaps its words in a cluster's phrases.
-        or analysis.sentences.filter(row__gte=len(stored)).exists()
-        or not len(stored)
-    ):
+    # A deleted answer has left its vectors, and perhaps its words in a cluster's phrases.
+    if not len(stored) or analysis.sentences.filter(row__gte=len(stored)).exists():
         return False
+    room = MOST_LATE_SHARE * (len(stored) - analysis.late_rows) - analysis.late_rows
+    new = [answer for answer in answers if answer.pk not in stored.texts]
+    spans = passages_of(question, new, analysis.language, min(room, most_rows - len(stored)))
+    if spans is None:
+        return False
+    late = [essay for essay in texts_of(spans) if essay]
+    texts = [text for essay in late for text in essay]
     changes: dict[str, Any] = {"has_reference": bool(question.references)}
     if not late:
         return bool(Analysis.objects.filter(pk=analysis.pk).update(**changes))
@@ -72,7 +66,7 @@ def add_late_essays(
     changes |= {
         "job_number": max(run.job.pk, analysis.job_number),
         "late_essays": analysis.late_essays + len(late),
-        "late_rows": late_rows,
+        "late_rows": analysis.late_rows + len(texts),
         "vectors": pack(vectors),
         "created_at": timezone.now(),
     }

@@ -1,6 +1,5 @@
 """The analysis job: split, embed, cluster and predict one question's answers."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,21 +15,19 @@ from essaygrade.analysis.models import (
     Sentence,
     ShortAnswerSuggestion,
 )
+from essaygrade.analysis.passages import Passages, passages_of, texts_of
 from essaygrade.analysis.predicting import SitePredictor, site_predictor
 from essaygrade.analysis.vectors import embed, other_vectors, pack, remembering
 from essaygrade.answers.models import Answer, Matching, Question
 from essaygrade.jobs.tasks import JobFailed, Run
-from ml import ArgumentModel, ShortAnswerModel, split_sentences
+from ml import ArgumentModel, ShortAnswerModel
 from ml.encoders import CachingEncoder, Encoder, unit_rows
 from ml.predictors import PredictorUnavailable
 from ml.text.languages import detect_language
 from ml.text.phrases import key_phrases
-from ml.text.sentences import Span
 
 # At this size, the job needs over 1 GB beside the language model.
 MAX_PASSAGES = 60_000
-
-Passages = Mapping[Answer, list[Span]]
 
 
 @dataclass
@@ -59,14 +56,13 @@ def analyse(run: Run) -> None:
     if add_late_essays(run, question, answers, encoder, embedded, MAX_PASSAGES):
         return
     language = detect_language([question.text, *(answer.text for answer in answers)])
-    passages = {answer: _passages(question, answer.text, language) for answer in answers}
-    if (count := sum(map(len, passages.values()))) > MAX_PASSAGES:
+    if (passages := passages_of(question, answers, language, MAX_PASSAGES)) is None:
         raise JobFailed(
             _(
-                "This question has %(count)s sentences or short answers, and the limit is "
-                "%(limit)s. Upload the class in parts, as separate assessments."
+                "This question has more than %(limit)s sentences or short answers, which is the "
+                "limit. Upload the class in parts, as separate assessments."
             )
-            % {"count": f"{count:,}", "limit": f"{MAX_PASSAGES:,}"}
+            % {"limit": f"{MAX_PASSAGES:,}"}
         )
 
     used = CachingEncoder(embed(question, passages, remembering(question, {}, encoder), embedded))
@@ -91,7 +87,7 @@ def analyse(run: Run) -> None:
         result = _suggest_clusters(analysis, passages, used)
     else:
         result = _suggest_groups(analysis, passages, used, predictor)
-    texts = {answer.text[slice(*span)] for answer in passages for span in passages[answer]}
+    texts = {text for some in texts_of(passages) for text in some}
     _replace(analysis, result, other_vectors(analysis, used, texts))
 
 
@@ -110,10 +106,6 @@ def _predictor_for(run: Run, question: Question, encoder: Encoder) -> SitePredic
 def _can_analyse(question: Question, answer: Answer) -> bool:
     """An essay's readable part has sentences. A short answer would join a group by half of it."""
     return answer.is_readable or (question.is_essay and bool(answer.text))
-
-
-def _passages(question: Question, text: str, language: str) -> list[Span]:
-    return split_sentences(text, language) if question.is_essay else [Span(0, len(text))]
 
 
 def _suggest_groups(
@@ -152,7 +144,7 @@ def _suggest_groups(
 
 
 def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: CachingEncoder) -> _Result:
-    essays = [[answer.text[slice(*span)] for span in passages[answer]] for answer in passages]
+    essays = texts_of(passages)
     model = ArgumentModel(
         analysis.question.text,
         essays,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 
 from essaygrade.analysis.models import Analysis, Embedding, OtherVectors
+from essaygrade.analysis.passages import Passages, texts_of
 from essaygrade.answers.models import Answer, Question
 from ml.encoders import CachingEncoder, Encoder, Vectors
 from ml.text.sentences import Span
@@ -58,7 +59,7 @@ def remembering(question: Question, texts: Mapping[int, str], encoder: Encoder) 
 
 def embed(
     question: Question,
-    passages: Mapping[Answer, list[Span]],
+    passages: Passages,
     encoder: Encoder,
     report: Callable[[float], None],
 ) -> Encoder:
@@ -66,9 +67,7 @@ def embed(
 
     Returns an encoder that already knows all the passages.
     """
-    texts = {
-        answer: [answer.text[slice(*span)] for span in passages[answer]] for answer in passages
-    }
+    texts = dict(zip(passages, texts_of(passages), strict=True))
     embeddings = Embedding.objects.filter(
         answer__question=question, encoder_revision=encoder.revision
     )

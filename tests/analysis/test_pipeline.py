@@ -56,7 +56,7 @@ def test_a_failure_keeps_the_earlier_suggestions(teacher, quiz, monkeypatch):
     teacher.post(question_url("analyse", quiz))
     run_queued_jobs()
     text = page_text(teacher, quiz)
-    assert "has 8 sentences or short answers, and the limit is 5" in text
+    assert "more than 5 sentences or short answers, which is the limit" in text
     assert "Bananas" in text
 
 

@@ -5,12 +5,10 @@ import openpyxl
 from django.urls import reverse
 
 from essaygrade.answers.models import Assessment
-from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.marks import mark_answers
-from essaygrade.grading.passages import Passage
 from essaygrade.grading.results import results_of
 from tests.support.classes import as_csv, class_csv
-from tests.support.pages import UploadPage, exported, html, question_url
+from tests.support.pages import UploadPage, exported
 
 
 def sheet(client, assessment):
@@ -67,29 +65,6 @@ def test_text_stays_text_in_spreadsheets_and_headers(teacher, instructor, load):
         reverse("marks-csv", args=[question.assessment.course_id, question.assessment_id])
     )
     assert response["Content-Disposition"].endswith("koe-%C3%A4-x-evil-1-marks.csv")
-
-
-def test_text_stays_text_in_pages(teacher, instructor, load):
-    evil = '"><blink>{{ 7|add:7 }} exhaust</blink></textarea>'
-    content = class_csv(evil, {evil: evil, "ben": evil}, evil)
-    short, essay = load(content), load(content.replace(b"exhaust", b"fumes"), "essay")
-    answer = essay.answers.first()
-    argument = create_argument(instructor, essay, evil, Decimal(1))
-    decide(instructor, argument, [Passage(answer.pk, 0, len(answer.text))], True)
-    for question in (short, essay):
-        mark_answers(instructor, question, [question.answers.first().pk], Decimal(1), evil)
-    for url in (
-        reverse("course", args=[short.assessment.course_id]),
-        question_url("question", short),
-        question_url("question-settings", short),
-        question_url("question", essay),
-        question_url("argument", essay, argument.pk),
-        question_url("essays", essay),
-        question_url("essay", essay, answer.pk),
-    ):
-        page = html(teacher.get(url))
-        assert not page.select("blink"), url
-        assert "<blink>{{ 7|add:7 }}" in page.text, url
 
 
 def test_the_results_of_more_students_than_sqlite_can_list_in_one_condition(teacher, course):

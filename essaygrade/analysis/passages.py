@@ -1,0 +1,27 @@
+"""What is encoded: each sentence of an essay, and the whole of a short answer."""
+
+from collections.abc import Iterable, Mapping
+
+from essaygrade.answers.models import Answer, Question
+from ml import split_sentences
+from ml.text.sentences import Span
+
+Passages = Mapping[Answer, list[Span]]
+
+
+def passages_of(
+    question: Question, answers: Iterable[Answer], language: str, most: float
+) -> Passages | None:
+    """None as soon as there are more than `most`."""
+    passages, count = {}, 0
+    for answer in answers:
+        text = answer.text
+        spans = split_sentences(text, language) if question.is_essay else [Span(0, len(text))]
+        passages[answer] = spans
+        if (count := count + len(spans)) > most:
+            return None
+    return passages
+
+
+def texts_of(passages: Passages) -> list[list[str]]:
+    return [[answer.text[slice(*span)] for span in spans] for answer, spans in passages.items()]
