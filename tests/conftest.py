@@ -1,3 +1,5 @@
+import os
+
 import dramatiq
 import pytest
 from django.urls import reverse
@@ -8,6 +10,8 @@ from essaygrade.courses.models import User
 from essaygrade.jobs.models import Job
 from tests.support import classes, research
 from tests.support.pages import UploadPage, client_for, run_queued_jobs
+
+collect_ignore = [] if os.environ.get("TEST_DATABASE_URL") else ["postgresql"]
 
 
 def pytest_addoption(parser):
