@@ -28,9 +28,20 @@ def _free_title(others: QuerySet[Assessment], title: str) -> str:
     return free
 
 
+def lock_assessment(assessment: Assessment) -> None:
+    """Hold it and its questions until the transaction ends, so that nobody grades meanwhile.
+
+    Whoever needs more than one question's lock takes them here, first, so none can deadlock.
+    """
+    if not Assessment.objects.select_for_update(no_key=True).filter(pk=assessment.pk).exists():
+        raise Refused(_("This assessment has been deleted."))
+    list(assessment.questions.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+
+
 @transaction.atomic
 def delete_assessment(assessment: Assessment) -> None:
     """Remove it with its answers, their marks, and the students known only from its files."""
+    lock_assessment(assessment)
     with _unless_shared():
         students_of(assessment).delete()
         assessment.delete()
@@ -89,6 +100,7 @@ def add_questions(assessment: Assessment, records: Iterable[QuestionRecord]) -> 
 def delete_question(question: Question) -> None:
     """Remove it with its answers and their marks. Later uploads offer it unticked."""
     assessment = question.assessment
+    lock_assessment(assessment)
     remember_choices(assessment, assessment.column_roles, [question.key])
     with _unless_shared():
         question.delete()

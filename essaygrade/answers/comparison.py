@@ -1,7 +1,7 @@
 """How a source's records relate to what is already stored. Nothing is written here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext as _
@@ -120,12 +120,23 @@ def is_reworded(question: Question, record: QuestionRecord) -> bool:
     return len(texts - {""}) == 2
 
 
-def same_answers(questions: Iterable[Question], records: Sequence[AnswerRecord]) -> Question | None:
-    """The question that already holds most of these answers, as after a header is reworded."""
-    written = {(record.student.key, record.text) for record in records if record.text}
-    rows = Answer.objects.filter(question__in=questions).select_related("student", "question")
-    counts = Counter(one.question for one in rows if (one.student.key, one.text) in written)
-    return next((question for question, n in counts.most_common(1) if n > 0.8 * len(written)), None)
+def same_answers(
+    questions: Sequence[Question], given: Mapping[str, Sequence[AnswerRecord]]
+) -> dict[str, Question]:
+    """By key, the question that already holds most of its answers, as after a reworded header."""
+    holders = defaultdict(list)
+    by_pk = {question.pk: question for question in questions}
+    rows = Answer.objects.filter(question__in=questions if given else [])
+    for pk, student, text in rows.values_list("question", "student__key", "text"):
+        holders[student, text].append(by_pk[pk])
+    found = {}
+    for key, records in given.items():
+        written = dict.fromkeys((one.student.key, one.text) for one in records if one.text)
+        counts = Counter(question for one in written for question in holders.get(one, ()))
+        for question, count in counts.most_common(1):
+            if count > 0.8 * len(written):
+                found[key] = question
+    return found
 
 
 def _is_outdated(record: AnswerRecord, known: Sequence[Answer]) -> bool:

@@ -166,6 +166,7 @@ class Upload:
         for answer in self.records.answers:
             given[answer.question_key].append(answer)
         absent = [question for key, question in stored.items() if key not in given]
+        copies = same_answers(absent, {key: given[key] for key in given.keys() - stored.keys()})
         choices = []
         for record in self.records.questions:
             # Named by its prefilled values, so typing survives a new mapping that keeps them.
@@ -173,7 +174,7 @@ class Upload:
             seen = f"{prefix}-kind" in self.choices
             form = QuestionForm(record, self.choices if seen else None, prefix)
             is_new = record.key not in stored
-            copy_of = same_answers(absent, given[record.key]) if is_new and absent else None
+            copy_of = copies.get(record.key)
             by_default = not is_new or not (record.key in skipped or copy_of or record.is_choice)
             included = f"{prefix}-include" in self.choices if seen else by_default
             choices.append(
@@ -244,6 +245,7 @@ class Upload:
             raise Refused(_("Every question is skipped, so there is nothing to import."))
         records = ClassRecords([_confirmed(choice) for choice in included], self.records.answers)
         assessment = self.target or answers.create_assessment(self.member.course, self.title)
+        answers.lock_assessment(assessment)
         answers.withdraw_answers(self.undrawn if self.withdraw else [])
         result = import_class(
             self.member.user,
