@@ -9,8 +9,10 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Max, Model, QuerySet
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
+from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.models import Action, ActionKind, Decision
 
@@ -20,7 +22,11 @@ _FINAL = (ActionKind.AUDIT, ActionKind.IMPORT_MARKS, ActionKind.UNDO)
 
 def lock(question: Question) -> None:
     """Hold the question until the transaction ends, and read its settings anew."""
-    question.refresh_from_db(from_queryset=Question.objects.select_for_update())
+    # Without `no_key`, PostgreSQL would also hold up whoever adds a row that refers to it.
+    try:
+        question.refresh_from_db(from_queryset=Question.objects.select_for_update(no_key=True))
+    except Question.DoesNotExist:
+        raise Refused(_("This question has been deleted.")) from None
 
 
 @contextmanager

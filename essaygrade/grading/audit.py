@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from essaygrade.answers.api import lock_assessment
 from essaygrade.answers.models import Assessment, Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
@@ -35,8 +36,8 @@ def open_draws(assessment: Assessment) -> QuerySet[Draw]:
 @transaction.atomic
 def draw_next(reader: User, assessment: Assessment) -> Draw | None:
     """The reader's open draw, one that a colleague has left, or a new one. None if all are read."""
-    Audit.objects.get_or_create(assessment=assessment)
-    audit = Audit.objects.select_for_update().get(assessment=assessment)
+    lock_assessment(assessment)
+    audit = Audit.objects.get_or_create(assessment=assessment)[0]
     now = timezone.now()
     open_draws(assessment).filter(answer=None).update(closed_at=now)
     waiting = list(open_draws(assessment))
@@ -57,7 +58,8 @@ def record_reading(
 
     Only a draw's first reading counts. It never replaces a mark that someone gave by reading.
     """
-    audit = Audit.objects.select_for_update().defer("pool").get(pk=draw.audit_id)
+    assessment = Assessment.objects.get(audit=draw.audit_id)
+    lock_assessment(assessment)
     draw.refresh_from_db()
     if draw.closed_at or draw.answer is None:
         return draw
@@ -65,7 +67,7 @@ def record_reading(
     lock(question)
     given = sum_of(question, ticked) if points is None else points
     require_in_range(question, given)
-    if draw.scoring == scoring_digests(audit.assessment)[question.pk]:
+    if draw.scoring == scoring_digests(assessment)[question.pk]:
         draw.is_wrong = given != draw.points
 
     standing = standing_marks().filter(answer=draw.answer).first()

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import request_analysis
-from essaygrade.answers.api import add_answers, add_questions, fill_gaps
+from essaygrade.answers.api import add_answers, add_questions, fill_gaps, lock_assessment
 from essaygrade.answers.comparison import Comparison, Stored, compare
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
@@ -54,7 +54,7 @@ def import_class(
 
     If graded answers have changed, `replace_graded` must say whether to supersede them.
     """
-    Assessment.objects.select_for_update().get(pk=assessment.pk)
+    lock_assessment(assessment)
     keys = {question.key for question in records.questions}
     included = (one for one in records.answers if one.question_key in keys)
     comparison = compare(assessment, included, trust_outdated=trust_outdated)

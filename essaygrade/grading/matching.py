@@ -57,7 +57,7 @@ def propose(students: Sequence[Student], people: Sequence[Person]) -> dict[Stude
 @transaction.atomic
 def confirm_matches(assessment: Assessment, choices: Mapping[Student, Sequence[Person]]) -> None:
     """An empty choice says that the student is nobody in this course."""
-    Assessment.objects.select_for_update().get(pk=assessment.pk)
+    Assessment.objects.select_for_update(no_key=True).get(pk=assessment.pk)
     others = students_of(assessment).exclude(pk__in=[student.pk for student in choices])
     claims = Counter(person for people in choices.values() for person in people)
     claims.update(Person.objects.filter(students__in=others))

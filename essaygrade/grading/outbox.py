@@ -25,7 +25,7 @@ RELEASED = (DeliveryState.DELIVERED, DeliveryState.UNCHANGED)
 @transaction.atomic
 def request_preview(actor: User, assessment: Assessment) -> Release:
     """Start one unless the last is still at work. Of earlier rows, only those sent are kept."""
-    Assessment.objects.select_for_update().get(pk=assessment.pk)
+    Assessment.objects.select_for_update(no_key=True).get(pk=assessment.pk)
     latest = assessment.releases.last()
     if latest and (job := job_of(latest)) and job.is_active:
         return latest
@@ -40,7 +40,11 @@ def request_preview(actor: User, assessment: Assessment) -> Release:
 
 @transaction.atomic
 def store_preview(preview: Release, deliveries: Sequence[Delivery]) -> None:
-    if Release.objects.select_for_update().filter(pk=preview.pk, previewed_at=None).exists():
+    if (
+        Release.objects.select_for_update(no_key=True)
+        .filter(pk=preview.pk, previewed_at=None)
+        .exists()
+    ):
         preview.previewed_at = timezone.now()
         preview.save()
         Delivery.objects.bulk_create(deliveries)
@@ -49,7 +53,7 @@ def store_preview(preview: Release, deliveries: Sequence[Delivery]) -> None:
 @transaction.atomic
 def release_marks(actor: User, preview: Release, overwrite: Collection[int] = ()) -> int:
     """Queue the rows that are ready or failed, and the conflicts whose IDs are in `overwrite`."""
-    assessment = Assessment.objects.select_for_update().get(pk=preview.assessment_id)
+    assessment = Assessment.objects.select_for_update(no_key=True).get(pk=preview.assessment_id)
     if preview != assessment.releases.last():
         raise Refused(_("There is a newer preview. Check that one before releasing."))
     if (job := job_of(preview)) and job.is_active:

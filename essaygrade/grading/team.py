@@ -70,7 +70,7 @@ def split_evenly(assessment: Assessment, grader_ids: Sequence[int]) -> None:
 def set_local_grader(course: Course, username: str, role: Role | None) -> User:
     """Add a local account to a course that has no LMS, change its role or, with None, remove it."""
     # Two instructors who remove each other at once must not both succeed.
-    Course.objects.select_for_update().get(pk=course.pk)
+    Course.objects.select_for_update(no_key=True).get(pk=course.pk)
     if has_lms(course):
         raise Refused(_("This course's graders come from the LMS. Change their roles there."))
     user = User.objects.filter(username=username, is_local=True).first()

@@ -23,7 +23,11 @@ def enqueue(course: Course | None, kind: str, subject_id: int) -> Job:
     """Queue work, unless the same is already waiting. It starts when the transaction commits."""
     work = {"course": course, "kind": kind, "subject_id": subject_id}
     # The lock keeps a worker from starting the waiting job on data that is not yet committed.
-    newest = Job.objects.select_for_update().filter(**work).order_by("pk").last()
+    same = Job.objects.select_for_update(no_key=True).filter(**work).order_by("pk")
+    newest = same.last()
+    if newest and newest.state != State.QUEUED:
+        # Whoever held the lock may have added one, which only a new query can see.
+        newest = same.last()
     job = newest if newest and newest.state == State.QUEUED else Job.objects.create(**work)
     transaction.on_commit(partial(announce, job.queue))
     return job
