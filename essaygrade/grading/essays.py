@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Answer, Question
+from essaygrade.grading.analysed import from_latest
 from essaygrade.grading.clusters import ClusterCard, cluster_cards
 from essaygrade.grading.marks import current_marks
 from essaygrade.grading.models import Argument, Evidence, Mark, Stance
@@ -51,8 +52,7 @@ class Essays:
 
     def __init__(self, question: Question, analysis: Analysis) -> None:
         self.question = question
-        self.analysis = analysis
-        self.stored = sentences_of(analysis)
+        self.analysis, self.stored = from_latest(question, analysis, sentences_of)
         self.arguments = outline(question)
         self._loaded: dict[int, Answer] = {}
 
@@ -79,7 +79,12 @@ class Essays:
 
     def clusters(self) -> list[ClusterCard]:
         """Those that most students made first."""
-        return cluster_cards(self)
+
+        def cards(analysis: Analysis) -> list[ClusterCard]:
+            is_ours = analysis == self.analysis
+            return cluster_cards(self if is_ours else Essays(self.question, analysis))
+
+        return from_latest(self.question, self.analysis, cards)[1]
 
     def summaries(self) -> list[ArgumentSummary]:
         return [

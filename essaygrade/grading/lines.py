@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import short_answers_of
 from essaygrade.answers.models import Answer, Document, Question
+from essaygrade.grading.analysed import from_latest
 from essaygrade.grading.filters import percent
 from essaygrade.grading.learning import Prediction, Predictions, predictions
 from essaygrade.grading.marks import INDIVIDUAL, standing_marks
@@ -44,8 +45,8 @@ class MarkedClass:
     """A question's analysed answers, by their rows in `stored`. It holds no model per answer."""
 
     def __init__(self, question: Question, analysis: Analysis) -> None:
-        self.question, self.analysis = question, analysis
-        self.stored = short_answers_of(analysis)
+        self.question = question
+        self.analysis, self.stored = from_latest(question, analysis, short_answers_of)
         self.ids: list[int] = self.stored.answer_ids.tolist()
         self.twins: list[int] = self.stored.twins.tolist()
         superseded = question.answers.filter(is_current=False).order_by()
