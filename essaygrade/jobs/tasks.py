@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 import dramatiq
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import Error, InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -18,6 +18,7 @@ from essaygrade.courses.api import Refused
 from essaygrade.jobs.models import Job, Queue, State
 from essaygrade.jobs.queues import CLAIM, claim, jobs_in, waiting_in_turn
 
+MAX_ATTEMPTS = 3
 TURN = timedelta(seconds=20)
 
 logger = logging.getLogger(__name__)
@@ -107,6 +108,11 @@ def _run(run: Run) -> None:
     except _Interrupted:
         run.claimed().update(state=State.QUEUED, attempts=F("attempts") - 1, step="", percent=0)
     except Exception as error:
+        if isinstance(error, OperationalError | InterfaceError) and run.job.attempts < MAX_ATTEMPTS:
+            # A restart or a deadlock is no fault of the job's. Its claim lapses, as after a kill.
+            logger.warning("Job %s lost the database, and will start again", run.job.pk)
+            connection.close()
+            return
         # The message stays out of the log: it can quote a student's text.
         is_explained = isinstance(error, JobFailed | Refused)
         trace = "" if is_explained else "\n" + "".join(traceback.format_tb(error.__traceback__))
@@ -125,7 +131,7 @@ def _claim_renewed(run: Run) -> Iterator[None]:
         while not finished.wait(CLAIM.total_seconds() / 4):
             try:
                 run.claimed().update(claimed_until=timezone.now() + CLAIM)
-            except DatabaseError:
+            except Error:
                 logger.exception("Could not renew the claim on job %s", run.job.pk)
             finally:
                 connection.close()

@@ -17,10 +17,9 @@ from django.utils.translation import gettext as _
 
 from essaygrade.jobs.models import Job, Queue, State, Worker
 from essaygrade.jobs.queues import CLAIM, jobs_in
-from essaygrade.jobs.tasks import announce, busy, stopping
+from essaygrade.jobs.tasks import MAX_ATTEMPTS, announce, busy, stopping
 from ml.encoders.transformer import loaded_devices
 
-MAX_ATTEMPTS = 3
 _SWEEP_SECONDS = 5
 
 logger = logging.getLogger(__name__)

@@ -2,7 +2,7 @@ import threading
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from essaygrade.courses.api import create_course
@@ -157,6 +157,22 @@ def test_recovery_spares_a_live_claim_and_gives_up_on_a_killer(course):
     live, killer = Job.objects.order_by("pk")
     assert (live.state, killer.state) == (State.RUNNING, State.FAILED)
     assert "died 3 times" in killer.error
+
+
+def test_a_job_that_loses_the_database_starts_again_but_not_for_ever(course, handle):
+    def lose(run):
+        raise OperationalError("the server closed the connection")
+
+    handle(lose)
+    job, states = enqueue(course, "test", 1), []
+    for _ in range(MAX_ATTEMPTS):
+        run_job(job.pk)
+        Job.objects.update(claimed_until=timezone.now())
+        recover_jobs()
+        job.refresh_from_db()
+        states.append(job.state)
+    assert states == [State.QUEUED, State.QUEUED, State.FAILED]
+    assert "closed the connection" in job.error
 
 
 def test_stopping_the_worker_puts_its_job_back(course, handle):
