@@ -15,6 +15,8 @@ from django.core.management.base import CommandError
 
 from essaygrade.operations.trials.scratch import Site
 
+_OF_ROW = ("answers", "shown", "items", "adjustment", "old_points", "old_feedback")
+
 
 @dataclass
 class Page:
@@ -53,8 +55,7 @@ class Browser:
         return self._send(times, "POST", path, data=values, headers=headers)
 
     def submit(self, name: str, form: Tag, **typed: Any) -> Page:
-        hidden = {str(one["name"]): one.get("value", "") for one in form.select("[type=hidden]")}
-        return self.post(name, form["hx-post"], inherited(form) | hidden | typed)
+        return self.post(name, *form_post(form, **typed))
 
     def _send(self, times: list[float], method: str, path: str, **options: Any) -> Page:
         start = time.perf_counter()
@@ -63,6 +64,21 @@ class Browser:
         if response.status_code >= HTTPStatus.BAD_REQUEST:
             raise CommandError(f"{path} answered {response.status_code}: {response.text[:200]}")
         return Page(response)
+
+
+def form_post(form: Tag, **typed: Any) -> tuple[str, dict[str, Any]]:
+    """Where a form posts, and what."""
+    hidden = {str(one["name"]): one.get("value", "") for one in form.select("[type=hidden]")}
+    return str(form["hx-post"]), inherited(form) | hidden | typed
+
+
+def panel_post(row: Tag, **pressed: Any) -> tuple[str, dict[str, Any]]:
+    """Where the marking panel posts for a row, and what."""
+    scope = next(one for one in row.parents if one.has_attr("data-url"))
+    values = {field: row.get(f"data-{field}", "") for field in _OF_ROW}
+    values |= {"points": values["old_points"], "feedback": values["old_feedback"]}
+    values |= inherited(row) | {"seen": scope["data-seen"]}
+    return str(scope["data-url"]), values | pressed
 
 
 def inherited(element: Tag) -> dict[str, Any]:

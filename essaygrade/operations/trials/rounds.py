@@ -7,9 +7,7 @@ from typing import Any
 
 from bs4 import Tag
 
-from essaygrade.operations.trials.browser import Browser, Page, inherited
-
-_OF_ROW = ("answers", "shown", "items", "adjustment", "old_points", "old_feedback")
+from essaygrade.operations.trials.browser import Browser, Page, inherited, panel_post
 
 
 def short_answer_round(browser: Browser, turn: int) -> None:
@@ -74,12 +72,7 @@ def _look_around(browser: Browser, turn: int, answer: str) -> None:
 
 
 def _mark(browser: Browser, name: str, row: Tag, **pressed: Any) -> Page:
-    """What the marking panel posts for a row."""
-    scope = next(one for one in row.parents if one.has_attr("data-url"))
-    values = {field: row.get(f"data-{field}", "") for field in _OF_ROW}
-    values |= {"points": values["old_points"], "feedback": values["old_feedback"]}
-    values |= inherited(row) | {"seen": scope["data-seen"]}
-    return browser.post(name, scope["data-url"], values | pressed)
+    return browser.post(name, *panel_post(row, **pressed))
 
 
 def _undo(browser: Browser, page: Page, update: Page) -> None:

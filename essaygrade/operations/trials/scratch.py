@@ -1,21 +1,13 @@
-"""Scratch homes, and the processes that work in them.
-
-A process chooses its database when Django starts, so nothing here may load models before that.
-"""
+"""The workbench benchmark's scratch homes. Models are imported late; see `isolation`."""
 
 import hashlib
-import multiprocessing
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
-import django
-from django.core.management.base import CommandError
+from essaygrade.operations.trials.isolation import child, result_of, scratch_environment
 
 STAGES = {"early": (0.01, 0.0), "late": (0.3, 0.3)}
 """The shares of the class that have been read, and accepted unread."""
@@ -58,8 +50,7 @@ def built(folder: Path, recipe: Recipe) -> Iterator[tuple[str, Path]]:
         home = folder / recipe.name / stage
         if not home.exists():
             draft = _fresh(home.with_name("draft"), earlier)
-            with _child(draft, _build, recipe, stage):
-                pass
+            result_of(scratch_environment(draft), _build, recipe, stage)
             draft.rename(home)
         yield stage, (earlier := home)
 
@@ -69,21 +60,10 @@ def served(home: Path) -> Iterator[Site]:
     """A new server on a copy of the home, so that each run starts from the same grading."""
     copy = _fresh(home.with_name("served"), home)
     try:
-        with _child(copy, _serve) as site:
+        with child(scratch_environment(copy), _serve) as site:
             yield site
     finally:
         shutil.rmtree(copy)
-
-
-def enter(home: Path) -> None:
-    """Start Django in this process as a site of its own."""
-    for name in ("DATABASE_URL", "ESSAYGRADE_URL", "ESSAYGRADE_DEBUG"):
-        os.environ.pop(name, None)
-    os.environ["ESSAYGRADE_HOME"] = str(home)
-    django.setup()
-    from essaygrade.operations.server import migrate
-
-    migrate()
 
 
 def describe(address: str) -> Site:
@@ -124,46 +104,14 @@ def _fresh(home: Path, source: Path | None) -> Path:
     return home
 
 
-@contextmanager
-def _child(home: Path, work: Callable[..., None], *arguments: Any) -> Iterator[Any]:
-    """Yields what the work sends when it is ready, and then stops its process."""
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe(duplex=False)
-    process = context.Process(target=_work_in, args=[home, theirs, work, *arguments])
-    process.start()
-    theirs.close()
-    try:
-        try:
-            sent = ours.recv()
-        except EOFError:
-            raise CommandError("The benchmark's own process ended unexpectedly.") from None
-        if isinstance(sent, CommandError):
-            raise sent
-        yield sent
-    finally:
-        process.terminate()
-        process.join()
-
-
-def _work_in(home: Path, pipe: Connection, work: Callable[..., None], *arguments: Any) -> None:
-    enter(home)
-    from essaygrade.answers.readers import UnreadableFile
-    from essaygrade.courses.api import Refused
-    from ml.encoders import EncoderUnavailable
-    from ml.evaluation.datasets import DatasetError
-
-    try:
-        work(pipe.send, *arguments)
-    except (DatasetError, EncoderUnavailable, Refused, UnicodeError, UnreadableFile) as error:
-        pipe.send(CommandError(str(error), returncode=2))
-
-
 def _build(ready: Callable[[None], None], recipe: Recipe, stage: str) -> None:
     from django.db import connection
 
     from essaygrade.answers.models import Question
+    from essaygrade.operations.server import migrate
     from essaygrade.operations.trials import classes, staging
 
+    migrate()
     made = classes.make_class(recipe.kind, recipe.files, recipe.scale)
     if not Question.objects.exists():
         staging.set_up(made)
@@ -175,4 +123,5 @@ def _build(ready: Callable[[None], None], recipe: Recipe, stage: str) -> None:
 def _serve(ready: Callable[[Site], None]) -> None:
     from essaygrade.operations import server
 
+    server.migrate()
     server.serve(server.listen(server.LOOPBACK, 0), lambda address: ready(describe(address)))

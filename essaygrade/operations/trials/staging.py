@@ -37,15 +37,15 @@ def set_up(made: MadeClass) -> None:
     question = Question.objects.get()
     if not question.is_essay:
         _store_vectors(question, made)
-    _run_jobs()
+    run_waiting_jobs()
     if question.is_essay:
-        _name_arguments(user, question)
+        name_arguments(user, question)
     else:
         for number in range(1, _ITEMS + 1):
             create_item(user, question, f"Item {number}", Decimal(1), f"Feedback {number}.")
     descriptions = question.arguments.values_list("description", flat=True)
     encoded(question.analysis, [*searches(question), *descriptions])
-    _run_jobs()
+    run_waiting_jobs()
 
 
 def grade(made: MadeClass, read: float, unread: float) -> None:
@@ -76,7 +76,7 @@ def searches(question: Question) -> list[str]:
     return [" ".join(text.split()[:6]) for text in texts]
 
 
-def _run_jobs() -> None:
+def run_waiting_jobs() -> None:
     for job in Job.objects.filter(state=State.QUEUED):
         run_job(job.pk)
     if failed := Job.objects.filter(state=State.FAILED).first():
@@ -99,7 +99,7 @@ def _store_vectors(question: Question, made: MadeClass) -> None:
     )
 
 
-def _name_arguments(user: User, question: Question) -> None:
+def name_arguments(user: User, question: Question) -> None:
     cards = Essays(question, question.analysis).clusters()[:_ARGUMENTS]
     if not cards:
         raise Refused("These essays have no sentences in common to make arguments of.")

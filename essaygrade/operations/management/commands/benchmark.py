@@ -2,7 +2,15 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from essaygrade.operations.benchmarks import arguments, audit, pairs, reading, short, workbench
+from essaygrade.operations.benchmarks import (
+    arguments,
+    audit,
+    load,
+    pairs,
+    reading,
+    short,
+    workbench,
+)
 from essaygrade.operations.model_command import ModelCommand
 
 TASKS = {
@@ -12,6 +20,7 @@ TASKS = {
     "pairs": pairs,
     "audit": audit,
     "workbench": workbench,
+    "load": load,
 }
 
 
