@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # One thread each, or the two processes' numerical libraries fight over the cores.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+IN_TWO := -n 2 --dist loadfile
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest $(IN_TWO)
+IN_PROCESS := -m "not quality and not label_studio and not services" --ignore tests/browser
 
 LABEL_STUDIO_VERSION := 1.23.2
 LABEL_STUDIO := .venv-label-studio/bin/label-studio
@@ -32,7 +34,7 @@ install-label-studio: .venv-label-studio/.ready-$(LABEL_STUDIO_VERSION)
 # The tests use the real language model, fetched first so that no test waits for a download.
 test: setup
 	$(BIN)/essaygrade fetchmodel
-	$(PYTEST) -m "not quality and not label_studio and not services" --ignore tests/browser
+	$(PYTEST) $(IN_PROCESS)
 
 test-browser: setup
 	$(BIN)/essaygrade fetchmodel
@@ -42,8 +44,10 @@ test-label-studio: setup install-label-studio
 	$(BIN)/essaygrade fetchmodel
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m label_studio tests/label_studio
 
+# The tests of `make test` that use a database, on PostgreSQL, and then the faults.
 test-services: setup
 	$(BIN)/essaygrade fetchmodel
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql --database-only $(IN_TWO) $(IN_PROCESS)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m services tests/services
 
 test-quality: setup

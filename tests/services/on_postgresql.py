@@ -9,4 +9,6 @@ from tests.support.services import postgresql
 if __name__ == "__main__":
     with postgresql() as url:
         env = os.environ | {"TEST_DATABASE_URL": f"{url}/postgres"}
-        sys.exit(subprocess.run([sys.executable, "-m", "pytest", *sys.argv[1:]], env=env).returncode)
+        sys.exit(
+            subprocess.run([sys.executable, "-m", "pytest", *sys.argv[1:]], env=env).returncode
+        )

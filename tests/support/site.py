@@ -24,7 +24,7 @@ def run(home, *arguments, stdin=None):
 
 
 @contextmanager
-def running(home, *arguments, command=COMMAND, env=None, port=0, seconds=120):
+def running(home, *arguments, command=COMMAND, env=None, port=0, seconds=120, may_log_errors=False):
     """Start a serving command on a free port; yields the link that it prints and its process."""
     log = home.with_name(f"{home.name}-{time.monotonic_ns()}.log")
     with log.open("w") as output:
@@ -45,7 +45,7 @@ def running(home, *arguments, command=COMMAND, env=None, port=0, seconds=120):
     finally:
         process.terminate()
         process.wait(timeout=60)
-    assert "Traceback" not in log.read_text(), log.read_text()
+    assert may_log_errors or "Traceback" not in log.read_text(), log.read_text()
 
 
 def free_port():
