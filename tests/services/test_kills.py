@@ -13,7 +13,7 @@ from tests.support.site import wait_for
 
 pytestmark = pytest.mark.services
 
-SENTENCES = 1200
+SENTENCES = 800
 IMPORTED = ("answers_answer", "answers_assessment", "courses_student", "grading_mark", "jobs_job")
 HAS_WRITTEN_AND_WAITS = """
     SELECT count(DISTINCT relation) = 2 FROM pg_locks
@@ -58,11 +58,11 @@ def test_an_import_is_whole_or_absent_when_the_web_process_is_killed(site):
 
 
 def begin_a_long_analysis(site):
-    """Returns in the middle of it, and just after a mark has been acknowledged."""
+    """Returns in the middle of it, with a mark acknowledged since it was asked for."""
     wait_for(lambda: site.analyses() == [("done", 1)])
     assert site.upload(streets(SENTENCES, "How many cars are there?"))()
-    wait_for(lambda: site.sql("SELECT count(*) > 5 FROM analysis_embedding")[0][0])
     site.mark(1, 2)
+    wait_for(lambda: site.sql("SELECT count(*) > 5 FROM analysis_embedding")[0][0])
 
 
 def assert_nothing_is_lost_or_doubled(site):
@@ -95,7 +95,8 @@ def test_the_site_and_its_workers_outlast_a_crash_of_postgresql(site, database_s
     finally:
         database_server.start()
     assert requests.get(f"{site.url}/healthz").status_code == 200
-    recovers(lambda: site.analyses() == [("done", 1), ("done", 2)])
+    recovers(lambda: site.analyses()[1][0] in ("done", "failed"))
+    assert site.analyses() == [("done", 1), ("done", 2)]
     assert_nothing_is_lost_or_doubled(site)
     assert [one.poll() for one in (site.web, *workers)] == [None] * 3
     seen = "SELECT count(*) FROM jobs_worker WHERE seen_at > pg_postmaster_start_time()"
