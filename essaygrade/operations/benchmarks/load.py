@@ -1,3 +1,5 @@
+import signal
+import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
@@ -55,5 +57,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
     }
     workers = options["workers"] or int(bool(redis))
     plan = Plan(**sizes, database_url=database, redis_url=redis, workers=workers)
+    # So that the scratch site's processes and folder go too.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with TemporaryDirectory() as folder:
         yield from measure(Path(folder), plan)
