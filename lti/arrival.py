@@ -24,6 +24,7 @@ from lti.services import GRADE_SCOPES
 
 __all__ = ["arrive", "course_role"]
 
+_LONGEST_ID = 255
 _ROSTER_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 _GRADES_CLAIM = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 _ROLE_UNKNOWN = gettext_noop(
@@ -41,6 +42,10 @@ def arrive(
         raise LtiException(_("it does not come from a course"))
     if not isinstance(roles, list):
         raise LtiException(_("its roles are malformed"))
+    lms_id = vendors.dialect_of(deployment.platform).user_id(claims["sub"], claim(claims, "custom"))
+    identifiers = claims["sub"], claim(claims, "context")["id"], lms_id
+    if any(len(str(one)) > _LONGEST_ID for one in identifiers):
+        raise LtiException(_("an identifier in it is longer than LTI allows"))
     with transaction.atomic():
         # Two first launches at once must not make two courses.
         Deployment.objects.select_for_update().get(pk=deployment.pk)

@@ -59,6 +59,8 @@ def fetch_roster(link: CourseLink, *, patient: bool = True) -> list[Member]:
         members = [member(listed) for page in pages for listed in page["members"]]
     if not members:
         raise LmsError(_("The LMS gave an empty roster."))
+    if any(len(one) > 255 for member in members for one in (member.subject, member.lms_id)):
+        raise LmsError(_("The LMS's roster has an identifier that is longer than LTI allows."))
     return members
 
 

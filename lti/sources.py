@@ -38,7 +38,7 @@ def start_pulling(
     actor: User, course: Course, activity: Activity, into: Assessment | None = None
 ) -> Source:
     """Into a new assessment, or one that was uploaded from a file of the same activity."""
-    Course.objects.select_for_update().get(pk=course.pk)
+    Course.objects.select_for_update(no_key=True).get(pk=course.pk)
     identity = {"course": course, "kind": activity.kind, "activity_id": activity.id}
     source = Source.objects.filter(**identity).first()
     if source is None:

@@ -89,7 +89,8 @@ def _has_just_failed(job: Job) -> bool:
 @transaction.atomic
 def _request_encoding(analysis: Analysis, new: Mapping[str, str]) -> None:
     # The question's lock keeps a new analysis from replacing this one meanwhile.
-    questions = Question.objects.select_for_update(of=["self"]).select_related("assessment__course")
+    questions = Question.objects.select_for_update(of=["self"], no_key=True)
+    questions = questions.select_related("assessment__course")
     question = questions.filter(pk=analysis.question_id).first()
     if question is None or not Analysis.objects.filter(pk=analysis.pk).exists():
         return
