@@ -3,7 +3,7 @@ BIN := .venv/bin
 # One thread each, or the two processes' numerical libraries fight over the cores.
 IN_TWO := -n 2 --dist loadfile
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest $(IN_TWO)
-IN_PROCESS := -m "not quality and not label_studio and not services" --ignore tests/browser
+IN_PROCESS := -m "not quality and not label_studio and not services and not large" --ignore tests/browser
 
 LABEL_STUDIO_VERSION := 1.23.2
 LABEL_STUDIO := .venv-label-studio/bin/label-studio

@@ -25,7 +25,7 @@ def request_analysis(question: Question, *, afresh: bool = False) -> Job:
     """Update the suggestions. Late essays join the clusters as they are, unless `afresh`."""
     if afresh:
         # First, as everywhere that locks both the question and its analysis.
-        Question.objects.select_for_update().filter(pk=question.pk).exists()
+        Question.objects.select_for_update(no_key=True).filter(pk=question.pk).exists()
         Analysis.objects.filter(question=question).update(is_to_be_redone=True)
     return enqueue(question.assessment.course, _JOB_KIND, question.pk)
 

@@ -112,7 +112,7 @@ def _place(
 def _extend(analysis: Analysis, changes: dict[str, Any], sentences: list[Sentence]) -> bool:
     """False if the analysis has been replaced meanwhile. It gets a new id, as that keys caches."""
     earlier, later = analysis.pk, uuid.uuid4()
-    Question.objects.select_for_update().filter(pk=analysis.question_id).exists()
+    Question.objects.select_for_update(no_key=True).filter(pk=analysis.question_id).exists()
     if not Analysis.objects.filter(pk=earlier).update(id=later, **changes):
         return False
     for part in (Cluster, Sentence, EncodedText, OtherVectors):

@@ -177,7 +177,7 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: CachingEn
 
 @transaction.atomic
 def _replace(analysis: Analysis, result: _Result, others: OtherVectors) -> None:
-    if not Question.objects.select_for_update().filter(pk=analysis.question_id).exists():
+    if not Question.objects.select_for_update(no_key=True).filter(pk=analysis.question_id).exists():
         return
     earlier = Analysis.objects.filter(question=analysis.question)
     if earlier.filter(job_number__gt=analysis.job_number).exists():

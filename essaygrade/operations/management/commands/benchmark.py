@@ -9,6 +9,7 @@ from essaygrade.operations.benchmarks import (
     pairs,
     reading,
     short,
+    speed,
     workbench,
 )
 from essaygrade.operations.model_command import ModelCommand
@@ -20,12 +21,13 @@ TASKS = {
     "pairs": pairs,
     "audit": audit,
     "workbench": workbench,
+    "speed": speed,
     "load": load,
 }
 
 
 class Command(ModelCommand):
-    help = "Measure the models on labelled data, and the pages' speed. See docs/benchmarks.md."
+    help = "Measure the models on labelled data, and the site's speed. See docs/benchmarks.md."
 
     def add_arguments(self, parser: CommandParser) -> None:
         tasks = parser.add_subparsers(dest="task", required=True)

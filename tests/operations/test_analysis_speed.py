@@ -1,0 +1,32 @@
+import re
+import subprocess
+
+import pytest
+
+from tests.support import classes
+from tests.support.site import COMMAND, environment, run
+
+ESSAYS = classes.SAMPLE / "essay.csv"
+
+
+@pytest.mark.large
+def test_both_pipelines_are_timed_away_from_the_users_own_database(tmp_path):
+    result = subprocess.run(
+        [COMMAND, "benchmark", "speed", ESSAYS, "--essays", "12", "--growth", "3", "--agreement"],
+        env=environment(tmp_path / "home", DATABASE_URL=f"sqlite:///{tmp_path}/own.sqlite3"),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.startswith("12 essays")
+    for row in (r"plain .*float32", r"essaygrade .*(int8|float16)", "3 "):
+        assert re.search(rf"^{row}.* s .* GB$", result.stdout, re.M), row
+    assert result.stdout.count("; 0 earlier sentences changed cluster") == 2
+    assert 0.99 < float(re.search(r"least ([\d.]+);", result.stdout)[1]) <= 1
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_class_larger_than_the_files_is_refused(tmp_path):
+    result = run(tmp_path, "benchmark", "speed", ESSAYS, "--essays", "1000")
+    assert result.returncode == 2
+    assert re.search(r"There are only \d\d essays", result.stderr)
