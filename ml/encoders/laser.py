@@ -25,7 +25,7 @@ class LaserEncoder:
             self._load(Path(path).expanduser())
         except ImportError as error:
             raise EncoderUnavailable(
-                f"LASER needs {error.name}: pip install 'essaygrade[laser]'."
+                f"LASER needs {error.name}: pip install '.[laser]'."
             ) from error
         except (UnpicklingError, EOFError, LookupError, TypeError) as error:
             raise EncoderUnavailable(
