@@ -75,9 +75,13 @@ def pair_scores(pairs: Sequence[Pair], vectors_of: Callable[[list[str]], Vectors
     if not 0 < (labels >= PARAPHRASE).sum() < len(pairs):
         raise DatasetError("The pairs must include both paraphrases (3 or 4) and others (1 or 2).")
     cosines: list[float] = []
+    knows_a_word = False
     for rows in np.array_split(range(len(pairs)), -(-len(pairs) // PAIRS_PER_CLASS)):
         vectors = vectors_of([text for row in rows for text in pairs[row][:2]])
         cosines += (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
+        knows_a_word |= bool(vectors.any())
+    if not knows_a_word:
+        raise EncoderUnavailable("It knows none of the words in the pairs.")
     spearman = spearmanr(cosines, labels).statistic if np.ptp(cosines) else 0
     return PairScores(float(spearman), float(roc_auc_score(labels >= PARAPHRASE, cosines)))
 

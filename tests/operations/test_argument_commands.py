@@ -127,6 +127,25 @@ def test_the_pairs_benchmark(run, tmp_path):
         run("benchmark", "pairs", path)
 
 
+def test_pairs_are_not_measured_with_vectors_of_another_language(run, tmp_path):
+    air, shops = ARGUMENTS.values()
+    rows = [
+        {"text1": air[0], "text2": air[1], "label": 4},
+        {"text1": air[0], "text2": shops[0], "label": 1},
+    ]
+    path = write_lines(tmp_path / "pairs.jsonl", rows)
+    (tmp_path / "fi.txt").write_text("suo 1 0\nhiili 0 1\n")
+    options = ["--no-model", "--encoder", "vectors:fi.txt"]
+    with pytest.raises(CommandError, match="knows none of the words") as refusal:
+        run("benchmark", "pairs", path, *options)
+    assert refusal.value.returncode == 2
+
+    run("benchmark", "pairs", path, *options, "--encoder", "tfidf")
+    report = json.loads((tmp_path / "benchmark-results/pairs-pairs.json").read_text())
+    assert [one["name"] for one in report["results"]] == ["tfidf"]
+    assert [one["spec"] for one in report["not_measured"]] == ["vectors:fi.txt"]
+
+
 def test_nli_files_in_both_formats(tmp_path):
     header = ["gold_label", "sentence1_parse", "sentence1", "sentence2", "label2"]
     rows = [["neutral", "(S)", '"Go, he said.', "Hän puhui.", ""], ["-", "(S)", "A", "B", ""]]
