@@ -11,10 +11,10 @@ from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.export import as_csv
+from essaygrade.grading.views.lookup import find_assessment
 from lti.canvas.gradebook_file import gradebook_file
 from lti.moodle.worksheet import grades_worksheet, worksheet
 from lti.totals import FinalGrades
-from lti.views.lookup import find_assessment
 
 _WRITERS = {"worksheet": worksheet, "grades": grades_worksheet, "gradebook": gradebook_file}
 

@@ -1,7 +1,5 @@
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.models import Assessment
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from lti.models import CourseLink
@@ -12,10 +10,6 @@ def find_link(member: Membership) -> CourseLink:
     if link is None:
         raise Refused(_("This course was not opened from an LMS."))
     return link
-
-
-def find_assessment(member: Membership, assessment_id: int) -> Assessment:
-    return get_object_or_404(member.course.assessments, pk=assessment_id)
 
 
 def posted_ids(values: list[str]) -> list[int]:

@@ -17,9 +17,10 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership, Person, Student
 from essaygrade.courses.roster import learners
 from essaygrade.grading.matching import Proposal, confirm_matches, propose
+from essaygrade.grading.views.lookup import find_assessment
 from essaygrade.wording import grouped
 from lti.roster import sync_roster
-from lti.views.lookup import find_assessment, find_link
+from lti.views.lookup import find_link
 
 # A page may post only so many fields.
 _ROWS_PER_PAGE = 2000

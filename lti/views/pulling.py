@@ -12,11 +12,12 @@ from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.results import results_of
+from essaygrade.grading.views.lookup import find_assessment
 from lti import sources, vendors
 from lti.addresses import Addresses
 from lti.errors import NotAuthorised, expecting_sense
 from lti.models import Grant, Source
-from lti.views.lookup import find_assessment, find_link, posted_ids
+from lti.views.lookup import find_link, posted_ids
 
 
 @for_instructors

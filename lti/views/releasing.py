@@ -19,8 +19,9 @@ from essaygrade.grading.audit_report import audit_report, origins_of
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.released import report_of
 from essaygrade.grading.rerelease import awaiting_rerelease
+from essaygrade.grading.views.lookup import find_assessment
 from lti.gradebook import reads_alike
-from lti.views.lookup import find_assessment, find_link, posted_ids
+from lti.views.lookup import find_link, posted_ids
 
 
 @dataclass(frozen=True)

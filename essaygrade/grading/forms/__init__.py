@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
@@ -163,4 +163,12 @@ def posted(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]
             if field.field.label is None:
                 raise Refused(_("This page is out of date. Reload it."))
             raise Refused(f"{field.label}: {field.errors[0]}")
+    return form.cleaned_data
+
+
+def asked(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
+    """The cleaned query string. An address that makes no sense is not found."""
+    form = form_class(request.GET)
+    if not form.is_valid():
+        raise Http404
     return form.cleaned_data

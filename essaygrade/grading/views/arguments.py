@@ -25,11 +25,8 @@ from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import COLOURS, Argument, How, Stance
 from essaygrade.grading.quotes import SUGGESTED, Match
 from essaygrade.grading.sentence_learning import awaits_encoding
-from essaygrade.grading.views.board import (
-    find_argument,
-    to_argument,
-)
-from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
+from essaygrade.grading.views.board import to_argument
+from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
 
 _CANDIDATES_SHOWN = 10
 _LATEST_SHOWN = 4

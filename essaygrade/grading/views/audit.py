@@ -19,6 +19,7 @@ from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.audit import ReadingForm, TicksForm
 from essaygrade.grading.models import Draw
 from essaygrade.grading.rubric import live_items, outline
+from essaygrade.grading.views.lookup import find_assessment
 
 _USUAL_TARGET = 5
 _ERRORS_LISTED = 50
@@ -27,7 +28,7 @@ _ERRORS_LISTED = 50
 @for_graders
 @require_GET
 def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = _find_assessment(member, assessment_id)
+    assessment = find_assessment(member, assessment_id)
     errors = Draw.objects.filter(audit__assessment=assessment, is_wrong=True).exclude(answer=None)
     context = _context(request, member, assessment) | {
         "origins": origins_of(assessment),
@@ -40,7 +41,7 @@ def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
 @for_graders
 @require_POST
 def draw(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    draw_next(member.user, _find_assessment(member, assessment_id))
+    draw_next(member.user, find_assessment(member, assessment_id))
     route = [member.course_id, assessment_id]
     return redirect(reverse("audit-reading", args=route, query={"target": _target(request)}))
 
@@ -48,7 +49,7 @@ def draw(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
 @for_graders
 @require_GET
 def reading(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = _find_assessment(member, assessment_id)
+    assessment = find_assessment(member, assessment_id)
     served = open_draws(assessment).filter(reader=member.user).exclude(answer=None).first()
     if served is None:
         return redirect("audit", member.course_id, assessment_id)
@@ -59,7 +60,7 @@ def reading(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
 @for_graders
 @require_POST
 def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment, form = _find_assessment(member, assessment_id), posted(request, ReadingForm)
+    assessment, form = find_assessment(member, assessment_id), posted(request, ReadingForm)
     last = _find_draw(assessment, form["draw"])
     if last.answer:
         last = record_reading(
@@ -74,15 +75,11 @@ def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
 @require_POST
 def ticked_sum(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     form = posted(request, TicksForm)
-    answer = _find_draw(_find_assessment(member, assessment_id), form["draw"]).answer
+    answer = _find_draw(find_assessment(member, assessment_id), form["draw"]).answer
     context = {}
     if answer and form["ticked"]:
         context = {"question": answer.question, "sum": sum_of(answer.question, form["ticked"])}
     return render(request, "grading/_audit_sum.html", context)
-
-
-def _find_assessment(member: Membership, assessment_id: int) -> Assessment:
-    return get_object_or_404(member.course.assessments, pk=assessment_id)
 
 
 def _find_draw(assessment: Assessment, draw_id: int) -> Draw:

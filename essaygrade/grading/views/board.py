@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
@@ -24,8 +24,7 @@ from essaygrade.grading.forms import ClusterForm, posted
 from essaygrade.grading.forms.essays import ClusteringForm, posted_argument
 from essaygrade.grading.models import Argument, Stance
 from essaygrade.grading.questions import change_options
-from essaygrade.grading.rubric import live_arguments
-from essaygrade.grading.views.lookup import find_analysed, guarded
+from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded
 
 _CLUSTERS_PER_PAGE = 24
 _MEMBERS_SHOWN = 100
@@ -93,12 +92,6 @@ def recluster(request: HttpRequest, member: Membership, question_id: int) -> Htt
         change_options(member.user, question, **posted(request, ClusteringForm))
         request_analysis(question, afresh=True)
     return HttpResponseClientRefresh()
-
-
-def find_argument(question: Question, argument_id: int) -> Argument:
-    argument = get_object_or_404(live_arguments(question), pk=argument_id)
-    argument.question = question
-    return argument
 
 
 def to_argument(

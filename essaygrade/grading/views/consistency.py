@@ -16,8 +16,8 @@ from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.short_answers import PanelForm
 from essaygrade.grading.lines import MarkedClass, fetch_authors, gathered, joined
 from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.views.lookup import find_analysed, page_context
-from essaygrade.grading.views.panel import find_short, save_mark
+from essaygrade.grading.views.lookup import find_analysed, find_short, page_context
+from essaygrade.grading.views.panel import save_mark
 
 _SETS_PER_PAGE = 15
 

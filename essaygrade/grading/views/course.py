@@ -7,7 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -29,6 +29,7 @@ from essaygrade.grading.progress import Progress, progress_of
 from essaygrade.grading.released import reports_for
 from essaygrade.grading.rerelease import awaiting_rerelease
 from essaygrade.grading.team import graders_by_question, has_lms
+from essaygrade.grading.views.lookup import find_assessment
 from essaygrade.jobs.api import PULL_JOB, latest_jobs
 from essaygrade.jobs.models import Job
 
@@ -124,7 +125,7 @@ def rename_course(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @for_instructors
 def rename(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
+    assessment = find_assessment(member, assessment_id)
     if assessment.is_pulled:
         raise Refused(_("This title comes from the LMS."))
     return _rename(request, member, assessment.title, partial(rename_assessment, assessment))
@@ -145,7 +146,7 @@ def _rename(
 def marks_file(
     request: HttpRequest, member: Membership, assessment_id: int, extension: str
 ) -> HttpResponse:
-    assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
+    assessment = find_assessment(member, assessment_id)
     write, content_type = _FORMATS[extension]
     name = f"{slugify(assessment.title, allow_unicode=True) or 'assessment'}-marks.{extension}"
     file = log.File(name, write(export.marks_table(assessment)), content_type)
@@ -157,7 +158,7 @@ def marks_file(
 @for_graders
 @require_POST
 def retry_failed(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
+    assessment = find_assessment(member, assessment_id)
     for progress in _Section(assessment, progress_of(assessment.questions.all())).failed:
         request_analysis(progress.question)
     return redirect("course", member.course_id)

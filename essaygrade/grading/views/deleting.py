@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from essaygrade.answers import api as answers
@@ -15,12 +15,12 @@ from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.outbox import delivered_to
 from essaygrade.grading.progress import progress_of
-from essaygrade.grading.views.lookup import find_question
+from essaygrade.grading.views.lookup import find_assessment, find_question
 
 
 @for_instructors
 def assessment(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    found = get_object_or_404(member.course.assessments, pk=assessment_id)
+    found = find_assessment(member, assessment_id)
 
     def delete() -> None:
         answers.delete_assessment(found)

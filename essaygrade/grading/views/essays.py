@@ -30,8 +30,7 @@ from essaygrade.grading.passages import Passage
 from essaygrade.grading.reading import Reading
 from essaygrade.grading.rubric import live_arguments
 from essaygrade.grading.totals import argument_sum
-from essaygrade.grading.views.board import find_argument
-from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
+from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
 
 _COMMENTS_OFFERED = 30
 

@@ -20,7 +20,7 @@ from essaygrade.answers.records import Kind
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership, User
-from essaygrade.grading.forms import posted
+from essaygrade.grading.forms import asked, posted
 from essaygrade.grading.forms.short_answers import GuidedForm, PanelForm
 from essaygrade.grading.guided import (
     Trail,
@@ -33,8 +33,8 @@ from essaygrade.grading.learning import nearest_marked
 from essaygrade.grading.lines import Line, MarkedClass, fetch_authors
 from essaygrade.grading.models import How
 from essaygrade.grading.offers import accept_offers, acceptable, offers_to
-from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
-from essaygrade.grading.views.panel import asked, find_short, save_mark
+from essaygrade.grading.views.lookup import find_analysed, find_short, guarded, page_context
+from essaygrade.grading.views.panel import save_mark
 
 
 @for_graders

@@ -1,4 +1,4 @@
-"""Finding a question within a course, and what every page about it shows."""
+"""Finding what a route names within a course, and what every page about a question shows."""
 
 import secrets
 from collections.abc import Iterator
@@ -12,22 +12,34 @@ from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.models import Analysis
-from essaygrade.answers.models import Question
+from essaygrade.answers.models import Assessment, Question
 from essaygrade.answers.records import Kind
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.actions import decision_revision
 from essaygrade.grading.conflicts import Seen, unless_changed
 from essaygrade.grading.forms import SeenForm, posted
-from essaygrade.grading.models import Assignment
+from essaygrade.grading.models import Argument, Assignment
 from essaygrade.grading.progress import progress_of
+from essaygrade.grading.rubric import live_arguments
 from essaygrade.grading.team import graders_of
 from essaygrade.grading.undo import next_to_undo
+
+
+def find_assessment(member: Membership, assessment_id: int) -> Assessment:
+    return get_object_or_404(member.course.assessments, pk=assessment_id)
 
 
 def find_question(member: Membership, question_id: int) -> Question:
     questions = Question.objects.select_related("assessment__course")
     return get_object_or_404(questions, pk=question_id, assessment__course=member.course)
+
+
+def find_short(member: Membership, question_id: int) -> Question:
+    question = find_question(member, question_id)
+    if question.is_essay:
+        raise Http404
+    return question
 
 
 def find_analysed(
@@ -40,6 +52,12 @@ def find_analysed(
     if analysis is None:
         raise Refused(_("This question has not been analysed yet."))
     return question, analysis
+
+
+def find_argument(question: Question, argument_id: int) -> Argument:
+    argument = get_object_or_404(live_arguments(question), pk=argument_id)
+    argument.question = question
+    return argument
 
 
 def page_context(member: Membership, question: Question) -> dict[str, Any]:

@@ -21,8 +21,7 @@ from essaygrade.grading.actions import decision_revision
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.forms import DecisionForm, posted
 from essaygrade.grading.matrix import Standing, matrix_rows
-from essaygrade.grading.views.board import find_argument
-from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
+from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
 
 _ROWS_PER_PAGE = 40
 _NEAREST_SHOWN = 2

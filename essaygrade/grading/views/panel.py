@@ -3,8 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from django import forms
-from django.http import Http404, HttpRequest
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
@@ -19,22 +18,7 @@ from essaygrade.grading.marks import (
 )
 from essaygrade.grading.rubric import live_items
 from essaygrade.grading.totals import ZERO, item_points
-from essaygrade.grading.views.lookup import find_question, guarded
-
-
-def find_short(member: Membership, question_id: int) -> Question:
-    question = find_question(member, question_id)
-    if question.is_essay:
-        raise Http404
-    return question
-
-
-def asked(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
-    """The cleaned query string. An address that makes no sense is not found."""
-    form = form_class(request.GET)
-    if not form.is_valid():
-        raise Http404
-    return form.cleaned_data
+from essaygrade.grading.views.lookup import guarded
 
 
 def save_mark(

@@ -16,6 +16,7 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.records import Kind
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
+from essaygrade.grading.forms import asked
 from essaygrade.grading.forms.insight import RankForm, SearchForm
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.ranking import Ranking, essay_side, reference_side
@@ -86,10 +87,8 @@ def compare(
 
 def _ranked(request: HttpRequest, question: Question, analysis: Analysis) -> dict[str, Any]:
     """What the class is ranked against, and the ranking unless that has to wait or is blank."""
-    form = RankForm(request.GET)
-    if not form.is_valid():
-        raise Http404
-    index, essay_id = form.cleaned_data["reference"], form.cleaned_data["essay"]
+    form = asked(request, RankForm)
+    index, essay_id = form["reference"], form["essay"]
     context: dict[str, Any]
     if essay_id is not None:
         essay = get_object_or_404(question.answers.select_related("student"), pk=essay_id)

@@ -14,7 +14,7 @@ from essaygrade.answers.models import Fineness, Question
 from essaygrade.answers.records import Kind
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import posted
+from essaygrade.grading.forms import asked, posted
 from essaygrade.grading.forms.short_answers import (
     DestinationsForm,
     ListingForm,
@@ -26,8 +26,8 @@ from essaygrade.grading.groups import Group, GroupPages, destinations, groups_in
 from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.questions import change_options
-from essaygrade.grading.views.lookup import find_analysed, guarded, page_context
-from essaygrade.grading.views.panel import asked, find_short, save_mark
+from essaygrade.grading.views.lookup import find_analysed, find_short, guarded, page_context
+from essaygrade.grading.views.panel import save_mark
 
 _MORE_LINES = 50
 _DESTINATIONS = 8

@@ -19,8 +19,7 @@ from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.questions import add_reference, change_options, remove_reference
 from essaygrade.grading.rubric import live_items, require_short_enough
 from essaygrade.grading.rubric_items import create_item, delete_item, update_item
-from essaygrade.grading.views.lookup import guarded, page_context
-from essaygrade.grading.views.panel import find_short
+from essaygrade.grading.views.lookup import find_short, guarded, page_context
 
 
 @for_graders

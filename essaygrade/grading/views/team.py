@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
@@ -14,6 +14,7 @@ from essaygrade.grading import team
 from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.course import AssignmentsForm, GraderForm, SplitForm
 from essaygrade.grading.progress import progress_of
+from essaygrade.grading.views.lookup import find_assessment
 
 
 @for_instructors
@@ -61,7 +62,7 @@ def set_grader(request: HttpRequest, member: Membership) -> HttpResponse:
 @require_POST
 def assign(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     """Only the boxes that were changed count, so a colleague's newer assignments stay."""
-    assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
+    assessment = find_assessment(member, assessment_id)
     form = posted(request, AssignmentsForm)
     ticked, shown = form["ticked"], form["shown"]
     team.change_assignments(assessment, ticked - shown, shown - ticked)
@@ -72,7 +73,7 @@ def assign(request: HttpRequest, member: Membership, assessment_id: int) -> Http
 @for_instructors
 @require_POST
 def split(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
+    assessment = find_assessment(member, assessment_id)
     team.split_evenly(assessment, posted(request, SplitForm)["graders"])
     messages.success(request, _("Saved the assignments."))
     return HttpResponseClientRefresh()
