@@ -120,6 +120,32 @@ def test_the_page_counts_how_marks_were_given_and_audits_only_the_unread(make, i
     assert f"?answer={served[0]}" in page.select_one(".audit-errors a")["href"]
 
 
+def test_the_report_leads_back_to_the_question_that_it_was_opened_from(make, instructor, teacher):
+    question, elsewhere = make(1), make(1, more={"s0": "Another assessment's answer."})
+    mark_group(instructor, question, ids(question), (), TWO)
+    auditor = Auditor(teacher, question)
+    front = reverse("question", args=[question.assessment.course_id, question.pk])
+
+    def follow(link, base=""):
+        return html(teacher.get(base + link["href"]))
+
+    def way_back(page):
+        link = page.find("a", string="Back to the question")
+        return link and link["href"]
+
+    report = follow(html(teacher.get(front)).find("a", string="Audit"))
+    assert way_back(report) == front
+    report = follow(report.select(".targets a")[0], auditor.url("audit"))
+    auditor.page = html(teacher.post(report.select_one("#standing form")["action"], follow=True))
+    assert way_back(follow(auditor.page.find("a", string="Stop and see the report"))) == front
+    auditor.give("full")
+    assert way_back(follow(auditor.page.find("a", string="See the report"))) == front
+
+    assert elsewhere.assessment != question.assessment
+    for query in ({}, {"from": elsewhere.pk}, {"from": "x"}):
+        assert way_back(auditor.overview(**query)) is None
+
+
 def test_the_page_is_the_same_whatever_the_hidden_mark(make, instructor, teacher):
     question = make(1)
     item = create_item(instructor, question, "Names the tilt", ONE, "Well spotted.")

@@ -33,6 +33,7 @@ def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
     context = _context(request, member, assessment) | {
         "origins": origins_of(assessment),
         "targets": TARGETS,
+        "came_from": _came_from(request, assessment),
         "errors": errors.select_related("answer__question").reverse()[:_ERRORS_LISTED],
     }
     return render(request, "grading/audit.html", context)
@@ -42,8 +43,7 @@ def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
 @require_POST
 def draw(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     draw_next(member.user, find_assessment(member, assessment_id))
-    route = [member.course_id, assessment_id]
-    return redirect(reverse("audit-reading", args=route, query={"target": _target(request)}))
+    return _go_to("audit-reading", request, member, assessment_id)
 
 
 @for_graders
@@ -52,7 +52,7 @@ def reading(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
     assessment = find_assessment(member, assessment_id)
     served = open_draws(assessment).filter(reader=member.user).exclude(answer=None).first()
     if served is None:
-        return redirect("audit", member.course_id, assessment_id)
+        return _go_to("audit", request, member, assessment_id)
     context = _context(request, member, assessment) | _serving(served)
     return render(request, "grading/audit_reading.html", context)
 
@@ -100,6 +100,17 @@ def _typed_points(question: Question, form: dict[str, Any]) -> Decimal | None:
 def _target(request: HttpRequest) -> int:
     chosen = request.GET.get("target")
     return next((one for one in TARGETS if str(one) == chosen), _USUAL_TARGET)
+
+
+def _came_from(request: HttpRequest, assessment: Assessment) -> int | None:
+    """The question from whose pages the audit was opened."""
+    questions = assessment.questions.values_list("pk", flat=True)
+    return next((pk for pk in questions if str(pk) == request.GET.get("from")), None)
+
+
+def _go_to(page: str, request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    """The query carries the target and the way back from page to page."""
+    return redirect(reverse(page, args=[member.course_id, assessment_id], query=request.GET))
 
 
 def _context(request: HttpRequest, member: Membership, assessment: Assessment) -> dict[str, Any]:
