@@ -172,3 +172,8 @@ def asked(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
     if not form.is_valid():
         raise Http404
     return form.cleaned_data
+
+
+def fixed_points(question: Question, action: str) -> Decimal | None:
+    """What the buttons for full points and for none give. None for any other action."""
+    return {"full": question.max_points, "zero": Decimal(0)}.get(action)

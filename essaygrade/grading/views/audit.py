@@ -15,7 +15,7 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.audit import draw_next, open_draws, record_reading, sum_of
 from essaygrade.grading.audit_report import TARGETS, audit_report, origins_of
-from essaygrade.grading.forms import posted
+from essaygrade.grading.forms import fixed_points, posted
 from essaygrade.grading.forms.audit import ReadingForm, TicksForm
 from essaygrade.grading.models import Draw
 from essaygrade.grading.rubric import live_items, outline
@@ -90,7 +90,7 @@ def _find_draw(assessment: Assessment, draw_id: int) -> Draw:
 def _typed_points(question: Question, form: dict[str, Any]) -> Decimal | None:
     """None when the ticks are to be summed."""
     if form["action"] != "save":
-        return question.max_points if form["action"] == "full" else Decimal(0)
+        return fixed_points(question, form["action"])
     points: Decimal | None = form["points"]
     if points is None and not form["ticked"]:
         raise Refused(_("Type the points or tick the rubric first."))

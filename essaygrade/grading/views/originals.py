@@ -1,6 +1,5 @@
 """Students' own files, and marking from them. None of this needs an analysis."""
 
-from decimal import Decimal
 from typing import Any
 
 from django.contrib import messages
@@ -20,7 +19,7 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.anonymity import author_label, document_label
 from essaygrade.grading.claims import claim_first, held_by_colleague
-from essaygrade.grading.forms import posted
+from essaygrade.grading.forms import fixed_points, posted
 from essaygrade.grading.forms.course import AfterForm, OriginalMarkForm
 from essaygrade.grading.marks import current_marks, mark_answers, marked_ids, unreadable_ids
 from essaygrade.grading.rubric import live_items
@@ -77,7 +76,7 @@ def mark(
             mark_answers(member.user, question, [answer_id], None)
         return HttpResponseClientRedirect(reverse("original", args=[*route, answer_id]))
     with guarded(request, question):
-        mark_answers(member.user, question, [answer_id], **_given(question, answer, form))
+        mark_answers(member.user, question, [answer_id], **_ticked_or_typed(question, answer, form))
         points = format_points(current_marks([answer_id])[answer_id].points)
     facts = {"points": points, "student": author_label(request, answer)}
     messages.success(request, _("Saved the mark: %(points)s for %(student)s.") % facts)
@@ -93,8 +92,9 @@ def next_ungraded(request: HttpRequest, member: Membership, question_id: int) ->
     return _go_on(request, member, question, posted(request, AfterForm)["after"] or 0)
 
 
-def _given(question: Question, answer: Answer, form: dict[str, Any]) -> dict[str, Any]:
-    fixed = {"full": question.max_points, "zero": Decimal(0)}.get(form["action"])
+def _ticked_or_typed(question: Question, answer: Answer, form: dict[str, Any]) -> dict[str, Any]:
+    """This form posts every tick at once, so unlike the panel it takes no points over items."""
+    fixed = fixed_points(question, form["action"])
     points, items = (form["points"], form["items"]) if fixed is None else (fixed, [])
     given = {"points": points, "feedback": form["feedback"], "items": items}
     if points is None and not items:

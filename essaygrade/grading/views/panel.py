@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
+from essaygrade.grading.forms import fixed_points
 from essaygrade.grading.marks import (
     INDIVIDUAL,
     mark_answers,
@@ -42,7 +43,7 @@ def _given(question: Question, form: dict[str, Any]) -> dict[str, Any]:
         items = set(form["items"]) ^ {form["toggle"]}
         return {"points": None, "feedback": feedback, "items": items, "adjustment": adjustment}
     if form["action"] in ("full", "zero", "clear"):
-        points = {"full": question.max_points, "zero": ZERO}.get(form["action"])
+        points = fixed_points(question, form["action"])
         if points is None or points != form["old_points"]:
             # The items and the feedback that went with the old points must go.
             is_old = feedback == form["old_feedback"]
