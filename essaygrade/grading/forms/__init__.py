@@ -110,25 +110,6 @@ class MarkForm(forms.Form):
     feedback = TextField(label=_("Feedback"), required=False)
 
 
-class ShortAnswerMarkForm(MarkForm):
-    answers = IdsField()
-    shown = IdsField(required=False, help_text="Given when a whole group is marked.")
-    old_points = PointsField(required=False)
-    old_feedback = TextField(required=False)
-    expanded = forms.BooleanField(required=False)
-    page = forms.IntegerField(required=False)
-
-
-class ArgumentForm(forms.Form):
-    name = forms.CharField(label=_("Name"))
-    points = PointsField(label=_("Points"))
-
-
-class ClusterForm(forms.Form):
-    cluster = IdField(required=False)
-    argument = IdField(required=False)
-
-
 class PassagesForm(forms.Form):
     passages = forms.RegexField(r"^(?:[0-9]{1,18}-[0-9]{1,9}-[0-9]{1,9}(?: |\Z))+\Z")
 

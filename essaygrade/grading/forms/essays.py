@@ -9,7 +9,6 @@ from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Fineness, Matching
 from essaygrade.grading.forms import (
-    ArgumentForm,
     IdField,
     PassagesForm,
     PointsField,
@@ -19,7 +18,9 @@ from essaygrade.grading.forms import (
 from essaygrade.grading.models import Stance
 
 
-class ArgumentDetailsForm(ArgumentForm):
+class ArgumentForm(forms.Form):
+    name = forms.CharField(label=_("Name"))
+    points = PointsField(label=_("Points"))
     description = TextField(label=_("Description"), required=False)
     comment = TextField(label=_("Comment"), required=False)
     stance = forms.ChoiceField(label=_("Kind"), choices=Stance.choices, required=False)
@@ -32,7 +33,7 @@ class ArgumentDetailsForm(ArgumentForm):
 
 def posted_argument(request: HttpRequest) -> dict[str, Any]:
     """Only the details that the page has a field for, so that the others stay as they are."""
-    form = posted(request, ArgumentDetailsForm)
+    form = posted(request, ArgumentForm)
     return {name: value for name, value in form.items() if name in request.POST}
 
 
@@ -58,6 +59,11 @@ class MoveForm(forms.Form):
 class TickedForm(PassagesForm):
     def __init__(self, data: Any) -> None:
         super().__init__({"passages": " ".join(data.getlist("ticked"))})
+
+
+class ClusterForm(forms.Form):
+    cluster = IdField(required=False)
+    argument = IdField(required=False)
 
 
 class ClusteringForm(forms.Form):

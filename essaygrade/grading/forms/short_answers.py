@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Fineness
-from essaygrade.grading.forms import IdField, IdsField, PointsField, ShortAnswerMarkForm, TextField
+from essaygrade.grading.forms import IdField, IdsField, MarkForm, PointsField, TextField
 
 
 class ListingForm(forms.Form):
@@ -17,11 +17,14 @@ class ListingForm(forms.Form):
     watched = IdsField(required=False, help_text="Lines that are shown beyond the first few.")
 
 
-class PanelForm(ShortAnswerMarkForm):
+class PanelForm(MarkForm):
     action = forms.ChoiceField(
         choices=[(a, a) for a in ("save", "full", "zero", "clear", "next")], required=False
     )
-    points = PointsField(label=_("Points"), required=False)
+    answers = IdsField()
+    shown = IdsField(required=False, help_text="Given when a whole group is marked.")
+    old_points = PointsField(required=False)
+    old_feedback = TextField(required=False)
     toggle = IdField(required=False, help_text="A rubric item, in place of an action.")
     items = IdsField(required=False, help_text="The rubric items that the page showed in use.")
     adjustment = PointsField(required=False)

@@ -20,8 +20,8 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments
 from essaygrade.grading.clusters import ClusterCard
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.forms import ClusterForm, posted
-from essaygrade.grading.forms.essays import ClusteringForm, posted_argument
+from essaygrade.grading.forms import posted
+from essaygrade.grading.forms.essays import ClusterForm, ClusteringForm, posted_argument
 from essaygrade.grading.models import Argument, Stance
 from essaygrade.grading.questions import change_options
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded
