@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from essaygrade.answers.models import Question
@@ -36,7 +37,14 @@ def claim_first(grader: User, question: Question, candidates: Iterable[Sequence[
     return []
 
 
+def colleagues_claims(grader: User, question: Question) -> QuerySet[Claim]:
+    return _held_by_others(grader).filter(answer__question=question)
+
+
 def held_by_colleague(grader: User, answer_id: int) -> User | None:
-    claims = Claim.objects.filter(answer=answer_id, until__gt=timezone.now())
-    claim = claims.exclude(grader=grader).select_related("grader").first()
+    claim = _held_by_others(grader).filter(answer=answer_id).select_related("grader").first()
     return claim.grader if claim else None
+
+
+def _held_by_others(grader: User) -> QuerySet[Claim]:
+    return Claim.objects.filter(until__gt=timezone.now()).exclude(grader=grader)

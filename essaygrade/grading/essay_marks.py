@@ -11,14 +11,13 @@ from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, append, retire
 from essaygrade.grading.evidence import write_evidence
 from essaygrade.grading.marks import (
-    INDIVIDUAL,
     current_marks,
     marked_ids,
     standing_marks,
     unreadable_ids,
     write_marks,
 )
-from essaygrade.grading.models import Action, ActionKind, Argument, How, Mark
+from essaygrade.grading.models import INDIVIDUAL, Action, ActionKind, Argument, How, Mark
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.rubric import live_arguments
 from essaygrade.grading.totals import (

@@ -3,15 +3,10 @@
 from dataclasses import dataclass, field
 from itertools import chain
 
-from django.db.models import QuerySet
-from django.utils import timezone
-
-from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
 from essaygrade.grading.claims import claim_first
 from essaygrade.grading.learning import reading_order
 from essaygrade.grading.lines import Line, MarkedClass, gathered
-from essaygrade.grading.models import Claim
 
 _REMEMBERED = 200
 
@@ -60,11 +55,6 @@ def rows_shown_with(marked: MarkedClass, row: int) -> list[int]:
     twin, mark = marked.twins[row], marked.marks.get(row)
     alike = [one for one in marked.rows if marked.twins[one] == twin]
     return [row, *(one for one in alike if one != row and marked.marks.get(one) == mark)]
-
-
-def colleagues_claims(grader: User, question: Question) -> QuerySet[Claim]:
-    claims = Claim.objects.filter(answer__question=question, until__gt=timezone.now())
-    return claims.exclude(grader=grader)
 
 
 def _without(answer_ids: list[int], answer_id: int) -> list[int]:

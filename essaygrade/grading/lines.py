@@ -18,8 +18,8 @@ from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.grading.analysed import from_latest
 from essaygrade.grading.filters import percent
 from essaygrade.grading.learning import Prediction, Predictions, predictions
-from essaygrade.grading.marks import INDIVIDUAL, standing_marks
-from essaygrade.grading.models import RubricItem
+from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.models import INDIVIDUAL, RubricItem
 from essaygrade.grading.rubric import live_items
 
 

@@ -11,12 +11,10 @@ from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, append, retire
-from essaygrade.grading.models import Action, ActionKind, How, Mark
+from essaygrade.grading.models import INDIVIDUAL, Action, ActionKind, How, Mark
 from essaygrade.grading.passages import require_current_answers
 from essaygrade.grading.rubric import live_items, require_short_enough
 from essaygrade.grading.totals import ZERO, item_points
-
-INDIVIDUAL = (How.READ, How.IMPORTED)
 
 
 def standing_marks() -> QuerySet[Mark]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from essaygrade.grading.essays import EssayRow, Essays
-from essaygrade.grading.marks import INDIVIDUAL, standing_marks, unreadable_ids
-from essaygrade.grading.models import Argument
+from essaygrade.grading.marks import standing_marks, unreadable_ids
+from essaygrade.grading.models import INDIVIDUAL, Argument
 from essaygrade.grading.totals import can_go_unread, counted_arguments, standing_evidence
 
 

@@ -14,7 +14,7 @@ from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import lock
-from essaygrade.grading.guided import colleagues_claims
+from essaygrade.grading.claims import colleagues_claims
 from essaygrade.grading.learning import confident_points
 from essaygrade.grading.lines import Line, MarkedClass
 from essaygrade.grading.marks import accept_predictions, standing_marks

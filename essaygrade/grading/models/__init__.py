@@ -1,5 +1,6 @@
 from essaygrade.grading.models.audits import Audit, Draw
 from essaygrade.grading.models.decisions import (
+    INDIVIDUAL,
     AboutPassage,
     Decision,
     Evidence,
@@ -16,6 +17,7 @@ from essaygrade.grading.models.teamwork import Assignment, Claim
 
 __all__ = [
     "COLOURS",
+    "INDIVIDUAL",
     "AboutPassage",
     "Action",
     "ActionKind",

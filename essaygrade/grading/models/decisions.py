@@ -44,6 +44,10 @@ class How(models.TextChoices):
     IMPORTED = "imported", _("imported")
 
 
+INDIVIDUAL = (How.READ, How.IMPORTED)
+"""Marks that were given to one answer. A group's mark never replaces them."""
+
+
 class Mark(Decision):
     action = models.ForeignKey(Action, models.CASCADE, related_name="marks")
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="marks")
@@ -74,7 +78,7 @@ class Mark(Decision):
 
     @property
     def is_individual(self) -> bool:
-        return self.how in (How.READ, How.IMPORTED)
+        return self.how in INDIVIDUAL
 
     @property
     def follows_rubric(self) -> bool:

@@ -20,15 +20,10 @@ from essaygrade.answers.records import Kind
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership, User
+from essaygrade.grading.claims import colleagues_claims
 from essaygrade.grading.forms import asked, posted
 from essaygrade.grading.forms.short_answers import GuidedForm, PanelForm
-from essaygrade.grading.guided import (
-    Trail,
-    colleagues_claims,
-    rows_shown_with,
-    serve_chosen,
-    serve_next,
-)
+from essaygrade.grading.guided import Trail, rows_shown_with, serve_chosen, serve_next
 from essaygrade.grading.learning import nearest_marked
 from essaygrade.grading.lines import Line, MarkedClass, fetch_authors
 from essaygrade.grading.models import How

@@ -11,12 +11,12 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.forms import fixed_points
 from essaygrade.grading.marks import (
-    INDIVIDUAL,
     mark_answers,
     mark_group,
     require_in_range,
     standing_marks,
 )
+from essaygrade.grading.models import INDIVIDUAL
 from essaygrade.grading.rubric import live_items
 from essaygrade.grading.totals import ZERO, item_points
 from essaygrade.grading.views.lookup import guarded
