@@ -6,6 +6,7 @@ PyLTI1p3's own connector sets no timeout, and lowercases the address of the next
 import time
 import uuid
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -15,6 +16,7 @@ from essaygrade.outbound import Client, Credential, Reply
 from lti import keys
 from lti.errors import LmsError, NotConnected, refusal_in
 from lti.models import Platform
+from lti.paging import follow_pages
 
 _SPEC = "https://purl.imsglobal.org/spec/"
 ROSTER_SCOPES = (f"{_SPEC}lti-nrps/scope/contextmembership.readonly",)
@@ -47,12 +49,7 @@ class Service:
         return reply
 
     def pages(self, url: str, media_type: str) -> Iterator[Any]:
-        seen = set()
-        while url and url not in seen:
-            seen.add(url)
-            reply = self.request("GET", url, headers={"Accept": media_type})
-            yield reply.json()
-            url = reply.next_page
+        return follow_pages(url, partial(self.request, "GET", headers={"Accept": media_type}))
 
     def fetch_token(self) -> str:
         platform, now = self.platform, int(time.time())

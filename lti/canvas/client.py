@@ -1,7 +1,8 @@
 """Canvas's REST API, as one instructor."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from django.utils.translation import gettext as _
 
@@ -10,6 +11,7 @@ from essaygrade.outbound import Client, Credential, Reply, origin_of
 from lti.canvas import oauth
 from lti.errors import LmsError, NotConnected, refusal_in
 from lti.models import Platform
+from lti.paging import follow_pages
 
 _PAGE_SIZE = 100
 
@@ -23,17 +25,9 @@ class CanvasClient:
     def get(self, path: str, **params: Any) -> Any:
         return self.request("GET", path, params=params).json()
 
-    def pages(self, path: str, **params: Any) -> Iterator[Any]:
-        reply = self.request("GET", path, params=params | {"per_page": _PAGE_SIZE})
-        yield reply.json()
-        seen = {""}
-        while reply.next_page not in seen:
-            seen.add(reply.next_page)
-            reply = self.request("GET", reply.next_page)
-            yield reply.json()
-
     def all(self, path: str, **params: Any) -> list[dict[str, Any]]:
-        return [item for page in self.pages(path, **params) for item in page]
+        first = f"{path}?{urlencode(params | {'per_page': _PAGE_SIZE})}"
+        return [item for page in follow_pages(first, partial(self.request, "GET")) for item in page]
 
     def request(self, method: str, target: str, *, tolerate: int = 0, **content: Any) -> Reply:
         """`target` is a path or a URL. A reply of the status `tolerate` is no error."""
