@@ -10,7 +10,7 @@ from annotation.adjudication import Standing
 from annotation.findings import EXPLANATIONS, Finding, Kind
 from annotation.gold.drafts import UNKNOWN
 from annotation.models import Annotation, AnnotationState, Project
-from annotation.sharing import shared_answers
+from annotation.sharing import copied_ids, shared_answers
 from ml.evaluation.agreement import Agreement, measure_agreement
 
 
@@ -81,7 +81,7 @@ def count_unsent(project: Project, standings: Sequence[Standing]) -> int:
     unfinished = [one.essay for one in standings if not one.has_enough]
     count = sum(project.is_missing or not one.task_id or one.code in gone for one in unfinished)
     for share in project.dataset.shares.all():
-        copied = set(share.question.answers.exclude(pseudonym=None).values_list("pk", flat=True))
+        copied = copied_ids(share)
         if share.question.is_essay:
             count += sum(answer.pk not in copied for answer in shared_answers(share))
     return count

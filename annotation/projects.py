@@ -1,16 +1,21 @@
-"""Asking for a project to be synced with Label Studio, and seeing how that stands."""
+"""Finding and locking a project, and asking for it to be synced with Label Studio."""
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
-from annotation.models import Project
+from annotation.models import Dataset, Project
 from essaygrade.courses.api import Refused
 from essaygrade.jobs.api import enqueue, enqueue_due, latest_jobs
 from essaygrade.jobs.models import Job
 
 SYNC_JOB = "sync"
+
+
+def live_project(dataset: Dataset) -> Project | None:
+    """Not one that has ended, whose row only waits for Label Studio to delete its twin."""
+    return Project.objects.filter(dataset=dataset, is_ended=False).first()
 
 
 def lock_project(project: Project) -> None:

@@ -3,14 +3,11 @@
 from collections import defaultdict
 from decimal import Decimal
 
-from django.utils.translation import gettext as _
-
 from annotation.codebook import MAX_NAME_LENGTH
-from annotation.gold.versions import cohorts_in
+from annotation.gold.versions import cohort_named
 from annotation.models import Essay, Version
 from annotation.tidying import tidy
 from essaygrade.answers.models import Question
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting
 from essaygrade.grading.arguments import add_argument
@@ -26,9 +23,7 @@ def seed_arguments(actor: User, question: Question, version: Version, cohort_nam
 
     It is one action, so the instructor can undo it.
     """
-    cohort = next((one for one in cohorts_in(version) if one.name == cohort_name), None)
-    if cohort is None:
-        raise Refused(_("That version has no cohort “%(name)s”.") % {"name": cohort_name})
+    cohort = cohort_named(version, cohort_name)
     parents = {
         name: version.parents[name] for name in cohort.label_names if name in version.parents
     }

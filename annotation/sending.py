@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 from annotation.codebook import Codebook
 from annotation.connection import require_server
 from annotation.gold.drafts import Source
-from annotation.gold.versions import cohorts_in
+from annotation.gold.versions import cohort_named
 from annotation.masking import plain_lines
 from annotation.models import Dataset, Essay, Project, Share, Version
-from annotation.projects import lock_project, request_sync
+from annotation.projects import live_project, lock_project, request_sync
 from annotation.rosters import Roster
-from annotation.sharing import hold_withdrawals, lock_course, pseudonyms, shared_answers
+from annotation.sharing import copied_ids, hold_withdrawals, lock_course, pseudonyms, shared_answers
 from annotation.tidying import tidy
 from essaygrade.courses.api import Refused
 from essaygrade.jobs.models import Job
@@ -51,7 +51,7 @@ def send_for_annotation(dataset: Dataset, options: Options | None = None) -> Job
     copies = _masked_copies(share) if share else None
     with transaction.atomic():
         lock_course(dataset.course_id)
-        project = Project.objects.filter(dataset=dataset, is_ended=False).first()
+        project = live_project(dataset)
         if share and copies and dataset.shares.exists():
             project = project or Project.objects.create(
                 dataset=dataset,
@@ -78,9 +78,7 @@ def send_cohort(version: Version, name: str, options: Options, *, with_labels: b
         raise Refused(_("A course's essays are annotated in their own project."))
     hold_withdrawals()
     version.refresh_from_db(fields=["retired_at", "successor"])
-    cohort = next((one for one in cohorts_in(version) if one.name == name), None)
-    if cohort is None:
-        raise Refused(_("That version has no cohort “%(name)s”.") % {"name": name})
+    cohort = cohort_named(version, name)
     dataset = Dataset.objects.create(
         kind=version.dataset.kind,
         title=f"{version.title}: {name}"[-200:],
@@ -116,7 +114,7 @@ def _masked_copies(share: Share) -> _Copies:
     language = detect_language(answer.text for answer in answers)
     roster = Roster.of(share.question.assessment.course)
     masker = roster.masker(language)
-    copied = set(share.question.answers.exclude(pseudonym=None).values_list("pk", flat=True))
+    copied = copied_ids(share)
     essays = {}
     for answer in answers:
         if answer.pk not in copied:

@@ -60,6 +60,11 @@ def shared_answers(share: Share) -> list[Answer]:
     return includable_answers(question)
 
 
+def copied_ids(share: Share) -> set[int]:
+    """The question's answers that have a research copy already."""
+    return set(share.question.answers.exclude(pseudonym=None).values_list("pk", flat=True))
+
+
 def includable_answers(question: Question) -> list[Answer]:
     """Current answers that have text, less those of excluded students and erased ones' groups."""
     excluded = {student.pk for student in excluded_students(question.assessment.course)}

@@ -11,7 +11,7 @@ from annotation.codebook import Codebook
 from annotation.gold.drafts import Draft, Origin, Provenance, Row, Source
 from annotation.gold.versions import issue
 from annotation.models import Dataset, Project, Share, Version
-from annotation.projects import lock_project
+from annotation.projects import live_project, lock_project
 from annotation.remasking import remask, remask_title
 from annotation.rosters import masker_for
 from annotation.sharing import lock_course, pseudonyms, shared_answers
@@ -35,7 +35,7 @@ def freeze(
     """
     if dataset.course:
         erase_excluded(dataset.course)
-    project = Project.objects.filter(dataset=dataset, is_ended=False).first()
+    project = live_project(dataset)
     if project:
         remask(project)
     remask_title(dataset)

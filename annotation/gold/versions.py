@@ -46,6 +46,13 @@ def cohorts_in(version: Version) -> list[LabelledCohort]:
     return as_cohorts(rows_of(version), version.descriptions)
 
 
+def cohort_named(version: Version, name: str) -> LabelledCohort:
+    cohort = next((one for one in cohorts_in(version) if one.name == name), None)
+    if cohort is None:
+        raise Refused(_("That version has no cohort “%(name)s”.") % {"name": name})
+    return cohort
+
+
 @transaction.atomic
 def issue(dataset: Dataset, draft: Draft) -> Version:
     """Refused if it would only repeat the latest version."""

@@ -16,7 +16,8 @@ from annotation.gold.card import card_text
 from annotation.gold.exporting import extensions
 from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
-from annotation.models import BenchmarkRun, Dataset, Project
+from annotation.models import BenchmarkRun, Dataset
+from annotation.projects import live_project
 from annotation.researchers import may_set_terms, visible_datasets
 from annotation.views.access import for_researchers, for_researchers_and_instructors
 from annotation.views.downloads import version_file
@@ -54,15 +55,14 @@ def import_files(request: HttpRequest) -> HttpResponse:
 
 @for_researchers_and_instructors
 def home(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    is_annotated = Project.objects.filter(dataset=dataset, is_ended=False).exists()
-    if dataset.has_arguments and (is_annotated or dataset.shares.exists()):
+    if dataset.has_arguments and (live_project(dataset) or dataset.shares.exists()):
         return redirect("annotation", dataset.pk)
     return redirect("versions", dataset.pk)
 
 
 @for_researchers_and_instructors
 def versions(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    project = Project.objects.filter(dataset=dataset, is_ended=False).first()
+    project = live_project(dataset)
     terms = {name: getattr(dataset, name) for name in forms.DatasetForm.base_fields}
     context = {
         "dataset": dataset,
@@ -111,7 +111,7 @@ def version(request: HttpRequest, dataset: Dataset, number: int) -> HttpResponse
     cohort_form.fields["cohort"].widget.choices = [(name, name) for name in cohorts]
     context = {
         "dataset": dataset,
-        "project": Project.objects.filter(dataset=dataset, is_ended=False).first(),
+        "project": live_project(dataset),
         "version": found,
         "card": mark_safe(_MARKDOWN.render(card_text(found).partition("\n")[2])),
         "extensions": extensions(found),

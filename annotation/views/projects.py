@@ -14,9 +14,9 @@ from annotation import forms
 from annotation.adjudication import standings
 from annotation.codebook import Codebook
 from annotation.collecting import count_again
-from annotation.models import Annotation, Dataset, Project, Server
+from annotation.models import Annotation, Dataset, Server
 from annotation.progress import count_unsent, progress_of, reports_on
-from annotation.projects import request_sync, sync_job
+from annotation.projects import live_project, request_sync, sync_job
 from annotation.sending import Options, change_options, send_cohort, send_for_annotation
 from annotation.sharing import shared_answers
 from annotation.views.access import for_researchers, for_researchers_and_instructors, project_of
@@ -30,7 +30,7 @@ _REPORTS_PER_PAGE = 50
 
 @for_researchers_and_instructors
 def overview(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    project = Project.objects.filter(dataset=dataset, is_ended=False).first()
+    project = live_project(dataset)
     if not (dataset.has_arguments and (project or dataset.shares.exists())):
         raise Http404
     if project is None:
