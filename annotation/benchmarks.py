@@ -47,7 +47,7 @@ def request_run(
             _("A cohort here can have %(most)s sentences. Export it and use `benchmark arguments`.")
             % {"most": f"{MAX_SENTENCES:,}"}
         )
-    if not any(sum(map(len, one.labels)) > len(one.label_names) for one in cohorts):
+    if not any(one.shares_a_label for one in cohorts):
         raise Refused(_("No two sentences share a label, so there is nothing to find."))
     run = version.runs.create(
         encoders=list(dict.fromkeys(encoders)), with_model=with_model, clusters=clusters

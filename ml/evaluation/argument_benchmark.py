@@ -119,9 +119,8 @@ def benchmark_arguments(
 
 def _summary(cohort: LabelledCohort, clusters: int | None) -> CohortSummary:
     count = min(clusters or true_cluster_count(cohort.labels), len(cohort.labels))
-    shares_a_label = sum(map(len, cohort.labels)) > len(cohort.label_names)
     return CohortSummary(
-        cohort.name, dataset_statistics([cohort]), count if shares_a_label else None
+        cohort.name, dataset_statistics([cohort]), count if cohort.shares_a_label else None
     )
 
 

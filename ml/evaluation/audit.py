@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ml.audit import Sample
 from ml.encoders import Encoder
 from ml.evaluation.datasets import GradedQuestion
-from ml.short_answers.model import ShortAnswerModel
+from ml.evaluation.short_answers import default_model
 
 _SHARE_READ = 0.2
 _SIZES = (50, 100, 200)
@@ -41,9 +41,7 @@ def unread_errors(
         if answers >= most_answers:
             break
         answers += len(question.answers)
-        model = ShortAnswerModel(
-            question.text, question.references, question.answers, encoder=encoder
-        )
+        model = default_model(question, encoder)
         unread = set(range(len(question.answers)))
         for _ in range(round(_SHARE_READ * len(unread))):
             if (row := model.next_to_read()) is not None:

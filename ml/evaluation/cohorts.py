@@ -33,6 +33,11 @@ class LabelledCohort:
     def label_names(self) -> list[str]:
         return sorted(set().union(*self.labels))
 
+    @property
+    def shares_a_label(self) -> bool:
+        """Whether two sentences do. If not, retrieval and clustering have nothing to find."""
+        return sum(map(len, self.labels)) > len(self.label_names)
+
     def labels_by_essay(self) -> list[list[set[str]]]:
         labels = iter(self.labels)
         return [list(islice(labels, len(essay))) for essay in self.essays]
