@@ -1,1 +1,1 @@
-"""Arriving from a learning management system by LTI 1.3."""
+"""Working with an LMS: registration, launch, the roster, pulling answers and releasing grades."""

@@ -40,7 +40,7 @@ def lock_assessment(assessment: Assessment) -> None:
 
 @transaction.atomic
 def delete_assessment(assessment: Assessment) -> None:
-    """Remove it with its answers, their marks, and the students known only from its files."""
+    """Remove it with its answers, their marks, and its students. The roster stays."""
     lock_assessment(assessment)
     with _unless_shared():
         students_of(assessment).delete()
@@ -90,9 +90,16 @@ def add_questions(assessment: Assessment, records: Iterable[QuestionRecord]) -> 
                 label = f"{record.label} ({number})"
             labels.add(label)
             question = Question(
-                assessment=assessment, key=record.key, label=label, source_text=record.source_text
+                assessment=assessment,
+                key=record.key,
+                label=label,
+                text=record.text,
+                source_text=record.source_text,
+                kind=record.kind,
+                max_points=record.max_points,
+                references=list(record.references),
             )
-            questions.append(_with_settings(question, record))
+            questions.append(question)
     Question.objects.bulk_create(questions)
 
 
@@ -158,11 +165,11 @@ def withdraw_answers(answers: Iterable[Answer]) -> None:
 
 
 def add_student(assessment: Assessment, key: str) -> Student:
-    return assessment.course.students.create(source=_file_source(assessment), key=key)
+    return assessment.course.students.create(source=_student_source(assessment), key=key)
 
 
 def students_of(assessment: Assessment) -> QuerySet[Student]:
-    return assessment.course.students.filter(source=_file_source(assessment))
+    return assessment.course.students.filter(source=_student_source(assessment))
 
 
 def _add_documents(stored: Iterable[Stored]) -> None:
@@ -180,7 +187,7 @@ def _add_documents(stored: Iterable[Stored]) -> None:
 
 
 def _students(assessment: Assessment, records: Iterable[AnswerRecord]) -> dict[str, Student]:
-    owner = {"course": assessment.course, "source": _file_source(assessment)}
+    owner = {"course": assessment.course, "source": _student_source(assessment)}
     students = {student.key: student for student in Student.objects.filter(**owner)}
     missing = {
         one.key: Student(**owner, key=one.key, name=one.name, email=one.email)
@@ -191,12 +198,7 @@ def _students(assessment: Assessment, records: Iterable[AnswerRecord]) -> dict[s
     return students | missing
 
 
-def _file_source(assessment: Assessment) -> str:
+def _student_source(assessment: Assessment) -> str:
     # "Row 3" or "17" in one assessment's file need not be the same person as in another's.
+    # Pulled students have it too, so that a pull can join an upload.
     return f"file:{assessment.pk}"
-
-
-def _with_settings(question: Question, record: QuestionRecord) -> Question:
-    question.text, question.kind = record.text, record.kind
-    question.max_points, question.references = record.max_points, list(record.references)
-    return question

@@ -1,4 +1,4 @@
-"""Words, lemmas, and the details that change what a short answer claims."""
+"""A text's words, lemmas and figures, and whether the dictionary knows a word."""
 
 import re
 import unicodedata

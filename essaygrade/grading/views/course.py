@@ -1,4 +1,4 @@
-"""A course's questions, and its assessments' exports."""
+"""A course's front page and what is done from it: renaming, exporting marks, analysing again."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
