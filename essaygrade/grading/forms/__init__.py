@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
@@ -110,25 +110,6 @@ class MarkForm(forms.Form):
     feedback = TextField(label=_("Feedback"), required=False)
 
 
-class ShortAnswerMarkForm(MarkForm):
-    answers = IdsField()
-    shown = IdsField(required=False, help_text="Given when a whole group is marked.")
-    old_points = PointsField(required=False)
-    old_feedback = TextField(required=False)
-    expanded = forms.BooleanField(required=False)
-    page = forms.IntegerField(required=False)
-
-
-class ArgumentForm(forms.Form):
-    name = forms.CharField(label=_("Name"))
-    points = PointsField(label=_("Points"))
-
-
-class ClusterForm(forms.Form):
-    cluster = IdField(required=False)
-    argument = IdField(required=False)
-
-
 class PassagesForm(forms.Form):
     passages = forms.RegexField(r"^(?:[0-9]{1,18}-[0-9]{1,9}-[0-9]{1,9}(?: |\Z))+\Z")
 
@@ -164,3 +145,16 @@ def posted(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]
                 raise Refused(_("This page is out of date. Reload it."))
             raise Refused(f"{field.label}: {field.errors[0]}")
     return form.cleaned_data
+
+
+def asked(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
+    """The cleaned query string. An address that makes no sense is not found."""
+    form = form_class(request.GET)
+    if not form.is_valid():
+        raise Http404
+    return form.cleaned_data
+
+
+def fixed_points(question: Question, action: str) -> Decimal | None:
+    """What the buttons for full points and for none give. None for any other action."""
+    return {"full": question.max_points, "zero": Decimal(0)}.get(action)

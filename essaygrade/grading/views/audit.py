@@ -15,10 +15,11 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.audit import draw_next, open_draws, record_reading, sum_of
 from essaygrade.grading.audit_report import TARGETS, audit_report, origins_of
-from essaygrade.grading.forms import posted
+from essaygrade.grading.forms import fixed_points, posted
 from essaygrade.grading.forms.audit import ReadingForm, TicksForm
 from essaygrade.grading.models import Draw
 from essaygrade.grading.rubric import live_items, outline
+from essaygrade.grading.views.lookup import find_assessment
 
 _USUAL_TARGET = 5
 _ERRORS_LISTED = 50
@@ -27,11 +28,12 @@ _ERRORS_LISTED = 50
 @for_graders
 @require_GET
 def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = _find_assessment(member, assessment_id)
+    assessment = find_assessment(member, assessment_id)
     errors = Draw.objects.filter(audit__assessment=assessment, is_wrong=True).exclude(answer=None)
     context = _context(request, member, assessment) | {
         "origins": origins_of(assessment),
         "targets": TARGETS,
+        "came_from": _came_from(request, assessment),
         "errors": errors.select_related("answer__question").reverse()[:_ERRORS_LISTED],
     }
     return render(request, "grading/audit.html", context)
@@ -40,18 +42,17 @@ def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
 @for_graders
 @require_POST
 def draw(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    draw_next(member.user, _find_assessment(member, assessment_id))
-    route = [member.course_id, assessment_id]
-    return redirect(reverse("audit-reading", args=route, query={"target": _target(request)}))
+    draw_next(member.user, find_assessment(member, assessment_id))
+    return _go_to("audit-reading", request, member, assessment_id)
 
 
 @for_graders
 @require_GET
 def reading(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = _find_assessment(member, assessment_id)
+    assessment = find_assessment(member, assessment_id)
     served = open_draws(assessment).filter(reader=member.user).exclude(answer=None).first()
     if served is None:
-        return redirect("audit", member.course_id, assessment_id)
+        return _go_to("audit", request, member, assessment_id)
     context = _context(request, member, assessment) | _serving(served)
     return render(request, "grading/audit_reading.html", context)
 
@@ -59,7 +60,7 @@ def reading(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
 @for_graders
 @require_POST
 def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment, form = _find_assessment(member, assessment_id), posted(request, ReadingForm)
+    assessment, form = find_assessment(member, assessment_id), posted(request, ReadingForm)
     last = _find_draw(assessment, form["draw"])
     if last.answer:
         last = record_reading(
@@ -74,15 +75,11 @@ def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
 @require_POST
 def ticked_sum(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     form = posted(request, TicksForm)
-    answer = _find_draw(_find_assessment(member, assessment_id), form["draw"]).answer
+    answer = _find_draw(find_assessment(member, assessment_id), form["draw"]).answer
     context = {}
     if answer and form["ticked"]:
         context = {"question": answer.question, "sum": sum_of(answer.question, form["ticked"])}
     return render(request, "grading/_audit_sum.html", context)
-
-
-def _find_assessment(member: Membership, assessment_id: int) -> Assessment:
-    return get_object_or_404(member.course.assessments, pk=assessment_id)
 
 
 def _find_draw(assessment: Assessment, draw_id: int) -> Draw:
@@ -93,7 +90,7 @@ def _find_draw(assessment: Assessment, draw_id: int) -> Draw:
 def _typed_points(question: Question, form: dict[str, Any]) -> Decimal | None:
     """None when the ticks are to be summed."""
     if form["action"] != "save":
-        return question.max_points if form["action"] == "full" else Decimal(0)
+        return fixed_points(question, form["action"])
     points: Decimal | None = form["points"]
     if points is None and not form["ticked"]:
         raise Refused(_("Type the points or tick the rubric first."))
@@ -103,6 +100,17 @@ def _typed_points(question: Question, form: dict[str, Any]) -> Decimal | None:
 def _target(request: HttpRequest) -> int:
     chosen = request.GET.get("target")
     return next((one for one in TARGETS if str(one) == chosen), _USUAL_TARGET)
+
+
+def _came_from(request: HttpRequest, assessment: Assessment) -> int | None:
+    """The question from whose pages the audit was opened."""
+    questions = assessment.questions.values_list("pk", flat=True)
+    return next((pk for pk in questions if str(pk) == request.GET.get("from")), None)
+
+
+def _go_to(page: str, request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    """The query carries the target and the way back from page to page."""
+    return redirect(reverse(page, args=[member.course_id, assessment_id], query=request.GET))
 
 
 def _context(request: HttpRequest, member: Membership, assessment: Assessment) -> dict[str, Any]:

@@ -3,38 +3,23 @@
 from decimal import Decimal
 from typing import Any
 
-from django import forms
-from django.http import Http404, HttpRequest
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
+from essaygrade.grading.forms import fixed_points
 from essaygrade.grading.marks import (
-    INDIVIDUAL,
     mark_answers,
     mark_group,
     require_in_range,
     standing_marks,
 )
+from essaygrade.grading.models import INDIVIDUAL
 from essaygrade.grading.rubric import live_items
 from essaygrade.grading.totals import ZERO, item_points
-from essaygrade.grading.views.lookup import find_question, guarded
-
-
-def find_short(member: Membership, question_id: int) -> Question:
-    question = find_question(member, question_id)
-    if question.is_essay:
-        raise Http404
-    return question
-
-
-def asked(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
-    """The cleaned query string. An address that makes no sense is not found."""
-    form = form_class(request.GET)
-    if not form.is_valid():
-        raise Http404
-    return form.cleaned_data
+from essaygrade.grading.views.lookup import guarded
 
 
 def save_mark(
@@ -58,7 +43,7 @@ def _given(question: Question, form: dict[str, Any]) -> dict[str, Any]:
         items = set(form["items"]) ^ {form["toggle"]}
         return {"points": None, "feedback": feedback, "items": items, "adjustment": adjustment}
     if form["action"] in ("full", "zero", "clear"):
-        points = {"full": question.max_points, "zero": ZERO}.get(form["action"])
+        points = fixed_points(question, form["action"])
         if points is None or points != form["old_points"]:
             # The items and the feedback that went with the old points must go.
             is_old = feedback == form["old_feedback"]
