@@ -43,10 +43,15 @@ class Authors:
         placed = []
         for student, people in members.items():
             assert student
-            if set(people) != set(student.people.all()):
-                match_student(student, people)
+            linked = set(student.people.all())
+            # One who has left the course is still an author, for exporting and erasing.
+            authors = [*people, *(one for one in linked - set(people) if not one.role)]
+            if set(authors) != linked:
+                match_student(student, authors)
             self._author_keys[student.pk] = work.author_key
-            self._name(student, work, people)
+            # The group's name in the LMS may be an erased member's.
+            if not student.lost_member:
+                self._name(student, work, people)
             placed.append(Placed(student, work))
         return placed
 

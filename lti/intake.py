@@ -52,7 +52,7 @@ class Intake:
 
     @transaction.atomic
     def store(self, works: Sequence[Work]) -> None:
-        assessment = Assessment.objects.select_for_update().get(pk=self._source.assessment_id)
+        assessment = Assessment.objects.get(pk=self._source.assessment_id)
         authors = Authors(self._source)
         placed = [one for work in works for one in authors.place(work)]
         stored: dict[int, dict[str, Answer]] = defaultdict(dict)

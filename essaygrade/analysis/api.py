@@ -15,7 +15,7 @@ from essaygrade.jobs.models import ENCODE_JOB, Job
 from ml import split_sentences
 from ml.encoders import Vectors
 
-_JOB_KIND = "analysis"
+ANALYSIS_JOB = "analysis"
 RETRY_AFTER = timedelta(minutes=1)
 _CHARACTERS_ENCODED = 5000
 
@@ -27,12 +27,12 @@ def request_analysis(question: Question, *, afresh: bool = False) -> Job:
         # First, as everywhere that locks both the question and its analysis.
         Question.objects.select_for_update(no_key=True).filter(pk=question.pk).exists()
         Analysis.objects.filter(question=question).update(is_to_be_redone=True)
-    return enqueue(question.assessment.course, _JOB_KIND, question.pk)
+    return enqueue(question.assessment.course, ANALYSIS_JOB, question.pk)
 
 
 def analysis_jobs(question_ids: Iterable[int]) -> dict[int, Job]:
     """Each question's newest job."""
-    return latest_jobs(_JOB_KIND, question_ids)
+    return latest_jobs(ANALYSIS_JOB, question_ids)
 
 
 def current_analysis(question: Question) -> Analysis | None:

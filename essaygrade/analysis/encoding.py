@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.memory import KeptByAnalysis
-from essaygrade.analysis.models import Analysis, EncodedText
+from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
 from essaygrade.analysis.vectors import pack, remembering
 from essaygrade.answers.records import Kind
@@ -53,12 +53,17 @@ def site_encoder() -> Encoder:
     return load_encoder(name)
 
 
+def described(encoder: Encoder) -> str:
+    device = getattr(encoder, "device", "")
+    return f"{encoder.name}@{encoder.revision}" + (f" on {device}" if device else "")
+
+
 def encoder_for(run: Run) -> Encoder:
     try:
         encoder = site_encoder()
     except EncoderUnavailable as error:
         raise JobFailed(str(error)) from error
-    run.record_model(f"{encoder.name}@{encoder.revision}")
+    run.record_model(described(encoder))
     return encoder
 
 
@@ -79,7 +84,8 @@ def encode_waiting(run: Run) -> None:
     vectors = space_of(analysis).model.encode([one.text for one in waiting])
     for one, vector in zip(waiting, vectors, strict=True):
         one.vector = pack(vector)
-    EncodedText.objects.bulk_update(waiting, ["vector"], batch_size=100)
+    # Late essays may have given these rows to a newer analysis, and left this one empty.
+    analysis.encoded_texts.all().bulk_update(waiting, ["vector"], batch_size=100)
 
 
 @KeptByAnalysis

@@ -6,7 +6,7 @@ import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from essaygrade.analysis.encoding import Space, encoder_for, space_of
+from essaygrade.analysis.encoding import Space, described, encoder_for, space_of
 from essaygrade.analysis.late import add_late_essays
 from essaygrade.analysis.models import (
     Analysis,
@@ -99,7 +99,7 @@ def _predictor_for(run: Run, question: Question, encoder: Encoder) -> SitePredic
         predictor = site_predictor(encoder).for_question(question)
     except PredictorUnavailable as error:
         raise JobFailed(str(error)) from error
-    run.record_model(f"{encoder.name}@{encoder.revision}; predictor {predictor.description}")
+    run.record_model(f"{described(encoder)}; predictor {predictor.description}")
     return predictor
 
 

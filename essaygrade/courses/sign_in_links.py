@@ -12,12 +12,13 @@ _SALT = "essaygrade.sign-in-link"
 
 
 def sign_in_path(user: User) -> str:
-    return reverse("sign-in-link", args=[signing.dumps(user.pk, salt=_SALT)])
+    # With the name, since after a restore the number can be another account's.
+    return reverse("sign-in-link", args=[signing.dumps([user.pk, user.username], salt=_SALT)])
 
 
 def user_for(token: str) -> User | None:
     try:
-        user_id = signing.loads(token, salt=_SALT, max_age=LIFETIME)
-    except signing.BadSignature:
+        pk, name = signing.loads(token, salt=_SALT, max_age=LIFETIME)
+    except (signing.BadSignature, TypeError):
         return None
-    return User.objects.filter(pk=user_id, is_active=True, is_local=True).first()
+    return User.objects.filter(pk=pk, username=name, is_active=True, is_local=True).first()

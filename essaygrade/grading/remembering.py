@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 from django.db import connection
-from django.db.models import Max
+from django.db.models import Count, Max
 
 from essaygrade.answers.models import Answer
 from essaygrade.grading.actions import decision_revision
@@ -20,9 +20,10 @@ class LastRead(Generic[T]):
         # In a transaction, an action may be half written, or be rolled back and its number reused.
         if connection.in_atomic_block:
             return read()
-        # A resubmission takes decisions out of use without an action.
-        newest = Answer.objects.filter(question=question_id).aggregate(pk=Max("pk"))["pk"]
-        state, last = (decision_revision(question_id), newest), self._last
+        # A resubmission or a withdrawal takes decisions out of use without an action.
+        current = Answer.objects.filter(question=question_id, is_current=True)
+        answers = current.aggregate(newest=Max("pk"), count=Count("pk"))
+        state, last = (decision_revision(question_id), *answers.values()), self._last
         if last is None or last[0] != state:
             last = self._last = state, read()
         return last[1]

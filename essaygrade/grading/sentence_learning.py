@@ -75,7 +75,9 @@ class _Board:
         rejected = self._rows_by_argument(evidence.filter(present=False))
         confirmed = self._rows_by_argument(evidence.filter(present=True))
         examples = self._rows_by_argument(
-            Example.objects.filter(**ours, is_current=True, argument__is_deleted=False)
+            Example.objects.filter(
+                **ours, is_current=True, answer__is_current=True, argument__is_deleted=False
+            )
         )
         return {
             pk: _Known(rejected.get(pk, ()), confirmed.get(pk, ()), examples.get(pk, ()))

@@ -13,23 +13,19 @@ from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, clash, edit, retire
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import (
+    DECISIONS,
     Action,
     ActionKind,
     Argument,
     Decision,
     Edit,
-    Evidence,
-    Example,
-    Mark,
     PassageComment,
-    Placement,
     RubricItem,
 )
 from essaygrade.grading.questions import ANALYSED
 from essaygrade.grading.rubric import check_rubric
 from essaygrade.grading.totals import refresh_totals, standing_evidence
 
-_DECISIONS: tuple[type[Decision], ...] = (Mark, Evidence, Example, PassageComment, Placement)
 _ENTRIES: dict[str, type[Model]] = {model._meta.label: model for model in (Argument, RubricItem)}
 
 
@@ -48,7 +44,7 @@ def undo(actor: User, question: Question, action_id: int | None = None) -> tuple
             raise Refused(_("You have nothing to undo in this question."))
         if action_id not in (None, undone.pk):
             raise Refused(_("You have done more since, perhaps in another tab. Reload the page."))
-        left = sum(_take_back(action, undone, model) for model in _DECISIONS)
+        left = sum(_take_back(action, undone, model) for model in DECISIONS)
         left += sum(not _revert(action, one) for one in undone.edits.reverse())
         left += _lift_misplaced(action)
         check_rubric(question)

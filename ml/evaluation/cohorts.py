@@ -1,4 +1,4 @@
-"""Gold files: sentences labelled with the arguments that they make. See docs/benchmarks.md."""
+"""Gold files: sentences labelled with the arguments that they make. See docs/papers.md."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping

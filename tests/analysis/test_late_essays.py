@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 
 from essaygrade.analysis import encoding, late
@@ -6,6 +8,7 @@ from essaygrade.analysis.models import Analysis, Cluster, Sentence
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Question
 from essaygrade.answers.readers import read_file
+from essaygrade.grading.arguments import create_argument
 from essaygrade.jobs.models import Job, State
 from tests.support import classes
 from tests.support.pages import html, question_url, run_queued_jobs, text_of
@@ -83,6 +86,37 @@ def test_a_resubmission_takes_its_first_version_out_of_sight(teacher, hand_in):
     hand_in(**{sentence.answer.student.key: LATE})
     assert clusters() == named
     assert first_version not in text_of(html(teacher.get(page)))
+
+
+def test_an_original_point_is_not_hidden_by_its_own_first_version(teacher, instructor, hand_in):
+    question = hand_in(ada=LATE)
+    create_argument(instructor, question, "Air", Decimal(1), description=ON_AIR)
+    hand_in(ada=f"{LATE} Buses should run more often in the evening.")
+    assert Analysis.objects.get().late_essays == 1
+    answer = question.current_answers().get(student__key="ada")
+    page = html(teacher.get(question_url("essay", question, answer.pk)))
+    assert "My uncle plays the trombone." in [one.text for one in page.select(".singular")]
+
+
+def test_a_search_that_overlaps_a_late_essay_is_encoded_again(hand_in, monkeypatch):
+    question = hand_in()
+    before, ask = current_analysis(question), encoding.encoder_for
+
+    def late_essay_arrives(run):
+        monkeypatch.undo()
+        hand_in(late=LATE)
+        encoding.space_of.clear()
+        sentences_of.clear()
+        return ask(run)
+
+    encoded(before, [ON_AIR])
+    monkeypatch.setattr(encoding, "encoder_for", late_essay_arrives)
+    run_queued_jobs()
+    analysis = current_analysis(question)
+    assert encoded(analysis, [ON_AIR]) == {}
+    run_queued_jobs()
+    expected = sentences_of(analysis).vectors[-2]
+    assert encoded(analysis, [ON_AIR])[ON_AIR] == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize(

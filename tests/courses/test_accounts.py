@@ -3,7 +3,7 @@ import time
 import pytest
 
 from essaygrade.courses.api import Refused, create_local_user
-from essaygrade.courses.models import Course
+from essaygrade.courses.models import Course, User
 from essaygrade.courses.sign_in_links import LIFETIME, sign_in_path
 
 pytestmark = pytest.mark.django_db
@@ -49,3 +49,10 @@ def test_an_altered_or_expired_link_is_refused(client, instructor, monkeypatch):
 
 def test_health_needs_no_sign_in(client):
     assert client.get("/healthz").json() == {"status": "ok"}
+
+
+def test_a_link_does_not_open_a_later_account_with_its_number(client, instructor):
+    link = sign_in_path(instructor)
+    User.objects.update(username="someone else")
+    client.get(link)
+    assert client.get("/").url.startswith("/sign-in")

@@ -117,6 +117,13 @@ def test_a_site_comes_back_exactly_but_for_work_in_flight(transactional_db, home
         assert (assignment.gradebook[school.ada].value, assignment.writes[school.ada]) == (7.35, 1)
 
 
+def test_a_restored_course_is_not_deleted_again_at_once(transactional_db, file):
+    Course.objects.create(title="Old", expires_at=timezone.now())
+    command("backup", file)
+    command("restore", file, "--replace")
+    assert Course.objects.get().expires_at is None
+
+
 def sending(school, assessment):
     page = schools.ReleasePage(school, assessment).page
     return schools.form_values(page.select_one(".deliveries").find_parent("form"))

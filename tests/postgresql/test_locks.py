@@ -10,6 +10,7 @@ from essaygrade.answers.api import delete_assessment, delete_question
 from essaygrade.answers.models import Answer, Question
 from essaygrade.answers.readers import read_file
 from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Student
 from essaygrade.grading.actions import lock
 from essaygrade.grading.importing import import_class
 from essaygrade.grading.marks import mark_answers, standing_marks
@@ -17,6 +18,7 @@ from essaygrade.grading.questions import change_options
 from essaygrade.jobs.api import enqueue
 from essaygrade.jobs.models import Job
 from tests.support import classes
+from tests.support.privacy import command, confirmed
 from tests.support.site import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -97,3 +99,14 @@ def test_work_asked_for_twice_at_once_is_queued_once(course, quiz, meanwhile):
         first = enqueue(course, "analysis", quiz.pk)
         second = meanwhile(enqueue, course, "analysis", quiz.pk)
     assert second.result() == first == Job.objects.get(state="queued")
+
+
+def test_an_erasure_waits_for_a_write_that_refers_to_the_course(instructor, quiz, meanwhile):
+    confirmation = confirmed(f"student-{quiz.answers.get(student__key='ada').student_id}")
+    with transaction.atomic():
+        lock(quiz)
+        erasing = meanwhile(command, "erase", *confirmation)
+        Student.objects.create(course=quiz.assessment.course, source="another", key="new")
+        mark_answers(instructor, quiz, [quiz.answers.get(student__key="ben").pk], Decimal(1))
+    assert "Erased" in erasing.result()
+    assert standing_marks().count() == 1

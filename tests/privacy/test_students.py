@@ -20,7 +20,7 @@ from essaygrade.analysis.stored import short_answers_of
 from essaygrade.answers.api import delete_assessment
 from essaygrade.answers.models import Answer
 from essaygrade.courses.api import create_course
-from essaygrade.courses.models import LogEntry, Role, Student, User
+from essaygrade.courses.models import LogEntry, Person, Role, Student, User
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.grading.marks import mark_answers
 from essaygrade.grading.models import Placement
@@ -128,6 +128,26 @@ def assert_the_export_has_all_of_the_student_and_nothing_of_classmates(world):
     assert quiz["answers"][0]["marks"][0]["how"] == "group"
     assert "A capybara would agree." in files["index.html"].decode()
     assert LogEntry.objects.first().event == "student_exported"
+
+
+@pytest.mark.parametrize("erased", ["ada", "zeb"])
+def test_group_work_is_still_shared_after_a_member_has_left(school, erased):
+    teams = {"teams" if school.is_moodle else "groups": [[school.ada, school.zeb]]}
+    school.submit(school.lms.add_assignment(school.course, **teams), school.ada, "Ours.")
+    assessment = school.pull("Essay")
+    school.mark(assessment, school.ada, 7)
+    del school.course.roles[school.zeb]
+    group = school.pull("Essay").questions.get().answers.get().student
+    assert group.people.count() == 2
+    assert school.release(assessment).state(school.ada) == "Released"
+
+    Student.objects.update(name=f"{getattr(school, erased).name}'s team")
+    person = Person.objects.get(subject=getattr(school, erased).sub)
+    assert "Erased" in command("erase", *confirmed(f"person-{person.pk}"))
+    blanked = Student.objects.get().name
+    school.pull("Essay")
+    assert Student.objects.get().name == blanked and person.name not in blanked
+    assert [result.total for result in results_of(assessment)] == [7]
 
 
 def test_two_people_on_the_roster_are_never_taken_as_one(moodle):

@@ -1,5 +1,6 @@
 from essaygrade.grading.models.audits import Audit, Draw
 from essaygrade.grading.models.decisions import (
+    DECISIONS,
     INDIVIDUAL,
     AboutPassage,
     Decision,
@@ -17,6 +18,7 @@ from essaygrade.grading.models.teamwork import Assignment, Claim
 
 __all__ = [
     "COLOURS",
+    "DECISIONS",
     "INDIVIDUAL",
     "AboutPassage",
     "Action",

@@ -161,3 +161,6 @@ class PassageComment(AboutPassage):
 
     def __str__(self) -> str:
         return f"comment on answer {self.answer_id}"
+
+
+DECISIONS: tuple[type[Decision], ...] = (Mark, Evidence, Example, PassageComment, Placement)

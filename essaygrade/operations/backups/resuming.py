@@ -4,6 +4,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from essaygrade.courses.models import Course
 from essaygrade.grading.models import Delivery, DeliveryState
 from essaygrade.grading.outbox import RELEASE_JOB
 from essaygrade.jobs.models import Job, State, Worker
@@ -16,6 +17,8 @@ def settle_unfinished_work() -> list[str]:
     Session.objects.all().delete()
     PendingLaunch.objects.all().delete()
     Worker.objects.all().delete()
+    # Or a course that retention has deleted since would be deleted again at once.
+    Course.objects.exclude(expires_at=None).update(expires_at=None)
     stopped = _stop_releases()
     Job.objects.filter(state=State.RUNNING).update(
         state=State.QUEUED, step="", percent=0, claimed_until=None

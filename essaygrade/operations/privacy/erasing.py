@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.forgetting import forget_references, forgetting_students
-from essaygrade.analysis.api import request_analysis
+from essaygrade.analysis.api import ANALYSIS_JOB, request_analysis
 from essaygrade.analysis.models import Analysis, EncodedText
 from essaygrade.answers.models import Question
 from essaygrade.courses import log
@@ -15,15 +15,11 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Event, Person, Student, User
 from essaygrade.courses.roster import keep_off_roster
 from essaygrade.grading.models import (
+    DECISIONS,
     Action,
     Audit,
-    Decision,
     Delivery,
     Edit,
-    Evidence,
-    Example,
-    Mark,
-    PassageComment,
     Placement,
     Release,
 )
@@ -35,8 +31,6 @@ from essaygrade.operations.privacy.records import Holding, accounts_of, holdings
 from essaygrade.operations.privacy.residue import hold_still, overwriting
 from essaygrade.operations.privacy.traces import Mentions, Traces
 from lti.models import Identity, Source, Submission
-
-_DECISIONS: tuple[type[Decision], ...] = (Mark, Evidence, Example, PassageComment, Placement)
 
 
 def erase_student(
@@ -142,7 +136,7 @@ def _discard_suggestions(course: Course, question_ids: Collection[int]) -> None:
     """An analysis is fitted on the whole class, so no part of it can be kept."""
     # A running one has read the answers. Without its row it stops at its next step, and should it
     # be past the last, the database refuses its rows for answers that have gone.
-    course.jobs.filter(kind="analysis", subject_id__in=question_ids).delete()
+    course.jobs.filter(kind=ANALYSIS_JOB, subject_id__in=question_ids).delete()
     Analysis.objects.filter(question__in=question_ids).defer("vectors").delete()
     # A grader may have searched any question for them.
     EncodedText.objects.filter(analysis__question__assessment__course=course).delete()
@@ -151,7 +145,7 @@ def _discard_suggestions(course: Course, question_ids: Collection[int]) -> None:
 
 
 def _actions_on(answers: Collection[int]) -> set[int]:
-    rows = (model._default_manager.filter(answer__in=answers) for model in _DECISIONS)
+    rows = (model._default_manager.filter(answer__in=answers) for model in DECISIONS)
     return {
         pk
         for some in rows
@@ -165,7 +159,7 @@ def _close_emptied(action_ids: Collection[int]) -> None:
     """Undo skips an action that was only about them."""
     emptied = Action.objects.filter(pk__in=action_ids)
     emptied = emptied.exclude(Exists(Edit.objects.filter(action=OuterRef("pk"))))
-    for model in _DECISIONS:
+    for model in DECISIONS:
         for name in ("action", "retired_by"):
             emptied = emptied.exclude(
                 Exists(model._default_manager.filter(**{name: OuterRef("pk")}))

@@ -13,7 +13,6 @@ from essaygrade.analysis.memory import KeptByAnalysis
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Event, LogEntry
-from essaygrade.grading.models import Audit
 from essaygrade.jobs.models import Queue, State
 from essaygrade.jobs.queues import jobs_in
 
@@ -30,10 +29,9 @@ def hold_still(course: Course) -> None:
     for rows in (
         Course.objects.filter(pk=course.pk),
         course.assessments.all(),
-        Audit.objects.filter(assessment__course=course),
         Question.objects.filter(assessment__course=course),
     ):
-        list(rows.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
+        list(rows.select_for_update(of=["self"], no_key=True).order_by("pk").values_list("pk"))
     running = jobs_in(Queue.LMS).filter(state=State.RUNNING, claimed_until__gt=timezone.now())
     if running.filter(course=course).exists():
         raise Refused(
@@ -45,8 +43,6 @@ def hold_still(course: Course) -> None:
 def overwriting() -> Iterator[None]:
     """A transaction whose deleted rows then leave SQLite's files and this process's caches."""
     with transaction.atomic():
-        if connection.vendor == "sqlite":
-            _execute("PRAGMA secure_delete = ON")
         yield
         transaction.on_commit(_clear_up)
 

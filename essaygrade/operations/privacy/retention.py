@@ -99,7 +99,7 @@ def apply_retention(run: Run) -> None:
 @transaction.atomic
 def _apply_to(pk: int) -> None:
     policy = Retention.objects.select_for_update().first()
-    course = Course.objects.select_for_update().filter(pk=pk).first()
+    course = Course.objects.select_for_update(no_key=True).filter(pk=pk).first()
     if policy is None or course is None:
         return
     if course.expires_at and course.expires_at <= timezone.now():
