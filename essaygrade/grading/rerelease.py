@@ -46,7 +46,7 @@ def _compare(assessment: Assessment, rows: QuerySet[Delivery]) -> int:
         any(
             latest[person.pk] != (result.student.pk, result.marks)
             for person in result.student.people.all()
-            if person.pk in latest
+            if person.pk in latest and person.role  # Nothing is sent for one who has left.
         )
         for result in results_of(assessment)
     )

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
-from essaygrade.courses.models import Person
+from essaygrade.courses.models import Person, Role
 from essaygrade.courses.roster import learners
 from essaygrade.grading.results import feedback_on_all
 from lti.canvas.assignments import is_resubmitted, submissions_path
@@ -136,9 +136,8 @@ class AssignmentGrades(Gradebook):
         """By field, everyone whose grade a write for this person would replace."""
         group = self._groups.get(recipient.person.lms_id)
         members = group.members if group else frozenset()
-        others = [
-            one for one in recipient.team if one != recipient.person and one.lms_id in members
-        ]
+        students = [one for one in recipient.team if one.role == Role.STUDENT]
+        others = [one for one in students if one != recipient.person and one.lms_id in members]
         return {GRADE: recipient.person} | {
             f"Grade of group member {recipient.team.index(one) + 1}": one for one in others
         }

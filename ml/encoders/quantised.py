@@ -85,7 +85,11 @@ class _Graph:
         while f"encoder.layer.{layer}.output.dense.weight" in self._weights:
             state = self._layer(state, f"encoder.layer.{layer}")
             layer += 1
-        shape = ["texts", "tokens", len(self._weights["embeddings.LayerNorm.weight"])]
+        shape: list[str | int] = [
+            "texts",
+            "tokens",
+            len(self._weights["embeddings.LayerNorm.weight"]),
+        ]
         inputs, outputs = (
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)]
             for name in ("tokens", state)

@@ -90,6 +90,7 @@ def test_queries_and_storage_are_bounded(quiz, monkeypatch):
     analysis, counts = current_analysis(quiz), set()
     monkeypatch.setattr(encoding, "TEXTS_KEPT", 25)
     encoding.space_of.clear()
+    after_the_worker(analysis, ["the first job"])
     for texts in (["one"], [f"text {n}" for n in range(20)], [f"more {n}" for n in range(20)]):
         with CaptureQueriesContext(connection) as queries:
             encoded(analysis, texts)

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from essaygrade.analysis import pipeline
+from essaygrade.analysis import passages
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading import arguments
@@ -132,7 +132,7 @@ def test_decisions_outlive_a_new_splitter(grader, rubric, monkeypatch):
     grader.post("mark-essays")
     before, stale_form = grader.totals(), {"cluster": grader.question.analysis.clusters.first().pk}
     monkeypatch.setattr(
-        pipeline, "split_sentences", lambda text, _: [Span(0, len(text))] * bool(text)
+        passages, "split_sentences", lambda text, _: [Span(0, len(text))] * bool(text)
     )
     grader.post("analyse")
     run_queued_jobs()

@@ -11,7 +11,7 @@ from tests.support.pages import run_queued_jobs
 
 def replaced_analysis(question):
     found = current_analysis(question)
-    request_analysis(question)
+    request_analysis(question, afresh=True)
     run_queued_jobs()
     return found
 

@@ -47,6 +47,7 @@ def test_the_sample_loads_once():
     assert Answer.objects.filter(text="").exists()
 
 
+@pytest.mark.large
 def test_the_demo_finishes_its_analysis_after_being_killed(tmp_path):
     browser = requests.Session()
     with running(tmp_path / "home", "demo", "--no-browser") as (link, process):

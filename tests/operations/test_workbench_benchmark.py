@@ -1,6 +1,8 @@
 import re
 import subprocess
 
+import pytest
+
 from essaygrade.operations.trials import scratch, staging, timing
 from essaygrade.operations.trials.browser import Browser
 from essaygrade.operations.trials.classes import make_class
@@ -8,6 +10,7 @@ from tests.support import classes
 from tests.support.site import COMMAND, environment
 
 
+@pytest.mark.large
 def test_short_answers_are_timed_away_from_the_users_own_database(tmp_path):
     rows = [["question_id", "question", "reference_answer", "answer", "correct"]]
     for answer in classes.SEASONS_ANSWERS.values():

@@ -22,7 +22,7 @@ from essaygrade.answers.models import Answer
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import LogEntry, Person, Role, Student, User
 from essaygrade.courses.roster import Member, replace_roster
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.marks import mark_answers, standing_marks
 from essaygrade.grading.models import Placement
 from essaygrade.grading.questions import add_reference
 from essaygrade.grading.rerelease import awaiting_rerelease
@@ -139,7 +139,7 @@ def test_group_work_is_still_shared_after_a_member_has_left(school, erased):
     del school.course.roles[school.zeb]
     group = school.pull("Essay").questions.get().answers.get().student
     assert group.people.count() == 2
-    assert school.release(assessment).state(school.ada) == "Released"
+    assert "Held back: 1 Released: 1" in school.release(assessment).text
 
     Student.objects.update(name=f"{getattr(school, erased).name}'s team")
     person = Person.objects.get(subject=getattr(school, erased).sub)
@@ -147,7 +147,7 @@ def test_group_work_is_still_shared_after_a_member_has_left(school, erased):
     blanked = Student.objects.get().name
     school.pull("Essay")
     assert Student.objects.get().name == blanked and person.name not in blanked
-    assert [result.total for result in results_of(assessment)] == [7]
+    assert standing_marks().get().points == 7
 
 
 def test_two_people_on_the_roster_are_never_taken_as_one(moodle):

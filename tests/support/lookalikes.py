@@ -100,9 +100,13 @@ def in_file(file_name, content):
             return in_json([json.loads(line) for line in content.splitlines()])
         case "md":
             return in_html(MarkdownIt().render(content.decode().split("\n---\n", 1)[-1]))
+        case "html":
+            return in_html(content.decode())
+        case "npy" | "png":
+            return set()
         case "zip":
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                assert not any("/" in one for one in archive.namelist())
+                assert not any({"", ".."} & set(one.split("/")) for one in archive.namelist())
                 return set().union(*(in_file(one, archive.read(one)) for one in archive.namelist()))
     raise AssertionError(f"Teach tests/support/lookalikes.py to read {file_name}")
 

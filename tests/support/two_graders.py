@@ -211,7 +211,7 @@ class TwoGraders(RuleBasedStateMachine):
     def analyse_again(self):
         self.analysed_at = len(self.steps)
         with self.step(0):
-            job = request_analysis(self.question)
+            job = request_analysis(self.question, afresh=True)
             run_queued_jobs()
             assert current_analysis(self.question).job_number == job.pk
 
