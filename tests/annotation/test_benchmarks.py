@@ -71,6 +71,13 @@ def test_runs_are_compared_with_a_warning_if_their_data_differ(version, agreed, 
     assert "different data" in researcher.get(reverse("compare-runs"), {"runs": runs}).text
 
 
+def test_a_cohort_over_the_limit_is_refused(version, researcher, monkeypatch):
+    monkeypatch.setattr("annotation.benchmarks.MAX_SENTENCES", 3)
+    url = dataset_url("start-run", version.dataset, version.number)
+    assert "can have 3 sentences" in researcher.post(url, {"encoders": "tfidf"}, follow=True).text
+    assert not BenchmarkRun.objects.exists()
+
+
 def test_only_the_administrators_encoders_run(version, researcher, settings, tmp_path):
     missing = f"vectors:{tmp_path}/missing.txt"
     assert start(researcher, version, encoders=missing) is None

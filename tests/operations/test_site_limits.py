@@ -158,7 +158,7 @@ def test_a_question_of_too_many_sentences(tmp_path):
         cap(process.pid, memory=8000 * MB, seconds=90)
         failed = "select * from jobs_job where state = 'failed'"
         said = site.wait_for(lambda: process.poll() or rows_in(home, failed), 600)
-    assert "the limit is 60,000" in str(said)
+    assert "more than 60,000 sentences" in str(said)
     assert rows_in(home, "select * from analysis_analysis") == []
 
 
