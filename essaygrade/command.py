@@ -4,6 +4,7 @@ import os
 import sys
 from importlib.metadata import version
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 from essaygrade import home
@@ -46,6 +47,11 @@ def main() -> None:
     elif command in ("--version", "version"):
         print(version("essaygrade"))
     else:
-        if command not in _STORES_NOTHING:
-            home.create()
-        execute_from_command_line(["essaygrade", *sys.argv[1:]])
+        try:
+            if command not in _STORES_NOTHING:
+                home.create()
+                home.require_given_key()
+            execute_from_command_line(["essaygrade", *sys.argv[1:]])
+        except ImproperlyConfigured as error:
+            print(error, file=sys.stderr)
+            sys.exit(2)

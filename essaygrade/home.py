@@ -6,7 +6,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
+
+_KEY_IS_GIVEN = "secret-key-is-in-the-environment"
 
 
 def path() -> Path:
@@ -17,6 +20,22 @@ def path() -> Path:
 def create() -> Path:
     path().mkdir(mode=0o700, parents=True, exist_ok=True)
     return path()
+
+
+def note_given_key() -> None:
+    """So that a command run without the site's settings does not make a key of its own."""
+    (create() / _KEY_IS_GIVEN).touch()
+
+
+def require_given_key() -> None:
+    note = path() / _KEY_IS_GIVEN
+    if os.environ.get("ESSAYGRADE_SECRET_KEY") or (path() / "secret-key").exists():
+        return
+    if note.exists():
+        raise ImproperlyConfigured(
+            "This site is served with ESSAYGRADE_SECRET_KEY, which is not set here. Give the "
+            f"command the site's settings. If that key is lost, delete {note}."
+        )
 
 
 def secret_key() -> str:

@@ -7,10 +7,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import to_language
 
-from essaygrade import home, job_kinds, languages
+from essaygrade import home, job_kinds, languages, variables
 
 env = environ.Env()
 _PACKAGE = Path(__file__).resolve().parent
@@ -25,11 +26,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 PRODUCTION = env.str("ESSAYGRADE_PRODUCTION", "").lower() not in ("", "0", "false", "no", "off")
 SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
 IS_HTTPS = SITE_URL.startswith("https:")
-PROXIES = int(env.str("ESSAYGRADE_PROXIES", "") or IS_HTTPS)
+PROXIES = variables.whole_number("ESSAYGRADE_PROXIES", IS_HTTPS)
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
 PREDICTOR: str | None = env.str("ESSAYGRADE_PREDICTOR", "") or None
-LMS_TIMEOUT: float = env.float("ESSAYGRADE_LMS_TIMEOUT", 30)
-SYNC_SECONDS: float = env.float("ESSAYGRADE_SYNC_SECONDS", 60)
+LMS_TIMEOUT = variables.seconds("ESSAYGRADE_LMS_TIMEOUT", 30)
+SYNC_SECONDS = variables.seconds("ESSAYGRADE_SYNC_SECONDS", 60)
 BENCHMARK_ENCODERS: list[str] = env.list("ESSAYGRADE_BENCHMARK_ENCODERS", default=[])
 JOB_HANDLERS, JOB_SCHEDULES = job_kinds.HANDLERS, job_kinds.SCHEDULES
 
@@ -129,7 +130,7 @@ DATABASES: dict[str, dict[str, Any]] = {
     "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": home.path() / "db.sqlite3"}
 }
 if env.str("DATABASE_URL", ""):
-    DATABASES["default"] = env.db("DATABASE_URL")
+    DATABASES["default"] = variables.database("DATABASE_URL")
 if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
     DATABASES["default"]["OPTIONS"] = {
         # Unmapped, reading an analysis's other columns copies all its vectors on the way to them.
@@ -159,7 +160,10 @@ if REDIS_URL:
 
     DRAMATIQ_BROKER["BROKER"] = "dramatiq.brokers.redis.RedisBroker"
     # A page must not hang on a broker that is down.
-    _redis = Redis.from_url(REDIS_URL, socket_connect_timeout=2, socket_timeout=5)
+    try:
+        _redis = Redis.from_url(REDIS_URL, socket_connect_timeout=2, socket_timeout=5)
+    except ValueError:
+        raise ImproperlyConfigured("REDIS_URL must be like redis://host:6379/0.") from None
     DRAMATIQ_BROKER["OPTIONS"] = {"client": _redis}
 
 REST_FRAMEWORK = {

@@ -44,6 +44,7 @@ def start_upload(page, site, file):
     page.get_by_label("Title").fill("Environment")
     click(page, "Create course")
     click(page, "Upload answers")
+    expect(page.get_by_text("Working…")).to_be_hidden()
     page.get_by_label("File").set_input_files(file)
 
 

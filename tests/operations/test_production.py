@@ -13,7 +13,7 @@ from django.test import Client
 
 from essaygrade.operations.production import refuse_unsafe_settings
 from essaygrade.operations.proxies import MAX_REQUEST_BYTES, behind_proxies
-from tests.support.site import COMMAND, environment, free_port, running
+from tests.support.site import COMMAND, environment, free_port, run, running
 
 KEY, URL = secrets.token_hex(32), "https://localhost:8443"
 SAFE = {"ESSAYGRADE_PRODUCTION": "1", "ESSAYGRADE_URL": URL, "ESSAYGRADE_SECRET_KEY": KEY}
@@ -102,6 +102,9 @@ def test_one_process_on_sqlite_is_a_production_site(tmp_path):
         plain = {"X-Forwarded-Proto": "http"}
         assert site.get("/sign-in", headers=plain).headers["Location"] == f"{URL}/sign-in"
         assert site.get("/healthz", headers=plain).json() == {"status": "ok"}
+    without_settings = run(tmp_path / "home", "unlock")
+    assert without_settings.returncode == 2 and "ESSAYGRADE_SECRET_KEY" in without_settings.stderr
+    assert not (tmp_path / "home/secret-key").exists()
 
 
 def seen_by_the_site(headers):
@@ -155,3 +158,20 @@ def test_the_label_studio_image_is_the_tested_release():
     checkout = Path(__file__).parents[2]
     tested = re.search(r"LABEL_STUDIO_VERSION := (\S+)", (checkout / "Makefile").read_text())[1]
     assert f"label-studio=={tested}\n" in (checkout / "Dockerfile").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("ESSAYGRADE_PROXIES", "one"),
+        ("ESSAYGRADE_LMS_TIMEOUT", "2m"),
+        ("ESSAYGRADE_SYNC_SECONDS", "0"),
+        ("DATABASE_URL", "postgres//tess:secret@db"),
+        ("REDIS_URL", "secret@queue"),
+    ],
+)
+def test_a_mistyped_setting_is_named(tmp_path, name, value):
+    env = environment(tmp_path, **{name: value})
+    done = subprocess.run([COMMAND, "serve"], env=env, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr.startswith(f"{name} must be") and "secret" not in done.stderr

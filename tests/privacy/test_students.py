@@ -181,8 +181,9 @@ def test_a_namesake_is_offered_and_never_assumed(teacher, course, upload):
     for question in ("Why?", "How?", "When?"):
         upload(question, Zebedee_Quixwold=f"{question} Wombats.", Ada_Okafor=f"{question} No.")
     page = StudentPage(teacher, course, "zebedee")
-    assert len(page.page.select("#lookalikes [type=checkbox]")) == 2
-    page.erase()
+    assert len(page.page.select("#lookalikes li button")) == 2
+    assert "2 records with the same name, email or number, which you have not added" in page.text
+    assert "Others with the same name, email or number stay" in page.erase()
     assert Answer.objects.filter(text__contains="Wombats").count() == 2
     StudentPage(teacher, course, "zebedee").add_lookalikes().erase()
     assert tables_holding("Zebedee", "Wombats") == set() and Answer.objects.count() == 3

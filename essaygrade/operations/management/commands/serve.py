@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from essaygrade import home
 from essaygrade.operations import server
 from essaygrade.operations.production import refuse_unsafe_settings, require_separate_workers
 
@@ -32,6 +33,8 @@ class Command(BaseCommand):
                 self.style.WARNING,
             )
         server.migrate()
+        if settings.GIVEN_SECRET_KEY:
+            home.note_given_key()
         if processes == 1:
             server.serve(listener, self._announce)
         else:

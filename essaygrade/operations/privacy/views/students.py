@@ -14,7 +14,7 @@ from essaygrade.courses.models import Course, Event, Membership
 from essaygrade.operations.privacy import exporting
 from essaygrade.operations.privacy.erasing import erase_student, readmit_erased
 from essaygrade.operations.privacy.preview import StudentPreview, fingerprint
-from essaygrade.operations.privacy.records import holding_in, records_in
+from essaygrade.operations.privacy.records import holding_in, lookalikes, records_in
 from lti.models import Source
 
 _PER_PAGE = 50
@@ -78,8 +78,13 @@ def erase(request: HttpRequest, member: Membership) -> HttpResponse:
         raise Refused(_("Tick the box to confirm. Nothing was erased."))
     this_course = Course.objects.filter(pk=member.course_id)
     tokens, confirmed = request.POST.getlist("record"), request.POST.get("fingerprint", "")
+    has_lookalikes = bool(lookalikes(holding_in(member.course, tokens)))
     erase_student(member.user, tokens, this_course, confirmed)
-    messages.success(request, _("The student's data has been erased from this course."))
+    if has_lookalikes:
+        left = _("The chosen records were erased. Others with the same name, email or number stay.")
+        messages.warning(request, left)
+    else:
+        messages.success(request, _("The student's data has been erased from this course."))
     return redirect("course-privacy", member.course_id)
 
 
