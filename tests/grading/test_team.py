@@ -129,7 +129,7 @@ def test_the_course_page_flags_changes_since_release_in_a_fixed_number_of_querie
             mark_answers(instructor, one, one.answers.values_list("pk", flat=True), Decimal(1))
         release = exam.releases.create(previewed_by=instructor)
         for result in results_of(exam):
-            person = course.people.get_or_create(subject=result.student.key)[0]
+            person = course.people.get_or_create(subject=result.student.key, role=Role.STUDENT)[0]
             result.student.people.add(person)
             release.deliveries.create(
                 student=result.student,
