@@ -13,7 +13,8 @@ from tests.support.site import wait_for
 
 pytestmark = pytest.mark.services
 
-SENTENCES = 800
+# Two steps of embedding, so that a kill after the first lands well before the end.
+SENTENCES = 1500
 IMPORTED = ("answers_answer", "answers_assessment", "courses_student", "grading_mark", "jobs_job")
 HAS_WRITTEN_AND_WAITS = """
     SELECT count(DISTINCT relation) = 2 FROM pg_locks

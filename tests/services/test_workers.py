@@ -13,7 +13,8 @@ from tests.support.site import run, wait_for
 
 pytestmark = pytest.mark.services
 
-SENTENCES = 1200
+# Two steps of embedding, so that a kill after the first lands well before the end.
+SENTENCES = 1500
 
 
 def has_torch(process):
