@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from essaygrade.analysis.api import request_analysis
-from essaygrade.answers.api import withdraw_answers
+from essaygrade.answers.api import lock_assessment, withdraw_answers
 from essaygrade.answers.comparison import Stored, compare
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers.questions import QuestionDraft
@@ -52,6 +52,8 @@ class Intake:
 
     @transaction.atomic
     def store(self, works: Sequence[Work]) -> None:
+        # Before it looks at which answers are graded, so that none is marked after that.
+        lock_assessment(self._source.assessment)
         assessment = Assessment.objects.get(pk=self._source.assessment_id)
         authors = Authors(self._source)
         placed = [one for work in works for one in authors.place(work)]

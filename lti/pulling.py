@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.api import lock_assessment
 from essaygrade.courses.roster import learners
 from essaygrade.jobs.tasks import Run
 from essaygrade.wording import grouped
@@ -47,10 +45,7 @@ def pull(run: Run) -> None:
     for batch in _batches(connector.work(activity, progress)):
         run.report(_("Storing the answers"), 97)
         try:
-            with transaction.atomic():
-                # Before it looks at which answers are graded, so that none is marked after that.
-                lock_assessment(source.assessment)
-                intake.store(batch)
+            intake.store(batch)
         except WrongActivity:
             stop_pulling(source)
             raise

@@ -24,10 +24,14 @@ _CHARACTERS_ENCODED = 5000
 def request_analysis(question: Question, *, afresh: bool = False) -> Job:
     """Update the suggestions. Late essays join the clusters as they are, unless `afresh`."""
     if afresh:
-        # First, as everywhere that locks both the question and its analysis.
-        Question.objects.select_for_update(no_key=True).filter(pk=question.pk).exists()
+        lock_question(question.pk)
         Analysis.objects.filter(question=question).update(is_to_be_redone=True)
     return enqueue(question.assessment.course, ANALYSIS_JOB, question.pk)
+
+
+def lock_question(question_id: int) -> bool:
+    """Whatever changes a question's analysis takes this lock first. False if it is deleted."""
+    return Question.objects.select_for_update(no_key=True).filter(pk=question_id).exists()
 
 
 def analysis_jobs(question_ids: Iterable[int]) -> dict[int, Job]:

@@ -8,10 +8,10 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from essaygrade.analysis.api import current_analysis
+from essaygrade.analysis.api import current_analysis, lock_question
 from essaygrade.analysis.encoding import space_of
 from essaygrade.analysis.models import Analysis, Cluster, EncodedText, OtherVectors, Sentence
-from essaygrade.analysis.passages import passages_of, texts_of
+from essaygrade.analysis.passages import passages_of, sentences_in, texts_of
 from essaygrade.analysis.stored import StoredSentences, sentences_of
 from essaygrade.analysis.vectors import embed, pack
 from essaygrade.answers.models import Answer, Question
@@ -57,11 +57,7 @@ def add_late_essays(
         return False
     space.encoder.remember(texts, embed(question, spans, encoder, report).encode(texts))
     vectors = np.vstack([stored.vectors, space.model.encode(texts)])
-    located = [(answer, span) for answer in spans for span in spans[answer]]
-    sentences = [
-        Sentence(answer=answer, row=row, start=span.start, end=span.end)
-        for row, (answer, span) in enumerate(located, len(stored))
-    ]
+    sentences = sentences_in(analysis, spans, len(stored))
     _place(analysis, stored, late, vectors, sentences)
     changes |= {
         "job_number": max(run.job.pk, analysis.job_number),
@@ -112,7 +108,7 @@ def _place(
 def _extend(analysis: Analysis, changes: dict[str, Any], sentences: list[Sentence]) -> bool:
     """False if the analysis has been replaced meanwhile. It gets a new id, as that keys caches."""
     earlier, later = analysis.pk, uuid.uuid4()
-    Question.objects.select_for_update(no_key=True).filter(pk=analysis.question_id).exists()
+    lock_question(analysis.question_id)
     if not Analysis.objects.filter(pk=earlier).update(id=later, **changes):
         return False
     for part in (Cluster, Sentence, EncodedText, OtherVectors):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from essaygrade.analysis.models import Analysis, Sentence
 from essaygrade.answers.models import Answer, Question
 from ml import split_sentences
 from ml.text.sentences import Span
@@ -25,3 +26,12 @@ def passages_of(
 
 def texts_of(passages: Passages) -> list[list[str]]:
     return [[answer.text[slice(*span)] for span in spans] for answer, spans in passages.items()]
+
+
+def sentences_in(analysis: Analysis, passages: Passages, first_row: int = 0) -> list[Sentence]:
+    """Not yet saved."""
+    located = [(answer, span) for answer in passages for span in passages[answer]]
+    return [
+        Sentence(analysis=analysis, answer=answer, row=row, start=span.start, end=span.end)
+        for row, (answer, span) in enumerate(located, first_row)
+    ]

@@ -6,6 +6,7 @@ import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from essaygrade.analysis.api import lock_question
 from essaygrade.analysis.encoding import Space, described, encoder_for, space_of
 from essaygrade.analysis.late import add_late_essays
 from essaygrade.analysis.models import (
@@ -15,7 +16,7 @@ from essaygrade.analysis.models import (
     Sentence,
     ShortAnswerSuggestion,
 )
-from essaygrade.analysis.passages import Passages, passages_of, texts_of
+from essaygrade.analysis.passages import Passages, passages_of, sentences_in, texts_of
 from essaygrade.analysis.predicting import SitePredictor, site_predictor
 from essaygrade.analysis.vectors import embed, other_vectors, pack, remembering
 from essaygrade.answers.models import Answer, Matching, Question
@@ -156,13 +157,7 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: CachingEn
     vectors, numbers = model.vectors(), model.clusters()
     analysis.vectors, analysis.essay_space = pack(vectors), model.space
     space_of.keep(analysis, Space(model, encoder, len(vectors)))
-    located = [(answer, span) for answer in passages for span in passages[answer]]
-    result = _Result(
-        sentences=[
-            Sentence(analysis=analysis, answer=answer, row=row, start=span.start, end=span.end)
-            for row, (answer, span) in enumerate(located)
-        ]
-    )
+    result = _Result(sentences=sentences_in(analysis, passages))
     cluster_of = np.array(numbers)
     texts = [text for essay in essays for text in essay]
     for number, phrases in sorted(key_phrases(texts, numbers, analysis.language).items()):
@@ -177,7 +172,7 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: CachingEn
 
 @transaction.atomic
 def _replace(analysis: Analysis, result: _Result, others: OtherVectors) -> None:
-    if not Question.objects.select_for_update(no_key=True).filter(pk=analysis.question_id).exists():
+    if not lock_question(analysis.question_id):
         return
     earlier = Analysis.objects.filter(question=analysis.question)
     if earlier.filter(job_number__gt=analysis.job_number).exists():

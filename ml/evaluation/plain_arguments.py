@@ -15,6 +15,11 @@ PLAIN_METHOD = (
 )
 
 
+def plain_clusters(vectors: Vectors) -> list[int]:
+    """As many as the usual rule of thumb gives: the root of half the sentences."""
+    return ward_by_count(vectors, max(1, round((len(vectors) / 2) ** 0.5)))
+
+
 class PlainArgumentModel:
     """The bare encoder, Ward's clusters, and the nearest argument. Nothing in it was fitted."""
 
@@ -28,8 +33,7 @@ class PlainArgumentModel:
         return self._vectors
 
     def clusters(self) -> list[int]:
-        """As many as the usual rule of thumb gives: the root of half the sentences."""
-        return ward_by_count(self._vectors, max(1, round((len(self._vectors) / 2) ** 0.5)))
+        return plain_clusters(self._vectors)
 
     def describe(self, name: str, description: str) -> None:
         self._add(name, self._encoder.encode([description])[0])

@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from ml import ArgumentModel, split_sentences
 from ml.encoders import CachingEncoder
 from ml.encoders.transformer import TransformerEncoder, loading_model
-from ml.evaluation.clustering import ward_by_count
+from ml.evaluation.plain_arguments import plain_clusters
 from ml.text.languages import detect_language
 
 _MOST_SAMPLED = 4000
@@ -72,7 +72,7 @@ def plain(ready: Callable[[Timed], None], made: Essays, model_name: str) -> None
     loaded = time.perf_counter()
     vectors = model.encode(made.distinct(), normalize_embeddings=True, show_progress_bar=False)
     embedded = time.perf_counter()
-    clusters = ward_by_count(vectors, max(1, round((len(vectors) / 2) ** 0.5)))
+    clusters = plain_clusters(vectors)
     seconds = time.perf_counter() - loaded
     device = f"{model.device}, {str(model.dtype).removeprefix('torch.')}"
     rate = len(vectors) / (embedded - loaded)

@@ -61,8 +61,6 @@ def _started(
             raise sent
         yield sent, process
     finally:
-        # Work that ends by itself gets a moment to clean up.
-        process.join(0.5)
         process.terminate()
         process.join()
 

@@ -35,7 +35,7 @@ class Visitor:
         self.tally, self._address, self._session = Tally(), address, requests.Session()
         # No proxy stands between it and loopback.
         self._session.trust_env = False
-        # As from a proxy. Idle connections would otherwise use up the server's hundred.
+        # As from a proxy. Idle connections would otherwise count against the server's limit.
         self._session.headers["Connection"] = "close"
         self._session.get(address + sign_in, timeout=_TIMEOUT_SECONDS).raise_for_status()
 
