@@ -16,7 +16,7 @@ from annotation.rosters import masker_for
 from annotation.withdrawal import copies_of, end_research, erase_copies, forget_if_empty
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Course, Student
-from ml.evaluation.graded_files import REFERENCE_SEPARATOR
+from ml.datasets.graded_files import REFERENCE_SEPARATOR
 from ml.text.languages import detect_language
 
 _WORD = re.compile(r"[^\W\d_]{2,200}")

@@ -15,7 +15,7 @@ from essaygrade.grading.evidence import write_examples
 from essaygrade.grading.models import ActionKind
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.rubric import live_arguments
-from ml.evaluation.cohorts import LabelledCohort
+from ml.datasets.cohorts import LabelledCohort
 
 
 def seed_arguments(actor: User, question: Question, version: Version, cohort_name: str) -> int:

@@ -1,21 +1,12 @@
-"""What makes a short answer's first prediction, and loading a trained one of any kind."""
+"""Loading a trained predictor of any kind."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
 
 from safetensors import SafetensorError, safe_open
 
-from ml.encoders.base import Encoder, Scores
-from ml.short_answers.head import Head
-
-
-class Predictor(Protocol):
-    def credit(
-        self, question: str, reference: str, answers: Sequence[str], encoder: Encoder, language: str
-    ) -> Scores:
-        """The probability that each answer is correct."""
+from ml.short_answers.head import Head, Predictor
 
 
 class PredictorUnavailable(Exception):

@@ -19,7 +19,7 @@ from annotation.withdrawal import erase_excluded
 from essaygrade.courses.api import Refused
 from essaygrade.grading.marks import marks_by_answer
 from essaygrade.grading.models import How, Mark
-from ml.evaluation.graded_files import REFERENCE_SEPARATOR
+from ml.datasets.graded_files import REFERENCE_SEPARATOR
 
 
 def freeze(

@@ -20,8 +20,8 @@ from annotation.models import Dataset, DatasetKind
 from annotation.sharing import DEFAULT_LICENCE, hold_withdrawals
 from essaygrade.answers.readers.archives import chunks_of, open_archive
 from essaygrade.courses.api import Refused
-from ml.evaluation.cohorts import read_descriptions, read_labelled_cohorts
-from ml.evaluation.errors import DatasetError
+from ml.datasets.cohorts import read_descriptions, read_labelled_cohorts
+from ml.datasets.errors import DatasetError
 
 MAX_BYTES = 100 * 1024 * 1024
 _LABELS = ".labels.json"

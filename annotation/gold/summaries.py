@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from annotation.gold.drafts import UNKNOWN, Draft, Row
-from ml.evaluation import json_lines
+from ml.datasets import json_lines
+from ml.datasets.cohorts import LabelledCohort, cohorts_of
 from ml.evaluation.agreement import measure_agreement
-from ml.evaluation.cohorts import LabelledCohort, cohorts_of
 from ml.evaluation.statistics import dataset_statistics
 
 Summary = dict[str, Any]

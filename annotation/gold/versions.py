@@ -20,7 +20,7 @@ from annotation.models import Dataset, Version
 from annotation.models.sharing import CODE_PREFIX
 from annotation.rosters import masker_for
 from essaygrade.courses.api import Refused
-from ml.evaluation.cohorts import LabelledCohort
+from ml.datasets.cohorts import LabelledCohort
 
 
 class Retired(Refused):

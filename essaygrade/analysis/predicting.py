@@ -9,8 +9,8 @@ from django.conf import settings
 
 from essaygrade.answers.models import Question
 from ml.encoders import Encoder
-from ml.predictors import Predictor, PredictorUnavailable, load_predictor
-from ml.short_answers.head import SHIPPED_WEIGHTS, shipped_head
+from ml.predictors import PredictorUnavailable, load_predictor
+from ml.short_answers.head import SHIPPED_WEIGHTS, Predictor, shipped_head
 from ml.siamese.grader import Grader
 
 

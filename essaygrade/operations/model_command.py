@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from ml.datasets.errors import DatasetError
 from ml.encoders import EncoderUnavailable
-from ml.evaluation.datasets import DatasetError
 from ml.predictors import PredictorUnavailable
 
 

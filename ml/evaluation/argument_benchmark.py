@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from ml.arguments.model import ArgumentModel
+from ml.datasets.cohorts import LabelledCohort
+from ml.datasets.errors import DatasetError
 from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, fit_to
 from ml.evaluation.argument_model import (
     SEEDS,
@@ -22,9 +24,7 @@ from ml.evaluation.clustering import (
     true_cluster_count,
     ward_by_count,
 )
-from ml.evaluation.cohorts import LabelledCohort
 from ml.evaluation.encoders import NotMeasured, SharedEncoders, WhatRan
-from ml.evaluation.graded_files import DatasetError
 from ml.evaluation.plain_arguments import PlainArgumentModel
 from ml.evaluation.retrieval import Retrieval, retrieval_scores
 from ml.evaluation.statistics import Statistics, dataset_statistics

@@ -11,10 +11,10 @@ from typing import Protocol
 import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
 
+from ml.datasets.cohorts import LabelledCohort
 from ml.encoders import Vectors
 from ml.evaluation.averages import mean_figures
 from ml.evaluation.clustering import over_draws
-from ml.evaluation.cohorts import LabelledCohort
 from ml.evaluation.retrieval import retrieval_scores
 
 SHARE_READ = 0.2

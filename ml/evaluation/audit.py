@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.audit import Sample
+from ml.datasets.questions import GradedQuestion
 from ml.encoders import Encoder
-from ml.evaluation.datasets import GradedQuestion
 from ml.evaluation.short_answers import default_model
 
 _SHARE_READ = 0.2

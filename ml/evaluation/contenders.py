@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from ml import siamese
+from ml.datasets.questions import GradedQuestion, Questions, learnable
+from ml.datasets.splits import Tenths, split_by_answer
 from ml.encoders import CachingEncoder, Encoder, load_encoder
 from ml.encoders.base import Scores
-from ml.evaluation.datasets import GradedQuestion, Questions, learnable
 from ml.evaluation.plain_short_answers import PlainHead, predict_plainly
 from ml.evaluation.short_answers import predict_by_default
-from ml.evaluation.splits import Tenths, split_by_answer
-from ml.short_answers.training import train_head
 from ml.siamese.knn import KnnGrader
 from ml.siamese.lexicon import Lexicon
+from ml.training.head import train_head
 
 
 class NotRun(Exception):

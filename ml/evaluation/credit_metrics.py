@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ml.datasets.questions import GradedQuestion
 from ml.encoders.base import Scores
-from ml.evaluation.datasets import GradedQuestion
 
 _DRAWS = 2000
 

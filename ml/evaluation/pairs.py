@@ -12,10 +12,10 @@ from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 from ml.arguments.model import ArgumentModel
+from ml.datasets.errors import DatasetError
+from ml.datasets.json_lines import json_rows
 from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, Vectors, fit_to
 from ml.evaluation.encoders import NotMeasured, SharedEncoders, WhatRan
-from ml.evaluation.graded_files import DatasetError
-from ml.evaluation.json_lines import json_rows
 from ml.short_answers.model import ShortAnswerModel
 
 PARAPHRASE = 3

@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from ml.datasets.questions import GradedQuestion
 from ml.encoders.base import Encoder, Scores, without_direction
-from ml.evaluation.datasets import GradedQuestion
 from ml.text.words import words
 
 _RIDGE = 0.3

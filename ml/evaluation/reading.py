@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
+from ml.datasets.questions import GradedQuestion
 from ml.encoders.base import Scores
-from ml.evaluation.datasets import GradedQuestion
 
 SHARES = (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _CALIBRATION_BINS = 10

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.arguments.model import ArgumentModel
+from ml.datasets.cohorts import LabelledCohort
 from ml.encoders import CachingEncoder, Encoder, Vectors
 from ml.evaluation.averages import mean_figures
-from ml.evaluation.cohorts import LabelledCohort
 
 _QUERIES_AT_ONCE = 512
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ml.datasets.errors import DatasetError
+from ml.datasets.questions import GradedQuestion, Questions, learnable
 from ml.encoders import CachingEncoder, Encoder
-from ml.evaluation.datasets import DatasetError, GradedQuestion, Questions, learnable
-from ml.predictors import Predictor
+from ml.short_answers.head import Predictor
 from ml.short_answers.model import ShortAnswerModel
-from ml.short_answers.training import train_head
 from ml.text.words import fold
+from ml.training.head import train_head
 
 _FOLDS = 5
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ml.datasets.questions import GradedQuestion, Questions
 from ml.evaluation.contenders import CONTENDERS, NotRun, Setup
 from ml.evaluation.credit_metrics import CreditMetrics, measure_credit
-from ml.evaluation.datasets import GradedQuestion, Questions
 from ml.evaluation.short_answers import marks_for
 from ml.siamese.grader import NO_OPINION
 

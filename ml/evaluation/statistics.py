@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.evaluation.cohorts import LabelledCohort
+from ml.datasets.cohorts import LabelledCohort
 
 
 @dataclass(frozen=True)

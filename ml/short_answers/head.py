@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from safetensors import safe_open
@@ -23,6 +24,13 @@ _REGULARISATION = 0.1
 _CLASS_RESTRAINT = 6
 # A logistic fit on SciEntsBank's train split.
 _TERMS_WEIGHT, _TERMS_BIAS = 3.2, -1.1
+
+
+class Predictor(Protocol):
+    def credit(
+        self, question: str, reference: str, answers: Sequence[str], encoder: Encoder, language: str
+    ) -> Scores:
+        """The probability that each answer is correct."""
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,9 @@ import numpy as np
 from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
 from ml.encoders.base import Scores
 from ml.encoders.spaces import BOTH, TERMS, Space, check_choices, class_space
-from ml.predictors import Predictor
 from ml.short_answers.groups import Grouping, group_answers
 from ml.short_answers.guards import guarded
-from ml.short_answers.head import Head, credit_by_terms, shipped_head
+from ml.short_answers.head import Head, Predictor, credit_by_terms, shipped_head
 from ml.short_answers.learner import Estimate, Learner
 from ml.short_answers.meanings import WithCommonWords
 from ml.short_answers.twins import kinds_of, twins_of

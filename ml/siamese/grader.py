@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
+from ml.datasets.questions import GradedQuestion
 from ml.encoders.base import Encoder, Scores, Vectors
-from ml.evaluation.datasets import GradedQuestion
 from ml.siamese.lexicon import Lexicon
 from ml.text.words import fold
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ml.datasets.questions import GradedQuestion
 from ml.encoders.base import Scores
-from ml.evaluation.datasets import GradedQuestion
 from ml.siamese import KNN
 from ml.siamese.grader import Grader
 from ml.siamese.lexicon import Lexicon, Stems

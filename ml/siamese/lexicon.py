@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 import snowballstemmer
 
+from ml.datasets.errors import DatasetError
+from ml.datasets.questions import GradedQuestion
 from ml.encoders.base import Vectors
 from ml.encoders.word_vectors import read_word_vectors
-from ml.evaluation.datasets import DatasetError, GradedQuestion
 from ml.text.languages import LANGUAGES, detect_language
 from ml.text.words import is_known, words
 

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ml.datasets.questions import GradedQuestion
 from ml.encoders.base import Scores, Vectors
-from ml.evaluation.datasets import GradedQuestion
 from ml.siamese.cases import Case, exemplars_among, make_case
 from ml.siamese.grader import Grader
 from ml.siamese.lexicon import Lexicon, Stems

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ml.evaluation.datasets import GradedQuestion, Questions
+from ml.datasets.questions import GradedQuestion, Questions
 from ml.siamese import EPOCHS
 from ml.siamese.cases import Case, exemplars_among, make_case
 from ml.siamese.lexicon import Lexicon, Stems

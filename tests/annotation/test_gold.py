@@ -20,8 +20,8 @@ from annotation.models import Dataset, Project, Version
 from annotation.sending import send_for_annotation
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.grading.marks import mark_answers, mark_group
-from ml.evaluation.cohorts import read_labelled_cohorts
-from ml.evaluation.datasets import read_graded_questions
+from ml.datasets.cohorts import read_labelled_cohorts
+from ml.datasets.questions import read_graded_questions
 from tests.support import classes, research
 from tests.support.pages import UploadPage, html, text_of
 from tests.support.research import AIR, SHOPS, Desk, dataset_url, essay_with, json_lines, unzipped

@@ -10,9 +10,9 @@ from annotation.benchmarks import request_run
 from annotation.gold.drafts import rows_of
 from annotation.gold.freezing import freeze
 from annotation.models import Project, Version
+from ml.datasets.cohorts import read_labelled_cohorts
 from ml.encoders import DEFAULT_ENCODER
 from ml.evaluation.argument_benchmark import benchmark_arguments
-from ml.evaluation.cohorts import read_labelled_cohorts
 from tests.support import classes
 from tests.support.pages import run_queued_jobs
 from tests.support.research import by_keywords, dataset_url

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from ml import ArgumentModel
+from ml.datasets.cohorts import LabelledCohort, read_labelled_cohorts
+from ml.datasets.errors import DatasetError
 from ml.encoders import load_encoder
 from ml.evaluation.argument_model import cluster_agreement, matching_f1, retrieval_map
 from ml.evaluation.clustering import clustering_scores, true_cluster_count, ward_by_count
-from ml.evaluation.datasets import DatasetError, LabelledCohort, read_labelled_cohorts
 from ml.evaluation.pairs import Pair, pair_scores, shuffled
 from ml.evaluation.plain_arguments import PlainArgumentModel
 from ml.evaluation.retrieval import evaluate_retrieval, mean_average_precision, retrieval_scores

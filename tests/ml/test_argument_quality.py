@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from ml import ArgumentModel, split_sentences
-from ml.arguments import adapter_training
 from ml.arguments.adapter import Adapter, shipped_adapter
+from ml.datasets.cohorts import LabelledCohort, read_labelled_cohorts
 from ml.encoders import CachingEncoder, load_encoder
 from ml.evaluation.argument_model import cluster_agreement, matching_f1, retrieval_map
-from ml.evaluation.cohorts import LabelledCohort, read_labelled_cohorts
 from ml.evaluation.retrieval import mean_average_precision
+from ml.training import argument_adapter
 from tests.support.classes import CARS, SAMPLE, shared_file
 
 
@@ -123,7 +123,7 @@ def test_an_adapter_learns_what_the_labels_go_by():
     unseen = encoder().encode(
         [f"The {thing} is {c}." for thing in ("boat", "cup") for c in colours]
     )
-    adapted = adapter_training.train_adapter([cohort] * 10, encoder()).apply(unseen)
+    adapted = argument_adapter.train_adapter([cohort] * 10, encoder()).apply(unseen)
     labels = [{colour} for colour in colours] * 2
     assert mean_average_precision(adapted, labels) == 1 > mean_average_precision(unseen, labels)
 
@@ -136,7 +136,7 @@ def test_the_training_command_writes_an_adapter_or_says_why_not(tmp_path, capsys
             for n, name in enumerate(labels)
         )
         (tmp_path / "gold.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        adapter_training.main([str(tmp_path / "gold.jsonl"), str(tmp_path / "out.safetensors")])
+        argument_adapter.main([str(tmp_path / "gold.jsonl"), str(tmp_path / "out.safetensors")])
 
     with pytest.raises(SystemExit):
         train("air", "shops")

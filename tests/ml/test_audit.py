@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from ml.audit import RISK, Reading, Sample
+from ml.datasets.questions import read_graded_questions
 from ml.encoders import load_encoder
 from ml.evaluation.audit import simulate, unread_errors
-from ml.evaluation.datasets import read_graded_questions
 from tests.support.classes import shared_file
 
 

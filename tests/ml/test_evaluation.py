@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from sklearn.metrics import accuracy_score, f1_score, mean_squared_error
 
+from ml.datasets.questions import GradedQuestion, read_graded_questions
+from ml.datasets.splits import split_by_answer
 from ml.encoders import load_encoder
 from ml.evaluation import contenders
 from ml.evaluation.contenders import Contender, Setup
 from ml.evaluation.credit_metrics import measure_credit
-from ml.evaluation.datasets import GradedQuestion, read_graded_questions
 from ml.evaluation.short_answers import evaluate_test_splits, predict_by_default
 from ml.evaluation.short_benchmark import compare_models
-from ml.evaluation.splits import split_by_answer
 from ml.short_answers.head import shipped_head
 from tests.support.classes import shared_file
 from tests.support.graded import QUESTIONS, question_on, write_vectors

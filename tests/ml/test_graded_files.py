@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from ml.evaluation.datasets import (
+from ml.datasets.questions import (
     DatasetError,
     GradedQuestion,
     read_graded_questions,

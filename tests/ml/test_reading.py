@@ -1,6 +1,6 @@
 import pytest
 
-from ml.evaluation.datasets import GradedQuestion
+from ml.datasets.questions import GradedQuestion
 from ml.evaluation.reading import lopsided_classes, measure_groups, read_classes
 
 CLASS = GradedQuestion("Why?", ["So."], list("abcd"), [True, True, False, False])

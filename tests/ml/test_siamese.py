@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 import torch
 
+from ml.datasets.errors import DatasetError
+from ml.datasets.questions import GradedQuestion
 from ml.encoders.word_vectors import read_word_vectors
-from ml.evaluation.datasets import DatasetError, GradedQuestion
 from ml.predictors import load_predictor
 from ml.siamese import HYBRID, NETWORKS
 from ml.siamese.knn import KnnGrader, word_weights

@@ -9,9 +9,9 @@ from PIL import Image
 
 from essaygrade.analysis.models import Analysis
 from essaygrade.jobs.models import Job
+from ml.datasets.errors import DatasetError
+from ml.datasets.nli import Inference, read_inferences
 from ml.encoders import load_encoder
-from ml.evaluation.datasets import DatasetError
-from ml.evaluation.nli import Inference, read_inferences
 from tests.support import classes, encoder_files
 
 ARGUMENTS = {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml.evaluation.datasets import GradedQuestion
+from ml.datasets.questions import GradedQuestion
 from ml.text.words import words
 from tests.support.classes import as_csv
 

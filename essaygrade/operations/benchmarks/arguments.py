@@ -7,6 +7,7 @@ from typing import Any
 from essaygrade.operations.benchmarks import encoder_rows
 from essaygrade.operations.benchmarks.encoder_rows import table
 from essaygrade.operations.numbers import at_least
+from ml.datasets.cohorts import read_labelled_cohorts
 from ml.evaluation.argument_benchmark import (
     ArgumentReport,
     ModelResult,
@@ -17,7 +18,6 @@ from ml.evaluation.argument_benchmark import (
 from ml.evaluation.argument_model import SEEDS, SHARE_READ
 from ml.evaluation.argument_plot import plot_arguments
 from ml.evaluation.clustering import DRAWS
-from ml.evaluation.cohorts import read_labelled_cohorts
 from ml.evaluation.plain_arguments import PLAIN_METHOD
 
 HELP = "the essay paper's tables, and the essay model's figures, on labelled sentences"

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from essaygrade.analysis.encoding import site_encoder
+from ml.datasets.questions import read_test_splits
 from ml.evaluation.audit import simulate, unread_errors
-from ml.evaluation.datasets import read_test_splits
 
 HELP = "how often the audit's bound holds on real errors"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from essaygrade.analysis.encoding import site_encoder
+from ml.datasets.questions import GradedQuestion, learnable, read_graded_questions
 from ml.encoders import CachingEncoder
-from ml.evaluation.datasets import GradedQuestion, learnable, read_graded_questions
 from ml.evaluation.plain_short_answers import PlainHead
 from ml.evaluation.reading import ModelMaker, Stage, lopsided_classes, measure_groups, read_classes
 from ml.evaluation.reading_plot import plot_reading

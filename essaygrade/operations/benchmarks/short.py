@@ -9,10 +9,10 @@ from typing import Any
 
 from essaygrade.analysis.encoding import site_encoder
 from essaygrade.operations.paper_options import add_paper_options
+from ml.datasets.graded_files import paths_of_tests
+from ml.datasets.questions import Questions, read_test_splits, read_train_split
 from ml.evaluation.contenders import CONTENDERS, Setup
 from ml.evaluation.credit_metrics import Figure
-from ml.evaluation.datasets import Questions, read_test_splits, read_train_split
-from ml.evaluation.graded_files import paths_of_tests
 from ml.evaluation.short_answers import cross_validate
 from ml.evaluation.short_benchmark import SplitResult, compare_models
 

@@ -16,7 +16,8 @@ from essaygrade.answers.records import (
     StudentRecord,
 )
 from ml import split_sentences
-from ml.evaluation.datasets import DatasetError, read_graded_questions
+from ml.datasets.errors import DatasetError
+from ml.datasets.questions import read_graded_questions
 from ml.text.languages import detect_language
 
 _SHORT_ANSWERS = 2000

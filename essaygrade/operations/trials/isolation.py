@@ -73,8 +73,8 @@ def _work_in(
     django.setup()
     from essaygrade.answers.readers import UnreadableFile
     from essaygrade.courses.api import Refused
+    from ml.datasets.errors import DatasetError
     from ml.encoders import EncoderUnavailable
-    from ml.evaluation.datasets import DatasetError
 
     try:
         work(pipe.send, *arguments)

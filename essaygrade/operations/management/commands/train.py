@@ -9,14 +9,15 @@ from django.core.management.base import CommandError, CommandParser
 from essaygrade.analysis.encoding import site_encoder
 from essaygrade.operations.model_command import ModelCommand
 from essaygrade.operations.paper_options import add_paper_options
-from ml.evaluation.datasets import DatasetError, Questions, learnable, read_graded_questions
-from ml.evaluation.splits import set_dev_aside
+from ml.datasets.errors import DatasetError
+from ml.datasets.questions import Questions, learnable, read_graded_questions
+from ml.datasets.splits import set_dev_aside
 from ml.short_answers.head import Head
-from ml.short_answers.training import train_head
 from ml.siamese import KNN, MODELS
 from ml.siamese.grader import Grader
 from ml.siamese.knn import KnnGrader
 from ml.siamese.lexicon import Lexicon
+from ml.training.head import train_head
 
 _HEAD = "head"
 

@@ -5,8 +5,8 @@ from django.core.management.base import CommandError, CommandParser
 
 from essaygrade.operations.model_command import ModelCommand
 from essaygrade.operations.numbers import at_least, positive
-from ml.encoders.sbert_training import Recipe, SbertTrainer
-from ml.evaluation.nli import read_inferences
+from ml.datasets.nli import read_inferences
+from ml.training.sbert import Recipe, SbertTrainer
 
 
 class Command(ModelCommand):

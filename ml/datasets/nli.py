@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ml.evaluation.graded_files import DatasetError
-from ml.evaluation.json_lines import Row, json_rows, numbered_lines
+from ml.datasets.errors import DatasetError
+from ml.datasets.json_lines import Row, json_rows, numbered_lines
 
 RELATIONS = ("contradiction", "entailment", "neutral")
 _NO_CONSENSUS = "-"

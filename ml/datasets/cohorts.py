@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from ml.evaluation.csv_rows import csv_rows
-from ml.evaluation.errors import DatasetError
-from ml.evaluation.json_lines import Row, json_rows
+from ml.datasets.csv_rows import csv_rows
+from ml.datasets.errors import DatasetError
+from ml.datasets.json_lines import Row, json_rows
 
 COLUMNS = ("cohort", "prompt", "essay_id", "position", "text", "labels")
 

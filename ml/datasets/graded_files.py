@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from ml.evaluation.csv_rows import csv_rows
-from ml.evaluation.errors import DatasetError as DatasetError
+from ml.datasets.csv_rows import csv_rows
+from ml.datasets.errors import DatasetError
 
 REFERENCE_SEPARATOR = " ||| "
 _REQUIRED = ("question_id", "question", "reference_answer", "answer", "correct")

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ml.datasets.questions import GradedQuestion
 from ml.encoders import CachingEncoder, Encoder
 from ml.encoders.base import Scores
-from ml.evaluation.datasets import GradedQuestion
 from ml.short_answers.features import FEATURES, pair_features
 from ml.short_answers.head import Head
 from ml.text.languages import detect_language

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
-from ml.evaluation.errors import DatasetError
+from ml.datasets.errors import DatasetError
 
 _DELIMITERS = ",;\t|"
 _FORMULA_GUARD = re.compile(r"\A'(?= *[-=+@\t\r\n])")

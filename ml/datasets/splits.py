@@ -3,7 +3,8 @@
 import random
 from typing import NamedTuple
 
-from ml.evaluation.datasets import DatasetError, Questions
+from ml.datasets.errors import DatasetError
+from ml.datasets.questions import Questions
 
 _PARTS = 10
 

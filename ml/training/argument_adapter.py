@@ -1,4 +1,4 @@
-"""Fitting the adapter: `python -m ml.arguments.adapter_training FILE OUTPUT`."""
+"""Fitting the adapter: `python -m ml.training.argument_adapter FILE OUTPUT`."""
 
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from ml.arguments.adapter import Adapter, beside_prompt
+from ml.datasets.cohorts import LabelledCohort, read_labelled_cohorts
+from ml.datasets.errors import DatasetError
 from ml.encoders import Encoder, EncoderUnavailable, load_encoder
-from ml.evaluation.cohorts import LabelledCohort, read_labelled_cohorts
-from ml.evaluation.graded_files import DatasetError
 
 _EPOCHS = 4
 _RATE = 0.001

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ml.evaluation.errors import DatasetError
+from ml.datasets.errors import DatasetError
 
 
 @dataclass(frozen=True)

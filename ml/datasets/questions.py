@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ml.evaluation.cohorts import LabelledCohort as LabelledCohort
-from ml.evaluation.cohorts import read_labelled_cohorts as read_labelled_cohorts
-from ml.evaluation.graded_files import REFERENCE_SEPARATOR, paths_of_tests, read_rows, train_path
-from ml.evaluation.graded_files import DatasetError as DatasetError
+from ml.datasets.cohorts import LabelledCohort as LabelledCohort
+from ml.datasets.cohorts import read_labelled_cohorts as read_labelled_cohorts
+from ml.datasets.errors import DatasetError
+from ml.datasets.graded_files import REFERENCE_SEPARATOR, paths_of_tests, read_rows, train_path
 
 _TRUTHS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 

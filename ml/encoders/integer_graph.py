@@ -1,0 +1,128 @@
+"""A transformer's layers in 8-bit integers, on ONNX Runtime.
+
+Every token has a scale of its own. With one for a whole batch, as the runtime's quantiser gives,
+vectors lose five times as much cosine, and depend on which texts are encoded together.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Sized
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from ml.encoders.base import Vectors
+
+# Its official builds otherwise report to Microsoft. It reads this as it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime  # noqa: E402
+
+RUNTIME = "com.microsoft"
+# Seven bits: processors without VNNI add pairs of products in 16 bits, which eight would overflow.
+_LARGEST_WEIGHT = 63
+# GELU is never below this, so nearly all of a byte can go to its positive values.
+_LEAST_GELU, _GELU_ZERO = -0.171, 32
+
+
+def equal_lengths(texts: Sequence[Sized], most_tokens: int) -> list[list[int]]:
+    """The rows in batches, the longest first. A batch has one length, so none is padded."""
+    by_length = defaultdict(list)
+    for row, tokens in enumerate(texts):
+        by_length[len(tokens)].append(row)
+    batches = []
+    for length, rows in sorted(by_length.items(), reverse=True):
+        size = max(1, most_tokens // length)
+        batches += [rows[start : start + size] for start in range(0, len(rows), size)]
+    return batches
+
+
+class IntegerGraph:
+    """An ONNX model in the making. A method adds nodes, and returns the name of their result."""
+
+    def __init__(self, weights: Mapping[str, Vectors], epsilon: float) -> None:
+        self.weights, self._epsilon = weights, epsilon
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def session(self, inputs: Mapping[str, type], outputs: Sequence[str]) -> Any:
+        """Threads can share it."""
+        taken, given = (
+            [
+                helper.make_tensor_value_info(
+                    name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), None
+                )
+                for name, kind in kinds.items()
+            ]
+            for kinds in (inputs, dict.fromkeys(outputs, np.float32))
+        )
+        model = helper.make_model(
+            helper.make_graph(self._nodes, "layers", taken, given, self._constants),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
+            ir_version=9,
+        )
+        options = onnxruntime.SessionOptions()
+        # A batch for each core is faster than each batch on all cores.
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False
+        return onnxruntime.InferenceSession(
+            model.SerializeToString(),
+            options,
+            providers=["CPUExecutionProvider"],
+            # The fused operator takes three times as long as its parts.
+            disabled_optimizers=["SkipLayerNormFusion"],
+        )
+
+    def after_attention(self, state: str, attended: str, name: str) -> str:
+        """The rest of the layer with this name."""
+        added = self.dense(attended, f"{name}.attention.output.dense")
+        state = self.normalised(self.node("Add", state, added), f"{name}.attention.output")
+        inner = self.node("Gelu", self.dense(state, f"{name}.intermediate.dense"), domain=RUNTIME)
+        added = self.dense(inner, f"{name}.output.dense", after_gelu=True)
+        return self.normalised(self.node("Add", state, added), f"{name}.output")
+
+    def separately(self, state: str, *names: str) -> Sequence[str]:
+        """The results of several linear layers, worked out as one."""
+        self._nodes.append(helper.make_node("Split", [self.dense(state, *names)], names, axis=-1))
+        return names
+
+    def dense(self, state: str, *names: str, after_gelu: bool = False) -> str:
+        """The named linear layers, side by side."""
+        weight = np.vstack([self.weights[f"{name}.weight"] for name in names]).T
+        bias = np.hstack([self.weights[f"{name}.bias"] for name in names])
+        weight_steps = np.abs(weight).max(axis=0) / _LARGEST_WEIGHT
+        whole_weights = np.round(weight / weight_steps).astype(np.int8)
+
+        zero = _GELU_ZERO if after_gelu else 128
+        step, offset = np.array(1 / (255 - zero), np.float32), np.array(zero, np.uint8)
+        if after_gelu:
+            least = np.array(-_LEAST_GELU / (zero * step), np.float32)
+            largest = self.node("Max", self.node("ReduceMax", state, axes=[-1]), least)
+        else:
+            largest = self.node("ReduceMax", self.node("Abs", state), axes=[-1])
+        whole = self.node("QuantizeLinear", self.node("Div", state, largest), step, offset)
+        product = self.node(
+            "MatMulIntegerToFloat",
+            whole,
+            whole_weights,
+            step,
+            weight_steps,
+            offset,
+            domain=RUNTIME,
+        )
+        return self.node("Add", self.node("Mul", product, largest), bias)
+
+    def normalised(self, state: str, name: str) -> str:
+        scale, bias = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return self.node("LayerNormalization", state, scale, bias, epsilon=self._epsilon)
+
+    def node(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
+        result = f"node{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, names, [result], **attributes))
+        return result
+
+    def _constant(self, values: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(values, f"constant{len(self._constants)}"))
+        return str(self._constants[-1].name)

@@ -1,0 +1,2 @@
+def shipped_adapter():
+    return None

@@ -1,0 +1,1 @@
+"""Fitting the weights that ship, and those that a researcher trains."""
