@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ml.encoders.base import Numbers, Scores, Vectors
 from ml.linkage import ward_cuts
-from ml.short_answers.twins import kinds_of, near_twins_of, numbered, twins_of
+from ml.short_answers.twins import BLANK, kinds_of, near_twins_of, numbered, twins_of
 
 # Groups of one or two save no reading, so the cut rises through these until they are larger.
 _HEIGHTS = np.linspace(1.15, 1.55, 21)
@@ -30,12 +31,21 @@ class Grouping(NamedTuple):
 
 
 def group_answers(
-    texts: Sequence[str], vectors: Vectors, priors: Scores, language: str, fineness: int = 0
+    texts: Sequence[str],
+    vectors: Vectors,
+    priors: Scores,
+    language: str,
+    fineness: int = 0,
+    opposed: NDArray[np.bool_] | None = None,
 ) -> Grouping:
+    """`opposed` marks the answers that contradict a reference. They are of kinds of their own."""
     twins = twins_of(texts, language)
     _, rows, writers = np.unique(twins, return_index=True, return_counts=True)
     distinct = [texts[row] for row in rows]
     kinds = kinds_of(distinct, language)
+    if opposed is not None:
+        is_opposed = np.bincount(twins, opposed) > 0
+        kinds = np.where(kinds == BLANK, BLANK, numbered(zip(kinds, is_opposed, strict=True)))
     near_twins = near_twins_of(distinct, kinds, language)
 
     points = np.column_stack([vectors[rows], _PRIOR_WEIGHT * priors[rows]])
