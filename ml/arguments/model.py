@@ -13,6 +13,7 @@ from ml.arguments.topic import beyond_topic
 from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
 from ml.encoders.base import Scores
 from ml.encoders.spaces import BOTH, MEANING, Space, check_choices, class_space
+from ml.entailment import CrossEncoder
 from ml.text.languages import detect_language
 
 _WORDING_SHARE = 0.35
@@ -32,6 +33,8 @@ class ArgumentModel:
         essays: Sequence[Sequence[str]],
         *,
         encoder: Encoder | None = None,
+        cross_encoder: CrossEncoder | None = None,
+        second_stage: bool = True,
         language: str | None = None,
         vectors: Vectors | None = None,
         matching: str = BOTH,
@@ -53,6 +56,7 @@ class ArgumentModel:
         """Names the scale of its cosines, for `Matcher` and `ml.arguments.alignment`."""
         self._independent = independent
         self._chosen_encoder = encoder
+        self._chosen_cross_encoder, self._second_stage = cross_encoder, second_stage
         self._vectors = vectors
         ends = list(accumulate(len(essay) for essay in self.essays))
         self._rows = [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
