@@ -68,7 +68,7 @@ class TransformerEncoder:
         elif device.type == "cpu" and not exact and self._is_default():
             self._quantised = self._quantise()
         precision = "int8" if self._quantised else str(self._model.dtype).removeprefix("torch.")
-        self.device = _devices[name] = f"{device}, {precision}"
+        self.device = note_device(name, f"{device}, {precision}")
         self._batch_characters = _BATCH_CHARACTERS * (1 if device.type == "cpu" else 20)
         self._next_in_line, self._in_use = threading.Lock(), threading.Lock()
 
@@ -166,6 +166,11 @@ class TransformerEncoder:
         for weights in self._model.parameters():
             digest.update(weights.detach().to("cpu", torch.float32).contiguous().numpy().data)
         return digest.hexdigest()[:16]
+
+
+def note_device(name: str, device: str) -> str:
+    _devices[name] = device
+    return device
 
 
 def loaded_devices() -> list[str]:

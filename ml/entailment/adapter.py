@@ -1,2 +1,68 @@
-def shipped_adapter():
-    return None
+"""Small changes to the model's top layers, with which it judges an answer as a teacher does.
+
+Its model card is in docs/models.md.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from ml.encoders.base import Vectors
+from ml.encoders.revisions import revision_of
+from ml.entailment.weights import LAYERS, Weights
+
+SHIPPED = Path(__file__).with_name("adapter.safetensors")
+
+TOP = range(7, LAYERS)
+_PARTS = (
+    *(f"attention.self.{part}_proj" for part in ("query", "key", "value")),
+    "attention.output.dense",
+    "intermediate.dense",
+    "output.dense",
+)
+ADAPTED = [f"encoder.layer.{layer}.{part}" for layer in TOP for part in _PARTS]
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """The mean of several, each trained on a part of the data.
+
+    So a part's answers can be read by an adapter that never saw them, which calibration needs.
+    """
+
+    tensors: Mapping[str, Vectors]
+    """Each adapted layer's "down" and "up", and the "credit" layer, with a first axis of parts."""
+
+    @classmethod
+    def joined(cls, adapters: Sequence["Adapter"]) -> "Adapter":
+        names = adapters[0].tensors
+        return cls(
+            {name: np.concatenate([one.tensors[name] for one in adapters]) for name in names}
+        )
+
+    def part(self, number: int) -> "Adapter":
+        return Adapter({name: values[[number]] for name, values in self.tensors.items()})
+
+    @property
+    def revision(self) -> str:
+        return revision_of(*(self.tensors[name] for name in sorted(self.tensors)))
+
+    def applied_to(self, weights: Weights) -> dict[str, Vectors]:
+        """The weights that differ from the published ones."""
+        changed = {
+            name: self.tensors[name].mean(axis=0) for name in ("credit.weight", "credit.bias")
+        }
+        for name in ADAPTED:
+            change = self.tensors[f"{name}.up"] @ self.tensors[f"{name}.down"]
+            changed[f"{name}.weight"] = weights[f"{name}.weight"] + change.mean(axis=0)
+        return changed
+
+    def save(self, path: Path) -> None:
+        save_file({name: values.astype(np.float16) for name, values in self.tensors.items()}, path)
+
+    @classmethod
+    def load(cls, path: Path = SHIPPED) -> "Adapter":
+        return cls({name: values.astype(np.float32) for name, values in load_file(path).items()})

@@ -1,43 +1,110 @@
-"""The default cross-encoder."""
+"""The default cross-encoder. Its lower layers serve both the published top and the tuned one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import torch
-from scipy.special import erf
+from scipy.special import ndtr
 
 from ml.encoders.base import Vectors
 from ml.encoders.integer_graph import equal_lengths
-from ml.entailment.base import CREDIT, Pair
+from ml.encoders.revisions import revision_of
+from ml.encoders.transformer import note_device
+from ml.entailment.adapter import TOP, Adapter
+from ml.entailment.base import CREDIT, STATE, Pair
 from ml.entailment.integer_layers import IntegerLayers
-from ml.entailment.weights import LAYERS
+from ml.entailment.torch_layers import TorchLayers
+from ml.entailment.weights import WIDTH, Weights
+
+Layers = Callable[[Vectors], Vectors]
+
+# The model has seen no longer pair. The claim gives way first, down to its own share.
+_MOST_TOKENS, _CLAIM_TOKENS = 509, 192
+_MOST_CHARACTERS = 4000
+_START, _END = 1, 2
+_BATCH_TOKENS = {"cpu": 256, "cuda": 8192}
+_PAIRS_AT_ONCE = 4096
 
 
 class Deberta:
-    def __init__(self, weights, adapter, exact=False):
-        self.name, self.revision, self.device = weights.name, weights.digest, "cpu, int8"
-        self._weights = weights
-        self._layers = IntegerLayers(weights, range(LAYERS))
-        self._head = [
-            weights[f"{n}.{p}"] for n in ("pooler.dense", "classifier") for p in ("weight", "bias")
-        ]
+    """Threads can share it. Unless it is `exact`, it uses integers on a CPU and 16 bits on a GPU."""
+
+    def __init__(self, weights: Weights, adapter: Adapter, *, exact: bool = False) -> None:
+        self.name, self.revision = weights.name, revision_of(weights.digest, adapter.revision)
+        self._on = "cuda" if torch.cuda.is_available() else "cpu"
+        # DeBERTa's attention can overflow float16, which has a narrower range than bfloat16.
+        is_halved = self._on == "cuda" and not exact and torch.cuda.is_bf16_supported()
+        dtype = torch.bfloat16 if is_halved else torch.float32
+        build: Callable[..., Layers] = partial(TorchLayers, device=self._on, dtype=dtype)
+        precision = str(dtype).removeprefix("torch.")
+        if self._on == "cpu" and not exact:
+            build, precision = IntegerLayers, "int8"
+        changed = adapter.applied_to(weights)
+        self._lower, self._published = build(weights, range(TOP.start)), build(weights, TOP)
+        self._tuned = build(weights, TOP, changed)
+        self._pooler, self._classifier = (
+            _linear(weights, n) for n in ("pooler.dense", "classifier")
+        )
+        self._credit = _linear(changed, "credit")
+        self._words, self._tokenizer = weights.words, weights.tokenizer
+        self.device = note_device(self.name, f"{self._on}, {precision}")
 
     def read(self, pairs: Sequence[Pair], *, tuned: bool = False) -> Vectors:
-        ids = [one.ids[:500] for one in self._weights.tokenizer.encode_batch(list(pairs))]
-        out = np.zeros((len(pairs), 4 + 64), np.float32)
-        a, b, c, d = self._head
+        readings = np.zeros((len(pairs), STATE.start + WIDTH if tuned else CREDIT), np.float32)
 
-        def run(rows):
-            first = self._layers(self._weights.words[np.array([ids[r] for r in rows])].astype("f"))[
-                :, 0
-            ]
-            x = first @ a.T + b
-            logits = (x * (1 + erf(x / 2**0.5)) / 2) @ c.T + d
-            out[rows] = np.column_stack(
-                [logits, (logits[:, 0] - logits[:, 1:].max(axis=1)) / 2, first[:, :64]]
-            )
+        def finish(rows: list[int], state: Vectors) -> None:
+            readings[rows, :CREDIT] = self._classifier(self._pooled(self._published(state)))
+            if tuned:
+                readings[rows, STATE] = pooled = self._pooled(self._tuned(state))
+                readings[rows, CREDIT] = self._credit(pooled)
 
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            list(pool.map(run, equal_lengths(ids, 256)))
-        return out if tuned else out[:, :CREDIT]
+        self._through_lower_layers(pairs, finish)
+        return readings
+
+    def lower_states(self, pairs: Sequence[Pair]) -> list[Vectors]:
+        """Each pair's tokens as they reach the top, for training an adapter."""
+        states: dict[int, Vectors] = {}
+        self._through_lower_layers(
+            pairs, lambda rows, some: states.update(zip(rows, some.astype(np.float16), strict=True))
+        )
+        return [states[row] for row in range(len(pairs))]
+
+    def _through_lower_layers(
+        self, pairs: Sequence[Pair], finish: Callable[[list[int], Vectors], object]
+    ) -> None:
+        def run(batch: tuple[list[int], list[list[int]]]) -> None:
+            rows, ids = batch
+            try:
+                finish(rows, self._lower(self._words[np.array(ids)].astype(np.float32)))
+            except torch.OutOfMemoryError as error:
+                if len(rows) == 1:
+                    raise MemoryError(str(error)) from error
+                for half in (slice(0, None, 2), slice(1, None, 2)):
+                    run((rows[half], ids[half]))
+
+        with ThreadPoolExecutor(torch.get_num_threads() if self._on == "cpu" else 1) as pool:
+            for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+                ids = list(self._token_ids(pairs[start : start + _PAIRS_AT_ONCE]))
+                batches = [
+                    ([start + row for row in rows], [ids[row] for row in rows])
+                    for rows in equal_lengths(ids, _BATCH_TOKENS[self._on])
+                ]
+                list(pool.map(run, batches))
+
+    def _token_ids(self, pairs: Sequence[Pair]) -> Iterator[list[int]]:
+        texts = [text[:_MOST_CHARACTERS] for pair in pairs for text in pair]
+        ids = [one.ids for one in self._tokenizer.encode_batch(texts, add_special_tokens=False)]
+        for written, claim in zip(ids[::2], ids[1::2], strict=True):
+            claim = claim[: max(_CLAIM_TOKENS, _MOST_TOKENS - len(written))]
+            yield [_START, *written[: _MOST_TOKENS - len(claim)], _END, *claim, _END]
+
+    def _pooled(self, state: Vectors) -> Vectors:
+        values = self._pooler(state[:, 0])
+        return np.asarray(values * ndtr(values), np.float32)
+
+
+def _linear(weights: Mapping[str, Vectors], name: str) -> Layers:
+    weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+    return lambda values: values @ weight.T + bias

@@ -18,13 +18,13 @@ def load_cross_encoder(name: str = DEFAULT_CROSS_ENCODER) -> CrossEncoder:
 
 @cache
 def _load_once(name: str) -> CrossEncoder:
-    from ml.entailment.adapter import shipped_adapter
+    from ml.entailment.adapter import Adapter
     from ml.entailment.deberta import Deberta
     from ml.entailment.weights import Weights
 
     source = name.removeprefix("exact:")
     try:
-        return Deberta(Weights(source), shipped_adapter(), exact=source != name)
+        return Deberta(Weights(source), Adapter.load(), exact=source != name)
     except MemoryError:
         raise
     except Exception as error:  # A damaged file can raise nearly anything.

@@ -36,13 +36,21 @@ _ROUNDING = 0.15
 _MAX_LEVELS = 40
 
 
+_POWER = 4.35
+
+
+def confidence_of(chance: Scores) -> Scores:
+    return np.asarray(chance**_POWER)
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """A value per answer."""
 
     credit: Scores
     confidence: Scores
-    award: Scores
+    mark: Scores
+    chance: Scores
     """For a confident prediction, the score to give: 0, 1 or a recorded one. Otherwise NaN."""
     marked: Numbers
     """The rows that have a mark, in order."""
@@ -60,7 +68,7 @@ class Learner:
         self._blank = self._kinds == BLANK
         self._typicality = (vectors @ vectors.sum(axis=0))[first][self._twins]
 
-    def estimate(self, marks: Mapping[int, float], earlier: Estimate | None = None) -> Estimate:
+    def estimate(self, marks: Mapping[int, float], priors: Scores | None = None) -> Estimate:
         """From scores by row. An `earlier` estimate makes it quicker, and no different."""
         rows = np.array(sorted(marks), int)
         scores = np.array([marks[row] for row in rows.tolist()], float)
@@ -73,12 +81,12 @@ class Learner:
         agreed[twins] = scores
         agreed[twins[scores != agreed[twins]]] = np.nan
 
-        credit, weights = self._priors, None
+        credit, weights = self._priors if priors is None else priors[self._first], None
         award = np.select([self._blank, credit >= CERTAIN], [0.0, 1.0], np.nan)
         # A blank's mark says nothing about the answers that were written.
         taught = np.flatnonzero((counts > 0) & ~self._blank)
         if len(taught):
-            start = earlier.weights if earlier else None
+            start = None
             credit, weights = self._kernel.learn(logit(credit), taught, means[taught], start=start)
             credit[self._blank] = 0
             near = self._near[taught]
@@ -99,7 +107,8 @@ class Learner:
         credit[rows], confidence[rows], award[rows] = scores, 1, scores
         for values in (credit, confidence, award):
             values.flags.writeable = False
-        return Estimate(credit, confidence, award, rows, weights)
+        mark = np.where(np.isnan(award), credit.round(), award)
+        return Estimate(credit, confidence, mark, confidence ** (1 / _POWER), rows, weights)
 
     def reading_order(self, estimate: Estimate) -> Iterator[int]:
         """One unmarked row for each set of twins that has any, the most doubtful first."""

@@ -8,11 +8,14 @@ import numpy as np
 from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
 from ml.encoders.base import Scores
 from ml.encoders.spaces import BOTH, TERMS, Space, check_choices, class_space
+from ml.entailment import CrossEncoder, load_cross_encoder
+from ml.short_answers.findings import findings_of
 from ml.short_answers.groups import Grouping, group_answers
 from ml.short_answers.guards import guarded
 from ml.short_answers.head import Head, Predictor, credit_by_terms, shipped_head
 from ml.short_answers.learner import Estimate, Learner
 from ml.short_answers.meanings import WithCommonWords
+from ml.short_answers.pairs import answer_pair
 from ml.short_answers.twins import kinds_of, twins_of
 from ml.text.languages import detect_language
 from ml.text.words import fold
@@ -26,7 +29,6 @@ class ShortAnswerModel:
 
     Given the `vectors()` and `priors()` of an earlier model of the same answers, it loads no
     encoder. Answers that differ only in case, spacing or a closing full stop count as one.
-    With `plain_blend`, matching by both leaves the class's commonest words out of the vectors.
     """
 
     def __init__(
@@ -42,7 +44,8 @@ class ShortAnswerModel:
         head: Predictor | None = None,
         matching: str = BOTH,
         fineness: int = 0,
-        plain_blend: bool = False,
+        cross_encoder: CrossEncoder | None = None,
+        second_stage: bool = True,
     ) -> None:
         check_choices(matching, fineness)
         if isinstance(references, str) or isinstance(answers, str):
@@ -54,7 +57,8 @@ class ShortAnswerModel:
         self.answers = list(answers)
         self.language = language or detect_language([question, *references, *answers])
         self.matching, self.fineness = matching, fineness
-        self.has_common_words = matching == BOTH and not plain_blend
+        self._chosen_cross_encoder = cross_encoder
+        self._reads = second_stage and matching != TERMS
         self._chosen_encoder = encoder
         self._head = head
         self._vectors = vectors
@@ -88,6 +92,14 @@ class ShortAnswerModel:
                 priors[~self._blank] = np.max(by_reference, axis=0)
             self._priors = priors[self._twin_of]
         return self._priors
+
+    def findings(self) -> Vectors:
+        """The columns that the second stage adds to each answer's vector."""
+        if not self._reads or not self.references:
+            return np.zeros((len(self.answers), 0), np.float32)
+        pairs = [answer_pair(self.question, text, self.references[0]) for text in self._texts]
+        readings = (self._chosen_cross_encoder or load_cross_encoder()).read(pairs, tuned=True)
+        return findings_of(readings)[self._twin_of]
 
     def groups(self) -> list[int]:
         """A group number per answer. Marks do not change it."""
@@ -137,7 +149,7 @@ class ShortAnswerModel:
             wording_share=_WORDING_SHARE,
             dimensions=_WORDING_DIMENSIONS,
         )
-        if not self.has_common_words:
+        if self.matching != BOTH:
             return space
         return WithCommonWords(space, self._encoder, self._texts, self.language)
 
