@@ -19,6 +19,7 @@ x-essaygrade: &essaygrade
     REDIS_URL: redis://redis:6379/0
     # These are passed on if .env has them.
     ESSAYGRADE_ENCODER:
+    ESSAYGRADE_CROSS_ENCODER:
     ESSAYGRADE_PREDICTOR:
     ESSAYGRADE_LANGUAGE:
     ESSAYGRADE_LMS_TIMEOUT:

@@ -2,6 +2,7 @@
 
 HANDLERS = {
     "analysis": "essaygrade.analysis.pipeline.analyse",
+    "second-stage": "essaygrade.grading.second_stage.read_answers",
     "encode": "essaygrade.analysis.encoding.encode_waiting",
     "roster": "lti.roster.sync_job",
     "pull": "lti.pulling.pull",

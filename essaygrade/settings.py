@@ -28,6 +28,7 @@ SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
 IS_HTTPS = SITE_URL.startswith("https:")
 PROXIES = variables.whole_number("ESSAYGRADE_PROXIES", IS_HTTPS)
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
+CROSS_ENCODER: str | None = env.str("ESSAYGRADE_CROSS_ENCODER", "") or None
 PREDICTOR: str | None = env.str("ESSAYGRADE_PREDICTOR", "") or None
 LMS_TIMEOUT = variables.seconds("ESSAYGRADE_LMS_TIMEOUT", 30)
 SYNC_SECONDS = variables.seconds("ESSAYGRADE_SYNC_SECONDS", 60)

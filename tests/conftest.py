@@ -1,15 +1,19 @@
 import os
+from pathlib import Path
 
 import dramatiq
 import pytest
 from django.urls import reverse
 
+from essaygrade.analysis import cross_encoding
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import User
 from essaygrade.jobs.models import Job
+from ml.entailment import load_cross_encoder
 from tests.support import classes, research
 from tests.support.pages import UploadPage, client_for, run_queued_jobs
+from tests.support.stand_in import letter_reader
 
 collect_ignore = [] if os.environ.get("TEST_DATABASE_URL") else ["postgresql"]
 
@@ -29,6 +33,20 @@ def pytest_collection_modifyitems(config, items):
     if config.getoption("--database-only"):
         config.hook.pytest_deselected(items=[one for one in items if not uses_database(one)])
         items[:] = filter(uses_database, items)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _stand_in():
+    """The site's jobs read with a stand-in, here and in the processes that tests start."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cross_encoding, "load_cross_encoder", letter_reader.load)
+        patch.setenv("PYTHONPATH", str(Path(letter_reader.__file__).parent), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture
+def real_cross_encoder(monkeypatch):
+    monkeypatch.setattr(cross_encoding, "load_cross_encoder", load_cross_encoder)
 
 
 @pytest.fixture(autouse=True)

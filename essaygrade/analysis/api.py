@@ -11,7 +11,7 @@ from essaygrade.analysis.models import Analysis, EncodedText
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Question
 from essaygrade.jobs.api import enqueue, latest_jobs
-from essaygrade.jobs.models import ENCODE_JOB, Job
+from essaygrade.jobs.models import ENCODE_JOB, SECOND_STAGE_JOB, Job
 from ml import split_sentences
 from ml.encoders import Vectors
 
@@ -27,6 +27,15 @@ def request_analysis(question: Question, *, afresh: bool = False) -> Job:
         lock_question(question.pk)
         Analysis.objects.filter(question=question).update(is_to_be_redone=True)
     return enqueue(question.assessment.course, ANALYSIS_JOB, question.pk)
+
+
+def request_second_stage(question: Question) -> Job:
+    """Have the cross-encoder read whatever it has not yet read of a short-answer question."""
+    return enqueue(question.assessment.course, SECOND_STAGE_JOB, question.pk)
+
+
+def second_stage_job(question: Question) -> Job | None:
+    return Job.objects.filter(kind=SECOND_STAGE_JOB, subject_id=question.pk).order_by("pk").last()
 
 
 def lock_question(question_id: int) -> bool:

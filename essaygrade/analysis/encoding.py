@@ -13,7 +13,6 @@ from essaygrade.analysis.vectors import pack, remembering
 from essaygrade.answers.records import Kind
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
-from ml.arguments.space import POINTS
 from ml.encoders import (
     DEFAULT_ENCODER,
     CachingEncoder,
@@ -22,6 +21,7 @@ from ml.encoders import (
     Spec,
     load_encoder,
 )
+from ml.entailment import CrossEncoder
 
 TEXTS_KEPT = 1000
 # A space's vocabulary takes as much memory as this many rows.
@@ -53,7 +53,7 @@ def site_encoder() -> Encoder:
     return load_encoder(name)
 
 
-def described(encoder: Encoder) -> str:
+def described(encoder: Encoder | CrossEncoder) -> str:
     device = getattr(encoder, "device", "")
     return f"{encoder.name}@{encoder.revision}" + (f" on {device}" if device else "")
 
@@ -105,7 +105,6 @@ def space_of(analysis: Analysis) -> Space:
             encoder=encoder,
             language=language,
             matching=matching,
-            plain_blend=analysis.space != POINTS,
         )
     else:
         answers = short_answers_of(analysis)
@@ -118,7 +117,7 @@ def space_of(analysis: Analysis) -> Space:
             encoder=encoder,
             language=language,
             matching=matching,
-            plain_blend=not analysis.has_common_words,
+            second_stage=False,
         )
         # Twins have the vector of the first of them.
         firsts = np.unique(answers.twins, return_index=True)[1]

@@ -95,7 +95,6 @@ def _place(
         vectors=vectors,
         language=analysis.language,
         matching=analysis.matching,
-        plain_blend=analysis.space == analysis.matching,
     )
     cluster_ids = model.clusters(earlier=stored.cluster_ids.tolist())
     for sentence in sentences:

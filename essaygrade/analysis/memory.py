@@ -2,9 +2,8 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Hashable, Sized
 from typing import Generic, TypeVar
-from uuid import UUID
 
 from essaygrade.analysis.models import Analysis
 
@@ -20,7 +19,7 @@ class KeptByAnalysis(Generic[T]):
 
     def __init__(self, load: Callable[[Analysis], T]) -> None:
         self._load = load
-        self._kept: OrderedDict[UUID, T] = OrderedDict()
+        self._kept: OrderedDict[Hashable, T] = OrderedDict()
         # Two locks, so that loading one class holds up no request for a class that is loaded.
         self._looking, self._loading = threading.Lock(), threading.Lock()
 
@@ -34,7 +33,7 @@ class KeptByAnalysis(Generic[T]):
 
     def keep(self, analysis: Analysis, value: T) -> None:
         with self._looking:
-            self._kept[analysis.pk] = value
+            self._kept[self._key(analysis)] = value
             rows = [max(_LEAST_ROWS, len(one)) for one in self._kept.values()]
             while len(rows) > 1 and sum(rows) > ROWS_KEPT:
                 self._kept.popitem(last=False)
@@ -46,6 +45,16 @@ class KeptByAnalysis(Generic[T]):
 
     def _find(self, analysis: Analysis) -> T | None:
         with self._looking:
-            if analysis.pk in self._kept:
-                self._kept.move_to_end(analysis.pk)
-            return self._kept.get(analysis.pk)
+            if (key := self._key(analysis)) in self._kept:
+                self._kept.move_to_end(key)
+            return self._kept.get(key)
+
+    def _key(self, analysis: Analysis) -> Hashable:
+        return analysis.pk
+
+
+class KeptByStage(KeptByAnalysis[T]):
+    """For results that change when the second stage ends."""
+
+    def _key(self, analysis: Analysis) -> Hashable:
+        return analysis.pk, analysis.cross_encoder

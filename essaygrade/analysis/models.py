@@ -6,6 +6,8 @@ from django.db import models
 
 from essaygrade.answers.models import Answer, Fineness, Matching, Question
 from essaygrade.answers.records import Kind
+from ml.arguments.space import POINTS
+from ml.short_answers.groups import Grouping
 
 
 class Embedding(models.Model):
@@ -40,10 +42,9 @@ class Analysis(models.Model):
     prompt = models.TextField(blank=True, help_text="The question's text when it was analysed.")
     matching = models.CharField(max_length=10, choices=Matching, default=Matching.BOTH)
     fineness = models.SmallIntegerField(choices=Fineness, default=Fineness.NORMAL)
-    essay_space = models.CharField(
-        max_length=10, blank=True, help_text="ArgumentModel.space. If blank, it is the matching."
+    cross_encoder = models.TextField(
+        blank=True, help_text="What ran the second stage. Blank until that has ended."
     )
-    has_common_words = models.BooleanField(default=False, help_text="As in ShortAnswerModel.")
     vectors = models.BinaryField(
         help_text="The model's vectors: a row per Sentence or ShortAnswerSuggestion."
     )
@@ -58,7 +59,16 @@ class Analysis(models.Model):
     @property
     def space(self) -> str:
         """Names the scale of its vectors' cosines."""
-        return self.essay_space or self.matching
+        is_of_points = self.kind == Kind.ESSAY and self.matching == Matching.BOTH
+        return POINTS if is_of_points else self.matching
+
+    @property
+    def has_second_stage(self) -> bool:
+        return self.kind == Kind.SHORT and self.matching != Matching.TERMS
+
+    @property
+    def awaits_second_stage(self) -> bool:
+        return self.has_second_stage and not self.cross_encoder
 
 
 class OtherVectors(models.Model):
@@ -75,23 +85,77 @@ class OtherVectors(models.Model):
         return f"other vectors of analysis {self.analysis_id}"
 
 
-class ShortAnswerSuggestion(models.Model):
-    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="suggestions")
+class Suggestion(models.Model):
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="+")
     row = models.PositiveIntegerField()
+    # See ml.short_answers.groups.Grouping.
+    kind = models.IntegerField()
     group = models.PositiveIntegerField()
-    # See ml.short_answers.groups.Grouping. Null in an analysis that has only groups.
-    kind = models.IntegerField(null=True)
-    subgroup = models.PositiveIntegerField(null=True)
-    near_twin = models.PositiveIntegerField(null=True)
-    twin = models.PositiveIntegerField(null=True)
+    subgroup = models.PositiveIntegerField()
+    near_twin = models.PositiveIntegerField()
+    twin = models.PositiveIntegerField()
     prior = models.FloatField(help_text="Expected credit before any mark.")
 
     class Meta:
+        abstract = True
         ordering = ["row"]
 
     def __str__(self) -> str:
         return f"answer {self.answer_id} in group {self.group}"
+
+    @staticmethod
+    def levels(grouping: Grouping, row: int) -> dict[str, int]:
+        return {name[:-1]: int(level[row]) for name, level in grouping._asdict().items()}
+
+
+class ShortAnswerSuggestion(Suggestion):
+    """The first stage's. It stays after the second, for the pages that were opened before."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="suggestions")
+
+
+class RefinedSuggestion(Suggestion):
+    """The second stage's."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="refined_suggestions")
+    findings = models.BinaryField(help_text="Its row of ShortAnswerModel.findings.")
+
+
+class ItemReading(models.Model):
+    """What the cross-encoder found of one rubric item's wording in every short answer."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="item_readings")
+    wording = models.CharField(max_length=32, help_text="A digest.")
+    values = models.BinaryField(help_text="The fields of ml's ItemFindings, by the answers' rows.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["analysis", "wording"], name="one_item_reading")
+        ]
+
+    def __str__(self) -> str:
+        return f"reading of item {self.wording}"
+
+
+class Reading(models.Model):
+    """The cross-encoder's output for one pair. Like an embedding, it outlives the analysis."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="+", db_index=False)
+    text = models.CharField(max_length=32, help_text="A digest of what a student wrote.")
+    claim = models.CharField(max_length=32, help_text="A digest of what that was compared with.")
+    revision = models.CharField(max_length=64)
+    is_tuned = models.BooleanField()
+    values = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["question", "text", "claim", "revision", "is_tuned"], name="one_reading"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"reading of {self.text} against {self.claim}"
 
 
 class Cluster(models.Model):

@@ -6,7 +6,7 @@ import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from essaygrade.analysis.api import lock_question
+from essaygrade.analysis.api import lock_question, request_second_stage
 from essaygrade.analysis.encoding import Space, described, encoder_for, space_of
 from essaygrade.analysis.late import add_late_essays
 from essaygrade.analysis.models import (
@@ -17,13 +17,12 @@ from essaygrade.analysis.models import (
     ShortAnswerSuggestion,
 )
 from essaygrade.analysis.passages import Passages, passages_of, sentences_in, texts_of
-from essaygrade.analysis.predicting import SitePredictor, site_predictor
+from essaygrade.analysis.predicting import SitePredictor, predictor_for
 from essaygrade.analysis.vectors import embed, other_vectors, pack, remembering
-from essaygrade.answers.models import Answer, Matching, Question
+from essaygrade.answers.models import Answer, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
-from ml.encoders import CachingEncoder, Encoder, unit_rows
-from ml.predictors import PredictorUnavailable
+from ml.encoders import CachingEncoder, unit_rows
 from ml.text.languages import detect_language
 from ml.text.phrases import key_phrases
 
@@ -47,7 +46,8 @@ def analyse(run: Run) -> None:
         return
     run.report(_("Loading the language model (the first time, it is downloaded)"), 0)
     encoder = encoder_for(run)
-    predictor = _predictor_for(run, question, encoder)
+    if predictor := predictor_for(question, encoder):
+        run.record_model(f"{described(encoder)}; predictor {predictor.description}")
 
     def embedded(share: float) -> None:
         run.report(_("Embedding"), 5 + 85 * share)
@@ -92,18 +92,6 @@ def analyse(run: Run) -> None:
     _replace(analysis, result, other_vectors(analysis, used, texts))
 
 
-def _predictor_for(run: Run, question: Question, encoder: Encoder) -> SitePredictor | None:
-    """None for a question that would not use it, which a faulty one therefore cannot hold up."""
-    if question.is_essay or question.matching == Matching.TERMS or not question.references:
-        return None
-    try:
-        predictor = site_predictor(encoder).for_question(question)
-    except PredictorUnavailable as error:
-        raise JobFailed(str(error)) from error
-    run.record_model(f"{described(encoder)}; predictor {predictor.description}")
-    return predictor
-
-
 def _can_analyse(question: Question, answer: Answer) -> bool:
     """An essay's readable part has sentences. A short answer would join a group by half of it."""
     return answer.is_readable or (question.is_essay and bool(answer.text))
@@ -122,8 +110,9 @@ def _suggest_groups(
         language=analysis.language,
         matching=analysis.matching,
         fineness=analysis.fineness,
+        second_stage=False,
     )
-    analysis.vectors, analysis.has_common_words = pack(model.vectors()), model.has_common_words
+    analysis.vectors = pack(model.vectors())
     space_of.keep(analysis, Space(model, encoder, len(passages)))
     grouping, priors = model.grouping, model.priors()
     return _Result(
@@ -132,12 +121,8 @@ def _suggest_groups(
                 analysis=analysis,
                 answer=answer,
                 row=row,
-                kind=grouping.kinds[row],
-                group=grouping.groups[row],
-                subgroup=grouping.subgroups[row],
-                near_twin=grouping.near_twins[row],
-                twin=grouping.twins[row],
                 prior=priors[row],
+                **ShortAnswerSuggestion.levels(grouping, row),
             )
             for row, answer in enumerate(passages)
         ]
@@ -155,7 +140,7 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: CachingEn
         fineness=analysis.fineness,
     )
     vectors, numbers = model.vectors(), model.clusters()
-    analysis.vectors, analysis.essay_space = pack(vectors), model.space
+    analysis.vectors = pack(vectors)
     space_of.keep(analysis, Space(model, encoder, len(vectors)))
     result = _Result(sentences=sentences_in(analysis, passages))
     cluster_of = np.array(numbers)
@@ -183,3 +168,5 @@ def _replace(analysis: Analysis, result: _Result, others: OtherVectors) -> None:
     ShortAnswerSuggestion.objects.bulk_create(result.suggestions)
     Cluster.objects.bulk_create(result.clusters)
     Sentence.objects.bulk_create(result.sentences)
+    if analysis.has_second_stage:
+        request_second_stage(analysis.question)

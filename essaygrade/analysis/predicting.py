@@ -7,7 +7,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from essaygrade.answers.models import Question
+from essaygrade.answers.models import Matching, Question
+from essaygrade.jobs.tasks import JobFailed
 from ml.encoders import Encoder
 from ml.predictors import PredictorUnavailable, load_predictor
 from ml.short_answers.head import SHIPPED_WEIGHTS, Predictor, shipped_head
@@ -30,6 +31,16 @@ class SitePredictor:
             self.model.applies(question.text, reference, language)
             for reference in question.references
         )
+
+
+def predictor_for(question: Question, encoder: Encoder) -> SitePredictor | None:
+    """None for a question that would not use it, which a faulty one therefore cannot hold up."""
+    if question.is_essay or question.matching == Matching.TERMS or not question.references:
+        return None
+    try:
+        return site_predictor(encoder).for_question(question)
+    except PredictorUnavailable as error:
+        raise JobFailed(str(error)) from error
 
 
 def site_predictor(encoder: Encoder) -> SitePredictor:

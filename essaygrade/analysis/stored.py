@@ -12,13 +12,12 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from essaygrade.analysis.memory import KeptByAnalysis
+from essaygrade.analysis.memory import KeptByAnalysis, KeptByStage
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Answer
 from ml.arguments.clusters import NO_CLUSTER
 from ml.encoders.base import Numbers, Scores, Vectors
-from ml.short_answers.groups import Grouping, group_answers
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +89,10 @@ class StoredAnswers:
     twins: Numbers
     priors: Scores
     vectors: Vectors
+    findings: Vectors | None
+    """The second stage's, once it has ended. The levels and the priors are then its own too."""
+    numbers: Numbers
+    """The rows as they were stored, which differ once an answer has been deleted."""
     texts: list[str]
     row_of: dict[int, int]
 
@@ -109,23 +112,35 @@ def sentences_of(analysis: Analysis) -> StoredSentences:
     )
 
 
-@KeptByAnalysis
+@KeptByStage
 def short_answers_of(analysis: Analysis) -> StoredAnswers:
-    fields = ("answer", "answer__text", "prior", "kind", "group", "subgroup", "near_twin", "twin")
-    columns, vectors = _columns(analysis, analysis.suggestions.all(), *fields)
-    answer_ids, texts, priors, *levels = columns
-    if None in levels[0]:
-        # It was stored with groups alone.
-        grouping = group_answers(texts, vectors, np.array(priors), analysis.language)
-    else:
-        grouping = Grouping(*map(_frozen, levels))
+    """As of the last stage that has ended."""
+    if analysis.cross_encoder:
+        return _short_answers(analysis, analysis.refined_suggestions.all(), "findings")
+    return _short_answers(analysis, analysis.suggestions.all())
+
+
+def first_groups_of(analysis: Analysis) -> dict[int, tuple[int, int]]:
+    """By answer, the group and the subgroup that the first stage gave it."""
+    rows = analysis.suggestions.order_by().values_list("answer", "group", "subgroup")
+    return {answer_id: (group, subgroup) for answer_id, group, subgroup in rows}
+
+
+def _short_answers(analysis: Analysis, rows: QuerySet[Any], *findings: str) -> StoredAnswers:
+    levels = ("kind", "group", "subgroup", "near_twin", "twin")
+    fields = ("answer", "answer__text", "prior", "row", *levels, *findings)
+    columns, vectors = _columns(analysis, rows, *fields)
+    of = dict(zip(fields, columns, strict=True))
+    found = [unpack(one) for one in of.get("findings", ())]
     return StoredAnswers(
-        answer_ids=_frozen(answer_ids),
-        **{name: _frozen(level) for name, level in grouping._asdict().items()},
-        priors=_frozen(priors, float),
+        answer_ids=_frozen(of["answer"]),
+        **{f"{level}s": _frozen(of[level]) for level in levels},
+        priors=_frozen(of["prior"], float),
         vectors=vectors,
-        texts=texts,
-        row_of={answer_id: row for row, answer_id in enumerate(answer_ids)},
+        findings=_frozen(found, np.float32) if found else None,
+        numbers=_frozen(of["row"]),
+        texts=of["answer__text"],
+        row_of={answer_id: row for row, answer_id in enumerate(of["answer"])},
     )
 
 

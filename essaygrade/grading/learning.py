@@ -7,12 +7,13 @@ from decimal import Decimal
 
 import numpy as np
 
-from essaygrade.analysis.memory import KeptByAnalysis
+from essaygrade.analysis.memory import KeptByStage
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.answers.models import Question
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.remembering import LastRead
+from ml.short_answers.findings import with_findings
 from ml.short_answers.learner import CONFIDENT, Estimate, Learner
 from ml.short_answers.twins import BLANK
 
@@ -69,7 +70,10 @@ class _Class:
 
     def __init__(self, analysis: Analysis) -> None:
         self.stored = stored = short_answers_of(analysis)
-        self.learner = Learner(stored.vectors, stored.priors, stored.twins, stored.kinds)
+        vectors = stored.vectors
+        if stored.findings is not None:
+            vectors = with_findings(vectors, stored.findings)
+        self.learner = Learner(vectors, stored.priors, stored.twins, stored.kinds)
         self._question_id = analysis.question_id
         self._points: LastRead[dict[int, Decimal]] = LastRead()
         self._lesson: _Lesson | None = None
@@ -85,7 +89,7 @@ class _Class:
             if last is None or (last.points, last.max_points) != (points, most):
                 scores = {given: _score(given, most) for given in set(points.values())}
                 marks = {row: scores[given] for row, given in points.items()}
-                estimate = self.learner.estimate(marks, last.estimate if last else None)
+                estimate = self.learner.estimate(marks)
                 last = self._lesson = _Lesson(points, most, estimate)
         return last
 
@@ -99,7 +103,7 @@ class _Class:
         }
 
 
-_class_of = KeptByAnalysis(_Class)
+_class_of = KeptByStage(_Class)
 
 
 def predictions(question: Question, analysis: Analysis) -> Predictions:
@@ -120,10 +124,8 @@ def confident_points(question: Question, analysis: Analysis) -> dict[int, Decima
     lesson, stored, most = model.lesson(question), model.stored, question.max_points
     points = {_score(given, most): given for given in set(lesson.points.values())}
     points |= {0.0: Decimal(0), 1.0: most}
-    rows = np.flatnonzero(~np.isnan(lesson.estimate.award) & (stored.kinds != BLANK))
-    awards = zip(
-        stored.answer_ids[rows].tolist(), lesson.estimate.award[rows].tolist(), strict=True
-    )
+    rows = np.flatnonzero((lesson.estimate.confidence >= CONFIDENT) & (stored.kinds != BLANK))
+    awards = zip(stored.answer_ids[rows].tolist(), lesson.estimate.mark[rows].tolist(), strict=True)
     return {answer_id: points[score] for answer_id, score in awards}
 
 

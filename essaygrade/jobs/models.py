@@ -4,6 +4,9 @@ from django.utils.translation import gettext_lazy as _
 from essaygrade.courses.models import Course
 
 ENCODE_JOB = "encode"
+SECOND_STAGE_JOB = "second-stage"
+# Grading goes on meanwhile, so these wait for the others in their queue.
+PATIENT_KINDS = {SECOND_STAGE_JOB}
 
 
 class Queue(models.TextChoices):

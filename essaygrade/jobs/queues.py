@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Count, F, Max, Q, QuerySet
 from django.utils import timezone
 
-from essaygrade.jobs.models import QUEUE_OF_KIND, Job, Queue, State
+from essaygrade.jobs.models import PATIENT_KINDS, QUEUE_OF_KIND, Job, Queue, State
 
 CLAIM = timedelta(seconds=20)
 
@@ -27,19 +27,24 @@ def waiting_in_turn(queue: Queue) -> Iterator[Job]:
     served = jobs_in(queue).filter(of_these, started_at__isnull=False).values_list("course")
     turns = served.annotate(runs=Count("pk", filter=Q(state=State.RUNNING)), last=Max("started_at"))
     order = {course: (running, last.timestamp()) for course, running, last in turns}
-    yield from sorted(waiting, key=lambda job: order.get(job.course_id, (0, 0)))
+    yield from sorted(
+        waiting, key=lambda job: (job.kind in PATIENT_KINDS, order.get(job.course_id, (0, 0)))
+    )
+
+
+def is_free(job: Job) -> bool:
+    """Whether nothing is running that it must not overlap."""
+    return not Job.objects.filter(state=State.RUNNING, lane=_lane(job)).exists()
 
 
 def claim(job: Job) -> bool:
     """False if another worker has it, or has a job that it must not overlap."""
     now = timezone.now()
-    # A pull, a preview and a release each rely on what the one before left.
-    lane = f"lms {job.course_id}" if job.queue == Queue.LMS else f"{job.kind} {job.subject_id}"
     try:
         with transaction.atomic():
             is_ours = Job.objects.filter(pk=job.pk, state=State.QUEUED).update(
                 state=State.RUNNING,
-                lane=lane,
+                lane=_lane(job),
                 attempts=F("attempts") + 1,
                 started_at=now,
                 claimed_until=now + CLAIM,
@@ -49,3 +54,8 @@ def claim(job: Job) -> bool:
     except IntegrityError:
         return False
     return bool(is_ours)
+
+
+def _lane(job: Job) -> str:
+    # A pull, a preview and a release each rely on what the one before left.
+    return f"lms {job.course_id}" if job.queue == Queue.LMS else f"{job.kind} {job.subject_id}"

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,11 +16,12 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from essaygrade.courses.api import Refused
-from essaygrade.jobs.models import Job, Queue, State
-from essaygrade.jobs.queues import CLAIM, claim, jobs_in, waiting_in_turn
+from essaygrade.jobs.models import PATIENT_KINDS, Job, Queue, State
+from essaygrade.jobs.queues import CLAIM, claim, is_free, jobs_in, waiting_in_turn
 
 MAX_ATTEMPTS = 3
 TURN = timedelta(seconds=20)
+_URGENT_PAUSE_SECONDS = 3
 
 logger = logging.getLogger(__name__)
 stopping = threading.Event()
@@ -56,15 +58,29 @@ class Run:
         same.filter(pk__lt=self.job.pk, finished_at__isnull=False).delete()
 
     def make_way(self) -> None:
-        """Where a long job has stored its progress: pause it if another course has been waiting."""
+        """Where a long job has stored its progress: pause it if another course has been waiting.
+
+        A patient job also pauses, at once, for any that is not.
+        """
         now = timezone.now()
         self._turn_ends = self._turn_ends or now + TURN
+        waiting = jobs_in(self.job.queue).filter(state=State.QUEUED)
+        pressing = waiting.exclude(kind__in=PATIENT_KINDS)
+        is_patient = self.job.kind in PATIENT_KINDS
+        # An idle worker would have taken a job that has waited this long.
+        if is_patient and any(map(is_free, pressing.filter(created_at__lt=now - TURN / 20))):
+            raise _Interrupted
         if now < self._turn_ends:
             return
-        # An idle worker would have taken a job that has waited this long.
-        waiting = jobs_in(self.job.queue).filter(state=State.QUEUED, created_at__lt=now - TURN / 4)
-        if waiting.exclude(course=self.job.course_id).exists():
+        rivals = (waiting if is_patient else pressing).filter(created_at__lt=now - TURN / 4)
+        if rivals.exclude(course=self.job.course_id).exists():
             raise _Interrupted
+
+    def wait_for_urgent(self) -> None:
+        """Leave the cores to this process's urgent job for a moment, if it is running one."""
+        until = time.monotonic() + _URGENT_PAUSE_SECONDS
+        while Queue.URGENT in busy and not self.job.is_urgent and time.monotonic() < until:
+            time.sleep(0.05)
 
     def claimed(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, state=State.RUNNING, attempts=self.job.attempts)

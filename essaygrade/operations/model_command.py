@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from ml.datasets.errors import DatasetError
 from ml.encoders import EncoderUnavailable
+from ml.entailment import CrossEncoderUnavailable
 from ml.predictors import PredictorUnavailable
 
 
@@ -16,6 +17,7 @@ class ModelCommand(BaseCommand):
         try:
             return super().execute(*args, **options)
         except (
+            CrossEncoderUnavailable,
             DatasetError,
             EncoderUnavailable,
             PredictorUnavailable,

@@ -1,11 +1,9 @@
-from functools import partial
-
 import pytest
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from essaygrade.analysis import encoding, pipeline
+from essaygrade.analysis import encoding
 from essaygrade.analysis.api import (
     RETRY_AFTER,
     current_analysis,
@@ -17,8 +15,6 @@ from essaygrade.analysis.api import (
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
 from essaygrade.jobs.models import ENCODE_JOB, Job
-from ml import ArgumentModel, ShortAnswerModel
-from tests.support import classes
 from tests.support.pages import run_queued_jobs
 
 JOBS = Job.objects.filter(kind=ENCODE_JOB)
@@ -52,38 +48,6 @@ def test_a_new_process_does_not_encode_the_sentences_again(essay, monkeypatch):
     stored = sentences_of(analysis)
     assert "Dirty air" in texts
     assert not {stored.text(row) for row in range(len(stored))} & set(texts)
-
-
-def test_an_analysis_stored_without_a_space_keeps_the_plain_blend(load, monkeypatch):
-    with monkeypatch.context() as earlier:
-        earlier.setattr(pipeline, "ArgumentModel", partial(ArgumentModel, plain_blend=True))
-        essay = load(classes.class_csv(classes.CARS, classes.CARS_ESSAYS), "essay")
-    Analysis.objects.update(essay_space="")
-    encoding.space_of.clear()
-    analysis = current_analysis(essay)
-    text, vector = sentences_of(analysis).text(0), sentences_of(analysis).vectors[0]
-    assert after_the_worker(analysis, [text])[text] == pytest.approx(vector, abs=1e-3)
-
-    request_analysis(essay, afresh=True)
-    run_queued_jobs()
-    assert (analysis.space, current_analysis(essay).space) == ("both", "points")
-
-
-@pytest.mark.parametrize("plain_blend", [True, False])
-def test_short_answers_are_searched_in_the_space_that_they_were_stored_in(
-    quiz, monkeypatch, plain_blend
-):
-    with monkeypatch.context() as earlier:
-        earlier.setattr(
-            pipeline, "ShortAnswerModel", partial(ShortAnswerModel, plain_blend=plain_blend)
-        )
-        request_analysis(quiz)
-        run_queued_jobs()
-    encoding.space_of.clear()
-    analysis = current_analysis(quiz)
-    text, vector = short_answers_of(analysis).texts[0], short_answers_of(analysis).vectors[0]
-    assert analysis.has_common_words != plain_blend
-    assert after_the_worker(analysis, [text])[text] == pytest.approx(vector, abs=1e-3)
 
 
 def test_queries_and_storage_are_bounded(quiz, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 from essaygrade.analysis import memory
 from essaygrade.analysis.api import current_analysis, request_analysis
 from essaygrade.analysis.models import Analysis
-from essaygrade.analysis.stored import sentences_of, short_answers_of
+from essaygrade.analysis.stored import sentences_of
 from ml.encoders import load_encoder
 from tests.support.classes import CARS
 from tests.support.pages import run_queued_jobs
@@ -28,22 +28,6 @@ def test_sentences_are_loaded_once_and_found_by_offset(essay, django_assert_num_
     assert [rows[which == number].tolist() for number in range(5)] == expected
     with pytest.raises(ValueError, match="read-only"):
         stored.vectors[0] = 0
-
-
-def test_an_analysis_with_groups_alone_gains_the_other_levels(quiz):
-    analysis = current_analysis(quiz)
-    stored = short_answers_of(analysis)
-    cy, dee, eli = (
-        stored.row_of[quiz.answers.get(student__key=key).pk] for key in ("cy", "dee", "eli")
-    )
-    assert stored.twins[cy] == stored.twins[dee] != stored.twins[eli]
-    assert stored.groups[cy] == stored.groups[eli]
-
-    analysis.suggestions.update(kind=None, subgroup=None, near_twin=None, twin=None)
-    short_answers_of.clear()
-    older = short_answers_of(analysis)
-    for level in ("kinds", "groups", "subgroups", "near_twins", "twins"):
-        assert getattr(older, level).tolist() == getattr(stored, level).tolist()
 
 
 def test_matching_takes_effect_without_encoding_again(essay, monkeypatch):

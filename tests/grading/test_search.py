@@ -85,12 +85,8 @@ def test_essays_are_searched_by_meaning_and_the_search_becomes_an_argument(teach
     assert "at most 500" in teacher.get(url, {"q": "x" * 501}).text
 
 
-@pytest.mark.parametrize(
-    ("space", "cosine", "is_found"),
-    [("points", 0.23, False), ("points", 0.27, True), ("", 0.27, False), ("", 0.32, True)],
-)
-def test_what_is_related_depends_on_the_space(essay, visit, monkeypatch, space, cosine, is_found):
-    Analysis.objects.update(essay_space=space)
+@pytest.mark.parametrize(("cosine", "is_found"), [(0.23, False), (0.27, True)])
+def test_what_is_related_starts_at_a_likeness(essay, visit, monkeypatch, cosine, is_found):
     stored = sentences_of(Analysis.objects.get())
     monkeypatch.setattr(search, "encoded", lambda *_: {"quokka": cosine * stored.vectors[0]})
     assert (stored.text(0) in texts(visit("search", essay, q="quokka"), ".found")) == is_found

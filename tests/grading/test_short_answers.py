@@ -156,7 +156,7 @@ def test_a_large_group_shows_a_part_and_only_that_part_counts_as_read(teacher, l
 def test_a_subgroup_is_marked_as_one(teacher, quiz):
     # The suggestions are set by hand, so that this does not depend on where the model cuts.
     for students, subgroup in ((["cy", "dee", "eli"], 20), (["fay"], 21)):
-        quiz.analysis.suggestions.filter(answer__student__key__in=students).update(
+        quiz.analysis.refined_suggestions.filter(answer__student__key__in=students).update(
             subgroup=subgroup
         )
     [head] = group(teacher, quiz, "closer").parent.select(".subgroup-head")

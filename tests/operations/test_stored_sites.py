@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils.html import escape
 
 from annotation.models import Version
+from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import User
 from essaygrade.encryption import decrypt
@@ -26,7 +27,7 @@ from essaygrade.operations.backups.restoring import restore
 from lti.keys import current_key, sign
 from lti.models import Grant, Platform
 from tests import stored
-from tests.support.pages import client_for, exported, question_url
+from tests.support.pages import client_for, exported, question_url, run_queued_jobs
 from tests.support.research import dataset_url
 
 pytestmark = pytest.mark.parametrize("folder", stored.FOLDERS, ids=lambda folder: folder.name)
@@ -73,12 +74,18 @@ def check_site():
         ("Amara Okonkwo", 4),
         ("Joonas Lehtimäki", 2),
     ]
-    waiting = Job.objects.get(kind="analysis", state=State.QUEUED)
-    assert waiting.subject_id == finnish.questions.get().pk
+    waiting = Job.objects.filter(kind="analysis", state=State.QUEUED)
+    assert sorted(job.subject_id for job in waiting) == [1, 2, 3, 4, finnish.questions.get().pk]
     check_exports(teacher, quiz, essays)
     check_pages(teacher, first, essay)
     check_credentials()
     check_research()
+
+    decided = marks(first), marks(essay)
+    Job.objects.filter(kind="sync").delete()
+    assert current_analysis(first).awaits_second_stage
+    run_queued_jobs()
+    assert current_analysis(first).cross_encoder and (marks(first), marks(essay)) == decided
 
     # Grading goes on: a new mark, a rubric that marks follow, and undo of what was done before.
     mark_answers(tess, first, [first.answers.get(student__key="s008").pk], Decimal(1))

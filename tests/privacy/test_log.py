@@ -129,6 +129,8 @@ def test_the_public_page_follows_the_sites_settings(db, client, settings, monkey
 
     connect_everything()
     settings.ENCODER = str(tmp_path)
+    assert "huggingface.co" in page_text(client.get("/privacy"))
+    settings.CROSS_ENCODER = f"exact:{tmp_path}"
     text = page_text(client.get("/privacy"))
     assert "Moodle (lms.example.edu): signs people in, and gets the marks" in text
     assert "own network): signs people in, and gets no marks" in text and "inner.corp" not in text

@@ -269,7 +269,7 @@ def test_neither_a_running_analysis_nor_the_files_keep_anything(
         held = b"".join(one.read_bytes() for one in database.parent.glob(f"{database.name}*"))
         assert b"Okafor" in held and not re.search(b"(?i)zebedee|wombats", held)
     run_queued_jobs()
-    assert list(Job.objects.values_list("state", flat=True)) == ["done"]
+    assert set(Job.objects.values_list("state", flat=True)) == {"done"}
     assert teacher.get(reverse("question", args=[course.pk, question.pk])).status_code == 200
     assert "Compacted" in command("compact")
 

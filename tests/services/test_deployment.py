@@ -1,4 +1,4 @@
-"""The Compose services behind Caddy, on PostgreSQL and Redis, with the model in a folder."""
+"""The Compose services behind Caddy, on PostgreSQL and Redis, with the models in folders."""
 
 import re
 import socket
@@ -22,11 +22,14 @@ from tests.support.site import free_port
 pytestmark = pytest.mark.services
 
 
-def save_model_as_documented(folder):
+def save_models_as_documented(folder):
     guide = (DEPLOY.parent / "docs/deploying.md").read_text()
     program = re.search(r"python - <<'END'\n(.*?)\nEND", guide, re.DOTALL)[1]
     subprocess.run([sys.executable, "-c", program], cwd=folder, check=True, capture_output=True)
-    return str(folder / "models/encoder")
+    return {
+        "ESSAYGRADE_ENCODER": str(folder / "models/encoder"),
+        "ESSAYGRADE_CROSS_ENCODER": str(folder / "models/cross-encoder"),
+    }
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +40,8 @@ def site(tmp_path_factory):
         redis = Redis(folder)
         redis.start()
         stack.callback(redis.kill)
-        encoder = save_model_as_documented(folder)
-        site = Compose(folder, stack, database, redis.url, ESSAYGRADE_ENCODER=encoder)
+        models = save_models_as_documented(folder)
+        site = Compose(folder, stack, database, redis.url, **models)
         # Whatever a process asks of the internet arrives here, and gets no answer.
         site.internet = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         proxy = f"http://127.0.0.1:{site.internet.getsockname()[1]}"

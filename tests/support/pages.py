@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from essaygrade.jobs.models import Job, State
+from essaygrade.jobs.models import PATIENT_KINDS, Job, State
 from essaygrade.jobs.tasks import run_job
 
 HTMX = {"HX-Request": "true"}
@@ -22,7 +22,11 @@ def client_for(user):
 
 
 def run_queued_jobs():
-    for job in Job.objects.filter(state=State.QUEUED).order_by("pk"):
+    """Those that wait now, and then the second stages that they ask for."""
+    waiting = Job.objects.filter(state=State.QUEUED).order_by("pk")
+    for job in waiting.exclude(kind__in=PATIENT_KINDS):
+        run_job(job.pk)
+    for job in waiting.filter(kind__in=PATIENT_KINDS):
         run_job(job.pk)
 
 

@@ -45,8 +45,9 @@ def not_carried() -> list[str]:
         left.append(f"Label Studio's own data, {studio}")
     if settings.PREDICTOR:
         left.append(f"the predictor, {settings.PREDICTOR}")
-    if settings.ENCODER and Path(settings.ENCODER).is_dir():
-        left.append(f"the encoder, {settings.ENCODER}")
+    for what, name in (("encoder", settings.ENCODER), ("cross-encoder", settings.CROSS_ENCODER)):
+        if name and Path(folder := name.removeprefix("exact:")).is_dir():
+            left.append(f"the {what}, {folder}")
     return left
 
 

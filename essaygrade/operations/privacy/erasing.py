@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from annotation.forgetting import forget_references, forgetting_students
 from essaygrade.analysis.api import ANALYSIS_JOB, request_analysis
-from essaygrade.analysis.models import Analysis, EncodedText
+from essaygrade.analysis.models import Analysis, EncodedText, Reading
 from essaygrade.answers.models import Question
 from essaygrade.courses import log
 from essaygrade.courses.api import Refused
@@ -25,6 +25,7 @@ from essaygrade.grading.models import (
 )
 from essaygrade.grading.outbox import delivered
 from essaygrade.grading.team import graders_of
+from essaygrade.jobs.models import PATIENT_KINDS
 from essaygrade.operations.privacy.accounts import forget_accounts
 from essaygrade.operations.privacy.preview import fingerprint
 from essaygrade.operations.privacy.records import Holding, accounts_of, holdings_of
@@ -136,7 +137,10 @@ def _discard_suggestions(course: Course, question_ids: Collection[int]) -> None:
     """An analysis is fitted on the whole class, so no part of it can be kept."""
     # A running one has read the answers. Without its row it stops at its next step, and should it
     # be past the last, the database refuses its rows for answers that have gone.
-    course.jobs.filter(kind=ANALYSIS_JOB, subject_id__in=question_ids).delete()
+    kinds = (ANALYSIS_JOB, *PATIENT_KINDS)
+    course.jobs.filter(kind__in=kinds, subject_id__in=question_ids).delete()
+    # Nothing says whose they are, and the student's answer may have been a reference for them all.
+    Reading.objects.filter(question__in=question_ids).delete()
     Analysis.objects.filter(question__in=question_ids).defer("vectors").delete()
     # A grader may have searched any question for them.
     EncodedText.objects.filter(analysis__question__assessment__course=course).delete()

@@ -12,7 +12,8 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from annotation.models import Essay, Pseudonym
-from essaygrade.analysis.models import ShortAnswerSuggestion
+from essaygrade.analysis.cross_encoding import readings_of
+from essaygrade.analysis.models import RefinedSuggestion, ShortAnswerSuggestion
 from essaygrade.analysis.vectors import pack, unpack
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.courses.models import Student
@@ -115,6 +116,7 @@ class _Writer:
 
     def _content(self, answer: Answer) -> Json:
         suggestion = ShortAnswerSuggestion.objects.filter(answer=answer)
+        refined = RefinedSuggestion.objects.filter(answer=answer).first()
         code = Pseudonym.objects.filter(answer=answer).values_list("code", flat=True).first()
         return {
             "text": answer.text,
@@ -132,6 +134,12 @@ class _Writer:
                 for one in answer.embeddings.all()
             ],
             "first_predicted_credit": suggestion.values_list("prior", flat=True).first(),
+            "second_stage": refined
+            and {"predicted_credit": refined.prior, "findings": unpack(refined.findings).tolist()},
+            "readings": [
+                _fields(one, "revision", "claim") | {"values": unpack(one.values).tolist()}
+                for one in readings_of(answer)
+            ],
             "research_pseudonym": code,
             "research_copies": [
                 {"text": one.text, "labels": list(one.annotations.values_list("labels", flat=True))}

@@ -71,7 +71,7 @@ def _clear_caches() -> None:
     """Found by their kind, so that a new one cannot be forgotten."""
     for name, module in list(sys.modules.items()):
         for value in list(vars(module).values()) if name.startswith(_CACHING) else ():
-            if type(value) is KeptByAnalysis:
+            if issubclass(type(value), KeptByAnalysis):
                 value.clear()
             elif hasattr(type(value), "cache_clear") and value.__module__ == name:
                 value.cache_clear()

@@ -17,7 +17,7 @@ import django
 from django.core.management.base import CommandError
 
 _OF_A_SITE = ("ESSAYGRADE_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
-_OF_THE_MODELS = ("ESSAYGRADE_ENCODER", "ESSAYGRADE_PREDICTOR")
+_OF_THE_MODELS = ("ESSAYGRADE_ENCODER", "ESSAYGRADE_CROSS_ENCODER", "ESSAYGRADE_PREDICTOR")
 
 
 def scratch_environment(home: Path) -> dict[str, str]:

@@ -18,8 +18,8 @@ from essaygrade.grading.essay_marks import accept_suggestions, mark_essay
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.marks import accept_predictions, mark_answers, marked_ids
 from essaygrade.grading.rubric_items import create_item
-from essaygrade.jobs.models import Job, State
-from essaygrade.jobs.tasks import run_job
+from essaygrade.jobs.models import Job, Queue, State
+from essaygrade.jobs.tasks import work_through
 from essaygrade.operations.demo import load_demo
 from essaygrade.operations.trials.classes import MadeClass
 from ml.encoders import CachingEncoder, unit_rows
@@ -77,8 +77,8 @@ def searches(question: Question) -> list[str]:
 
 
 def run_waiting_jobs() -> None:
-    for job in Job.objects.filter(state=State.QUEUED):
-        run_job(job.pk)
+    for queue in Queue:
+        work_through(queue)
     if failed := Job.objects.filter(state=State.FAILED).first():
         raise Refused(failed.error)
 

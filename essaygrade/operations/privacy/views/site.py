@@ -87,8 +87,10 @@ def _model_host() -> str:
     """Where a language model may be downloaded from, or "" if none is."""
     flags = (os.environ.get(name, "") for name in ("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"))
     is_offline = next(filter(None, flags), "").upper() in ("1", "ON", "YES", "TRUE")
-    # The folder may be on the workers' machines only.
-    folder = Path((settings.ENCODER or "by name").rpartition(":")[2])
-    is_local = (folder.is_absolute() or folder.exists()) and not settings.BENCHMARK_ENCODERS
+    # The folders may be on the workers' machines only.
+    names = (settings.ENCODER, settings.CROSS_ENCODER)
+    folders = [Path((name or "by name").rpartition(":")[2]) for name in names]
+    is_local = all(one.is_absolute() or one.exists() for one in folders)
+    is_local = is_local and not settings.BENCHMARK_ENCODERS
     hub = urlsplit(os.environ.get("HF_ENDPOINT") or "https://huggingface.co")
     return "" if is_offline or is_local else hub.hostname or ""
