@@ -11,7 +11,7 @@ from essaygrade.analysis.models import Analysis, EncodedText
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Question
 from essaygrade.jobs.api import enqueue, latest_jobs
-from essaygrade.jobs.models import ENCODE_JOB, SECOND_STAGE_JOB, Job
+from essaygrade.jobs.models import ENCODE_JOB, SECOND_STAGE_JOB, Job, State
 from ml import split_sentences
 from ml.encoders import Vectors
 
@@ -35,7 +35,9 @@ def request_second_stage(question: Question) -> Job:
 
 
 def second_stage_job(question: Question) -> Job | None:
-    return Job.objects.filter(kind=SECOND_STAGE_JOB, subject_id=question.pk).order_by("pk").last()
+    """The one that is running, or else the newest."""
+    jobs = list(Job.objects.filter(kind=SECOND_STAGE_JOB, subject_id=question.pk).order_by("-pk"))
+    return min(jobs, key=lambda job: job.state != State.RUNNING, default=None)
 
 
 def lock_question(question_id: int) -> bool:

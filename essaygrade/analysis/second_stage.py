@@ -3,33 +3,23 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from essaygrade.analysis.api import lock_question, request_analysis
+from essaygrade.analysis.api import lock_question
 from essaygrade.analysis.cross_encoding import StoringCrossEncoder
-from essaygrade.analysis.encoding import described, site_encoder
 from essaygrade.analysis.models import Analysis, RefinedSuggestion
 from essaygrade.analysis.predicting import predictor_for
 from essaygrade.analysis.vectors import pack, remembering
-from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ShortAnswerModel
-from ml.encoders import EncoderUnavailable
+from ml.encoders import Encoder
 
 
-def refine(run: Run, analysis: Analysis, reader: StoringCrossEncoder, end: float = 100) -> None:
+def refine(analysis: Analysis, encoder: Encoder, reader: StoringCrossEncoder, end: float) -> None:
     """Store the groups and first predictions that the readings give, beside the first stage's.
 
     `end` is how far this takes the job's progress.
     """
     question = analysis.question
     rows = list(analysis.suggestions.values_list("row", "answer", "twin", "answer__text"))
-    try:
-        encoder = site_encoder()
-    except EncoderUnavailable as error:
-        raise JobFailed(str(error)) from error
-    if encoder.revision != analysis.encoder_revision:
-        request_analysis(question)
-        return
     predictor = predictor_for(question, encoder)
-    run.record_model(f"{reader.description}; {described(encoder)}")
     texts = {pk: text for _row, pk, _twin, text in rows}
     distinct = len({twin for _row, _pk, twin, _text in rows})
     reader.begin(_("Reading the answers"), distinct * len(question.references), 0, end)

@@ -30,6 +30,12 @@ def percent(share: float) -> str:
 
 
 @register.filter
+def chance(value: float) -> str:
+    """Rounding must not make a guess look certain."""
+    return percent(value if value in (0, 1) else min(0.99, max(0.01, value)))
+
+
+@register.filter
 def ago(moment: datetime) -> str:
     is_recent = timezone.now() - moment < timedelta(minutes=1)
     return _("just now") if is_recent else _("%(time)s ago") % {"time": timesince(moment, depth=1)}

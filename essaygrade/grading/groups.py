@@ -1,7 +1,9 @@
 """A short-answer question as the grader sees it: groups, each with marks and predictions."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import islice, zip_longest
 
@@ -62,16 +64,19 @@ class Markable:
 
     @property
     def prediction(self) -> Prediction | None:
-        """For the unmarked answers. It is unsure if they are predicted to differ."""
+        """For the unmarked answers: the likeliest mark, and the share likely to deserve it."""
         each = [
             (one, line.size) for line in self.lines if not line.mark and (one := line.prediction)
         ]
         if not each:
             return None
-        disagree = len({one.verdict for one, _ in each} - {"unsure"}) > 1
+        chances: defaultdict[Decimal, float] = defaultdict(float)
+        for one, size in each:
+            chances[one.points] += one.chance * size / self.unmarked
+        points = max(chances, key=chances.__getitem__)
         credit = sum(one.credit * size for one, size in each) / self.unmarked
-        confidence = sum(one.confidence * size for one, size in each) / self.unmarked
-        return Prediction(credit, 0 if disagree else confidence)
+        is_mixed = len({one.points for one, _ in each if one.verdict != "unsure"}) > 1
+        return Prediction(points, each[0][0].most, chances[points], credit, is_mixed=is_mixed)
 
     @property
     def chip(self) -> Chip:

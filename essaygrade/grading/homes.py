@@ -22,7 +22,7 @@ class Homes:
 
 
 def homes_of(marked: MarkedClass) -> Homes:
-    stored = marked.stored
+    stored, (groups, subgroups) = marked.stored, marked.suggested
     placements = list(Placement.objects.filter(answer__question=marked.question))
     history = defaultdict(list)
     for placement in reversed(placements):
@@ -43,12 +43,12 @@ def homes_of(marked: MarkedClass) -> Homes:
             if earlier := in_force(anchor, placement.action_id):
                 placement = earlier
             elif anchor in current:
-                return int(stored.groups[current[anchor]]), int(stored.subgroups[current[anchor]])
+                return groups[current[anchor]], subgroups[current[anchor]]
             else:
                 return len(stored) + 2 * anchor + 1, 0
         return len(stored) + 2 * placement.pk, 0
 
-    homes = Homes(stored.groups.tolist(), stored.subgroups.tolist(), set())
+    homes = Homes(list(groups), list(subgroups), set())
     for placement in placements:
         if placement.is_current and (row := current.get(placement.answer_id)) is not None:
             homes.groups[row], homes.subgroups[row] = home(placement)

@@ -1,54 +1,106 @@
-"""Predictions after the latest decisions, from stored vectors. No encoder is loaded here."""
+"""Predictions after the latest decisions, from stored numbers. No language model is loaded here."""
 
+import json
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Min, TextField
+from django.db.models.functions import Cast
 
+from essaygrade.analysis.items import item_findings
 from essaygrade.analysis.memory import KeptByStage
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.answers.models import Question
 from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.models import Edit, RubricItem
 from essaygrade.grading.remembering import LastRead
+from essaygrade.grading.rubric import live_items
 from ml.short_answers.findings import with_findings
-from ml.short_answers.learner import CONFIDENT, Estimate, Learner
+from ml.short_answers.learner import CONFIDENT, Learner
+from ml.short_answers.rubric import ItemPrediction, item_prediction
+from ml.short_answers.rubric_learner import RubricEstimate
+from ml.short_answers.rubric_scoring import ItemMark, Scoring
+from ml.short_answers.rubric_wording import ItemFindings
 from ml.short_answers.twins import BLANK
 
-_LIKELY = 0.4
+_LIKELY = 0.7
 
 
 @dataclass(frozen=True)
 class Prediction:
+    points: Decimal
+    """The likeliest mark."""
+    most: Decimal
+    chance: float
+    """That it is the mark which the instructor would give."""
     credit: float
-    confidence: float
+    """The expected share of the maximum."""
+    is_confident: bool = False
+    """Sure enough to accept unread."""
+    is_mixed: bool = False
+    """For several answers: they are likely to get different marks."""
 
     @property
     def verdict(self) -> str:
-        if self.confidence < _LIKELY:
+        if self.is_mixed or self.chance < _LIKELY:
             return "unsure"
-        if 0.3 < self.credit < 0.7:
-            return "partly"
-        return "correct" if self.credit > 0.5 else "incorrect"
+        return "correct" if self.points == self.most else "partly" if self.points else "incorrect"
 
-    @property
-    def is_confident(self) -> bool:
-        """Sure enough to accept unread."""
-        return self.confidence >= CONFIDENT
+
+class _Given(NamedTuple):
+    points: Decimal
+    items: tuple[int, ...]
+    unseen: tuple[int, ...]
+    """Items that were made after it."""
+
+
+@dataclass(frozen=True)
+class _Decisions:
+    items: list[RubricItem]
+    marks: dict[int, _Given]
+    """By row, those that a person gave to an answer that they were shown."""
 
 
 class Predictions(Mapping[int, Prediction]):
-    """By answer. `credit` and `confidence` go by the rows of `short_answers_of`."""
+    """By answer. `credit` goes by the rows of `short_answers_of`.
 
-    def __init__(self, stored: StoredAnswers, estimate: Estimate, has_basis: bool) -> None:
-        self.credit, self.confidence = estimate.credit, estimate.confidence
-        self._row_of = stored.row_of if has_basis else {}
+    It is empty while there is neither a first prediction nor a mark to learn from.
+    """
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        stored: StoredAnswers,
+        most: Decimal,
+        items: dict[RubricItem, ItemFindings | None],
+        rubric: RubricEstimate,
+    ) -> None:
+        self._stored, self._most, self._items, self._rubric = stored, most, items, rubric
+        self.estimate, self.credit = rubric.marks, rubric.marks.credit
+        self._is_taught = bool((stored.kinds[self.estimate.marked] != BLANK).any())
+        has_priors = analysis.has_reference and not analysis.predictor_abstained
+        has_wordings = rubric.by_rubric and any(items.values())
+        self._row_of = stored.row_of if has_priors or has_wordings or self._is_taught else {}
+        self._is_confident = (self.estimate.confidence >= CONFIDENT) & (
+            not analysis.awaits_second_stage
+        )
+        self._points = cache(lambda score: round(Decimal(score) * most, 2))
 
     def __getitem__(self, answer_id: int) -> Prediction:
-        row = self._row_of[answer_id]
-        return Prediction(float(self.credit[row]), float(self.confidence[row]))
+        row, estimate = self._row_of[answer_id], self.estimate
+        return Prediction(
+            self._points(float(estimate.mark[row])),
+            self._most,
+            float(estimate.chance[row]),
+            float(estimate.credit[row]),
+            bool(self._is_confident[row]),
+        )
 
     def __iter__(self) -> Iterator[int]:
         return iter(self._row_of)
@@ -56,17 +108,33 @@ class Predictions(Mapping[int, Prediction]):
     def __len__(self) -> int:
         return len(self._row_of)
 
+    @cached_property
+    def confident_points(self) -> dict[int, Decimal]:
+        """The points to give each written answer, marked or not, with a confident prediction."""
+        rows = np.flatnonzero(self._is_confident & (self._stored.kinds != BLANK))
+        points = map(self._points, self.estimate.mark[rows].tolist())
+        return dict(zip(self._stored.answer_ids[rows].tolist(), points, strict=True))
 
-@dataclass(frozen=True)
-class _Lesson:
-    points: dict[int, Decimal]
-    """By row, the marks that a person gave to an answer that they were shown."""
-    max_points: Decimal
-    estimate: Estimate
+    def items_to_give(self, answer_id: int) -> tuple[RubricItem, ...]:
+        """They add up to its predicted points, or else there are none."""
+        flags = self._rubric.given[self._stored.row_of[answer_id]]
+        return tuple(item for item, is_given in zip(self._items, flags, strict=True) if is_given)
+
+    def of_items(self, answer_id: int) -> list[tuple[RubricItem, ItemPrediction]]:
+        """Leaves out an item that neither its wording nor any mark says anything about yet."""
+        row = self._stored.row_of.get(answer_id)
+        if row is None or not self._items or self._stored.kinds[row] == BLANK:
+            return []
+        chances, text = self._rubric.items.chance[row].tolist(), self._stored.texts[row]
+        return [
+            (item, item_prediction(chance, text, findings, row))
+            for (item, findings), chance in zip(self._items.items(), chances, strict=True)
+            if findings or self._is_taught
+        ]
 
 
 class _Class:
-    """The model of one analysis, which learns again only when the marks have changed."""
+    """The model of one analysis, which learns again only when something has changed."""
 
     def __init__(self, analysis: Analysis) -> None:
         self.stored = stored = short_answers_of(analysis)
@@ -74,65 +142,105 @@ class _Class:
         if stored.findings is not None:
             vectors = with_findings(vectors, stored.findings)
         self.learner = Learner(vectors, stored.priors, stored.twins, stored.kinds)
-        self._question_id = analysis.question_id
-        self._points: LastRead[dict[int, Decimal]] = LastRead()
-        self._lesson: _Lesson | None = None
+        self._analysis = analysis
+        self._decisions: LastRead[_Decisions] = LastRead()
+        self._findings: dict[str, ItemFindings] = {}
+        self._last: tuple[object, Predictions] | None = None
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return len(self.stored)
 
-    def lesson(self, question: Question) -> _Lesson:
-        points, most = self._points.get(self._question_id, self._read), question.max_points
+    def predictions(self, question: Question) -> Predictions:
+        decided = self._decisions.get(question.pk, lambda: self._read(question))
+        findings, scoring = self._findings_of(decided.items), _scoring(question, decided.items)
+        shown = [(one.pk, one.name, one.comment, one.name in findings) for one in decided.items]
+        state = scoring, shown, decided.marks
         with self._lock:
-            last = self._lesson
-            if last is None or (last.points, last.max_points) != (points, most):
-                scores = {given: _score(given, most) for given in set(points.values())}
-                marks = {row: scores[given] for row, given in points.items()}
-                estimate = self.learner.estimate(marks)
-                last = self._lesson = _Lesson(points, most, estimate)
-        return last
+            if self._last is None or self._last[0] != state:
+                items = {item: findings.get(item.name) for item in decided.items}
+                self._last = state, self._learn(question, scoring, items, decided.marks)
+            return self._last[1]
 
-    def _read(self) -> dict[int, Decimal]:
-        marks = standing_marks().filter(answer__question=self._question_id, was_shown=True)
-        row_of = self.stored.row_of
-        return {
-            row_of[answer_id]: points
-            for answer_id, points in marks.order_by().values_list("answer", "points")
-            if answer_id in row_of and points is not None
+    def _learn(
+        self,
+        question: Question,
+        scoring: Scoring,
+        items: dict[RubricItem, ItemFindings | None],
+        marks: dict[int, _Given],
+    ) -> Predictions:
+        place, most = {item.pk: number for number, item in enumerate(items)}, question.max_points
+        as_learnt = {
+            given: ItemMark(
+                min(1.0, max(0.0, float(given.points / most))),
+                frozenset(place[pk] for pk in given.items if pk in place),
+                frozenset(place[pk] for pk in given.unseen),
+            )
+            for given in set(marks.values())
         }
+        rubric = RubricEstimate(
+            self.learner,
+            self.stored.kinds,
+            scoring,
+            [found.chance if found else None for found in items.values()],
+            {row: as_learnt[given] for row, given in marks.items()},
+            is_read=not self._analysis.has_second_stage
+            or all(found for item, found in items.items() if item.points),
+        )
+        return Predictions(self._analysis, self.stored, most, items, rubric)
+
+    def _findings_of(self, items: list[RubricItem]) -> dict[str, ItemFindings]:
+        known = {one.name: found for one in items if (found := self._findings.get(one.name))}
+        missing = {item.name for item in items} - known.keys()
+        if missing and self._analysis.has_second_stage:
+            known |= item_findings(self._analysis, self.stored, missing)
+        self._findings = known
+        return known
+
+    def _read(self, question: Question) -> _Decisions:
+        items = list(live_items(question))
+        edits = Edit.objects.filter(
+            action__question=question,
+            model=RubricItem._meta.label,
+            row_id__in=[i.pk for i in items],
+        )
+        made_in = dict(edits.order_by().values_list("row_id").annotate(Min("action")))
+        newest = max(made_in.values(), default=0)
+
+        # A class has few different marks, so they are read as text and each is parsed once.
+        @cache
+        def parsed(points: str, used: str, action: int) -> _Given:
+            unseen = tuple(pk for pk, made in made_in.items() if made > action)
+            return _Given(Decimal(points), tuple(json.loads(used)), unseen)
+
+        marks = standing_marks().filter(answer__question=question, was_shown=True).order_by()
+        as_text = (Cast(name, TextField()) for name in ("points", "items"))
+        row_of = self.stored.row_of
+        return _Decisions(
+            items,
+            {
+                row_of[pk]: parsed(points, used, min(action or newest, newest))
+                for pk, action, points, used in marks.values_list("answer", "decided_in", *as_text)
+                if pk in row_of
+            },
+        )
 
 
 _class_of = KeptByStage(_Class)
 
 
 def predictions(question: Question, analysis: Analysis) -> Predictions:
-    """Empty while there is neither a first prediction nor a mark to learn from."""
-    model = _class_of(analysis)
-    estimate = model.lesson(question).estimate
-    is_taught = bool((model.stored.kinds[estimate.marked] != BLANK).any())
-    has_priors = analysis.has_reference and not analysis.predictor_abstained
-    return Predictions(model.stored, estimate, has_priors or is_taught)
+    return _class_of(analysis).predictions(question)
 
 
 def confident_points(question: Question, analysis: Analysis) -> dict[int, Decimal]:
-    """For each written answer with a confident prediction, marked or not, the points to give.
-
-    They are nothing, the maximum, or the points that a person gave to like answers.
-    """
-    model = _class_of(analysis)
-    lesson, stored, most = model.lesson(question), model.stored, question.max_points
-    points = {_score(given, most): given for given in set(lesson.points.values())}
-    points |= {0.0: Decimal(0), 1.0: most}
-    rows = np.flatnonzero((lesson.estimate.confidence >= CONFIDENT) & (stored.kinds != BLANK))
-    awards = zip(stored.answer_ids[rows].tolist(), lesson.estimate.mark[rows].tolist(), strict=True)
-    return {answer_id: points[score] for answer_id, score in awards}
+    return predictions(question, analysis).confident_points
 
 
 def reading_order(question: Question, analysis: Analysis) -> Iterator[int]:
     """Answers that have taught nothing yet, the most useful first, one for each set of twins."""
     model = _class_of(analysis)
-    rows = model.learner.reading_order(model.lesson(question).estimate)
+    rows = model.learner.reading_order(model.predictions(question).estimate)
     return (int(model.stored.answer_ids[row]) for row in rows)
 
 
@@ -143,9 +251,17 @@ def nearest_marked(
     model = _class_of(analysis)
     if (row := model.stored.row_of.get(answer_id)) is None:
         return []
-    nearest = model.learner.nearest_marked(model.lesson(question).estimate, row, count)
+    nearest = model.learner.nearest_marked(model.predictions(question).estimate, row, count)
     return [(int(model.stored.answer_ids[other]), likeness) for other, likeness in nearest]
 
 
-def _score(points: Decimal, most: Decimal) -> float:
-    return min(1.0, max(0.0, float(points / most)))
+def _scoring(question: Question, items: list[RubricItem]) -> Scoring:
+    """As `totals.item_points` sums."""
+    most = float(question.max_points)
+    return Scoring(
+        tuple(float(item.points) for item in items),
+        most,
+        start=most if question.starts_from_full else 0,
+        floor=float(question.floor),
+        cap=None if question.cap is None else float(question.cap),
+    )

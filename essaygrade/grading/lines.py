@@ -13,10 +13,11 @@ from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.models import Analysis
-from essaygrade.analysis.stored import short_answers_of
+from essaygrade.analysis.stored import first_groups_of, short_answers_of
 from essaygrade.answers.models import Answer, Document, Question
+from essaygrade.answers.points import format_points
 from essaygrade.grading.analysed import from_latest
-from essaygrade.grading.filters import percent
+from essaygrade.grading.filters import chance
 from essaygrade.grading.learning import Prediction, Predictions, predictions
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import INDIVIDUAL, RubricItem
@@ -42,10 +43,15 @@ class Given(NamedTuple):
 
 
 class MarkedClass:
-    """A question's analysed answers, by their rows in `stored`. It holds no model per answer."""
+    """A question's analysed answers, by their rows in `stored`. It holds no model per answer.
 
-    def __init__(self, question: Question, analysis: Analysis) -> None:
-        self.question = question
+    A page that was opened before the second stage ended `keeps_first_groups`.
+    """
+
+    def __init__(
+        self, question: Question, analysis: Analysis, *, keeps_first_groups: bool = False
+    ) -> None:
+        self.question, self._keeps_first_groups = question, keeps_first_groups
         self.analysis, self.stored = from_latest(question, analysis, short_answers_of)
         self.ids: list[int] = self.stored.answer_ids.tolist()
         self.twins: list[int] = self.stored.twins.tolist()
@@ -73,6 +79,15 @@ class MarkedClass:
     @cached_property
     def predicted(self) -> Predictions:
         return predictions(self.question, self.analysis)
+
+    @cached_property
+    def suggested(self) -> tuple[list[int], list[int]]:
+        """By row, the groups and the subgroups before any move."""
+        if self._keeps_first_groups and self.analysis.cross_encoder:
+            first = first_groups_of(self.analysis)
+            if first.keys() >= set(self.ids):
+                return [first[pk][0] for pk in self.ids], [first[pk][1] for pk in self.ids]
+        return self.stored.groups.tolist(), self.stored.subgroups.tolist()
 
     @cached_property
     def near_twins(self) -> list[int]:
@@ -160,19 +175,22 @@ class Chip(NamedTuple):
 
 
 def chip_of(prediction: Prediction | None) -> Chip:
-    """A prediction in a few words, with its confidence."""
+    """The likeliest mark in a few words, with its chance."""
     if prediction is None:
         return Chip("", "")
-    verdict = prediction.verdict
+    verdict, points, most = prediction.verdict, prediction.points, prediction.most
+    if prediction.is_mixed:
+        return Chip(verdict, _("Unsure: the answers differ"))
     if verdict == "correct":
-        label = _("Likely correct · %(confidence)s sure")
+        label = _("Likely correct · %(chance)s")
     elif verdict == "incorrect":
-        label = _("Likely incorrect · %(confidence)s sure")
+        label = _("Likely incorrect · %(chance)s")
     elif verdict == "partly":
-        label = _("Likely partial · %(confidence)s sure")
+        label = _("Likely %(points)s / %(most)s · %(chance)s")
     else:
-        return Chip(verdict, _("Unsure"))
-    return Chip(verdict, label % {"confidence": percent(prediction.confidence)})
+        label = _("Unsure: %(points)s / %(most)s · %(chance)s")
+    facts = {"points": format_points(points), "most": format_points(most)}
+    return Chip(verdict, label % (facts | {"chance": chance(prediction.chance)}))
 
 
 def fetch_authors(lines: Iterable[Line]) -> None:

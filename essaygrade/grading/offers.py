@@ -10,20 +10,19 @@ from django.core import signing
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import lock
 from essaygrade.grading.claims import colleagues_claims
-from essaygrade.grading.learning import confident_points
 from essaygrade.grading.lines import Line, MarkedClass
-from essaygrade.grading.marks import accept_predictions, standing_marks
+from essaygrade.grading.marks import accept_predictions
 from essaygrade.grading.models import RubricItem
 from essaygrade.grading.rubric import live_items
 from essaygrade.grading.totals import item_points
 
 _SAMPLE = 5
-_BLOCK = 512
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,10 @@ class Offer:
         return [Line(self.marked, twins) for twins in drawn]
 
     @property
+    def chance(self) -> float:
+        return float(self.marked.predicted.estimate.chance[self.rows].mean())
+
+    @property
     def token(self) -> str:
         """The offer itself, so that what is accepted is what was shown."""
         answer_ids = [self.marked.ids[row] for row in self.rows]
@@ -50,7 +53,7 @@ class Offer:
 
 def acceptable(grader: User, marked: MarkedClass) -> dict[int, Decimal]:
     """Points by row, for the ungraded answers that no colleague is reading."""
-    points = confident_points(marked.question, marked.analysis)
+    points = marked.predicted.confident_points
     held = set(colleagues_claims(grader, marked.question).values_list("answer", flat=True))
     return {
         row: points[pk]
@@ -61,25 +64,22 @@ def acceptable(grader: User, marked: MarkedClass) -> dict[int, Decimal]:
 
 def offers_to(grader: User, marked: MarkedClass) -> list[Offer]:
     """The highest mark first."""
-    by_points = defaultdict(list)
+    alike = defaultdict(list)
     for row, points in acceptable(grader, marked).items():
-        by_points[points].append(row)
-    shown = standing_marks().filter(answer__question=marked.question, was_shown=True)
-    sources = [
-        row for row in marked.rows_of(shown.values_list("answer", flat=True)) if row in marked.marks
-    ]
-    offers = []
-    for points, rows in sorted(by_points.items(), reverse=True):
-        same = [row for row in sources if marked.marks[row].points == points]
-        for items, alike in _by_items(marked, points, rows, same).items():
-            offers.append(Offer(marked, points, [marked.items[pk] for pk in items], alike))
-    return offers
+        alike[points, marked.predicted.items_to_give(marked.ids[row])].append(row)
+    offers = [Offer(marked, points, list(items), rows) for (points, items), rows in alike.items()]
+    return sorted(offers, key=lambda offer: (-offer.points, -len(offer.rows)))
 
 
 @transaction.atomic
 def accept_offers(actor: User, question: Question, tokens: Iterable[str]) -> int:
     """Returns how many answers were still ungraded, and so took the mark."""
     lock(question)
+    analysis = current_analysis(question)
+    if analysis is None or analysis.awaits_second_stage:
+        raise Refused(
+            _("No prediction can be accepted until the second model has read the answers.")
+        )
     outdated = Refused(_("The rubric has changed since this summary was made. Reload the page."))
     live = live_items(question).in_bulk()
     points: dict[int, Decimal] = {}
@@ -95,27 +95,6 @@ def accept_offers(actor: User, question: Question, tokens: Iterable[str]) -> int
         points |= dict.fromkeys(answer_ids, Decimal(shown))
         items |= dict.fromkeys(answer_ids, item_ids)
     return accept_predictions(actor, question, points, items)
-
-
-def _by_items(
-    marked: MarkedClass, points: Decimal, rows: list[int], sources: list[int]
-) -> dict[tuple[int, ...], list[int]]:
-    """Each row takes the rubric items of the nearest answer that a person gave those points."""
-    if not any(marked.marks[row].items for row in sources):
-        return {(): rows}
-    vectors, groups = marked.stored.vectors, marked.stored.groups
-    sources = [twins[0] for twins in marked.identical(sources)]
-    known, by_items = vectors[sources].T, defaultdict(list)
-    for start in range(0, len(rows), _BLOCK):
-        block = rows[start : start + _BLOCK]
-        for row, place in zip(block, (vectors[block] @ known).argmax(axis=1), strict=True):
-            source = sources[place]
-            # All or nothing may be predicted from the reference alone, and answers are wrong in
-            # many ways: an unlike answer's items would give the student the wrong feedback.
-            is_origin = 0 < points < marked.question.max_points or groups[source] == groups[row]
-            mark = marked.marks[source]
-            by_items[mark.items if is_origin and not mark.adjustment else ()].append(row)
-    return by_items
 
 
 def _salt(question: Question) -> str:

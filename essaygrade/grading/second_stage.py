@@ -1,19 +1,76 @@
-"""The job in which the cross-encoder reads a question's short answers."""
+"""The job in which the cross-encoder reads a question's short answers, and how it stands."""
 
-from essaygrade.analysis.api import analysis_jobs, current_analysis
+from dataclasses import dataclass
+
+from essaygrade.analysis.api import (
+    analysis_jobs,
+    current_analysis,
+    request_analysis,
+    second_stage_job,
+)
 from essaygrade.analysis.cross_encoding import StoringCrossEncoder
+from essaygrade.analysis.encoding import described, encoder_for
+from essaygrade.analysis.items import read_wordings, unread_wordings
+from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.second_stage import refine
 from essaygrade.answers.models import Question
+from essaygrade.grading.rubric import live_items
+from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import Run
+
+
+@dataclass(frozen=True)
+class Unread:
+    """What the second stage has yet to do."""
+
+    has_answers: bool
+    """If not, only rubric items are left."""
+    job: Job | None
+
+
+def unread_of(question: Question) -> Unread | None:
+    """None also while a new analysis is on its way, which shows its own progress."""
+    if question.is_essay:
+        return None
+    # The job is read first, so that one ending in between is not taken for one that did nothing.
+    job, analysis = second_stage_job(question), current_analysis(question)
+    if analysis is None or not (analysis.awaits_second_stage or _wordings(analysis)):
+        return None
+    if _is_to_be_replaced(analysis):
+        return None
+    if not (job and job.is_active):
+        job = second_stage_job(question)
+    return Unread(analysis.awaits_second_stage, job)
 
 
 def read_answers(run: Run) -> None:
     run.forget_earlier_jobs()
     question = Question.objects.filter(pk=run.job.subject_id).first()
     analysis = current_analysis(question) if question else None
-    if question is None or analysis is None or not analysis.awaits_second_stage:
+    if analysis is None or _is_to_be_replaced(analysis):
+        return  # The new one will ask for this job again.
+    wordings = _wordings(analysis)
+    if not analysis.awaits_second_stage and not wordings:
         return
-    newest = analysis_jobs([question.pk]).get(question.pk)
-    if newest and newest.is_active and newest.pk > analysis.job_number:
-        return  # It will ask for this job again.
-    refine(run, analysis, StoringCrossEncoder(run, question.pk))
+    encoder = encoder_for(run)
+    if encoder.revision != analysis.encoder_revision:
+        request_analysis(analysis.question)
+        return
+    reader = StoringCrossEncoder(run, analysis.question_id)
+    run.record_model(f"{reader.description}; {described(encoder)}")
+    share = 0.0
+    if analysis.awaits_second_stage:
+        references = len(analysis.question.references)
+        share = 100 * references / max(1, references + len(wordings))
+        refine(analysis, encoder, reader, share)
+    read_wordings(analysis, wordings, encoder, reader, share)
+
+
+def _wordings(analysis: Analysis) -> list[str]:
+    names = live_items(analysis.question).values_list("name", flat=True)
+    return unread_wordings(analysis, names)
+
+
+def _is_to_be_replaced(analysis: Analysis) -> bool:
+    newest = analysis_jobs([analysis.question_id]).get(analysis.question_id)
+    return bool(newest and newest.is_active and newest.pk > analysis.job_number)

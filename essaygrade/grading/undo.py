@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Model
 from django.utils.translation import gettext as _
 
-from essaygrade.analysis.api import request_analysis
+from essaygrade.analysis.api import request_analysis, request_second_stage
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
@@ -99,6 +99,8 @@ def _revert(action: Action, change: Edit) -> bool:
         return False
     if edit(action, row, **before) & ANALYSED:
         request_analysis(action.question)
+    if model is RubricItem:
+        request_second_stage(action.question)
     return True
 
 

@@ -57,6 +57,7 @@ FOR_INSTRUCTORS = (
     "regroup",
     "rubric/scoring",
     "rubric/references",
+    "rubric/split",
     "research/",
     "research/allow",
     "<int:question_id>/end",
@@ -129,7 +130,7 @@ def ids(instructor, course, quiz, essay):
 def url_of(route, ids):
     named = ids | {"question_id": ids["quiz_id"]} if OF_SHORT_ANSWERS.search(route) else ids
     query = f"?essay={ids['other_answer_id']}&answers={ids['short_answer_id']}"
-    query = query if re.search("ranking|others", route) else ""
+    query = query if re.search("ranking|others|predicted", route) else ""
     query = f"?record=student-{ids['student_id']}" if route.endswith("privacy/student") else query
     return "/" + re.sub(r"<int:(\w+)>", lambda found: str(named[found[1]]), route) + query
 

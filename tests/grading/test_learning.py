@@ -16,6 +16,7 @@ from ml import ShortAnswerModel
 from ml.arguments.matching import Matcher
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
 from tests.support.pages import run_queued_jobs
+from tests.support.stand_in.letter_reader import READER
 
 AIR, SHOPS = [0, 3, 5], [1, 4, 6]
 ONE = Decimal(1)
@@ -58,7 +59,7 @@ def test_predictions_follow_the_standing_marks_that_a_person_gave(
         transaction.set_rollback(True)
     mark_answers(instructor, quiz, [pk["cy"]], Decimal(2))
     taught = credit()
-    assert learning.predictions(quiz, analysis)[pk["dee"]] == learning.Prediction(1, 1)
+    assert learning.predictions(quiz, analysis)[pk["dee"]] == learning.Prediction(2, 2, 1, 1, True)
 
     mark_answers(instructor, quiz, [pk["cy"]], Decimal(0))
     assert credit() != pytest.approx(taught, abs=0.1)
@@ -70,7 +71,7 @@ def test_guided_reading_without_a_reference_agrees_with_the_library(instructor, 
     question = load(class_csv(SEASONS, SEASONS_ANSWERS))
     analysis, pk = current_analysis(question), ids(question)
     stored = short_answers_of(analysis)
-    model = ShortAnswerModel(SEASONS, [], stored.texts, vectors=stored.vectors)
+    model = ShortAnswerModel(SEASONS, [], stored.texts, cross_encoder=READER)
     assert not learning.predictions(question, analysis)
     assert learning.confident_points(question, analysis) == {}
     assert set(learning.reading_order(question, analysis)) == set(pk.values()) - {pk["dee"]}

@@ -4,7 +4,15 @@ import json
 
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
-from tests.support.pages import HTMX, client_for, exported, html, question_url, submit
+from tests.support.pages import (
+    HTMX,
+    client_for,
+    exported,
+    html,
+    question_url,
+    run_queued_jobs,
+    submit,
+)
 
 _OF_ROW = ("answers", "shown", "items", "adjustment", "old_points", "old_feedback")
 
@@ -50,6 +58,7 @@ def send(client, form, **changes):
 def add_item(client, question, name, points, comment=""):
     form = page(client, question, "rubric").select_one("#new-item")
     assert send(client, form, name=name, points=points, comment=comment).status_code == 200
+    run_queued_jobs()
     return question.rubric_items.get(name=name)
 
 

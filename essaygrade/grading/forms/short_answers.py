@@ -1,5 +1,8 @@
 """What the short-answer pages post."""
 
+from decimal import Decimal
+from itertools import zip_longest
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
@@ -15,6 +18,7 @@ class ListingForm(forms.Form):
     limit = IdField(required=False)
     expanded = forms.BooleanField(required=False)
     watched = IdsField(required=False, help_text="Lines that are shown beyond the first few.")
+    provisional = forms.BooleanField(required=False, help_text="It has the first stage's groups.")
 
 
 class PanelForm(MarkForm):
@@ -40,6 +44,7 @@ class MoveForm(AnswersForm):
 
 class DestinationsForm(AnswersForm):
     words = forms.CharField(required=False)
+    provisional = forms.BooleanField(required=False)
 
 
 class RegroupForm(forms.Form):
@@ -61,6 +66,26 @@ class ReferenceForm(forms.Form):
     text = TextField(label=_("Reference answer"), required=False)
     answers = IdsField(required=False, help_text="The first of them is promoted.")
     remove = forms.BooleanField(required=False)
+
+
+class ChosenReferenceForm(forms.Form):
+    reference = IdField(required=False, help_text="Its place among them.")
+
+
+class SplitForm(forms.Form):
+    """A name and points for each row."""
+
+    name = forms.Field(label=_("Name"), widget=forms.MultipleHiddenInput)
+    points = forms.Field(label=_("Points"), widget=forms.MultipleHiddenInput)
+
+    def clean_name(self) -> list[str]:
+        return [forms.CharField(required=False).clean(one) for one in self.cleaned_data["name"]]
+
+    def clean_points(self) -> list[tuple[str, Decimal]]:
+        """With their names, for the rows that have one."""
+        names = self.cleaned_data.get("name", [])
+        rows = zip_longest(names, self.cleaned_data["points"], fillvalue="")
+        return [(name, PointsField().clean(points)) for name, points in rows if name]
 
 
 class GuidedForm(forms.Form):

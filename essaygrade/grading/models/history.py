@@ -27,6 +27,7 @@ class ActionKind(models.TextChoices):
     CREATE_ITEM = "create_item", _("Create a rubric item")
     CHANGE_ITEM = "change_item", _("Change a rubric item")
     DELETE_ITEM = "delete_item", _("Delete a rubric item")
+    SPLIT_REFERENCE = "split_reference", _("Split a reference answer into rubric items")
     COPY_RUBRIC = "copy_rubric", _("Copy a rubric")
     CHANGE_QUESTION = "change_question", _("Change the question's settings")
     UNDO = "undo", _("Undo")

@@ -79,6 +79,7 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
     if request.method == "GET":
         context = page_context(member, question)
         context["offers"] = offers_to(member.user, MarkedClass(question, analysis))
+        context["is_provisional"] = analysis.awaits_second_stage
         return render(request, "grading/accept_predictions.html", context)
     if not (tokens := request.POST.getlist("offer")):
         raise Refused(_("Tick the predictions to accept."))
@@ -110,6 +111,8 @@ def _serving(grader: User, marked: MarkedClass, trail: Trail, rows: list[int]) -
     return {
         "line": line,
         "items": list(marked.items.values()),
+        "predicted_items": marked.predicted.of_items(line.pk) if line else [],
+        "is_provisional": marked.analysis.awaits_second_stage,
         "nearest": [(Line(marked, marked.rows_of([pk])), likeness) for pk, likeness in nearest],
         "previous": trail.before(line.pk if line else None),
         "was_skipped": line and line.pk in trail.skipped,

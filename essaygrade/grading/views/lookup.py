@@ -22,6 +22,7 @@ from essaygrade.grading.forms import SeenForm, posted
 from essaygrade.grading.models import Argument, Assignment
 from essaygrade.grading.progress import progress_of
 from essaygrade.grading.rubric import live_arguments
+from essaygrade.grading.second_stage import unread_of
 from essaygrade.grading.team import graders_of
 from essaygrade.grading.undo import next_to_undo
 
@@ -72,6 +73,7 @@ def page_context(member: Membership, question: Question) -> dict[str, Any]:
         "undoable": next_to_undo(member.user, question),
         # Templates call these, so an update of part of a page does not pay for them.
         "next_question": lambda: _next_question(member, question),
+        "still_unread": lambda: unread_of(question),
         "assigned": lambda: list(_assignments(member).filter(question=question)),
     }
 

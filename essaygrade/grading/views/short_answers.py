@@ -6,9 +6,10 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from essaygrade.analysis.api import request_second_stage
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Fineness, Question
 from essaygrade.answers.records import Kind
@@ -16,6 +17,7 @@ from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
 from essaygrade.grading.forms import asked, posted
 from essaygrade.grading.forms.short_answers import (
+    AnswersForm,
     DestinationsForm,
     ListingForm,
     MoveForm,
@@ -23,6 +25,7 @@ from essaygrade.grading.forms.short_answers import (
     RegroupForm,
 )
 from essaygrade.grading.groups import Group, GroupPages, destinations, groups_in
+from essaygrade.grading.learning import predictions
 from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.questions import change_options
@@ -72,8 +75,9 @@ def mark(request: HttpRequest, member: Membership, question_id: int, number: int
 @for_graders
 @require_GET
 def other_groups(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    marked = MarkedClass(*find_analysed(member, question_id, Kind.SHORT))
+    question, analysis = find_analysed(member, question_id, Kind.SHORT)
     form = asked(request, DestinationsForm)
+    marked = MarkedClass(question, analysis, keeps_first_groups=form["provisional"])
     rows = marked.rows_of(form["answers"])
     if not rows:
         raise Http404
@@ -106,6 +110,26 @@ def regroup(request: HttpRequest, member: Membership, question_id: int) -> HttpR
     return HttpResponseClientRefresh()
 
 
+@for_graders
+@require_GET
+def predicted_items(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    """For the panel, about the chosen line."""
+    predicted = predictions(*find_analysed(member, question_id, Kind.SHORT))
+    items = predicted.of_items(asked(request, AnswersForm)["answers"][0])
+    return render(request, "grading/_predicted_items.html", {"predicted_items": items})
+
+
+@for_graders
+@require_http_methods(["GET", "POST"])
+def second_stage(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    """Its progress. A post tries it again."""
+    question = find_short(member, question_id)
+    if request.method == "POST":
+        request_second_stage(question)
+    context = {"has_ended": True, "had_answers": "answers" in request.GET}
+    return render(request, "grading/_second_stage.html", page_context(member, question) | context)
+
+
 def _listing(marked: MarkedClass, view: dict[str, Any]) -> dict[str, Any]:
     pages = GroupPages(groups_in(marked, view["ungraded"]))
     page = pages.get_page(view["page"])
@@ -131,7 +155,8 @@ def _render_update(
     view: dict[str, Any],
 ) -> HttpResponse:
     """One group anew, and the predictions of the others on its page."""
-    context, marked = page_context(member, question), MarkedClass(question, analysis)
+    context = page_context(member, question)
+    marked = MarkedClass(question, analysis, keeps_first_groups=view["provisional"])
     context |= _listing(marked, view)
     page = context["page"]
     group = next((group for group in page.paginator.object_list if group.number == number), None)

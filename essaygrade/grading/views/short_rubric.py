@@ -4,22 +4,37 @@ from collections import Counter
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import HttpResponseClientRefresh
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import posted
-from essaygrade.grading.forms.short_answers import ChosenItemForm, ItemForm, ReferenceForm
+from essaygrade.grading.forms import asked, posted
+from essaygrade.grading.forms.short_answers import (
+    ChosenItemForm,
+    ChosenReferenceForm,
+    ItemForm,
+    ReferenceForm,
+    SplitForm,
+)
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.questions import add_reference, change_options, remove_reference
 from essaygrade.grading.rubric import live_items, require_short_enough
-from essaygrade.grading.rubric_items import create_item, delete_item, update_item
+from essaygrade.grading.rubric_items import (
+    create_item,
+    create_split_items,
+    delete_item,
+    proposed_items,
+    update_item,
+)
 from essaygrade.grading.views.lookup import find_short, guarded, page_context
+
+_SPARE_ROWS = 2
 
 
 @for_graders
@@ -80,6 +95,24 @@ def references(request: HttpRequest, member: Membership, question_id: int) -> Ht
             told = _("Added the reference answer. No mark has changed.")
     messages.success(request, told)
     return HttpResponseClientRefresh()
+
+
+@for_instructors
+@require_http_methods(["GET", "POST"])
+def split(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question = find_short(member, question_id)
+    if request.method == "POST":
+        with guarded(request, question):
+            create_split_items(member.user, question, posted(request, SplitForm)["points"])
+        messages.success(request, _("Added the rubric items. No mark has changed."))
+        return HttpResponseClientRedirect(reverse("rubric", args=[member.course_id, question_id]))
+    place = asked(request, ChosenReferenceForm)["reference"] or 0
+    if place >= len(question.references):
+        raise Http404
+    reference = question.references[place]
+    rows = [*proposed_items(question, reference), *[("", "")] * _SPARE_ROWS]
+    context = page_context(member, question) | {"reference": reference, "rows": rows}
+    return render(request, "grading/split_reference.html", context)
 
 
 def _context(member: Membership, question: Question) -> dict[str, Any]:

@@ -45,6 +45,24 @@
     for (const control of document.querySelectorAll("[data-needs]")) control.hidden = !(control.dataset.needs in data);
     byId("chosen")?.replaceChildren(chosen?.querySelector("[data-title]").textContent ?? "");
     byId("panel-status")?.replaceChildren();
+    showPredictedItems();
+  }
+
+  // Asked for once the choice has rested, so that it slows neither j and k nor a run of marks.
+  const outlook = { box: byId("predicted-items"), about: "", timer: 0 };
+  function showPredictedItems(isOutdated = false) {
+    const { box } = outlook;
+    const about = chosen && "text" in chosen.dataset && panel.querySelector("[name=toggle]") ? firstAnswer(chosen) : "";
+    if (!box || (about === outlook.about && !isOutdated)) return;
+    if (about !== outlook.about) box.replaceChildren();
+    outlook.about = about;
+    clearTimeout(outlook.timer);
+    if (!about) return;
+    const timer = (outlook.timer = setTimeout(async () => {
+      const response = await fetch(`${box.dataset.from}?answers=${about}`).catch(() => null);
+      const html = response?.ok && !response.redirected ? await response.text() : "";
+      if (outlook.timer === timer && outlook.about === about) box.innerHTML = html;
+    }, 150));
   }
 
   const rememberPlace = (row) => history.replaceState({ row: row?.id }, "", location.pathname + location.search);
@@ -182,6 +200,7 @@
       unsaved.set(marked.id, { points: "", feedback: sent.feedback });
     }
     choose(again(chosen) ?? rows()[0]);
+    showPredictedItems(true);
     const focused = document.activeElement;
     const hasFinishedTyping = isOurs && marked === chosen && !unsaved.has(chosen?.id);
     const isInFields = byId("typed").contains(focused);

@@ -1,0 +1,122 @@
+from datetime import timedelta
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from essaygrade.analysis import cross_encoding
+from essaygrade.analysis.api import current_analysis, request_analysis, request_second_stage
+from essaygrade.analysis.models import Analysis, Reading
+from essaygrade.analysis.stored import short_answers_of
+from essaygrade.answers.api import delete_assessment
+from essaygrade.grading.arguments import create_argument, decide
+from essaygrade.grading.marks import mark_answers, marks_by_answer
+from essaygrade.grading.passages import Passage
+from essaygrade.grading.totals import standing_evidence
+from essaygrade.jobs.models import SECOND_STAGE_JOB, Job, Queue, State
+from essaygrade.jobs.queues import waiting_in_turn
+from essaygrade.jobs.tasks import run_job
+from ml import ShortAnswerModel
+from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
+from tests.support.pages import run_queued_jobs
+from tests.support.stand_in.letter_reader import READER
+
+JOBS = Job.objects.filter(kind=SECOND_STAGE_JOB)
+
+
+@pytest.fixture
+def pairs_read(monkeypatch):
+    seen, read = [], READER.read
+
+    def counting(pairs, *, tuned=False):
+        seen.extend((*pair, tuned) for pair in pairs)
+        return read(pairs, tuned=tuned)
+
+    monkeypatch.setattr(READER, "read", counting)
+    return seen
+
+
+def test_it_stores_what_the_library_finds_and_records_the_model(quiz):
+    analysis = current_analysis(quiz)
+    stored = short_answers_of(analysis)
+    model = ShortAnswerModel(SEASONS, [SEASONS_REFERENCE], stored.texts, cross_encoder=READER)
+    assert stored.priors == pytest.approx(model.priors(), abs=1e-3)
+    assert stored.findings == pytest.approx(model.findings(), abs=1e-3)
+    assert stored.groups.tolist() == model.groups()
+    assert analysis.cross_encoder == "stand-in@1 on cpu"
+    assert JOBS.get().model.startswith("stand-in@1 on cpu; ")
+
+
+def test_each_pair_is_read_once(pairs_read, quiz, load):
+    first = len(pairs_read)
+    assert first and Reading.objects.count() == first
+    request_second_stage(quiz)
+    request_analysis(quiz, afresh=True)
+    run_queued_jobs()
+    assert len(pairs_read) == first
+
+    load(class_csv(SEASONS, SEASONS_ANSWERS | {"late": "The tilt."}))
+    assert len(set(pairs_read)) == len(pairs_read) > first
+    assert current_analysis(quiz).refined_suggestions.count() == 9
+    delete_assessment(quiz.assessment)
+    assert not Reading.objects.exists()
+
+
+def test_it_gives_way_to_an_analysis_and_goes_on_where_it_was(essay, quiz, pairs_read, monkeypatch):
+    Reading.objects.all().delete()
+    run_job(request_analysis(quiz).pk)
+    monkeypatch.setattr(cross_encoding, "_PAIRS_PER_STEP", 2)
+    read = READER.read
+
+    def read_while_another_is_asked_for(pairs, *, tuned=False):
+        waiting = Job.objects.filter(pk=request_analysis(essay).pk)
+        waiting.update(created_at=timezone.now() - timedelta(seconds=2))
+        return read(pairs, tuned=tuned)
+
+    with monkeypatch.context() as meanwhile:
+        meanwhile.setattr(READER, "read", read_while_another_is_asked_for)
+        run_job(JOBS.last().pk)
+    assert (JOBS.last().state, Reading.objects.count()) == (State.QUEUED, 2)
+    assert [job.kind for job in waiting_in_turn(Queue.MODEL)] == ["analysis", SECOND_STAGE_JOB]
+    assert current_analysis(quiz).awaits_second_stage
+
+    run_queued_jobs()
+    assert not current_analysis(quiz).awaits_second_stage
+    assert len(set(pairs_read)) == len(pairs_read)
+
+
+def test_matching_by_terms_needs_no_second_model(quiz, settings, tmp_path):
+    settings.CROSS_ENCODER, quiz.matching = str(tmp_path), "terms"
+    quiz.save()
+    request_analysis(quiz)
+    run_queued_jobs()
+    assert not current_analysis(quiz).awaits_second_stage
+    assert not Job.objects.filter(state=State.FAILED).exists()
+
+
+def test_fetchmodel_checks_the_second_model(settings, tmp_path):
+    settings.CROSS_ENCODER = str(tmp_path)
+    with pytest.raises(CommandError, match=f"entailment model “{tmp_path}” could not be loaded"):
+        call_command("fetchmodel")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_analyses_of_the_plain_blend_are_made_again_and_decisions_stay(instructor, quiz, essay):
+    mark_answers(instructor, quiz, [quiz.answers.first().pk], 1)
+    air = create_argument(instructor, essay, "Air", 1)
+    decide(instructor, air, [Passage(essay.answers.first().pk, 0, 13)], True)
+
+    def decisions():
+        marks = {pk: mark.points for pk, mark in marks_by_answer(quiz).items()}
+        return marks, list(standing_evidence().values_list("answer", "start", "end"))
+
+    before = decisions()
+    # Going back leaves the columns as the plain blend had them.
+    MigrationExecutor(connection).migrate([("analysis", "0006_late_essays")])
+    call_command("migrate", verbosity=0)
+    assert not Analysis.objects.exists()
+    run_queued_jobs()
+    assert current_analysis(quiz).cross_encoder and current_analysis(essay)
+    assert decisions() == before and all(before)

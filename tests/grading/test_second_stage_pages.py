@@ -1,0 +1,126 @@
+import re
+
+import pytest
+
+from essaygrade.analysis.api import request_analysis
+from essaygrade.answers.models import Question
+from essaygrade.grading.learning import confident_points
+from essaygrade.jobs.models import Job
+from essaygrade.jobs.tasks import run_job
+from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
+from tests.support.pages import HTMX, UploadPage, html, run_queued_jobs, text_of
+from tests.support.panel import column, group, inherited, line, mark, page, row_with, send
+from tests.support.stand_in.letter_reader import READER
+
+
+@pytest.fixture
+def unread(teacher, course):
+    """The quiz between its two stages."""
+    assert UploadPage(
+        teacher, course, class_csv(SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE)
+    ).store()
+    run_job(Job.objects.get().pk)
+    return Question.objects.get()
+
+
+def notice(client, question):
+    return page(client, question).select_one("#second-stage")
+
+
+def test_groups_open_after_the_first_stage_under_a_bar_that_ends_in_an_offer(teacher, unread):
+    assert line(teacher, unread, "Bananas")
+    bar = notice(teacher, unread).select_one(":has(progress)")
+    assert "none can be accepted yet" in bar.text
+    assert "provisional: go by" in page(teacher, unread, "guided").select_one(".served").text
+    run_queued_jobs()
+    polled = teacher.get(bar["hx-get"], headers=HTMX)
+    assert "Show the refined groups" in polled.text and "HX-Refresh" not in polled
+    assert not text_of(notice(teacher, unread))
+
+
+def test_a_page_in_use_keeps_its_groups_and_marks_what_it_showed(teacher, unread):
+    head = group(teacher, unread, "closer")
+    run_queued_jobs()
+    # Set by hand, so that this does not depend on where the model cuts.
+    unread.analysis.refined_suggestions.filter(answer__student__key="eli").update(group=7)
+    assert group(teacher, unread, "closer")["data-answers"] != head["data-answers"]
+
+    response = mark(teacher, head, "zero")
+    assert "HX-Refresh" not in response
+    assert html(response).select_one(".group-head")["data-answers"] == head["data-answers"]
+    assert column(teacher, unread) == dict.fromkeys(["cy", "dee", "eli", "fay"], "0")
+    widen = head.find_parent("section").select_one(".group-foot button")
+    assert row_with(html(teacher.get(widen["hx-get"], inherited(widen))), "nearer")
+
+
+def test_nothing_is_accepted_before_it_ends(teacher, instructor, quiz):
+    cy = quiz.answers.get(student__key="cy").pk
+    mark(teacher, line(teacher, quiz, "closer"), "zero", answers=cy)
+    offer = page(teacher, quiz, "accept-predictions").select_one("form:has(.offer)")
+    run_job(request_analysis(quiz).pk)
+
+    assert confident_points(quiz, Question.objects.get().analysis) == {}
+    assert "until the second model has read" in page(teacher, quiz, "accept-predictions").text
+    refused = send(teacher, offer)
+    assert (refused.status_code, "second model" in refused.text) == (422, True)
+    assert column(teacher, quiz) == {"cy": "0"}
+    run_queued_jobs()
+    assert send(teacher, offer).status_code == 200
+    assert column(teacher, quiz)["dee"] == "0"
+
+
+def run_out_of_memory(pairs, *, tuned=False):
+    raise MemoryError
+
+
+@pytest.mark.parametrize("cause", ["could not be loaded", "ran out of memory"])
+def test_without_the_model_the_page_says_so_and_marking_goes_on(
+    teacher, unread, settings, tmp_path, monkeypatch, cause
+):
+    if "memory" in cause:
+        monkeypatch.setattr(READER, "read", run_out_of_memory)
+    else:
+        settings.CROSS_ENCODER = str(tmp_path)
+    run_queued_jobs()
+    failure = notice(teacher, unread).form
+    assert cause in failure.text and "go on marking by hand" in failure.text
+    mark(teacher, line(teacher, unread, "Bananas"), "zero")
+    assert column(teacher, unread) == {"hal": "0"}
+    assert not page(teacher, unread, "accept-predictions").select(".offer")
+
+    monkeypatch.undo()
+    settings.CROSS_ENCODER = None
+    assert html(send(teacher, failure)).select_one("progress")
+    run_queued_jobs()
+    assert not text_of(notice(teacher, unread))
+
+
+def test_the_real_model_parts_opposites_and_quotes_the_sentence(teacher, load, real_cross_encoder):
+    reference = "The rate increases because more light energy is absorbed by chlorophyll."
+    answers = {
+        f"{verb} {number}": f"{start} {verb} {end}"
+        for verb in ("rises", "falls")
+        for number, (start, end) in enumerate(
+            [
+                ("The rate", "because chlorophyll absorbs more light energy."),
+                ("The rate of photosynthesis", "as more light is absorbed by chlorophyll."),
+                ("We used pondweed. The rate", "since more light energy gets absorbed."),
+            ]
+        )
+    }
+    asked = "What happens to the rate of photosynthesis in brighter light, and why?"
+    question = load(class_csv(asked, answers, reference))
+    assert "mDeBERTa" in question.analysis.cross_encoder
+    for card in page(teacher, question).select(".group"):
+        assert len(set(re.findall("rises|falls", card.text))) == 1
+    for row in page(teacher, question).select(".line"):
+        assert "falls" not in row.text or "Likely correct" not in row.text
+
+    form = page(teacher, question, "rubric").select_one("#new-item")
+    send(teacher, form, name="The rate increases", points="2")
+    run_queued_jobs()
+    for student, said in (("rises 2", "Earned by:"), ("falls 2", "Contradicted by:")):
+        pk = question.answers.get(student__key=student).pk
+        shown = page(teacher, question, "guided", answer=pk).select_one(".predicted-items")
+        assert said in shown.text
+        assert shown.q.text == answers[student].removeprefix("We used pondweed. ")
