@@ -134,7 +134,7 @@ class RubricEstimate:
         estimate = self._learner.estimate(marks, sigmoid(slope * said + offset))
         # A marked answer's twins are certain, and stay so.
         mistaken = np.where(estimate.chance < 1, _MISTAKEN / (1 + len(rows)), 0)
-        sureness = np.maximum(estimate.chance * (1 - mistaken), 0.5)
+        sureness = np.maximum(estimate.chance + mistaken * (1 - 2 * estimate.chance), 0.5)
         return np.where(estimate.mark > 0.5, sureness, 1 - sureness), sureness
 
     def _summed(self) -> Estimate:
@@ -145,11 +145,12 @@ class RubricEstimate:
         credit = self._scoring.score(items.chance @ points)
 
         # The levels see what no item is about, such as nonsense under a rubric of deductions.
+        # They can lower a sum's chance, or take it to nothing, but never give what no item earns.
         is_level = np.any([same(mark, one) for one in {0, 1, *(m.score for m in self._uses)}], 0)
         differs = ~same(mark, levels.mark)
         ours, theirs = chance * (1 - levels.chance), levels.chance * (1 - chance)
         share = ours / np.maximum(ours + theirs, 1e-12)
-        gives_way = differs & is_level & (share < 0.5) & np.isin(levels.mark, (0, 1))
+        gives_way = differs & is_level & (share < 0.5) & (levels.mark == 0)
         chance = np.where(differs & is_level, np.minimum(chance, share), chance)
         chance = np.where(gives_way, np.minimum(levels.chance, 1 - share), chance)
         chance = np.where(differs | (not self._is_read), np.minimum(chance, _DOUBTFUL), chance)

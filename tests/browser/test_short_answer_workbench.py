@@ -207,3 +207,21 @@ def test_a_failed_or_contested_save_is_repeated_for_its_own_answer(page, link):
     expect(page.locator("#destinations button")).to_have_count(1)
     keys.open("Tab", "Enter")
     expect(page.locator(".group", has_text="closser")).to_contain_text("idk")
+
+
+def test_a_split_reference_is_predicted_in_the_panel(page, link):
+    keys = open_question(page, link)
+    keys.open("R")
+    page.get_by_role("link", name="Split into items").first.click()
+    keys.assert_accessible()
+    page.get_by_role("button", name="Add these items").click()
+    expect(page.locator("main")).to_contain_text("Added the rubric items.")
+    expect(page.locator("#second-stage progress")).to_have_count(0, timeout=ANALYSIS_TIMEOUT)
+
+    keys.open("B")
+    outlook = page.locator("#predicted-items")
+    page.locator(".line", has_text="tilted").first.locator("[data-title]").click()
+    expect(outlook).to_contain_text("% likely")
+    keys.assert_accessible()
+    page.locator(".group-head [data-title]").first.click()
+    expect(outlook).to_be_hidden()
