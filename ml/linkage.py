@@ -1,5 +1,7 @@
 """Hierarchical clustering, in memory that does not grow with the square of a class."""
 
+from collections.abc import Callable
+
 import fastcluster
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,8 @@ from ml.encoders.base import Numbers
 # One tree of this many rows takes about 400 MB.
 MAX_TREE = 6000
 _SPLIT_ROUNDS = 6
+# Ward's cost of a merge averages over its pairs, and this outweighs all the others of a tree.
+_NEVER = 1e12
 
 
 def ward_clusters(points: NDArray[np.floating], height: float) -> Numbers:
@@ -18,11 +22,18 @@ def ward_clusters(points: NDArray[np.floating], height: float) -> Numbers:
     return ward_cuts(points, [height]).ravel()
 
 
-def ward_cuts(points: NDArray[np.floating], heights: list[float]) -> Numbers:
-    """`ward_clusters` at each height. Above `MAX_TREE` rows, each block has a tree of its own."""
+def ward_cuts(
+    points: NDArray[np.floating],
+    heights: list[float],
+    apart: Callable[[Numbers], NDArray[np.bool_]] | None = None,
+) -> Numbers:
+    """`ward_clusters` at each height. Above `MAX_TREE` rows, each block has a tree of its own.
+
+    Given some rows, `apart` marks in a square the pairs of them that no cluster may hold.
+    """
     cuts = np.full((len(heights), len(points)), -1)
     for rows in blocks(points, MAX_TREE):
-        tree = _tree(points[rows]) if len(rows) > 1 else None
+        tree = _tree(points[rows], apart(rows) if apart else None) if len(rows) > 1 else None
         for cut, height in zip(cuts, heights, strict=True):
             numbers = 1 if tree is None else fcluster(tree, height, criterion="distance")
             cut[rows] = cut.max(initial=-1) + numbers
@@ -69,12 +80,14 @@ def _one_side(points: NDArray[np.floating]) -> NDArray[np.bool_]:
     return side
 
 
-def _tree(points: NDArray[np.floating]) -> NDArray[np.float64]:
+def _tree(points: NDArray[np.floating], apart: NDArray[np.bool_] | None) -> NDArray[np.float64]:
     squared = points @ points.T
     lengths = squared.diagonal().copy()
     squared *= -2
     squared += lengths
     squared += lengths[:, None]
+    if apart is not None:
+        squared[apart] = _NEVER
     distances = squareform(squared, checks=False)
     del squared
     np.sqrt(np.maximum(distances, 0, out=distances), out=distances)

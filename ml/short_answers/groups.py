@@ -8,15 +8,20 @@ from numpy.typing import NDArray
 
 from ml.encoders.base import Numbers, Scores, Vectors
 from ml.linkage import ward_cuts
-from ml.short_answers.twins import BLANK, kinds_of, near_twins_of, numbered, twins_of
+from ml.short_answers.outlines import Clashes, outlines_of
+from ml.short_answers.twins import BLANK, kinds_of, numbered, twins_of
 
-# Groups of one or two save no reading, so the cut rises through these until they are larger.
-_HEIGHTS = np.linspace(1.15, 1.55, 21)
-_WANTED_SIZE = 3.2
+# Groups of one or two save no reading, so the cut rises through these until they are larger,
+# or so few that they are quickly read.
+_HEIGHTS = np.linspace(1.15, 1.9, 21)
+# With no predictions to part them, a higher cut would join answers that have nothing in common.
+_HIGHEST_UNPREDICTED = 1.55
+_WANTED_SIZE = 3.7
+_FEW_GROUPS = 5
 _SUBGROUP_HEIGHT = 0.9
 _HEIGHT_PER_FINENESS = 0.85
 # Of two answers in like words, often only one has the word that makes it right.
-_PRIOR_WEIGHT = 2.5
+_PRIOR_WEIGHT = 3.5
 _MOST_COPIES = 3
 
 
@@ -40,32 +45,48 @@ def group_answers(
 ) -> Grouping:
     """`opposed` marks the answers that contradict a reference. They are of kinds of their own."""
     twins = twins_of(texts, language)
-    _, rows, writers = np.unique(twins, return_index=True, return_counts=True)
+    rows = np.unique(twins, return_index=True)[1]
     distinct = [texts[row] for row in rows]
     kinds = kinds_of(distinct, language)
     if opposed is not None:
         is_opposed = np.bincount(twins, opposed) > 0
         kinds = np.where(kinds == BLANK, BLANK, numbered(zip(kinds, is_opposed, strict=True)))
-    near_twins = near_twins_of(distinct, kinds, language)
+    outlines = outlines_of(distinct, language)
+    near_twins = numbered(zip(kinds.tolist(), outlines, strict=True))
 
-    points = np.column_stack([vectors[rows], _PRIOR_WEIGHT * priors[rows]])
+    # A typo can throw a vector far, so near twins go where the first of them goes.
+    leaders = np.unique(near_twins, return_index=True)[1]
+    points = np.column_stack([vectors[rows[leaders]], _PRIOR_WEIGHT * priors[rows[leaders]]])
+    clashes = Clashes([outlines[leader] for leader in leaders])
+    writers = np.bincount(near_twins[twins])
     scale = _HEIGHT_PER_FINENESS**fineness
     heights = [*_HEIGHTS, *(scale * _HEIGHTS), scale * _SUBGROUP_HEIGHT]
-    cuts = np.zeros((len(heights), len(rows)), int)
+    cuts = np.zeros((len(heights), len(leaders)), int)
     counts = np.zeros(len(heights))
-    for kind in np.unique(kinds):
-        found = _weighted_cuts(points[kinds == kind], writers[kinds == kind], heights)
-        cuts[:, kinds == kind] = found
-        counts += found.max(axis=1) + 1
-    too_low = int((counts[: len(_HEIGHTS) - 1] > len(texts) / _WANTED_SIZE).sum())
+    for members in _gathered(kinds[leaders]):
+        if len(members) > 1:
+            cuts[:, members] = _weighted_cuts(members, points, writers, clashes, heights)
+        counts += cuts[:, members].max(axis=1) + 1
+    wanted = max(_FEW_GROUPS, len(texts) / _WANTED_SIZE)
+    is_predicted = len(np.unique(priors[rows][kinds != BLANK])) > 1
+    steps = len(_HEIGHTS) if is_predicted else (_HEIGHTS <= _HIGHEST_UNPREDICTED).sum()
+    too_low = int((counts[: steps - 1] > wanted).sum())
     cuts = cuts[[len(_HEIGHTS) + too_low, -1]]
-    # A typo can throw a vector far, so near twins go where the first of them goes.
-    leaders = np.unique(near_twins, return_index=True)[1][near_twins]
-    groups, subgroups = (numbered(zip(kinds, cut[leaders], strict=True)) for cut in cuts)
+    groups, subgroups = (numbered(zip(kinds, cut[near_twins], strict=True)) for cut in cuts)
     return Grouping(kinds[twins], groups[twins], subgroups[twins], near_twins[twins], twins)
 
 
-def _weighted_cuts(points: Scores, writers: Numbers, heights: list[float]) -> Numbers:
+def _gathered(numbers: Numbers) -> list[Numbers]:
+    """The rows of each number."""
+    order = np.argsort(numbers, kind="stable")
+    return np.split(order, np.unique(numbers[order], return_index=True)[1])[1:]
+
+
+def _weighted_cuts(
+    members: Numbers, points: Scores, writers: Numbers, clashes: Clashes, heights: list[float]
+) -> Numbers:
     """An answer that several wrote is slower to join others, since a wrong group costs more."""
-    copies = np.minimum(writers, _MOST_COPIES)
-    return ward_cuts(np.repeat(points, copies, axis=0), heights)[:, np.cumsum(copies) - 1]
+    copies = np.minimum(writers[members], _MOST_COPIES)
+    repeated = np.repeat(members, copies)
+    cuts = ward_cuts(points[repeated], heights, lambda rows: clashes.among(repeated[rows]))
+    return cuts[:, np.cumsum(copies) - 1]

@@ -1,37 +1,34 @@
-"""The small things that change what a short answer claims, and that vectors overlook."""
+"""The small things that change what a short answer claims, and that vectors overlook.
+
+Every sign counts, unless it stands where prose has punctuation.
+"""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from ml.text.languages import LANGUAGES, word_lists
-from ml.text.quantities import (
-    CASED_UNIT,
-    COMPARISONS,
-    MEASURES,
-    NUMBER_WORDS,
-    ORDINALS,
-    PREFIXED_UNIT,
-    UNITS,
-)
-from ml.text.words import fold, is_known, lemma, words
+from ml.text.quantities import CASED_UNIT, MEASURES, NUMBER_WORDS, ORDINALS, UNITS
+from ml.text.words import MARKS, UNSPACED, is_known, retyped, tokens, words
 
-_TOKEN = re.compile(
-    r"""(?:(?<![\w)])-)?(?:\d+|(?<![\w.])(?=\.\d))(?:[.,/:]\d+|(?:st|nd|rd|th)\b)*(?<=\w)
-    | [^\W\d]\w*(?:'\w+)?
-    | -+> | [<>!=]= | \S""",
-    re.VERBOSE,
+_QUOTED = re.compile(r"""(?<![A-Za-z\d)'"])(?:"([^"]+)"|'([^']+)')(?![A-Za-z\d])""")
+_LETTER = rf"(?:[^\W\d_]|[{MARKS}])"
+_PUNCTUATION = re.compile(
+    rf"""(?i:\b(?:e\.g|i\.e|z\.\s?b|d\.\s?h|t\.ex)\b)
+    | (?<!\d), | ,(?!\d) | [¿¡。、「」『』،؛؟।]
+    | (?<!\.)\.(?!\S)
+    # After a word, but not in n!, 3:1, 0.3... or !done.
+    | (?<={_LETTER}{{2}})(?:(?:[.!?]+|[:;])(?![.!?:=(])|\s[.!?:;](?!\S))
+    | [:;](?=\s{_LETTER}{{2}})
+    | (?<=\w\ws)'(?!\w)
+    # A hyphen or a bullet, but not a minus or a charge.
+    | (?<={_LETTER}{{2}})-(?={_LETTER}{{2}}) | ^[-*•](?=\s{_LETTER}{{3}})""",
+    re.VERBOSE | re.MULTILINE,
 )
-_ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|z\.\s?b|d\.\s?h|t\.ex)\b", re.IGNORECASE)
-_NUMBER = re.compile(r"-?\.?\d")
-_NAME = re.compile(r"\w*[\d_]\w*|[a-z]{2,}[A-Z][a-z]\w*|I{2,3}|IV|VI{1,3}|IX")
-_RELATIONS = {"<": "<", ">": ">", "<=": "≤", ">=": "≥", "!=": "≠"} | {one: one for one in "≤≥≠±√"}
-_OPERATORS = frozenset("+*^×÷∩∪")
-# Prose has these too, as in "well-known" and "and/or".
-_DOUBTFUL_OPERATORS = frozenset("-/")
-_CONTRASTS = frozenset({"but", "vaan", "sondern", "utan"})
+_NUMBER = re.compile(r"-?\d")
+_NAME = re.compile(r"[\d_₀-₉]|^(?:[a-z]{2,}[A-Z][a-z]|(?:I{2,3}|IV|VI{1,3}|IX)$)")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 # Alone, these words may be the whole answer, as to "True or false?".
 _DENIALS = {
     **dict.fromkeys(("false", "untrue", "wrong", "incorrect", "myth", "impossible"), "that"),
@@ -51,58 +48,56 @@ class Details(NamedTuple):
 
 
 def details(text: str, language: str) -> Details:
-    worded, tokens = words(text), _tokens(text)
+    worded, said = words(text), unpunctuated(text, language)
     denials = [word in word_lists(language).negations for word in worded]
     # In "No, it will not", the first word only announces the negation.
     negations = sum(denials) - (worded[:1] == ["no"] and sum(denials) > 1)
     negations += sum(_DENIALS.get(word) == following for word, following in pairwise(worded))
-    terms = tuple(_terms(tokens, language))
+    terms = tuple(_terms(said, language))
     # Prose may name a thing twice, but "1 0 1" is not "1 0 0".
-    is_prose = len(tokens) > _TOKENS_PER_TERM * len(terms)
+    is_prose = len(said) > _TOKENS_PER_TERM * len(terms)
     return Details(negations, tuple(dict.fromkeys(terms)) if is_prose else terms)
 
 
+def unpunctuated(text: str, language: str) -> list[str]:
+    """The tokens, without quotes and the punctuation of prose."""
+    unquoted = _QUOTED.sub(r"\1\2", retyped(text, language))
+    return tokens(_PUNCTUATION.sub(" ", unquoted))
+
+
 def spelling(text: str, language: str) -> tuple[str, ...]:
-    """Equal for texts that `fold` makes equal, unless letter case changes a symbol."""
-    return fold(text), *symbols(text, language)
+    """Equal for texts that are the same but for how they were typed.
+
+    That is spacing, a closing stop, the case of plain words and the spelling of a number.
+    """
+    found = tokens(retyped(text, language))
+    if found[-1:] in (["."], ["。"], ["।"]):
+        found.pop()
+    symbols = {token for token in set(found) if is_symbol(token, language)}
+    return " ".join(found).lower(), *filter(symbols.__contains__, found)
 
 
-def symbols(text: str, language: str) -> list[str]:
-    """The tokens that are no plain words, so that letter case may matter: Aa, CO, mW."""
-    common = word_lists(language).function_words | word_lists(language).negations
+def is_symbol(token: str, language: str) -> bool:
+    """Whether it is no plain word, so that its letter case may matter: Aa, CO, mW."""
+    word = token.lower()
+    if word == token.upper():
+        return False
+    if CASED_UNIT.fullmatch(token) or is_mixed_case(token):
+        return True
+    if word in word_lists(language).function_words:
+        return len(word) == 2 and token.isupper()
+    if len(word) <= 2 or not word.isascii() or language not in LANGUAGES:
+        return len(word) <= 2 or (len(word) <= 4 and token.isupper())
+    return not is_known(word, language) and (token.isupper() or not word.isalpha())
 
-    def is_word(token: str) -> bool:
-        word = token.lower()
-        if token in (word, word.capitalize()) and word in common:
-            return True
-        is_listed = is_known(word, language) if language in LANGUAGES else len(word) > 4
-        return not is_mixed_case(token) and len(word) > 2 and (is_listed or word in common)
 
-    cased = (token for token in _tokens(text) if token.lower() != token.upper())
-    return [token for token in cased if CASED_UNIT.fullmatch(token) or not is_word(token)]
+def is_unspaced(token: str) -> bool:
+    """Whether it is a letter of a script without spaces, and so only part of a word."""
+    return bool(_UNSPACED.match(token))
 
 
 def is_mixed_case(token: str) -> bool:
     return token not in (token.lower(), token.capitalize(), token.upper())
-
-
-def denied_and_affirmed(text: str, language: str) -> tuple[str, str]:
-    """Of "it is not B but C", B and C. Either is "" if there is none."""
-    lists, tokens = word_lists(language), words(text)
-
-    def first_after(markers: frozenset[str], start: int) -> tuple[int, str]:
-        marker = next((n for n in range(start, len(tokens)) if tokens[n] in markers), len(tokens))
-        content = (word for word in tokens[marker + 1 :] if word not in lists.function_words)
-        word = next(content, "")
-        return marker, word and lemma(word, language)
-
-    place, denied = first_after(lists.negations, 0)
-    return denied, first_after(_CONTRASTS, place)[1]
-
-
-def _tokens(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKC", text.replace("º", "°")).replace("⁄", "/")
-    return _TOKEN.findall(_ABBREVIATION.sub("", plain.replace("’", "'").replace("−", "-")))
 
 
 def _case_that_matters(unit: str) -> str:
@@ -112,48 +107,41 @@ def _case_that_matters(unit: str) -> str:
     return unit[0] * unit[0].isupper()
 
 
-def _terms(tokens: list[str], language: str) -> Iterator[str]:
-    padded = ["", *tokens, "", ""]
+def _terms(said: list[str], language: str) -> Iterator[str]:
     skipped = word_lists(language).function_words
-    is_equation = "=" in tokens
     quantity: list[str] = []
-    for before, token, after, later in zip(padded, tokens, padded[2:], padded[3:], strict=False):
+    for before, token, after in zip(["", *said], said, [*said[1:], ""], strict=False):
         word = token.lower()
         if quantity:
             # An unlisted word may be a unit too, if little or nothing follows it.
-            is_last = len(quantity) == 1 and (len(tokens) <= _FEW_TOKENS or after in ("", "."))
+            is_last = len(quantity) == 1 and (len(said) <= _FEW_TOKENS or not after)
             could_be = word.isalpha() and word not in skipped and (is_last or len(word) <= 2)
+            could_be &= not is_unspaced(word) or len(quantity) == 1
             if word in ("/", "per") and len(quantity) > 1 and after.isalpha():
                 quantity.append("/")
                 continue
-            is_unit = word in MEASURES or PREFIXED_UNIT.fullmatch(word) or quantity[-1] == "/"
-            if is_unit or CASED_UNIT.fullmatch(token) or (could_be and not _number(word, language)):
+            is_unit = word in MEASURES or CASED_UNIT.fullmatch(token) or quantity[-1] == "/"
+            if is_unit or (could_be and not number(word, language)):
                 quantity.append(_unit(token))
                 continue
             yield " ".join(quantity)
             quantity = []
-        if number := _number(word, language) or _one(word, after, len(tokens)):
-            quantity = [number]
-        elif word in ORDINALS and (before.lower() == "the" or len(tokens) <= _FEW_TOKENS):
+        if found := number(word, language) or _one(word, after, len(said)):
+            quantity = [found]
+        elif word in ORDINALS and (before.lower() == "the" or len(said) <= _FEW_TOKENS):
             yield ORDINALS[word]
-        elif word in COMPARISONS and after == "than" and _number(later, language):
-            yield COMPARISONS[word]
-        elif word in _RELATIONS:
-            yield _RELATIONS[word]
-        elif word in _OPERATORS:
-            yield word
-        elif word in _DOUBTFUL_OPERATORS:
-            if is_equation or (_is_operand(before) and _is_operand(after)):
-                yield word
         elif word in UNITS or CASED_UNIT.fullmatch(token):
             yield _unit(token)
-        elif _NAME.fullmatch(token) or _is_letter(before, token, after, language):
+        elif (
+            not word[0].isalpha() or _NAME.search(token) or is_label(before, token, after, language)
+        ):
             yield word
     if quantity:
         yield " ".join(quantity)
 
 
-def _number(word: str, language: str) -> str:
+def number(word: str, language: str) -> str:
+    """In digits, or "" if the word is no number."""
     return word if _NUMBER.match(word) else NUMBER_WORDS.get(language, {}).get(word, "")
 
 
@@ -163,22 +151,16 @@ def _one(word: str, after: str, length: int) -> str:
 
 def _unit(token: str) -> str:
     case = _case_that_matters(token) if CASED_UNIT.fullmatch(token) else ""
-    return MEASURES.get(token.lower(), token.lower()) + case
+    return MEASURES.get(token.lower(), token).lower() + case
 
 
-def _is_operand(token: str) -> bool:
-    return len(token) <= 1 or any(map(str.isdigit, token))
-
-
-def _is_letter(before: str, token: str, after: str, language: str) -> bool:
+def is_label(before: str, token: str, after: str, language: str) -> bool:
     """Whether it is a letter that names something, as in "bulb A", rather than a word."""
-    if len(token) != 1 or not token.isalpha():
+    # In a script without capitals, a letter may well be a word.
+    if len(token) != 1 or token.lower() == token.upper():
         return False
-    skipped = word_lists(language).function_words
-    if token.lower() not in skipped:
+    if token.lower() not in word_lists(language).function_words or not after.isalnum():
         return True
-    if not after.isalnum():
-        return after not in ('"', "'", "“")
     in_sentence = before.isalpha() and not before.isupper()
     return token.lower() == "a" and (
         (token == "A" and in_sentence) or after.lower() in ("and", "or", "is", "has", "will", "was")

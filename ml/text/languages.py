@@ -45,7 +45,8 @@ LANGUAGES = {
         """additionally agree answer argue argument believe conclude conclusion disagree essay
         example examples finally first firstly furthermore idea instance last lastly like moreover
         now opinion overall reason reasons say second secondly think third thirdly view way yes""",
-        "a actually also an basically because i just really simply that the think well will",
+        """a actually also an are basically because do does i is it it's just really simply that
+        the they they're think well will""",
     ),
     "fi": _language(
         "Finnish",
@@ -58,7 +59,7 @@ LANGUAGES = {
         voi voidaan voivat vuoksi""",
         "ei en et emme ette eivät eikä enkä eivätkä ettei etteivät ellei ilman",
         "ensinnäkin esim esimerkiksi lopuksi mielestäni mm syy syyt toiseksi yms",
-        "ihan koska mielestäni siis vaikkapa",
+        "ihan koska mielestäni on se siis vaikkapa",
     ),
     "de": _language(
         "German",
@@ -69,7 +70,7 @@ LANGUAGES = {
         wenn werde werden wie wir wird zu zum zur""",
         "nicht kein keine keinem keinen keiner keines nie niemals nichts ohne weder",
         "außerdem beispiel denke erstens fazit finde grund meinung zusammenfassend zweitens",
-        "also das der die eben eigentlich ein eine halt weil",
+        "also das der die eben eigentlich ein eine es halt ist sind weil",
     ),
     "sv": _language(
         "Swedish",
@@ -79,7 +80,7 @@ LANGUAGES = {
         även""",
         "inte ej ingen inget inga ingenting aldrig icke varken",
         "anser dessutom exempel sammanfattningsvis slutligen tycker åsikt",
-        "alltså eftersom en ett faktiskt ju",
+        "alltså det eftersom en ett faktiskt ju är",
     ),
 }
 

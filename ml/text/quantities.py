@@ -5,7 +5,7 @@ import re
 
 def _table(entries: str) -> dict[str, str]:
     rows = [entry.split() for entry in entries.split(";")]
-    return {word: row[0] for row in rows for word in row}
+    return {word.lower(): row[0] for row in rows for word in row}
 
 
 # "One", "ein" and "en" are left out: they are mostly pronouns and articles.
@@ -35,7 +35,6 @@ NUMBER_WORDS = {
 }
 
 ORDINALS = _table("1st first; 2nd second; 3rd third; 4th fourth; 5th fifth; 6th sixth")
-COMPARISONS = _table("> more greater larger bigger higher; < less fewer smaller lower")
 
 # These are units wherever they stand.
 UNITS = _table(
@@ -43,9 +42,9 @@ UNITS = _table(
     cm centimetre centimetres centimeter centimeters; mm millimetre millimetres millimeter
     millimeters; g gram grams gramm grammaa; kg kilogram kilograms kilo kilos; mg milligram
     milligrams; l litre litres liter liters litraa; ml millilitre millilitres milliliter
-    milliliters; c celsius centigrade; f fahrenheit; k kelvin kelvins; v volt volts; w watt watts;
-    kw kilowatt kilowatts; j joule joules; kj kilojoule kilojoules; n newton newtons; hz hertz;
-    amp amps ampere amperes; ω ohm ohms; pa pascal pascals; mol; mph; inch inches;
+    milliliters; C celsius centigrade; F fahrenheit; K kelvin kelvins; V volt volts; W watt watts;
+    kw kilowatt kilowatts; J joule joules; kj kilojoule kilojoules; N newton newtons; hz hertz;
+    amp amps ampere amperes; Ω ohm ohms; pa pascal pascals; mol; mph; inch inches;
     % percent prozent procent prosenttia; $ dollar dollars; € euro euros euroa; £"""
 )
 # These are units after a number.
@@ -62,4 +61,3 @@ MEASURES = UNITS | _table(
 CASED_UNIT = re.compile(
     r"[mMpP](?:[WVAJNFHTLCSΩ]|Hz|Pa|Wh|Ah|eV|Sv|Bq)|[kKMGT][bB](?:ps|it)?|[mM][wvj]|Mg|Mm"
 )
-PREFIXED_UNIT = re.compile(r"(?:nano|mi[ck]ro|milli|[csz]enti|de[csz]i|kilo|mega|giga|tera)\w+")

@@ -43,7 +43,9 @@ def test_learning_finds_the_optimum_from_any_start(count):
 
 def test_no_tree_is_built_over_the_whole_class(monkeypatch):
     sizes, tree = [], linkage._tree
-    monkeypatch.setattr(linkage, "_tree", lambda points: sizes.append(len(points)) or tree(points))
+    monkeypatch.setattr(
+        linkage, "_tree", lambda points, apart: sizes.append(len(points)) or tree(points, apart)
+    )
     monkeypatch.setattr(linkage, "MAX_TREE", 150)
     monkeypatch.setattr(clusters, "MAX_TREE", 150)
     vectors, labels = blobs(600)
