@@ -106,7 +106,7 @@ class RubricEstimate:
         whole = np.flatnonzero(same(mark, 0) | same(mark, 1))
         is_like_one = np.zeros(len(whole), bool)
         counts = np.array(self._scoring.points) != 0
-        for chosen in {one.items for one in self._uses if one.items} | {frozenset()}:
+        for chosen in {one.items for one in self._uses}:
             flags = np.isin(np.arange(len(counts)), list(chosen))
             is_like_one |= (given[whole] == flags)[:, counts].all(axis=1)
         given[whole[~is_like_one]] = False

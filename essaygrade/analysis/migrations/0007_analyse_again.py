@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Q
 
 
-def analyse_again(apps, schema_editor):
+def analyse_again(apps: Any, schema_editor: Any) -> None:
     """Decisions point at answers and offsets, never at an analysis, so all of them stay."""
     analyses, jobs = apps.get_model("analysis.Analysis").objects, apps.get_model("jobs.Job").objects
     waiting = jobs.filter(kind="analysis", state="queued").values("subject_id")
