@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotation.gold.versions import cohorts_in
 from annotation.models import BenchmarkRun, Version
+from essaygrade.analysis.cross_encoding import site_cross_encoder
 from essaygrade.courses.api import Refused
 from essaygrade.jobs.api import enqueue
 from essaygrade.jobs.tasks import JobFailed, Run
@@ -66,6 +67,7 @@ def measure(job: Run) -> None:
         cohorts_in(run.version),
         run.encoders,
         model_encoder=_site_spec() if run.with_model else None,
+        cross_encoder=site_cross_encoder,
         clusters=run.clusters,
         on_start=lambda name: job.report(
             _("Measuring %(name)s") % {"name": name}, 100 * next(started) / rows
@@ -74,7 +76,9 @@ def measure(job: Run) -> None:
     ran = [*(one.ran for one in report.encoders), *(one.encoder for one in report.models)]
     if not ran:
         raise JobFailed(" ".join(f"{one.spec}: {one.reason}" for one in report.not_measured))
-    job.record_model("; ".join(dict.fromkeys(f"{one.spec}@{one.revision}" for one in ran)))
+    names = [f"{one.spec}@{one.revision}" for one in ran]
+    names += [one.cross_encoder for one in report.models if one.cross_encoder]
+    job.record_model("; ".join(dict.fromkeys(names)))
     plot = io.BytesIO()
     plot_arguments(report, str(run.version)).savefig(plot, format="png")
     BenchmarkRun.objects.filter(pk=run.pk).update(report=asdict(report), plot=plot.getvalue())

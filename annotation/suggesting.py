@@ -27,7 +27,9 @@ def suggest(
     run.report(_("Suggesting labels"), 70)
     encoder = encoder_for(run)
     essays = [one.essay.sentences for one in standings]
-    model = ArgumentModel(project.prompt, essays, vectors=_vectors(project, essays, encoder))
+    vectors = _vectors(project, essays, encoder)
+    # An annotator reads every label, and the sync should not wait minutes for the second model.
+    model = ArgumentModel(project.prompt, essays, vectors=vectors, second_stage=False)
     for place, by_sentence in labels.items():
         model.record(place, by_sentence)
     suggested = {}

@@ -3,6 +3,7 @@
 HANDLERS = {
     "analysis": "essaygrade.analysis.pipeline.analyse",
     "second-stage": "essaygrade.grading.second_stage.read_answers",
+    "sentence-reading": "essaygrade.grading.sentence_reading.read_sentences",
     "encode": "essaygrade.analysis.encoding.encode_waiting",
     "roster": "lti.roster.sync_job",
     "pull": "lti.pulling.pull",

@@ -58,15 +58,19 @@ class Kernel:
         *,
         shared: float = 0,
         start: Scores | None = None,
+        apart_from: Vectors | None = None,
     ) -> tuple[Scores, Scores]:
         """A probability and a weight per item. `shared` is added to the kernel of every pair.
 
         The optimum is unique, so earlier weights as a `start` change only how soon it is found.
+        Nothing is learned along the unit vector `apart_from`.
         """
         weights = np.zeros(len(priors))
         if not len(decided):
             return sigmoid(priors), weights
         features = self._features[decided]
+        if apart_from is not None:
+            features = features - np.outer(features @ apart_from, apart_from)
         near = None if self._near is None else self._near[decided]
         among = None if near is None else near[:, decided]
         if len(decided) <= _SOLVED_OUTRIGHT:

@@ -11,7 +11,7 @@ from essaygrade.analysis.models import Analysis, EncodedText
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Question
 from essaygrade.jobs.api import enqueue, latest_jobs
-from essaygrade.jobs.models import ENCODE_JOB, SECOND_STAGE_JOB, Job, State
+from essaygrade.jobs.models import ENCODE_JOB, SECOND_STAGE_JOB, SENTENCE_READING_JOB, Job, State
 from ml import split_sentences
 from ml.encoders import Vectors
 
@@ -38,6 +38,20 @@ def second_stage_job(question: Question) -> Job | None:
     """The one that is running, or else the newest."""
     jobs = list(Job.objects.filter(kind=SECOND_STAGE_JOB, subject_id=question.pk).order_by("-pk"))
     return min(jobs, key=lambda job: job.state != State.RUNNING, default=None)
+
+
+def request_sentence_reading(question: Question) -> Job:
+    """Have the cross-encoder read whatever it has not yet read of an essay question."""
+    return enqueue(question.assessment.course, SENTENCE_READING_JOB, question.pk)
+
+
+def keep_reading_sentences(analysis: Analysis) -> Job:
+    """The job that is under way or has just failed, or else a new one."""
+    jobs = Job.objects.filter(kind=SENTENCE_READING_JOB, subject_id=analysis.question_id)
+    job = min(jobs.order_by("-pk"), key=lambda job: job.state != State.RUNNING, default=None)
+    if job and (job.is_active or _has_just_failed(job)):
+        return job
+    return request_sentence_reading(analysis.question)
 
 
 def lock_question(question_id: int) -> bool:

@@ -96,7 +96,7 @@ def space_of(analysis: Analysis) -> Space:
     model: ArgumentModel | ShortAnswerModel
     if analysis.kind == Kind.ESSAY:
         sentences = sentences_of(analysis)
-        texts, vectors = [sentences.text(row) for row in range(len(sentences))], sentences.vectors
+        texts, vectors = sentences.sentences, sentences.vectors
         essays = sentences.essays()
         encoder = remembering(analysis.question, sentences.texts, site_encoder())
         model = ArgumentModel(

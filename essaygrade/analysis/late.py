@@ -63,6 +63,7 @@ def add_late_essays(
         "job_number": max(run.job.pk, analysis.job_number),
         "late_essays": analysis.late_essays + len(late),
         "late_rows": analysis.late_rows + len(texts),
+        "cross_encoder": "",
         "vectors": pack(vectors),
         "created_at": timezone.now(),
     }
@@ -93,6 +94,7 @@ def _place(
         analysis.prompt,
         [*stored.essays(), *late],
         vectors=vectors,
+        second_stage=False,
         language=analysis.language,
         matching=analysis.matching,
     )

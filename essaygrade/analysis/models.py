@@ -50,6 +50,9 @@ class Analysis(models.Model):
     )
     late_essays = models.PositiveIntegerField(default=0, help_text="Added to the clusters since.")
     late_rows = models.PositiveIntegerField(default=0, help_text="Theirs, which are the last.")
+    parted_rows = models.PositiveIntegerField(
+        default=0, help_text="The first sentences, which have been read against a cluster."
+    )
     is_to_be_redone = models.BooleanField(default=False, help_text="New clusters were asked for.")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -65,6 +68,11 @@ class Analysis(models.Model):
     @property
     def has_second_stage(self) -> bool:
         return self.kind == Kind.SHORT and self.matching != Matching.TERMS
+
+    @property
+    def has_sentence_reading(self) -> bool:
+        """The second stage of essays, which goes on as arguments are named."""
+        return self.kind == Kind.ESSAY and self.matching != Matching.TERMS
 
     @property
     def awaits_second_stage(self) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from essaygrade.analysis.api import lock_question, request_second_stage
+from essaygrade.analysis.api import lock_question, request_second_stage, request_sentence_reading
 from essaygrade.analysis.encoding import Space, described, encoder_for, space_of
 from essaygrade.analysis.late import add_late_essays
 from essaygrade.analysis.models import (
@@ -19,7 +19,7 @@ from essaygrade.analysis.models import (
 from essaygrade.analysis.passages import Passages, passages_of, sentences_in, texts_of
 from essaygrade.analysis.predicting import SitePredictor, predictor_for
 from essaygrade.analysis.vectors import embed, other_vectors, pack, remembering
-from essaygrade.answers.models import Answer, Question
+from essaygrade.answers.models import Answer, Matching, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
 from ml.encoders import CachingEncoder, unit_rows
@@ -55,6 +55,8 @@ def analyse(run: Run) -> None:
 
     run.report(_("Reading the answers"), 3)
     if add_late_essays(run, question, answers, encoder, embedded, MAX_PASSAGES):
+        if question.matching != Matching.TERMS:
+            request_sentence_reading(question)
         return
     language = detect_language([question.text, *(answer.text for answer in answers)])
     if (passages := passages_of(question, answers, language, MAX_PASSAGES)) is None:
@@ -135,6 +137,7 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: CachingEn
         analysis.question.text,
         essays,
         encoder=encoder,
+        second_stage=False,
         language=analysis.language,
         matching=analysis.matching,
         fineness=analysis.fineness,
@@ -170,3 +173,5 @@ def _replace(analysis: Analysis, result: _Result, others: OtherVectors) -> None:
     Sentence.objects.bulk_create(result.sentences)
     if analysis.has_second_stage:
         request_second_stage(analysis.question)
+    elif analysis.has_sentence_reading:
+        request_sentence_reading(analysis.question)

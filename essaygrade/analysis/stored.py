@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from essaygrade.analysis.memory import KeptByAnalysis, KeptByStage
+from essaygrade.analysis.memory import KeptByStage
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Answer
@@ -37,6 +37,10 @@ class StoredSentences:
 
     def text(self, row: int) -> str:
         return self.texts[int(self.answer_ids[row])][self.starts[row] : self.ends[row]]
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return [self.text(row) for row in range(len(self))]
 
     def essays(self) -> list[list[str]]:
         """Each essay's sentences, in the order of the rows."""
@@ -100,7 +104,7 @@ class StoredAnswers:
         return len(self.answer_ids)
 
 
-@KeptByAnalysis
+@KeptByStage
 def sentences_of(analysis: Analysis) -> StoredSentences:
     answers = Answer.objects.filter(pk__in=analysis.sentences.values("answer"))
     texts = dict(answers.order_by().values_list("pk", "text"))

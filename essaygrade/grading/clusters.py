@@ -10,11 +10,10 @@ import numpy as np
 from essaygrade.analysis.models import Cluster
 from essaygrade.grading.models import Argument, Example
 from essaygrade.grading.passages import Passage
+from ml.arguments.known import by_typicality
 
 if TYPE_CHECKING:
     from essaygrade.grading.essays import Essays
-
-_TYPICAL_WORDS = range(6, 36)
 
 
 @dataclass(frozen=True)
@@ -32,22 +31,20 @@ class ClusterCard:
 
     @property
     def typical_text(self) -> str:
-        """A plain sentence near the centre, rather than a run-on, a fragment or a list item."""
-        for row in self.rows[: 1 + len(self.rows) // 3]:
-            text = self.essays.stored.text(row)
-            if text[0].isalpha() and len(text.split()) in _TYPICAL_WORDS:
-                return text
-        return self.essays.stored.text(self.rows[0])
+        """A plain sentence near the centre, which the others are read against."""
+        stored = self.essays.stored
+        rows = by_typicality(np.sort(self.rows), stored.sentences, stored.vectors)
+        return stored.text(rows[0])
 
 
 def cluster_cards(essays: "Essays") -> list[ClusterCard]:
     stored, named = essays.stored, _examples_by_cluster(essays)
-    by_typicality = np.argsort(-stored.typicality, kind="stable")
-    by_typicality = by_typicality[essays.is_current[by_typicality]]
-    cluster_ids = stored.cluster_ids[by_typicality]
+    in_order = np.argsort(-stored.typicality, kind="stable")
+    in_order = in_order[essays.is_current[in_order]]
+    cluster_ids = stored.cluster_ids[in_order]
     cards = []
     for cluster in essays.analysis.clusters.all():
-        rows = by_typicality[cluster_ids == cluster.pk]
+        rows = in_order[cluster_ids == cluster.pk]
         if len(rows):
             holders = (one for one in essays.arguments if 2 * named[cluster.pk][one.pk] > len(rows))
             students = len(np.unique(stored.answer_ids[rows]))

@@ -18,15 +18,17 @@ from essaygrade.grading.clusters import ClusterCard, cluster_cards
 from essaygrade.grading.marks import current_marks
 from essaygrade.grading.models import Argument, Evidence, Mark, Stance
 from essaygrade.grading.passages import Passage
-from essaygrade.grading.quotes import SUGGESTED, Match, Quote
+from essaygrade.grading.quotes import Match, Quote
 from essaygrade.grading.rubric import outline
-from essaygrade.grading.sentence_learning import sentence_scores
+from essaygrade.grading.sentence_learning import Matches, board_of
+from essaygrade.grading.sentence_reading import Unread, unread_in
 from essaygrade.grading.totals import (
     ZERO,
     confirmed_arguments,
     standing_evidence,
     total_points,
 )
+from ml.arguments.matching import SUGGESTED
 from ml.encoders.base import Numbers, Scores
 
 
@@ -109,6 +111,15 @@ class Essays:
             for row, quote in zip(rows, self.quotes(map(Passage.of, rows)), strict=True)
         ]
 
+    @cached_property
+    def matched(self) -> Matches:
+        return board_of(self.analysis).matches(self.arguments)
+
+    @cached_property
+    def unread(self) -> Unread | None:
+        """What the second model has yet to read. Asking sets the worker to it."""
+        return unread_in(self.analysis, self.matched)
+
     def open_scores(self, argument: Argument) -> Scores:
         """By sentence, how likely it is to make the argument; 0 where that is settled."""
         return self._open_scores[argument.pk]
@@ -139,7 +150,12 @@ class Essays:
 
     @property
     def acceptable(self) -> dict[Argument, dict[int, int]]:
-        """The suggestions that may be taken unseen. A deduction always needs a person."""
+        """The suggestions that may be taken unseen. A deduction always needs a person.
+
+        There are none until all are read: an essay would be marked without some that it has earned.
+        """
+        if self.unread and self.unread.arguments:
+            return {}
         return {one: rows for one, rows in self.suggestions.items() if one.points > 0}
 
     def rows(self, answer_ids: Sequence[int]) -> list[EssayRow]:
@@ -197,8 +213,8 @@ class Essays:
     def _open_scores(self) -> dict[int, Scores]:
         # The model scores a decided sentence exactly 0 or 1, and no other.
         scores = {
-            pk: np.where(self.is_current & (values < 1), values, 0)
-            for pk, values in sentence_scores(self.analysis, self.arguments).items()
+            pk: np.where(self.is_current & (match.scores < 1), match.scores, 0)
+            for pk, match in self.matched.of.items()
         }
         for heading in {one.parent for one in self.arguments if one.parent}:
             if heading.stance == Stance.NEUTRAL and not heading.description:

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from essaygrade.answers.models import Answer
 from essaygrade.grading.models import Argument
 from essaygrade.grading.passages import Passage
-
-SUGGESTED = 0.5
-"""The score above which a sentence is suggested."""
+from ml.arguments.matching import SUGGESTED
 
 _CONTEXT = 70
 

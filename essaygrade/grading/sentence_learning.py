@@ -1,76 +1,69 @@
-"""Which sentences make an argument, after the latest decisions. No encoder is loaded here."""
+"""Which sentences make an argument, after the latest decisions. No neural model is loaded here."""
 
-import threading
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 
 from essaygrade.analysis.api import encoded
 from essaygrade.analysis.memory import KeptByAnalysis
 from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.sentence_readings import StoredReadings
 from essaygrade.analysis.stored import sentences_of
-from essaygrade.grading.models import Argument, Evidence, Example
+from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.models import Argument, Edit, Evidence, Example, How
 from essaygrade.grading.remembering import LastRead
 from essaygrade.grading.totals import standing_evidence
-from ml.arguments import matching
-from ml.encoders.base import Scores, Vectors
-
-_MATCHES_KEPT = 100
+from ml.arguments import known
+from ml.arguments.matching import Match, Matcher
 
 
 @dataclass(frozen=True)
-class _Known:
-    """One argument's sentences, by row."""
+class Matches:
+    """By argument. A suggestion that was accepted unseen counts as undecided."""
 
-    rejected: tuple[int, ...] = ()
-    confirmed: tuple[int, ...] = ()
-    examples: tuple[int, ...] = ()
-
-    def words(self, argument: Argument) -> str:
-        """The text that its sentences are compared with, if any."""
-        return argument.description.strip() or (
-            "" if self.examples or self.confirmed else argument.name
-        )
+    of: Mapping[int, Match]
+    unencoded: frozenset[int]
+    """Those whose words the worker has yet to encode. See also `encoding_failure`."""
 
 
-class _Board:
-    """Each argument is matched apart from the others, and again only when it has changed."""
+class Board:
+    """One class's matching, as `ArgumentModel` does it, from what the worker has stored."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._stored, self._question_id = sentences_of(analysis), analysis.question_id
-        self._matcher = matching.Matcher(self._stored.vectors, analysis.space)
-        self._known: LastRead[dict[int, _Known]] = LastRead()
-        self._matches: dict[int, tuple[object, matching.Match]] = {}
-        self._lock = threading.Lock()
+        self._analysis, stored = analysis, sentences_of(analysis)
+        self.stored = stored
+        self._matcher: Matcher[int] = Matcher(
+            stored.sentences, stored.vectors, stored.answer_ids, analysis.space
+        )
+        self._readings = StoredReadings(analysis.question_id, stored.sentences)
+        self._known: LastRead[dict[int, known.Argument]] = LastRead()
 
     def __len__(self) -> int:
-        return len(self._stored)
+        return len(self.stored)
 
-    def known(self, arguments: Iterable[Argument]) -> dict[Argument, _Known]:
-        known = self._known.get(self._question_id, self._read)
-        return {argument: known.get(argument.pk, _Known()) for argument in arguments}
+    def matches(self, arguments: Sequence[Argument]) -> Matches:
+        """They compete, so give all of the question's."""
+        if not (arguments and len(self)):
+            nothing = {one.pk: known.Argument() for one in arguments}
+            return Matches(self._matcher.match(nothing), frozenset())
+        decided = self._known.get(self._analysis.question_id, self._read)
+        given = {one.pk: decided.get(one.pk, known.Argument()) for one in arguments}
+        words = {one.pk: text for one in arguments if (text := _words(one, given[one.pk]))}
+        vectors = encoded(self._analysis, set(words.values()))
+        for pk, text in words.items():
+            if text in vectors:
+                given[pk] = replace(given[pk], description=text, vector=vectors[text])
+        for pk in given.keys() & {one.parent_id for one in arguments}:
+            given[pk] = replace(given[pk], holds_others=True)
+        readings_of = self._readings.latest() if self._analysis.has_sentence_reading else None
+        unencoded = frozenset(pk for pk, text in words.items() if text not in vectors)
+        return Matches(self._matcher.match(given, readings_of), unencoded)
 
-    def scores(self, pk: int, known: _Known, description: Vectors | None) -> Scores:
-        basis = known, None if description is None else description.tobytes()
-        with self._lock:
-            earlier_basis, match = self._matches.pop(pk, (None, None))
-            if match is None or basis != earlier_basis:
-                # A sentence with a confirmed part makes the argument, whatever else was rejected.
-                decisions = dict.fromkeys(known.rejected, False) | dict.fromkeys(
-                    known.confirmed, True
-                )
-                argument = matching.Argument(description, set(known.examples), decisions)
-                match = self._matcher.match(argument, match)
-            self._matches[pk] = basis, match
-            if len(self._matches) > _MATCHES_KEPT:
-                del self._matches[next(iter(self._matches))]
-        return match.scores
-
-    def _read(self) -> dict[int, _Known]:
-        ours = {"argument__question": self._question_id}
+    def _read(self) -> dict[int, known.Argument]:
+        ours = {"argument__question": self._analysis.question_id}
         evidence = standing_evidence().filter(**ours, is_accepted=False)
         rejected = self._rows_by_argument(evidence.filter(present=False))
         confirmed = self._rows_by_argument(evidence.filter(present=True))
@@ -79,50 +72,49 @@ class _Board:
                 **ours, is_current=True, answer__is_current=True, argument__is_deleted=False
             )
         )
+        read = self._essays_read()
         return {
-            pk: _Known(rejected.get(pk, ()), confirmed.get(pk, ()), examples.get(pk, ()))
-            for pk in {*rejected, *confirmed, *examples}
+            pk: known.Argument(
+                examples=tuple(sorted(examples.get(pk, ()))),
+                confirmed=confirmed.get(pk, ()),
+                # A sentence with a confirmed part makes the argument, whatever else was rejected.
+                rejected=tuple(sorted(set(rejected.get(pk, ())) - set(confirmed.get(pk, ())))),
+                read=read.get(pk, ()),
+            )
+            for pk in {*rejected, *confirmed, *examples, *read}
         }
+
+    def _essays_read(self) -> dict[int, tuple[int, ...]]:
+        """By argument, the essays whose reader had it on the checklist, and marked by that."""
+        question_id = self._analysis.question_id
+        marks = standing_marks().filter(
+            answer__question=question_id, how=How.READ, follows_arguments=True
+        )
+        read = sorted(marks.exclude(decided_in=None).order_by().values_list("answer", "decided_in"))
+        if not read:
+            return {}
+        edits = Edit.objects.filter(action__question=question_id, model=Argument._meta.label)
+        created = edits.order_by().values_list("row_id").annotate(Min("action"))
+        return {pk: tuple(essay for essay, at in read if at > since) for pk, since in created}
 
     def _rows_by_argument(
         self, decisions: QuerySet[Evidence] | QuerySet[Example]
     ) -> dict[int, tuple[int, ...]]:
-        found = decisions.order_by().values_list("argument", "answer", "start", "end")
+        """The earliest first."""
+        found = decisions.order_by("pk").values_list("argument", "answer", "start", "end")
         pks, *places = np.fromiter(chain.from_iterable(found), int).reshape(-1, 4).T
-        passages, rows = self._stored.rows_under_each(*places)
+        passages, rows = self.stored.rows_under_each(*places)
         return {
-            pk: tuple(np.sort(rows[pks[passages] == pk]).tolist()) for pk in np.unique(pks).tolist()
+            pk: tuple(dict.fromkeys(rows[pks[passages] == pk].tolist()))
+            for pk in np.unique(pks).tolist()
         }
 
 
-_board_of = KeptByAnalysis(_Board)
+board_of = KeptByAnalysis(Board)
 
 
-def sentence_scores(analysis: Analysis, arguments: Iterable[Argument]) -> dict[int, Scores]:
-    """By argument, how likely each row of `sentences_of` is to make it; 0 or 1 once decided.
-
-    A suggestion that was accepted unseen counts as undecided. The arrays are read-only.
-    """
-    arguments = list(arguments)
-    if not arguments or not len(sentences_of(analysis)):
-        return {argument.pk: np.zeros(0) for argument in arguments}
-    board = _board_of(analysis)
-    known = board.known(arguments)
-    vectors = encoded(analysis, _texts(known))
-    return {
-        argument.pk: board.scores(argument.pk, one, vectors.get(one.words(argument)))
-        for argument, one in known.items()
-    }
-
-
-def awaits_encoding(analysis: Analysis, arguments: Iterable[Argument]) -> bool:
-    """Whether the worker has yet to read an argument's words. See also `encoding_failure`."""
-    arguments = list(arguments)
-    if not arguments or not len(sentences_of(analysis)):
-        return False
-    texts = _texts(_board_of(analysis).known(arguments))
-    return len(encoded(analysis, texts)) < len(texts)
-
-
-def _texts(known: dict[Argument, _Known]) -> set[str]:
-    return {one.words(argument) for argument, one in known.items()} - {""}
+def _words(argument: Argument, decided: known.Argument) -> str:
+    """The text that its sentences are compared with, if any."""
+    has_sentences = decided.examples or decided.confirmed
+    stands_in = known.is_statement(argument.name) or not has_sentences
+    return argument.description.strip() or (argument.name if stands_in else "")

@@ -5,8 +5,9 @@ from essaygrade.courses.models import Course
 
 ENCODE_JOB = "encode"
 SECOND_STAGE_JOB = "second-stage"
+SENTENCE_READING_JOB = "sentence-reading"
 # Grading goes on meanwhile, so these wait for the others in their queue.
-PATIENT_KINDS = {SECOND_STAGE_JOB}
+PATIENT_KINDS = {SECOND_STAGE_JOB, SENTENCE_READING_JOB}
 
 
 class Queue(models.TextChoices):

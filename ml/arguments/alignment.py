@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ml.arguments.space import POINTS
 from ml.encoders.base import Scores, Vectors
-from ml.encoders.spaces import BOTH, LIKENESS, MEANING, TERMS
+from ml.encoders.spaces import LIKENESS, MEANING, TERMS
 
 
 class Scale(NamedTuple):
@@ -29,12 +29,10 @@ class Scale(NamedTuple):
         return np.clip((similarity - self.unrelated) / (self.same - self.unrelated), 0, 1)
 
 
-_BLENDED = Scale(0.1, 0.45, 0.55, 0.7, 0.8)
 SCALES = {
     POINTS: Scale(0.1, 0.45, 0.65, 0.8, 0.9),
-    BOTH: _BLENDED,
-    # Shifted from the blend, and not measured by itself.
-    MEANING: Scale(*(cosine + LIKENESS[MEANING] for cosine in _BLENDED)),
+    # Estimated, and not measured by itself.
+    MEANING: Scale(*(cosine + LIKENESS[MEANING] for cosine in (0.1, 0.45, 0.55, 0.7, 0.8))),
     TERMS: Scale(0, 0.15, 0.35, 0.5, 0.6),
 }
 
@@ -45,7 +43,7 @@ class Pair(NamedTuple):
     similarity: float
 
 
-def overlaps(query: Vectors, essays: Sequence[Vectors], matching: str = BOTH) -> Scores:
+def overlaps(query: Vectors, essays: Sequence[Vectors], matching: str = POINTS) -> Scores:
     """Per essay, how much of the query it covers, from 0 to 1.
 
     A sentence answers for only one of the query's, so a vague one cannot cover them all.
@@ -58,7 +56,7 @@ def overlaps(query: Vectors, essays: Sequence[Vectors], matching: str = BOTH) ->
     return scores
 
 
-def align(query: Vectors, essay: Vectors, matching: str = BOTH) -> list[Pair]:
+def align(query: Vectors, essay: Vectors, matching: str = POINTS) -> list[Pair]:
     """The matched pairs, in the query's order and then the strongest first.
 
     They are one to one where they can be. A sentence that is left over joins the one most like it,

@@ -7,7 +7,7 @@ import numpy as np
 from ml.arguments.neighbours import evenly, towards_neighbours
 from ml.arguments.space import POINTS
 from ml.encoders.base import Numbers, Vectors, similarity_to_the_rest, unit_rows
-from ml.encoders.spaces import BOTH, MEANING, TERMS
+from ml.encoders.spaces import MEANING, TERMS
 from ml.linkage import MAX_TREE, average_cuts
 
 NO_CLUSTER = -1
@@ -15,7 +15,7 @@ NO_CLUSTER = -1
 _CENTRING = 0.4
 _PULL = 3.0
 # The mean cosine between two clusters, after the pull, above which they are one.
-_SAME_CLUSTER = {POINTS: 0.45, BOTH: 0.3, MEANING: 0.38, TERMS: 0.15}
+_SAME_CLUSTER = {POINTS: 0.45, MEANING: 0.38, TERMS: 0.15}
 _CLUSTERS_PER_FINENESS = 1.4
 _OTHER_CUTS = [hundredths / 100 for hundredths in range(-30, 100, 2)]
 # In a very small class, few neighbours have drawn a point's wordings together.
@@ -26,7 +26,7 @@ _REFINEMENTS = 2
 
 
 def cluster_sentences(
-    vectors: Vectors, essay_of: Numbers, matching: str = BOTH, fineness: int = 0
+    vectors: Vectors, essay_of: Numbers, matching: str = POINTS, fineness: int = 0
 ) -> Numbers:
     """A cluster per sentence, numbered from the one that most essays share."""
     vectors, drawn = _centred_and_drawn(vectors)
@@ -39,7 +39,11 @@ def cluster_sentences(
         if not numbers:
             break
         clusters = _without_strays(vectors, _nearest(drawn, clusters, numbers))
+    return ranked(clusters, essay_of)
 
+
+def ranked(clusters: Numbers, essay_of: Numbers) -> Numbers:
+    """Numbered from the one that most essays share, without those that only one has."""
     ranks = {number: rank for rank, number in enumerate(_shared(clusters, essay_of))}
     return np.array([ranks.get(number, NO_CLUSTER) for number in clusters.tolist()], int)
 

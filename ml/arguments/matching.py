@@ -1,181 +1,222 @@
-"""Scoring a class's sentences against named arguments. NumPy only."""
+"""Which sentences make which arguments, from likeness, readings and decisions. NumPy only."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ml.arguments.space import POINTS, likeness_in
-from ml.encoders.base import Scores, Vectors, similarity_to_the_rest, unit_rows
-from ml.encoders.spaces import BOTH, MEANING, TERMS
-from ml.learning import Kernel, sigmoid
+from ml.arguments.known import DENIES, Argument
+from ml.arguments.likeness import Likeness, anchor_rows
+from ml.encoders.base import Numbers, Scores, Vectors
+from ml.entailment import CONTRADICTION, NEUTRAL, SUPPORT, chances
+from ml.learning import logit, sigmoid
 
-_DESCRIPTION_WEIGHT = 3.0
-_CENTRING = 0.5
+SUGGESTED = 0.5
+"""The score above which a sentence is suggested."""
 
-# A sentence makes a described argument if it is like it in a way that its rivals do not explain.
-_RIDGE = 0.15
-_DESCRIPTION_WEIGHT_AMONG_RIVALS = 5.0
-_LOGIT_PER_SHARE = 14.0
-_LOGIT_WITHOUT_SHARE = -2.7
-# Cosines are spread less widely in some spaces.
-_GAIN = {POINTS: 1.0, BOTH: 1.35, MEANING: 1.1, TERMS: 2.2}
+# What a reading adds, per logit of support and of contradiction over "neither".
+_PER_SUPPORT, _PER_CONTRADICTION, _FOR_A_READING = 0.32, -0.15, 0.25
+_SCORE_IF_DENIED = 0.1
+# Of the confirmed sentences. With more denials, the grader's argument is not on one side.
+_DENIALS_CONFIRMED, _SHARE_OF_DENIALS = 2, 0.3
+# Students copy the question, which then resembles and even supports its answers.
+_QUESTION_MARKS = ("?", "？", "؟")
+_UNLIKELY = -1.0
 
-# It makes an argument given by examples if it is as like them as most of them are.
-_EXAMPLE_LOGIT = 1.0
-_EXAMPLE_STEEPNESS = 12.0
-_EXAMPLE_QUANTILE = 0.3
-_LOWEST_LINE = 0.42
-_LINE_FOR_FEW = 0.6
-# Without rivals, nothing says that a sentence makes any argument, so it must be a closer match.
-_LINE_FOR_WORDS = 0.42
-_LINE_FOR_CONFIRMED = 0.44
-_EXAMPLES_AT_ONCE = 1024
+_WORTH_READING = 0.18
+_READ_PER_ARGUMENT = 400
 
-# How far, in squared logits, decisions may move like sentences, and all sentences.
-_REACH = 12.0
-_REACH_IN_WHOLE_ESSAYS = 6.0
 _BASE_RATE_REACH = 2.0
+# Of the sentences that readers passed over, only the likeliest teach anything.
+_MOST_PASSED_OVER = 100
+# The model's own idea of how common an argument is counts as so many essays read.
+_ESSAYS_IN_THE_PRIOR = 40
+_ARGUMENTS_IN_THE_PRIOR = 10
+# The last few that would make up the count are mostly wrong.
+_SHARE_SOUGHT = 0.85
+_MOST_RAISED = 3.0
 
-
-@dataclass
-class Argument:
-    """What is known of one argument. Sentences are given by their row in the class."""
-
-    description: Vectors | None = None
-    examples: set[int] = field(default_factory=set)
-    decisions: dict[int, bool] = field(default_factory=dict)
-
-    def members(self) -> list[int]:
-        known = self.examples | self.decisions.keys()
-        return sorted(row for row in known if self.decisions.get(row, True))
+Name = TypeVar("Name", bound=Hashable)
+ReadingsOf = Callable[[str], Vectors]
+"""From a claim, a reading per sentence; NaN where there is none. The same array until it grows."""
 
 
 class Match(NamedTuple):
     scores: Scores
-    """Each sentence's probability of making the argument."""
+    """Per sentence, how likely it is to make the argument. Exactly 0 or 1 once decided."""
+    claim: str
+    is_unread: NDArray[np.bool_]
+    """Per sentence, whether the second stage has yet to read it against the claim."""
+    to_read: Numbers
+    """The rows that it should read now, the likeliest first."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Learned:
+    argument: Argument
+    claim: str
+    rivalry: Scores
+    readings: Vectors | None
+    logits: Scores
     weights: Scores
+    is_denial: NDArray[np.bool_]
 
 
-class Matcher:
-    """It keeps no decisions, so threads can share it."""
+class Matcher(Generic[Name]):
+    """One class. It works out again only the arguments that changed, and threads can share it."""
 
-    def __init__(self, vectors: Vectors, matching: str = BOTH) -> None:
-        self._usual, self._gain = likeness_in(matching, len(vectors)), _GAIN[matching]
-        # Discounted in a small class, where what sentences share is mostly chance.
-        self._common = vectors.sum(axis=0) / (len(vectors) + 10)
-        self._vectors = unit_rows(vectors - _CENTRING * self._common)
-        self._given = vectors
-        self._kernel = self._kernel_with(_REACH)
+    def __init__(
+        self, texts: Sequence[str], vectors: Vectors, essay_of: Numbers, space: str
+    ) -> None:
+        """An essay's sentences are in consecutive rows."""
+        self._texts, self._vectors, self._essay_of = texts, vectors, essay_of
+        self._starts = np.sort(np.unique(essay_of, return_index=True)[1])
+        self._likeness = Likeness(vectors, space)
+        self._asks = np.array([text.rstrip('"”»').endswith(_QUESTION_MARKS) for text in texts])
+        self._anchors: object = None
+        self._rivalries: dict[Name, Scores] = {}
+        self._learned: dict[Name, _Learned] = {}
+        self._lock = threading.Lock()
 
-    def match(self, argument: Argument, earlier: Match | None = None) -> Match:
-        """One argument, whatever others there are. `earlier` makes it quicker, and no different."""
-        likeness = (self._vectors @ unit_rows(self._total(argument))).astype(np.float64)
-        priors = self._priors_alone(argument, likeness)
-        start = earlier.weights if earlier else None
-        return self._learn(argument, priors, stays_narrow=True, start=start)
+    def match(
+        self, arguments: Mapping[Name, Argument], readings_of: ReadingsOf | None = None
+    ) -> dict[Name, Match]:
+        """The arguments compete. Without `readings_of`, there is no second stage."""
+        if not (arguments and len(self._vectors)):
+            nothing = Match(np.zeros(0), "", np.zeros(0, bool), np.zeros(0, int))
+            return dict.fromkeys(arguments, nothing)
+        with self._lock:
+            anchors = {
+                name: (one.description, anchor_rows(one), one.holds_others)
+                for name, one in arguments.items()
+            }
+            if anchors != self._anchors:
+                rivalries = self._likeness.rivalries(list(arguments.values()))
+                self._anchors = anchors
+                self._rivalries = dict(zip(arguments, rivalries, strict=True))
+            learned = self._learned = {
+                name: self._updated(name, one, readings_of) for name, one in arguments.items()
+            }
+        lifts = self._lifts(list(learned.values()))
+        return {name: _match(learned[name], by) for name, by in zip(learned, lifts, strict=True)}
 
-    def scores(self, arguments: Mapping[str, Argument], *, whole_essays: bool) -> dict[str, Scores]:
-        """Per argument, each sentence's probability of making it, taking the others as its rivals.
-
-        Only essays that were read whole show how common an argument is: single decisions are
-        made on the likeliest candidates.
-        """
-        if len(arguments) <= (0 if whole_essays else 1):
-            return {name: self.match(argument).scores for name, argument in arguments.items()}
-        totals = np.array(
-            [self._total(one, _DESCRIPTION_WEIGHT_AMONG_RIVALS) for one in arguments.values()]
-        )
-        centres = unit_rows(totals)
-        likeness = (centres @ self._vectors.T).astype(np.float64)
-        fair = likeness.copy()
-        for place, argument in enumerate(arguments.values()):
-            # Compared with itself, a decided sentence would make the others look too likely.
-            own = self._vectors[rows := argument.members()]
-            if len(rows) > 1 or argument.description is not None:
-                fair[place, rows] = (own * unit_rows(totals[place] - own)).sum(axis=1)
-        # Each sentence as a mixture of the arguments, so that it can make several.
-        shares = np.linalg.solve(centres @ centres.T + _RIDGE * np.eye(len(centres)), fair)
-        scores = {}
-        for place, (name, argument) in enumerate(arguments.items()):
-            if argument.examples:
-                priors = self._priors_alone(argument, likeness[place])
-            else:
-                priors = _LOGIT_PER_SHARE * self._gain * shares[place] + _LOGIT_WITHOUT_SHARE
-            scores[name] = self._learn(
-                argument,
-                priors,
-                stays_narrow=bool(argument.examples) and not whole_essays,
-                whole_essays=whole_essays,
-            ).scores
-        return scores
+    def _updated(self, name: Name, argument: Argument, readings_of: ReadingsOf | None) -> _Learned:
+        earlier, rivalry = self._learned.get(name), self._rivalries[name]
+        same = earlier if earlier and earlier.argument == argument else None
+        claim = same.claim if same else argument.claim(self._texts, self._vectors)
+        readings = readings_of(claim) if readings_of and claim else None
+        if same and same.rivalry is rivalry and same.readings is readings:
+            return same
+        priors = self._likeness.logits(argument, rivalry)
+        is_denial = np.zeros(len(priors), bool)
+        if readings is not None:
+            shifts, is_denial = _verdicts(argument, readings)
+            priors = priors + shifts
+            priors[is_denial] = np.minimum(priors[is_denial], logit(np.array(_SCORE_IF_DENIED)))
+        priors[self._asks] = np.minimum(priors[self._asks], _UNLIKELY)
+        logits, weights = self._learn(argument, priors, earlier.weights if earlier else None)
+        return _Learned(argument, claim, rivalry, readings, logits, weights, is_denial)
 
     def _learn(
-        self,
-        argument: Argument,
-        priors: Scores,
-        *,
-        stays_narrow: bool,
-        whole_essays: bool = False,
-        start: Scores | None = None,
-    ) -> Match:
-        decided = np.array(sorted(argument.decisions), int)
-        present = np.array([argument.decisions[row] for row in decided.tolist()], float)
-        targets = present
-        if stays_narrow:
-            # Confirming what was suggested is no news. Taken as news, it would widen the
-            # argument with every confirmation, and the review would never end.
-            expected = sigmoid(priors[decided])
-            targets = np.where((present == 1) & (expected > 0.5), expected, present)
-        kernel = self._whole_essay_kernel if whole_essays else self._kernel
-        shared = _BASE_RATE_REACH * whole_essays
-        learned, weights = kernel.learn(priors, decided, targets, shared=shared, start=start)
-        scores = np.clip(learned, 0.001, 0.999)
-        scores[decided] = present
-        scores.flags.writeable = False
-        return Match(scores, weights)
+        self, argument: Argument, priors: Scores, start: Scores | None
+    ) -> tuple[Scores, Scores]:
+        confirmed, was_read = list(argument.confirmed), np.isin(self._essay_of, argument.read)
+        # A reader may tick only one of an essay's sentences that make the argument.
+        is_absent = was_read & ~np.isin(self._essay_of, self._essay_of[confirmed])
+        is_absent[list(argument.rejected)] = True
+        is_absent[confirmed] = False
+        passed_over = np.flatnonzero(is_absent & was_read)
+        is_absent[passed_over[np.argsort(-priors[passed_over])[_MOST_PASSED_OVER:]]] = False
 
-    @cached_property
-    def _whole_essay_kernel(self) -> Kernel:
-        return self._kernel_with(_REACH_IN_WHOLE_ESSAYS)
+        decided = np.union1d(np.flatnonzero(is_absent), confirmed).astype(int)
+        expected, targets = sigmoid(priors[decided]), 1.0 - is_absent[decided]
+        # Confirming what was suggested is no news. Taken as news, it would widen the argument
+        # with every confirmation, and the review would never end.
+        is_no_news = (targets == 1) & (expected > SUGGESTED) & ~was_read[decided]
+        # A rejected sentence is like the right ones in being near the argument. That is not why
+        # it was rejected, so only the rest of it teaches.
+        scores, weights = self._likeness.kernel.learn(
+            priors,
+            decided,
+            np.where(is_no_news, expected, targets),
+            shared=_BASE_RATE_REACH * bool(argument.read),
+            start=start,
+            apart_from=self._likeness.centre(argument),
+        )
+        scores = np.clip(scores, 1e-9, 1 - 1e-9)
+        logits = np.log(scores / (1 - scores))
+        # The regression would doubt a lone rejection among confident suggestions.
+        if len(alone := np.flatnonzero(is_absent & ~was_read)):
+            like = self._likeness.like_rejected(argument, alone, np.flatnonzero(logits > _UNLIKELY))
+            logits[like] = _UNLIKELY
+        return logits, weights
 
-    def _kernel_with(self, reach: float) -> Kernel:
-        # Uncentred, confirming one sentence would raise every sentence on the topic.
-        return Kernel(unit_rows(self._given - self._common) * np.float32(reach**0.5))
-
-    def _total(self, argument: Argument, weight: float = _DESCRIPTION_WEIGHT) -> Vectors:
-        """The sum of its sentences, and of its description at `weight`."""
-        total: Vectors = self._vectors[argument.members()].sum(axis=0)
-        if argument.description is not None:
-            described = unit_rows(argument.description - _CENTRING * self._common)
-            total += weight * described
-        return total
-
-    def _priors_alone(self, argument: Argument, likeness: Scores) -> Scores:
-        members = argument.members()
-        if not argument.examples:
-            # Confirmed sentences were the likeliest candidates, so a line through them is too high.
-            is_worded = argument.description is not None and not members
-            line = _LINE_FOR_WORDS if is_worded else _LINE_FOR_CONFIRMED
-            return _EXAMPLE_STEEPNESS * (likeness - line - self._usual)
-
-        # The examples show how alike the argument's sentences are, and so where the line is.
-        line = _LINE_FOR_FEW + self._usual
-        if len(members) > 2:
-            to_the_others = similarity_to_the_rest(self._vectors[members])
-            line = max(
-                _LOWEST_LINE + self._usual, float(np.quantile(to_the_others, _EXAMPLE_QUANTILE))
+    def _lifts(self, learned: Sequence[_Learned]) -> list[float]:
+        """How far to raise each argument, for the unread essays to make it as the read ones do."""
+        if not any(one.argument.read for one in learned):
+            return [0.0] * len(learned)
+        essays, bests, counts = self._essay_of[self._starts], [], []
+        for one in learned:
+            logits = np.where(one.is_denial, -np.inf, one.logits)
+            logits[list(one.argument.confirmed)] = np.inf
+            best, was_read = (
+                np.maximum.reduceat(logits, self._starts),
+                np.isin(essays, one.argument.read),
             )
-        priors = _EXAMPLE_STEEPNESS * (likeness - line)
+            bests.append(np.sort(best[~was_read])[::-1])
+            share = (bests[-1] > 0).sum() / max(1, len(bests[-1]))
+            counts.append((share, was_read.sum(), (best[was_read] == np.inf).sum()))
+        shares, read, found = np.transpose(counts)
+        # A few essays say little about one argument, and more about all of them together.
+        ratio = (found.sum() + _ARGUMENTS_IN_THE_PRIOR) / (shares @ read + _ARGUMENTS_IN_THE_PRIOR)
+        wanted = (found + _ESSAYS_IN_THE_PRIOR * ratio * shares) / (read + _ESSAYS_IN_THE_PRIOR)
+        lifts = []
+        for best, share in zip(bests, wanted, strict=True):
+            last = best[: round(_SHARE_SOUGHT * share * len(best))].min(initial=np.inf)
+            lifts.append(float(np.clip(0.01 - last, 0, _MOST_RAISED)))
+        return lifts
 
-        # An example is suggested for being one, unless it is more like a rejected sentence.
-        examples = np.array(sorted(argument.examples), int)
-        examples = examples[priors[examples] < _EXAMPLE_LOGIT]
-        rejected = self._vectors[[row for row, is_in in argument.decisions.items() if not is_in]]
-        for start in range(0, len(examples), _EXAMPLES_AT_ONCE):
-            rows = examples[start : start + _EXAMPLES_AT_ONCE]
-            to_rejected = (self._vectors[rows] @ rejected.T).max(axis=1, initial=-1)
-            priors[rows[to_rejected < likeness[rows]]] = _EXAMPLE_LOGIT
-        return priors
+
+def _verdicts(argument: Argument, readings: Vectors) -> tuple[Scores, NDArray[np.bool_]]:
+    """What the readings add to each sentence's logit, and which sentences deny the claim."""
+    rows = np.flatnonzero(~np.isnan(readings[:, 0]))
+    shifts, is_denial = np.zeros(len(readings)), np.zeros(len(readings), bool)
+    is_denial[rows] = chances(readings[rows])[:, CONTRADICTION] > DENIES
+    confirmed = is_denial[np.intersect1d(rows, argument.confirmed).astype(int)]
+    if confirmed.sum() >= max(_DENIALS_CONFIRMED, _SHARE_OF_DENIALS * len(confirmed)):
+        return shifts, np.zeros(len(readings), bool)
+    # A student's sentence has details that no other supports, so against one only a denial counts.
+    if argument.description:
+        over = readings[rows] - readings[rows, NEUTRAL, None]
+        shifts[rows] = _PER_SUPPORT * over[:, SUPPORT] + _PER_CONTRADICTION * over[:, CONTRADICTION]
+        shifts[rows] += _FOR_A_READING
+    return shifts, is_denial
+
+
+def _match(learned: _Learned, lift: float) -> Match:
+    argument, readings = learned.argument, learned.readings
+    scores = np.clip(sigmoid(learned.logits + lift), 0.001, 0.999)
+    scores[learned.is_denial] = np.minimum(scores[learned.is_denial], _SCORE_IF_DENIED)
+    is_unread, to_read = np.zeros(len(scores), bool), np.zeros(0, int)
+    if readings is not None:
+        is_unread = np.isnan(readings[:, 0])
+        open_scores = np.where(is_unread, scores, 0)
+        open_scores[[*argument.rejected, *argument.confirmed]] = 0
+        to_read = _to_read(open_scores, int((~is_unread).sum()))
+    scores[list(argument.rejected)] = 0
+    scores[list(argument.confirmed)] = 1
+    scores.flags.writeable = False
+    return Match(scores, learned.claim, is_unread, to_read)
+
+
+def _to_read(scores: Scores, already: int) -> Numbers:
+    """All that would be suggested, and the next best while there is room."""
+    rows = np.flatnonzero(scores > _WORTH_READING)
+    suggested = int((scores > SUGGESTED).sum())
+    rows = rows[np.argsort(-scores[rows], kind="stable")]
+    rows = rows[: max(suggested, _READ_PER_ARGUMENT - already)]
+    # Every decision lifts a few unlikely sentences, and those can wait for a reason to read.
+    return rows if suggested or 4 * len(rows) > already else rows[:0]

@@ -1,13 +1,20 @@
 """The essay paper's whole evaluation of a gold file, and the essay model's own figures."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TypeVar
 
 from ml.arguments.model import ArgumentModel
 from ml.datasets.cohorts import LabelledCohort
 from ml.datasets.errors import DatasetError
 from ml.encoders import DEFAULT_ENCODER, Encoder, EncoderUnavailable, fit_to
+from ml.entailment import (
+    CachingCrossEncoder,
+    CrossEncoder,
+    CrossEncoderUnavailable,
+    load_cross_encoder,
+)
 from ml.evaluation.argument_model import (
     SEEDS,
     ClusterAgreement,
@@ -15,6 +22,7 @@ from ml.evaluation.argument_model import (
     ModelFactory,
     cluster_agreement,
     matching_f1,
+    outlasting_a_rejection,
     retrieval_map,
 )
 from ml.evaluation.averages import mean_figures
@@ -28,6 +36,8 @@ from ml.evaluation.encoders import NotMeasured, SharedEncoders, WhatRan
 from ml.evaluation.plain_arguments import PlainArgumentModel
 from ml.evaluation.retrieval import Retrieval, retrieval_scores
 from ml.evaluation.statistics import Statistics, dataset_statistics
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -58,6 +68,11 @@ class ModelResult:
     map: float | None
     clusters: ClusterAgreement | None
     matching: Matching | None
+    both_sides_described: Matching | None
+    """The cohorts that share a prompt as one class, with no essay read."""
+    both_sides: Matching | None
+    outlasting_a_rejection: float | None = None
+    cross_encoder: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,6 +98,7 @@ def benchmark_arguments(
     specs: Sequence[str],
     *,
     model_encoder: str | None = DEFAULT_ENCODER,
+    cross_encoder: Callable[[], CrossEncoder] = load_cross_encoder,
     clusters: int | None = None,
     seeds: int = SEEDS,
     on_start: Callable[[str], object] = lambda name: None,
@@ -106,13 +122,24 @@ def benchmark_arguments(
             report.not_measured.append(NotMeasured(spec, str(error)))
     if model_encoder is None:
         return report
-    for name, model in (("default model", ArgumentModel), ("plain model", PlainArgumentModel)):
+
+    def default(name: str, encoder: Encoder, ran: WhatRan) -> ModelResult:
+        reader = CachingCrossEncoder(cross_encoder())
+        make = _fitting(partial(ArgumentModel, cross_encoder=reader), encoder)
+        return replace(
+            _model_result(name, ran, usable, make, seeds),
+            outlasting_a_rejection=outlasting_a_rejection(usable, make),
+            cross_encoder=f"{reader.name}@{reader.revision}",
+        )
+
+    def plain(name: str, encoder: Encoder, ran: WhatRan) -> ModelResult:
+        return _model_result(name, ran, usable, _fitting(PlainArgumentModel, encoder), seeds)
+
+    for name, measure in (("default model", default), ("plain model", plain)):
         on_start(name)
         try:
-            encoder, ran = encoders.load(model_encoder)
-            make = partial(_fitted_model, model, encoder)
-            report.models.append(_model_result(name, ran, usable, make, seeds))
-        except EncoderUnavailable as error:
+            report.models.append(measure(name, *encoders.load(model_encoder)))
+        except (EncoderUnavailable, CrossEncoderUnavailable) as error:
             report.not_measured.append(NotMeasured(name, str(error)))
     return report
 
@@ -146,14 +173,12 @@ def _scores(encoder: Encoder, cohort: LabelledCohort, clusters: int) -> Scores:
     return Scores(retrieval, clustering_scores(ward_by_count(vectors, clusters), cohort.labels))
 
 
-def _fitted_model(
-    model: type[ArgumentModel | PlainArgumentModel],
-    encoder: Encoder,
-    prompt: str,
-    essays: list[list[str]],
-) -> ArgumentModel | PlainArgumentModel:
-    sentences = [sentence for essay in essays for sentence in essay]
-    return model(prompt, essays, encoder=fit_to(encoder, sentences))
+def _fitting(model: Callable[..., T], encoder: Encoder) -> Callable[[str, list[list[str]]], T]:
+    def make(prompt: str, essays: list[list[str]]) -> T:
+        sentences = [sentence for essay in essays for sentence in essay]
+        return model(prompt, essays, encoder=fit_to(encoder, sentences))
+
+    return make
 
 
 def _model_result(
@@ -165,4 +190,6 @@ def _model_result(
         retrieval_map(cohorts, make),
         cluster_agreement(cohorts, make),
         matching_f1(cohorts, make, seeds=seeds),
+        matching_f1(cohorts, make, share_read=0, sides_together=True),
+        matching_f1(cohorts, make, seeds=seeds, sides_together=True),
     )

@@ -1,16 +1,18 @@
-"""An essay model's three figures, through the methods that the site calls.
+"""An essay model's figures, through the methods that the site calls.
 
 Each takes cohorts and a factory, such as `partial(ml.ArgumentModel, encoder=encoder)`, and
 averages over the cohorts. None means that no cohort had the labels to measure it.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
 
+from ml.arguments.matching import SUGGESTED
+from ml.arguments.model import ArgumentModel
 from ml.datasets.cohorts import LabelledCohort
 from ml.encoders import Vectors
 from ml.evaluation.averages import mean_figures
@@ -53,6 +55,8 @@ class Matching:
     recall: float
     f1_sd: float = 0.0
     """Over the random choices of essays to read."""
+    right_side: float = 1.0
+    """Of the suggestions, the share whose argument is from the essay's own cohort."""
 
 
 def retrieval_map(cohorts: Sequence[LabelledCohort], make: ModelFactory) -> float | None:
@@ -75,16 +79,50 @@ def matching_f1(
     *,
     share_read: float = SHARE_READ,
     seeds: int = SEEDS,
+    sides_together: bool = False,
 ) -> Matching | None:
-    """The model is given the labels' descriptions, and a random share of the essays as read."""
+    """The model is given the labels' descriptions, and a random share of the essays as read.
+
+    With `sides_together`, it is measured where cohorts share a prompt, on those as one class.
+    """
+    classes = [[cohort] for cohort in cohorts]
+    if sides_together:
+        prompts = dict.fromkeys(cohort.prompt for cohort in cohorts)
+        by_prompt = ([one for one in cohorts if one.prompt == prompt] for prompt in prompts)
+        classes = [sides for sides in by_prompt if len(sides) > 1]
     runs = [
-        mean_figures(_matching(cohort, make, share_read, seed) for cohort in cohorts)
-        for seed in range(seeds)
+        mean_figures(_matching(sides, make, share_read, seed) for sides in classes)
+        for seed in range(seeds if share_read else 1)
     ]
     if (mean := mean_figures(runs)) is None:
         return None
     deviation = float(np.std([run.f1 for run in runs if run is not None]))
-    return Matching(mean.f1, mean.precision, mean.recall, deviation)
+    return replace(mean, f1_sd=deviation)
+
+
+def outlasting_a_rejection(
+    cohorts: Sequence[LabelledCohort], make: Callable[[str, list[list[str]]], ArgumentModel]
+) -> float | None:
+    """The share of right suggestions that remain once their argument's top wrong one is rejected.
+
+    The model has only the descriptions. An argument with no wrong suggestion is left out.
+    """
+    before = after = 0
+    for cohort in (one for one in cohorts if one.descriptions):
+        model = make(cohort.prompt, cohort.essays)
+        places = [(essay, n) for essay, one in enumerate(cohort.essays) for n in range(len(one))]
+        for name, description in cohort.descriptions.items():
+            model.describe(name, description)
+        for name in cohort.descriptions:
+            scores = np.array(model.scores(name))
+            is_right = np.array([name in names for names in cohort.labels])
+            if (wrong := np.where(is_right, 0, scores)).max() > SUGGESTED:
+                rows = is_right & (scores > SUGGESTED)
+                model.decide(*places[wrong.argmax()], name, False)
+                before += int(rows.sum())
+                after += int((np.array(model.scores(name))[rows] > SUGGESTED).sum())
+                model.forget(*places[wrong.argmax()], name)
+    return after / before if before else None
 
 
 def _agreement(cohort: LabelledCohort, make: ModelFactory) -> ClusterAgreement | None:
@@ -104,9 +142,10 @@ def _agreement(cohort: LabelledCohort, make: ModelFactory) -> ClusterAgreement |
 
 
 def _matching(
-    cohort: LabelledCohort, make: ModelFactory, share_read: float, seed: int
+    sides: list[LabelledCohort], make: ModelFactory, share_read: float, seed: int
 ) -> Matching | None:
-    gold = cohort.labels_by_essay()
+    gold = [labels for side in sides for labels in side.labels_by_essay()]
+    descriptions = {name: text for side in sides for name, text in side.descriptions.items()}
     order = np.random.RandomState(seed).permutation(len(gold)).tolist()
     count = max(round(share_read * len(gold)), share_read > 0)
     read, unread = order[:count], order[count:]
@@ -114,17 +153,20 @@ def _matching(
     def cells(labels: list[list[set[str]]]) -> set[tuple[int, str]]:
         return {(essay, name) for essay in unread for names in labels[essay] for name in names}
 
-    if not (true := cells(gold)):
+    if not ((true := cells(gold)) and (read or descriptions)):
         return None
-    model = make(cohort.prompt, cohort.essays)
-    for name, description in cohort.descriptions.items():
+    model = make(sides[0].prompt, [essay for side in sides for essay in side.essays])
+    for name, description in descriptions.items():
         model.describe(name, description)
     for essay in read:
         model.record(essay, gold[essay])
     predicted = cells(model.predict())
     right = len(true & predicted)
+    own = [names for side in sides for names in [set(side.label_names)] * len(side.essays)]
+    astray = sum(name not in own[essay] for essay, name in predicted) if len(sides) > 1 else 0
     return Matching(
         f1=2 * right / (len(true) + len(predicted)),
         precision=right / max(1, len(predicted)),
         recall=right / len(true),
+        right_side=1 - astray / max(1, len(predicted)),
     )

@@ -2,18 +2,18 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from django.db import transaction
 
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
-from essaygrade.grading import learning, sentence_learning
+from essaygrade.grading import learning
 from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.essay_marks import accept_suggestions
-from essaygrade.grading.marks import accept_predictions, mark_answers
+from essaygrade.grading.essays import Essays
+from essaygrade.grading.marks import mark_answers
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.undo import undo
 from ml import ShortAnswerModel
-from ml.arguments.matching import Matcher
+from ml.arguments.likeness import Likeness
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
 from tests.support.pages import run_queued_jobs
 from tests.support.stand_in.letter_reader import READER
@@ -32,39 +32,12 @@ def passages(analysis, rows):
     return [Passage(*place) for place in places[rows].tolist()]
 
 
+def matched(analysis):
+    return Essays(analysis.question, analysis).matched
+
+
 def likely(analysis, argument):
-    return np.flatnonzero(
-        sentence_learning.sentence_scores(analysis, [argument])[argument.pk] > 0.5
-    ).tolist()
-
-
-@pytest.mark.django_db(transaction=True)
-def test_predictions_follow_the_standing_marks_that_a_person_gave(
-    instructor, quiz, django_assert_num_queries
-):
-    analysis, pk = current_analysis(quiz), ids(quiz)
-
-    def credit():
-        return learning.predictions(quiz, analysis).credit.tolist()
-
-    before = credit()
-    with django_assert_num_queries(2):
-        assert credit() == before
-    accept_predictions(instructor, quiz, {pk["eli"]: Decimal(2)})
-    assert credit() == before
-
-    with transaction.atomic():
-        mark_answers(instructor, quiz, [pk["cy"]], Decimal(0))
-        assert learning.predictions(quiz, analysis)[pk["dee"]].credit == 0
-        transaction.set_rollback(True)
-    mark_answers(instructor, quiz, [pk["cy"]], Decimal(2))
-    taught = credit()
-    assert learning.predictions(quiz, analysis)[pk["dee"]] == learning.Prediction(2, 2, 1, 1, True)
-
-    mark_answers(instructor, quiz, [pk["cy"]], Decimal(0))
-    assert credit() != pytest.approx(taught, abs=0.1)
-    undo(instructor, quiz)
-    assert credit() == pytest.approx(taught, abs=1e-3)
+    return np.flatnonzero(matched(analysis).of[argument.pk].scores > 0.5).tolist()
 
 
 def test_guided_reading_without_a_reference_agrees_with_the_library(instructor, load):
@@ -123,13 +96,12 @@ def test_an_arguments_words_suggest_once_the_worker_has_read_them(instructor, es
     described = create_argument(instructor, essay, "A", ONE, description="Exhaust pollutes the air")
     unmade = create_argument(instructor, essay, "Buses are too expensive", ONE)
     shown = create_argument(instructor, essay, "Penguins", ONE, passages(analysis, SHOPS))
-    assert not sentence_learning.awaits_encoding(analysis, [shown])
-    assert sentence_learning.awaits_encoding(analysis, [named, described, unmade])
+    assert matched(analysis).unencoded == {named.pk, described.pk, unmade.pk}
     assert likely(analysis, named) == likely(analysis, described) == []
 
     run_queued_jobs()
     arguments = [named, described, unmade, shown]
-    assert not sentence_learning.awaits_encoding(analysis, arguments)
+    assert not matched(analysis).unencoded
     assert [likely(analysis, one) for one in arguments] == [SHOPS, AIR, [], SHOPS]
 
 
@@ -138,20 +110,20 @@ def test_only_standing_decisions_teach_and_only_their_argument_is_matched_again(
 ):
     analysis = current_analysis(essay)
     air = create_argument(instructor, essay, "Air", ONE, passages(analysis, [*AIR, 6]))
-    shops = create_argument(instructor, essay, "Shops", ONE, passages(analysis, SHOPS))
+    create_argument(instructor, essay, "Shops", ONE, passages(analysis, SHOPS))
 
     def scores():
-        return sentence_learning.sentence_scores(analysis, [air, shops])[air.pk].tolist()
+        return matched(analysis).of[air.pk].scores.tolist()
 
-    before, matched, match = scores(), [], Matcher.match
-    monkeypatch.setattr(Matcher, "match", lambda *args: matched.append(args) or match(*args))
+    before, again, logits = scores(), [], Likeness.logits
+    monkeypatch.setattr(Likeness, "logits", lambda *args: again.append(args) or logits(*args))
     assert accept_suggestions(instructor, essay, {air: passages(analysis, [5])}) == 1
-    assert (scores(), matched) == (before, [])
+    assert (scores(), again) == (before, [])
 
     first, second = passages(analysis, [1, 4])
     decide(instructor, air, [first._replace(start=first.start + 6), second], False)
     after = scores()
-    assert (after[1], after[4], len(matched)) == (0, 0, 1)
+    assert (after[1], after[4], len(again)) == (0, 0, 1)
     assert 0 < after[6] < 0.5 < before[6]
     decide(instructor, air, [first._replace(end=first.start + 5)], True)
     assert scores()[1] == 1

@@ -17,7 +17,7 @@ from essaygrade.grading.questions import change_options
 from essaygrade.grading.rubric import live_arguments, live_items, outline
 from essaygrade.grading.rubric_files import rubric_of
 from essaygrade.grading.rubric_items import create_item
-from essaygrade.grading.sentence_learning import sentence_scores
+from essaygrade.grading.sentence_learning import board_of
 from essaygrade.grading.undo import undo
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
@@ -86,9 +86,10 @@ def test_a_copied_argument_finds_its_matches_by_description_or_name(teacher, ess
     Tab(teacher, "copy-rubric", essay, source=source.pk).submit(FORM)
     run_queued_jobs()
     analysis, arguments = current_analysis(essay), {one.name: one for one in outline(essay)}
-    sentence_scores(analysis, arguments.values())
+    board_of(analysis).matches(list(arguments.values()))
     run_queued_jobs()
-    scores = sentence_scores(analysis, arguments.values())
+    matches = board_of(analysis).matches(list(arguments.values()))
+    scores = {pk: match.scores for pk, match in matches.of.items()}
     for name, word in (("Health", "lung"), ("Shops lose customers", "customers")):
         best = scores[arguments[name].pk].argsort()[-3:]
         assert all(word in sentences_of(analysis).text(row) for row in best)

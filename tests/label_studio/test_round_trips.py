@@ -16,6 +16,7 @@ from ml.evaluation.argument_benchmark import benchmark_arguments
 from tests.support import classes
 from tests.support.pages import run_queued_jobs
 from tests.support.research import by_keywords, dataset_url
+from tests.support.stand_in.letter_reader import READER
 
 pytestmark = pytest.mark.label_studio
 
@@ -46,7 +47,7 @@ def test_an_argkp_cohort_returns_with_its_labels_and_figures(owner, ann, researc
     run = request_run(version, specs, with_model=True)
     run_queued_jobs()
     run.refresh_from_db()
-    assert run.report == asdict(benchmark_arguments([cohort], specs))
+    assert run.report == asdict(benchmark_arguments([cohort], specs, cross_encoder=lambda: READER))
 
 
 def test_a_thousand_essays_sync_completely(owner, ann, share):

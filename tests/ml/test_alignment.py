@@ -13,7 +13,7 @@ def text(*sentences):
 
 def test_a_sentence_covers_one_of_the_querys_and_repeating_it_gains_nothing():
     essays = [text(B, C, A), text(A, A, A), text(A + B), text(C, D), text()]
-    vague = (0.5**0.5 - 0.1) / 0.7 / 2
+    vague = (0.5**0.5 - 0.1) / 0.8 / 2
     assert overlaps(text(A, B), essays) == pytest.approx([1, 0.5, vague, 0, 0], abs=1e-6)
     assert overlaps(text(), essays).tolist() == [0] * 5
 
@@ -28,5 +28,5 @@ def test_only_a_sentence_with_nothing_like_it_is_left_unpaired():
 
 def test_what_counts_as_matched_depends_on_the_matching():
     query, essay = text(A, B), text(A + 1.7 * C, B + 4 * D)
-    matched = {way: len(align(query, essay, way)) for way in ("meaning", "both", "terms")}
-    assert matched == {"meaning": 0, "both": 1, "terms": 2}
+    matched = {way: len(align(query, essay, way)) for way in ("meaning", "points", "terms")}
+    assert matched == {"meaning": 0, "points": 1, "terms": 2}

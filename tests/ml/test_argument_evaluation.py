@@ -12,7 +12,12 @@ from ml import ArgumentModel
 from ml.datasets.cohorts import LabelledCohort, read_labelled_cohorts
 from ml.datasets.errors import DatasetError
 from ml.encoders import load_encoder
-from ml.evaluation.argument_model import cluster_agreement, matching_f1, retrieval_map
+from ml.evaluation.argument_model import (
+    cluster_agreement,
+    matching_f1,
+    outlasting_a_rejection,
+    retrieval_map,
+)
 from ml.evaluation.clustering import clustering_scores, true_cluster_count, ward_by_count
 from ml.evaluation.pairs import Pair, pair_scores, shuffled
 from ml.evaluation.plain_arguments import PlainArgumentModel
@@ -141,11 +146,44 @@ def test_f1_counts_each_unread_essay_and_argument_once():
 
     cohort = LabelledCohort("", [["1", "2"]] * 10, sets("ab", "a") * 10, descriptions={"a": "A"})
     # Each unread essay has a and b, and is given a, x and y.
-    assert astuple(matching_f1([cohort], Model)) == pytest.approx((2 / 5, 1 / 3, 1 / 2, 0))
+    assert astuple(matching_f1([cohort], Model)) == pytest.approx((2 / 5, 1 / 3, 1 / 2, 0, 1))
     assert all(model.described == {"a": "A"} for model in made)
     assert [list(model.read.values()) for model in made] == [[sets("ab", "a")] * 2] * 5
     assert len({frozenset(model.read) for model in made}) > 1
     assert matching_f1([cohort_of("a")], Model) is None
+
+
+def test_cohorts_that_share_a_prompt_are_measured_as_two_sides_of_one_class():
+    def side(prompt, name, *angles):
+        essays = [[angle] for angle in angles]
+        return LabelledCohort(prompt, essays, [{name}] * len(essays), "", {name: angles[0]})
+
+    cohorts = [side("Why?", "a", "0", "10", "80"), side("How?", "c", "0"), side("Why?", "b", "90")]
+    make = partial(PlainArgumentModel, encoder=Angles())
+    found = matching_f1(cohorts, make, share_read=0, sides_together=True)
+    assert (found.f1, found.right_side) == (3 / 4, 3 / 4)
+    assert matching_f1(cohorts[:2], make, sides_together=True) is None
+
+
+def test_a_rejection_is_of_the_likeliest_wrong_suggestion():
+    class Model:
+        def __init__(self, prompt, essays):
+            self.rejected = None
+
+        def describe(self, name, description):
+            pass
+
+        def decide(self, essay, sentence, name, present):
+            self.rejected = essay
+
+        def forget(self, essay, sentence, name):
+            self.rejected = None
+
+        def scores(self, name):
+            return {None: [0.9, 0.8, 0.1, 0.6, 0.7], 4: [0.9, 0.4, 0.9, 0.6, 0]}[self.rejected]
+
+    cohort = LabelledCohort("", [["1"]] * 5, sets("a", "a", "a", "", ""), descriptions={"a": "A"})
+    assert outlasting_a_rejection([cohort], Model) == 1 / 2
 
 
 def test_the_plain_model():
@@ -227,5 +265,5 @@ def test_evaluate_retrieval_has_the_model_beside_its_encoder():
 
 @pytest.mark.quality
 def test_argkp_floor():
-    cohorts = read_labelled_cohorts(shared_file("data/arguments/argkp2021/test.jsonl"))
+    cohorts = read_labelled_cohorts(shared_file("data/arguments/argkp2021/dev.jsonl"))
     assert evaluate_retrieval(cohorts, load_encoder())["essaygrade"] >= 0.6

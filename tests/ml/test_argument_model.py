@@ -39,7 +39,8 @@ def test_key_phrases_are_what_sets_a_cluster_apart():
 def test_finnish_essays_cluster_by_point():
     with (SAMPLE / "finnish-essay.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    model = ArgumentModel(rows[0]["question"], [sentences_of(row["answer"]) for row in rows])
+    essays = [sentences_of(row["answer"]) for row in rows]
+    model = ArgumentModel(rows[0]["question"], essays, second_stage=False)
     sentences = [text for essay in model.essays for text in essay]
     cluster_of = dict(zip(sentences, model.clusters(), strict=True))
 
@@ -69,12 +70,10 @@ def test_an_argument_without_rivals_suggests_only_close_matches(matching):
     assert likely(model, "only") == []
 
 
-def test_independent_arguments_can_share_their_sentences():
-    model = cars(independent=True)
+def test_rivals_that_say_nearly_the_same_share_their_sentences():
+    model = cars()
     model.describe("shops", "Shops lose customers")
-    alone = model.scores("shops")
     model.describe("small shops", "Small shops lose customers")
-    assert model.scores("shops") == alone
     assert likely(model, "shops") == likely(model, "small shops") == SHOPS
 
 
@@ -83,7 +82,9 @@ def test_fineness_changes_how_many_clusters_there_are():
         essays = [sentences_of(row["answer"]) for row in csv.DictReader(file)]
     vectors = ArgumentModel("", essays).vectors()
     broad, normal, fine = (
-        max(ArgumentModel("", essays, vectors=vectors, fineness=step).clusters())
+        max(
+            ArgumentModel("", essays, vectors=vectors, fineness=step, second_stage=False).clusters()
+        )
         for step in (-2, 0, 2)
     )
     assert broad < normal < fine

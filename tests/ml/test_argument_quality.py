@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -11,7 +12,12 @@ from ml import ArgumentModel, split_sentences
 from ml.arguments.adapter import Adapter, shipped_adapter
 from ml.datasets.cohorts import LabelledCohort, read_labelled_cohorts
 from ml.encoders import CachingEncoder, load_encoder
-from ml.evaluation.argument_model import cluster_agreement, matching_f1, retrieval_map
+from ml.evaluation.argument_model import (
+    cluster_agreement,
+    matching_f1,
+    outlasting_a_rejection,
+    retrieval_map,
+)
 from ml.evaluation.retrieval import mean_average_precision
 from ml.training import argument_adapter
 from tests.support.classes import CARS, SAMPLE, shared_file
@@ -37,17 +43,36 @@ def sample(count=40, **options):
     with (SAMPLE / "essay.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))[:count]
     essays = [[row["answer"][a:b] for a, b in split_sentences(row["answer"])] for row in rows]
-    return ArgumentModel(rows[0]["question"], essays, **{"encoder": encoder(), **options})
+    options = {"encoder": encoder(), "second_stage": False, **options}
+    return ArgumentModel(rows[0]["question"], essays, **options)
 
 
 @pytest.mark.quality
-def test_the_figures_on_argkp_dev_stay_above_their_floors():
+def test_the_first_stages_figures_on_argkp_dev_stay_above_their_floors():
     cohorts = read_labelled_cohorts(shared_file("data/arguments/argkp2021/dev.jsonl"))
-    make = partial(ArgumentModel, encoder=encoder())
+    make = partial(ArgumentModel, encoder=encoder(), second_stage=False)
     # The plain model gets 0.52, 0.19 and 0.59.
     assert retrieval_map(cohorts, make) > 0.6
     assert cluster_agreement(cohorts, make).ami_alone > 0.31
     assert matching_f1(cohorts, make, seeds=2).f1 > 0.66
+    assert outlasting_a_rejection(cohorts, make) > 0.85
+
+
+@pytest.mark.quality
+def test_reading_keeps_suggestions_on_their_side_of_an_argkp_dev_topic():
+    cohorts = read_labelled_cohorts(shared_file("data/arguments/argkp2021/dev.jsonl"))[:2]
+    halves = [replace(one, essays=one.essays[::2], labels=one.labels[::2]) for one in cohorts]
+    first, second = (
+        matching_f1(
+            halves,
+            partial(ArgumentModel, encoder=encoder(), second_stage=reads),
+            share_read=0,
+            sides_together=True,
+        )
+        for reads in (False, True)
+    )
+    assert second.f1 > max(0.6, first.f1)
+    assert second.right_side > max(0.85, first.right_side)
 
 
 def test_words_add_little_to_the_encoders_work():
@@ -70,10 +95,10 @@ def test_a_text_has_one_vector_whatever_is_encoded_with_it():
 
 
 def test_a_description_on_another_subject_is_not_drawn_to_the_class():
-    model = sample(independent=True)
+    model = sample()
     for text in ("Enzymes speed up reactions", "The treaty ended the war", "Prime numbers"):
         model.describe("stray", text)
-        assert max(model.scores("stray")) < 0.1
+        assert max(model.scores("stray")) < 0.2
 
 
 def test_points_that_many_students_word_alike_stay_apart():

@@ -2,11 +2,12 @@
 
 from django.urls import path
 
-from essaygrade.grading.views import arguments, board, essays, matrix
+from essaygrade.grading.views import arguments, board, essays, matrix, sentence_reading
 
 question = [
     path("clusters/<int:cluster_id>", board.cluster_members, name="cluster"),
     path("recluster", board.recluster, name="recluster"),
+    path("sentence-reading", sentence_reading.status, name="sentence-reading"),
     path("arguments/", board.name_cluster, name="name-cluster"),
     path("arguments/<int:argument_id>", arguments.argument, name="argument"),
     path("arguments/<int:argument_id>/decide", arguments.decide, name="decide"),

@@ -23,10 +23,11 @@ from essaygrade.grading.forms import DecisionForm, posted
 from essaygrade.grading.forms.essays import MoveForm, TickedForm, posted_argument
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import COLOURS, Argument, How, Stance
-from essaygrade.grading.quotes import SUGGESTED, Match
-from essaygrade.grading.sentence_learning import awaits_encoding
+from essaygrade.grading.quotes import Match
 from essaygrade.grading.views.board import to_argument
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
+from essaygrade.grading.views.sentence_reading import notice
+from ml.arguments.matching import SUGGESTED
 
 _CANDIDATES_SHOWN = 10
 _LATEST_SHOWN = 4
@@ -155,12 +156,18 @@ def _review(
         return context | {"lists": lists}
 
     candidates = essays.candidates(argument, _CANDIDATES_SHOWN, only_new=not show)
-    is_waiting = awaits_encoding(analysis, [argument])
+    is_waiting, match = argument.pk in essays.matched.unencoded, essays.matched.of[argument.pk]
+    status, is_likely = notice(essays), essays.open_scores(argument) > SUGGESTED
+    has_failed = status["unread"] and status["unread"].job.has_failed and not is_waiting
+    is_new = match.is_unread.all() and len(match.to_read)
+    # A decision often brings a few unread sentences forward. A notice for each would move the list.
+    if has_failed or is_new or (is_likely & match.is_unread).sum() > _CANDIDATES_SHOWN:
+        context |= status
     return context | {
         "lists": lists,
         "is_reviewing": True,
         "read": _read_among(candidates),
-        "every": int((essays.open_scores(argument) > SUGGESTED).sum()),
+        "every": int(is_likely.sum()),
         "suggested": [match for match in candidates if match.state == "suggested"],
         "unlikely": [match for match in candidates if match.state == "unlikely"],
         "is_encoding": is_waiting,

@@ -25,6 +25,7 @@ from essaygrade.grading.forms.essays import ClusterForm, ClusteringForm, posted_
 from essaygrade.grading.models import Argument, Stance
 from essaygrade.grading.questions import change_options
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded
+from essaygrade.grading.views.sentence_reading import CLUSTERS, notice
 
 _CLUSTERS_PER_PAGE = 24
 _MEMBERS_SHOWN = 100
@@ -37,7 +38,7 @@ def render_clusters(
     pages = Paginator(essays.clusters(), _CLUSTERS_PER_PAGE, orphans=8)
     described = {argument.description: argument for argument in essays.arguments}
     sentences = (one for some in reference_sentences(question, analysis) for one in some)
-    context |= {
+    context |= notice(essays, CLUSTERS) | {
         "analysis": analysis,
         "page": pages.get_page(request.GET.get("page")),
         "summaries": essays.summaries(),

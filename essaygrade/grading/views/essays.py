@@ -31,6 +31,7 @@ from essaygrade.grading.reading import Reading
 from essaygrade.grading.rubric import live_arguments
 from essaygrade.grading.totals import argument_sum
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
+from essaygrade.grading.views.sentence_reading import notice
 
 _COMMENTS_OFFERED = 30
 
@@ -48,7 +49,7 @@ def essay(
     place = order.index(answer_id)
     used = comments.standing_comments().filter(answer__question=question_id).values_list("text")
     commonest = used.annotate(uses=Count("pk")).order_by("-uses", "text")[:_COMMENTS_OFFERED]
-    context |= {
+    context |= notice(context["essays"]) | {
         "documents": list(answer.documents.all()),
         "number": place + 1,
         "previous": order[place - 1] if place else None,

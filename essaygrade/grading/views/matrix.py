@@ -1,5 +1,6 @@
 """The essay-by-argument matrix, its cells' evidence, and marking essays unread."""
 
+import zlib
 from typing import Any
 
 from django.contrib import messages
@@ -22,6 +23,7 @@ from essaygrade.grading.essays import Essays
 from essaygrade.grading.forms import DecisionForm, posted
 from essaygrade.grading.matrix import Standing, matrix_rows
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
+from essaygrade.grading.views.sentence_reading import notice
 
 _ROWS_PER_PAGE = 40
 _NEAREST_SHOWN = 2
@@ -97,7 +99,7 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 
 def _offers(essays: Essays, standing: Standing) -> dict[str, Any]:
     ready, with_suggestions = standing.ready(), standing.with_suggestions()
-    return {
+    return notice(essays) | {
         "standing": standing,
         "ready": len(ready),
         "with_suggestions": len(with_suggestions),
@@ -107,8 +109,9 @@ def _offers(essays: Essays, standing: Standing) -> dict[str, Any]:
 
 
 def _offer(essays: Essays, revision: int) -> str:
-    """Suggestions follow from these, so the grader accepts only those that the page counted."""
-    return f"{essays.analysis.pk} {revision} {sum(map(len, essays.suggestions.values()))}"
+    """The grader accepts only the suggestions that the page counted."""
+    rows = [(one.pk, sorted(rows.values())) for one, rows in essays.acceptable.items()]
+    return f"{essays.analysis.pk} {revision} {zlib.crc32(str(rows).encode())}"
 
 
 def _marked_unread(

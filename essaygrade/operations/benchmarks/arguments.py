@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from essaygrade.analysis.cross_encoding import site_cross_encoder
 from essaygrade.operations.benchmarks import encoder_rows
 from essaygrade.operations.benchmarks.encoder_rows import table
 from essaygrade.operations.numbers import at_least
@@ -47,6 +48,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
         cohorts,
         options["encoder"] or default_specs(site),
         model_encoder=None if options["no_model"] else site,
+        cross_encoder=site_cross_encoder,
         clusters=options["clusters"],
         seeds=options["seeds"],
         on_start=encoder_rows.announce,
@@ -63,6 +65,9 @@ def run(options: dict[str, Any]) -> Iterator[str]:
         + [(one.name, one.encoder) for one in report.models],
         report.not_measured,
     )
+    for model in report.models:
+        if model.cross_encoder:
+            yield f"The {model.name} read with {model.cross_encoder}."
     if report.models:
         yield f"The plain model is {PLAIN_METHOD}."
     if not options["encoder"]:
@@ -128,7 +133,8 @@ def _models(report: ArgumentReport) -> Iterator[str]:
 
 def _model_figures(model: ModelResult) -> dict[str, object]:
     clusters, matching = model.clusters, model.matching
-    return {
+    outlasting = model.outlasting_a_rejection
+    figures: dict[str, object] = {
         "retrieval MAP": model.map,
         "AMI of clusters(), each unclustered sentence alone": clusters and clusters.ami_alone,
         "AMI of clusters(), the unclustered as one cluster": clusters and clusters.ami_together,
@@ -137,7 +143,15 @@ def _model_figures(model: ModelResult) -> dict[str, object]:
         "  sd over seeds": matching and matching.f1_sd,
         "  precision": matching and matching.precision,
         "  recall": matching and matching.recall,
+        "right suggestions that outlast one rejection": outlasting and _percent(outlasting),
     }
+    for name, sides in (
+        ("from descriptions alone", model.both_sides_described),
+        ("after reading", model.both_sides),
+    ):
+        figures[f"a prompt's cohorts as one class: F1 {name}"] = sides and sides.f1
+        figures[f"  on the right side, {name}"] = sides and _percent(sides.right_side)
+    return figures
 
 
 def _percent(share: float) -> str:

@@ -118,7 +118,8 @@ def agreement(ready: Callable[[Agreement], None], made: Essays, model_name: str)
     for exact in (False, True):
         encoder = CachingEncoder(TransformerEncoder(model_name, exact=exact, on_cpu=exact))
         vectors.append(encoder.encode(made.distinct()))
-        clusters.append(ArgumentModel(made.prompt, made.sentences(), encoder=encoder).clusters())
+        model = ArgumentModel(made.prompt, made.sentences(), encoder=encoder, second_stage=False)
+        clusters.append(model.clusters())
     cosines = np.einsum("ij,ij->i", *vectors)
     ready(Agreement(cosines.mean(), cosines.min(), adjusted_mutual_info_score(*clusters)))
 

@@ -1,0 +1,77 @@
+"""The job in which the cross-encoder reads a question's essays, and how it stands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from django.utils.translation import gettext as _
+
+from essaygrade.analysis.api import current_analysis, keep_reading_sentences
+from essaygrade.analysis.cross_encoding import StoringCrossEncoder
+from essaygrade.analysis.encoding import encode_waiting
+from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.sides import part_clusters
+from essaygrade.answers.models import Question
+from essaygrade.grading.rubric import outline
+from essaygrade.grading.sentence_learning import Board, Matches
+from essaygrade.jobs.models import Job
+from essaygrade.jobs.tasks import Run
+
+
+@dataclass(frozen=True)
+class Unread:
+    """What the second stage has yet to do."""
+
+    has_clusters: bool
+    arguments: frozenset[int]
+    job: Job
+
+
+def unread_in(analysis: Analysis, matches: Matches) -> Unread | None:
+    """None if all is read. Otherwise the worker has been asked, unless it has only just failed."""
+    if not analysis.has_sentence_reading:
+        return None
+    arguments = matches.unencoded | {pk for pk, one in matches.of.items() if len(one.to_read)}
+    if analysis.cross_encoder and not arguments:
+        return None
+    return Unread(not analysis.cross_encoder, arguments, keep_reading_sentences(analysis))
+
+
+def read_sentences(run: Run) -> None:
+    run.forget_earlier_jobs()
+    question = Question.objects.filter(pk=run.job.subject_id).first()
+    analysis = current_analysis(question) if question else None
+    if analysis is None or not analysis.has_sentence_reading:
+        return
+    reader = cache(lambda: StoringCrossEncoder(run, analysis.question_id))
+    # Not the one that is kept for pages: it must lack whatever the database lacks.
+    board = Board(analysis)
+
+    def read_arguments() -> bool:
+        return _read_arguments(run, analysis, board, reader)
+
+    # Someone is waiting for an argument, so those come before the clusters and between them.
+    if read_arguments() and not analysis.cross_encoder:
+        part_clusters(analysis, reader(), read_arguments)
+        read_arguments()
+
+
+def _read_arguments(
+    run: Run, analysis: Analysis, board: Board, reader: Callable[[], StoringCrossEncoder]
+) -> bool:
+    """Until none has a candidate left. False if a new analysis, with its own job, came first."""
+    while Analysis.objects.filter(pk=analysis.pk).exists():
+        matches = board.matches(outline(analysis.question))
+        if matches.unencoded:
+            encode_waiting(run)
+            continue
+        pairs = [
+            (board.stored.sentences[row], match.claim)
+            for match in matches.of.values()
+            for row in match.to_read
+        ]
+        if not pairs:
+            return True
+        reader().begin(_("Reading the suggested sentences"), len(pairs))
+        reader().read(pairs)
+    return False

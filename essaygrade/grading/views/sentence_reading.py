@@ -1,0 +1,35 @@
+"""The notice that says how far the second model has read a question's essays."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods
+
+from essaygrade.analysis.api import request_sentence_reading
+from essaygrade.answers.records import Kind
+from essaygrade.courses.access import for_graders
+from essaygrade.courses.models import Membership
+from essaygrade.grading.essays import Essays
+from essaygrade.grading.views.lookup import find_analysed
+
+CLUSTERS, ARGUMENTS = "clusters", "arguments"
+
+
+@for_graders
+@require_http_methods(["GET", "POST"])
+def status(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    if request.method == "POST":
+        request_sentence_reading(question)
+    about = CLUSTERS if request.GET.get("about") == CLUSTERS else ARGUMENTS
+    context = notice(Essays(question, analysis), about)
+    context |= {"course": member.course, "question": question, "has_ended": True}
+    return render(request, "grading/_sentence_reading.html", context)
+
+
+def notice(essays: Essays, about: str = ARGUMENTS) -> dict[str, Any]:
+    """A page waits only for what it shows."""
+    unread = essays.unread
+    matters = unread and (unread.has_clusters if about == CLUSTERS else unread.arguments)
+    return {"unread": unread if matters else None, "about": about}

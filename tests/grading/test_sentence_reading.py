@@ -1,0 +1,202 @@
+"""The second stage of essays, through the pages. The essays are model-written."""
+
+from decimal import Decimal
+
+import pytest
+from django.urls import reverse
+
+from essaygrade.analysis.api import current_analysis
+from essaygrade.analysis.models import Reading
+from essaygrade.analysis.stored import sentences_of
+from essaygrade.grading.arguments import create_argument, decide
+from essaygrade.grading.essay_marks import mark_essay
+from essaygrade.grading.essays import Essays
+from essaygrade.grading.marks import standing_marks
+from essaygrade.jobs.models import PATIENT_KINDS, SENTENCE_READING_JOB, Job, State
+from essaygrade.jobs.tasks import run_job
+from ml import ArgumentModel
+from tests.support.classes import class_csv
+from tests.support.pages import UploadPage, html, run_queued_jobs, text_of
+from tests.support.stand_in.letter_reader import READER
+
+PROMPT, CLAIM = "What should our town do?", "Curfews keep teenagers out of trouble"
+SLEEP = "Pupils would sleep more and learn better."
+ESSAYS = {
+    "ada": f"Curfews keep teenagers out of trouble. {SLEEP}",
+    "ben": f"I think that curfews keep most teenagers out of trouble. {SLEEP}",
+    "cai": f"Curfews really keep teenagers out of trouble. {SLEEP}",
+    "dev": f"Curfews do not keep teenagers out of trouble. {SLEEP}",
+    "eli": f"Curfews should not keep teenagers out of trouble. {SLEEP}",
+} | {f"other {n}": f"{text} Parents decide." for n, text in enumerate(["Buses help.", "No."])}
+FOR, AGAINST = {"ada", "ben", "cai"}, {"dev", "eli"}
+
+
+@pytest.fixture
+def upload(teacher, course):
+    """Only the first stage has run."""
+
+    def upload(essays=ESSAYS):
+        page = UploadPage(teacher, course, class_csv(PROMPT, essays, max_points=5))
+        assert page.store({page.field(0, "kind"): "essay"}), page.text
+        first_stage()
+        return course.assessments.get().questions.get()
+
+    return upload
+
+
+def first_stage():
+    for job in Job.objects.filter(state=State.QUEUED).exclude(kind__in=PATIENT_KINDS):
+        run_job(job.pk)
+
+
+def address(question, name, *more):
+    return reverse(name, args=[question.assessment.course_id, question.pk, *more])
+
+
+def notice(teacher, question, name, *more):
+    page = html(teacher.get(address(question, name, *more)))
+    return text_of(page.select_one("#sentence-reading"))
+
+
+def essays_of(question):
+    return Essays(question, current_analysis(question))
+
+
+def keys(question, answer_ids):
+    return set(question.answers.filter(pk__in=answer_ids).values_list("student__key", flat=True))
+
+
+def suggested(question, argument):
+    return keys(question, essays_of(question).suggestions[argument])
+
+
+def curfew_clusters(question):
+    return [
+        keys(question, [one.answer_id for one in card.passages])
+        for card in essays_of(question).clusters()
+        if "urfews" in card.typical_text
+    ]
+
+
+def offer(teacher, question):
+    found = html(teacher.get(address(question, "essays"))).select_one("[name=offer]")
+    return found and found["value"]
+
+
+def written(teacher, instructor, question):
+    argument = create_argument(instructor, question, "Trouble", Decimal(1), description=CLAIM)
+    teacher.get(address(question, "argument", argument.pk))
+    first_stage()
+    return argument
+
+
+def test_suggestions_show_at_once_and_can_be_accepted_only_when_read(
+    upload, teacher, instructor, real_cross_encoder
+):
+    question = upload()
+    argument = written(teacher, instructor, question)
+    assert suggested(question, argument) == FOR | AGAINST
+    for page in (("argument", argument.pk), ("essays",), ("essay", question.answers.first().pk)):
+        assert "none can be accepted unseen yet" in notice(teacher, question, *page)
+    assert offer(teacher, question) is None
+    teacher.post(address(question, "accept-suggestions"), {"offer": "any"})
+    assert not standing_marks().exists()
+
+    run_queued_jobs()
+    assert "has finished reading" in notice(teacher, question, "sentence-reading")
+    assert notice(teacher, question, "argument", argument.pk) == ""
+    teacher.post(address(question, "accept-suggestions"), {"offer": offer(teacher, question)})
+    assert keys(question, standing_marks().values("answer")) == FOR
+    assert curfew_clusters(question) == [FOR, AGAINST]
+
+
+def test_a_cluster_that_was_shown_can_still_be_named_after_its_opposites_have_left(upload, teacher):
+    question = upload()
+    assert curfew_clusters(question) == [FOR | AGAINST]
+    assert "both sides" in notice(teacher, question, "question")
+    shown = next(one for one in essays_of(question).clusters() if "urfews" in one.typical_text)
+
+    run_queued_jobs()
+    assert notice(teacher, question, "question") == ""
+    form = {"cluster": shown.cluster.pk, "name": "Trouble", "points": 1}
+    teacher.post(address(question, "name-cluster"), form)
+    side = FOR if "not" not in shown.typical_text else AGAINST
+    assert keys(question, question.arguments.get().examples.values("answer")) == side
+
+
+def test_without_the_model_the_page_says_so_and_judging_goes_on(
+    upload, teacher, instructor, settings, tmp_path
+):
+    settings.CROSS_ENCODER = str(tmp_path)
+    question = upload()
+    argument = written(teacher, instructor, question)
+    run_queued_jobs()
+    for page in (("argument", argument.pk), ("essays",), ("question",)):
+        assert "has not read the essays" in notice(teacher, question, *page)
+    assert not Job.objects.filter(kind=SENTENCE_READING_JOB, state=State.QUEUED).exists()
+    assert (offer(teacher, question), Reading.objects.count()) == (None, 0)
+    form = {"passages": str(essays_of(question).passage(0)), "verdict": "confirm"}
+    teacher.post(address(question, "decide", argument.pk), form)
+    assert keys(question, argument.evidence.values("answer")) == {"ada"}
+
+    settings.CROSS_ENCODER = ""
+    teacher.post(address(question, "sentence-reading"))
+    run_queued_jobs()
+    assert suggested(question, argument) == {"ben", "cai"}
+    assert keys(question, argument.evidence.values("answer")) == {"ada"}
+
+
+def test_late_essays_are_read_and_nothing_is_read_twice(upload, teacher, instructor, course):
+    question = upload()
+    argument = written(teacher, instructor, question)
+    run_queued_jobs()
+    before = set(Reading.objects.values_list("pk", flat=True))
+    late = {"fay": "Curfews never keep teenagers out of trouble.", "gus": f"Yes, {CLAIM.lower()}."}
+    assert upload(ESSAYS | late) == question
+    assert current_analysis(question).late_essays == 2
+    assert offer(teacher, question) is None
+
+    run_queued_jobs()
+    assert suggested(question, argument) == FOR | {"gus"}
+    assert all(
+        one <= FOR | {"gus"} or one <= AGAINST | {"fay"} for one in curfew_clusters(question)
+    )
+    assert 2 <= Reading.objects.exclude(pk__in=before).count() <= 4
+
+
+def test_the_site_matches_as_the_library_does(upload, teacher, instructor):
+    question = upload()
+    trouble = written(teacher, instructor, question)
+    sleep = create_argument(instructor, question, "Pupils get more sleep", Decimal(1))
+    essays = essays_of(question)
+    decide(instructor, trouble, [essays.passage(0)], True)
+    mark_essay(instructor, question, essays.passage(0).answer_id, None)
+    run_queued_jobs()
+
+    model = ArgumentModel(PROMPT, sentences_of(essays.analysis).essays(), cross_encoder=READER)
+    model.describe(trouble.name, CLAIM)
+    model.describe(sleep.name, "")
+    model.record(0, [{trouble.name}, set()])
+    for one in (trouble, sleep):
+        scores = essays_of(question).matched.of[one.pk].scores
+        assert scores[2:] == pytest.approx(model.scores(one.name)[2:], abs=0.03)
+
+
+def test_an_essay_that_was_read_before_an_argument_was_named_says_nothing_of_it(
+    upload, teacher, instructor
+):
+    def score(*, is_read_first):
+        argument = None if is_read_first else create()
+        mark_essay(instructor, question, first, None, may_earn_nothing=True)
+        argument = argument or create()
+        notice(teacher, question, "essays")
+        run_queued_jobs()
+        return essays_of(question).matched.of[argument.pk].scores[3]
+
+    def create():
+        question.arguments.update(is_deleted=True)
+        return create_argument(instructor, question, "Pupils get more sleep", Decimal(1))
+
+    question = upload()
+    first = question.answers.first().pk
+    assert score(is_read_first=False) < score(is_read_first=True) - 0.05
