@@ -148,6 +148,8 @@ class Matcher(Generic[Name]):
         )
         scores = np.clip(scores, 1e-9, 1 - 1e-9)
         logits = np.log(scores / (1 - scores))
+        # A reader may have overlooked a sentence, so it teaches the others and is still shown.
+        logits[passed_over] = np.maximum(logits, priors)[passed_over]
         # The regression would doubt a lone rejection among confident suggestions.
         if len(alone := np.flatnonzero(is_absent & ~was_read)):
             like = self._likeness.like_rejected(argument, alone, np.flatnonzero(logits > _UNLIKELY))

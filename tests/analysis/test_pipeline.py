@@ -19,7 +19,10 @@ def test_it_stores_sentences_by_code_point_and_records_the_model(essay):
     sentences = essay.analysis.sentences.filter(answer=answer)
     assert [answer.text[one.start : one.end] for one in sentences] == answer.text.split("\n\n")
     revision = load_encoder().revision
-    assert Job.objects.get().model == f"{DEFAULT_ENCODER}@{revision} on {load_encoder().device}"
+    assert (
+        Job.objects.get(kind="analysis").model
+        == f"{DEFAULT_ENCODER}@{revision} on {load_encoder().device}"
+    )
     assert Embedding.objects.filter(encoder_revision=revision).count() == 6
 
 

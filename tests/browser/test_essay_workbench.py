@@ -105,6 +105,8 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
     expect(page.locator("main")).to_contain_text("Saved the mark: 4.5 for Student")
 
     arrive(page, "E")
+    expect(page.locator("#sentence-reading .job")).to_have_count(0, timeout=ANALYSIS_TIMEOUT)
+    page.reload()
     arrive(page, "a")
     rows = exported(page)
     assert (rows[0]["Total"], rows[0]["Q1 feedback"].splitlines()) == (

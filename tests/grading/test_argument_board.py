@@ -120,7 +120,7 @@ def test_queries_do_not_grow_with_the_class(teacher, load, copies):
     air, shops = grader.name("exhaust", "Air", "3"), grader.name("customers", "Shops", "1")
     grader.confirm(air, "ada0", "Exhaust")
     grader.post("mark-essays")
-    grader.open("essays")
+    grader.offers()
     ada = grader.answer("ada0")
     decision = {"passages": grader.passage("ada0", "Shops"), "verdict": "confirm"}
 

@@ -107,12 +107,12 @@ def students_confirmed(grader, argument):
 
 def test_accepted_suggestions_score_as_predictions_until_someone_reads_them(grader):
     air, shops = grader.name("exhaust", "Air", "3"), grader.name("customers", "Shops", "1")
-    stale = grader.open("essays").select("#offers form")[-1]
+    stale = grader.offers()[-1]
     grader.decide(shops, "dee", "confirm")
     grader.post("mark-essay", grader.answer("cy"), action="save", points="2")
     assert b"suggestions have changed" in submit(grader.client, stale).content
 
-    offer = grader.open("essays").select("#offers form")[-1]
+    offer = grader.offers()[-1]
     assert "mark 3 essays" in text_of(offer)
     submit(grader.client, offer)
     assert grader.totals() == {"ada": "4", "ben": "3", "cy": "2", "dee": "1"}
@@ -154,5 +154,5 @@ def test_no_deduction_is_accepted_unseen_and_review_says_which_essays_were_read(
     grader.post("mark-essay", grader.answer("cy"), action="save", adjustment="1")
     assert "Already read" in grader.line(air, "cy").text
     assert "Already read" not in grader.line(air, "ben").text
-    submit(grader.client, grader.open("essays").select("#offers form")[-1])
+    submit(grader.client, grader.offers()[-1])
     assert grader.totals() == {"ada": "3", "ben": "3", "cy": "1"}

@@ -213,7 +213,7 @@ def test_the_site_runs_on_word_vectors_but_not_on_tfidf(load, settings, tmp_path
     settings.ENCODER = f"vectors:{encoder_files.word_vectors(tmp_path, 0)}"
     load(classes.class_csv(classes.CARS, classes.CARS_ESSAYS), "essay")
     assert Analysis.objects.get().encoder_name == settings.ENCODER
-    assert Job.objects.get().model.startswith(f"{settings.ENCODER}@")
+    assert Job.objects.get(kind="analysis").model.startswith(f"{settings.ENCODER}@")
     for settings.ENCODER in ("tfidf", "blend"):
         with pytest.raises(CommandError, match="ESSAYGRADE_ENCODER cannot be"):
             call_command("fetchmodel")

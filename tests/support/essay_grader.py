@@ -1,7 +1,7 @@
 """Grading an essay question through its pages."""
 
 from essaygrade.grading.models import Argument
-from tests.support.pages import HTMX, exported, html, question_url, submit
+from tests.support.pages import HTMX, exported, html, question_url, run_queued_jobs, submit
 
 
 class Grader:
@@ -11,6 +11,12 @@ class Grader:
 
     def open(self, name, *route, **query):
         return html(self.client.get(question_url(name, self.question, *route), query))
+
+    def offers(self):
+        """The matrix's forms, once the worker has read what the page asks for."""
+        self.open("essays")
+        run_queued_jobs()
+        return self.open("essays").select("#offers form")
 
     def post(self, name, /, *route, **form):
         return self.client.post(question_url(name, self.question, *route), form, headers=HTMX)
