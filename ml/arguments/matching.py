@@ -2,17 +2,18 @@
 
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import logit
 
 from ml.arguments.known import DENIES, Argument
 from ml.arguments.likeness import Likeness, anchor_rows
 from ml.encoders.base import Numbers, Scores, Vectors
 from ml.entailment import CONTRADICTION, NEUTRAL, SUPPORT, chances
-from ml.learning import logit, sigmoid
+from ml.learning import sigmoid
 
 SUGGESTED = 0.5
 """The score above which a sentence is suggested."""
@@ -27,11 +28,12 @@ _QUESTION_MARKS = ("?", "？", "؟")
 _UNLIKELY = -1.0
 
 _WORTH_READING = 0.18
-_READ_PER_ARGUMENT = 400
+_READ_PER_ARGUMENT = 300
 
 _BASE_RATE_REACH = 2.0
-# Of the sentences that readers passed over, only the likeliest teach anything.
-_MOST_PASSED_OVER = 100
+# Of the sentences that readers passed over, only the likeliest teach anything. Leaving the rest
+# out also means that one more essay read changes few of the arguments.
+_MOST_PASSED_OVER, _WORTH_TEACHING = 100, -1.0
 # The model's own idea of how common an argument is counts as so many essays read.
 _ESSAYS_IN_THE_PRIOR = 40
 _ARGUMENTS_IN_THE_PRIOR = 10
@@ -55,14 +57,26 @@ class Match(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Learned:
+class _Priors:
+    """Before the regression. The essays read play no part in them."""
+
     argument: Argument
     claim: str
     rivalry: Scores
     readings: Vectors | None
     logits: Scores
-    weights: Scores
     is_denial: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class _Learned:
+    priors: _Priors
+    read: tuple[int, ...]
+    lesson: tuple[bytes, bytes, bool]
+    """All that the regression was given beside the priors."""
+    fitted: Scores
+    weights: Scores
+    logits: Scores
 
 
 class Matcher(Generic[Name]):
@@ -104,69 +118,91 @@ class Matcher(Generic[Name]):
         return {name: _match(learned[name], by) for name, by in zip(learned, lifts, strict=True)}
 
     def _updated(self, name: Name, argument: Argument, readings_of: ReadingsOf | None) -> _Learned:
-        earlier, rivalry = self._learned.get(name), self._rivalries[name]
+        earlier = self._learned.get(name)
+        priors = self._priors(
+            replace(argument, read=()),
+            self._rivalries[name],
+            readings_of,
+            earlier.priors if earlier else None,
+        )
+        if earlier and earlier.priors is priors and earlier.read == argument.read:
+            return earlier
+        return self._learn(priors, argument.read, earlier)
+
+    def _priors(
+        self,
+        argument: Argument,
+        rivalry: Scores,
+        readings_of: ReadingsOf | None,
+        earlier: _Priors | None,
+    ) -> _Priors:
         same = earlier if earlier and earlier.argument == argument else None
         claim = same.claim if same else argument.claim(self._texts, self._vectors)
         readings = readings_of(claim) if readings_of and claim else None
         if same and same.rivalry is rivalry and same.readings is readings:
             return same
-        priors = self._likeness.logits(argument, rivalry)
-        is_denial = np.zeros(len(priors), bool)
+        logits = self._likeness.logits(argument, rivalry)
+        is_denial = np.zeros(len(logits), bool)
         if readings is not None:
             shifts, is_denial = _verdicts(argument, readings)
-            priors = priors + shifts
-            priors[is_denial] = np.minimum(priors[is_denial], logit(np.array(_SCORE_IF_DENIED)))
-        priors[self._asks] = np.minimum(priors[self._asks], _UNLIKELY)
-        logits, weights = self._learn(argument, priors, earlier.weights if earlier else None)
-        return _Learned(argument, claim, rivalry, readings, logits, weights, is_denial)
+            logits += shifts
+            logits[is_denial] = np.minimum(logits[is_denial], logit(_SCORE_IF_DENIED))
+        logits[self._asks] = np.minimum(logits[self._asks], _UNLIKELY)
+        return _Priors(argument, claim, rivalry, readings, logits, is_denial)
 
-    def _learn(
-        self, argument: Argument, priors: Scores, start: Scores | None
-    ) -> tuple[Scores, Scores]:
-        confirmed, was_read = list(argument.confirmed), np.isin(self._essay_of, argument.read)
+    def _learn(self, priors: _Priors, read: tuple[int, ...], earlier: _Learned | None) -> _Learned:
+        argument, before = priors.argument, priors.logits
+        confirmed, was_read = list(argument.confirmed), np.isin(self._essay_of, read)
         # A reader may tick only one of an essay's sentences that make the argument.
         is_absent = was_read & ~np.isin(self._essay_of, self._essay_of[confirmed])
         is_absent[list(argument.rejected)] = True
         is_absent[confirmed] = False
         passed_over = np.flatnonzero(is_absent & was_read)
-        is_absent[passed_over[np.argsort(-priors[passed_over])[_MOST_PASSED_OVER:]]] = False
+        if len(passed_over) > _MOST_PASSED_OVER:
+            is_absent[passed_over[np.argsort(-before[passed_over])[_MOST_PASSED_OVER:]]] = False
+            is_absent[passed_over[before[passed_over] < _WORTH_TEACHING]] = False
 
         decided = np.union1d(np.flatnonzero(is_absent), confirmed).astype(int)
-        expected, targets = sigmoid(priors[decided]), 1.0 - is_absent[decided]
+        expected, targets = sigmoid(before[decided]), 1.0 - is_absent[decided]
         # Confirming what was suggested is no news. Taken as news, it would widen the argument
         # with every confirmation, and the review would never end.
         is_no_news = (targets == 1) & (expected > SUGGESTED) & ~was_read[decided]
-        # A rejected sentence is like the right ones in being near the argument. That is not why
-        # it was rejected, so only the rest of it teaches.
-        scores, weights = self._likeness.kernel.learn(
-            priors,
-            decided,
-            np.where(is_no_news, expected, targets),
-            shared=_BASE_RATE_REACH * bool(argument.read),
-            start=start,
-            apart_from=self._likeness.centre(argument),
-        )
-        scores = np.clip(scores, 1e-9, 1 - 1e-9)
-        logits = np.log(scores / (1 - scores))
+        targets = np.where(is_no_news, expected, targets)
+        lesson = decided.tobytes(), targets.tobytes(), bool(read)
+        if earlier and earlier.priors is priors and earlier.lesson == lesson:
+            fitted, weights = earlier.fitted, earlier.weights
+        else:
+            # A rejected sentence is like the right ones in being near the argument. That is not
+            # why it was rejected, so only the rest of it teaches.
+            scores, weights = self._likeness.kernel.learn(
+                before,
+                decided,
+                targets,
+                shared=_BASE_RATE_REACH * bool(read),
+                start=earlier.weights if earlier else None,
+                apart_from=self._likeness.centre(argument),
+            )
+            fitted = logit(np.clip(scores, 1e-9, 1 - 1e-9))
+            # The regression would doubt a lone rejection among confident suggestions.
+            if len(alone := np.flatnonzero(is_absent & ~was_read)):
+                likely = np.flatnonzero(fitted > _UNLIKELY)
+                fitted[self._likeness.like_rejected(argument, alone, likely)] = _UNLIKELY
         # A reader may have overlooked a sentence, so it teaches the others and is still shown.
-        logits[passed_over] = np.maximum(logits, priors)[passed_over]
-        # The regression would doubt a lone rejection among confident suggestions.
-        if len(alone := np.flatnonzero(is_absent & ~was_read)):
-            like = self._likeness.like_rejected(argument, alone, np.flatnonzero(logits > _UNLIKELY))
-            logits[like] = _UNLIKELY
-        return logits, weights
+        logits = fitted.copy()
+        logits[passed_over] = np.maximum(fitted, before)[passed_over]
+        return _Learned(priors, read, lesson, fitted, weights, logits)
 
     def _lifts(self, learned: Sequence[_Learned]) -> list[float]:
         """How far to raise each argument, for the unread essays to make it as the read ones do."""
-        if not any(one.argument.read for one in learned):
+        if not any(one.read for one in learned):
             return [0.0] * len(learned)
         essays, bests, counts = self._essay_of[self._starts], [], []
         for one in learned:
-            logits = np.where(one.is_denial, -np.inf, one.logits)
-            logits[list(one.argument.confirmed)] = np.inf
+            logits = np.where(one.priors.is_denial, -np.inf, one.logits)
+            logits[list(one.priors.argument.confirmed)] = np.inf
             best, was_read = (
                 np.maximum.reduceat(logits, self._starts),
-                np.isin(essays, one.argument.read),
+                np.isin(essays, one.read),
             )
             bests.append(np.sort(best[~was_read])[::-1])
             share = (bests[-1] > 0).sum() / max(1, len(bests[-1]))
@@ -199,9 +235,10 @@ def _verdicts(argument: Argument, readings: Vectors) -> tuple[Scores, NDArray[np
 
 
 def _match(learned: _Learned, lift: float) -> Match:
-    argument, readings = learned.argument, learned.readings
+    argument, readings = learned.priors.argument, learned.priors.readings
     scores = np.clip(sigmoid(learned.logits + lift), 0.001, 0.999)
-    scores[learned.is_denial] = np.minimum(scores[learned.is_denial], _SCORE_IF_DENIED)
+    is_denial = learned.priors.is_denial
+    scores[is_denial] = np.minimum(scores[is_denial], _SCORE_IF_DENIED)
     is_unread, to_read = np.zeros(len(scores), bool), np.zeros(0, int)
     if readings is not None:
         is_unread = np.isnan(readings[:, 0])
@@ -211,7 +248,7 @@ def _match(learned: _Learned, lift: float) -> Match:
     scores[list(argument.rejected)] = 0
     scores[list(argument.confirmed)] = 1
     scores.flags.writeable = False
-    return Match(scores, learned.claim, is_unread, to_read)
+    return Match(scores, learned.priors.claim, is_unread, to_read)
 
 
 def _to_read(scores: Scores, already: int) -> Numbers:
