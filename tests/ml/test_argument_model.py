@@ -70,11 +70,11 @@ def test_an_argument_without_rivals_suggests_only_close_matches(matching):
     assert likely(model, "only") == []
 
 
-def test_rivals_that_say_nearly_the_same_share_their_sentences():
+def test_a_sentence_goes_to_the_nearer_of_two_rivals():
     model = cars()
     model.describe("shops", "Shops lose customers")
     model.describe("small shops", "Small shops lose customers")
-    assert likely(model, "shops") == likely(model, "small shops") == SHOPS
+    assert (likely(model, "shops"), likely(model, "small shops")) == ([1, 6], [4])
 
 
 def test_fineness_changes_how_many_clusters_there_are():

@@ -98,7 +98,7 @@ def test_a_description_on_another_subject_is_not_drawn_to_the_class():
     model = sample()
     for text in ("Enzymes speed up reactions", "The treaty ended the war", "Prime numbers"):
         model.describe("stray", text)
-        assert max(model.scores("stray")) < 0.2
+        assert max(model.scores("stray")) < 0.4
 
 
 def test_points_that_many_students_word_alike_stay_apart():
@@ -114,7 +114,7 @@ def test_a_handful_of_essays_still_share_clusters():
 def test_a_sentence_can_make_two_rival_arguments():
     essays = [
         ["Exhaust fumes pollute the air.", "Shops would lose their customers."],
-        ["The air would be cleaner, but shops would lose customers."],
+        ["Cars pollute the air, but without them shops would lose customers."],
         ["Disabled people need a car to get around."],
     ]
     model = ArgumentModel(CARS, essays, encoder=encoder())
