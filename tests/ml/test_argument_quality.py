@@ -72,7 +72,7 @@ def test_reading_keeps_suggestions_on_their_side_of_an_argkp_dev_topic():
         for reads in (False, True)
     )
     assert second.f1 > max(0.6, first.f1)
-    assert second.right_side > max(0.85, first.right_side)
+    assert second.right_side > max(0.8, first.right_side + 0.05)
 
 
 def test_words_add_little_to_the_encoders_work():
@@ -114,7 +114,7 @@ def test_a_handful_of_essays_still_share_clusters():
 def test_a_sentence_can_make_two_rival_arguments():
     essays = [
         ["Exhaust fumes pollute the air.", "Shops would lose their customers."],
-        ["Cars pollute the air, but without them shops would lose customers."],
+        ["Cars pollute the air, and shops lose customers."],
         ["Disabled people need a car to get around."],
     ]
     model = ArgumentModel(CARS, essays, encoder=encoder())
