@@ -39,6 +39,7 @@ def plants(load):
         f"{kind} {number}": text + ending
         for (kind, text), (number, ending) in product(PARTS.items(), enumerate(ENDINGS))
     }
+    answers |= {f"{kind} copy": text for kind, text in PARTS.items()}
     answers |= {"denial": "Roots do not absorb water from the soil.", "blank": ""}
     return load(class_csv("How does a plant feed?", answers, PARTS["both"], max_points=3))
 
