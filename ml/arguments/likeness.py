@@ -72,7 +72,7 @@ class Likeness:
         """Per sentence, above zero if it is like enough to suggest."""
         members = argument.members()
         total, own = self._total(argument, members), self._vectors[members]
-        likeness = (self._vectors @ unit_rows(total)).astype(float)
+        likeness: Scores = (self._vectors @ unit_rows(total)).astype(float)
         if not argument.examples:
             # Compared with itself, a confirmed sentence would seem to have been expected.
             if len(members) > 1 or argument.vector is not None:
@@ -85,7 +85,7 @@ class Likeness:
             line = max(_LOWEST_LINE + self._usual, float(usual))
         # The line is drawn through the examples, so rivals count only for more than they do there.
         rivalry = rivalry - np.median(rivalry[list(argument.examples)])
-        logits = _STEEPNESS * (likeness + rivalry - line)
+        logits: Scores = _STEEPNESS * (likeness + rivalry - line)
 
         # An example is suggested for being one, unless it is more like a rejected sentence.
         examples = np.array(argument.examples)

@@ -17,7 +17,7 @@ def side_pairs(
 
     The first `settled` rows have been parted already, so only they can stand for a cluster.
     """
-    pairs = {}
+    pairs: dict[int, Pair] = {}
     for number in np.unique(clusters[clusters != NO_CLUSTER]):
         rows = np.flatnonzero(clusters == number)
         standing = rows[rows < settled] if rows[0] < settled else rows
