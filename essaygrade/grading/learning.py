@@ -141,7 +141,7 @@ class _Class:
         vectors = stored.vectors
         if stored.findings is not None:
             vectors = with_findings(vectors, stored.findings)
-        self.learner = Learner(vectors, stored.priors, stored.twins, stored.kinds)
+        self.learner = Learner(vectors, stored.priors, stored.twins, stored.kinds, stored.texts)
         self._analysis = analysis
         self._decisions: LastRead[_Decisions] = LastRead()
         self._findings: dict[str, ItemFindings] = {}

@@ -12,7 +12,7 @@ from ml.entailment.base import (
     Pair,
     chances,
 )
-from ml.entailment.loading import DEFAULT_CROSS_ENCODER, load_cross_encoder
+from ml.entailment.loading import DEFAULT_CROSS_ENCODER, held_out_cross_encoder, load_cross_encoder
 
 __all__ = [
     "CONTRADICTION",
@@ -26,5 +26,6 @@ __all__ = [
     "CrossEncoderUnavailable",
     "Pair",
     "chances",
+    "held_out_cross_encoder",
     "load_cross_encoder",
 ]

@@ -3,11 +3,14 @@
 Its model card is in docs/models.md.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from ml.encoders.base import Vectors
@@ -35,16 +38,25 @@ class Adapter:
 
     tensors: Mapping[str, Vectors]
     """Each adapted layer's "down" and "up", and the "credit" layer, with a first axis of parts."""
+    questions: Sequence[Sequence[str]] = ((),)
+    """For each part, a `revision_of` each question that it was trained on."""
 
     @classmethod
     def joined(cls, adapters: Sequence["Adapter"]) -> "Adapter":
         names = adapters[0].tensors
         return cls(
-            {name: np.concatenate([one.tensors[name] for one in adapters]) for name in names}
+            {name: np.concatenate([one.tensors[name] for one in adapters]) for name in names},
+            [part for one in adapters for part in one.questions],
         )
 
-    def part(self, number: int) -> "Adapter":
-        return Adapter({name: values[[number]] for name, values in self.tensors.items()})
+    def part_with(self, question: str) -> int | None:
+        digest = revision_of(question)
+        return next((part for part, seen in enumerate(self.questions) if digest in seen), None)
+
+    def without(self, left_out: int | None) -> "Adapter":
+        kept = [part for part in range(len(self.questions)) if part != left_out]
+        tensors = {name: values[kept] for name, values in self.tensors.items()}
+        return Adapter(tensors, [self.questions[part] for part in kept])
 
     @property
     def revision(self) -> str:
@@ -61,8 +73,18 @@ class Adapter:
         return changed
 
     def save(self, path: Path) -> None:
-        save_file({name: values.astype(np.float16) for name, values in self.tensors.items()}, path)
+        halved = {name: values.astype(np.float16) for name, values in self.tensors.items()}
+        save_file(halved, path, {"questions": json.dumps(self.questions)})
 
     @classmethod
-    def load(cls, path: Path = SHIPPED) -> "Adapter":
-        return cls({name: values.astype(np.float32) for name, values in load_file(path).items()})
+    def load(cls, path: Path) -> "Adapter":
+        with safe_open(path, "numpy") as file:
+            questions = json.loads(file.metadata()["questions"])
+        return cls(
+            {name: one.astype(np.float32) for name, one in load_file(path).items()}, questions
+        )
+
+
+@cache
+def shipped_adapter() -> Adapter:
+    return Adapter.load(SHIPPED)

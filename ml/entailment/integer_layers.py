@@ -13,7 +13,7 @@ _SCALE = np.array((3 * WIDTH / HEADS) ** -0.5, np.float32)
 
 
 class IntegerLayers:
-    """From texts × tokens × width to the same. The model's last layer gives the first token only."""
+    """From texts × tokens × width to the same. The last layer gives the first token only."""
 
     def __init__(
         self, weights: Weights, layers: range, changed: Mapping[str, Vectors] | None = None

@@ -13,18 +13,26 @@ _loading = threading.Lock()
 def load_cross_encoder(name: str = DEFAULT_CROSS_ENCODER) -> CrossEncoder:
     """`name` may be a folder with a copy. After "exact:", it runs at full precision."""
     with _loading:
-        return _load_once(name)
+        return _load_once(name, None)
+
+
+def held_out_cross_encoder(question: str, name: str = DEFAULT_CROSS_ENCODER) -> CrossEncoder:
+    """The same, less the part of its adapter that was trained on this question, if one was."""
+    from ml.entailment.adapter import shipped_adapter
+
+    with _loading:
+        return _load_once(name, shipped_adapter().part_with(question))
 
 
 @cache
-def _load_once(name: str) -> CrossEncoder:
-    from ml.entailment.adapter import Adapter
+def _load_once(name: str, without: int | None) -> CrossEncoder:
+    from ml.entailment.adapter import shipped_adapter
     from ml.entailment.deberta import Deberta
     from ml.entailment.weights import Weights
 
     source = name.removeprefix("exact:")
     try:
-        return Deberta(Weights(source), Adapter.load(), exact=source != name)
+        return Deberta(Weights(source), shipped_adapter().without(without), exact=source != name)
     except MemoryError:
         raise
     except Exception as error:  # A damaged file can raise nearly anything.

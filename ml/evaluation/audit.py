@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from ml.audit import Sample
 from ml.datasets.questions import GradedQuestion
-from ml.encoders import Encoder
-from ml.evaluation.short_answers import default_model
+from ml.evaluation.short_answers import DefaultModels
 
 _SHARE_READ = 0.2
 _SIZES = (50, 100, 200)
@@ -33,7 +32,7 @@ class Coverage:
 
 
 def unread_errors(
-    questions: Iterable[GradedQuestion], encoder: Encoder, most_answers: int
+    questions: Iterable[GradedQuestion], models: DefaultModels, most_answers: int
 ) -> dict[str, Errors]:
     """The model's errors once a fifth of each question has been read in the guided order."""
     wrong, confidence, answers = [], [], 0
@@ -41,7 +40,7 @@ def unread_errors(
         if answers >= most_answers:
             break
         answers += len(question.answers)
-        model = default_model(question, encoder)
+        model = models(question)
         unread = set(range(len(question.answers)))
         for _ in range(round(_SHARE_READ * len(unread))):
             if (row := model.next_to_read()) is not None:

@@ -1,7 +1,7 @@
 """The models that the short-answer benchmark compares. To add one, list it in CONTENDERS."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -12,8 +12,9 @@ from ml.datasets.questions import GradedQuestion, Questions, learnable
 from ml.datasets.splits import Tenths, split_by_answer
 from ml.encoders import CachingEncoder, Encoder, load_encoder
 from ml.encoders.base import Scores
+from ml.entailment import DEFAULT_CROSS_ENCODER
 from ml.evaluation.plain_short_answers import PlainHead, predict_plainly
-from ml.evaluation.short_answers import predict_by_default
+from ml.evaluation.short_answers import DefaultModels
 from ml.siamese.knn import KnnGrader
 from ml.siamese.lexicon import Lexicon
 from ml.training.head import train_head
@@ -34,6 +35,7 @@ class Setup:
     seed: int = 0
     epochs: int = siamese.EPOCHS
     report: Callable[[str], object] = lambda line: None
+    cross_encoder_name: str = DEFAULT_CROSS_ENCODER
     fitted: dict[str, "Contender"] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -43,6 +45,10 @@ class Setup:
     @cached_property
     def encoder(self) -> Encoder:
         return CachingEncoder(self.make_encoder())
+
+    @cached_property
+    def models(self) -> DefaultModels:
+        return DefaultModels(self.encoder, self.cross_encoder_name)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -68,13 +74,14 @@ def _majority(setup: Setup, train: Questions) -> Contender:
 
 
 def _default(setup: Setup, train: Questions) -> Contender:
-    encoder = setup.encoder
-    # The shipped head may have been trained on the very tenth that the paper's split tests.
-    head = None if train is setup.train else train_head(learnable(train.values()), encoder)
+    if train is setup.train:
+        models = replace(setup.models, is_held_out=False)
+        return Contender(models.predict, f"{models.description}, with the shipped weights")
+    # The shipped weights may have been trained on the very tenth that the paper's split tests.
+    models = replace(setup.models, head=train_head(learnable(train.values()), setup.encoder))
     return Contender(
-        partial(predict_by_default, encoder=encoder, head=head),
-        f"{encoder.name}@{encoder.revision}, with "
-        + ("the shipped head" if head is None else "a head trained on the 80%"),
+        models.predict,
+        f"{models.description}, with a head trained on the 80% and no tuning on the question",
     )
 
 

@@ -118,8 +118,12 @@ def _bare(encoder: Encoder, texts: list[str]) -> Vectors:
 
 
 def _as_essays(encoder: Encoder, texts: list[str]) -> Vectors:
-    return ArgumentModel("", [[text] for text in texts], encoder=fit_to(encoder, texts)).vectors()
+    return ArgumentModel(
+        "", [[text] for text in texts], encoder=fit_to(encoder, texts), second_stage=False
+    ).vectors()
 
 
 def _as_short_answers(encoder: Encoder, texts: list[str]) -> Vectors:
-    return ShortAnswerModel("", [], texts, encoder=fit_to(encoder, texts)).vectors()
+    return ShortAnswerModel(
+        "", [], texts, encoder=fit_to(encoder, texts), second_stage=False
+    ).vectors()

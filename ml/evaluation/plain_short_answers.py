@@ -13,12 +13,12 @@ from ml.datasets.questions import GradedQuestion
 from ml.encoders.base import Encoder, Scores, without_direction
 from ml.text.words import words
 
-_RIDGE = 0.3
+_RIDGE, _FALLOFF, _SHARED = 0.3, 1.5, 0.1
 _ANSWERS_PER_GROUP = 3
 
 
 class PlainHead:
-    """Logistic regression on four likenesses to the reference, each also less the class's mean."""
+    """Logistic regression on likenesses and length, each also less the class's mean."""
 
     def __init__(self, questions: Iterable[GradedQuestion], encoder: Encoder) -> None:
         questions, self._encoder = list(questions), encoder
@@ -37,16 +37,29 @@ class PlainHead:
         count = len(question.answers)
         texts = [*question.answers, *question.references]
         meaning = self._encoder.encode(texts)
-        beyond = without_direction(meaning, self._encoder.encode([question.text])[0])
+        asked = self._encoder.encode([question.text])[0]
+        beyond = without_direction(meaning, asked)
         tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
         wording = tfidf.fit_transform([*texts, "-"])[:-1]
         by_meaning, by_wording = meaning @ meaning.T, (wording @ wording.T).toarray()
         used = [set(words(text)) for text in texts]
-        overlap = [[len(a & b) / max(1, len(b)) for b in used[count:]] for a in used[:count]]
+        common = np.array([[len(a & b) for b in used[count:]] for a in used[:count]])
+        sizes = np.maximum([len(one) for one in used], 1)
+        ours, theirs = sizes[:count, None], sizes[count:]
+        overlaps = [common / ours, common / theirs, common / (ours + theirs - common)]
         likenesses = [one[:count, count:] for one in (by_meaning, beyond @ beyond.T, by_wording)]
-        features = np.max([*likenesses, np.array(overlap)], axis=2).T
-        similarity = (by_meaning + by_wording)[:count, :count] / 2
+        lengths = np.log1p([len(words(answer)) for answer in question.answers])
+        best = np.max([*likenesses, *overlaps], axis=2)
+        features = np.column_stack([*best, meaning[:count] @ asked, lengths])
+        similarity = sum(_centred(one[:count, :count]) for one in (by_meaning, by_wording)) / 2
         return np.hstack([features, features - features.mean(axis=0)]), similarity
+
+
+def _centred(cosines: Scores) -> Scores:
+    """The cosines of the same vectors, less their mean."""
+    products = cosines - cosines.mean(axis=0) - cosines.mean(axis=1)[:, None] + cosines.mean()
+    lengths = np.sqrt(np.maximum(products.diagonal(), 1e-6))
+    return np.asarray(products / np.outer(lengths, lengths))
 
 
 class PlainModel:
@@ -54,6 +67,7 @@ class PlainModel:
 
     def __init__(self, priors: Scores, similarity: Scores) -> None:
         self._priors, self._similarity = priors, similarity
+        self._kernel = np.exp(_FALLOFF * (similarity - 1)) + _SHARED
         self._scores: dict[int, float] = {}
 
     def record(self, index: int, score: float) -> None:
@@ -61,9 +75,9 @@ class PlainModel:
 
     def predict(self) -> list[float]:
         rows, scores = list(self._scores), np.array(list(self._scores.values()))
-        among = self._similarity[np.ix_(rows, rows)] + _RIDGE * np.eye(len(rows))
+        among = self._kernel[np.ix_(rows, rows)] + _RIDGE * np.eye(len(rows))
         weights = np.linalg.solve(among, scores - self._priors[rows])
-        credit = np.clip(self._priors + self._similarity[:, rows] @ weights, 0, 1)
+        credit = np.clip(self._priors + self._kernel[:, rows] @ weights, 0, 1)
         credit[rows] = scores
         return [float(one) for one in credit]
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from ml.datasets.questions import GradedQuestion
 from ml.encoders.base import Scores
+from ml.short_answers.learner import CONFIDENT
+from ml.short_answers.model import ShortAnswerModel
 
 SHARES = (0.0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _CALIBRATION_BINS = 10
@@ -43,6 +45,34 @@ class Groups:
     size: float
     purity: float
     """The share of answers that have their group's commoner label."""
+
+
+@dataclass(frozen=True)
+class Finishing:
+    """All classes pooled, each read in the model's order until the rest is fit to accept."""
+
+    answers: int
+    never_read: int
+    right: int
+    """How many of those have exactly the teacher's mark."""
+    expected_right: float
+    """The sum of the chances that the model gave them."""
+
+
+def finish_classes(
+    classes: Iterable[GradedQuestion], make_model: Callable[[GradedQuestion], ShortAnswerModel]
+) -> Finishing:
+    answers, unread = 0, []
+    for question in classes:
+        model, left = make_model(question), set(range(len(question.answers)))
+        while (row := model.next_to_read()) is not None and model.confidence()[row] < CONFIDENT:
+            model.record(row, question.scores[row])
+            left.remove(row)
+        marks, chances = model.marks(), model.chance()
+        answers += len(question.answers)
+        unread += [(marks[row] == question.scores[row], chances[row]) for row in left]
+    right, expected = np.reshape(unread, (-1, 2)).sum(axis=0)
+    return Finishing(answers, len(unread), int(right), float(expected))
 
 
 def read_classes(

@@ -1,13 +1,20 @@
 """How often predicted correctness agrees with the teachers' own."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ml.datasets.errors import DatasetError
 from ml.datasets.questions import GradedQuestion, Questions, learnable
-from ml.encoders import CachingEncoder, Encoder
+from ml.encoders import Encoder
+from ml.entailment import (
+    DEFAULT_CROSS_ENCODER,
+    CachingCrossEncoder,
+    CrossEncoder,
+    held_out_cross_encoder,
+    load_cross_encoder,
+)
 from ml.short_answers.head import Predictor
 from ml.short_answers.model import ShortAnswerModel
 from ml.text.words import fold
@@ -33,22 +40,50 @@ class Accuracy:
         return cls(name, len(outcomes), float((predicted == correct).mean()), max(share, 1 - share))
 
 
-def evaluate_test_splits(
-    train: Questions, tests: Mapping[str, Questions], encoder: Encoder
-) -> list[Accuracy]:
-    """The shipped head on each split, given whatever marks `train` has for a question."""
-    results = []
-    for name, questions in tests.items():
-        outcomes: Outcomes = []
-        for key, question in questions.items():
-            outcomes += _predict(question, marks_for(key, question, train), encoder)
-        results.append(Accuracy.of(name, outcomes))
-    return results
+@dataclass(frozen=True)
+class DefaultModels:
+    """Makes the default model of a question, and encodes and reads no text twice."""
+
+    encoder: Encoder
+    cross_encoder_name: str = DEFAULT_CROSS_ENCODER
+    head: Predictor | None = None
+    is_held_out: bool = True
+    """Whether a question that the cross-encoder was tuned on is read without that tuning."""
+    _cross_encoders: dict[str, CrossEncoder] = field(default_factory=dict)
+
+    def __call__(self, question: GradedQuestion) -> ShortAnswerModel:
+        """It is shown the question's answers, and none of their marks."""
+        return ShortAnswerModel(
+            question.text,
+            question.references,
+            question.answers,
+            encoder=self.encoder,
+            cross_encoder=self._cross_encoder(question.text),
+            head=self.head,
+        )
+
+    def predict(self, marked: GradedQuestion, answers: Sequence[str]) -> list[float]:
+        """What an instructor would be shown for `answers`, having marked those of `marked`."""
+        model = self(GradedQuestion(marked.text, marked.references, [*marked.answers, *answers]))
+        for row, score in enumerate(marked.scores):
+            model.record(row, score)
+        return model.predict()[len(marked.answers) :]
+
+    @property
+    def description(self) -> str:
+        models = self.encoder, load_cross_encoder(self.cross_encoder_name)
+        return " and ".join(f"{model.name}@{model.revision}" for model in models)
+
+    def _cross_encoder(self, question: str) -> CrossEncoder:
+        name = self.cross_encoder_name
+        model = (
+            held_out_cross_encoder(question, name) if self.is_held_out else load_cross_encoder(name)
+        )
+        return self._cross_encoders.setdefault(model.revision, CachingCrossEncoder(model))
 
 
-def cross_validate(questions: Questions, encoder: Encoder) -> list[Accuracy]:
-    """For choosing settings: each question is predicted by a head that never saw it."""
-    encoder = CachingEncoder(encoder)
+def cross_validate(questions: Questions, models: DefaultModels) -> list[Accuracy]:
+    """For choosing settings: each question meets a head and an adapter that never saw it."""
     ordered = list(questions.values())
     unmarked: Outcomes = []
     marked: Outcomes = []
@@ -56,30 +91,13 @@ def cross_validate(questions: Questions, encoder: Encoder) -> list[Accuracy]:
         raise DatasetError("Cross-validation holds out whole questions, so it needs two or more.")
     for first in range(min(_FOLDS, len(ordered))):
         rest_of_them = [one for n, one in enumerate(ordered) if n % _FOLDS != first]
-        head = train_head(learnable(rest_of_them), encoder)
+        fold = replace(models, head=train_head(learnable(rest_of_them), models.encoder))
         for question in ordered[first::_FOLDS]:
-            unmarked += _predict(question, question.subset([]), encoder, head)
+            unmarked += _predict(question, question.subset([]), fold)
             for part in range(_FOLDS):
                 held_out, rest = _hold_out(question, part)
-                marked += _predict(held_out, rest, encoder, head)
+                marked += _predict(held_out, rest, fold)
     return [Accuracy.of("no marks", unmarked), Accuracy.of("four fifths marked", marked)]
-
-
-def default_model(question: GradedQuestion, encoder: Encoder) -> ShortAnswerModel:
-    """It is shown the question's answers, and none of their marks."""
-    return ShortAnswerModel(question.text, question.references, question.answers, encoder=encoder)
-
-
-def predict_by_default(
-    marked: GradedQuestion, answers: Sequence[str], encoder: Encoder, head: Predictor | None = None
-) -> list[float]:
-    """What an instructor would be shown for `answers`, having marked those of `marked`."""
-    model = ShortAnswerModel(
-        marked.text, marked.references, [*marked.answers, *answers], encoder=encoder, head=head
-    )
-    for row, score in enumerate(marked.scores):
-        model.record(row, score)
-    return model.predict()[len(marked.answers) :]
 
 
 def marks_for(key: str, question: GradedQuestion, train: Questions) -> GradedQuestion:
@@ -96,11 +114,6 @@ def _hold_out(question: GradedQuestion, part: int) -> tuple[GradedQuestion, Grad
     return question.subset(rows[part::_FOLDS]), rest
 
 
-def _predict(
-    question: GradedQuestion,
-    marked: GradedQuestion,
-    encoder: Encoder,
-    head: Predictor | None = None,
-) -> Outcomes:
-    credit = predict_by_default(marked, question.answers, encoder, head)
+def _predict(question: GradedQuestion, marked: GradedQuestion, models: DefaultModels) -> Outcomes:
+    credit = models.predict(marked, question.answers)
     return [(one > 0.5, correct) for one, correct in zip(credit, question.correct, strict=True)]

@@ -13,15 +13,13 @@ from ml.short_answers.twins import BLANK, kinds_of, numbered, twins_of
 
 # Groups of one or two save no reading, so the cut rises through these until they are larger,
 # or so few that they are quickly read.
-_HEIGHTS = np.linspace(1.15, 1.9, 21)
-# With no predictions to part them, a higher cut would join answers that have nothing in common.
-_HIGHEST_UNPREDICTED = 1.55
+_HEIGHTS = np.linspace(1.15, 1.55, 21)
 _WANTED_SIZE = 3.7
 _FEW_GROUPS = 5
 _SUBGROUP_HEIGHT = 0.9
 _HEIGHT_PER_FINENESS = 0.85
 # Of two answers in like words, often only one has the word that makes it right.
-_PRIOR_WEIGHT = 3.5
+_PRIOR_WEIGHT = 2.0
 _MOST_COPIES = 3
 
 
@@ -68,9 +66,7 @@ def group_answers(
             cuts[:, members] = _weighted_cuts(members, points, writers, clashes, heights)
         counts += cuts[:, members].max(axis=1) + 1
     wanted = max(_FEW_GROUPS, len(texts) / _WANTED_SIZE)
-    is_predicted = len(np.unique(priors[rows][kinds != BLANK])) > 1
-    steps = len(_HEIGHTS) if is_predicted else (_HEIGHTS <= _HIGHEST_UNPREDICTED).sum()
-    too_low = int((counts[: steps - 1] > wanted).sum())
+    too_low = int((counts[: len(_HEIGHTS) - 1] > wanted).sum())
     cuts = cuts[[len(_HEIGHTS) + too_low, -1]]
     groups, subgroups = (numbered(zip(kinds, cut[near_twins], strict=True)) for cut in cuts)
     return Grouping(kinds[twins], groups[twins], subgroups[twins], near_twins[twins], twins)

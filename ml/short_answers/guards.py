@@ -1,4 +1,4 @@
-"""Limits on the credit of answers that likeness misjudges.
+"""Limits on the credit of answers that both stages misjudge, such as one with another number.
 
 They are too rare in the training data for any predictor to learn.
 """
@@ -9,17 +9,15 @@ from itertools import pairwise
 import numpy as np
 
 from ml.encoders.base import Scores
+from ml.short_answers.second_stage import is_notes
 from ml.short_answers.wording import Wording, coverage, key_words
-from ml.text.details import VERDICTS
 
 CERTAIN = 0.99
 """The credit of the reference itself, and of nothing else."""
 _LIKELIEST = 0.98
 _RESTATED = 0.95
 _IN_NOTE_FORM = 0.6
-_DOUBTFUL = 0.45
-CEILINGS = (_IN_NOTE_FORM, _DOUBTFUL)
-"""The credit of an answer that would have had more, but for a guard."""
+DOUBTFUL = 0.45
 _COPIED = 0.05
 _LONGEST_NOTE = 4
 _LONGEST_NAME = 2
@@ -41,6 +39,8 @@ def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, f
     adds_nothing = given.lemmas <= asked.lemmas and not expected.lemmas <= asked.lemmas
     if adds_nothing and coverage(asked.lemmas, given.lemmas) > 0.8:
         return 0, _COPIED
+    if is_notes(expected.text):
+        return 0, _LIKELIEST
     ours, theirs = given.figures - asked.figures, expected.figures - asked.figures
     other_figures = ours and theirs and ours.isdisjoint(theirs)
     is_restated = bool(given.lemmas) and given.essence == expected.essence
@@ -49,24 +49,16 @@ def _bounds(asked: Wording, expected: Wording, given: Wording) -> tuple[float, f
     differs = (
         other_figures
         or other_signs
-        or _opposite(asked, expected, given)
         or _other_terms(expected, given)
         or _other_measure(expected, given)
     )
     if differs:
-        return 0, _DOUBTFUL
+        return 0, DOUBTFUL
     if is_restated and same_signs:
         return _RESTATED, _LIKELIEST
     if _bare_words(asked, expected, given) and not _names_the_items(asked, expected, given):
-        return 0, _IN_NOTE_FORM if _is_note(expected, given) else _DOUBTFUL
+        return 0, _IN_NOTE_FORM if _is_note(expected, given) else DOUBTFUL
     return 0, _LIKELIEST
-
-
-def _opposite(asked: Wording, expected: Wording, given: Wording) -> bool:
-    """Whether it is the reference's words with the negation flipped."""
-    same_words = coverage(given.lemmas - asked.lemmas - VERDICTS, expected.lemmas) > 0.8
-    denies_it_all = given.negations > expected.negations and expected.lemmas <= given.lemmas
-    return same_words and (given.negated != expected.negated or denies_it_all)
 
 
 def _other_terms(expected: Wording, given: Wording) -> bool:

@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from ml.encoders.base import Encoder, Scores
 from ml.learning import sigmoid
 from ml.short_answers.features import CLASS_FEATURE, FEATURES, pair_features
-from ml.short_answers.guards import guarded
+from ml.short_answers.guards import DOUBTFUL
 from ml.short_answers.wording import Wording, coverage, key_words
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("head.safetensors")
@@ -78,8 +78,7 @@ class Head:
     ) -> Scores:
         """Each answer's expected credit. `answers` are taken to be one class."""
         features = pair_features(question, reference, answers, encoder, language)
-        credit = sigmoid(features @ self.weights + self.bias)
-        return guarded(credit, question, reference, answers, language)
+        return sigmoid(features @ self.weights + self.bias)
 
 
 @cache
@@ -89,7 +88,9 @@ def shipped_head() -> Head:
 
 def credit_by_terms(question: str, reference: str, answers: Sequence[str], language: str) -> Scores:
     """`Head.credit` from nothing but the share of the reference's key words that each has."""
-    wanted = key_words(Wording.of(question, language), Wording.of(reference, language))
-    covered = np.array([coverage(wanted, Wording.of(one, language).lemmas) for one in answers])
+    asked, expected, *given = (Wording.of(one, language) for one in (question, reference, *answers))
+    covered = np.array([coverage(key_words(asked, expected), one.lemmas) for one in given])
     credit = sigmoid(_TERMS_WEIGHT * covered + _TERMS_BIAS)
-    return guarded(credit, question, reference, answers, language)
+    # No model reads these answers, and a denial has all the words of what it denies.
+    negations = np.array([one.negations for one in given])
+    return np.where(negations == expected.negations, credit, np.minimum(credit, DOUBTFUL))

@@ -1,46 +1,38 @@
-"""From marks to the whole class's expected credit. It keeps no marks, so threads can share it."""
+"""From marks to the whole class's predictions. It keeps no marks, so threads can share it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import block_diag, csr_array
 
-from ml.encoders.base import Numbers, Scores, Vectors
-from ml.learning import Kernel, logit
+from ml.encoders.base import Numbers, Scores, Vectors, unit_rows
 from ml.linkage import blocks
-from ml.short_answers.guards import CEILINGS, CERTAIN
+from ml.short_answers.calibration import Signs, shipped_calibration, weighed
+from ml.short_answers.chance import predict_marks
+from ml.short_answers.findings import opposed_in
+from ml.short_answers.guards import CERTAIN, DOUBTFUL
+from ml.short_answers.regression import Likeness, Regression
 from ml.short_answers.twins import BLANK
 
 CONFIDENT = 0.8
 """The confidence from which a prediction can be accepted unread."""
+SURE_ENOUGH = 0.97
+"""The chance that has this confidence. Most of what passes is well above it."""
 
-# How far, in squared logits, marks may move: all answers in proportion to their similarity,
-# near twins on top of that, and the trust in the head.
-_BROAD = 25.0
-_NEAR = 3.0
-_NEAR_FALLOFF = 6.0
-_HEAD_TRUST = 0.3
-# Graders start with one group. Uncentred, its marks would move all that is on the same topic.
-_CENTRING = 0.35
+# The risk, before any mark, that a question is unlike all that the chances were fitted on.
+_STRANGENESS = 0.1
+# What is left of the chance of an answer whose number, negation or contradiction no mark has
+# met yet, or whose end the second stage may not have reached. It is too little to accept.
+_UNVOUCHED, _READ_CHARACTERS = 0.95, 1500
+_NEAR_FALLOFF, _NEAR_CENTRING, _NEAR_ACROSS_KINDS = 6.0, 0.35, 0.3
 # Answers are near only within a block, so nothing has the size of answers × answers.
 _BLOCK = 256
 
-# A score is given unread only if the marks nearby agree on it. A part mark needs nearer ones.
-_SUPPORT = 0.001
-_PART_SUPPORT = 0.4
-_MAJORITY = 0.5
-_DISSENT = 0.1
-_ROUNDING = 0.15
-_MAX_LEVELS = 40
-
-
-_POWER = 4.35
-
 
 def confidence_of(chance: Scores) -> Scores:
-    return np.asarray(chance**_POWER)
+    return np.interp(chance, [0.5, SURE_ENOUGH, 1], [0, CONFIDENT, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,72 +40,81 @@ class Estimate:
     """A value per answer."""
 
     credit: Scores
-    confidence: Scores
+    """The expected score."""
     mark: Scores
+    """The likeliest score: 0, 1 or a recorded one."""
     chance: Scores
-    """For a confident prediction, the score to give: 0, 1 or a recorded one. Otherwise NaN."""
+    """That the instructor would give exactly that score."""
     marked: Numbers
     """The rows that have a mark, in order."""
-    weights: Scores | None
-    """Per set of twins. The next estimate can start from them."""
+    signs: Signs
+    """What the chance was worked out from, with a value for each set of twins."""
+
+    @cached_property
+    def confidence(self) -> Scores:
+        return confidence_of(self.chance)
 
 
 class Learner:
     """Everything is worked out once per set of twins, then spread back over them."""
 
-    def __init__(self, vectors: Vectors, priors: Scores, twins: Numbers, kinds: Numbers) -> None:
+    def __init__(
+        self, vectors: Vectors, priors: Scores, twins: Numbers, kinds: Numbers, texts: Sequence[str]
+    ) -> None:
         _, first, self._twins = np.unique(twins, return_index=True, return_inverse=True)
         self._first, self._vectors = first, vectors
-        self._priors, self._kinds = priors[first], kinds[first]
-        self._blank = self._kinds == BLANK
+        self._priors, self._blank = priors[first], kinds[first] == BLANK
+        # An answer that was doubted resembles right ones, and their marks cannot vouch for it.
+        self._doubted = opposed_in(vectors)[first] | (self._priors == DOUBTFUL)
+        self._kinds = 2 * kinds[first] + self._doubted
+        lengths = np.array([len(texts[row]) for row in first])
+        self._is_overlong = lengths > _READ_CHARACTERS
         self._typicality = (vectors @ vectors.sum(axis=0))[first][self._twins]
+        self._own_signs = {"brevity": -np.log1p(lengths), "no_doubt": -1.0 * self._doubted}
+        self.weights = shipped_calibration().chance
+        """Of the signs. Only fitting them changes this."""
+        self._last: tuple[Regression, csr_array] | None = None
 
     def estimate(self, marks: Mapping[int, float], priors: Scores | None = None) -> Estimate:
-        """From scores by row. An `earlier` estimate makes it quicker, and no different."""
+        """From scores by row. With other `priors` it predicts something else, such as an item."""
         rows = np.array(sorted(marks), int)
         scores = np.array([marks[row] for row in rows.tolist()], float)
-        twins, size = self._twins[rows], len(self._priors)
-        counts = np.bincount(twins, minlength=size)
-        means = np.bincount(twins, scores, size) / np.maximum(counts, 1)
-        # s(1 - s) is the part of a credit's variance that part marks explain, and is no doubt.
-        partial = np.bincount(twins, scores * (1 - scores), size) / np.maximum(counts, 1)
-        agreed = np.full(size, np.nan)
-        agreed[twins] = scores
-        agreed[twins[scores != agreed[twins]]] = np.nan
-
-        credit, weights = self._priors if priors is None else priors[self._first], None
-        award = np.select([self._blank, credit >= CERTAIN], [0.0, 1.0], np.nan)
+        priors = self._priors if priors is None else priors[self._first]
+        given, agreement = _commonest(self._twins[rows], scores, len(priors))
         # A blank's mark says nothing about the answers that were written.
-        taught = np.flatnonzero((counts > 0) & ~self._blank)
-        if len(taught):
-            start = None
-            credit, weights = self._kernel.learn(logit(credit), taught, means[taught], start=start)
-            credit[self._blank] = 0
-            near = self._near[taught]
-            nearness = np.ones(len(taught), np.float32) @ near
-            partial_nearby = partial[taught].astype(np.float32) @ near / (nearness + 0.05)
-            partial = np.where(counts > 0, partial, partial_nearby)
-            award = np.where(
-                nearness >= _SUPPORT, _consensus(near, nearness, agreed[taught]), award
-            )
+        taught = np.flatnonzero((agreement > 0) & ~self._blank)
+        credit, mark, signs = predict_marks(*self._taught_by(taught), priors, given[taught])
+        signs |= self._own_signs
+        chance = weighed(signs, self.weights) * (1 - _STRANGENESS / (1 + len(taught)) ** 2)
+        is_vouched = np.zeros(len(mark), bool)
+        for score in np.unique(mark):
+            kinds = self._kinds[taught[given[taught] == score]]
+            is_vouched |= (mark == score) & np.isin(self._kinds, kinds)
+        is_risky = ~is_vouched & ((mark > 0) | self._doubted) | self._is_overlong
+        chance = np.where(is_risky, chance * _UNVOUCHED, chance)
+        if not len(taught):
+            credit = priors
+        for is_known, score, sureness in (
+            ((priors == CERTAIN) & (mark == 1), 1.0, np.maximum(chance, CERTAIN)),
+            (self._blank, 0.0, 1.0),
+            (agreement > 0, given, agreement),
+        ):
+            mark, chance = np.where(is_known, score, mark), np.where(is_known, sureness, chance)
+        credit = np.where(self._blank | (agreement > 0), mark, credit)
 
-        credit, award = np.where(counts > 0, means, credit), np.where(counts > 0, agreed, award)
-        confidence = np.sqrt(np.clip(1 - 4 * (credit * (1 - credit) - partial), 0, 1))
-        award[(confidence < CONFIDENT) | (np.abs(credit - award) > _ROUNDING)] = np.nan
-        # Likeness alone can be sure of "100 degrees" for a mark on "10 degrees".
-        confidence = np.where(np.isnan(award), np.minimum(confidence, CONFIDENT - 0.01), confidence)
-
-        credit, confidence, award = (values[self._twins] for values in (credit, confidence, award))
-        credit[rows], confidence[rows], award[rows] = scores, 1, scores
-        for values in (credit, confidence, award):
+        credit, mark, chance = (values[self._twins] for values in (credit, mark, chance))
+        credit[rows], mark[rows], chance[rows] = scores, scores, 1
+        for values in (credit, mark, chance):
             values.flags.writeable = False
-        mark = np.where(np.isnan(award), credit.round(), award)
-        return Estimate(credit, confidence, mark, confidence ** (1 / _POWER), rows, weights)
+        return Estimate(credit, mark, chance, rows, signs)
 
     def reading_order(self, estimate: Estimate) -> Iterator[int]:
         """One unmarked row for each set of twins that has any, the most doubtful first."""
-        # Among equally doubtful answers, the most typical teaches most about the others.
-        order = np.lexsort((-self._typicality, estimate.confidence))
+        # All that is unfit to accept needs reading. Those nearest half marks teach most, and cost
+        # most if the grader stops early. Among equals, the most typical teaches most.
+        is_fit = estimate.confidence >= CONFIDENT
+        sureness = np.where(is_fit, estimate.chance, np.abs(estimate.credit - 0.5))
+        order = np.lexsort((-self._typicality, sureness, is_fit))
         order = order[~np.isin(order, estimate.marked)]
         firsts = np.unique(self._twins[order], return_index=True)[1]
         return map(int, order[np.sort(firsts)])
@@ -129,39 +130,35 @@ class Learner:
         order = np.argsort(-similarity, kind="stable")[:count]
         return list(zip(others[order].tolist(), similarity[order].tolist(), strict=True))
 
+    def _taught_by(self, taught: Numbers) -> tuple[Regression, csr_array]:
+        """The last is kept, since a rubric's items are mostly marked on the same answers."""
+        last = self._last
+        if last is None or not np.array_equal(last[0].marked, taught):
+            last = self._last = Regression(self._likeness, taught), self._near[taught]
+        return last
+
     @cached_property
-    def _kernel(self) -> Kernel:
-        centred = self._vectors[self._first]
-        centred -= _CENTRING * centred.sum(axis=0) / (len(centred) + 3)
-        centred *= _BROAD**0.5
-        trust = (_HEAD_TRUST**0.5 * logit(self._priors)).astype(np.float32)
-        return Kernel(np.column_stack([centred, trust]), _NEAR * self._near)
+    def _likeness(self) -> Likeness:
+        return Likeness(self._vectors[self._first], self._kinds)
 
     @cached_property
     def _near(self) -> csr_array:
-        """From 1 for the same vector down towards 0, and 0 between kinds."""
-        members, parts = [], []
-        # An answer that a guard held down resembles right ones, so their marks cannot vouch for it.
-        kinds = 2 * self._kinds + np.isin(self._priors, CEILINGS)
-        for kind in np.unique(kinds):
-            rows = np.flatnonzero(kinds == kind)
-            vectors = self._vectors[self._first[rows]]
-            for block in blocks(vectors, _BLOCK):
-                members.append(rows[block])
-                parts.append(np.exp(_NEAR_FALLOFF * (vectors[block] @ vectors[block].T - 1)))
+        vectors = self._vectors[self._first]
+        vectors = unit_rows(vectors - _NEAR_CENTRING * vectors.sum(axis=0) / (len(vectors) + 3))
+        members, parts = blocks(vectors, _BLOCK), []
+        for rows in members:
+            part = np.exp(_NEAR_FALLOFF * (vectors[rows] @ vectors[rows].T - 1))
+            part[self._kinds[rows, None] != self._kinds[rows]] *= _NEAR_ACROSS_KINDS
+            np.fill_diagonal(part, 0)
+            parts.append(part)
         place = np.argsort(np.concatenate(members))
         return csr_array(block_diag(parts, format="csr"))[place][:, place]
 
 
-def _consensus(near: csr_array, nearness: Vectors, scores: Scores) -> Scores:
-    """Per column, the score that the marked answers near it agree on, or else NaN."""
-    levels, uses = np.unique(scores, return_counts=True)
-    levels = levels[np.argsort(-uses, kind="stable")[:_MAX_LEVELS]]
-    votes = near.T @ (scores[:, None] == levels).astype(np.float32)
-    winner, top = levels[votes.argmax(axis=1)], votes.max(axis=1)
-    # Doubt between all and nothing shows in the confidence. Doubt between part marks does not.
-    is_whole = np.isin(winner, (0, 1))
-    assent = np.where(is_whole, votes[:, np.isin(levels, (0, 1))].sum(axis=1), top)
-    is_agreed = (top > _MAJORITY * nearness) & (assent >= (1 - _DISSENT) * nearness)
-    is_agreed &= is_whole | (top >= _PART_SUPPORT)
-    return np.where(is_agreed, winner, np.nan)
+def _commonest(sets: Numbers, scores: Scores, size: int) -> tuple[Scores, Scores]:
+    """Each set's commonest score, and the share of its marks that have it: 0 if it has none."""
+    (owners, values), uses = np.unique([sets, scores], axis=1, return_counts=True)
+    order = np.argsort(uses, kind="stable")
+    given, most = np.zeros((2, size))
+    given[owners[order].astype(int)], most[owners[order].astype(int)] = values[order], uses[order]
+    return given, most / np.maximum(np.bincount(sets, minlength=size), 1)

@@ -9,13 +9,21 @@ from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
 from ml.encoders.base import Scores
 from ml.encoders.spaces import BOTH, TERMS, Space, check_choices, class_space
 from ml.entailment import CrossEncoder, load_cross_encoder
-from ml.short_answers.findings import findings_of
+from ml.short_answers.calibration import Signs, shipped_calibration, weighed
+from ml.short_answers.findings import findings_of, opposed_in, with_findings
 from ml.short_answers.groups import Grouping, group_answers
-from ml.short_answers.guards import guarded
+from ml.short_answers.guards import DOUBTFUL, guarded
 from ml.short_answers.head import Head, Predictor, credit_by_terms, shipped_head
 from ml.short_answers.learner import Estimate, Learner
 from ml.short_answers.meanings import WithCommonWords
-from ml.short_answers.pairs import answer_pair
+from ml.short_answers.outlines import clash_with
+from ml.short_answers.second_stage import (
+    Readings,
+    blend_signs,
+    is_notes,
+    read_answers,
+    typical_answer,
+)
 from ml.short_answers.twins import kinds_of, twins_of
 from ml.text.languages import detect_language
 from ml.text.words import fold
@@ -28,7 +36,7 @@ class ShortAnswerModel:
     """Predicts the credit of each answer, and improves with every mark that it is given.
 
     Given the `vectors()` and `priors()` of an earlier model of the same answers, it loads no
-    encoder. Answers that differ only in case, spacing or a closing full stop count as one.
+    language model. Answers that differ only in case, spacing or a closing full stop count as one.
     """
 
     def __init__(
@@ -58,9 +66,10 @@ class ShortAnswerModel:
         self.language = language or detect_language([question, *references, *answers])
         self.matching, self.fineness = matching, fineness
         self._chosen_cross_encoder = cross_encoder
-        self._reads = second_stage and matching != TERMS
         self._chosen_encoder = encoder
         self._head = head
+        self.blend = shipped_calibration().blend
+        """The weights of `blend_signs`. Only fitting them changes this."""
         self._vectors = vectors
         self._priors = None if priors is None else np.asarray(priors, np.float64)
         self._scores: dict[int, float] = {}
@@ -71,35 +80,46 @@ class ShortAnswerModel:
         self._distinct = np.unique(self._twin_of, return_index=True)[1]
         self._texts = [self.answers[row] for row in self._distinct]
         self._blank = np.array([not fold(text) for text in self._texts], bool)
+        self._written = [self._texts[row] for row in np.flatnonzero(~self._blank)]
+        self._reads = second_stage and matching != TERMS and bool(self._written)
 
     def vectors(self) -> Vectors:
         """A unit row per answer; cosine is their similarity."""
         if self._vectors is None:
-            self._vectors = self.encode(self._texts)[self._twin_of]
+            first_stage = self._space.encode(self._texts)[self._twin_of]
+            self._vectors = with_findings(first_stage, self.findings())
         return self._vectors
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """Other texts as rows that compare with `vectors()`."""
-        return self._space.encode(texts)
+        if not self._reads:
+            return self._space.encode(texts)
+        return with_findings(self._space.encode(texts), self._findings_in(self._read(texts)))
+
+    def findings(self) -> Vectors:
+        """The columns that the second stage adds to each answer's vector."""
+        if not self._reads:
+            return np.zeros((len(self.answers), 0), np.float32)
+        written = self._findings_in(self._readings)
+        findings = np.zeros((len(self._texts), written.shape[1]), np.float32)
+        findings[~self._blank] = written
+        return findings[self._twin_of]
 
     def priors(self) -> Scores:
         """Each answer's expected credit before any mark: 0.5 without a reference, 0 if blank."""
         if self._priors is None:
             priors = np.where(self._blank, 0, 0.5)
-            written = [self._texts[row] for row in np.flatnonzero(~self._blank)]
-            if self.references and written:
-                by_reference = [self._credit(reference, written) for reference in self.references]
-                priors[~self._blank] = np.max(by_reference, axis=0)
+            if self.references and self._written:
+                credit = self._second_credit() if self._reads else self._first_credit
+                priors[~self._blank] = self._guarded(credit).max(axis=1)
             self._priors = priors[self._twin_of]
         return self._priors
 
-    def findings(self) -> Vectors:
-        """The columns that the second stage adds to each answer's vector."""
-        if not self._reads or not self.references:
-            return np.zeros((len(self.answers), 0), np.float32)
-        pairs = [answer_pair(self.question, text, self.references[0]) for text in self._texts]
-        readings = (self._chosen_cross_encoder or load_cross_encoder()).read(pairs, tuned=True)
-        return findings_of(readings)[self._twin_of]
+    def blend_signs(self) -> Signs:
+        """What `priors` weighs for each written answer's best reference, to fit the weights on."""
+        signs = self._signs()
+        places = (np.cumsum(~self._blank) - 1)[self._twin_of[~self._blank[self._twin_of]]]
+        return {name: one[places, self._readings.best[places]] for name, one in signs.items()}
 
     def groups(self) -> list[int]:
         """A group number per answer. Marks do not change it."""
@@ -108,9 +128,15 @@ class ShortAnswerModel:
     @cached_property
     def grouping(self) -> Grouping:
         """The groups, and the finer divisions inside them."""
+        vectors = self.vectors()
         return group_answers(
-            self.answers, self.vectors(), self.priors(), self.language, self.fineness
+            self.answers, vectors, self.priors(), self.language, self.fineness, opposed_in(vectors)
         )
+
+    @cached_property
+    def learner(self) -> Learner:
+        kinds = kinds_of(self._texts, self.language)[self._twin_of]
+        return Learner(self.vectors(), self.priors(), self._twin_of, kinds, self.answers)
 
     def record(self, index: int, score: float) -> None:
         """Learn the instructor's decision on one answer, from 0 to 1."""
@@ -127,13 +153,21 @@ class ShortAnswerModel:
         """Expected credit per answer; over 0.5 means correct. A recorded answer has its score."""
         return [float(credit) for credit in self._current_estimate().credit]
 
+    def marks(self) -> list[float]:
+        """The likeliest score of each answer: 0, 1 or one that was recorded."""
+        return [float(mark) for mark in self._current_estimate().mark]
+
+    def chance(self) -> list[float]:
+        """Per answer, that its likeliest score is exactly the instructor's."""
+        return [float(chance) for chance in self._current_estimate().chance]
+
     def confidence(self) -> list[float]:
-        """Per answer, 1 when its credit is sure and 0 when it is a toss-up of all or nothing."""
+        """From 0 for a toss-up to 1. From 0.8, an answer's likeliest score is fit to accept."""
         return [float(confidence) for confidence in self._current_estimate().confidence]
 
     def next_to_read(self) -> int | None:
         """The most doubtful ungraded answer, or None when all are graded."""
-        return next(self._learner.reading_order(self._current_estimate()), None)
+        return next(self.learner.reading_order(self._current_estimate()), None)
 
     @cached_property
     def _encoder(self) -> Encoder:
@@ -154,20 +188,62 @@ class ShortAnswerModel:
         return WithCommonWords(space, self._encoder, self._texts, self.language)
 
     @cached_property
-    def _learner(self) -> Learner:
-        kinds = kinds_of(self._texts, self.language)[self._twin_of]
-        return Learner(self.vectors(), self.priors(), self._twin_of, kinds)
-
-    def _credit(self, reference: str, answers: Sequence[str]) -> Scores:
+    def _first_credit(self) -> Scores:
+        """A row per written answer and a column per reference."""
+        question, answers, language = self.question, self._written, self.language
         if self.matching == TERMS:
-            return credit_by_terms(self.question, reference, answers, self.language)
-        head = self._head or shipped_head()
-        credit = head.credit(self.question, reference, answers, self._encoder, self.language)
-        if isinstance(head, Head):
-            return credit
-        return guarded(credit, self.question, reference, answers, self.language)
+            credit = [credit_by_terms(question, one, answers, language) for one in self.references]
+        else:
+            head, encoder = self._head or shipped_head(), self._encoder
+            credit = [
+                head.credit(question, one, answers, encoder, language) for one in self.references
+            ]
+        return np.column_stack(credit)
+
+    def _second_credit(self) -> Scores:
+        """As `_first_credit`, with none for a reference that the answer was not read beside."""
+        first, readings = self._first_credit, self._readings
+        if self._head is None or isinstance(self._head, Head):
+            read = weighed(self._signs(), self.blend)
+        else:
+            # Whoever chose a paper's model wants its predictions, and the blend does not fit them.
+            read = np.take_along_axis(first, readings.references, axis=1)
+        # The model errs too, so a contradiction sends an answer to a person and not to zero.
+        # An answer may deny one point of long notes, and still earn most of the marks.
+        is_whole = ~np.array([is_notes(one) for one in self.references])[readings.references]
+        read = np.where(readings.is_contradicted & is_whole, np.minimum(read, DOUBTFUL), read)
+        credit = np.zeros_like(first)
+        np.put_along_axis(credit, readings.references, read, axis=1)
+        return credit
+
+    def _signs(self) -> Signs:
+        clashes = [clash_with(one, self._written, self.language) for one in self.references]
+        first = self._first_credit
+        return blend_signs(first, np.column_stack(clashes), self._readings, self.references)
+
+    def _guarded(self, credit: Scores) -> Scores:
+        each = zip(credit.T, self.references, strict=True)
+        return np.column_stack(
+            [guarded(some, self.question, one, self._written, self.language) for some, one in each]
+        )
+
+    @cached_property
+    def _readings(self) -> Readings:
+        return self._read(self._written)
+
+    def _read(self, texts: Sequence[str]) -> Readings:
+        claims = self.references or [typical_answer(self._written, self._encoder)]
+        cross_encoder = self._chosen_cross_encoder or load_cross_encoder()
+        return read_answers(
+            self.question, texts, claims, self.language, self._encoder, cross_encoder
+        )
+
+    @staticmethod
+    def _findings_in(readings: Readings) -> Vectors:
+        best = np.arange(len(readings.references)), readings.best
+        return findings_of(readings.forward[best], readings.is_contradicted[best])
 
     def _current_estimate(self) -> Estimate:
         if self._estimate is None:
-            self._estimate = self._learner.estimate(self._scores)
+            self._estimate = self.learner.estimate(self._scores)
         return self._estimate

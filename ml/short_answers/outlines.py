@@ -79,14 +79,17 @@ class Clashes:
 
     def among(self, rows: Numbers) -> NDArray[np.bool_]:
         """A square of these outlines. A row may be given twice, and never clashes with itself."""
-        others, sizes = self._bags[rows].T.tocsr(), self._sizes[rows]
-        clashes = rows[:, None] != rows
+        return self.between(rows, rows)
+
+    def between(self, rows: Numbers, columns: Numbers) -> NDArray[np.bool_]:
+        others, sizes = self._bags[columns].T.tocsr(), self._sizes[columns]
+        clashes = rows[:, None] != columns
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             some = slice(start, start + _ROWS_AT_ONCE)
             shared = (self._weighted[rows[some]] @ others).toarray()
-            unshared = np.maximum(sizes[some, None], sizes) - shared
+            unshared = np.maximum(self._sizes[rows[some], None], sizes) - shared
             clashes[some] &= unshared <= _ALWAYS * _PARTS_PER_WORD + _PER_SHARED * shared
-        return clashes
+        return np.asarray(clashes)
 
 
 def _cause_last(text: str) -> str:
@@ -127,3 +130,10 @@ def _unslipped(typo: str) -> Iterator[str]:
                 yield start + this + rest
             elif rest:
                 yield start + following + this + rest
+
+
+def clash_with(reference: str, answers: Sequence[str], language: str) -> NDArray[np.bool_]:
+    """Which answers are a word or two from the reference: its synonyms, or its opposites."""
+    own, *others = outlines_of([reference, *answers], language)
+    clashes = Clashes([own, *others]).between(np.array([0]), 1 + np.arange(len(others)))[0]
+    return np.asarray(clashes & np.array([outline != own for outline in others]))

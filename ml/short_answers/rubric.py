@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ml.encoders import CachingEncoder, Encoder, load_encoder
 from ml.entailment import CrossEncoder, load_cross_encoder
-from ml.short_answers.findings import with_findings
 from ml.short_answers.learner import Learner
 from ml.short_answers.model import ShortAnswerModel
 from ml.short_answers.rubric_learner import RubricEstimate
@@ -114,9 +113,7 @@ class RubricModel:
 
     @cached_property
     def _learner(self) -> Learner:
-        model, grouping = self._model, self._model.grouping
-        vectors = with_findings(model.vectors(), model.findings())
-        return Learner(vectors, model.priors(), grouping.twins, grouping.kinds)
+        return self._model.learner
 
     @cached_property
     def _findings(self) -> list[ItemFindings]:

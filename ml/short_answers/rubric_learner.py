@@ -162,7 +162,6 @@ class RubricEstimate:
             credit=np.where(is_settled | gives_way, levels.credit, credit),
             mark=np.where(is_settled | gives_way, levels.mark, mark),
             chance=chance,
-            confidence=confidence_of(chance),
         )
 
 

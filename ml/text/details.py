@@ -5,7 +5,6 @@ Every sign counts, unless it stands where prose has punctuation.
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from ml.text.languages import LANGUAGES, word_lists
@@ -29,14 +28,6 @@ _PUNCTUATION = re.compile(
 _NUMBER = re.compile(r"-?\d")
 _NAME = re.compile(r"[\d_₀-₉]|^(?:[a-z]{2,}[A-Z][a-z]|(?:I{2,3}|IV|VI{1,3}|IX)$)")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-# Alone, these words may be the whole answer, as to "True or false?".
-_DENIALS = {
-    **dict.fromkeys(("false", "untrue", "wrong", "incorrect", "myth", "impossible"), "that"),
-    **dict.fromkeys(("fail", "fails", "failed", "unable"), "to"),
-    **{"väärin": "että", "falsch": "dass", "falskt": "att"},
-}
-VERDICTS = frozenset({*_DENIALS, "true", "correct", "case", "totta", "stimmen", "sant"})
-"""Words that say whether a claim holds, and are no part of it."""
 _FEW_TOKENS = 4
 _TOKENS_PER_TERM = 3
 
@@ -52,7 +43,6 @@ def details(text: str, language: str) -> Details:
     denials = [word in word_lists(language).negations for word in worded]
     # In "No, it will not", the first word only announces the negation.
     negations = sum(denials) - (worded[:1] == ["no"] and sum(denials) > 1)
-    negations += sum(_DENIALS.get(word) == following for word, following in pairwise(worded))
     terms = tuple(_terms(said, language))
     # Prose may name a thing twice, but "1 0 1" is not "1 0 0".
     is_prose = len(said) > _TOKENS_PER_TERM * len(terms)

@@ -1,17 +1,26 @@
-"""Tuning the cross-encoder's top layers on graded answers."""
+"""Tuning the cross-encoder: `python -m ml.training.entailment_adapter FILE... --output FILE`."""
 
+from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch.nn import functional
 
+from ml.datasets.errors import DatasetError
+from ml.datasets.questions import GradedQuestion, read_graded_questions
+from ml.encoders import Encoder, load_encoder
 from ml.encoders.base import Vectors
 from ml.encoders.integer_graph import equal_lengths
-from ml.entailment import CONTRADICTION, NEUTRAL, SUPPORT
-from ml.entailment.adapter import ADAPTED, TOP, Adapter
+from ml.encoders.revisions import revision_of
+from ml.entailment import CONTRADICTION, DEFAULT_CROSS_ENCODER, NEUTRAL, SUPPORT, Pair
+from ml.entailment.adapter import ADAPTED, TOP, Adapter, shipped_adapter
+from ml.entailment.deberta import Deberta
 from ml.entailment.torch_layers import TorchLayers
 from ml.entailment.weights import Weights
+from ml.short_answers.pairs import answer_pair
 
 EPOCHS = 2
 _RANK = 8
@@ -24,12 +33,47 @@ _BATCHES_PER_STEP = 4
 _FIRST_SLOPE = 0.4
 
 
-def train_adapter(
+def train_in_halves(
+    files: Sequence[Sequence[GradedQuestion]],
+    epochs: int = EPOCHS,
+    report: Callable[[str], object] = lambda line: None,
+) -> Adapter:
+    """One part learns from the first half of each file's questions, and one from the second."""
+    weights, encoder, parts = Weights(DEFAULT_CROSS_ENCODER), load_encoder(), []
+    model = Deberta(weights, shipped_adapter())
+    for half in (0, 1):
+        questions = [one for some in files for one in _halves(some)[half]]
+        if not questions or not all(any(one.references) for one in questions):
+            raise DatasetError("It needs two questions or more, each with a reference answer.")
+        pairs = [pair for one in questions for pair in _pairs(one, encoder)]
+        scores = [score for one in questions for score in one.scores]
+        part = _train(weights, model.lower_states(pairs), scores, epochs, report)
+        parts.append(replace(part, questions=[[revision_of(one.text) for one in questions]]))
+    return Adapter.joined(parts)
+
+
+def _halves(questions: Sequence[GradedQuestion]) -> list[Sequence[GradedQuestion]]:
+    return [questions[: len(questions) // 2], questions[len(questions) // 2 :]]
+
+
+def _pairs(question: GradedQuestion, encoder: Encoder) -> list[Pair]:
+    """Each answer with the reference that is nearest to it."""
+    nearest = np.zeros(len(question.answers), int)
+    if len(question.references) > 1:
+        likeness = encoder.encode(question.answers) @ encoder.encode(question.references).T
+        nearest = likeness.argmax(axis=1)
+    return [
+        answer_pair(question.text, answer, question.references[place])
+        for answer, place in zip(question.answers, nearest, strict=True)
+    ]
+
+
+def _train(
     weights: Weights,
     states: Sequence[Vectors],
     scores: Sequence[float],
-    epochs: int = EPOCHS,
-    report: Callable[[str], object] = lambda line: None,
+    epochs: int,
+    report: Callable[[str], object],
 ) -> Adapter:
     """`states` has each pair's tokens as the layers below the top leave them."""
     layers, learnt = TorchLayers(weights, TOP), _untrained(weights)
@@ -68,7 +112,7 @@ def train_adapter(
 
 
 def _untrained(weights: Weights) -> dict[str, torch.Tensor]:
-    """It changes no layer, and gives credit for support. All start alike, so they can be averaged."""
+    """It gives credit for support. All parts start alike, so that they can be averaged."""
     random, arrays = np.random.RandomState(0), {}
     for name in ADAPTED:
         outputs, inputs = weights[f"{name}.weight"].shape
@@ -79,3 +123,22 @@ def _untrained(weights: Weights) -> dict[str, torch.Tensor]:
         against = (labels[NEUTRAL] + labels[CONTRADICTION]) / 2
         arrays[f"credit.{part}"] = np.atleast_1d(_FIRST_SLOPE * (labels[SUPPORT] - against))
     return {name: torch.tensor(one).float().requires_grad_() for name, one in arrays.items()}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = ArgumentParser(description="Tune the cross-encoder's top layers on graded answers.")
+    parser.add_argument("files", type=Path, nargs="+", help="graded answers")
+    parser.add_argument("--output", type=Path, required=True, help="a .safetensors file")
+    parser.add_argument("--epochs", type=int, default=EPOCHS)
+    options = parser.parse_args(arguments)
+    if not options.output.parent.is_dir():
+        parser.error(f"{options.output.parent} is not a folder")
+    try:
+        files = [list(read_graded_questions(path).values()) for path in options.files]
+        train_in_halves(files, options.epochs, print).save(options.output)
+    except (DatasetError, OSError) as error:
+        parser.error(str(error))
+
+
+if __name__ == "__main__":
+    main()

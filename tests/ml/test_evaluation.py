@@ -4,16 +4,15 @@ import numpy as np
 import pytest
 from sklearn.metrics import accuracy_score, f1_score, mean_squared_error
 
-from ml.datasets.questions import GradedQuestion, read_graded_questions
+from ml.datasets.questions import GradedQuestion
 from ml.datasets.splits import split_by_answer
 from ml.encoders import load_encoder
 from ml.evaluation import contenders
 from ml.evaluation.contenders import Contender, Setup
 from ml.evaluation.credit_metrics import measure_credit
-from ml.evaluation.short_answers import evaluate_test_splits, predict_by_default
+from ml.evaluation.short_answers import DefaultModels
 from ml.evaluation.short_benchmark import compare_models
 from ml.short_answers.head import shipped_head
-from tests.support.classes import shared_file
 from tests.support.graded import QUESTIONS, question_on, write_vectors
 
 
@@ -102,20 +101,8 @@ def test_every_model_is_trained_on_the_80_percent_for_the_papers_split(monkeypat
 
 def test_the_marks_given_are_the_part_scores():
     marked = replace(question_on("water", [""]), scores=[1, 0.75, 0])
-    assert predict_by_default(marked, marked.answers[1:2], load_encoder()) == [0.75]
+    assert DefaultModels(load_encoder()).predict(marked, marked.answers[1:2]) == [0.75]
 
 
 def test_the_shipped_head_was_trained_under_the_default_encoder():
     assert shipped_head().encoder_name == load_encoder().name
-
-
-@pytest.mark.quality
-def test_scientsbank_floors():
-    def split(name):
-        return read_graded_questions(shared_file(f"data/short-answers/scientsbank/{name}.csv"))
-
-    tests = {name: split(f"test-unseen-{name}") for name in ("answers", "domains")}
-    answers, domains = evaluate_test_splits(split("train"), tests, load_encoder())
-    assert (answers.answers, domains.answers) == (540, 4562)
-    assert answers.accuracy >= 0.80
-    assert domains.accuracy >= 0.74

@@ -1,7 +1,15 @@
+from types import SimpleNamespace
+
 import pytest
 
 from ml.datasets.questions import GradedQuestion
-from ml.evaluation.reading import lopsided_classes, measure_groups, read_classes
+from ml.evaluation.reading import (
+    Finishing,
+    finish_classes,
+    lopsided_classes,
+    measure_groups,
+    read_classes,
+)
 
 CLASS = GradedQuestion("Why?", ["So."], list("abcd"), [True, True, False, False])
 
@@ -54,3 +62,17 @@ def test_lopsided_classes_keep_one_label_or_one_answer():
     found = {kind: one.answers for kind, (one,) in lopsided_classes([CLASS]).items()}
     assert found == {"all correct": ["a", "b"], "all wrong": ["c", "d"], "one answer": ["a"]}
     assert "all wrong" not in lopsided_classes([CLASS.subset([0, 1])])
+
+
+def test_finishing_reads_until_the_rest_is_fit_and_counts_only_the_rest():
+    def sure_of_two(question):
+        read = {}
+        return SimpleNamespace(
+            record=read.__setitem__,
+            next_to_read=lambda: next(row for row in (2, 0, 3, 1) if row not in read),
+            confidence=lambda: [0.5, 0.9, 0.2, 0.8 if len(read) > 1 else 0.79],
+            marks=lambda: [1, 0, 0, 0],
+            chance=lambda: [0.7, 0.75, 0.6, 1],
+        )
+
+    assert finish_classes([CLASS], sure_of_two) == Finishing(4, 2, 1, 1.75)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from ml import ShortAnswerModel
+from ml.entailment import load_cross_encoder
 from ml.short_answers.learner import CONFIDENT
 from tests.support.classes import SAMPLE
 
@@ -156,7 +157,7 @@ def test_a_list_of_finnish_key_words_is_not_correct():
     ],
 )
 def test_a_terse_answer_or_a_wanted_list_is_not_taken_for_gaming(question, reference, answer):
-    assert credit_of(answer, question, reference, []) > 0.5
+    assert ShortAnswerModel(question, [reference], [answer], second_stage=False).predict()[0] > 0.5
 
 
 def test_a_sentence_with_a_short_last_clause_is_no_list():
@@ -234,3 +235,68 @@ def test_two_answers_that_several_wrote_are_not_grouped_to_make_up_numbers():
     )
     tilt, distance = "The tilt of the Earth's axis.", "The Earth is closer to the sun in summer."
     assert group_of[tilt] != group_of[distance]
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "right", "opposite"),
+    [
+        (
+            "What does a higher interest rate do to borrowing?",
+            "Borrowing falls because loans cost more.",
+            "People borrow less, as loans are dearer.",
+            "Borrowing rises because loans cost more.",
+        ),
+        (
+            "Who won at Hastings?",
+            "The Normans defeated the Saxons.",
+            "The Saxons were beaten by the Normans.",
+            "The Saxons defeated the Normans.",
+        ),
+        (
+            "Mitä metallitangolle tapahtuu kuumennettaessa?",
+            "Tanko pitenee, koska metalli laajenee.",
+            "Metalli laajenee, joten tanko pitenee.",
+            "Tanko lyhenee, koska metalli laajenee.",
+        ),
+        (
+            "Que fait la pression en altitude ?",
+            "La pression de l'air diminue avec l'altitude.",
+            "Plus on monte, plus la pression de l'air baisse.",
+            "La pression de l'air augmente avec l'altitude.",
+        ),
+    ],
+)
+def test_an_opposite_goes_to_a_person_however_many_right_answers_are_marked(
+    question, reference, right, opposite
+):
+    answers = [opposite, right, reference, f"{reference[:-1]}!"]
+    model = ShortAnswerModel(question, [reference], answers)
+    assert model.predict()[0] < 0.5 < model.predict()[1]
+    assert model.groups()[0] not in model.groups()[1:]
+    for row in (1, 2, 3):
+        model.record(row, 1)
+        assert model.confidence()[0] < CONFIDENT
+
+
+def test_stored_vectors_and_priors_give_the_same_model_without_reading_again():
+    answers = [*RIGHT, *WRONG, GAMED[-1], ""]
+    model = ShortAnswerModel(RUST, [REFERENCE], answers)
+    stored = {"vectors": model.vectors(), "priors": model.priors()}
+    again = ShortAnswerModel(RUST, [REFERENCE], answers, **stored, encoder=1, cross_encoder=1)
+    for one in (model, again):
+        one.record(0, 1)
+    assert (again.groups(), again.chance()) == (model.groups(), model.chance())
+    assert model.encode(answers[:-1]) == pytest.approx(model.vectors()[:-1], abs=0.02)
+
+
+def test_each_distinct_answer_is_read_once():
+    read = []
+
+    class Counting:
+        def read(self, pairs, *, tuned=False):
+            read.extend(pairs if tuned else [])
+            return load_cross_encoder().read(pairs, tuned=tuned)
+
+    answers = [RIGHT[0], RIGHT[0].lower(), "", WRONG[0], WRONG[0]]
+    ShortAnswerModel(RUST, [REFERENCE], answers, cross_encoder=Counting()).groups()
+    assert len(read) == 2

@@ -114,14 +114,14 @@ def test_credit_for_a_blank_teaches_nothing():
     assert model.predict()[:BLANK] == before[:BLANK]
 
 
-def test_half_credit_is_not_doubt():
+def test_half_credit_is_not_a_toss_up_of_all_and_nothing():
     answers = ["The axis is tilted", "Its axis is tilted", "The Earth's axis is tilted", "idk"]
     agreed, split = (ShortAnswerModel(SEASONS, [], answers) for _ in range(2))
     for model, scores in ((agreed, (0.5, 0.5)), (split, (0, 1))):
         model.record(1, scores[0])
         model.record(2, scores[1])
     assert agreed.predict()[0] == pytest.approx(0.5, abs=0.1)
-    assert agreed.confidence()[0] > 0.8 > 0.5 > split.confidence()[0]
+    assert agreed.marks()[0] == 0.5 != split.marks()[0]
 
 
 def test_reading_order_starts_with_doubt_and_covers_the_class():

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from essaygrade.analysis.encoding import site_encoder
+from essaygrade.operations.benchmarks.site_models import site_models
 from ml.datasets.questions import read_test_splits
 from ml.evaluation.audit import simulate, unread_errors
 
@@ -25,7 +25,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
     questions = [one for split in read_test_splits(folder).values() for one in split.values()]
     # The largest classes first, since those are the ones graded without reading.
     questions.sort(key=lambda one: -len(one.answers))
-    for name, errors in unread_errors(questions, site_encoder(), answers).items():
+    for name, errors in unread_errors(questions, site_models(), answers).items():
         if not len(errors):
             raise CommandError(f"{folder} has too few answers to audit.", returncode=2)
         yield f"Accepting {name}: {errors.sum()} of {len(errors)} marks are wrong"

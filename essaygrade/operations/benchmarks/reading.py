@@ -2,19 +2,24 @@ import json
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from essaygrade.analysis.encoding import site_encoder
+from essaygrade.operations.benchmarks.site_models import site_models
 from ml.datasets.questions import GradedQuestion, learnable, read_graded_questions
-from ml.encoders import CachingEncoder
 from ml.evaluation.plain_short_answers import PlainHead
-from ml.evaluation.reading import ModelMaker, Stage, lopsided_classes, measure_groups, read_classes
+from ml.evaluation.reading import (
+    Finishing,
+    ModelMaker,
+    Stage,
+    finish_classes,
+    lopsided_classes,
+    measure_groups,
+    read_classes,
+)
 from ml.evaluation.reading_plot import plot_reading
-from ml.evaluation.short_answers import default_model
 
-HELP = "agreement with the teachers after reading part of each class, and the groups' purity"
+HELP = "how much of each class need never be read, how right the rest is, and the groups' purity"
 
 _DEFAULT = "essaygrade"
 _LOPSIDED_SHARES = (0.0, 0.3)
@@ -36,14 +41,16 @@ def run(options: dict[str, Any]) -> Iterator[str]:
     train = options["plain"] and learnable(read_graded_questions(options["plain"]).values())
     if options["output"]:
         options["output"].mkdir(parents=True, exist_ok=True)
-    encoder = CachingEncoder(site_encoder())
-    makers: dict[str, ModelMaker] = {_DEFAULT: partial(default_model, encoder=encoder)}
+    models = site_models()
+    makers: dict[str, ModelMaker] = {_DEFAULT: models}
     if train:
-        makers["plain"] = PlainHead(train, encoder).model
+        makers["plain"] = PlainHead(train, models.encoder).model
 
     answers = sum(len(one.answers) for one in classes)
     title = f"{options['file'].stem}: {answers} answers to {len(classes)} questions"
-    yield f"{title}; {encoder.name}@{encoder.revision}, with the shipped head\n"
+    yield f"{title}; {models.description}\n"
+    finishing = finish_classes(classes, models)
+    yield f"{_finishing(finishing)}\n"
     curves = {name: read_classes(classes, make) for name, make in makers.items()}
     curves[f"{_DEFAULT}, random order"] = read_classes(
         classes, makers[_DEFAULT], seed=abs(options["seed"])
@@ -57,10 +64,18 @@ def run(options: dict[str, Any]) -> Iterator[str]:
 
     if options["output"]:
         stages = {name: [*map(asdict, found)] for name, found in (curves | lopsided).items()}
-        report = {"data": title, "stages": stages, "groups": groups}
+        report = {"data": title, "finishing": finishing, "stages": stages, "groups": groups}
         text = json.dumps(report, indent=2, default=asdict)
         (options["output"] / "reading.json").write_text(text + "\n", "utf-8")
         plot_reading(curves, title).savefig(options["output"] / "reading.png")
+
+
+def _finishing(found: Finishing) -> str:
+    line = f"Finishing: {found.never_read / found.answers:.1%} never read ({found.never_read})"
+    if not found.never_read:
+        return line
+    right, expected = found.right / found.never_read, found.expected_right / found.never_read
+    return f"{line}; {right:.1%} of those have the teacher's mark, and it expected {expected:.1%}"
 
 
 def _read_lopsided(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from essaygrade.analysis.encoding import site_encoder
+from essaygrade.operations.benchmarks.site_models import cross_encoder_name, site_models
 from essaygrade.operations.paper_options import add_paper_options
 from ml.datasets.graded_files import paths_of_tests
 from ml.datasets.questions import Questions, read_test_splits, read_train_split
@@ -59,7 +60,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
 def _cross_validate(
     train: Questions, options: dict[str, Any], results: list[dict[str, Any]]
 ) -> Iterator[str]:
-    accuracies = cross_validate(train, site_encoder())
+    accuracies = cross_validate(train, site_models())
     results += map(asdict, accuracies)
     yield f"{'':24}{'answers':>8}{'accuracy':>10}{'majority':>10}"
     for one in accuracies:
@@ -73,7 +74,13 @@ def _compare(
     tests = read_test_splits(folder) if paths_of_tests(folder) else {}
     progress = partial(print, file=sys.stderr)
     setup = Setup(
-        train, options["vectors"], site_encoder, options["seed"], options["epochs"], progress
+        train,
+        options["vectors"],
+        site_encoder,
+        options["seed"],
+        options["epochs"],
+        progress,
+        cross_encoder_name(),
     )
     ran: dict[str, None] = {}
     for split in compare_models(setup, tests, options["models"] or CONTENDERS):

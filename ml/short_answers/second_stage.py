@@ -1,0 +1,120 @@
+"""Reading each answer beside the references, and what that changes in its predicted credit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ml.encoders.base import Encoder, Numbers, Scores, Vectors
+from ml.entailment import CONTRADICTION, CREDIT, CrossEncoder, chances
+from ml.learning import logit
+from ml.short_answers.calibration import Signs
+from ml.short_answers.pairs import answer_pair
+from ml.text.sentences import split_sentences
+
+# Each further one takes as long again, and an answer seldom makes a claim that it is unlike.
+MOST_REFERENCES = 3
+# From this many characters to that, a reference turns into notes that no answer gives in full.
+_LONG_REFERENCE = (120, 300)
+# The tuned logit from which an answer may earn credit, and is worth reading a second time.
+_PROMISING = -1.0
+
+
+class Readings(NamedTuple):
+    """A row per answer, and a column for each of the references that are nearest to it."""
+
+    references: Numbers
+    forward: Vectors
+    """In each cell, a tuned reading of whether the answer says what the reference does."""
+    refuted: Scores
+    """The logit that the reference rules the answer out. It is NaN where that was not read."""
+
+    @property
+    def is_contradicted(self) -> NDArray[np.bool_]:
+        return np.asarray((_contradiction(self.forward) > 0) | (self.refuted > 0))
+
+    @property
+    def best(self) -> Numbers:
+        """Per answer, the column of the reference that it comes nearest to giving."""
+        return np.asarray(self.forward[..., CREDIT].argmax(axis=1))
+
+
+def read_answers(
+    question: str,
+    answers: Sequence[str],
+    references: Sequence[str],
+    language: str,
+    encoder: Encoder,
+    cross_encoder: CrossEncoder,
+) -> Readings:
+    vectors = encoder.encode(answers)
+    nearest = np.argsort(-vectors @ encoder.encode(references).T, axis=1, kind="stable")
+    nearest = nearest[:, :MOST_REFERENCES]
+    claims = [_claims_in(one, vectors, language, encoder) for one in references]
+    texts = [(answers[row], claims[one][row]) for (row, _), one in np.ndenumerate(nearest)]
+    forward = cross_encoder.read([answer_pair(question, *pair) for pair in texts], tuned=True)
+    # Asked whether an answer implies a reference, the model stops at anything that is missing,
+    # and overlooks what is wrong. Asked the other way round, it sees that.
+    again = np.flatnonzero(forward[:, CREDIT] > _PROMISING)
+    refuted = np.full(len(texts), np.nan)
+    turned = [(" ".join(texts[n][1].split()), " ".join(texts[n][0].split())) for n in again]
+    refuted[again] = _contradiction(cross_encoder.read(turned))
+    return Readings(
+        nearest, forward.reshape(*nearest.shape, forward.shape[1]), refuted.reshape(nearest.shape)
+    )
+
+
+def typical_answer(answers: Sequence[str], encoder: Encoder) -> str:
+    """What stands in for a missing reference, so that its opposites are still found.
+
+    It is of the longer half, since "I don't know" can be the commonest answer.
+    """
+    vectors, lengths = encoder.encode(answers), np.array([len(one) for one in answers])
+    likeness = np.where(lengths >= np.median(lengths), vectors @ vectors.sum(axis=0), -np.inf)
+    return answers[int(likeness.argmax())]
+
+
+def blend_signs(
+    first: Scores, clashes: NDArray[np.bool_], readings: Readings, references: Sequence[str]
+) -> Signs:
+    """A value for each reading. The first stage's credit and clashes are answers × references."""
+    # A word or two from the reference, likeness is high whichever way those words go.
+    is_close = np.take_along_axis(clashes, readings.references, axis=1)
+    lengths = np.log([len(reference) for reference in references])[readings.references]
+    is_long = np.interp(lengths, np.log(_LONG_REFERENCE), (0, 1))
+    likeness = logit(np.take_along_axis(first, readings.references, axis=1))
+    tuned, is_turned = readings.forward[..., CREDIT].astype(float), ~np.isnan(readings.refuted)
+    signs = {
+        "first_stage": likeness * ~is_close,
+        "close": is_close.astype(float),
+        "close_first_stage": likeness * is_close,
+        "tuned": tuned,
+        "contradicts": chances(readings.forward)[..., CONTRADICTION],
+        "read_again": is_turned.astype(float),
+        "refuted": np.where(is_turned, readings.refuted, 0),
+    }
+    return {
+        **{name: sign * (1 - is_long) for name, sign in signs.items()},
+        "notes": is_long,
+        "notes_first_stage": is_long * likeness,
+    }
+
+
+def is_notes(reference: str) -> bool:
+    return len(reference) > _LONG_REFERENCE[1]
+
+
+def _claims_in(reference: str, answers: Vectors, language: str, encoder: Encoder) -> list[str]:
+    """What each answer is read beside: the reference, or of notes the sentence nearest to it."""
+    spans = split_sentences(reference, language) if is_notes(reference) else []
+    if len(spans) < 2:
+        return [reference] * len(answers)
+    sentences = [reference[slice(*span)] for span in spans]
+    return [sentences[one] for one in (answers @ encoder.encode(sentences).T).argmax(axis=1)]
+
+
+def _contradiction(readings: Vectors) -> Scores:
+    """As a logit."""
+    others = np.delete(readings[..., :CREDIT], CONTRADICTION, axis=-1)
+    return np.asarray(readings[..., CONTRADICTION] - np.logaddexp.reduce(others, axis=-1), float)
