@@ -40,9 +40,12 @@ class Argument:
         """Its description, or else its most typical sentence. Empty if it has neither."""
         if self.description:
             return self.description
-        rows = np.array(self.examples or self.confirmed[:_FIRST_CONFIRMED], int)
-        ranked = by_typicality(rows, texts, vectors)
-        return next((texts[row] for row in ranked if row not in self.rejected), "")
+        # Rejected ones are still ranked, so that rejecting another example leaves the claim alone.
+        for rows in (self.examples, self.confirmed[:_FIRST_CONFIRMED]):
+            for row in by_typicality(np.array(rows, int), texts, vectors):
+                if row not in self.rejected:
+                    return texts[row]
+        return ""
 
 
 def is_statement(name: str) -> bool:

@@ -57,3 +57,8 @@ def test_a_reader_who_ticked_one_sentence_has_not_rejected_the_essays_others():
         matching.match({"a": described(read=read)})["a"].scores[2] for read in ((0,), ())
     )
     assert lacking < unknown - 0.1
+
+
+def test_when_every_example_is_rejected_the_claim_is_a_confirmed_sentence():
+    argument = Argument(examples=(0, 1), rejected=(0, 1), confirmed=(2,))
+    assert matcher((4, POINT)).match({"a": argument})["a"].claim == "Sentence 2."
