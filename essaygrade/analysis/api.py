@@ -36,7 +36,8 @@ def request_second_stage(question: Question) -> Job:
 
 def second_stage_job(question: Question) -> Job | None:
     """The one that is running, or else the newest."""
-    jobs = list(Job.objects.filter(kind=SECOND_STAGE_JOB, subject_id=question.pk).order_by("-pk"))
+    kind = SENTENCE_READING_JOB if question.is_essay else SECOND_STAGE_JOB
+    jobs = Job.objects.filter(kind=kind, subject_id=question.pk).order_by("-pk")
     return min(jobs, key=lambda job: job.state != State.RUNNING, default=None)
 
 
@@ -46,10 +47,9 @@ def request_sentence_reading(question: Question) -> Job:
 
 
 def keep_reading_sentences(analysis: Analysis) -> Job:
-    """The job that is under way or has just failed, or else a new one."""
-    jobs = Job.objects.filter(kind=SENTENCE_READING_JOB, subject_id=analysis.question_id)
-    job = min(jobs.order_by("-pk"), key=lambda job: job.state != State.RUNNING, default=None)
-    if job and (job.is_active or _has_just_failed(job)):
+    """The job that is under way or has failed, or else a new one. Only a person tries again."""
+    job = second_stage_job(analysis.question)
+    if job and (job.is_active or job.has_failed):
         return job
     return request_sentence_reading(analysis.question)
 

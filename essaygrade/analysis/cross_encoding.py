@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import current_analysis, lock_question
@@ -49,7 +49,7 @@ class StoringCrossEncoder:
         self.name, self.revision = self._model.name, self._model.revision
         self.description = described(self._model)
         run.record_model(self.description)
-        self._run, self._question_id = run, question_id
+        self._run, self._question_id, self._has_stored = run, question_id, False
         self.begin(_("Reading the answers"), 0)
 
     def begin(self, step: str, pairs: int, start: float = 0, end: float = 100) -> None:
@@ -98,6 +98,11 @@ class StoringCrossEncoder:
         if not lock_question(self._question_id):
             raise JobFailed(_("This question has been deleted."))
         self._advance(len(new))
+        if not self._has_stored:
+            # A question's readings are all of one revision, so that none is weighed with another's.
+            ours = Reading.objects.filter(question=self._question_id)
+            ours.exclude(revision=self.revision).delete()
+            self._has_stored = True
         common = {"question_id": self._question_id, "revision": self.revision, "is_tuned": tuned}
         Reading.objects.bulk_create(
             [
@@ -124,7 +129,9 @@ def readings_of(answer: Answer) -> QuerySet[Reading]:
     spans = split_sentences(answer.text, analysis.language) if analysis else []
     texts = {answer.text, *(answer.text[start:end] for start, end in spans)}
     texts |= {answer_pair(answer.question.text, text, "")[0] for text in texts}
-    return Reading.objects.filter(question=answer.question_id, text__in=map(digest, texts))
+    turned = Q(claim=digest(" ".join(answer.text.split())), is_tuned=False)
+    forward = Q(text__in=[digest(text) for text in texts])
+    return Reading.objects.filter(forward | turned, question=answer.question_id)
 
 
 @contextmanager

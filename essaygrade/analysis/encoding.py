@@ -105,6 +105,7 @@ def space_of(analysis: Analysis) -> Space:
             encoder=encoder,
             language=language,
             matching=matching,
+            second_stage=False,
         )
     else:
         answers = short_answers_of(analysis)

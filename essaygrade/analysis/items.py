@@ -8,9 +8,10 @@ from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import lock_question
 from essaygrade.analysis.cross_encoding import StoringCrossEncoder, digest
-from essaygrade.analysis.models import Analysis, ItemReading
+from essaygrade.analysis.models import Analysis, ItemReading, ShortAnswerSuggestion
 from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.analysis.vectors import pack, unpack
+from essaygrade.answers.models import Answer
 from ml.encoders import Encoder
 from ml.short_answers.rubric_wording import ItemFindings, ItemReader
 
@@ -35,6 +36,18 @@ def item_findings(
             chance.astype(float), *(one.astype(int) for one in numbers)
         )
     return found
+
+
+def findings_about(answer: Answer, wordings: Iterable[str]) -> list[dict[str, object]]:
+    """Its row of every item's reading. An item that has been reworded is named by a digest."""
+    name_of = {digest(wording): wording for wording in wordings}
+    rows = ShortAnswerSuggestion.objects.filter(answer=answer).values_list("analysis", "row")
+    return [
+        {"item": name_of.get(one.wording, one.wording)}
+        | dict(zip(ItemFindings._fields, unpack(one.values)[row].tolist(), strict=True))
+        for analysis, row in rows
+        for one in ItemReading.objects.filter(analysis=analysis)
+    ]
 
 
 def read_wordings(

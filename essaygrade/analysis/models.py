@@ -1,5 +1,7 @@
 """Suggestions. A new analysis replaces all of them, so no decision may point at one."""
 
+import hashlib
+import json
 import uuid
 
 from django.db import models
@@ -40,6 +42,7 @@ class Analysis(models.Model):
     predictor = models.TextField(blank=True, help_text="What made the priors, if a predictor ran.")
     predictor_abstained = models.BooleanField(default=False, help_text="It had no opinion.")
     prompt = models.TextField(blank=True, help_text="The question's text when it was analysed.")
+    references_digest = models.CharField(max_length=64, blank=True, help_text="Of those it used.")
     matching = models.CharField(max_length=10, choices=Matching, default=Matching.BOTH)
     fineness = models.SmallIntegerField(choices=Fineness, default=Fineness.NORMAL)
     cross_encoder = models.TextField(
@@ -77,6 +80,19 @@ class Analysis(models.Model):
     @property
     def awaits_second_stage(self) -> bool:
         return self.has_second_stage and not self.cross_encoder
+
+    def is_outdated(self, question: Question) -> bool:
+        """Its predictions were made from another text or other references than the question has."""
+        now = question.text, digest_of_references(question.references)
+        return (self.prompt, self.references_digest) != now
+
+    def is_provisional(self, question: Question) -> bool:
+        """None of its predictions may be accepted."""
+        return self.awaits_second_stage or self.is_outdated(question)
+
+
+def digest_of_references(references: list[str]) -> str:
+    return hashlib.sha256(json.dumps(references).encode()).hexdigest()
 
 
 class OtherVectors(models.Model):

@@ -15,6 +15,7 @@ from essaygrade.analysis.models import (
     OtherVectors,
     Sentence,
     ShortAnswerSuggestion,
+    digest_of_references,
 )
 from essaygrade.analysis.passages import Passages, passages_of, sentences_in, texts_of
 from essaygrade.analysis.predicting import SitePredictor, predictor_for
@@ -80,6 +81,7 @@ def analyse(run: Run) -> None:
         encoder_revision=encoder.revision,
         has_reference=bool(question.references),
         prompt=question.text,
+        references_digest=digest_of_references(question.references),
         matching=question.matching,
         fineness=question.fineness,
     )

@@ -13,12 +13,12 @@ from ml.encoders import Vectors
 
 
 class StoredReadings:
-    """Each is loaded once. Threads can share it."""
+    """Each is loaded once, and only the newest revision's count. Threads can share it."""
 
     def __init__(self, question_id: int, sentences: Sequence[str]) -> None:
-        self._question_id, self._newest = question_id, 0
+        self._question_id, self._newest, self._revision = question_id, 0, ""
         self._text_of = {digest(text): text for text in sentences}
-        self._readings = Readings(sentences)
+        self._sentences, self._readings = sentences, Readings(sentences)
         # Most claims are clusters' sentences, which no argument will ask for.
         self._packed: defaultdict[str, dict[str, bytes]] = defaultdict(dict)
         self._lock = threading.Lock()
@@ -27,8 +27,13 @@ class StoredReadings:
         # They are stored under the question's lock, so none can appear below the newest.
         ours = Reading.objects.filter(question=self._question_id, is_tuned=False).order_by("pk")
         with self._lock:
-            new = ours.filter(pk__gt=self._newest).values_list("pk", "text", "claim", "values")
-            for pk, text, claim, values in new:
+            fields = ("pk", "revision", "text", "claim", "values")
+            new = ours.filter(pk__gt=self._newest).values_list(*fields)
+            for pk, revision, text, claim, values in new:
+                if self._revision not in ("", revision):
+                    self._readings = Readings(self._sentences)
+                    self._packed.clear()
+                self._revision = revision
                 self._newest = pk
                 if text in self._text_of:
                     self._packed[claim][self._text_of[text]] = bytes(values)

@@ -156,7 +156,12 @@ class Essays:
         """
         if self.unread and self.unread.arguments:
             return {}
-        return {one: rows for one, rows in self.suggestions.items() if one.points > 0}
+        # Without a claim, there was nothing to read its sentences against.
+        return {
+            one: rows
+            for one, rows in self.suggestions.items()
+            if one.points > 0 and self.matched.of[one.pk].claim
+        }
 
     def rows(self, answer_ids: Sequence[int]) -> list[EssayRow]:
         made, marks = confirmed_arguments(self.question, answer_ids), current_marks(answer_ids)

@@ -80,16 +80,17 @@ class Predictions(Mapping[int, Prediction]):
         most: Decimal,
         items: dict[RubricItem, ItemFindings | None],
         rubric: RubricEstimate,
+        *,
+        is_provisional: bool,
     ) -> None:
         self._stored, self._most, self._items, self._rubric = stored, most, items, rubric
+        self.rubric_items = list(items)
         self.estimate, self.credit = rubric.marks, rubric.marks.credit
         self._is_taught = bool((stored.kinds[self.estimate.marked] != BLANK).any())
         has_priors = analysis.has_reference and not analysis.predictor_abstained
         has_wordings = rubric.by_rubric and any(items.values())
         self._row_of = stored.row_of if has_priors or has_wordings or self._is_taught else {}
-        self._is_confident = (self.estimate.confidence >= CONFIDENT) & (
-            not analysis.awaits_second_stage
-        )
+        self._is_confident = (self.estimate.confidence >= CONFIDENT) & (not is_provisional)
         self._points = cache(lambda score: round(Decimal(score) * most, 2))
 
     def __getitem__(self, answer_id: int) -> Prediction:
@@ -155,7 +156,7 @@ class _Class:
         decided = self._decisions.get(question.pk, lambda: self._read(question))
         findings, scoring = self._findings_of(decided.items), _scoring(question, decided.items)
         shown = [(one.pk, one.name, one.comment, one.name in findings) for one in decided.items]
-        state = scoring, shown, decided.marks
+        state = scoring, shown, decided.marks, self._analysis.is_provisional(question)
         with self._lock:
             if self._last is None or self._last[0] != state:
                 items = {item: findings.get(item.name) for item in decided.items}
@@ -187,7 +188,10 @@ class _Class:
             is_read=not self._analysis.has_second_stage
             or all(found for item, found in items.items() if item.points),
         )
-        return Predictions(self._analysis, self.stored, most, items, rubric)
+        is_provisional = self._analysis.is_provisional(question)
+        return Predictions(
+            self._analysis, self.stored, most, items, rubric, is_provisional=is_provisional
+        )
 
     def _findings_of(self, items: list[RubricItem]) -> dict[str, ItemFindings]:
         known = {one.name: found for one in items if (found := self._findings.get(one.name))}
@@ -231,10 +235,6 @@ _class_of = KeptByStage(_Class)
 
 def predictions(question: Question, analysis: Analysis) -> Predictions:
     return _class_of(analysis).predictions(question)
-
-
-def confident_points(question: Question, analysis: Analysis) -> dict[int, Decimal]:
-    return predictions(question, analysis).confident_points
 
 
 def reading_order(question: Question, analysis: Analysis) -> Iterator[int]:

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import current_analysis
+from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
@@ -48,7 +49,8 @@ class Offer:
         """The offer itself, so that what is accepted is what was shown."""
         answer_ids = [self.marked.ids[row] for row in self.rows]
         terms = [str(self.points), [item.pk for item in self.items], answer_ids]
-        return signing.dumps(terms, salt=_salt(self.marked.question), compress=True)
+        salt = _salt(self.marked.question, self.marked.analysis, self.marked.predicted.rubric_items)
+        return signing.dumps(terms, salt=salt, compress=True)
 
 
 def acceptable(grader: User, marked: MarkedClass) -> dict[int, Decimal]:
@@ -80,13 +82,20 @@ def accept_offers(actor: User, question: Question, tokens: Iterable[str]) -> int
         raise Refused(
             _("No prediction can be accepted until the second model has read the answers.")
         )
-    outdated = Refused(_("The rubric has changed since this summary was made. Reload the page."))
+    if analysis.is_outdated(question):
+        raise Refused(
+            _("The question has changed. No prediction can be accepted until it is analysed again.")
+        )
+    outdated = Refused(
+        _("The rubric or the analysis has changed since this summary was made. Reload the page.")
+    )
     live = live_items(question).in_bulk()
+    salt = _salt(question, analysis, live.values())
     points: dict[int, Decimal] = {}
     items: dict[int, list[int]] = {}
     for token in tokens:
         try:
-            shown, item_ids, answer_ids = signing.loads(token, salt=_salt(question))
+            shown, item_ids, answer_ids = signing.loads(token, salt=salt)
         except signing.BadSignature:
             raise outdated from None
         used = [live[pk] for pk in item_ids if pk in live]
@@ -97,5 +106,7 @@ def accept_offers(actor: User, question: Question, tokens: Iterable[str]) -> int
     return accept_predictions(actor, question, points, items)
 
 
-def _salt(question: Question) -> str:
-    return f"offer of question {question.pk} out of {question.max_points:.2f}"
+def _salt(question: Question, analysis: Analysis, items: Iterable[RubricItem]) -> str:
+    """An offer ends with what it was predicted from."""
+    rubric = sorted((item.pk, item.name, f"{item.points:.2f}") for item in items)
+    return f"offer of analysis {analysis.pk} out of {question.max_points:.2f} by {rubric}"

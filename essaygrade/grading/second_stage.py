@@ -6,6 +6,7 @@ from essaygrade.analysis.api import (
     analysis_jobs,
     current_analysis,
     request_analysis,
+    request_second_stage,
     second_stage_job,
 )
 from essaygrade.analysis.cross_encoding import StoringCrossEncoder
@@ -25,7 +26,7 @@ class Unread:
 
     has_answers: bool
     """If not, only rubric items are left."""
-    job: Job | None
+    job: Job
 
 
 def unread_of(question: Question) -> Unread | None:
@@ -39,7 +40,8 @@ def unread_of(question: Question) -> Unread | None:
     if _is_to_be_replaced(analysis):
         return None
     if not (job and job.is_active):
-        job = second_stage_job(question)
+        # There is none if the analysis was stored by a release without a second stage.
+        job = second_stage_job(question) or request_second_stage(question)
     return Unread(analysis.awaits_second_stage, job)
 
 
@@ -53,7 +55,7 @@ def read_answers(run: Run) -> None:
     if not analysis.awaits_second_stage and not wordings:
         return
     encoder = encoder_for(run)
-    if encoder.revision != analysis.encoder_revision:
+    if encoder.revision != analysis.encoder_revision or analysis.is_outdated(analysis.question):
         request_analysis(analysis.question)
         return
     reader = StoringCrossEncoder(run, analysis.question_id)

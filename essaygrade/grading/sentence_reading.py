@@ -28,7 +28,7 @@ class Unread:
 
 
 def unread_in(analysis: Analysis, matches: Matches) -> Unread | None:
-    """None if all is read. Otherwise the worker has been asked, unless it has only just failed."""
+    """None if all is read. Otherwise the worker has been asked, unless it has failed."""
     if not analysis.has_sentence_reading:
         return None
     arguments = matches.unencoded | {pk for pk, one in matches.of.items() if len(one.to_read)}

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from essaygrade.analysis import cross_encoding
 from essaygrade.analysis.api import current_analysis, request_analysis, request_second_stage
+from essaygrade.analysis.items import findings_about, item_findings
 from essaygrade.analysis.models import Analysis, Reading
 from essaygrade.analysis.stored import short_answers_of
 from essaygrade.answers.api import delete_assessment
@@ -21,6 +22,7 @@ from essaygrade.jobs.tasks import run_job
 from ml import ShortAnswerModel
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
 from tests.support.pages import run_queued_jobs
+from tests.support.panel import page, send
 from tests.support.stand_in.letter_reader import READER
 
 JOBS = Job.objects.filter(kind=SECOND_STAGE_JOB)
@@ -85,6 +87,21 @@ def test_it_gives_way_to_an_analysis_and_goes_on_where_it_was(essay, quiz, pairs
     run_queued_jobs()
     assert not current_analysis(quiz).awaits_second_stage
     assert len(set(pairs_read)) == len(pairs_read)
+
+
+def test_a_students_readings_include_turned_pairs_and_rubric_items(pairs_read, teacher, quiz):
+    send(teacher, page(teacher, quiz, "rubric").select_one("#new-item"), name="Tilt", points="1")
+    run_queued_jobs()
+    turned = {claim for _text, claim, tuned in pairs_read if not tuned}
+    answer = quiz.answers.filter(text__in=turned).first()
+    claims = cross_encoding.readings_of(answer).filter(is_tuned=False).values_list("claim")
+    assert (cross_encoding.digest(answer.text),) in claims
+
+    analysis = current_analysis(quiz)
+    stored = short_answers_of(analysis)
+    chance = item_findings(analysis, stored, ["Tilt"])["Tilt"].chance[stored.row_of[answer.pk]]
+    found = findings_about(answer, ["Tilt"])
+    assert [(one["item"], one["chance"]) for one in found] == [("Tilt", chance)]
 
 
 def test_matching_by_terms_needs_no_second_model(quiz, settings, tmp_path):

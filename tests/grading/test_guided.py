@@ -126,5 +126,5 @@ def test_a_summary_is_refused_once_its_items_are_worth_something_else(teacher, t
     assert "Tick" in send(teacher, form, offer=[]).text
     assert send(teacher, form, offer="mistyped").status_code == 422
     send(teacher, page(teacher, taught, "rubric").select_one(".item-fields"), points="0.5")
-    assert "The rubric has changed" in send(teacher, form).text
+    assert "has changed since this summary" in send(teacher, form).text
     assert len(column(teacher, taught)) == 5

@@ -46,7 +46,7 @@ def test_guided_reading_without_a_reference_agrees_with_the_library(instructor, 
     stored = short_answers_of(analysis)
     model = ShortAnswerModel(SEASONS, [], stored.texts, cross_encoder=READER)
     assert not learning.predictions(question, analysis)
-    assert learning.confident_points(question, analysis) == {}
+    assert learning.predictions(question, analysis).confident_points == {}
     assert set(learning.reading_order(question, analysis)) == set(pk.values()) - {pk["dee"]}
 
     while (row := model.next_to_read()) is not None:
@@ -78,13 +78,13 @@ def test_confident_points_are_ones_that_like_answers_were_given(instructor, load
     }
     question = load(class_csv("When does water boil?", answers, answers["full"], max_points=3))
     analysis, pk = current_analysis(question), ids(question)
-    assert learning.confident_points(question, analysis) == {pk["full"]: 3}
+    assert learning.predictions(question, analysis).confident_points == {pk["full"]: 3}
     given = {"full": 3, "part 1": 1, "part 2": 1, "split 1": 1, "split 2": 2}
     for key, points in given.items():
         mark_answers(instructor, question, [pk[key]], Decimal(points))
 
     expected = given | {"like full": 3, "like part": 1}
-    confident = learning.confident_points(question, analysis)
+    confident = learning.predictions(question, analysis).confident_points
     assert confident == {pk[key]: points for key, points in expected.items()}
     predicted = learning.predictions(question, analysis)
     assert {one for one in predicted if predicted[one].is_confident} == {*confident, pk["blank"]}

@@ -4,8 +4,9 @@ import pytest
 
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.models import Question
-from essaygrade.grading.learning import confident_points
-from essaygrade.jobs.models import Job
+from essaygrade.grading.learning import predictions
+from essaygrade.grading.questions import add_reference
+from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
 from tests.support.pages import HTMX, UploadPage, html, run_queued_jobs, text_of
@@ -27,6 +28,10 @@ def notice(client, question):
     return page(client, question).select_one("#second-stage")
 
 
+def offered(client, question):
+    return page(client, question, "accept-predictions").select_one("form:has(.offer)")
+
+
 def test_groups_open_after_the_first_stage_under_a_bar_that_ends_in_an_offer(teacher, unread):
     assert line(teacher, unread, "Bananas")
     bar = notice(teacher, unread).select_one(":has(progress)")
@@ -43,7 +48,7 @@ def test_a_page_in_use_keeps_its_groups_and_marks_what_it_showed(teacher, unread
     run_queued_jobs()
     # Set by hand, so that this does not depend on where the model cuts.
     unread.analysis.refined_suggestions.filter(answer__student__key="eli").update(group=7)
-    assert group(teacher, unread, "closer")["data-answers"] != head["data-answers"]
+    assert "nearer" not in line(teacher, unread, "closer").find_parent("section").text
 
     response = mark(teacher, head, "zero")
     assert "HX-Refresh" not in response
@@ -53,20 +58,42 @@ def test_a_page_in_use_keeps_its_groups_and_marks_what_it_showed(teacher, unread
     assert row_with(html(teacher.get(widen["hx-get"], inherited(widen))), "nearer")
 
 
-def test_nothing_is_accepted_before_it_ends(teacher, instructor, quiz):
+@pytest.fixture
+def offer(teacher, quiz):
+    """For the twin of the one answer that is marked."""
     cy = quiz.answers.get(student__key="cy").pk
     mark(teacher, line(teacher, quiz, "closer"), "zero", answers=cy)
-    offer = page(teacher, quiz, "accept-predictions").select_one("form:has(.offer)")
+    return offered(teacher, quiz)
+
+
+def test_nothing_is_accepted_before_it_ends(teacher, quiz, offer):
     run_job(request_analysis(quiz).pk)
 
-    assert confident_points(quiz, Question.objects.get().analysis) == {}
+    assert predictions(quiz, Question.objects.get().analysis).confident_points == {}
     assert "until the second model has read" in page(teacher, quiz, "accept-predictions").text
     refused = send(teacher, offer)
     assert (refused.status_code, "second model" in refused.text) == (422, True)
     assert column(teacher, quiz) == {"cy": "0"}
     run_queued_jobs()
-    assert send(teacher, offer).status_code == 200
+    assert send(teacher, offer).status_code == 422
+    assert send(teacher, offered(teacher, quiz)).status_code == 200
     assert column(teacher, quiz)["dee"] == "0"
+
+
+def test_nothing_is_accepted_from_replaced_references(teacher, instructor, quiz, offer):
+    add_reference(instructor, quiz, "The Earth is closer to the sun.")
+    Job.objects.filter(state=State.QUEUED).update(state=State.FAILED)
+    assert offered(teacher, quiz) is None
+    refused = send(teacher, offer)
+    assert (refused.status_code, "question has changed" in refused.text) == (422, True)
+    assert column(teacher, quiz) == {"cy": "0"}
+
+
+def test_an_offer_ends_when_an_item_is_added(teacher, quiz, offer):
+    send(teacher, page(teacher, quiz, "rubric").select_one("#new-item"), name="Tilt", points="1")
+    run_queued_jobs()
+    assert send(teacher, offer).status_code == 422
+    assert column(teacher, quiz) == {"cy": "0"}
 
 
 def run_out_of_memory(pairs, *, tuned=False):

@@ -1,9 +1,11 @@
 """The second stage of essays, through the pages. The essays are model-written."""
 
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.models import Reading
@@ -131,6 +133,7 @@ def test_without_the_model_the_page_says_so_and_judging_goes_on(
     question = upload()
     argument = written(teacher, instructor, question)
     run_queued_jobs()
+    Job.objects.update(finished_at=timezone.now() - timedelta(hours=1))
     for page in (("argument", argument.pk), ("essays",), ("question",)):
         assert "has not read the essays" in notice(teacher, question, *page)
     assert not Job.objects.filter(kind=SENTENCE_READING_JOB, state=State.QUEUED).exists()
@@ -162,6 +165,22 @@ def test_late_essays_are_read_and_nothing_is_read_twice(upload, teacher, instruc
         one <= FOR | {"gus"} or one <= AGAINST | {"fay"} for one in curfew_clusters(question)
     )
     assert 2 <= Reading.objects.exclude(pk__in=before).count() <= 4
+
+
+def test_a_new_revision_replaces_the_readings_of_the_old(upload, teacher, instructor, monkeypatch):
+    question = upload()
+    argument = written(teacher, instructor, question)
+    run_queued_jobs()
+    assert suggested(question, argument) == FOR
+
+    read = READER.read
+    monkeypatch.setattr(READER, "revision", "2")
+    monkeypatch.setattr(READER, "read", lambda pairs, tuned: read(pairs, tuned=tuned)[:, ::-1])
+    create_argument(instructor, question, "Pupils get more sleep", Decimal(1))
+    notice(teacher, question, "essays")
+    run_queued_jobs()
+    assert set(Reading.objects.values_list("revision", flat=True)) == {"2"}
+    assert suggested(question, argument) == AGAINST
 
 
 def test_the_site_matches_as_the_library_does(upload, teacher, instructor):

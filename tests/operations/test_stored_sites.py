@@ -22,7 +22,7 @@ from essaygrade.grading.marks import mark_answers, marks_by_answer
 from essaygrade.grading.models import Draw
 from essaygrade.grading.outbox import delivered
 from essaygrade.grading.undo import undo
-from essaygrade.jobs.models import Job, State
+from essaygrade.jobs.models import PATIENT_KINDS, Job, State
 from essaygrade.operations.backups.restoring import restore
 from lti.keys import current_key, sign
 from lti.models import Grant, Platform
@@ -74,8 +74,8 @@ def check_site():
         ("Amara Okonkwo", 4),
         ("Joonas Lehtimäki", 2),
     ]
-    waiting = Job.objects.filter(kind="analysis", state=State.QUEUED)
-    assert sorted(job.subject_id for job in waiting) == [1, 2, 3, 4, finnish.questions.get().pk]
+    waiting = Job.objects.filter(kind__in=["analysis", *PATIENT_KINDS], state=State.QUEUED)
+    assert [job.subject_id for job in waiting] == [finnish.questions.get().pk]
     check_exports(teacher, quiz, essays)
     check_pages(teacher, first, essay)
     check_credentials()
@@ -85,7 +85,11 @@ def check_site():
     Job.objects.filter(kind="sync").delete()
     assert current_analysis(first).awaits_second_stage
     run_queued_jobs()
-    assert current_analysis(first).cross_encoder and (marks(first), marks(essay)) == decided
+    assert not current_analysis(first).is_provisional(first)
+    assert (marks(first), marks(essay)) == decided
+    assert current_analysis(quiz.questions.order_by("pk")[1]).awaits_second_stage, (
+        "nobody opened it"
+    )
 
     # Grading goes on: a new mark, a rubric that marks follow, and undo of what was done before.
     mark_answers(tess, first, [first.answers.get(student__key="s008").pk], Decimal(1))

@@ -80,6 +80,7 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
         context = page_context(member, question)
         context["offers"] = offers_to(member.user, MarkedClass(question, analysis))
         context["is_provisional"] = analysis.awaits_second_stage
+        context["is_outdated"] = analysis.is_outdated(question)
         return render(request, "grading/accept_predictions.html", context)
     if not (tokens := request.POST.getlist("offer")):
         raise Refused(_("Tick the predictions to accept."))
@@ -112,7 +113,7 @@ def _serving(grader: User, marked: MarkedClass, trail: Trail, rows: list[int]) -
         "line": line,
         "items": list(marked.items.values()),
         "predicted_items": marked.predicted.of_items(line.pk) if line else [],
-        "is_provisional": marked.analysis.awaits_second_stage,
+        "is_provisional": marked.analysis.is_provisional(question),
         "nearest": [(Line(marked, marked.rows_of([pk])), likeness) for pk, likeness in nearest],
         "previous": trail.before(line.pk if line else None),
         "was_skipped": line and line.pk in trail.skipped,

@@ -28,7 +28,9 @@ from essaygrade.grading.groups import Group, GroupPages, destinations, groups_in
 from essaygrade.grading.learning import predictions
 from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
 from essaygrade.grading.placements import place_answers
+from essaygrade.grading.progress import progress_of
 from essaygrade.grading.questions import change_options
+from essaygrade.grading.second_stage import unread_of
 from essaygrade.grading.views.lookup import find_analysed, find_short, guarded, page_context
 from essaygrade.grading.views.panel import save_mark
 
@@ -126,8 +128,17 @@ def second_stage(request: HttpRequest, member: Membership, question_id: int) -> 
     question = find_short(member, question_id)
     if request.method == "POST":
         request_second_stage(question)
-    context = {"has_ended": True, "had_answers": "answers" in request.GET}
-    return render(request, "grading/_second_stage.html", page_context(member, question) | context)
+    left = unread_of(question)
+    context = {
+        "course": member.course,
+        "question": question,
+        "still_unread": left,
+        # It is asked for every second, and the template needs this only once the job has ended.
+        "progress": lambda: progress_of([question])[0],
+        "has_ended": True,
+        "had_answers": "answers" in request.GET,
+    }
+    return render(request, "grading/_second_stage.html", context)
 
 
 def _listing(marked: MarkedClass, view: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from annotation.models import Essay, Pseudonym
 from essaygrade.analysis.cross_encoding import readings_of
+from essaygrade.analysis.items import findings_about
 from essaygrade.analysis.models import RefinedSuggestion, ShortAnswerSuggestion
 from essaygrade.analysis.vectors import pack, unpack
 from essaygrade.answers.models import Answer, Assessment
@@ -116,6 +117,7 @@ class _Writer:
 
     def _content(self, answer: Answer) -> Json:
         suggestion = ShortAnswerSuggestion.objects.filter(answer=answer)
+        rubric = answer.question.rubric_items.all()
         refined = RefinedSuggestion.objects.filter(answer=answer).first()
         code = Pseudonym.objects.filter(answer=answer).values_list("code", flat=True).first()
         return {
@@ -140,6 +142,7 @@ class _Writer:
                 _fields(one, "revision", "claim") | {"values": unpack(one.values).tolist()}
                 for one in readings_of(answer)
             ],
+            "rubric_item_readings": findings_about(answer, (one.name for one in rubric)),
             "research_pseudonym": code,
             "research_copies": [
                 {"text": one.text, "labels": list(one.annotations.values_list("labels", flat=True))}
