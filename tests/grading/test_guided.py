@@ -84,16 +84,22 @@ def test_two_graders_are_never_served_the_same_answer(teacher, course, quiz):
 
 @pytest.fixture
 def taught(teacher, load):
-    """Half marks, by a rubric item, for some of many like answers."""
-    endings = ["now", "today", "then", "here", "there", "again", "too", "indeed"]
+    """Half marks, by a rubric item, for five like answers. Three have a twin that has no mark."""
+    endings = ["now", "today", "then", "here", "there"]
     answers = {end: f"The Earth is closer to the sun in summer {end}" for end in endings}
+    answers |= {"again": answers["then"], "too": answers["now"], "indeed": answers["today"]}
     question = load(
         class_csv(SEASONS, answers | {"hal": SEASONS_ANSWERS["hal"]}, SEASONS_REFERENCE)
     )
     item = add_item(teacher, question, "The sun", "1")
-    for end in endings[:5]:
-        mark(teacher, line(teacher, question, f"summer {end}"), item)
+    for end in endings:
+        mark_alone(teacher, question, end, item)
     return question
+
+
+def mark_alone(client, question, student, action):
+    answer = question.answers.get(student__key=student)
+    mark(client, line(client, question, answer.text), action, answers=answer.pk)
 
 
 def partial_offer(client, question):
@@ -110,7 +116,7 @@ def test_what_was_shown_is_accepted_and_follows_the_rubric(teacher, course, taug
     assert text_of(form.label) == "3 answers would get 1 / 2 +1 The sun"
     assert len(column(teacher, taught)) == 5, "a prediction is no mark"
     for end in ("again", "now", "today"):
-        mark(assistant, line(assistant, taught, f"summer {end}"), "zero")
+        mark_alone(assistant, taught, end, "zero")
 
     after = text_of(html(teacher.get(send(teacher, form)["HX-Redirect"])))
     assert "Accepted 2 predictions." in after

@@ -70,16 +70,21 @@ def test_confident_points_are_ones_that_like_answers_were_given(instructor, load
         "other figure": "Water boils at 10 degrees Celsius.",
         "part 1": "When it gets very hot",
         "part 2": "when it gets very very hot",
-        "like part": "When it gets very hot!",
+        "like part": "when it gets very hot.",
         "split 1": "Never",
         "split 2": "never.",
         "like split": "NEVER",
         "blank": "",
     }
+    # It takes many marks that agree before more than a twin is fit to accept.
+    ways = "yearly always usually mostly simply clearly really surely truly plainly naturally"
+    many = {f"Water {way} boils at 100 degrees Celsius.": 3 for way in ways.split()}
+    many |= {f"When it {way} gets very hot": 1 for way in ways.split()}
+    answers |= {text: text for text in many}
     question = load(class_csv("When does water boil?", answers, answers["full"], max_points=3))
     analysis, pk = current_analysis(question), ids(question)
     assert learning.predictions(question, analysis).confident_points == {pk["full"]: 3}
-    given = {"full": 3, "part 1": 1, "part 2": 1, "split 1": 1, "split 2": 2}
+    given = {"full": 3, "part 1": 1, "part 2": 1, "split 1": 1, "split 2": 2} | many
     for key, points in given.items():
         mark_answers(instructor, question, [pk[key]], Decimal(points))
 

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.db.models import Q
 
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.models import Question
@@ -44,10 +45,12 @@ def test_groups_open_after_the_first_stage_under_a_bar_that_ends_in_an_offer(tea
 
 
 def test_a_page_in_use_keeps_its_groups_and_marks_what_it_showed(teacher, unread):
+    # Set by hand, so that this does not depend on where the model cuts.
+    together = Q(answer__student__key__in=["cy", "dee", "eli", "fay"])
+    unread.analysis.suggestions.filter(together).update(group=8, subgroup=8)
     head = group(teacher, unread, "closer")
     run_queued_jobs()
-    # Set by hand, so that this does not depend on where the model cuts.
-    unread.analysis.refined_suggestions.filter(answer__student__key="eli").update(group=7)
+    unread.analysis.refined_suggestions.filter(answer__student__key="eli").update(group=9)
     assert "nearer" not in line(teacher, unread, "closer").find_parent("section").text
 
     response = mark(teacher, head, "zero")
