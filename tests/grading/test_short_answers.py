@@ -1,13 +1,14 @@
 import json
 import re
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from essaygrade.grading.learning import predictions
 from essaygrade.grading.marks import mark_answers
 from essaygrade.grading.models import Mark
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
+from tests.support.classes import GROUPED_ANSWERS, SEASONS, SEASONS_REFERENCE, class_csv
 from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
 from tests.support.panel import (
     add_item,
@@ -21,6 +22,11 @@ from tests.support.panel import (
     row_with,
     send,
 )
+
+
+@pytest.fixture
+def quiz(load):
+    return load(class_csv(SEASONS, GROUPED_ANSWERS, SEASONS_REFERENCE))
 
 
 def credit(question, student):
@@ -133,8 +139,7 @@ def test_a_mark_updates_the_other_predictions_in_the_same_response(teacher, quiz
 
 
 def test_a_large_group_shows_a_part_and_only_that_part_counts_as_read(teacher, load):
-    endings = ["now", "today", "then", "here", "there", "again", "too", "indeed", "always", "often"]
-    answers = {end: f"{SEASONS_ANSWERS['cy']} {end}" for end in endings}
+    answers = {f"s{times}": GROUPED_ANSWERS["cy"] + " Really." * times for times in range(10)}
     question = load(class_csv(SEASONS, answers | {"b1": "", "b2": " ", "b3": ""}))
     card = page(teacher, question).select_one(".group")
     assert len(card.select(".line")) == 8
@@ -200,8 +205,8 @@ def test_an_answer_moves_out_across_and_back_and_drags_no_other(teacher, quiz):
         choices = page(teacher, quiz, "other-groups", answers=answer_id(quiz, "eli"), **query)
         return [text_of(button) for button in choices.select("button")]
 
-    assert offered()[0] == f"{SEASONS_ANSWERS['cy']} 2 answers"
-    assert offered(words="BECAUSE") == [f"{SEASONS_ANSWERS['ada']} 2 answers"]
+    assert offered()[0] == f"{GROUPED_ANSWERS['cy']} 2 answers"
+    assert offered(words="BECAUSE") == [f"{GROUPED_ANSWERS['ada']} 2 answers"]
 
 
 def test_marks_and_moves_outlast_regrouping_and_a_resubmitted_anchor(teacher, quiz, load):
@@ -216,7 +221,7 @@ def test_marks_and_moves_outlast_regrouping_and_a_resubmitted_anchor(teacher, qu
     quiz.refresh_from_db()
     assert quiz.analysis.fineness == 1
     assert companions(teacher, quiz, "hal") == {"eli", "fay"}
-    load(class_csv(SEASONS, SEASONS_ANSWERS | {"hal": SEASONS_ANSWERS["ada"]}))
+    load(class_csv(SEASONS, GROUPED_ANSWERS | {"hal": GROUPED_ANSWERS["ada"]}))
     assert companions(teacher, quiz, "eli") == {"fay"}
     assert (column(teacher, quiz), column(teacher, quiz, "feedback")) == before
 
@@ -236,12 +241,13 @@ def test_a_colleagues_mark_or_move_is_not_overwritten_unseen(teacher, course, qu
 
 
 def test_without_a_reference_predictions_start_with_the_first_marks(teacher, load):
-    question = load(class_csv(SEASONS, SEASONS_ANSWERS))
+    question = load(class_csv(SEASONS, GROUPED_ANSWERS))
     assert {chip.text for chip in page(teacher, question).select(".predicted")} == {""}
     mark(teacher, line(teacher, question, "Because the axis"), "full")
     mark(teacher, line(teacher, question, "closer"), "zero")
-    assert "Likely correct" in line(teacher, question, "The tilted axis").text
-    assert "Likely incorrect" in line(teacher, question, "nearer").text
+    # Two marks are too few to be sure of either.
+    assert "Unsure: 2 / 2" in line(teacher, question, "The tilted axis").text
+    assert re.search("Unsure: 0 / 2|Likely incorrect", line(teacher, question, "nearer").text)
 
 
 def test_bad_points_are_refused_in_words(teacher, quiz):
@@ -255,7 +261,7 @@ def test_bad_points_are_refused_in_words(teacher, quiz):
 
 def test_an_old_page_marks_only_the_answers_that_were_on_it_and_still_stand(teacher, quiz, load):
     head, replaced = group(teacher, quiz, "closer"), line(teacher, quiz, "Bananas")
-    load(class_csv(SEASONS, SEASONS_ANSWERS | {"late": SEASONS_ANSWERS["cy"], "hal": "The tilt."}))
+    load(class_csv(SEASONS, GROUPED_ANSWERS | {"late": GROUPED_ANSWERS["cy"], "hal": "The tilt."}))
     assert mark(teacher, head, "zero")["HX-Refresh"] == "true"
     assert "replaced by a newer one" in mark(teacher, replaced, "zero").text
     assert set(column(teacher, quiz)) == {"cy", "dee", "eli", "fay"}

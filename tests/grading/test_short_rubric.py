@@ -1,6 +1,12 @@
 """The rubric and consistency pages."""
 
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
+from tests.support.classes import (
+    GROUPED_ANSWERS,
+    SEASONS,
+    SEASONS_ANSWERS,
+    SEASONS_REFERENCE,
+    class_csv,
+)
 from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
 from tests.support.panel import (
     add_item,
@@ -15,7 +21,8 @@ from tests.support.panel import (
 )
 
 
-def test_marks_follow_an_items_points_the_starting_point_and_its_deletion(teacher, course, quiz):
+def test_marks_follow_an_items_points_the_starting_point_and_its_deletion(teacher, course, load):
+    quiz = load(class_csv(SEASONS, GROUPED_ANSWERS, SEASONS_REFERENCE))
     distance = add_item(teacher, quiz, "Distance", "0.5")
     mark(teacher, group(teacher, quiz, "closer"), distance)
 

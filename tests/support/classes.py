@@ -21,6 +21,10 @@ SEASONS_ANSWERS = {
     "gus": "",
     "hal": "Bananas are yellow.",
 }
+# Answers that differ in one word never share a group. Here, cy, dee, eli and fay share one.
+GROUPED_ANSWERS = SEASONS_ANSWERS | {
+    "eli": "The Earth comes nearer to the sun during the summer months."
+}
 
 CARS = "Should cities close their centres to private cars?"
 CARS_ESSAYS = {
