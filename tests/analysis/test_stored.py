@@ -14,7 +14,9 @@ def test_sentences_are_loaded_once_and_found_by_offset(essay, django_assert_num_
     analysis, ben = current_analysis(essay), essay.answers.get(student__key="ben")
     stored = sentences_of(analysis)
     with django_assert_num_queries(0):
-        assert sentences_of(Analysis(pk=analysis.pk)) is stored
+        assert (
+            sentences_of(Analysis(pk=analysis.pk, cross_encoder=analysis.cross_encoder)) is stored
+        )
     first, second = stored.rows_of(ben.pk)
     assert [stored.text(first), stored.text(second)] == ben.text.split("\n\n")
     assert stored.cluster_ids[first] == -1

@@ -241,13 +241,24 @@ def test_a_colleagues_mark_or_move_is_not_overwritten_unseen(teacher, course, qu
 
 
 def test_without_a_reference_predictions_start_with_the_first_marks(teacher, load):
-    question = load(class_csv(SEASONS, GROUPED_ANSWERS))
+    def chip(student):
+        return page(teacher, question).select_one(f"#line-{answer_id(question, student)}").text
+
+    more = {
+        f"{way}, {GROUPED_ANSWERS[student]}": action
+        for way in ("Clearly", "Surely", "Plainly", "Obviously")
+        for student, action in (("ben", "full"), ("eli", "zero"))
+    }
+    others = {text: text for text in more}
+    question = load(class_csv(SEASONS, GROUPED_ANSWERS | others))
     assert {chip.text for chip in page(teacher, question).select(".predicted")} == {""}
     mark(teacher, line(teacher, question, "Because the axis"), "full")
     mark(teacher, line(teacher, question, "closer"), "zero")
-    # Two marks are too few to be sure of either.
-    assert "Unsure: 2 / 2" in line(teacher, question, "The tilted axis").text
-    assert re.search("Unsure: 0 / 2|Likely incorrect", line(teacher, question, "nearer").text)
+    assert "2 / 2" in chip("ben")
+    for text, action in more.items():
+        mark(teacher, line(teacher, question, text), action)
+    assert "Likely correct" in chip("ben")
+    assert "Likely incorrect" in chip("eli")
 
 
 def test_bad_points_are_refused_in_words(teacher, quiz):
