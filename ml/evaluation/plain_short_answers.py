@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ml.datasets.questions import GradedQuestion
-from ml.encoders.base import Encoder, Scores, without_direction
+from ml.encoders.base import Encoder, Scores, Vectors, without_direction
 from ml.text.words import words
 
 _RIDGE, _FALLOFF, _SHARED = 0.3, 1.5, 0.1
@@ -51,11 +51,13 @@ class PlainHead:
         lengths = np.log1p([len(words(answer)) for answer in question.answers])
         best = np.max([*likenesses, *overlaps], axis=2)
         features = np.column_stack([*best, meaning[:count] @ asked, lengths])
-        similarity = sum(_centred(one[:count, :count]) for one in (by_meaning, by_wording)) / 2
+        similarity = (
+            _centred(by_meaning[:count, :count]) + _centred(by_wording[:count, :count])
+        ) / 2
         return np.hstack([features, features - features.mean(axis=0)]), similarity
 
 
-def _centred(cosines: Scores) -> Scores:
+def _centred(cosines: Scores | Vectors) -> Scores:
     """The cosines of the same vectors, less their mean."""
     products = cosines - cosines.mean(axis=0) - cosines.mean(axis=1)[:, None] + cosines.mean()
     lengths = np.sqrt(np.maximum(products.diagonal(), 1e-6))

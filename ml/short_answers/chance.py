@@ -13,6 +13,8 @@ from ml.short_answers.regression import Regression
 
 # Marks typed to the hundredth would each be a level. Only the commonest can be predicted.
 _MOST_LEVELS = 24
+# More marks than this show in the other signs. Their number alone makes nothing surer.
+_ENOUGH_MARKS = 30
 # The mean square of a usual question's errors, and how many marks that guess is worth.
 _USUAL_ERROR, _GUESS_WEIGHT = 0.12, 6
 
@@ -51,12 +53,13 @@ def predict_marks(
     sureness = np.maximum(2 * likelihood[marked] - 1, 0)
     surprises = of_the_others(sureness * (likelihood[marked] - (mark[marked] == scores)))
     missed = near.T @ (1.0 * (mark[marked] != scores))
+    part_marks = of_the_others(1.0 * (scores % 1 > 0))
     # Each is higher where the mark is likelier.
-    signs = {
+    signs: Signs = {
         "margin": logit(likelihood) / np.sqrt(error),
         "first_prediction": side * logit(priors),
-        "marks": np.log1p(others),
-        "no_part_marks": -(of_the_others(1.0 * (scores % 1 > 0)) + 0.2) / (others + 2),
+        "marks": np.log1p(np.minimum(others, _ENOUGH_MARKS)),
+        "few_part_marks": -(part_marks + 0.2) / (others + 2),
         "few_surprises": -surprises / (of_the_others(sureness) + 2),
         "few_errors_nearby": -missed / (near.sum(axis=0) + 0.1),
         "clear_question": np.full(size, ((2 * priors - 1) ** 2).sum() / max(1, size)),

@@ -23,6 +23,8 @@ SURE_ENOUGH = 0.97
 
 # The risk, before any mark, that a question is unlike all that the chances were fitted on.
 _STRANGENESS = 0.1
+# Teachers who give part marks differ from themselves now and then, however clear the answer.
+_PART_MARK_SLIPS = 0.015
 # What is left of the chance of an answer whose number, negation or contradiction no mark has
 # met yet, or whose end the second stage may not have reached. It is too little to accept.
 _UNVOUCHED, _READ_CHARACTERS = 0.95, 1500
@@ -92,6 +94,8 @@ class Learner:
             is_vouched |= (mark == score) & np.isin(self._kinds, kinds)
         is_risky = ~is_vouched & ((mark > 0) | self._doubted) | self._is_overlong
         chance = np.where(is_risky, chance * _UNVOUCHED, chance)
+        if (given[taught] % 1).any():
+            chance *= 1 - _PART_MARK_SLIPS
         if not len(taught):
             credit = priors
         for is_known, score, sureness in (

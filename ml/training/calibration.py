@@ -19,7 +19,8 @@ from ml.text.words import fold
 
 # The weights must suit new questions, so none counts for more than this many answers.
 _FULL_CLASS = 35
-_MOST_ANSWERS = 100
+# Few of the classes are large or have part marks, and the chances must hold for those too.
+_FULL_READING, _MOST_ANSWERS = 200, 300
 _REGULARISATION = 0.1
 # Which answers are read depends on the weights, so the reading is simulated again with new ones.
 _ROUNDS = 2
@@ -71,7 +72,7 @@ def fit_chance(classes: Sequence[tuple[Learner, Scores, Numbers]]) -> dict[str, 
         for learner, scores, twins in classes:
             learner.weights = weights
             steps = list(_read(learner, scores, twins))
-            share = 2 * min(1, _FULL_CLASS / len(scores)) / max(1, len(steps))
+            share = 2 * min(1, _FULL_READING / len(scores)) / max(1, len(steps))
             examples += [(signs, hits, share * focus) for signs, hits, focus in steps]
         weights = _fit(examples)
     return weights

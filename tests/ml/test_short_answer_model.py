@@ -126,7 +126,7 @@ def test_half_credit_is_not_a_toss_up_of_all_and_nothing():
 
 def test_reading_order_starts_with_doubt_and_covers_the_class():
     model = seasons()
-    assert model.confidence()[model.next_to_read()] == min(model.confidence())
+    assert model.predict()[model.next_to_read()] == min(model.predict(), key=lambda c: abs(c - 0.5))
     read = []
     while (index := model.next_to_read()) is not None:
         read.append(index)
