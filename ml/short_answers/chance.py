@@ -53,7 +53,7 @@ def predict_marks(
     sureness = np.maximum(2 * likelihood[marked] - 1, 0)
     surprises = of_the_others(sureness * (likelihood[marked] - (mark[marked] == scores)))
     missed = near.T @ (1.0 * (mark[marked] != scores))
-    part_marks = of_the_others(1.0 * (scores % 1 > 0))
+    part_marks = of_the_others((scores % 1 > 0).astype(float))
     # Each is higher where the mark is likelier.
     signs: Signs = {
         "margin": logit(likelihood) / np.sqrt(error),

@@ -14,7 +14,7 @@ from ml.short_answers.twins import BLANK, kinds_of, numbered, twins_of
 # Groups of one or two save no reading, so the cut rises through these until they are larger,
 # or so few that they are quickly read.
 _HEIGHTS = np.linspace(1.15, 1.55, 21)
-_WANTED_SIZE = 3.7
+_WANTED_SIZE = 3.2
 _FEW_GROUPS = 5
 _SUBGROUP_HEIGHT = 0.9
 _HEIGHT_PER_FINENESS = 0.85

@@ -70,10 +70,10 @@ def test_an_essay_report_tells_decisions_from_suggestions(teacher, instructor, e
     create("Off topic", -1, passage("dee", "My uncle"), passage("dee", "the trombone"))
     air = create("Air", 3, passage("ada", "Exhaust fumes"), parent_id=effects.pk)
     create("Shops", 2, passage("ada", "Shops would"), parent_id=effects.pk)
+    essay_marks.mark_essay(instructor, essay, answers["dee"].pk, None)
     url = question_url("report", essay)
     few = queries_for(teacher, url)
     essay_marks.accept_suggestions(instructor, essay, {air: [passage("ben", "The air")]})
-    essay_marks.mark_essay(instructor, essay, answers["dee"].pk, None)
     essay_marks.mark_essay(instructor, essay, answers["eli"].pk, Decimal(1))
 
     page = html(teacher.get(url))
