@@ -21,7 +21,7 @@ from essaygrade.grading.passages import Passage
 from essaygrade.grading.quotes import Match, Quote
 from essaygrade.grading.rubric import outline
 from essaygrade.grading.sentence_learning import Matches, board_of
-from essaygrade.grading.sentence_reading import Unread, unread_in
+from essaygrade.grading.sentence_reading import UnreadSentences, unread_in
 from essaygrade.grading.totals import (
     ZERO,
     confirmed_arguments,
@@ -116,7 +116,7 @@ class Essays:
         return board_of(self.analysis).matches(self.arguments)
 
     @cached_property
-    def unread(self) -> Unread | None:
+    def unread(self) -> UnreadSentences | None:
         """What the second model has yet to read. Asking sets the worker to it."""
         return unread_in(self.analysis, self.matched)
 

@@ -21,7 +21,7 @@ from essaygrade.jobs.tasks import Run
 
 
 @dataclass(frozen=True)
-class Unread:
+class UnreadAnswers:
     """What the second stage has yet to do."""
 
     has_answers: bool
@@ -29,7 +29,7 @@ class Unread:
     job: Job
 
 
-def unread_of(question: Question) -> Unread | None:
+def unread_of(question: Question) -> UnreadAnswers | None:
     """None also while a new analysis is on its way, which shows its own progress."""
     if question.is_essay:
         return None
@@ -42,7 +42,7 @@ def unread_of(question: Question) -> Unread | None:
     if not (job and job.is_active):
         # There is none if the analysis was stored by a release without a second stage.
         job = second_stage_job(question) or request_second_stage(question)
-    return Unread(analysis.awaits_second_stage, job)
+    return UnreadAnswers(analysis.awaits_second_stage, job)
 
 
 def read_answers(run: Run) -> None:

@@ -19,7 +19,7 @@ from essaygrade.jobs.tasks import Run
 
 
 @dataclass(frozen=True)
-class Unread:
+class UnreadSentences:
     """What the second stage has yet to do."""
 
     has_clusters: bool
@@ -27,14 +27,14 @@ class Unread:
     job: Job
 
 
-def unread_in(analysis: Analysis, matches: Matches) -> Unread | None:
+def unread_in(analysis: Analysis, matches: Matches) -> UnreadSentences | None:
     """None if all is read. Otherwise the worker has been asked, unless it has failed."""
     if not analysis.has_sentence_reading:
         return None
     arguments = matches.unencoded | {pk for pk, one in matches.of.items() if len(one.to_read)}
     if analysis.cross_encoder and not arguments:
         return None
-    return Unread(not analysis.cross_encoder, arguments, keep_reading_sentences(analysis))
+    return UnreadSentences(not analysis.cross_encoder, arguments, keep_reading_sentences(analysis))
 
 
 def read_sentences(run: Run) -> None:

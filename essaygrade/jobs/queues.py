@@ -27,9 +27,14 @@ def waiting_in_turn(queue: Queue) -> Iterator[Job]:
     served = jobs_in(queue).filter(of_these, started_at__isnull=False).values_list("course")
     turns = served.annotate(runs=Count("pk", filter=Q(state=State.RUNNING)), last=Max("started_at"))
     order = {course: (running, last.timestamp()) for course, running, last in turns}
-    yield from sorted(
-        waiting, key=lambda job: (job.kind in PATIENT_KINDS, order.get(job.course_id, (0, 0)))
-    )
+
+    def place(job: Job) -> tuple[bool, tuple[int, float], float]:
+        is_patient = job.kind in PATIENT_KINDS
+        # A patient job that has paused goes behind the rest of its course's.
+        last_turn = job.started_at.timestamp() if is_patient and job.started_at else 0
+        return is_patient, order.get(job.course_id, (0, 0)), last_turn
+
+    yield from sorted(waiting, key=place)
 
 
 def is_free(job: Job) -> bool:

@@ -60,7 +60,7 @@ class Run:
     def make_way(self) -> None:
         """Where a long job has stored its progress: pause it if another course has been waiting.
 
-        A patient job also pauses, at once, for any that is not.
+        A patient job pauses at once for any that is not, and takes turns within its course too.
         """
         now = timezone.now()
         self._turn_ends = self._turn_ends or now + TURN
@@ -73,7 +73,9 @@ class Run:
         if now < self._turn_ends:
             return
         rivals = (waiting if is_patient else pressing).filter(created_at__lt=now - TURN / 4)
-        if rivals.exclude(course=self.job.course_id).exists():
+        if any(
+            job.course_id != self.job.course_id or is_patient and is_free(job) for job in rivals
+        ):
             raise _Interrupted
 
     def wait_for_urgent(self) -> None:

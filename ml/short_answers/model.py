@@ -18,10 +18,10 @@ from ml.short_answers.learner import Estimate, Learner
 from ml.short_answers.meanings import WithCommonWords
 from ml.short_answers.outlines import clash_with
 from ml.short_answers.second_stage import (
-    Readings,
+    AnswerReadings,
     blend_signs,
     is_notes,
-    read_answers,
+    read_beside_references,
     typical_answer,
 )
 from ml.short_answers.twins import kinds_of, twins_of
@@ -228,18 +228,18 @@ class ShortAnswerModel:
         )
 
     @cached_property
-    def _readings(self) -> Readings:
+    def _readings(self) -> AnswerReadings:
         return self._read(self._written)
 
-    def _read(self, texts: Sequence[str]) -> Readings:
+    def _read(self, texts: Sequence[str]) -> AnswerReadings:
         claims = self.references or [typical_answer(self._written, self._encoder)]
         cross_encoder = self._chosen_cross_encoder or load_cross_encoder()
-        return read_answers(
+        return read_beside_references(
             self.question, texts, claims, self.language, self._encoder, cross_encoder
         )
 
     @staticmethod
-    def _findings_in(readings: Readings) -> Vectors:
+    def _findings_in(readings: AnswerReadings) -> Vectors:
         best = np.arange(len(readings.references)), readings.best
         return findings_of(readings.forward[best], readings.is_contradicted[best])
 

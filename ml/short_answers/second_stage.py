@@ -21,7 +21,7 @@ _LONG_REFERENCE = (120, 300)
 _PROMISING = -1.0
 
 
-class Readings(NamedTuple):
+class AnswerReadings(NamedTuple):
     """A row per answer, and a column for each of the references that are nearest to it."""
 
     references: Numbers
@@ -40,14 +40,14 @@ class Readings(NamedTuple):
         return np.asarray(self.forward[..., CREDIT].argmax(axis=1))
 
 
-def read_answers(
+def read_beside_references(
     question: str,
     answers: Sequence[str],
     references: Sequence[str],
     language: str,
     encoder: Encoder,
     cross_encoder: CrossEncoder,
-) -> Readings:
+) -> AnswerReadings:
     vectors = encoder.encode(answers)
     nearest = np.argsort(-vectors @ encoder.encode(references).T, axis=1, kind="stable")
     nearest = nearest[:, :MOST_REFERENCES]
@@ -60,7 +60,7 @@ def read_answers(
     refuted = np.full(len(texts), np.nan)
     turned = [(" ".join(texts[n][1].split()), " ".join(texts[n][0].split())) for n in again]
     refuted[again] = _contradiction(cross_encoder.read(turned))
-    return Readings(
+    return AnswerReadings(
         nearest, forward.reshape(*nearest.shape, forward.shape[1]), refuted.reshape(nearest.shape)
     )
 
@@ -76,7 +76,7 @@ def typical_answer(answers: Sequence[str], encoder: Encoder) -> str:
 
 
 def blend_signs(
-    first: Scores, clashes: NDArray[np.bool_], readings: Readings, references: Sequence[str]
+    first: Scores, clashes: NDArray[np.bool_], readings: AnswerReadings, references: Sequence[str]
 ) -> Signs:
     """A value for each reading. The first stage's credit and clashes are answers × references."""
     # A word or two from the reference, likeness is high whichever way those words go.

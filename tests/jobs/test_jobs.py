@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from essaygrade.courses.api import create_course
 from essaygrade.jobs.api import enqueue
-from essaygrade.jobs.models import ENCODE_JOB, Job, State
+from essaygrade.jobs.models import ENCODE_JOB, SENTENCE_READING_JOB, Job, State
 from essaygrade.jobs.tasks import JobFailed, run_job, work_through
 from essaygrade.jobs.worker import MAX_ATTEMPTS, embedded_worker, recover_jobs
 from tests.support.site import wait_for
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 def handle(settings, monkeypatch):
     """Make a function the handler of jobs of the kind "test"."""
     settings.JOB_HANDLERS = dict.fromkeys(
-        ["test", "pull", "release", ENCODE_JOB], "tests.support.handler"
+        ["test", "pull", "release", ENCODE_JOB, SENTENCE_READING_JOB], "tests.support.handler"
     )
     return lambda function: monkeypatch.setattr("tests.support.handler", function, raising=False)
 
@@ -88,6 +88,25 @@ def test_a_long_job_makes_way_for_another_course_only(course, handle, monkeypatc
     work_through("model")
     assert order == [1, 3, 1, 2]
     assert set(Job.objects.values_list("state", "attempts")) == {(State.DONE, 1)}
+
+
+def test_a_long_reading_takes_turns_with_the_other_questions_of_its_course(
+    course, handle, monkeypatch
+):
+    monkeypatch.setattr("essaygrade.jobs.tasks.TURN", timedelta(0))
+    order = []
+
+    def work(run):
+        order.append(run.job.subject_id)
+        if len(order) == 1:
+            enqueue(course, SENTENCE_READING_JOB, 2)
+        if run.job.subject_id == 1:
+            run.make_way()
+
+    handle(work)
+    enqueue(course, SENTENCE_READING_JOB, 1)
+    work_through("model")
+    assert order == [1, 2, 1]
 
 
 def test_a_second_worker_leaves_what_must_not_overlap(course, handle):

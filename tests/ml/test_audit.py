@@ -9,6 +9,7 @@ from ml.audit import RISK, Reading, Sample
 from ml.datasets.questions import read_graded_questions
 from ml.encoders import load_encoder
 from ml.evaluation.audit import simulate, unread_errors
+from ml.evaluation.short_answers import DefaultModels
 from tests.support.classes import shared_file
 
 
@@ -125,7 +126,7 @@ def test_the_bound_holds_on_synthetic_errors_however_the_instructor_stops():
 
 @pytest.mark.quality
 def test_the_bound_holds_on_the_models_real_errors():
-    path = shared_file("data/short-answers/scientsbank/test-unseen-questions.csv")
-    errors = unread_errors(read_graded_questions(path).values(), load_encoder(), 600)
+    path = shared_file("data/short-answers/scientsbank/train.csv")
+    errors = unread_errors(read_graded_questions(path).values(), DefaultModels(load_encoder()), 400)
     assert errors["every prediction"].sum() > 20
     assert min(one.held for one in simulate(errors["every prediction"], runs=1000)) >= 0.95

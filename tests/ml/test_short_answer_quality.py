@@ -25,10 +25,9 @@ def test_scientsbank_floors_on_questions_that_the_adapter_never_saw(models):
     classes = list(train.values())[:67:4]
     unmarked, marked = read_classes(classes, models, [0, 0.3])
     finishing = finish_classes(classes, models)
-    print(unmarked, marked, finishing)
-    assert unmarked.unread_accuracy >= 0.72 and marked.unread_accuracy >= 0.85
-    assert finishing.never_read >= 0.15 * finishing.answers
-    assert finishing.right >= 0.97 * finishing.never_read
+    assert unmarked.unread_accuracy >= 0.75 and marked.unread_accuracy >= 0.89
+    assert finishing.never_read >= 0.2 * finishing.answers
+    assert finishing.right >= 0.98 * finishing.never_read
 
 
 def test_no_opposite_is_fit_for_full_marks_in_classes_written_to_mislead(models):

@@ -46,7 +46,7 @@ class MadeClass:
 def make_class(kind: str, files: Sequence[Path], scale: float) -> MadeClass:
     if kind == Kind.SHORT:
         return _short_answers(files[0], round(_SHORT_ANSWERS * scale))
-    return _essays(files, round(_ESSAYS * scale))
+    return essays_of(files, round(_ESSAYS * scale))
 
 
 def _short_answers(file: Path, size: int) -> MadeClass:
@@ -76,7 +76,7 @@ def _short_answers(file: Path, size: int) -> MadeClass:
     return MadeClass(record, texts, parts, correct)
 
 
-def _essays(files: Sequence[Path], size: int) -> MadeClass:
+def essays_of(files: Sequence[Path], size: int) -> MadeClass:
     """The real essays, then essays of their sentences, each as long as a real one."""
     read = [read_file(file, kind=Kind.ESSAY) for file in files]
     texts = [answer.text for records in read for answer in records.answers if answer.text][:size]

@@ -8,6 +8,7 @@ from essaygrade.operations.benchmarks import (
     load,
     pairs,
     reading,
+    second_stage,
     short,
     speed,
     workbench,
@@ -22,6 +23,7 @@ TASKS = {
     "audit": audit,
     "workbench": workbench,
     "speed": speed,
+    "second-stage": second_stage,
     "load": load,
 }
 

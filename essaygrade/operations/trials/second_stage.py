@@ -1,0 +1,104 @@
+"""Timing the site's own second-stage jobs. Each is work for a process of its own."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from essaygrade.answers.records import ClassRecords, Kind, QuestionRecord
+from ml.datasets.questions import read_graded_questions
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    seconds: float
+    pairs: int
+    """How many the cross-encoder read."""
+
+
+Ready = Callable[[list[Step]], None]
+
+
+def short_answers(ready: Ready, file: Path, size: int) -> None:
+    """The file's first answers, each under its own question."""
+    from essaygrade.operations.trials.classes import MadeClass
+
+    questions, answers = [], []
+    for key, one in read_graded_questions(file).items():
+        if not (texts := one.answers[: size - len(answers)]):
+            break
+        asked = QuestionRecord(key, key, one.text, Kind.SHORT, Decimal(1), tuple(one.references))
+        questions.append(asked)
+        answers += MadeClass(asked, texts).records().answers
+    steps = _analysed(ClassRecords(questions, answers))
+    ready([*steps, _timed(f"Reading {len(answers)} short answers", _run_all)])
+
+
+def essays(ready: Ready, file: Path, size: int, claim: str) -> None:
+    from essaygrade.answers.models import Question
+    from essaygrade.courses.models import User
+    from essaygrade.grading.arguments import create_argument
+    from essaygrade.grading.essays import Essays
+    from essaygrade.jobs.models import Queue
+    from essaygrade.jobs.tasks import work_through
+    from essaygrade.operations.trials.classes import essays_of
+
+    made = essays_of([file], size)
+    steps = _analysed(made.records())
+    steps.append(_timed(f"Parting the clusters of {len(made.texts)} essays", _run_all))
+    question = Question.objects.get()
+
+    def is_unread() -> bool:
+        """As a page asks, which also sets the worker to what is missing."""
+        return Essays(question, question.analysis).unread is not None
+
+    def suggest() -> None:
+        create_argument(User.objects.get(), question, "New", Decimal(1), description=claim)
+        is_unread()
+        work_through(Queue.URGENT)
+        is_unread()
+
+    def read() -> None:
+        while is_unread():
+            _run_all()
+
+    is_unread()
+    steps.append(_timed("A new argument's first suggestions", suggest))
+    ready([*steps, _timed("Reading its candidates", read)])
+
+
+def _analysed(records: ClassRecords) -> list[Step]:
+    """Load both models, and run the first stage."""
+    from essaygrade.analysis.api import ANALYSIS_JOB
+    from essaygrade.analysis.cross_encoding import site_cross_encoder
+    from essaygrade.courses.api import Refused
+    from essaygrade.jobs.api import finish
+    from essaygrade.jobs.models import Job
+    from essaygrade.operations.demo import load_demo
+    from essaygrade.operations.server import migrate
+    from ml.entailment import CrossEncoderUnavailable
+
+    migrate()
+    load_demo("Benchmark", {"Benchmark": records})
+    for job in Job.objects.filter(kind=ANALYSIS_JOB):
+        finish(job)
+    try:
+        return [_timed("Loading the second model", site_cross_encoder)]
+    except CrossEncoderUnavailable as error:
+        raise Refused(str(error)) from error
+
+
+def _run_all() -> None:
+    from essaygrade.operations.trials.staging import run_waiting_jobs
+
+    run_waiting_jobs()
+
+
+def _timed(name: str, work: Callable[[], object]) -> Step:
+    from essaygrade.analysis.models import Reading
+
+    before, started = Reading.objects.count(), time.perf_counter()
+    work()
+    return Step(name, time.perf_counter() - started, Reading.objects.count() - before)
