@@ -20,6 +20,8 @@ _DEFAULT_WEIGHTS = "56bed475c1b4eef6"
 
 # Room for the special tokens, and for a cut word that needs more tokens on its own.
 _SPARE_TOKENS = 8
+# Their mean is all that is kept, so more would add time and little else.
+_MOST_WINDOWS = 64
 # Another thread's search waits for one batch at most.
 _BATCH_CHARACTERS = 2500
 _LEAST_CHARACTERS = 40
@@ -51,7 +53,7 @@ def loading_model(name: str) -> Iterator[None]:
 
 
 class TransformerEncoder:
-    """Reads the whole of a text longer than its window.
+    """Reads a text longer than its window in parts.
 
     Unless it is `exact`, it runs in half precision on a GPU, and the default model runs in 8-bit
     integers on a CPU. The revision is the same, so that all workers share their stored vectors.
@@ -143,7 +145,7 @@ class TransformerEncoder:
             self._in_use.release()
 
     def _windows(self, texts: Sequence[str]) -> list[list[str]]:
-        """Each text in the fewest equal parts that the model reads without truncating."""
+        """Each text in the fewest equal parts that fit the model, or an even sample of them."""
         if not callable(getattr(self._model, "tokenizer", None)):
             return [[text] for text in texts]  # A model of static vectors has no window.
         limit = (self._model.max_seq_length or 512) - _SPARE_TOKENS
@@ -155,7 +157,9 @@ class TransformerEncoder:
         for text, tokens in zip(texts, offsets, strict=True):
             count = max(1, -(-len(tokens) // limit))
             cuts = [tokens[len(tokens) * part // count][0] for part in range(1, count)]
-            windows.append([text[start:end] for start, end in pairwise([0, *cuts, len(text)])])
+            parts = [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
+            kept = min(count, _MOST_WINDOWS)
+            windows.append([parts[place * count // kept] for place in range(kept)])
         return windows
 
     def _fingerprint(self) -> str:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ml.encoders.base import Numbers
+from ml.short_answers.twins import MOST_COMPARED
 from ml.text.details import is_label, is_unspaced, number, unpunctuated
 from ml.text.languages import word_lists
 from ml.text.quantities import MEASURES, UNITS
@@ -37,7 +38,7 @@ _ROWS_AT_ONCE = 500
 
 def outlines_of(texts: Sequence[str], language: str) -> list[Outline]:
     """Equal for answers that differ only in punctuation, slips, English endings or fillers."""
-    said = [unpunctuated(_cause_last(text), language) for text in texts]
+    said = [unpunctuated(_cause_last(text[:MOST_COMPARED]), language) for text in texts]
     uses = Counter(token.lower() for some in said for token in some if token[0].isalpha())
     known = {word for word in uses if is_known(word, language)}
     is_listed = sum(uses[word] for word in known) >= _KNOWN_SHARE * uses.total()

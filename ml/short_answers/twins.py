@@ -11,6 +11,8 @@ from ml.text.words import fold, retyped, tokens
 
 BLANK = -1
 """The kind of an answer with nothing in it."""
+MOST_COMPARED = 10_000
+"""Characters. A longer answer is a kind of its own, and only its start is looked into."""
 
 
 def numbered(keys: Iterable[Hashable]) -> Numbers:
@@ -26,7 +28,7 @@ def twins_of(texts: Sequence[str], language: str) -> Numbers:
 
 def kinds_of(texts: Sequence[str], language: str) -> Numbers:
     """Answers that differ in a negation, number, unit, sign or identifier are of other kinds."""
-    found = (details(text, language) for text in texts)
+    found = (details(text, language) if len(text) <= MOST_COMPARED else text for text in texts)
     kinds = numbered(zip(found, _contested_symbols(texts, language), strict=True))
     return np.where([bool(fold(text)) for text in texts], kinds, BLANK)
 
@@ -36,7 +38,7 @@ def _contested_symbols(texts: Sequence[str], language: str) -> list[tuple[str, .
 
     "DNA" and "dna" are taken to be the same, and so are the labels "B" and "b".
     """
-    found = [tokens(retyped(text, language)) for text in texts]
+    found = [tokens(retyped(text[:MOST_COMPARED], language)) for text in texts]
     casings = defaultdict(set)
     for token in set().union(*found):
         casings[token.lower()].add(token)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import dropwhile
 
+from ml.short_answers.twins import MOST_COMPARED
 from ml.text.details import details, spelling
 from ml.text.languages import word_lists
 from ml.text.words import content_lemmas, figures, words
@@ -38,10 +39,11 @@ class Wording:
 
     @classmethod
     def of(cls, text: str, language: str) -> "Wording":
+        spelt, text = spelling(text, language), text[:MOST_COMPARED]
         written, content = words(text), content_lemmas(text, language)
         sequence = tuple(dict.fromkeys(content))
         items = [item for item in _ITEM_BREAK.split(text) if words(item)]
-        spelt, (negations, terms) = spelling(text, language), details(text, language)
+        negations, terms = details(text, language)
         return cls(
             text,
             language,

@@ -285,3 +285,9 @@ def test_the_longest_answers_are_told_apart_by_their_last_sign(piece):
     """In quadratic time, each of these takes minutes."""
     long = "x" + piece * (196_000 // len(piece))
     assert alike([f"{long} <", f"{long} >"], "en").groups.tolist() == [0, 1]
+
+
+def test_very_long_answers_that_differ_only_at_the_end_stay_apart():
+    sums = "1+2-" * 49_000
+    groups = alike([sums + "3", sums + "4", sums + "3"]).groups
+    assert groups[0] == groups[2] != groups[1]

@@ -24,6 +24,13 @@ def test_the_end_of_a_long_text_counts():
     assert vectors[0] @ vectors[2] > vectors[1] @ vectors[2] + 0.2
 
 
+def test_a_text_of_many_pages_is_sampled_from_end_to_end():
+    pages = "The weather was pleasant and we walked along the river. " * 600
+    texts = [pages + "Mitochondria make ATP. " * 1200, pages * 2, "Mitochondria produce ATP."]
+    vectors = load_encoder().encode(texts)
+    assert vectors[0] @ vectors[2] > vectors[1] @ vectors[2] + 0.2
+
+
 TEXTS = [
     "",
     "  Spaces   around, and a\ttab.\n",
