@@ -128,8 +128,8 @@ def readings_of(answer: Answer) -> QuerySet[Reading]:
     analysis = current_analysis(answer.question)
     spans = split_sentences(answer.text, analysis.language) if analysis else []
     texts = {answer.text, *(answer.text[start:end] for start, end in spans)}
+    turned = Q(claim__in=[digest(" ".join(text.split())) for text in texts], is_tuned=False)
     texts |= {answer_pair(answer.question.text, text, "")[0] for text in texts}
-    turned = Q(claim=digest(" ".join(answer.text.split())), is_tuned=False)
     forward = Q(text__in=[digest(text) for text in texts])
     return Reading.objects.filter(forward | turned, question=answer.question_id)
 

@@ -31,8 +31,8 @@ def percent(share: float) -> str:
 
 @register.filter
 def chance(value: float) -> str:
-    """Rounding must not make a guess look certain."""
-    return percent(value if value in (0, 1) else min(0.99, max(0.01, value)))
+    """Rounded down, so that a guess never looks certain, nor a doubtful one fit to accept."""
+    return percent(value and max(0.01, int(round(100 * value, 6)) / 100))
 
 
 @register.filter

@@ -7,9 +7,6 @@ import numpy as np
 
 from ml.encoders.base import Numbers, Vectors
 
-# The chance of contradiction above which a sentence is on the other side.
-DENIES = 0.4
-
 _WORDS_IN_A_STATEMENT = 4
 # Of a claim. A fragment says too little to contradict, and a run-on too much to agree with.
 _PLAIN_WORDS = range(5, 21)

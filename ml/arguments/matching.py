@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from ml.arguments.known import DENIES, Argument
+from ml.arguments.known import Argument
 from ml.arguments.likeness import Likeness, anchor_rows
+from ml.arguments.readings import denials_in
 from ml.encoders.base import Numbers, Scores, Vectors
 from ml.entailment import CONTRADICTION, NEUTRAL, SUPPORT, chances
 from ml.learning import sigmoid
+from ml.text.words import words
 
 SUGGESTED = 0.5
 """The score above which a sentence is suggested."""
@@ -26,6 +28,9 @@ _DENIALS_CONFIRMED, _SHARE_OF_DENIALS = 2, 0.3
 # Students copy the question, which then resembles and even supports its answers.
 _QUESTION_MARKS = ("?", "？", "؟")
 _UNLIKELY = -1.0
+_WORDS_IN_A_QUOTE = 4
+# A claim that follows "in my opinion" gets little support, but more than this.
+_NO_SUPPORT = 0.02
 
 _WORTH_READING = 0.18
 _READ_PER_ARGUMENT = 300
@@ -147,8 +152,18 @@ class Matcher(Generic[Name]):
             shifts, is_denial = _verdicts(argument, readings)
             logits += shifts
             logits[is_denial] = np.minimum(logits[is_denial], logit(_SCORE_IF_DENIED))
+            if argument.description:
+                logits[self._only_quoting(claim, readings, logits > _UNLIKELY)] = _UNLIKELY
         logits[self._asks] = np.minimum(logits[self._asks], _UNLIKELY)
         return _Priors(argument, claim, rivalry, readings, logits, is_denial)
+
+    def _only_quoting(self, claim: str, readings: Vectors, among: NDArray[np.bool_]) -> list[int]:
+        """The rows that have all of its words and no support for it, such as a copied question."""
+        rows = np.flatnonzero(among & ~np.isnan(readings[:, 0]))
+        unsure, needed = rows[chances(readings[rows])[:, SUPPORT] < _NO_SUPPORT], set(words(claim))
+        if len(needed) < _WORDS_IN_A_QUOTE:
+            return []
+        return [row for row in unsure.tolist() if needed.issubset(words(self._texts[row]))]
 
     def _learn(self, priors: _Priors, read: tuple[int, ...], earlier: _Learned | None) -> _Learned:
         argument, before = priors.argument, priors.logits
@@ -222,7 +237,7 @@ def _verdicts(argument: Argument, readings: Vectors) -> tuple[Scores, NDArray[np
     """What the readings add to each sentence's logit, and which sentences deny the claim."""
     rows = np.flatnonzero(~np.isnan(readings[:, 0]))
     shifts, is_denial = np.zeros(len(readings)), np.zeros(len(readings), bool)
-    is_denial[rows] = chances(readings[rows])[:, CONTRADICTION] > DENIES
+    is_denial[rows] = denials_in(readings[rows])
     confirmed = is_denial[np.intersect1d(rows, argument.confirmed).astype(int)]
     if confirmed.sum() >= max(_DENIALS_CONFIRMED, _SHARE_OF_DENIALS * len(confirmed)):
         return shifts, np.zeros(len(readings), bool)

@@ -4,9 +4,20 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ml.encoders.base import Numbers, Vectors
-from ml.entailment import CREDIT, CrossEncoder
+from ml.entailment import CONTRADICTION, CREDIT, SUPPORT, CrossEncoder, chances
+
+# The chance of contradiction above which a sentence is on the other side.
+_DENIES = 0.4
+# "I do not think that" is read as mostly neutral. Then less will do, if it dwarfs the support.
+_HINTS, _TIMES_THE_SUPPORT = 0.1, 5
+
+
+def denials_in(readings: Vectors) -> NDArray[np.bool_]:
+    support, denial = chances(readings)[:, [SUPPORT, CONTRADICTION]].T
+    return np.asarray(denial > np.clip(_TIMES_THE_SUPPORT * support, _HINTS, _DENIES))
 
 
 class Readings:

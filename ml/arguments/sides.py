@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ml.arguments.clusters import NO_CLUSTER
-from ml.arguments.known import DENIES, by_typicality
+from ml.arguments.known import by_typicality
+from ml.arguments.readings import denials_in
 from ml.encoders.base import Numbers, Vectors
-from ml.entailment import CONTRADICTION, CrossEncoder, Pair, chances
+from ml.entailment import CrossEncoder, Pair
 
 
 def side_pairs(
@@ -41,8 +42,7 @@ def parted(
     result = clusters.copy()
     if not pairs:
         return result
-    denials = chances(cross_encoder.read(list(pairs.values())))[:, CONTRADICTION]
-    rows = np.array(list(pairs))[denials > DENIES]
+    rows = np.array(list(pairs))[denials_in(cross_encoder.read(list(pairs.values())))]
     if settled:
         result[rows] = NO_CLUSTER
         return result

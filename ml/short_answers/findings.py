@@ -1,23 +1,25 @@
-"""What the second stage adds to an answer's vector: its verdict, and any contradiction.
+"""What the second stage adds to an answer's vector: its reasons, and its verdict.
 
 With these in the vectors, stored vectors and priors are all that learning and grouping need.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ml.encoders.base import Scores, Vectors, unit_rows
+from ml.encoders.base import Numbers, Scores, Vectors, unit_rows
 from ml.entailment import CREDIT, STATE
 from ml.learning import sigmoid
 
+OPPOSED, NO_VERDICT, INCOMPLETE = 1, 0, -1
+"""Whether an answer contradicts its reference, or says no more than a part of it."""
+
 _STATE_SHARE = 0.25
-# The last column has exactly this for a contradiction, and 0 otherwise.
-_OPPOSED = np.float32(0.25)
+# The last column is exactly this times the verdict.
+_VERDICT = np.float32(0.25)
 
 
-def findings_of(readings: Vectors, opposed: NDArray[np.bool_]) -> Vectors:
+def findings_of(readings: Vectors, verdicts: Numbers) -> Vectors:
     """From one tuned reading per answer."""
-    return np.column_stack([unit_rows(readings[:, STATE]), opposed]).astype(np.float32)
+    return np.column_stack([unit_rows(readings[:, STATE]), verdicts]).astype(np.float32)
 
 
 def with_findings(vectors: Vectors, findings: Vectors) -> Vectors:
@@ -25,13 +27,14 @@ def with_findings(vectors: Vectors, findings: Vectors) -> Vectors:
     if not findings.shape[1]:
         return vectors
     parts = [vectors * (1 - _STATE_SHARE) ** 0.5, findings[:, :-1] * _STATE_SHARE**0.5]
-    opposed = _OPPOSED * findings[:, -1:]
-    return np.hstack([unit_rows(np.hstack(parts)) * np.sqrt(1 - opposed**2), opposed])
+    verdicts = _VERDICT * findings[:, -1:]
+    return np.hstack([unit_rows(np.hstack(parts)) * np.sqrt(1 - verdicts**2), verdicts])
 
 
-def opposed_in(vectors: Vectors) -> NDArray[np.bool_]:
-    """Which rows of `with_findings` are contradictions. None of the first stage's own is."""
-    return np.asarray((vectors[:, -1:] == _OPPOSED).any(axis=1))
+def verdicts_in(vectors: Vectors) -> Numbers:
+    """Of the rows of `with_findings`. The first stage's own have none."""
+    last = vectors[:, -1:]
+    return np.where(np.abs(last) == _VERDICT, np.sign(last), NO_VERDICT).sum(axis=1).astype(int)
 
 
 def item_chance(readings: Vectors) -> Scores:

@@ -11,7 +11,7 @@ from ml.encoders.base import Numbers, Scores, Vectors, unit_rows
 from ml.linkage import blocks
 from ml.short_answers.calibration import Signs, shipped_calibration, weighed
 from ml.short_answers.chance import predict_marks
-from ml.short_answers.findings import opposed_in
+from ml.short_answers.findings import OPPOSED, verdicts_in
 from ml.short_answers.guards import CERTAIN, DOUBTFUL
 from ml.short_answers.regression import Likeness, Regression
 from ml.short_answers.twins import BLANK
@@ -67,7 +67,7 @@ class Learner:
         self._first, self._vectors = first, vectors
         self._priors, self._blank = priors[first], kinds[first] == BLANK
         # An answer that was doubted resembles right ones, and their marks cannot vouch for it.
-        self._doubted = opposed_in(vectors)[first] | (self._priors == DOUBTFUL)
+        self._doubted = (verdicts_in(vectors)[first] == OPPOSED) | (self._priors == DOUBTFUL)
         self._kinds = 2 * kinds[first] + self._doubted
         lengths = np.array([len(texts[row]) for row in first])
         self._is_overlong = lengths > _READ_CHARACTERS

@@ -10,7 +10,7 @@ from ml.encoders.base import Scores
 from ml.encoders.spaces import BOTH, TERMS, Space, check_choices, class_space
 from ml.entailment import CrossEncoder, load_cross_encoder
 from ml.short_answers.calibration import Signs, shipped_calibration, weighed
-from ml.short_answers.findings import findings_of, opposed_in, with_findings
+from ml.short_answers.findings import OPPOSED, findings_of, verdicts_in, with_findings
 from ml.short_answers.groups import Grouping, group_answers
 from ml.short_answers.guards import DOUBTFUL, guarded
 from ml.short_answers.head import Head, Predictor, credit_by_terms, shipped_head
@@ -130,7 +130,7 @@ class ShortAnswerModel:
         """The groups, and the finer divisions inside them."""
         vectors = self.vectors()
         return group_answers(
-            self.answers, vectors, self.priors(), self.language, self.fineness, opposed_in(vectors)
+            self.answers, vectors, self.priors(), self.language, self.fineness, verdicts_in(vectors)
         )
 
     @cached_property
@@ -211,7 +211,8 @@ class ShortAnswerModel:
         # The model errs too, so a contradiction sends an answer to a person and not to zero.
         # An answer may deny one point of long notes, and still earn most of the marks.
         is_whole = ~np.array([is_notes(one) for one in self.references])[readings.references]
-        read = np.where(readings.is_contradicted & is_whole, np.minimum(read, DOUBTFUL), read)
+        is_opposed = readings.verdicts == OPPOSED
+        read = np.where(is_opposed & is_whole, np.minimum(read, DOUBTFUL), read)
         credit = np.zeros_like(first)
         np.put_along_axis(credit, readings.references, read, axis=1)
         return credit
@@ -241,7 +242,7 @@ class ShortAnswerModel:
     @staticmethod
     def _findings_in(readings: AnswerReadings) -> Vectors:
         best = np.arange(len(readings.references)), readings.best
-        return findings_of(readings.forward[best], readings.is_contradicted[best])
+        return findings_of(readings.forward[best], readings.verdicts[best])
 
     def _current_estimate(self) -> Estimate:
         if self._estimate is None:

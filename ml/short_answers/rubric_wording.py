@@ -28,6 +28,7 @@ _BETWEEN_POINTS = re.compile(
     r";\s+|；|(?:^|\s)(?:\(?[1-9a-h]\)|[•▪◦●])\s+|^(?:[-*–—]|\d{1,2}\.)\s+"
 )
 _BETWEEN_CLAUSES = re.compile(r",\s+")
+_AND = re.compile(r"^(?:and|ja|und|och) ")
 _CLAUSE_WORDS = 3
 
 
@@ -75,6 +76,11 @@ class ItemReader:
         sentences = self._deciding_sentences(stances, wording)
         for row in rows:
             found.start[row], found.end[row] = sentences[self._answers[row]]
+        # A real contradiction holds both ways.
+        opposed = np.flatnonzero(found.stance == CONTRADICTS)
+        quoted = [self._answers[row][found.start[row] : found.end[row]] for row in opposed]
+        turned = self._cross_encoder.read([(wording, " ".join(one.split())) for one in quoted])
+        found.stance[opposed[chances(turned)[:, CONTRADICTION] <= 0.5]] = SILENT
         return found
 
     @cached_property
@@ -120,7 +126,8 @@ def split_reference(reference: str, language: str | None = None) -> list[str]:
     sentences = [reference[slice(*span)] for span in split_sentences(reference, language)]
     points = [point for sentence in sentences for point in _pieces(sentence)]
     if len(points) == 1:
-        points = _clauses(points[0])
+        first, *later = _clauses(points[0])
+        points = [first, *(_AND.sub("", clause) for clause in later)]
     cleaned = (" ".join(point.split()).strip(" ,;") for point in points)
     # A lead-in such as "Three reasons:" is no point.
     return list(dict.fromkeys(point for point in cleaned if point and not point.endswith(":")))

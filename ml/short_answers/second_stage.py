@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.encoders.base import Encoder, Numbers, Scores, Vectors
-from ml.entailment import CONTRADICTION, CREDIT, CrossEncoder, chances
+from ml.entailment import CONTRADICTION, CREDIT, SUPPORT, CrossEncoder, chances
 from ml.learning import logit
 from ml.short_answers.calibration import Signs
+from ml.short_answers.findings import INCOMPLETE, NO_VERDICT, OPPOSED
 from ml.short_answers.pairs import answer_pair
 from ml.text.sentences import split_sentences
 
@@ -19,6 +20,8 @@ MOST_REFERENCES = 3
 _LONG_REFERENCE = (120, 300)
 # The tuned logit from which an answer may earn credit, and is worth reading a second time.
 _PROMISING = -1.0
+# In characters. A reference can imply or rule out an answer as brief as this, and seldom a longer.
+_BRIEF = 120
 
 
 class AnswerReadings(NamedTuple):
@@ -27,12 +30,17 @@ class AnswerReadings(NamedTuple):
     references: Numbers
     forward: Vectors
     """In each cell, a tuned reading of whether the answer says what the reference does."""
-    refuted: Scores
-    """The logit that the reference rules the answer out. It is NaN where that was not read."""
+    backward: Scores
+    """The chances that the reference implies the answer, does neither, or rules it out.
+
+    They are 0 where that was not read.
+    """
 
     @property
-    def is_contradicted(self) -> NDArray[np.bool_]:
-        return np.asarray((_contradiction(self.forward) > 0) | (self.refuted > 0))
+    def verdicts(self) -> Numbers:
+        denial = np.maximum(chances(self.forward), self.backward)[..., CONTRADICTION]
+        is_part = (self.backward[..., SUPPORT] > 0.5) & (self.forward[..., CREDIT] <= _PROMISING)
+        return np.select([denial > 0.5, is_part], [OPPOSED, INCOMPLETE], NO_VERDICT)
 
     @property
     def best(self) -> Numbers:
@@ -56,12 +64,13 @@ def read_beside_references(
     forward = cross_encoder.read([answer_pair(question, *pair) for pair in texts], tuned=True)
     # Asked whether an answer implies a reference, the model stops at anything that is missing,
     # and overlooks what is wrong. Asked the other way round, it sees that.
-    again = np.flatnonzero(forward[:, CREDIT] > _PROMISING)
-    refuted = np.full(len(texts), np.nan)
+    is_brief = np.array([len(answer) <= _BRIEF for answer, _ in texts])
+    again = np.flatnonzero((forward[:, CREDIT] > _PROMISING) | is_brief)
+    backward = np.zeros((len(texts), CREDIT))
     turned = [(" ".join(texts[n][1].split()), " ".join(texts[n][0].split())) for n in again]
-    refuted[again] = _contradiction(cross_encoder.read(turned))
+    backward[again] = chances(cross_encoder.read(turned))
     return AnswerReadings(
-        nearest, forward.reshape(*nearest.shape, forward.shape[1]), refuted.reshape(nearest.shape)
+        nearest, forward.reshape(*nearest.shape, -1), backward.reshape(*nearest.shape, -1)
     )
 
 
@@ -84,15 +93,14 @@ def blend_signs(
     lengths = np.log([len(reference) for reference in references])[readings.references]
     is_long = np.interp(lengths, np.log(_LONG_REFERENCE), (0, 1))
     likeness = logit(np.take_along_axis(first, readings.references, axis=1))
-    tuned, is_turned = readings.forward[..., CREDIT].astype(float), ~np.isnan(readings.refuted)
     signs = {
         "first_stage": likeness * ~is_close,
         "close": is_close.astype(float),
         "close_first_stage": likeness * is_close,
-        "tuned": tuned,
+        "tuned": readings.forward[..., CREDIT].astype(float),
         "contradicts": chances(readings.forward)[..., CONTRADICTION],
-        "read_again": is_turned.astype(float),
-        "refuted": np.where(is_turned, readings.refuted, 0),
+        "implied": readings.backward[..., SUPPORT],
+        "ruled_out": readings.backward[..., CONTRADICTION],
     }
     return {
         **{name: sign * (1 - is_long) for name, sign in signs.items()},
@@ -112,9 +120,3 @@ def _claims_in(reference: str, answers: Vectors, language: str, encoder: Encoder
         return [reference] * len(answers)
     sentences = [reference[slice(*span)] for span in spans]
     return [sentences[one] for one in (answers @ encoder.encode(sentences).T).argmax(axis=1)]
-
-
-def _contradiction(readings: Vectors) -> Scores:
-    """As a logit."""
-    others = np.delete(readings[..., :CREDIT], CONTRADICTION, axis=-1)
-    return np.asarray(readings[..., CONTRADICTION] - np.logaddexp.reduce(others, axis=-1), float)

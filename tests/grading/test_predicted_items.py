@@ -74,8 +74,8 @@ def teach(instructor, question, items, count):
 
 def test_wordings_give_first_chances_with_their_sentences(teacher, plants, items):
     roots, leaves = outlook(teacher, plants, "both 1")
-    assert roots.endswith(f"Earned by: {ROOTS}") and leaves.endswith(f"Earned by: {LEAVES}")
-    assert "Contradicted by: Roots do not" in outlook(teacher, plants, "denial")[0]
+    assert roots.endswith(f"earned by: {ROOTS}") and leaves.endswith(f"earned by: {LEAVES}")
+    assert "contradicted by: Roots do not" in outlook(teacher, plants, "denial")[0]
     assert " by:" not in outlook(teacher, plants, "roots 1")[1]
     assert outlook(teacher, plants, "blank") == []
     served = page(teacher, plants, "guided", answer=pk_of(plants, "both 1")).select_one(".served")
@@ -83,7 +83,7 @@ def test_wordings_give_first_chances_with_their_sentences(teacher, plants, items
 
     assert [predicted(plants, f"{kind} 1").points for kind in PARTS] == [3, 1, 2, 0]
     chip = page(teacher, plants).select_one(f"#line-{pk_of(plants, 'leaves 0')} .predicted")
-    assert chip.text.endswith(f"2 / 3 · {predicted(plants, 'leaves 0').chance:.0%}")
+    assert chip.text.endswith(f"2 / 3 · {int(100 * predicted(plants, 'leaves 0').chance)}%")
     assert not any(predicted(plants, f"{kind} 1").is_confident for kind in ("roots", "leaves"))
 
 
@@ -93,7 +93,7 @@ def test_a_reworded_item_is_read_again_and_undo_brings_the_old_reading_back(teac
     assert html(send(teacher, form, name=PARTS["neither"])).select_one("#second-stage progress")
     assert len(outlook(teacher, plants, "neither 0")) == 1
     run_queued_jobs()
-    assert "Earned by: Plants look pretty" in outlook(teacher, plants, "neither 0")[0]
+    assert "earned by: Plants look pretty" in outlook(teacher, plants, "neither 0")[0]
     teacher.post(question_url("undo", plants), headers=HTMX)
     assert outlook(teacher, plants, "neither 0") == before
 
@@ -157,6 +157,6 @@ def test_a_reference_is_split_into_items_in_one_action(teacher, plants):
     assert "HX-Redirect" in send(teacher, form, name=["Water", LEAVES], points=["1", "2"])
     assert list(live_items(plants).values_list("name", "points")) == [("Water", 1), (LEAVES, 2)]
     run_queued_jobs()
-    assert "Earned by" in outlook(teacher, plants, "leaves 0")[1]
+    assert "earned by" in outlook(teacher, plants, "leaves 0")[1]
     teacher.post(question_url("undo", plants), headers=HTMX)
     assert (live_items(plants).exists(), column(teacher, plants)) == (False, {})

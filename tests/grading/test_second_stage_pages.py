@@ -149,7 +149,7 @@ def test_the_real_model_parts_opposites_and_quotes_the_sentence(teacher, load, r
     form = page(teacher, question, "rubric").select_one("#new-item")
     send(teacher, form, name="The rate increases", points="2")
     run_queued_jobs()
-    for student, said in (("rises 2", "Earned by:"), ("falls 2", "Contradicted by:")):
+    for student, said in (("rises 2", "earned by:"), ("falls 2", "contradicted by:")):
         pk = question.answers.get(student__key=student).pk
         shown = page(teacher, question, "guided", answer=pk).select_one(".predicted-items")
         assert said in shown.text

@@ -72,6 +72,18 @@ def test_a_sentence_is_not_clustered_with_its_opposite(issue):
     assert max(parted) >= 0
 
 
+def test_a_claim_that_is_doubted_or_only_quoted_is_not_suggested():
+    model = model_of(
+        CURFEWS,
+        "I do not think that curfews keep teenagers out of trouble.",
+        "do curfews keep teenagers out of trouble or do they just annoy them.",
+        "In my opinion curfews keep teenagers out of trouble.",
+        "I am sure that curfews keep teenagers out of trouble.",
+    )
+    model.describe("a", CURFEWS[1][0])
+    assert {0, 7, 8} <= set(likely(model)) <= {0, 1, 2, 7, 8}
+
+
 def test_a_late_opposite_joins_no_cluster():
     assert model_of(CURFEWS).clusters(earlier=[7, 7]) == [7, 7, 7, -1, -1]
 

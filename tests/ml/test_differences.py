@@ -219,7 +219,7 @@ def test_opposed_answers_are_of_kinds_of_their_own():
     answers = ["The sun dries it up slowly", "Cold air turns vapour into drops", "", " "]
     vectors, priors = np.ones((4, 1), np.float32), np.zeros(4)
     assert group_answers(answers, vectors, priors, "en").groups.tolist() == [0, 0, 1, 1]
-    grouping = group_answers(answers, vectors, priors, "en", opposed=np.array([0, 1, 0, 1], bool))
+    grouping = group_answers(answers, vectors, priors, "en", verdicts=np.array([0, 1, 0, 1]))
     assert grouping.groups.tolist() == [0, 1, 2, 2]
     assert grouping.kinds.tolist() == [0, 1, BLANK, BLANK]
 
@@ -291,3 +291,23 @@ def test_very_long_answers_that_differ_only_at_the_end_stay_apart():
     sums = "1+2-" * 49_000
     groups = alike([sums + "3", sums + "4", sums + "3"]).groups
     assert groups[0] == groups[2] != groups[1]
+
+
+@pytest.mark.parametrize("fineness", [-2, 0])
+def test_brief_answers_that_go_the_right_way_share_no_group_with_the_wrong_way(fineness):
+    right = ["The price rises.", "It goes up", "It gets more expensive", "Higher price"]
+    wrong = ["It falls.", "It gets cheaper", "Nothing happens to it", "The price collapses"]
+    model = ShortAnswerModel(
+        "What happens to the price of wheat after a bad harvest, and why?",
+        ["The price rises because the supply of wheat is smaller."],
+        [*right, *wrong],
+        fineness=fineness,
+    )
+    assert not set(model.groups()[:4]) & set(model.groups()[4:])
+
+
+def test_answers_with_first_predictions_far_apart_share_no_group():
+    answers = ["The sun dries it up slowly", "Cold air turns vapour into drops"]
+    vectors = np.ones((2, 1), np.float32)
+    for priors, count in (([0.15, 0.3], 1), ([0.15, 0.55], 2)):
+        assert len(set(group_answers(answers, vectors, np.array(priors), "en").groups)) == count

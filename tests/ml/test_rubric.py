@@ -113,6 +113,7 @@ def test_a_total_hangs_on_the_surest_items_that_give_it():
             "Water leaves the cell, so the cell shrinks",
             ["Water leaves the cell", "so the cell shrinks"],
         ),
+        ("The Normans won, and William was crowned.", ["The Normans won", "William was crowned."]),
         ("Red, green and blue", ["Red, green and blue"]),
         ("It is even when (x + 1) is odd", ["It is even when (x + 1) is odd"]),
         ("Jää kelluu. Se on kevyempää.", ["Jää kelluu.", "Se on kevyempää."]),
