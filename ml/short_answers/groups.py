@@ -17,12 +17,13 @@ from ml.short_answers.twins import BLANK, kinds_of, numbered, twins_of
 # Groups of one or two save no reading, so the cut rises through these until they are larger,
 # or so few that they are quickly read.
 _HEIGHTS = np.linspace(1.15, 1.55, 21)
-_WANTED_SIZE = 3.5
+_WANTED_SIZE = 3.2
 _FEW_GROUPS = 5
 _SUBGROUP_HEIGHT = 0.9
 _HEIGHT_PER_FINENESS = 0.85
 # Of two answers in like words, often only one has the word that makes it right.
-# So a group's first predictions lie within this many logits, leaving aside the extremes.
+_PRIOR_WEIGHT = 2.5
+# A group's first predictions lie within this many logits, leaving aside the extremes.
 _PRIOR_GAP, _PRIOR_RANGE = 1.6, (0.1, 0.9)
 # Some of what is taken for a contradiction is right, so those answers must be this alike to join.
 _ALIKE_IF_OPPOSED = 0.45
@@ -59,7 +60,7 @@ def group_answers(
 
     # A typo can throw a vector far, so near twins go where the first of them goes.
     leaders = np.unique(near_twins, return_index=True)[1]
-    points = np.column_stack([vectors[rows[leaders]], priors[rows[leaders]]])
+    points = np.column_stack([vectors[rows[leaders]], _PRIOR_WEIGHT * priors[rows[leaders]]])
     clashes = Clashes([outlines[leader] for leader in leaders])
     writers = np.bincount(near_twins[twins])
     scale = _HEIGHT_PER_FINENESS**fineness
@@ -87,7 +88,7 @@ def _gathered(numbers: Numbers) -> list[Numbers]:
 def _apart(points: Scores, clashes: Clashes, are_opposed: bool, rows: Numbers) -> NDArray[np.bool_]:
     """A square of the pairs that no group may hold. A point is a vector and then its prior."""
     apart, vectors = clashes.among(rows), points[rows, :-1].astype(np.float32)
-    logits = logit(np.clip(points[rows, -1], *_PRIOR_RANGE))
+    logits = logit(np.clip(points[rows, -1] / _PRIOR_WEIGHT, *_PRIOR_RANGE))
     is_above = logits[:, None] > logits + _PRIOR_GAP
     apart |= is_above | is_above.T
     if are_opposed:
