@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -95,6 +96,7 @@ class Matcher(Generic[Name]):
         self._starts = np.sort(np.unique(essay_of, return_index=True)[1])
         self._likeness = Likeness(vectors, space)
         self._asks = np.array([text.rstrip('"”»').endswith(_QUESTION_MARKS) for text in texts])
+        self._words = cache(lambda row: frozenset(words(texts[row])))
         self._anchors: object = None
         self._rivalries: dict[Name, Scores] = {}
         self._learned: dict[Name, _Learned] = {}
@@ -163,7 +165,7 @@ class Matcher(Generic[Name]):
         unsure, needed = rows[chances(readings[rows])[:, SUPPORT] < _NO_SUPPORT], set(words(claim))
         if len(needed) < _WORDS_IN_A_QUOTE:
             return []
-        return [row for row in unsure.tolist() if needed.issubset(words(self._texts[row]))]
+        return [row for row in unsure.tolist() if needed <= self._words(row)]
 
     def _learn(self, priors: _Priors, read: tuple[int, ...], earlier: _Learned | None) -> _Learned:
         argument, before = priors.argument, priors.logits

@@ -1,5 +1,7 @@
 """The default cross-encoder. Its lower layers serve both the published top and the tuned one."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -84,7 +86,8 @@ class Deberta:
                 for half in (slice(0, None, 2), slice(1, None, 2)):
                     run((rows[half], ids[half]))
 
-        with ThreadPoolExecutor(torch.get_num_threads() if self._on == "cpu" else 1) as pool:
+        threads = torch.get_num_threads() if self._on == "cpu" else 1
+        with ThreadPoolExecutor(threads, initializer=_lower_priority) as pool:
             for start in range(0, len(pairs), _PAIRS_AT_ONCE):
                 ids = list(self._token_ids(pairs[start : start + _PAIRS_AT_ONCE]))
                 batches = [
@@ -103,6 +106,12 @@ class Deberta:
     def _pooled(self, state: Vectors) -> Vectors:
         values = self._pooler(state[:, 0])
         return np.asarray(values * ndtr(values), np.float32)
+
+
+def _lower_priority() -> None:
+    """So that a grader's request gets a core first. Only on Linux is this for one thread alone."""
+    if sys.platform == "linux":
+        os.nice(10)
 
 
 def _linear(weights: Mapping[str, Vectors], name: str) -> Layers:

@@ -34,7 +34,8 @@ def with_findings(vectors: Vectors, findings: Vectors) -> Vectors:
 def verdicts_in(vectors: Vectors) -> Numbers:
     """Of the rows of `with_findings`. The first stage's own have none."""
     last = vectors[:, -1:]
-    return np.where(np.abs(last) == _VERDICT, np.sign(last), NO_VERDICT).sum(axis=1).astype(int)
+    verdicts = np.where(np.abs(last) == _VERDICT, np.sign(last), NO_VERDICT)
+    return np.asarray(verdicts.sum(axis=1), int)
 
 
 def item_chance(readings: Vectors) -> Scores:

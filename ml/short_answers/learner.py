@@ -161,7 +161,9 @@ class Learner:
 
 def _commonest(sets: Numbers, scores: Scores, size: int) -> tuple[Scores, Scores]:
     """Each set's commonest score, and the share of its marks that have it: 0 if it has none."""
-    (owners, values), uses = np.unique([sets, scores], axis=1, return_counts=True)
+    # As complex numbers, pairs sort many times faster than as rows.
+    pairs, uses = np.unique(sets + 1j * scores, return_counts=True)
+    owners, values = pairs.real, pairs.imag
     order = np.argsort(uses, kind="stable")
     given, most = np.zeros((2, size))
     given[owners[order].astype(int)], most[owners[order].astype(int)] = values[order], uses[order]

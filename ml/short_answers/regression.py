@@ -2,6 +2,8 @@
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.blas import strmm
+from scipy.linalg.lapack import dtrtri
 
 from ml.encoders.base import Numbers, Scores, Vectors, unit_rows
 
@@ -41,8 +43,9 @@ class Regression:
         self._all, width = likeness.features, likeness.features.shape[1]
         scaled = self._all[marked] / np.sqrt(self._noise[marked, None]).astype(np.float32)
         root = cholesky((scaled.T @ scaled).astype(float) + np.eye(width), lower=True)
-        self._whitening = solve_triangular(root, np.eye(width), lower=True).astype(np.float32)
-        self._whitened = self._all[marked] @ self._whitening.T
+        self._whitening = dtrtri(root, lower=True)[0].astype(np.float32)
+        # This runs after every mark, and a triangular product takes half the time.
+        self._whitened = strmm(1, self._whitening, self._all[marked].T, lower=True).T
         self._uncertain = np.einsum("ij,ij->i", self._whitened, self._whitened).astype(float)
 
     def fit(self, priors: Scores, targets: Scores) -> Scores:

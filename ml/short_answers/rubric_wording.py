@@ -78,7 +78,8 @@ class ItemReader:
             found.start[row], found.end[row] = sentences[self._answers[row]]
         # A real contradiction holds both ways.
         opposed = np.flatnonzero(found.stance == CONTRADICTS)
-        quoted = [self._answers[row][found.start[row] : found.end[row]] for row in opposed]
+        texts = [self._answers[row] for row in opposed.tolist()]
+        quoted = [text[slice(*sentences[text])] for text in texts]
         turned = self._cross_encoder.read([(wording, " ".join(one.split())) for one in quoted])
         found.stance[opposed[chances(turned)[:, CONTRADICTION] <= 0.5]] = SILENT
         return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from essaygrade.answers.records import ClassRecords, Kind, QuestionRecord
+from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, QuestionRecord
 from ml.datasets.questions import read_graded_questions
 
 
@@ -25,7 +25,8 @@ def short_answers(ready: Ready, file: Path, size: int) -> None:
     """The file's first answers, each under its own question."""
     from essaygrade.operations.trials.classes import MadeClass
 
-    questions, answers = [], []
+    questions: list[QuestionRecord] = []
+    answers: list[AnswerRecord] = []
     for key, one in read_graded_questions(file).items():
         if not (texts := one.answers[: size - len(answers)]):
             break
@@ -44,6 +45,7 @@ def essays(ready: Ready, file: Path, size: int, claim: str) -> None:
     from essaygrade.jobs.models import Queue
     from essaygrade.jobs.tasks import work_through
     from essaygrade.operations.trials.classes import essays_of
+    from essaygrade.operations.trials.staging import read_candidates
 
     made = essays_of([file], size)
     steps = _analysed(made.records())
@@ -60,13 +62,9 @@ def essays(ready: Ready, file: Path, size: int, claim: str) -> None:
         work_through(Queue.URGENT)
         is_unread()
 
-    def read() -> None:
-        while is_unread():
-            _run_all()
-
     is_unread()
     steps.append(_timed("A new argument's first suggestions", suggest))
-    ready([*steps, _timed("Reading its candidates", read)])
+    ready([*steps, _timed("Reading its candidates", lambda: read_candidates(question))])
 
 
 def _analysed(records: ClassRecords) -> list[Step]:

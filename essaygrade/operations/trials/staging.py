@@ -46,6 +46,8 @@ def set_up(made: MadeClass) -> None:
     descriptions = question.arguments.values_list("description", flat=True)
     encoded(question.analysis, [*searches(question), *descriptions])
     run_waiting_jobs()
+    if question.is_essay:
+        read_candidates(question)
 
 
 def grade(made: MadeClass, read: float, unread: float) -> None:
@@ -58,6 +60,7 @@ def grade(made: MadeClass, read: float, unread: float) -> None:
     to_accept = order[last_read : last_read + round(unread * len(order))]
     if question.is_essay:
         _grade_essays(user, question, to_read, set(to_accept))
+        read_candidates(question)
         return
     items, chance = list(question.rubric_items.values_list("pk", flat=True)), random.Random(0)
     points = {pk: question.max_points * (text in made.correct) for pk, text in answers.items()}
@@ -81,6 +84,12 @@ def run_waiting_jobs() -> None:
         work_through(queue)
     if failed := Job.objects.filter(state=State.FAILED).first():
         raise Refused(failed.error)
+
+
+def read_candidates(question: Question) -> None:
+    """Asking what is unread queues it, as a page does."""
+    while Essays(question, question.analysis).unread:
+        run_waiting_jobs()
 
 
 def _store_vectors(question: Question, made: MadeClass) -> None:
