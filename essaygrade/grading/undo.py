@@ -68,13 +68,35 @@ def _take_back(action: Action, undone: Action, model: type[Decision]) -> int:
     # Whoever removed what this action put there has decided that nothing belongs there.
     taken = set(replaced_since)
     restored = [
-        old.pk
+        old
         for old in retired
         if old.place not in taken
         and not any(_stands_in_the_way(row, old, undone) for row in current[old.answer_id])
     ]
-    rows.filter(pk__in=restored).update(is_current=True, retired_by=None)
+    back = _not_undone(model, restored)
+    rows.filter(pk__in=back).update(is_current=True, retired_by=None)
     return max(len(replaced_since), len(retired) - len(restored))
+
+
+def _not_undone(model: type[Decision], rows: list[Decision]) -> list[int]:
+    """In place of a row that its own grader has since undone, whatever that row had replaced."""
+    found, origin = [], f"{model.ORIGIN}_id"
+    while rows:
+        actions = Action.objects.filter(pk__in={getattr(row, origin) for row in rows})
+        undone = set(actions.exclude(undone_by=None).values_list("pk", flat=True))
+        found += [row.pk for row in rows if getattr(row, origin) not in undone]
+        places = {(getattr(row, origin), *_subject(row)) for row in rows}
+        rows = [
+            row
+            for row in model._default_manager.filter(retired_by__in=undone)
+            if (row.retired_by_id, *_subject(row)) in places
+            and getattr(row, origin) != row.retired_by_id
+        ]
+    return found
+
+
+def _subject(row: Decision) -> tuple[int | None, ...]:
+    return *row.place, getattr(row, "argument_id", None)
 
 
 def _stands_in_the_way(row: Decision, old: Decision, undone: Action) -> bool:

@@ -69,6 +69,28 @@ def test_the_undo_button_takes_back_ones_own_actions_in_turn(teacher, instructor
     assert Tab(client_for(bo), "question", short).page.select_one("#undo:not([disabled])")
 
 
+@pytest.mark.parametrize("first", [None, ZERO])
+def test_a_colleagues_undo_does_not_bring_back_an_undone_mark(instructor, bo, short, first):
+    ada = short.answers.first().pk
+    mark_answers(bo, short, [ada], first)
+    mark_answers(instructor, short, [ada], ONE)
+    mark_answers(bo, short, [ada], TWO)
+    undo(instructor, short)
+    assert marks_by_answer(short)[ada].points == TWO
+    undo(bo, short)
+    assert getattr(marks_by_answer(short).get(ada), "points", None) == first
+
+
+def test_a_colleagues_undo_does_not_bring_back_an_undone_confirmation(instructor, bo, long):
+    air = create_argument(instructor, long, "Air", ONE)
+    passage = Passage(long.answers.first().pk, 0, 30)
+    decide(instructor, air, [passage], True)
+    decide(bo, air, [passage], False)
+    undo(instructor, long)
+    undo(bo, long)
+    assert not standing_evidence().exists()
+
+
 def test_a_deleted_comment_comes_back_beside_others_on_its_passage(instructor, bo, long):
     passage = Passage(long.answers.first().pk, 0, 30)
 

@@ -181,11 +181,23 @@ class TwoGraders(RuleBasedStateMachine):
                 other[:4] == key[:4] for one in later for other in one.changed
             )
             if is_comment or (_is_decision(key) and key[1] not in disturbed):
-                assert after.get(key) == step.before.get(key), "not restored"
+                assert after.get(key) == self.standing_before(number, key), "not restored"
         for one in self.steps[number:]:
             one.stands &= one.actor != actor
         self.steps.append(Step(actor, before, Ledger(after), False, undid=number, stands=False))
         return True
+
+    def standing_before(self, number, key):
+        """What a step replaced, passing over what has been undone since that step."""
+        undone = {one.undid for one in self.steps[number:]}
+        for earlier in reversed(range(number)):
+            one = self.steps[earlier]
+            if key in one.changed | one.after.decided and one.undid is None and one.can_be_undone:
+                if earlier in undone:
+                    number = earlier
+                elif one.stands:
+                    break
+        return self.steps[number].before.get(key)
 
     @rule(
         actor=ACTOR,
