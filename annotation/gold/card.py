@@ -82,7 +82,8 @@ def card_text(version: Version) -> str:
         *(["## Credit", _plain(version.credit)] if version.credit else []),
         "## Files",
         "The JSON Lines file is exact. In the CSV file, a cell that starts with `=`, `+`, `-` or "
-        "`@` has an apostrophe put before it, so that no spreadsheet runs it as a formula. "
+        "`@` has an apostrophe put before it, so that no spreadsheet runs it as a formula. So "
+        "does such text after a semicolon, a tab or a line break. "
         f"Exported by essaygrade {release('essaygrade')}.",
     ]
     return "\n\n".join(blocks) + "\n"

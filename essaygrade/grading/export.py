@@ -24,7 +24,9 @@ from essaygrade.grading.totals import confirmed_arguments, counted_arguments
 
 Cell = str | Decimal | None
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Where Excel's separator is not a comma, a cell can also begin after a semicolon, a tab or a line
+# break. Apostrophes that are there already get one more, so that a reader can always take one off.
+_BEFORE_A_FORMULA = re.compile(r"""(?:\A|(?<=[;\t\r\n]))(?=['" ]*[-=+@])|\A(?=['" ]*[\t\r])""")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # In a workbook, "_x0041_" stands for "A".
 _READ_AS_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
@@ -143,4 +145,4 @@ def _xlsx_text(text: str) -> str:
 def _csv_cell(cell: Cell) -> str:
     if not isinstance(cell, str):
         return format_points(cell)
-    return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+    return _BEFORE_A_FORMULA.sub("'", cell)

@@ -22,6 +22,8 @@ from lti.totals import FinalGrades
 _PARTICIPANT = re.compile(r"Participant \d+")
 _NUMBERED = re.compile(r"\D+?(\d+)")
 _MAXIMUM = re.compile(r"\d+([.,])\d+")
+_SIGNS_AFTER_A_BREAK = re.compile(r"[;\t\r\n][-=+@\s]+")
+_ENTITIES = {ord(sign): f"&#{ord(sign)};" for sign in "-=+@"}
 _HEADERS = ("Identifier", "Grade", "Last modified (grade)", "Feedback comments")
 _UPLOAD_IT = gettext_noop(
     "Download the assignment's grading worksheet from Moodle, and choose it here."
@@ -134,4 +136,6 @@ def _number(text: str) -> Decimal:
 
 
 def _comment(grade: Grade) -> str:
-    return comment_html(feedback_on_all(grade.marks))
+    """Signs that could begin a formula become entities, or `as_csv` would add apostrophes."""
+    html = comment_html(feedback_on_all(grade.marks))
+    return _SIGNS_AFTER_A_BREAK.sub(lambda found: found[0].translate(_ENTITIES), html)

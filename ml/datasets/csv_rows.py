@@ -11,7 +11,7 @@ from bs4 import UnicodeDammit
 from ml.datasets.errors import DatasetError
 
 _DELIMITERS = ",;\t|"
-_FORMULA_GUARD = re.compile(r"\A'(?= *[-=+@\t\r\n])")
+_FORMULA_GUARD = re.compile(r"""(?:\A|(?<=[;\t\n]))'(?=['" ]*[-=+@])|\A'(?=['" ]*[\t\n])""")
 
 
 def csv_rows(

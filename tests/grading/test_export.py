@@ -1,12 +1,17 @@
+import csv
 import io
+import re
 from decimal import Decimal
 
 import openpyxl
+import pytest
 from django.urls import reverse
 
 from essaygrade.answers.models import Assessment
+from essaygrade.grading import export
 from essaygrade.grading.marks import mark_answers
 from essaygrade.grading.results import results_of
+from ml.datasets.csv_rows import csv_rows
 from tests.support.classes import as_csv, class_csv
 from tests.support.pages import UploadPage, exported
 
@@ -70,3 +75,15 @@ def test_text_stays_text_in_spreadsheets_and_headers(teacher, instructor, load):
 def test_the_results_of_more_students_than_sqlite_can_list_in_one_condition(teacher, course):
     assert UploadPage(teacher, course, class_csv("Why?", dict.fromkeys(range(1100), "So."))).store()
     assert len(results_of(Assessment.objects.get())) == 1100
+
+
+@pytest.mark.parametrize(
+    "text", ["a;=4+4;", "one\n=3+3", 'a;"=4+4"', "a\t@SUM(1)", "x; -1;+2", "a;'=1", "'-5", "a - b"]
+)
+def test_no_separator_makes_a_formula_and_a_reader_gets_the_text_back(text, tmp_path):
+    content = export.as_csv(iter([["id", "text"], ["1", text]]))
+    for separator in ",;\t":
+        rows = csv.reader(io.StringIO(content.decode("utf-8-sig")), delimiter=separator)
+        assert not [cell for row in rows for cell in row if re.match(r'[" ]*[-=+@]', cell)]
+    (path := tmp_path / "table.csv").write_bytes(content)
+    assert csv_rows(path, ["id", "text"])[2]["text"] == text

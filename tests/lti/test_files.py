@@ -144,10 +144,10 @@ def test_a_worksheet_has_only_complete_rows_and_comments_that_stay_text(moodle):
     files = {f"Participant_{n}_assignsubmission_file_a.txt": b"Text" for n in (7, 8)}
     assessment = upload(moodle, as_zip(files), "a.zip")
     answer, grader = answers_of(assessment).first(), moodle.ours.memberships.get().user
-    mark_answers(grader, answer.question, [answer.pk], 1, "=1 < 2\nGood")
+    mark_answers(grader, answer.question, [answer.pk], 1, "=1 <= 2\n- Good")
     assert export(moodle, assessment, "worksheet") == [
         ["Identifier", "Grade", "Last modified (grade)", "Feedback comments"],
-        ["Participant 7", "1", "", "<p>=1 &lt; 2<br>\nGood</p>"],
+        ["Participant 7", "1", "", "<p>=1 &lt;&#61; 2<br>\n&#45; Good</p>"],
     ]
 
 

@@ -73,6 +73,7 @@ def in_csv(content):
     for row in csv.reader(io.StringIO(content.decode("utf-8-sig"))):
         for cell in row:
             assert not re.match(r"\s*[-=+@](?![\d.,]*$)", cell), f"a formula: {cell}"
+            assert not re.search(r'[;\t\r\n][" ]*[-=+@]', cell), f"a formula within: {cell}"
             if cell.startswith("<p>"):  # a comment in Moodle's worksheet
                 roles |= in_html(cell)
             else:
