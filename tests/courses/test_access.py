@@ -20,6 +20,7 @@ from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.audit import draw_next
 from essaygrade.grading.marks import mark_group
 from essaygrade.grading.rubric_items import create_item
+from essaygrade.jobs.models import Job, State
 from lti.models import Source
 from tests.support import classes
 from tests.support.documents import as_png
@@ -315,3 +316,12 @@ def test_a_revoked_membership_ends_access_at_once(teacher, instructor, course):
     assert teacher.get(f"/courses/{course.pk}/").status_code == 200
     set_role(course, instructor, None)
     assert teacher.get(f"/courses/{course.pk}/").status_code == 404
+
+
+def test_an_assistant_may_retry_a_failed_analysis_and_start_no_other(course, quiz):
+    assistant, jobs = member(course, Role.ASSISTANT), Job.objects.filter(kind="analysis")
+    assert assistant.post(question_url("analyse", quiz)).status_code == 403
+    assert not jobs.filter(state=State.QUEUED).exists()
+    jobs.update(state=State.FAILED)
+    assert [assistant.post(question_url("analyse", quiz)).status_code for _ in "ab"] == [302, 302]
+    assert jobs.filter(state=State.QUEUED).count() == 1

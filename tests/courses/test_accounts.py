@@ -47,6 +47,14 @@ def test_an_altered_or_expired_link_is_refused(client, instructor, monkeypatch):
     assert client.get(link).url == "/sign-in"
 
 
+def test_a_new_password_ends_a_link(client, instructor):
+    link = sign_in_path(instructor)
+    assert [client.get(link).url for _ in range(2)] == ["/", "/"]
+    instructor.set_password(PASSWORD)
+    instructor.save()
+    assert client.get(link).url == "/sign-in"
+
+
 def test_health_needs_no_sign_in(client):
     assert client.get("/healthz").json() == {"status": "ok"}
 

@@ -122,9 +122,10 @@ def test_an_administrator_unlocks_an_account_and_its_link_makes_the_browser_know
     attempt(name="nobody")
     call_command("unlock", "tess", "--link", stdout=(output := io.StringIO()))
     assert "forgotten: 20" in output.getvalue()
+    link = output.getvalue().split()[-1].partition(":8000")[2]
+    assert [client.get(link).url for _ in range(2)] == ["/", "/sign-in"]
     assert attempt(PASSWORD) == SIGNED_IN
 
-    assert client.get(output.getvalue().split()[-1].partition(":8000")[2]).url == "/"
     guess_from_many_addresses()
     assert attempt(PASSWORD, browser=client) == SIGNED_IN
 

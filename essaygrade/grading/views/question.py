@@ -1,6 +1,7 @@
 """A question's front page, its analysis and its settings."""
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -9,11 +10,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
-from essaygrade.analysis.api import current_analysis, request_analysis
+from essaygrade.analysis.api import analysis_jobs, current_analysis, request_analysis
 from essaygrade.answers.models import Question
 from essaygrade.courses.access import for_graders, for_instructors, is_htmx
 from essaygrade.courses.api import Refused
-from essaygrade.courses.models import Membership
+from essaygrade.courses.models import Membership, Role
 from essaygrade.grading.actions import lock
 from essaygrade.grading.forms.settings import SettingsForm
 from essaygrade.grading.questions import change_question
@@ -53,7 +54,13 @@ def status(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 @for_graders
 @require_POST
 def analyse(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    request_analysis(find_question(member, question_id), afresh=True)
+    """It can change everyone's clusters, so an assistant may only retry one that has failed."""
+    question, is_instructor = find_question(member, question_id), member.role == Role.INSTRUCTOR
+    job = analysis_jobs([question.pk]).get(question.pk)
+    if is_instructor or (job and job.has_failed):
+        request_analysis(question, afresh=is_instructor)
+    elif not (job and job.is_active):
+        raise PermissionDenied(_("Only an instructor can have a question analysed again."))
     return redirect("question", member.course_id, question_id)
 
 

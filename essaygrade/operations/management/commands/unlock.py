@@ -17,7 +17,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--link",
             action="store_true",
-            help="also print a link that signs the account in for the next 12 hours",
+            help="also print a link that signs the account in once, within 12 hours",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -31,4 +31,4 @@ class Command(BaseCommand):
         self.stdout.write(f"Failed sign-ins forgotten: {unlock(name)}")
         if user and options["link"]:
             site = settings.SITE_URL or f"http://{LOOPBACK}:{DEFAULT_PORT}"
-            self.stdout.write(f"Sign in: {site}{sign_in_path(user)}")
+            self.stdout.write(f"Sign in: {site}{sign_in_path(user, once=True)}")
