@@ -23,7 +23,8 @@ SEASONS_ANSWERS = {
 }
 # Answers that differ in one word never share a group. Here, cy, dee, eli and fay share one.
 GROUPED_ANSWERS = SEASONS_ANSWERS | {
-    "eli": "The Earth comes nearer to the sun during the summer months."
+    "eli": "The Earth comes nearer to the sun during the summer months.",
+    "fay": "Summer is the time when the Earth is at its nearest point to the sun.",
 }
 
 CARS = "Should cities close their centres to private cars?"
