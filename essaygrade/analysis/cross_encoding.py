@@ -131,7 +131,9 @@ def readings_of(answer: Answer) -> QuerySet[Reading]:
     turned = Q(claim__in=[digest(" ".join(text.split())) for text in texts], is_tuned=False)
     texts |= {answer_pair(answer.question.text, text, "")[0] for text in texts}
     forward = Q(text__in=[digest(text) for text in texts])
-    return Reading.objects.filter(forward | turned, question=answer.question_id)
+    # What was read against an essay's sentence is its classmates' writing.
+    own = forward if answer.question.is_essay else forward | turned
+    return Reading.objects.filter(own, question=answer.question_id)
 
 
 @contextmanager

@@ -73,10 +73,10 @@ class Run:
         if now < self._turn_ends:
             return
         rivals = (waiting if is_patient else pressing).filter(created_at__lt=now - TURN / 4)
-        if any(
-            job.course_id != self.job.course_id or is_patient and is_free(job) for job in rivals
-        ):
-            raise _Interrupted
+        for job in rivals:
+            is_another_course = job.course_id != self.job.course_id
+            if is_another_course or (is_patient and is_free(job)):
+                raise _Interrupted
 
     def wait_for_urgent(self) -> None:
         """Leave the cores to this process's urgent job for a moment, if it is running one."""

@@ -20,6 +20,8 @@ from ml.text.words import words
 
 SUGGESTED = 0.5
 """The score above which a sentence is suggested."""
+# Without a description no reading adds to a score, and just being an example gives up to 0.73.
+_SURE, _SURE_BY_EXAMPLES = 0.9, 0.75
 
 # What a reading adds, per logit of support and of contradiction over "neither".
 _PER_SUPPORT, _PER_CONTRADICTION, _FOR_A_READING = 0.32, -0.15, 0.25
@@ -60,6 +62,8 @@ class Match(NamedTuple):
     """Per sentence, whether the second stage has yet to read it against the claim."""
     to_read: Numbers
     """The rows that it should read now, the likeliest first."""
+    is_sure: NDArray[np.bool_]
+    """Per sentence, whether it may be accepted unseen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +111,7 @@ class Matcher(Generic[Name]):
     ) -> dict[Name, Match]:
         """The arguments compete. Without `readings_of`, there is no second stage."""
         if not (arguments and len(self._vectors)):
-            nothing = Match(np.zeros(0), "", np.zeros(0, bool), np.zeros(0, int))
+            nothing = Match(np.zeros(0), "", np.zeros(0, bool), np.zeros(0, int), np.zeros(0, bool))
             return dict.fromkeys(arguments, nothing)
         with self._lock:
             anchors = {
@@ -161,10 +165,10 @@ class Matcher(Generic[Name]):
 
     def _only_quoting(self, claim: str, readings: Vectors, among: NDArray[np.bool_]) -> list[int]:
         """The rows that have all of its words and no support for it, such as a copied question."""
-        rows = np.flatnonzero(among & ~np.isnan(readings[:, 0]))
-        unsure, needed = rows[chances(readings[rows])[:, SUPPORT] < _NO_SUPPORT], set(words(claim))
-        if len(needed) < _WORDS_IN_A_QUOTE:
+        if len(needed := set(words(claim))) < _WORDS_IN_A_QUOTE:
             return []
+        rows = np.flatnonzero(among & ~np.isnan(readings[:, 0]))
+        unsure = rows[chances(readings[rows])[:, SUPPORT] < _NO_SUPPORT]
         return [row for row in unsure.tolist() if needed <= self._words(row)]
 
     def _learn(self, priors: _Priors, read: tuple[int, ...], earlier: _Learned | None) -> _Learned:
@@ -265,7 +269,11 @@ def _match(learned: _Learned, lift: float) -> Match:
     scores[list(argument.rejected)] = 0
     scores[list(argument.confirmed)] = 1
     scores.flags.writeable = False
-    return Match(scores, learned.priors.claim, is_unread, to_read)
+    is_sure = ~is_unread & (scores > (_SURE if argument.description else _SURE_BY_EXAMPLES))
+    if readings is not None and argument.description:
+        # A sentence that is only on the topic can score well, above all in a small class.
+        is_sure[is_sure] = chances(readings[is_sure])[:, SUPPORT] > _NO_SUPPORT
+    return Match(scores, learned.priors.claim, is_unread, to_read, is_sure)
 
 
 def _to_read(scores: Scores, already: int) -> Numbers:

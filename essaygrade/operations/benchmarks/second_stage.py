@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.management.base import CommandError
@@ -9,7 +8,7 @@ from django.core.management.base import CommandError
 from essaygrade.operations.benchmarks.encoder_rows import table
 from essaygrade.operations.numbers import at_least
 from essaygrade.operations.trials import second_stage
-from essaygrade.operations.trials.isolation import result_of, scratch_environment
+from essaygrade.operations.trials.isolation import on_a_scratch_site
 
 HELP = "how long the second model takes over short answers, and over a new argument in essays"
 
@@ -39,7 +38,6 @@ def run(options: dict[str, Any]) -> Iterator[str]:
 def _times(file: Path, work: Any, *arguments: object) -> Iterator[str]:
     if not file.is_file():
         raise CommandError(f"{file} is not a file.", returncode=2)
-    with TemporaryDirectory() as home:
-        steps = result_of(scratch_environment(Path(home)), work, file, *arguments)
+    steps = on_a_scratch_site(work, file, *arguments)
     rows = ([step.name, f"{step.seconds:.1f} s", step.pairs] for step in steps)
     yield from table(file.name, ["", "Time", "Pairs read"], rows)

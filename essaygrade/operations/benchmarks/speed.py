@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.management.base import CommandError
@@ -12,7 +11,7 @@ from essaygrade.operations.benchmarks import encoder_rows
 from essaygrade.operations.numbers import at_least
 from essaygrade.operations.trials import analysing
 from essaygrade.operations.trials.analysing import Essays, Timed
-from essaygrade.operations.trials.isolation import result_of, scratch_environment
+from essaygrade.operations.trials.isolation import on_a_scratch_site
 from ml.encoders.specs import EXACT, SBERT, Spec
 
 HELP = "how long essays take to cluster, beside the plain pipeline"
@@ -78,10 +77,8 @@ def _read(files: Sequence[Path]) -> tuple[str, list[str]]:
 
 
 def _in_a_new_process(name: str, work: Callable[..., None], *arguments: Any) -> Any:
-    """So that nothing is cached, and the peak of memory is this work's own."""
     encoder_rows.announce(name)
-    with TemporaryDirectory() as home:
-        return result_of(scratch_environment(Path(home)), work, *arguments)
+    return on_a_scratch_site(work, *arguments)
 
 
 def _comparison(made: Essays, ours: Timed, plain: Timed) -> Iterator[str]:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import django
@@ -27,6 +28,12 @@ def scratch_environment(home: Path) -> dict[str, str]:
         if name in _OF_THE_MODELS or not name.startswith(_OF_A_SITE)
     }
     return kept | {"ESSAYGRADE_HOME": str(home), "DJANGO_SETTINGS_MODULE": "essaygrade.settings"}
+
+
+def on_a_scratch_site(work: Callable[..., None], *arguments: Any) -> Any:
+    """In a new process, so that nothing is cached and the peak of memory is this work's own."""
+    with TemporaryDirectory() as home:
+        return result_of(scratch_environment(Path(home)), work, *arguments)
 
 
 def result_of(env: Mapping[str, str], work: Callable[..., None], *arguments: Any) -> Any:

@@ -24,6 +24,7 @@ Ready = Callable[[list[Step]], None]
 def short_answers(ready: Ready, file: Path, size: int) -> None:
     """The file's first answers, each under its own question."""
     from essaygrade.operations.trials.classes import MadeClass
+    from essaygrade.operations.trials.staging import run_waiting_jobs
 
     questions: list[QuestionRecord] = []
     answers: list[AnswerRecord] = []
@@ -34,7 +35,7 @@ def short_answers(ready: Ready, file: Path, size: int) -> None:
         questions.append(asked)
         answers += MadeClass(asked, texts).records().answers
     steps = _analysed(ClassRecords(questions, answers))
-    ready([*steps, _timed(f"Reading {len(answers)} short answers", _run_all)])
+    ready([*steps, _timed(f"Reading {len(answers)} short answers", run_waiting_jobs)])
 
 
 def essays(ready: Ready, file: Path, size: int, claim: str) -> None:
@@ -45,24 +46,24 @@ def essays(ready: Ready, file: Path, size: int, claim: str) -> None:
     from essaygrade.jobs.models import Queue
     from essaygrade.jobs.tasks import work_through
     from essaygrade.operations.trials.classes import essays_of
-    from essaygrade.operations.trials.staging import read_candidates
+    from essaygrade.operations.trials.staging import read_candidates, run_waiting_jobs
 
     made = essays_of([file], size)
     steps = _analysed(made.records())
-    steps.append(_timed(f"Parting the clusters of {len(made.texts)} essays", _run_all))
+    steps.append(_timed(f"Parting the clusters of {len(made.texts)} essays", run_waiting_jobs))
     question = Question.objects.get()
 
-    def is_unread() -> bool:
-        """As a page asks, which also sets the worker to what is missing."""
-        return Essays(question, question.analysis).unread is not None
+    def open_page() -> object:
+        """Asking what is unread sets the worker to it."""
+        return Essays(question, question.analysis).unread
 
     def suggest() -> None:
         create_argument(User.objects.get(), question, "New", Decimal(1), description=claim)
-        is_unread()
+        open_page()
         work_through(Queue.URGENT)
-        is_unread()
+        open_page()
 
-    is_unread()
+    open_page()
     steps.append(_timed("A new argument's first suggestions", suggest))
     ready([*steps, _timed("Reading its candidates", lambda: read_candidates(question))])
 
@@ -86,12 +87,6 @@ def _analysed(records: ClassRecords) -> list[Step]:
         return [_timed("Loading the second model", site_cross_encoder)]
     except CrossEncoderUnavailable as error:
         raise Refused(str(error)) from error
-
-
-def _run_all() -> None:
-    from essaygrade.operations.trials.staging import run_waiting_jobs
-
-    run_waiting_jobs()
 
 
 def _timed(name: str, work: Callable[[], object]) -> Step:
