@@ -10,7 +10,7 @@ from essaygrade.answers.versions import bare
 from essaygrade.courses.api import Refused
 from essaygrade.grading.forms import QuestionForm
 from essaygrade.grading.marks import marks_by_answer
-from essaygrade.grading.questions import change_question
+from essaygrade.grading.questions import change_question, confirm_maximums
 from lti.authors import Placed
 from lti.connector import Response
 from lti.gradebook import rounded
@@ -54,3 +54,5 @@ def adopt_maximums(source: Source, responses: Mapping[str, Response]) -> None:
         if worth and worth != question.max_points and not marks_by_answer(question):
             settings = replace(QuestionForm.for_stored(question).record, max_points=worth)
             change_question(source.requested_by, question, settings)
+        if responses[question.key].worth:
+            confirm_maximums(source.assessment, {question.pk: worth})

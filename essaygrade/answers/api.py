@@ -97,6 +97,7 @@ def add_questions(assessment: Assessment, records: Iterable[QuestionRecord]) -> 
                 source_text=record.source_text,
                 kind=record.kind,
                 max_points=record.max_points,
+                is_max_guessed=record.is_max_guessed,
                 references=list(record.references),
             )
             questions.append(question)

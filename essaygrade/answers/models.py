@@ -59,6 +59,10 @@ class Question(models.Model):
     source_text = models.TextField(blank=True, help_text="The text as it was first imported.")
     kind = models.CharField(max_length=10, choices=Kind)
     max_points = models.DecimalField(**DIGITS)
+    is_max_guessed = models.BooleanField(
+        default=False, help_text="Neither the source nor the instructor has given the maximum."
+    )
+    scale = models.FloatField(default=1, help_text="By how much its points have been scaled.")
     references = models.JSONField(default=list, help_text="Reference answers.")
     matching = models.CharField(max_length=10, choices=Matching, default=Matching.BOTH)
     fineness = models.SmallIntegerField(choices=Fineness, default=Fineness.NORMAL)

@@ -45,6 +45,7 @@ class QuestionRecord:
     """The text before the instructor edited it."""
     is_choice: bool = False
     """The source says that students picked their answers, so the LMS has marked them."""
+    is_max_guessed: bool = False
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def for_administrators(view: View) -> View:
 def refuse(request: HttpRequest, refusal: Refused, otherwise: str) -> HttpResponse:
     """Show the reason on the page that was posted from, or else at the address given."""
     if is_htmx(request):
-        return _notice(str(refusal), refusal.status)
+        return _notice(str(refusal), refusal.status, **refusal.headers)
     messages.error(request, str(refusal))
     came_from = request.headers.get("Referer", "")
     if request.method == "POST" and url_has_allowed_host_and_scheme(came_from, request.get_host()):
@@ -95,5 +95,5 @@ def refuse(request: HttpRequest, refusal: Refused, otherwise: str) -> HttpRespon
     return redirect(otherwise)
 
 
-def _notice(text: str, status: int) -> HttpResponse:
-    return HttpResponse(text, content_type="text/plain; charset=utf-8", status=status)
+def _notice(text: str, status: int, **headers: str) -> HttpResponse:
+    return HttpResponse(text, "text/plain; charset=utf-8", status, headers=headers)

@@ -1,5 +1,7 @@
 """Creating accounts and courses, and deciding who belongs to them."""
 
+from collections.abc import Mapping
+
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -11,6 +13,7 @@ class Refused(Exception):
     """A request that cannot be carried out. Its message is written for the user."""
 
     status = 422
+    headers: Mapping[str, str] = {}
 
 
 def create_local_user(

@@ -116,6 +116,17 @@ class ErasedPerson(models.Model):
         return f"erased from course {self.course_id}"
 
 
+class Receipt(models.Model):
+    """A form that has created something, by which its repeats are known."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    address = models.TextField(help_text="Where it led.")
+    at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.address
+
+
 class Retention(models.Model):
     """How long the site keeps an idle course. Without a row, for ever."""
 

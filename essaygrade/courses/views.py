@@ -5,6 +5,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET
@@ -12,6 +13,7 @@ from django.views.decorators.http import require_GET
 from essaygrade.courses import sign_in_links
 from essaygrade.courses.access import signed_in_user
 from essaygrade.courses.api import create_course
+from essaygrade.courses.repeats import once
 
 
 class CourseForm(forms.Form):
@@ -24,7 +26,10 @@ def courses(request: HttpRequest) -> HttpResponse:
     if form.is_bound and not user.is_local:
         raise PermissionDenied(_("Courses come from your LMS: open essaygrade from one of them."))
     if form.is_valid():
-        return redirect("course", create_course(form.cleaned_data["title"], user).pk)
+        title = form.cleaned_data["title"]
+        return redirect(
+            once(request, lambda: reverse("course", args=[create_course(title, user).pk]))
+        )
     memberships = user.memberships.select_related("course").order_by("-course__created_at")
     return render(request, "courses/list.html", {"memberships": memberships, "form": form})
 

@@ -35,8 +35,8 @@ def acting(actor: User, question: Question, kind: ActionKind) -> Iterator[Action
         lock(question)
         action = Action.objects.create(question=question, actor=actor, kind=kind)
         yield action
-        action.can_be_undone = action.has_changes and kind not in _FINAL
-        action.save(update_fields=["details", "can_be_undone"])
+        action.can_be_undone = action.has_changes and action.kind not in _FINAL
+        action.save(update_fields=["kind", "details", "redid", "can_be_undone"])
 
 
 def decision_revision(question_id: int) -> int:

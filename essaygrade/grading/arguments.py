@@ -121,6 +121,12 @@ def acting_on(actor: User, argument: Argument, kind: ActionKind) -> Iterator[Act
 def _fields(argument: Argument, points: Decimal, details: Details) -> dict[str, Any]:
     by_sign = Stance.WANTED if points > 0 else Stance.UNWANTED if points else Stance.NEUTRAL
     stance = details.get("stance") or (argument.stance if argument.pk and not points else by_sign)
+    if stance == Stance.NEUTRAL and points:
+        if argument.pk and argument.stance == Stance.NEUTRAL:
+            stance = by_sign
+        # An argument that is made neutral may still have its old points in their field.
+        elif not argument.pk or abs(points) != abs(argument.points):
+            raise Refused(_("A neutral argument has no points. Enter 0, or choose another kind."))
     if stance == Stance.WANTED and points < 0:
         raise Refused(_("A wanted argument cannot take points away. Make it unwanted."))
     if details.get("colour", 0) not in range(COLOURS) or stance not in Stance.values:

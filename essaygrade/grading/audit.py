@@ -15,16 +15,17 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.api import lock_assessment
-from essaygrade.answers.models import Assessment, Question
+from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, lock
 from essaygrade.grading.audit_marks import apply_reading
 from essaygrade.grading.audit_pool import carried_over, scoring_digests, unread_stamps
 from essaygrade.grading.marks import current_marks, require_in_range, standing_marks
-from essaygrade.grading.models import ActionKind, Audit, Draw, Mark
+from essaygrade.grading.models import FULL, ActionKind, Audit, Draw, Mark
 from essaygrade.grading.rubric import live_arguments, live_items
 from essaygrade.grading.totals import item_points, total_points
+from essaygrade.grading.undo import take_back
 
 HANDOVER = timedelta(minutes=10)
 
@@ -58,28 +59,67 @@ def record_reading(
 
     Only a draw's first reading counts. It never replaces a mark that someone gave by reading.
     """
-    assessment = Assessment.objects.get(audit=draw.audit_id)
-    lock_assessment(assessment)
-    draw.refresh_from_db()
-    if draw.closed_at or draw.answer is None:
-        return draw
-    question = draw.answer.question
-    lock(question)
-    given = sum_of(question, ticked) if points is None else points
-    require_in_range(question, given)
-    if draw.scoring == scoring_digests(assessment)[question.pk]:
-        draw.is_wrong = given != draw.points
+    if (answer := _locked_answer(draw)) and not draw.closed_at:
+        _record(reader, draw, answer, points, ticked)
+    return draw
 
-    standing = standing_marks().filter(answer=draw.answer).first()
-    is_current = question.current_answers().filter(pk=draw.answer.pk).exists()
-    if is_current and not (standing and standing.is_individual):
-        draw.is_applied, draw.replaced = True, standing.points if standing else None
+
+@transaction.atomic
+def correct_reading(
+    reader: User, draw: Draw, points: Decimal | None, ticked: Collection[int] = ()
+) -> Draw:
+    """Put right a slip in one's own reading.
+
+    The reader has seen the mark by now. So this can add an error to the bound, but a draw that has
+    counted as one goes on counting.
+    """
+    answer = _locked_answer(draw)
+    if answer is None or draw.given is None or draw.reader_id != reader.pk:
+        raise Refused(_("Only whoever read an answer can correct that reading."))
+    if draw.is_applied:
+        mark = current_marks([answer.pk]).get(answer.pk)
+        reading = mark and mark.decided_in
+        if not reading or reading.kind != ActionKind.AUDIT:
+            raise Refused(_("That answer has been marked again since. Open it to change its mark."))
+        with acting(reader, answer.question, ActionKind.UNDO) as action:
+            take_back(action, reading)
+    has_counted = draw.is_wrong is not False
+    _record(reader, draw, answer, points, ticked)
+    if has_counted and not draw.is_wrong:
+        draw.is_wrong = None
+        draw.save()
+    return draw
+
+
+def _locked_answer(draw: Draw) -> Answer | None:
+    lock_assessment(Assessment.objects.get(audit=draw.audit_id))
+    draw.refresh_from_db()
+    if draw.answer:
+        lock(draw.answer.question)
+    return draw.answer
+
+
+def _record(
+    reader: User, draw: Draw, answer: Answer, points: Decimal | None, ticked: Collection[int]
+) -> None:
+    question = answer.question
+    given = question.max_points if points == FULL else points
+    given = sum_of(question, ticked) if given is None else given
+    require_in_range(question, given)
+    is_comparable = draw.scoring == scoring_digests(question.assessment)[question.pk]
+    # An error that was found stays one, though a correction can no longer be compared.
+    draw.is_wrong = given != draw.points if is_comparable else draw.is_wrong or None
+
+    standing = standing_marks().filter(answer=answer).first()
+    is_current = question.current_answers().filter(pk=answer.pk).exists()
+    draw.is_applied = is_current and not (standing and standing.is_individual)
+    if draw.is_applied:
+        draw.replaced = standing.points if standing else None
         with acting(reader, question, ActionKind.AUDIT) as action:
-            earlier = current_marks([draw.answer.pk]).get(draw.answer.pk, Mark(answer=draw.answer))
-            apply_reading(action, earlier, given, set(ticked if points is None else ()))
+            earlier = current_marks([answer.pk]).get(answer.pk, Mark(answer=answer))
+            apply_reading(action, earlier, given, points, set(ticked if points is None else ()))
     draw.reader, draw.given, draw.closed_at = reader, given, timezone.now()
     draw.save()
-    return draw
 
 
 def sum_of(question: Question, ticked: Collection[int]) -> Decimal:

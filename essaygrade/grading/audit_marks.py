@@ -12,9 +12,12 @@ from essaygrade.grading.rubric import live_arguments, live_items
 from essaygrade.grading.totals import standing_evidence
 
 
-def apply_reading(action: Action, earlier: Mark, points: Decimal, ticked: Set[int]) -> None:
-    """`ticked` is the rubric entries that the points sum, and is empty if they were typed."""
+def apply_reading(
+    action: Action, earlier: Mark, points: Decimal, start: Decimal | None, ticked: Set[int]
+) -> None:
+    """The points were given outright as `start`, or else they are the sum of what is `ticked`."""
     mark = Mark(answer_id=earlier.answer_id, points=points, how=How.READ, was_shown=True)
+    mark.start = start
     if action.question.is_essay:
         _base_on_arguments(action, mark, earlier, ticked)
     else:
@@ -31,6 +34,8 @@ def _base_on_items(action: Action, mark: Mark, earlier: Mark, ticked: Set[int]) 
     mark.items = sorted(ticked)
     if agrees and not ticked:
         mark.items, mark.adjustment = sorted(used), earlier.adjustment
+        if used or earlier.is_full:
+            mark.start = earlier.start
     if agrees and used <= set(mark.items):
         mark.feedback = earlier.feedback
 
@@ -52,4 +57,5 @@ def _base_on_arguments(action: Action, mark: Mark, earlier: Mark, ticked: Set[in
         mark.follows_arguments = True
     elif agrees:
         mark.follows_arguments, mark.adjustment = earlier.follows_arguments, earlier.adjustment
+        mark.start = earlier.start
     settle_accepted(action, mark.answer_id, stand=agrees or bool(ticked))

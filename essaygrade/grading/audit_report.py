@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from django.db.models import Count, Q
 
 from essaygrade.answers.models import Answer, Assessment
-from essaygrade.grading.audit_pool import BLANK, UNREAD, carried_over, stamp_of, unread_stamps
+from essaygrade.grading.audit_pool import (
+    BLANK,
+    UNREAD,
+    carried_over,
+    scoring_digests,
+    stamp_of,
+    unread_stamps,
+)
 from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.models import Audit, How
+from essaygrade.grading.models import Audit, Draw, How
 from ml.audit import Reading, Sample
 
 TARGETS = (10, 5, 2, 1)
@@ -41,7 +48,7 @@ class AuditReport:
     wrong: int
     corrected: int
     unknown: int
-    """Draws that count as errors because they are still open, or could not be compared."""
+    """Draws that count as errors because they are open, or could not be compared blind."""
     changed: int
     """Unread marks that were given or changed after the audit began."""
 
@@ -84,6 +91,7 @@ def audit_report(assessment: Assessment) -> AuditReport:
     while draws and not draws[-1].closed_at:
         last = draws.pop()
         earlier[str(last.answer_id)] = stamp_of(last.points, last.scoring), last.since
+    _count_later_corrections(assessment, draws)
     pool = carried_over(earlier, unread_stamps(assessment), len(draws))
     held = {str(one.answer_id) for one in draws if not one.closed_at}
     joined_late = {answer for answer, (_stamp, since) in pool.items() if since}
@@ -98,3 +106,15 @@ def audit_report(assessment: Assessment) -> AuditReport:
         unknown=sum(one.is_wrong is None for one in draws),
         changed=len(joined_late - held) if draws else 0,
     )
+
+
+def _count_later_corrections(assessment: Assessment, draws: list[Draw]) -> None:
+    """A mark that the audit agreed with was wrong if someone has read it since and changed it."""
+    agreed = {one.answer_id: one for one in draws if one.is_wrong is False}
+    if not agreed:
+        return
+    scoring = scoring_digests(assessment)
+    marks = standing_marks().filter(answer__in=agreed, how=How.READ).order_by()
+    for answer, question, points in marks.values_list("answer", "answer__question", "points"):
+        draw = agreed[answer]
+        draw.is_wrong = draw.scoring == scoring[question] and points != draw.points

@@ -6,17 +6,11 @@ from decimal import Decimal
 from functools import cached_property
 from statistics import mean, median
 
-import numpy as np
-
-from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
-from essaygrade.grading.groups import groups_in
 from essaygrade.grading.histogram import Histogram
-from essaygrade.grading.lines import MarkedClass
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import How, RubricItem
 from essaygrade.grading.rubric import live_items
-from ml.short_answers.twins import BLANK
 
 COMMONEST = 5
 _HUNDREDTH = Decimal("0.01")
@@ -34,16 +28,6 @@ class Tally:
     @property
     def width(self) -> str:
         return f"{self.share:.1%}"
-
-
-@dataclass(frozen=True)
-class Mistake:
-    """The answers of one group that were marked below full."""
-
-    tally: Tally
-    mean: Decimal
-    answer_id: int
-    text: str
 
 
 class MarkReport:
@@ -86,24 +70,3 @@ class MarkReport:
             if tally.count and (item.points < 0 or not (item.points or counts_down))
         ]
         return sorted(costly, key=lambda pair: -pair[1].count)[:COMMONEST]
-
-
-def commonest_mistakes(question: Question, analysis: Analysis, out_of: int) -> list[Mistake]:
-    """Groups as the grader has arranged them. A blank is no misconception."""
-    marked = MarkedClass(question, analysis)
-    stored, marks = marked.stored, marked.marks
-    short = {
-        row
-        for row, mark in marks.items()
-        if mark.points < question.max_points and stored.kinds[row] != BLANK
-    }
-    groups = [[row for row in group.rows if row in short] for group in groups_in(marked)]
-    mistakes = []
-    for rows in sorted(filter(None, groups), key=len, reverse=True)[:COMMONEST]:
-        # An answer that someone read is known to be short of full marks.
-        read = [row for row in rows if marks[row].is_individual] or rows
-        typical = read[int(np.argmax(stored.vectors[read] @ stored.vectors[rows].sum(axis=0)))]
-        points = mean(marks[row].points for row in rows).quantize(_HUNDREDTH)
-        tally = Tally(len(rows), out_of)
-        mistakes.append(Mistake(tally, points, marked.ids[typical], stored.texts[typical]))
-    return mistakes

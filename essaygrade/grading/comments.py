@@ -20,7 +20,9 @@ def add_comment(actor: User, question: Question, passage: Passage, text: str) ->
     if not text.strip():
         raise Refused(_("Type the comment first."))
     with acting(actor, question, ActionKind.COMMENT) as action:
-        _write(action, passage, text)
+        # A request that is sent again finds its comment there.
+        if not standing_comments().filter(text=text, **passage._asdict()).exists():
+            _write(action, passage, text)
 
 
 def change_comment(actor: User, question: Question, comment_id: int, text: str) -> None:

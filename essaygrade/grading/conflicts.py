@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
@@ -19,14 +20,18 @@ from essaygrade.grading.filters import ago
 from essaygrade.grading.models import Action, Decision, Edit, Evidence, Mark, Placement
 
 _CONTESTED: tuple[type[Decision], ...] = (Mark, Evidence, Placement)
-# The fields that say who decided and when, rather than what.
-_RECORD = {"id", "action", "is_current", "retired_by", "marked_by", "decided_in"}
 
 _Actions = dict[int, Action]
 
 
 class Conflict(Refused):
+    """With the revision at which it was found, the grader may overrule all up to there."""
+
     status = 409
+
+    def __init__(self, message: str, revision: int | None = None) -> None:
+        super().__init__(message)
+        self.headers = {} if revision is None else {"Revision": str(revision)}
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Seen:
 
     revision: int
     page: str
-    overrules: bool = False
+    most: Decimal | None = None
 
 
 @contextmanager
@@ -43,7 +48,7 @@ def unless_changed(question: Question, seen: Seen) -> Iterator[None]:
     """Roll the block's actions back if they change something that the grader had not seen."""
     with transaction.atomic():
         lock(question)
-        latest = decision_revision(question.pk)
+        latest, most = decision_revision(question.pk), question.max_points
         since = question.actions.filter(pk__gt=seen.revision, undone_by=None)
         # An action that was both done and undone meanwhile changed nothing.
         standing = list(since.exclude(undid__gt=seen.revision))
@@ -51,12 +56,26 @@ def unless_changed(question: Question, seen: Seen) -> Iterator[None]:
         own = {one.pk: one for one in standing if one.page == seen.page}
         yield
         ours = question.actions.filter(pk__gt=latest)
-        if others and not seen.overrules:
-            _check(question, list(ours), others, own)
+        if seen.most not in (None, most) and _gives_points(ours):
+            raise changed_maximum(most)
+        if others and (reason := _overwritten(question, list(ours), others, own)):
+            raise Conflict(reason, latest)
         ours.update(page=seen.page)
 
 
-def _check(question: Question, ours: list[Action], others: _Actions, own: _Actions) -> None:
+def changed_maximum(most: Decimal) -> Conflict:
+    """It cannot be overruled, since the points were meant for another maximum."""
+    told = _("The question is now out of %(most)s points. Reload the page, and give them again.")
+    return Conflict(told % {"most": format_points(most)})
+
+
+def _gives_points(actions: QuerySet[Action]) -> bool:
+    priced = Q(after__has_any_keys=["points", "floor", "cap"]) | Q(after__is_deleted=False)
+    edits = Edit.objects.filter(priced, action__in=actions)
+    return Mark.objects.filter(decided_in__in=actions).exists() or edits.exists()
+
+
+def _overwritten(question: Question, ours: list[Action], others: _Actions, own: _Actions) -> str:
     """`own` are the page's earlier actions. What they have overruled is not contested again."""
     since = others | own
     for model in _CONTESTED:
@@ -73,7 +92,7 @@ def _check(question: Question, ours: list[Action], others: _Actions, own: _Actio
             if events:
                 by, rival, is_made = max(events, key=lambda one: (one[0].pk, one[2], one[1].pk))
                 if by.pk in others:
-                    raise Conflict(_explain(question, by, rival if is_made else None))
+                    return _explain(question, by, rival if is_made else None)
     edits = list(Edit.objects.filter(action__in=ours))
     newest_first = list(Edit.objects.filter(action__in=since).reverse()) if edits else []
     for one in edits:
@@ -81,7 +100,8 @@ def _check(question: Question, ours: list[Action], others: _Actions, own: _Actio
         for name in one.after:
             last = next((old for old in of_row if any(clash(name, n) for n in old.after)), None)
             if last and last.action_id in others:
-                raise Conflict(_explain(question, others[last.action_id], None))
+                return _explain(question, others[last.action_id], None)
+    return ""
 
 
 def _touched_by(model: type[Decision], actions: Collection[Action]) -> QuerySet[Any]:
@@ -91,14 +111,9 @@ def _touched_by(model: type[Decision], actions: Collection[Action]) -> QuerySet[
 
 def _without_repeats(rows: list[Decision]) -> list[Decision]:
     """A decision that only replaces its like overwrites nothing: the two graders agree."""
-    said = [
-        repr([getattr(row, one.attname) for one in row._meta.fields if one.name not in _RECORD])
-        for row in rows
-    ]
-    added = {what for what, row in zip(said, rows, strict=True) if row.is_current}
-    retired = {what for what, row in zip(said, rows, strict=True) if not row.is_current}
-    repeats = added & retired
-    return [row for what, row in zip(said, rows, strict=True) if what not in repeats]
+    added = {row.content for row in rows if row.is_current}
+    repeats = added & {row.content for row in rows if not row.is_current}
+    return [row for row in rows if row.content not in repeats]
 
 
 def _explain(question: Question, action: Action, row: Decision | None) -> str:

@@ -39,23 +39,27 @@ def mark_essay(
     adjustment: Decimal = ZERO,
     may_earn_nothing: bool = False,
 ) -> Mark:
-    """Mark an essay that the grader read: with these points, or with None by its arguments."""
+    """Mark an essay that the grader read: with these points, or with None by its arguments.
+
+    The adjustment is added to either.
+    """
     with acting(actor, question, ActionKind.MARK) as action:
         arguments = confirmed_arguments(question, [answer_id])[answer_id]
         if question.answers.filter(pk=answer_id, text="", is_readable=True).exists():
             # The floor is for those who wrote something.
-            points = max(adjustment, ZERO) if points is None else points
+            points = ZERO if points is None else points
         if points is None and not (arguments or adjustment or may_earn_nothing):
             raise Refused(_("No argument is confirmed in this essay. Type its points, even if 0."))
         settle_accepted(action, answer_id, stand=points is None)
         mark = Mark(
             answer_id=answer_id,
-            points=total_points(question, arguments, adjustment) if points is None else points,
+            points=total_points(question, arguments, adjustment),
+            base=points,
             feedback=feedback,
             how=How.READ,
             was_shown=True,
             follows_arguments=points is None,
-            adjustment=adjustment if points is None else ZERO,
+            adjustment=adjustment,
         )
         write_marks(action, [mark])
     return mark
@@ -68,9 +72,7 @@ def save_remarks(
     with acting(actor, question, ActionKind.COMMENT) as action:
         mark = current_marks([answer_id]).get(answer_id)
         mark = mark or Mark(answer_id=answer_id, how=How.READ, was_shown=True)
-        mark.pk, mark.feedback = None, feedback
-        if mark.points is None or mark.follows_arguments:
-            mark.adjustment = adjustment
+        mark.pk, mark.feedback, mark.adjustment = None, feedback, adjustment
         if mark.points is not None and mark.follows_arguments:
             made = confirmed_arguments(question, [answer_id])[answer_id]
             mark.points = total_points(question, made, adjustment)
@@ -85,11 +87,15 @@ def mark_by_arguments(actor: User, question: Question) -> int:
 
 
 def accept_suggestions(
-    actor: User, question: Question, suggested: Mapping[Argument, Collection[Passage]]
+    actor: User,
+    question: Question,
+    suggested: Mapping[Argument, Collection[Passage]],
+    doubtful: Collection[int] = (),
 ) -> int:
     """Count suggested passages unseen, and mark their essays. Returns how many were marked.
 
-    An essay that has been read, or that would earn nothing, is left as it is.
+    An essay that has been read, or that would earn nothing, is left as it is. One that is
+    `doubtful` gets its passages, and stays ungraded.
     """
     with acting(actor, question, ActionKind.ACCEPT) as action:
         read = standing_marks().filter(answer__question=question, how__in=INDIVIDUAL)
@@ -114,7 +120,7 @@ def accept_suggestions(
             passages = [one for of, one in new if of == argument and one.answer_id in earning]
             write_evidence(action, argument, passages, True, is_accepted=True)
         ungraded = made.keys() - apart - marked_ids(question)
-        return _mark_unread(action, earning | ungraded)
+        return _mark_unread(action, (earning | ungraded) - (ungraded & {*doubtful}))
 
 
 def settle_accepted(action: Action, answer_id: int, *, stand: bool) -> None:

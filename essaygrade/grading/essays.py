@@ -132,7 +132,24 @@ class Essays:
         scores = self.open_scores(argument)
         ranked = self._best_rows(argument, 0) if only_new else np.argsort(-scores, kind="stable")
         rows = [row for row in ranked[:count] if scores[row] > 0]
-        quotes = self.quotes(map(self.passage, rows))
+        return self._open_matches(argument, rows)
+
+    def still_suggested(
+        self, argument: Argument, passages: Iterable[Passage], *, only_new: bool = False
+    ) -> list[Match]:
+        """Those of the sentences that a page listed, in the same order."""
+        scores, done = self.open_scores(argument), self._makers[argument.pk] if only_new else ()
+        rows = [
+            row
+            for one in passages
+            if one.answer_id not in done
+            for row in self.stored.rows_of(one.answer_id)
+            if self.passage(row) == one and scores[row] > SUGGESTED
+        ]
+        return self._open_matches(argument, rows)
+
+    def _open_matches(self, argument: Argument, rows: Sequence[int]) -> list[Match]:
+        scores, quotes = self.open_scores(argument), self.quotes(map(self.passage, rows))
         return [
             Match(argument, quote, None, float(scores[row]))
             for row, quote in zip(rows, quotes, strict=True)
@@ -148,19 +165,30 @@ class Essays:
             best[argument] = dict(zip(essays, rows.tolist(), strict=True))
         return best
 
-    @property
+    @cached_property
     def acceptable(self) -> dict[Argument, dict[int, int]]:
-        """The suggestions that may be taken unseen. A deduction always needs a person.
+        """The suggestions that are sure enough to take unseen. A deduction always needs a person.
 
         There are none until all are read: an essay would be marked without some that it has earned.
         """
         if self.unread and self.unread.arguments:
             return {}
-        # Without a claim, there was nothing to read its sentences against.
+        found = {}
+        for one, rows in self.suggestions.items():
+            match = self.matched.of[one.pk]
+            # Without a claim, there was nothing to read its sentences against.
+            if one.points > 0 and match.claim:
+                found[one] = {essay: row for essay, row in rows.items() if match.is_sure[row]}
+        return found
+
+    @property
+    def doubtful(self) -> set[int]:
+        """The essays with a suggestion that would change their mark, and that needs a person."""
         return {
-            one: rows
+            essay
             for one, rows in self.suggestions.items()
-            if one.points > 0 and self.matched.of[one.pk].claim
+            if one.points
+            for essay in rows.keys() - self.acceptable.get(one, {}).keys()
         }
 
     def rows(self, answer_ids: Sequence[int]) -> list[EssayRow]:

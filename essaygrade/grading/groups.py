@@ -36,6 +36,12 @@ class Markable:
         return self.size - sum(line.size for line in self.shown)
 
     @property
+    def reached_unseen(self) -> int:
+        """How many answers that are not shown would take a mark for the whole."""
+        hidden = set(self.lines) - set(self.shown)
+        return sum(line.size for line in hidden if not (line.mark and line.mark.is_individual))
+
+    @property
     def has_twins(self) -> bool:
         return self.size > len(self.lines)
 

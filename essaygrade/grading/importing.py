@@ -115,7 +115,7 @@ def _import_marks(actor: User, assessment: Assessment, stored: Sequence[Stored])
         marks[question].append(
             Mark(
                 answer=answer,
-                points=record.points,
+                base=record.points,
                 feedback=record.feedback,
                 how=How.IMPORTED,
                 was_shown=True,

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Min, TextField
+from django.db.models import Min, Q, TextField
 from django.db.models.functions import Cast
 
 from essaygrade.analysis.items import item_findings
@@ -21,6 +21,7 @@ from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import Edit, RubricItem
 from essaygrade.grading.remembering import LastRead
 from essaygrade.grading.rubric import live_items
+from essaygrade.grading.totals import item_points
 from ml.short_answers.findings import with_findings
 from ml.short_answers.learner import CONFIDENT, Learner
 from ml.short_answers.rubric import ItemPrediction, item_prediction
@@ -213,18 +214,23 @@ class _Class:
 
         # A class has few different marks, so they are read as text and each is parsed once.
         @cache
-        def parsed(points: str, used: str, action: int) -> _Given:
+        def parsed(points: str, used: str, is_outright: bool, action: int) -> _Given:
             unseen = tuple(pk for pk, made in made_in.items() if made > action)
-            return _Given(Decimal(points), tuple(json.loads(used)), unseen)
+            ticked = [item for item in items if item.pk in json.loads(used)]
+            # A comment on full marks does not say that the answer lacks the items that earn them.
+            if is_outright and item_points(question, ticked) != Decimal(points):
+                ticked = []
+            return _Given(Decimal(points), tuple(item.pk for item in ticked), unseen)
 
         marks = standing_marks().filter(answer__question=question, was_shown=True).order_by()
         as_text = (Cast(name, TextField()) for name in ("points", "items"))
+        rows = marks.values_list("answer", "decided_in", Q(is_full=True) | ~Q(base=None), *as_text)
         row_of = self.stored.row_of
         return _Decisions(
             items,
             {
-                row_of[pk]: parsed(points, used, min(action or newest, newest))
-                for pk, action, points, used in marks.values_list("answer", "decided_in", *as_text)
+                row_of[pk]: parsed(points, used, is_outright, min(action or newest, newest))
+                for pk, action, is_outright, points, used in rows
                 if pk in row_of
             },
         )

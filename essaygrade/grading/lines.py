@@ -19,8 +19,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.grading.analysed import from_latest
 from essaygrade.grading.filters import chance
 from essaygrade.grading.learning import Prediction, Predictions, predictions
-from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.models import INDIVIDUAL, RubricItem
+from essaygrade.grading.models import INDIVIDUAL, Mark, RubricItem
 from essaygrade.grading.rubric import live_items
 
 
@@ -32,6 +31,8 @@ class Given(NamedTuple):
     items: tuple[int, ...]
     adjustment: Decimal
     how: str
+    start: str
+    """What was given outright, as the panel posts it: "full", points, or nothing."""
 
     @property
     def is_individual(self) -> bool:
@@ -61,20 +62,31 @@ class MarkedClass:
         self.items = {item.pk: item for item in live_items(question)}
         self.marks: dict[int, Given] = {}
         self.decided_in: dict[int, int] = {}
+        self.notes: dict[int, str] = {}
+        """The feedback of ungraded answers."""
         self._read_marks()
 
     def _read_marks(self) -> None:
         # A class has few different marks, so they are read as text and each is parsed once.
         @cache
-        def parsed(points: str, feedback: str, items: str, adjustment: str, how: str) -> Given:
+        def parsed(is_full: bool, how: str, feedback: str, *numbers: str) -> Given:
+            points, items, adjustment, base = numbers
             live = tuple(item for item in json.loads(items) if item in self.items)
-            return Given(Decimal(points), feedback, live, Decimal(adjustment), how)
+            start = "full" if is_full else format_points(Decimal(base)) if base else ""
+            return Given(Decimal(points), feedback, live, Decimal(adjustment), how, start)
 
-        marks = standing_marks().filter(answer__question=self.question).order_by()
-        as_text = (Cast(name, TextField()) for name in Given._fields)
-        for pk, action, *given in marks.values_list("answer", "decided_in", *as_text):
-            if (row := self.stored.row_of.get(pk)) is not None:
-                self.marks[row], self.decided_in[row] = parsed(*given), action or 0
+        marks = Mark.objects.filter(answer__question=self.question, is_current=True).order_by()
+        numbers = (Cast(name, TextField()) for name in ("points", "items", "adjustment", "base"))
+        fields = "answer", "decided_in", "is_full", "how", "feedback", *numbers
+        current = set(self.rows)
+        for pk, action, is_full, how, feedback, points, *rest in marks.values_list(*fields):
+            if (row := self.stored.row_of.get(pk, -1)) not in current:
+                continue
+            if points is not None:
+                self.marks[row] = parsed(is_full, how, feedback, points, *rest)
+                self.decided_in[row] = action or 0
+            elif feedback:
+                self.notes[row] = feedback
 
     @cached_property
     def predicted(self) -> Predictions:
@@ -111,7 +123,7 @@ class MarkedClass:
         """A set of twins has a line for each mark that it was given."""
         alike = defaultdict(list)
         for row in twins:
-            alike[self.marks.get(row)].append(row)
+            alike[self.marks.get(row), self.notes.get(row)].append(row)
         return [Line(self, rows) for rows in alike.values()]
 
 
@@ -151,6 +163,10 @@ class Line:
     @cached_property
     def mark(self) -> Given | None:
         return self.among.marks.get(self.rows[0])
+
+    @property
+    def feedback(self) -> str:
+        return self.mark.feedback if self.mark else self.among.notes.get(self.rows[0], "")
 
     @property
     def items(self) -> list[RubricItem]:

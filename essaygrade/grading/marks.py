@@ -11,10 +11,10 @@ from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, append, retire
-from essaygrade.grading.models import INDIVIDUAL, Action, ActionKind, How, Mark
+from essaygrade.grading.models import FULL, Action, ActionKind, How, Mark, RubricItem
 from essaygrade.grading.passages import require_current_answers
 from essaygrade.grading.rubric import live_items, require_short_enough
-from essaygrade.grading.totals import ZERO, item_points
+from essaygrade.grading.totals import ZERO, points_from
 
 
 def standing_marks() -> QuerySet[Mark]:
@@ -52,17 +52,20 @@ def require_in_range(question: Question, points: Decimal) -> None:
 def write_marks(action: Action, marks: Sequence[Mark]) -> None:
     """Append unsaved marks to their answers' histories. One that changes nothing is dropped.
 
-    A mark with rubric items is given their sum as its points. One that repeats a colleague's is
-    kept, so that it outlasts their undo.
+    Unless a mark follows its arguments, its points are worked out here. One that repeats a
+    colleague's is kept, so that it outlasts their undo.
     """
     question = action.question
     require_current_answers(question, (mark.answer_id for mark in marks))
-    _sum_items(question, [mark for mark in marks if mark.items])
+    items = live_items(question).in_bulk() if any(mark.items for mark in marks) else {}
     current = current_marks(mark.answer_id for mark in marks)
     changes = {}
     for mark in marks:
-        _check(question, mark)
-        mark.marked_by_id = mark.marked_by_id or action.actor_id
+        _check(question, mark, items)
+        if not mark.follows_arguments:
+            used = [items[pk] for pk in mark.items]
+            mark.points = points_from(question, mark.start, used, mark.adjustment)
+        mark.marked_by_id, mark.scale = mark.marked_by_id or action.actor_id, question.scale
         if _substance(mark) != _substance(current.get(mark.answer_id)):
             mark.decided_in = action
             changes[mark.answer_id] = mark
@@ -80,9 +83,8 @@ def mark_answers(
     items: Collection[int] = (),
     adjustment: Decimal = ZERO,
 ) -> None:
-    """Mark answers that the grader read, by points or by rubric items. Neither clears the mark."""
-    given = {"points": points, "feedback": feedback, "items": items, "adjustment": adjustment}
-    marks = [_mark(pk, How.READ, True, given) for pk in answer_ids]
+    """Mark answers that the grader read. Items add to the points; with neither, the mark goes."""
+    marks = [_mark(pk, How.READ, True, points, feedback, items, adjustment) for pk in answer_ids]
     with acting(actor, question, ActionKind.MARK) as action:
         write_marks(action, marks)
 
@@ -93,21 +95,36 @@ def mark_group(
     answer_ids: Iterable[int],
     shown_ids: Collection[int],
     points: Decimal | None,
-    feedback: str = "",
+    feedback: str | None = None,
     *,
     items: Collection[int] = (),
     adjustment: Decimal = ZERO,
 ) -> None:
-    """Mark or clear a group's answers. Those with a mark of their own keep it."""
-    answer_ids = list(answer_ids)
-    given = {"points": points, "feedback": feedback, "items": items, "adjustment": adjustment}
+    """Mark or clear a group's answers. Without `feedback`, each keeps what it has."""
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
-        own = standing_marks().filter(answer__in=answer_ids, how__in=INDIVIDUAL)
-        apart = {*own.values_list("answer", flat=True), *unreadable_ids(question)}
-        write_marks(
-            action,
-            [_mark(pk, How.GROUP, pk in shown_ids, given) for pk in answer_ids if pk not in apart],
-        )
+        marks = []
+        for pk, earlier in _reached(question, answer_ids).items():
+            text = earlier.feedback if feedback is None else feedback
+            marks.append(_mark(pk, How.GROUP, pk in shown_ids, points, text, items, adjustment))
+        write_marks(action, marks)
+
+
+def add_item_to_group(
+    actor: User,
+    question: Question,
+    answer_ids: Iterable[int],
+    shown_ids: Collection[int],
+    item_id: int,
+    feedback: str | None = None,
+) -> None:
+    """For a group whose answers have different marks: the item adds to each one's."""
+    with acting(actor, question, ActionKind.MARK_GROUP) as action:
+        live, marks = live_items(question).in_bulk().keys(), []
+        for pk, old in _reached(question, answer_ids).items():
+            text = old.feedback if feedback is None else feedback
+            items, is_shown = {item_id, *(live & old.items)}, pk in shown_ids
+            marks.append(_mark(pk, How.GROUP, is_shown, old.start, text, items, old.adjustment))
+        write_marks(action, marks)
 
 
 def accept_predictions(
@@ -119,38 +136,44 @@ def accept_predictions(
     """Give predicted marks, by answer, to those that are still ungraded. Returns how many."""
     with acting(actor, question, ActionKind.ACCEPT) as action:
         apart = marked_ids(question) | unreadable_ids(question)
-        marks = [
-            _mark(pk, How.PREDICTED, False, {"points": one, "items": (items or {}).get(pk, ())})
-            for pk, one in points.items()
-            if pk not in apart
-        ]
-        earlier = current_marks(mark.answer_id for mark in marks)
-        for mark in marks:
-            # An ungraded answer can have feedback, as when its mark's only item was deleted.
-            mark.feedback = earlier.get(mark.answer_id, mark).feedback
+        earlier, marks = current_marks(points), []
+        for pk in (pk for pk in points if pk not in apart):
+            used = (items or {}).get(pk, ())
+            start = None if used else FULL if points[pk] == question.max_points else points[pk]
+            feedback = earlier.get(pk, Mark()).feedback
+            marks.append(_mark(pk, How.PREDICTED, False, start, feedback, used, ZERO))
         write_marks(action, marks)
     return len(marks)
 
 
-def _mark(answer_id: int, how: How, was_shown: bool, given: Mapping[str, object]) -> Mark:
-    mark = Mark(answer_id=answer_id, how=how, was_shown=was_shown, **given)
-    mark.items = sorted(set(mark.items))
-    if not mark.items:
-        mark.adjustment = ZERO
+def _reached(question: Question, answer_ids: Iterable[int]) -> dict[int, Mark]:
+    """What each answer has that a group's mark would replace. One with its own mark keeps it."""
+    answer_ids, unreadable = list(answer_ids), unreadable_ids(question)
+    current = current_marks(answer_ids)
+    marks = {pk: current.get(pk) or Mark() for pk in answer_ids if pk not in unreadable}
+    return {pk: one for pk, one in marks.items() if one.points is None or not one.is_individual}
+
+
+def _mark(
+    answer_id: int,
+    how: How,
+    was_shown: bool,
+    start: Decimal | None,
+    feedback: str,
+    items: Collection[int],
+    adjustment: Decimal,
+) -> Mark:
+    mark = Mark(answer_id=answer_id, how=how, was_shown=was_shown, feedback=feedback)
+    mark.start, mark.items = start, sorted(set(items))
+    mark.adjustment = adjustment if items else ZERO
     return mark
 
 
-def _sum_items(question: Question, marks: Sequence[Mark]) -> None:
-    items = live_items(question).in_bulk() if marks else {}
-    for mark in marks:
-        if not items.keys() >= set(mark.items):
-            raise Refused(_("A rubric item here has been deleted. Reload the page."))
-        mark.points = item_points(question, (items[pk] for pk in mark.items), mark.adjustment)
-
-
-def _check(question: Question, mark: Mark) -> None:
-    if mark.points is not None:
-        require_in_range(question, mark.points)
+def _check(question: Question, mark: Mark, items: Mapping[int, RubricItem]) -> None:
+    if not items.keys() >= set(mark.items):
+        raise Refused(_("A rubric item here has been deleted. Reload the page."))
+    if mark.base is not None:
+        require_in_range(question, mark.base)
     if abs(mark.adjustment) > question.max_points:
         most = {"most": format_points(question.max_points)}
         raise Refused(_("An adjustment must be between −%(most)s and %(most)s.") % most)
@@ -162,5 +185,5 @@ def _substance(mark: Mark | None) -> tuple[object, ...]:
         return "", ZERO
     if mark.points is None and not mark.follows_rubric:
         return mark.feedback, mark.adjustment
-    basis = mark.follows_arguments, mark.items, mark.adjustment
+    basis = mark.follows_arguments, mark.start, mark.items, mark.adjustment
     return mark.points, mark.feedback, mark.how, mark.was_shown, basis, mark.marked_by_id

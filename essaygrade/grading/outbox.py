@@ -12,6 +12,7 @@ from essaygrade.answers.models import Assessment
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.models import Delivery, DeliveryState, Release
+from essaygrade.grading.questions import require_confirmed_maximums
 from essaygrade.grading.results import Result, results_of
 from essaygrade.jobs.api import enqueue, latest_jobs
 from essaygrade.jobs.models import Job
@@ -58,6 +59,7 @@ def release_marks(actor: User, preview: Release, overwrite: Collection[int] = ()
         raise Refused(_("There is a newer preview. Check that one before releasing."))
     if (job := job_of(preview)) and job.is_active:
         raise Refused(_("Grades are being sent already."))
+    require_confirmed_maximums(assessment)
     waiting = (DeliveryState.READY, DeliveryState.FAILED, DeliveryState.QUEUED)
     chosen = preview.deliveries.filter(
         Q(state__in=waiting) | Q(state=DeliveryState.CONFLICT, pk__in=overwrite)

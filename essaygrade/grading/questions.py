@@ -1,19 +1,22 @@
 """Changing a question once grading may have begun."""
 
-from decimal import Decimal
+from collections.abc import Mapping
+from decimal import ROUND_UP, Decimal
 from typing import Any, TypedDict, Unpack
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import request_analysis
-from essaygrade.answers.models import Question
+from essaygrade.answers.models import Assessment, Question
 from essaygrade.answers.records import QuestionRecord
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, edit
+from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import Action, ActionKind
-from essaygrade.grading.rubric import check_rubric
-from essaygrade.grading.totals import refresh_totals
+from essaygrade.grading.rubric import check_rubric, live_arguments, live_items
+from essaygrade.grading.totals import refresh_totals, scaled
 
 ANALYSED = {"kind", "text", "references", "matching", "fineness"}
 
@@ -27,17 +30,46 @@ class Options(TypedDict, total=False):
 
 
 def change_question(
-    actor: User, question: Question, settings: QuestionRecord, **options: Unpack[Options]
+    actor: User,
+    question: Question,
+    settings: QuestionRecord,
+    *,
+    scales: bool = False,
+    **options: Unpack[Options],
 ) -> None:
+    """With `scales`, the rubric and the typed points keep their share of a new maximum."""
     with acting(actor, question, ActionKind.CHANGE_QUESTION) as action:
+        is_scaled = scales and settings.max_points != question.max_points
+        fields = _scale(action, settings.max_points) if is_scaled else {}
         apply_settings(
             action,
             kind=settings.kind,
             text=settings.text,
             max_points=settings.max_points,
             references=list(settings.references),
-            **options,
+            **fields | dict(options),
         )
+
+
+def has_points_to_scale(question: Question) -> bool:
+    """Correct answers follow the maximum in any case."""
+    marks = standing_marks().filter(answer__question=question, points__gt=0)
+    return marks.exclude(is_full=True, points=question.max_points).exists()
+
+
+def guessed_maximums(assessment: Assessment) -> QuerySet[Question]:
+    return assessment.questions.filter(is_max_guessed=True)
+
+
+def confirm_maximums(assessment: Assessment, shown: Mapping[int, Decimal]) -> None:
+    """By question. One that has changed since it was shown stays as it is."""
+    for pk, most in shown.items():
+        assessment.questions.filter(pk=pk, max_points=most).update(is_max_guessed=False)
+
+
+def require_confirmed_maximums(assessment: Assessment) -> None:
+    if guessed_maximums(assessment).exists():
+        raise Refused(_("Confirm the questions' maximums first. No grade has been given out."))
 
 
 def change_options(actor: User, question: Question, **options: Unpack[Options]) -> None:
@@ -59,8 +91,24 @@ def remove_reference(actor: User, question: Question, text: str) -> None:
 
 def apply_settings(action: Action, **fields: Any) -> None:
     """Change the question's fields, and analyse again if the suggestions depend on them."""
+    if fields.get("max_points", action.question.max_points) != action.question.max_points:
+        fields["is_max_guessed"] = False
     changed = edit(action, action.question, **fields)
-    check_rubric(action.question)
     refresh_totals(action)
+    check_rubric(action.question)
     if changed & ANALYSED:
         request_analysis(action.question)
+
+
+def _scale(action: Action, most: Decimal) -> dict[str, Any]:
+    """Scale the rubric, and return the question's own fields. Marks follow its `scale`."""
+    question = action.question
+    ratio = float(most / question.max_points)
+    for entry in [*live_arguments(question), *live_items(question)]:
+        # Up, so that three thirds still reach full marks.
+        edit(action, entry, points=scaled(entry.points, ratio, ROUND_UP))
+    return {
+        "scale": question.scale * ratio,
+        "floor": scaled(question.floor, ratio),
+        "cap": None if question.cap is None else scaled(question.cap, ratio),
+    }

@@ -95,7 +95,7 @@ def overall_feedback(mark: Mark, items: Mapping[int, RubricItem]) -> str:
         if pk in items
     ]
     lines.append(mark.feedback)
-    if mark.adjustment and mark.follows_rubric:
+    if mark.adjustment:
         # Not in the grader's language: a release is compared with later ones, whoever previews.
         with override(settings.LANGUAGE_CODE):
             lines.append(_("Adjustment: %(points)s") % {"points": signed_points(mark.adjustment)})

@@ -88,19 +88,13 @@ def check_rubric(question: Question) -> None:
     cap = question.max_points if question.cap is None else question.cap
     if not 0 <= question.floor <= cap <= question.max_points:
         raise Refused(_("The floor and the cap must lie between 0 and the maximum, in that order."))
-    typed = Mark.objects.filter(
-        answer__question=question,
-        answer__is_current=True,
-        is_current=True,
-        follows_arguments=False,
-        items=[],
-    )
-    highest = typed.aggregate(points=Max("points"))["points"]
+    marks = Mark.objects.filter(answer__question=question, answer__is_current=True, is_current=True)
+    highest = marks.aggregate(points=Max("base"))["points"]
     if highest and highest > question.max_points:
         raise Refused(
             _(
-                "An answer already has %(points)s points. Lower its mark before lowering "
-                "the maximum."
+                "An answer already has %(points)s points. Lower its mark first, or scale the "
+                "points to the new maximum."
             )
             % {"points": format_points(highest)}
         )

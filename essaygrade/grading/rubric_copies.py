@@ -1,7 +1,7 @@
 """Copying a rubric and references to a question, in any course. Nothing there is replaced."""
 
 from dataclasses import replace
-from decimal import ROUND_HALF_UP, ROUND_UP, Decimal
+from decimal import ROUND_UP, Decimal
 
 from django.db.models import Count, Q
 from django.utils.translation import gettext as _
@@ -10,6 +10,7 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Role, User
+from essaygrade.grading import totals
 from essaygrade.grading.actions import acting
 from essaygrade.grading.arguments import Details, add_argument
 from essaygrade.grading.models import Action, ActionKind
@@ -17,8 +18,6 @@ from essaygrade.grading.questions import apply_settings
 from essaygrade.grading.rubric import live_arguments, live_items
 from essaygrade.grading.rubric_files import Entry, Rubric, name_key
 from essaygrade.grading.rubric_items import add_item
-
-_HUNDREDTH = Decimal("0.01")
 
 
 def sources_for(user: User, question: Question) -> list[Question]:
@@ -48,16 +47,16 @@ def sources_for(user: User, question: Question) -> list[Question]:
 
 def scaled(rubric: Rubric, max_points: Decimal) -> Rubric:
     """Entries are rounded away from zero, so that three thirds still make the whole."""
-
-    def scale(points: Decimal, rounding: str) -> Decimal:
-        return (points * max_points / rubric.max_points).quantize(_HUNDREDTH, rounding)
-
+    ratio = float(max_points / rubric.max_points)
     return replace(
         rubric,
         max_points=max_points,
-        floor=scale(rubric.floor, ROUND_HALF_UP),
-        cap=None if rubric.cap is None else scale(rubric.cap, ROUND_HALF_UP),
-        entries=[replace(one, points=scale(one.points, ROUND_UP)) for one in rubric.entries],
+        floor=totals.scaled(rubric.floor, ratio),
+        cap=None if rubric.cap is None else totals.scaled(rubric.cap, ratio),
+        entries=[
+            replace(one, points=totals.scaled(one.points, ratio, ROUND_UP))
+            for one in rubric.entries
+        ],
     )
 
 

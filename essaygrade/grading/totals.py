@@ -1,10 +1,10 @@
-"""Summing a mark from the rubric, and keeping every such mark equal to its sum."""
+"""Working out a mark's points, and keeping them up with the rubric and the maximum."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from essaygrade.answers.models import Question
 from essaygrade.grading.actions import append
@@ -67,16 +67,30 @@ def item_points(
     return _bounded(question, sum((item.points for item in items), start), adjustment)
 
 
+def points_from(
+    question: Question,
+    start: Decimal | None,
+    items: Collection[RubricItem],
+    adjustment: Decimal = ZERO,
+) -> Decimal | None:
+    """Items add to the points that were given outright, or else to where the rubric starts."""
+    if start is None:
+        return item_points(question, items, adjustment) if items else None
+    given = _in_range(question, start) + sum(item.points for item in items)
+    return _in_range(question, _in_range(question, given) + adjustment)
+
+
 def can_go_unread(arguments: Iterable[Argument]) -> bool:
     """An essay that has earned nothing must be read: it may make points that nobody else did."""
     return argument_sum(arguments) > 0
 
 
 def refresh_totals(action: Action, answer_ids: Collection[int] | None = None) -> None:
-    """Sum anew the marks that follow the rubric. One with nothing left to rest on is ungraded."""
+    """Work marks out anew from what they rest on. One with nothing left to rest on is ungraded."""
     question = action.question
+    is_fixed = Q(follows_arguments=False, items=[], is_full=False, adjustment=0)
     following = Mark.objects.filter(
-        Q(follows_arguments=True) | ~Q(items=[]),
+        ~is_fixed | ~Q(scale=question.scale),
         answer__question=question,
         answer__is_current=True,
         is_current=True,
@@ -85,24 +99,46 @@ def refresh_totals(action: Action, answer_ids: Collection[int] | None = None) ->
     if not marks:
         return
     made, items = confirmed_arguments(question, answer_ids), live_items(question).in_bulk()
-    outdated = {}
+    outdated = _rescale(question, [mark for mark in marks if mark.scale != question.scale])
     for mark in marks:
-        if mark.follows_arguments:
-            stands = mark.was_shown or can_go_unread(made[mark.answer_id])
+        if not mark.follows_arguments:
+            used = [items[pk] for pk in mark.items if pk in items]
+            points = points_from(question, mark.start, used, mark.adjustment)
+        elif mark.was_shown or can_go_unread(made[mark.answer_id]):
             points = total_points(question, made[mark.answer_id], mark.adjustment)
         else:
-            used = [items[pk] for pk in mark.items if pk in items]
-            stands, points = bool(used), item_points(question, used, mark.adjustment)
-        if mark.points != (points if stands else None):
-            outdated[mark.pk] = mark
-            mark.pk, mark.points = None, points if stands else None
+            points = None
+        if mark.points != points:
+            outdated[mark.pk], mark.points = mark, points
     # Not retired by this action: undo sums again instead of bringing an old sum back.
     Mark.objects.filter(pk__in=outdated).update(is_current=False)
+    for mark in outdated.values():
+        mark.pk = None
     append(action, list(outdated.values()))
+
+
+def scaled(points: Decimal, ratio: float, rounding: str = ROUND_HALF_UP) -> Decimal:
+    exact = round(points * Decimal(ratio), 8)
+    return exact.quantize(Decimal("0.01"), rounding)
+
+
+def _rescale(question: Question, marks: list[Mark]) -> dict[int, Mark]:
+    """From the points as they were first given, so that scaling back loses nothing to rounding."""
+    given = Mark.objects.filter(answer__in=[one.answer_id for one in marks], action=F("decided_in"))
+    firsts = {(one.answer_id, one.decided_in_id): one for one in given.reverse()}
+    for mark in marks:
+        first = firsts.get((mark.answer_id, mark.decided_in_id), mark)
+        ratio = question.scale / first.scale
+        mark.base = None if first.base is None else scaled(first.base, ratio)
+        mark.adjustment, mark.scale = scaled(first.adjustment, ratio), question.scale
+    return {mark.pk: mark for mark in marks}
 
 
 def _bounded(question: Question, earned: Decimal, adjustment: Decimal) -> Decimal:
     """The adjustment comes after the floor and the cap, so that it always has its effect."""
     cap = question.max_points if question.cap is None else question.cap
-    adjusted = min(max(earned, question.floor), cap) + adjustment
-    return min(max(adjusted, ZERO), question.max_points)
+    return _in_range(question, min(max(earned, question.floor), cap) + adjustment)
+
+
+def _in_range(question: Question, points: Decimal) -> Decimal:
+    return min(max(points, ZERO), question.max_points)

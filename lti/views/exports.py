@@ -11,6 +11,7 @@ from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.export import as_csv
+from essaygrade.grading.questions import guessed_maximums, require_confirmed_maximums
 from essaygrade.grading.views.lookup import find_assessment
 from lti.canvas.gradebook_file import gradebook_file
 from lti.moodle.worksheet import grades_worksheet, worksheet
@@ -26,6 +27,7 @@ def export(request: HttpRequest, member: Membership, assessment_id: int) -> Http
     if kind in _WRITERS:
         file = request.FILES.get("file")
         try:
+            require_confirmed_maximums(assessment)
             table = file and read_table(file.read(MAX_FILE_BYTES + 1), file.name or "")
             content = as_csv(iter(_WRITERS[kind](grades, table or None)))
         except Refused as refusal:
@@ -44,4 +46,5 @@ def export(request: HttpRequest, member: Membership, assessment_id: int) -> Http
     if grades.left_out or kind in _WRITERS:
         log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "grades": grades}
+    context["guessed"] = guessed_maximums(assessment)
     return render(request, "lti/export.html", context)

@@ -17,6 +17,7 @@ from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import outbox
 from essaygrade.grading.audit_report import audit_report, origins_of
 from essaygrade.grading.models import Delivery, DeliveryState, Release
+from essaygrade.grading.questions import guessed_maximums
 from essaygrade.grading.released import report_of
 from essaygrade.grading.rerelease import awaiting_rerelease
 from essaygrade.grading.views.lookup import find_assessment
@@ -59,6 +60,7 @@ def release(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
             render(request, "lti/_job.html", context) if is_active else HttpResponseClientRefresh()
         )
     context |= {
+        "guessed": guessed_maximums(assessment),
         "origins": origins_of(assessment),
         "audit": audit_report(assessment),
         "awaiting": awaiting_rerelease(assessment),

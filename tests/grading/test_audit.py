@@ -390,3 +390,33 @@ def test_queries_do_not_grow_with_the_class_or_the_sample(make, instructor, teac
         return len(made)
 
     assert queries(4) == queries(24)
+
+
+@pytest.mark.parametrize(("slip", "meant", "counted"), [("full", "zero", 0), ("zero", "full", 1)])
+def test_a_slip_can_be_corrected_and_the_bound_never_gains_by_it(
+    teacher, instructor, quiz, slip, meant, counted
+):
+    answers = [pk for pk in ids(quiz) if quiz.answers.get(pk=pk).text]
+    mark_group(instructor, quiz, answers, answers, Decimal(0), "Not distance")
+    auditor = Auditor(teacher, quiz).start()
+    answer = auditor.answer
+    auditor.give(slip)
+    waiting = auditor.answer
+    auditor.page = html(teacher.get(auditor.page.select_one("#correct-reading")["href"]))
+    auditor.give(meant)
+
+    mark, report = marks_by_answer(quiz)[answer.pk], audit_report(quiz.assessment)
+    assert (mark.points, mark.feedback) == ((2, "") if counted else (0, "Not distance"))
+    assert (report.read, report.wrong, report.unknown) == (1, counted, 1 - counted)
+    assert auditor.answer == waiting and mark.how == How.READ
+
+
+def test_a_mark_that_the_audit_agreed_with_is_an_error_once_changed(teacher, instructor, quiz):
+    mark_group(instructor, quiz, ids(quiz), [], Decimal(0))
+    auditor = Auditor(teacher, quiz).start()
+    answer = auditor.answer
+    auditor.give("zero")
+    mark_answers(instructor, quiz, [answer.pk], TWO)
+    assert audit_report(quiz.assessment).wrong == 1
+    auditor.page = html(teacher.get(auditor.page.select_one("#correct-reading")["href"]))
+    assert "marked again since" in auditor.post("full").text

@@ -5,6 +5,7 @@ import pytest
 from essaygrade.grading import arguments, essay_marks, marks, placements, rubric_items
 from essaygrade.grading.histogram import Histogram
 from essaygrade.grading.passages import Passage
+from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
 from tests.support.pages import html, question_url, text_of
 from tests.support.queries import queries_for
 
@@ -48,10 +49,21 @@ def test_a_short_answer_report_counts_marks_items_and_mistakes(teacher, instruct
     assert rows(page, "#items") == [["Tilt +2", "1 17%"], ["Distance +0", "3 50%"]]
     assert rows(page, "#costly") == [["Distance +0", "3 50%"]]
     assert rows(page, "#mistakes") == [
-        ["The Earth is closer to the sun in summer.", "3 50%", "0"],
-        ["Bananas are yellow.", "1 17%", "0.5"],
+        [f"{SEASONS_ANSWERS['cy']} {SEASONS_ANSWERS['eli']}", "3 50%"]
     ]
     assert queries_for(teacher, url) == few
+
+
+def test_a_misconception_is_one_wrong_thing_that_several_students_said(teacher, instructor, load):
+    mixed = ["The sun is a star.", "Bananas are yellow.", "Clouds block it.", "Days get longer."]
+    silent = ["I don't know", "I don't know", "i dont know.", "?", "?", "En tiedä", "En tiedä"]
+    texts = [*mixed, *silent, "The wind stops.", "The wind stops."]
+    question = load(class_csv(SEASONS, dict(enumerate(texts))))
+    answers = list(question.answers.values_list("pk", flat=True))
+    placements.place_answers(instructor, question, answers[:4], answers[0])
+    marks.mark_answers(instructor, question, answers, Decimal(0))
+    page = html(teacher.get(question_url("report", question)))
+    assert rows(page, "#mistakes") == [["The wind stops.", "2 15%"]]
 
 
 def test_an_essay_report_tells_decisions_from_suggestions(teacher, instructor, essay):

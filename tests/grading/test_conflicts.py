@@ -32,9 +32,11 @@ class Page:
     def does(self, write, *given, overrules=False, conflict=None, **more):
         before = Ledger.read(self.question), decision_revision(self.question.pk)
         outcome = pytest.raises(Conflict, match=conflict) if conflict else nullcontext()
-        with outcome, unless_changed(self.question, Seen(self.revision, self.name, overrules)):
+        seen = Seen(self.told_at if overrules else self.revision, self.name)
+        with outcome as raised, unless_changed(self.question, seen):
             write(self.grader, *given, **more)
         if conflict:
+            self.told_at = int(raised.value.headers["Revision"])
             assert (Ledger.read(self.question), decision_revision(self.question.pk)) == before
 
 
@@ -72,6 +74,16 @@ def test_an_unseen_mark_is_a_conflict_until_it_is_overruled(instructor, bo, shor
     Page(bo, short).does(mark_answers, short, [ada], None)
     mine.does(mark_answers, short, [ada], ONE, conflict="bo changed this")
     assert [mark.points for mark in short.answers.get(pk=ada).marks.all()] == [2, 1, 3, None]
+
+
+def test_overruling_does_not_overwrite_a_still_newer_mark(instructor, bo, short):
+    ada, mine = ids(short)[0], Page(instructor, short)
+    Page(bo, short).does(mark_answers, short, [ada], TWO)
+    mine.does(mark_answers, short, [ada], ONE, conflict="here 2 / 5")
+    Page(bo, short).does(mark_answers, short, [ada], Decimal(4))
+    mine.does(mark_answers, short, [ada], ONE, overrules=True, conflict="here 4 / 5")
+    mine.does(mark_answers, short, [ada], ONE, overrules=True)
+    assert marks_by_answer(short)[ada].points == 1
 
 
 def test_agreeing_is_no_conflict_and_outlasts_the_colleagues_undo(instructor, bo, short, long):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule, run_state_machine_as_test
 
 from essaygrade.grading import arguments, comments, essay_marks, marks, restructuring, rubric_items
-from essaygrade.grading.models import Argument, RubricItem
+from essaygrade.grading.models import FULL, Argument, RubricItem
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.placements import place_answers
 from tests.support.ledger import (
@@ -196,7 +196,7 @@ class Essays(TwoGraders):
             essay_marks.mark_essay(
                 grader, self.question, answer, points, feedback, adjustment=adjustment
             )
-            typed = Judgement(points, "read", feedback)
+            typed = Judgement(points, "read", feedback, adjustment)
             summed = Judgement(BY_ARGUMENTS, "read", feedback, adjustment)
             expected.mark(answer, summed if points is None else typed)
             for key in expected.keys_of("evidence"):
@@ -211,7 +211,6 @@ class Essays(TwoGraders):
         with self.step(actor) as (grader, expected):
             essay_marks.save_remarks(grader, self.question, answer, feedback, adjustment)
             old = expected.judgement(answer)
-            adjustment = ZERO if isinstance(old.basis, Decimal) else adjustment
             expected.mark(answer, old._replace(feedback=feedback, adjustment=adjustment))
             expected.decided.clear()
 
@@ -303,7 +302,7 @@ class ShortAnswers(TwoGraders):
         actor=ACTOR,
         numbers=PICKS,
         as_group=st.booleans(),
-        points=TYPED,
+        points=TYPED | st.just(FULL),
         used=st.lists(PICK, max_size=2),
         feedback=FEEDBACK,
         adjustment=ADJUSTMENT,
@@ -312,7 +311,8 @@ class ShortAnswers(TwoGraders):
         answers, items = self.chosen(numbers), self.items(used)
         given = {"points": points, "feedback": feedback, "items": items, "adjustment": adjustment}
         how = "group" if as_group else "read"
-        judgement = Judgement(items or points, how, feedback, adjustment if items else ZERO)
+        summed = Judgement(items, how, feedback, adjustment, points)
+        judgement = summed if items else Judgement(points, how, feedback)
         with self.step(actor) as (grader, expected):
             if as_group:
                 marks.mark_group(grader, self.question, answers, answers, **given)
@@ -322,7 +322,7 @@ class ShortAnswers(TwoGraders):
                 if not (as_group and self.ledger.has_own_mark(answer)):
                     expected.mark(answer, judgement)
 
-    @rule(actor=ACTOR, numbers=PICKS, as_group=st.booleans(), points=amounts(0, 3))
+    @rule(actor=ACTOR, numbers=PICKS, as_group=st.booleans(), points=amounts(0, 3, FULL))
     def mark_right_or_wrong(self, actor, numbers, as_group, points):
         self.mark(actor, numbers, as_group, points, [], "", ZERO)
 
@@ -335,7 +335,8 @@ class ShortAnswers(TwoGraders):
             for answer in answers:
                 if self.ledger.total(answer) is None:
                     feedback = self.ledger.judgement(answer).feedback
-                    expected.mark(answer, Judgement(items or points, "predicted", feedback))
+                    start = FULL if points == self.question.max_points else points
+                    expected.mark(answer, Judgement(items or start, "predicted", feedback))
 
     @rule(actor=ACTOR, numbers=PICKS, beside=st.none() | PICK)
     def move(self, actor, numbers, beside):

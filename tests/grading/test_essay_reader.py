@@ -150,9 +150,14 @@ def test_two_graders_are_not_sent_to_the_same_essay(grader, course):
 
 
 def test_no_deduction_is_accepted_unseen_and_review_says_which_essays_were_read(grader):
-    air, _ = grader.name("exhaust", "Air", "3"), grader.name("customers", "Shops", "-1")
     grader.post("mark-essay", grader.answer("cy"), action="save", adjustment="1")
+    air, shops = grader.name("exhaust", "Air", "3"), grader.name("customers", "Shops", "-1")
     assert "Already read" in grader.line(air, "cy").text
     assert "Already read" not in grader.line(air, "ben").text
     submit(grader.client, grader.offers()[-1])
-    assert grader.totals() == {"ada": "3", "ben": "3", "cy": "1"}
+    assert grader.totals() == {"ben": "3", "cy": "1"}
+    assert cells(grader.open("essays"), grader.answer("ada")) == ["accepted", "suggested"]
+    grader.decide(shops, "ada", "confirm")
+    grader.post("mark-essays")
+    assert grader.totals()["ada"] == "2"
+    assert grader.row("ada")["Q1 status"] == "accepted from a prediction, not read"

@@ -213,9 +213,9 @@ def test_a_short_answers_scan_takes_rubric_items_or_points(teacher, instructor, 
         return status, mark.points, mark.items
 
     assert save(points="1") == (200, 1, [])
-    assert save(items=items) == (200, 6, items)
-    assert save(feedback="Good") == (200, 6, items)
-    assert save(points="2") == (422, 6, items)
+    assert save(items=items) == (200, 7, items)
+    assert save(feedback="Good") == (200, 7, items)
+    assert save(points="") == (200, 6, items)
     assert save(action="full") == (200, 10, [])
     assert save(action="zero") == (200, 0, [])
 

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from essaygrade.analysis.api import current_analysis
+from essaygrade.analysis.cross_encoding import digest, readings_of
 from essaygrade.analysis.models import Reading
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.grading.arguments import create_argument, decide
@@ -16,7 +17,7 @@ from essaygrade.grading.essays import Essays
 from essaygrade.grading.marks import standing_marks
 from essaygrade.jobs.models import PATIENT_KINDS, SENTENCE_READING_JOB, Job, State
 from essaygrade.jobs.tasks import run_job
-from ml import ArgumentModel
+from ml import ArgumentModel, split_sentences
 from tests.support.classes import class_csv
 from tests.support.pages import UploadPage, html, run_queued_jobs, text_of
 from tests.support.stand_in.letter_reader import READER
@@ -110,6 +111,30 @@ def test_suggestions_show_at_once_and_can_be_accepted_only_when_read(
     teacher.post(address(question, "accept-suggestions"), {"offer": offer(teacher, question)})
     assert keys(question, standing_marks().values("answer")) == FOR
     assert curfew_clusters(question) == [FOR, AGAINST]
+
+
+def test_a_doubtful_suggestion_is_not_accepted_and_its_essay_is_left_ungraded(
+    upload, teacher, instructor, real_cross_encoder
+):
+    question = upload(ESSAYS | {"fay": f"Some towns have curfews for teenagers. {SLEEP}"})
+    argument = written(teacher, instructor, question)
+    sleep = create_argument(instructor, question, SLEEP, Decimal(1))
+    notice(teacher, question, "essays")
+    run_queued_jobs()
+    assert suggested(question, argument) == FOR | {"fay"}
+    teacher.post(address(question, "accept-suggestions"), {"offer": offer(teacher, question)})
+    assert keys(question, argument.evidence.values("answer")) == FOR
+    assert "fay" in keys(question, sleep.evidence.values("answer"))
+    assert keys(question, standing_marks().values("answer")) == FOR | AGAINST
+
+
+def test_a_students_readings_are_not_those_of_classmates_against_their_sentence(upload):
+    question = upload()
+    run_queued_jobs()
+    for answer in question.answers.all():
+        own = {digest(answer.text[slice(*span)]) for span in split_sentences(answer.text)}
+        assert set(readings_of(answer).values_list("text", flat=True)) <= own
+    assert Reading.objects.count() > 3
 
 
 def test_a_cluster_that_was_shown_can_still_be_named_after_its_opposites_have_left(upload, teacher):

@@ -70,7 +70,7 @@ def test_a_stale_form_keeps_a_colleagues_change_or_asks(teacher, course, questio
         assert (refused.status_code, refused.text) == (409, "bo changed this just now.")
     assert stored(question, "fineness", "cap", "references") == [2, 3, [*REFERENCES, "Theirs"]]
     assert question.text != "Reworded"
-    stale.submit(FORM, text="Reworded", cap="4", overrule="true")
+    stale.submit(FORM, text="Reworded", cap="4", overrule=refused["Revision"])
     assert stored(question, "text", "cap") == ["Reworded", 4] and "Theirs" in question.references
 
 

@@ -89,7 +89,7 @@ def test_an_individual_mark_outranks_the_groups_whichever_came_first(teacher, qu
     assert column(teacher, quiz) == {"eli": "0.5", "fay": "2"}
 
 
-def test_one_click_keeps_feedback_only_while_the_points_stay(teacher, quiz):
+def test_a_groups_feedback_does_not_go_with_the_opposite_verdict(teacher, quiz):
     mark(teacher, group(teacher, quiz, "closer"), "zero", feedback="Not\r\ndistance")
     mark(teacher, line(teacher, quiz, "nearer"), "zero")
     mark(teacher, line(teacher, quiz, "nearest"), "full")
@@ -124,7 +124,7 @@ def test_rubric_items_toggle_and_typed_points_adjust_their_sum(teacher, quiz):
         (200, "1.75"),
         (200, "0"),
         (200, "0.5"),
-        (200, None),
+        (200, "0"),
     ]
 
 
@@ -235,7 +235,7 @@ def test_a_colleagues_mark_or_move_is_not_overwritten_unseen(teacher, course, qu
     assert "Tia gave an answer here 0 / 2" in refusal.text
     moving = send(teacher, stale.find(id="move"), answers=answer_id(quiz, "eli"), to="back")
     assert moving.status_code == 409
-    mark(teacher, row_with(stale, "Bananas"), "full", overrule="true")
+    mark(teacher, row_with(stale, "Bananas"), "full", overrule=refusal["Revision"])
     assert column(teacher, quiz) == {"hal": "2"}
     assert not re.search("Finer|Make it a reference", page(assistant, quiz).text)
 
@@ -279,8 +279,9 @@ def test_an_old_page_marks_only_the_answers_that_were_on_it_and_still_stand(teac
 
 
 def test_a_new_reference_changes_predictions_and_keeps_marks(teacher, quiz):
-    mark(teacher, line(teacher, quiz, "closer"), "full")
+    mark(teacher, line(teacher, quiz, "closer"), points="2")
     form = {
+        "scales": "keep",
         "kind": "short",
         "text": SEASONS,
         "max_points": "1",

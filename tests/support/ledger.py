@@ -32,6 +32,8 @@ class Judgement(NamedTuple):
     how: str = ""
     feedback: str = ""
     adjustment: Decimal = ZERO
+    start: object = None
+    """Typed points that rubric items add to."""
 
 
 class Ledger(dict):
@@ -57,8 +59,11 @@ class Ledger(dict):
             ledger.update({("entry", row["pk"], name): row[name] for name in fields})
         ledger.points = {}
         for mark in Mark.objects.filter(**inside):
-            basis = BY_ARGUMENTS if mark.follows_arguments else tuple(mark.items) or mark.points
-            ledger.mark(mark.answer_id, Judgement(basis, mark.how, mark.feedback, mark.adjustment))
+            basis = BY_ARGUMENTS if mark.follows_arguments else tuple(mark.items) or mark.start
+            remarks = mark.how, mark.feedback, mark.adjustment
+            ledger.mark(
+                mark.answer_id, Judgement(basis, *remarks, mark.start if mark.items else None)
+            )
             ledger.points[mark.answer_id] = mark.points
         if not question.is_essay:
             for one in Placement.objects.filter(**inside):
@@ -149,7 +154,7 @@ class Ledger(dict):
 
     def total(self, answer):
         """None is ungraded."""
-        basis, how, _feedback, adjustment = self.judgement(answer)
+        basis, how, _feedback, adjustment, start = self.judgement(answer)
         most, floor, cap = (self["setting", name] for name in ("max_points", "floor", "cap"))
         if basis == BY_ARGUMENTS:
             earned = self.earned(answer)
@@ -157,11 +162,16 @@ class Ledger(dict):
                 return None
         elif isinstance(basis, tuple):
             worth = [self["entry", pk, "points"] for pk in basis if pk in self.entries]
+            if start is not None:
+                given = sorted([ZERO, min(start, most) + sum(worth), most])[1]
+                return sorted([ZERO, given + adjustment, most])[1]
             if not worth:
                 return None
             earned = sum(worth) + (most if self["setting", "starts_from_full"] else 0)
+        elif basis is None:
+            return None
         else:
-            return basis
+            return sorted([ZERO, min(basis, most) + adjustment, most])[1]
         bounded = sorted([floor, earned, most if cap is None else cap])[1]
         return sorted([ZERO, bounded + adjustment, most])[1]
 

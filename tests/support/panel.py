@@ -14,7 +14,7 @@ from tests.support.pages import (
     submit,
 )
 
-_OF_ROW = ("answers", "shown", "items", "adjustment", "old_points", "old_feedback")
+_OF_ROW = ("answers", "shown", "start", "items", "adjustment", "old_points", "old_feedback")
 
 
 def page(client, question, name="question", **query):

@@ -19,6 +19,7 @@ from essaygrade.courses.models import Role, User
 from essaygrade.grading.export import marks_table
 from essaygrade.grading.importing import import_class
 from essaygrade.grading.questions import change_question
+from essaygrade.grading.redo import next_to_redo, redo
 from essaygrade.grading.results import results_of
 from essaygrade.grading.undo import next_to_undo, undo
 from ml.encoders import unit_rows
@@ -66,6 +67,7 @@ class Step:
     can_be_undone: bool
     undid: int | None = None
     stands: bool = True
+    redid: int | None = None
 
     @property
     def changed(self):
@@ -167,7 +169,7 @@ class TwoGraders(RuleBasedStateMachine):
         after, changed = self.ledger, self.ledger.differences(before)
         if is_exact:
             assert (after.differences(step.before), left) == (set(), 0), "not restored"
-        assert changed <= step.changed, "undo changed what its action did not"
+        assert changed <= step.changed | step.after.decided, "undo changed what its action did not"
         for one in theirs:
             standing = {
                 k for k in one.changed | one.after.decided if before.get(k) == one.after.get(k)
@@ -185,6 +187,59 @@ class TwoGraders(RuleBasedStateMachine):
         for one in self.steps[number:]:
             one.stands &= one.actor != actor
         self.steps.append(Step(actor, before, Ledger(after), False, undid=number, stands=False))
+        return True
+
+    def redoable(self, actor):
+        """The grader's undos since they last did something new, less those that were redone."""
+        undos = []
+        for number, one in enumerate(self.steps):
+            if one.actor == actor and one.undid is not None:
+                undos.append(number)
+            elif one.actor == actor and one.redid is not None:
+                undos.remove(one.redid)
+            elif one.actor == actor and one.can_be_undone:
+                undos = []
+        return undos
+
+    @rule(actor=ACTOR, times=st.integers(1, 3))
+    def undo_and_redo(self, actor, times):
+        self.undo(actor, times)
+        self.redo(actor, times)
+
+    @rule(actor=ACTOR, times=st.integers(1, 2))
+    def redo(self, actor, times):
+        for _ in range(times):
+            undos, grader = self.redoable(actor), self.graders[actor]
+            assert bool(undos) == bool(next_to_redo(grader, self.question))
+            if not undos or not self.redo_once(actor, undos[-1]):
+                break
+
+    def redo_once(self, actor, number):
+        undoing, before = self.steps[number], self.ledger
+        first = self.steps[undoing.undid]
+        theirs = [one for one in self.steps[undoing.undid :] if one.stands and one.actor != actor]
+        is_exact = (before, first.before, first.after) == (undoing.after, before, undoing.before)
+        is_exact &= not any(one.can_be_undone or one.after.decided for one in theirs)
+        is_exact &= {key[1] for key in first.changed if _is_decision(key)} <= {*self.answers}
+        try:
+            action, left = redo(self.graders[actor], self.question)
+        except Refused as refusal:
+            assert re.search("floor and the cap|already has|nested there", str(refusal)), refusal
+            assert Ledger.read(self.question) == before
+            return False
+        self.question.refresh_from_db()
+        self.read()
+        after, changed = Ledger(self.ledger), self.ledger.differences(before)
+        if is_exact:
+            assert after.differences(first.after) == set(), ("not done again", left)
+        for one in theirs:
+            standing = {
+                k for k in one.changed | one.after.decided if before.get(k) == one.after.get(k)
+            }
+            assert not standing & changed, "a colleague's later decision was lost"
+        after.decided = {key for key in first.after.decided if after.get(key) == first.after[key]}
+        after.answers_touched = first.after.answers_touched
+        self.steps.append(Step(actor, before, after, action.can_be_undone, redid=number))
         return True
 
     def standing_before(self, number, key):

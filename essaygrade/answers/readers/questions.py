@@ -62,6 +62,7 @@ class QuestionDraft:
             self.name,
             self.text,
             self.is_choice,
+            is_max_guessed=not self.max_points,
         )
 
 

@@ -14,6 +14,7 @@ from essaygrade.answers.points import format_points, parse_points
 from essaygrade.answers.readers.questions import REFERENCE_SEPARATOR, split_references
 from essaygrade.answers.records import Kind, QuestionRecord
 from essaygrade.courses.api import Refused
+from essaygrade.grading.models import FULL
 from essaygrade.grading.passages import Passage
 
 
@@ -95,8 +96,10 @@ class QuestionForm(forms.Form):
         return max_points
 
     def edited_record(self) -> QuestionRecord:
+        is_as_offered = self.cleaned_data["max_points"] == self.record.max_points
         return replace(
             self.record,
+            is_max_guessed=self.record.is_max_guessed and is_as_offered,
             kind=Kind(self.cleaned_data["kind"]),
             text=self.cleaned_data["text"],
             max_points=self.cleaned_data["max_points"],
@@ -127,7 +130,8 @@ class DecisionForm(PassagesForm):
 class SeenForm(forms.Form):
     seen = IdField(required=False)
     tab = forms.CharField(required=False, max_length=32)
-    overrule = forms.BooleanField(required=False)
+    most = PointsField(required=False, help_text="The maximum that the page shows.")
+    overrule = IdField(required=False, help_text="The revision at which it was told of a conflict.")
 
 
 class UndoForm(forms.Form):
@@ -155,6 +159,6 @@ def asked(request: HttpRequest, form_class: type[forms.Form]) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def fixed_points(question: Question, action: str) -> Decimal | None:
+def fixed_points(action: str) -> Decimal | None:
     """What the buttons for full points and for none give. None for any other action."""
-    return {"full": question.max_points, "zero": Decimal(0)}.get(action)
+    return {"full": FULL, "zero": Decimal(0)}.get(action)

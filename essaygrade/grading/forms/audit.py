@@ -16,3 +16,9 @@ class ReadingForm(TicksForm):
         label=_("Action"), choices=[(one, one) for one in ("save", "full", "zero")]
     )
     points = PointsField(label=_("Points"), required=False)
+    most = PointsField(required=False, help_text="The maximum that the page shows.")
+    corrects = forms.BooleanField(required=False)
+
+
+class CorrectingForm(forms.Form):
+    correct = IdField(required=False, help_text="A draw that the reader has read.")

@@ -1,6 +1,7 @@
 """A stored question's settings."""
 
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -13,7 +14,8 @@ from essaygrade.answers.models import Fineness, Matching, Question
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers.questions import REFERENCE_SEPARATOR, split_references
 from essaygrade.answers.records import QuestionRecord
-from essaygrade.grading.forms import PointsField, QuestionForm, TextField
+from essaygrade.grading.forms import IdField, PointsField, QuestionForm, TextField
+from essaygrade.grading.questions import has_points_to_scale
 from essaygrade.grading.totals import ZERO
 
 _OPTIONS = ("matching", "fineness", "floor", "cap")
@@ -82,8 +84,20 @@ class SettingsForm(QuestionForm):
         required=False,
         help_text=_("The most that the rubric gives. Leave it empty for the maximum."),
     )
+    scales = forms.TypedChoiceField(
+        label=_("If you change the maximum"),
+        choices=[
+            ("", _("Choose…")),
+            ("scale", _("Scale the rubric and typed points: 1 / 2 becomes 5 / 10")),
+            ("keep", _("Keep their points: 1 / 2 becomes 1 / 10")),
+        ],
+        coerce="scale".__eq__,
+        required=False,
+        empty_value=None,
+        help_text=_("An answer that was marked correct keeps full marks either way."),
+    )
 
-    field_order = ["text", "kind", "max_points", "floor", "cap"]
+    field_order = ["text", "kind", "max_points", "scales", "floor", "cap"]
 
     def __init__(self, question: Question, data: Any = None) -> None:
         super().__init__(self._stored(question), data)
@@ -99,6 +113,8 @@ class SettingsForm(QuestionForm):
         # They bound any rubric's sum, so they are never hidden while they have an effect.
         if not (question.is_essay or question.floor or question.cap is not None):
             del self.fields["floor"], self.fields["cap"]
+        if data is None and not has_points_to_scale(question):
+            del self.fields["scales"]
         for field in self.fields.values():
             field.show_hidden_initial = True
 
@@ -110,6 +126,7 @@ class SettingsForm(QuestionForm):
             if field.html_name in self.data
             and (field.html_initial_name not in self.data or field.name in self.changed_data)
         }
+        edited.pop("scales", None)
         if "references" in edited:
             edited["references"] = self._references(question, edited["references"])
         if "floor" in edited:
@@ -132,3 +149,13 @@ class SettingsForm(QuestionForm):
             boxes = split_references(boxes[0])
         untouched = {_as_typed(text): text for text in stored}
         return tuple(dict.fromkeys(untouched.get(text, text) for text in boxes if text))
+
+
+class MaximumsForm(forms.Form):
+    """Each is a question's number and the maximum that the page showed, such as "7 2.5"."""
+
+    maximum = forms.Field(widget=forms.MultipleHiddenInput)
+
+    def clean_maximum(self) -> dict[int, Decimal]:
+        pairs = (one.partition(" ") for one in self.cleaned_data["maximum"])
+        return {IdField().clean(pk): PointsField().clean(most) for pk, _space, most in pairs}

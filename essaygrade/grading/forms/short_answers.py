@@ -2,12 +2,14 @@
 
 from decimal import Decimal
 from itertools import zip_longest
+from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Fineness
 from essaygrade.grading.forms import IdField, IdsField, MarkForm, PointsField, TextField
+from essaygrade.grading.models import FULL
 
 
 class ListingForm(forms.Form):
@@ -21,6 +23,11 @@ class ListingForm(forms.Form):
     provisional = forms.BooleanField(required=False, help_text="It has the first stage's groups.")
 
 
+class _StartField(PointsField):
+    def to_python(self, value: Any) -> Decimal | None:
+        return FULL if value == "full" else super().to_python(value)
+
+
 class PanelForm(MarkForm):
     action = forms.ChoiceField(
         choices=[(a, a) for a in ("save", "full", "zero", "clear", "next")], required=False
@@ -28,6 +35,7 @@ class PanelForm(MarkForm):
     answers = IdsField()
     shown = IdsField(required=False, help_text="Given when a whole group is marked.")
     old_points = PointsField(required=False)
+    start = _StartField(required=False, help_text="The points that were given outright.")
     old_feedback = TextField(required=False)
     toggle = IdField(required=False, help_text="A rubric item, in place of an action.")
     items = IdsField(required=False, help_text="The rubric items that the page showed in use.")

@@ -1,6 +1,7 @@
 from essaygrade.grading.models.audits import Audit, Draw
 from essaygrade.grading.models.decisions import (
     DECISIONS,
+    FULL,
     INDIVIDUAL,
     AboutPassage,
     Decision,
@@ -19,6 +20,7 @@ from essaygrade.grading.models.teamwork import Assignment, Claim
 __all__ = [
     "COLOURS",
     "DECISIONS",
+    "FULL",
     "INDIVIDUAL",
     "AboutPassage",
     "Action",

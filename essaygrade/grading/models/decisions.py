@@ -3,6 +3,7 @@
 None is ever edited: a change adds a row and retires the one before.
 """
 
+from decimal import Decimal
 from typing import Self
 
 from django.db import models
@@ -13,6 +14,8 @@ from essaygrade.answers.points import DIGITS
 from essaygrade.courses.models import User
 from essaygrade.grading.models.history import Action
 from essaygrade.grading.models.rubric import Argument
+
+_RECORD = {"id", "action", "is_current", "retired_by", "marked_by", "decided_in"}
 
 
 class Decision(models.Model):
@@ -32,6 +35,12 @@ class Decision(models.Model):
     def place(self) -> tuple[int, ...]:
         return (self.answer_id,)
 
+    @property
+    def content(self) -> str:
+        """What it says, without who decided it and when."""
+        fields = (one for one in self._meta.concrete_fields if one.name not in _RECORD)
+        return repr([getattr(self, one.attname) for one in fields])
+
     def competes_with(self, other: Self) -> bool:
         """Whether the two decide the same thing."""
         return self.answer_id == other.answer_id
@@ -47,6 +56,9 @@ class How(models.TextChoices):
 INDIVIDUAL = (How.READ, How.IMPORTED)
 """Marks that were given to one answer. A group's mark never replaces them."""
 
+FULL = Decimal("Infinity")
+"""As points to give: the question's maximum, whatever that becomes."""
+
 
 class Mark(Decision):
     action = models.ForeignKey(Action, models.CASCADE, related_name="marks")
@@ -58,8 +70,11 @@ class Mark(Decision):
     follows_arguments = models.BooleanField(
         default=False, help_text="The points are the sum of the essay's arguments."
     )
+    is_full = models.BooleanField(default=False, help_text="It starts from the maximum.")
+    base = models.DecimalField(**DIGITS, null=True, help_text="Or from these typed points.")
     items = models.JSONField(default=list, help_text="The rubric items that the points sum.")
-    adjustment = models.DecimalField(**DIGITS, default=0, help_text="Added to either sum.")
+    adjustment = models.DecimalField(**DIGITS, default=0, help_text="Added last.")
+    scale = models.FloatField(default=1, help_text="The question's, when these were its points.")
     # Another grader's action may have summed the mark anew. These say whose judgement it is.
     marked_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     decided_in = models.ForeignKey(Action, models.CASCADE, null=True, related_name="+")
@@ -83,6 +98,15 @@ class Mark(Decision):
     @property
     def follows_rubric(self) -> bool:
         return self.follows_arguments or bool(self.items)
+
+    @property
+    def start(self) -> Decimal | None:
+        """The points that were given outright. None for a mark that rests on the rubric alone."""
+        return FULL if self.is_full else self.base
+
+    @start.setter
+    def start(self, points: Decimal | None) -> None:
+        self.is_full, self.base = points == FULL, None if points == FULL else points
 
 
 class Placement(Decision):

@@ -44,6 +44,9 @@ class Action(models.Model):
     page = models.CharField(max_length=32, blank=True, help_text="Tells two open tabs apart.")
     can_be_undone = models.BooleanField(default=False)
     undone_by = models.OneToOneField("self", models.CASCADE, null=True, related_name="undid")
+    redid = models.OneToOneField(
+        "self", models.CASCADE, null=True, related_name="redone_by", help_text="An undo."
+    )
 
     has_changes = False
 

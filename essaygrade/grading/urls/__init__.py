@@ -7,6 +7,7 @@ from essaygrade.grading.views import toolbar
 
 _question = [
     path("undo", toolbar.undo, name="undo"),
+    path("redo", toolbar.redo, name="redo"),
     *course.question,
     *short_answers.question,
     *essays.question,

@@ -25,6 +25,7 @@ assessment = [
     path("marks.xlsx", course_views.marks_file, {"extension": "xlsx"}, name="marks-xlsx"),
     path("retry", course_views.retry_failed, name="retry-failed"),
     path("rename", course_views.rename, name="rename-assessment"),
+    path("maximums", question_views.maximums, name="confirm-maximums"),
     path("assign", team.assign, name="assign-questions"),
     path("assign/evenly", team.split, name="split-questions"),
     path("delete", deleting.assessment, name="delete-assessment"),

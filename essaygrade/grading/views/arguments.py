@@ -19,7 +19,7 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, restructuring
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.forms import DecisionForm, posted
+from essaygrade.grading.forms import DecisionForm, PassagesForm, posted
 from essaygrade.grading.forms.essays import MoveForm, TickedForm, posted_argument
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import COLOURS, Argument, How, Stance
@@ -156,6 +156,11 @@ def _review(
         return context | {"lists": lists}
 
     candidates = essays.candidates(argument, _CANDIDATES_SHOWN, only_new=not show)
+    # The list only shrinks until it is done, so confirming it takes in nothing that is new.
+    listed = PassagesForm(view, prefix="listed")
+    passages = listed.cleaned_data["passages"][:_CANDIDATES_SHOWN] if listed.is_valid() else []
+    suggested = essays.still_suggested(argument, passages, only_new=not show)
+    suggested = suggested or [match for match in candidates if match.state == "suggested"]
     is_waiting, match = argument.pk in essays.matched.unencoded, essays.matched.of[argument.pk]
     status, is_likely = notice(essays), essays.open_scores(argument) > SUGGESTED
     has_failed = status["unread"] and status["unread"].job.has_failed and not is_waiting
@@ -166,9 +171,9 @@ def _review(
     return context | {
         "lists": lists,
         "is_reviewing": True,
-        "read": _read_among(candidates),
+        "read": _read_among([*suggested, *candidates]),
         "every": int(is_likely.sum()),
-        "suggested": [match for match in candidates if match.state == "suggested"],
+        "suggested": suggested,
         "unlikely": [match for match in candidates if match.state == "unlikely"],
         "is_encoding": is_waiting,
         "encoding_failure": encoding_failure(analysis) if is_waiting else "",

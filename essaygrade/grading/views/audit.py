@@ -9,14 +9,15 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from essaygrade.answers.models import Assessment, Question
+from essaygrade.answers.models import Assessment
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading.audit import draw_next, open_draws, record_reading, sum_of
+from essaygrade.grading.audit import correct_reading, draw_next, record_reading, sum_of
 from essaygrade.grading.audit_report import TARGETS, audit_report, origins_of
-from essaygrade.grading.forms import fixed_points, posted
-from essaygrade.grading.forms.audit import ReadingForm, TicksForm
+from essaygrade.grading.conflicts import changed_maximum
+from essaygrade.grading.forms import asked, fixed_points, posted
+from essaygrade.grading.forms.audit import CorrectingForm, ReadingForm, TicksForm
 from essaygrade.grading.models import Draw
 from essaygrade.grading.rubric import live_items, outline
 from essaygrade.grading.views.lookup import find_assessment
@@ -50,7 +51,11 @@ def draw(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
 @require_GET
 def reading(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     assessment = find_assessment(member, assessment_id)
-    served = open_draws(assessment).filter(reader=member.user).exclude(answer=None).first()
+    own = Draw.objects.filter(audit__assessment=assessment, reader=member.user).exclude(answer=None)
+    if pk := asked(request, CorrectingForm)["correct"]:
+        served: Draw | None = get_object_or_404(own.exclude(given=None), pk=pk)
+    else:
+        served = own.filter(closed_at=None).first()
     if served is None:
         return _go_to("audit", request, member, assessment_id)
     context = _context(request, member, assessment) | _serving(served)
@@ -63,9 +68,10 @@ def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
     assessment, form = find_assessment(member, assessment_id), posted(request, ReadingForm)
     last = _find_draw(assessment, form["draw"])
     if last.answer:
-        last = record_reading(
-            member.user, last, _typed_points(last.answer.question, form), form["ticked"]
-        )
+        if form["most"] not in (None, most := last.answer.question.max_points):
+            raise changed_maximum(most)
+        record = correct_reading if form["corrects"] else record_reading
+        last = record(member.user, last, _typed_points(form), form["ticked"])
     served = draw_next(member.user, assessment)
     context = _context(request, member, assessment) | _serving(served) | {"last": last}
     return render(request, "grading/_audit_reading.html", context)
@@ -87,10 +93,10 @@ def _find_draw(assessment: Assessment, draw_id: int) -> Draw:
     return get_object_or_404(draws, pk=draw_id, audit__assessment=assessment)
 
 
-def _typed_points(question: Question, form: dict[str, Any]) -> Decimal | None:
+def _typed_points(form: dict[str, Any]) -> Decimal | None:
     """None when the ticks are to be summed."""
     if form["action"] != "save":
-        return fixed_points(question, form["action"])
+        return fixed_points(form["action"])
     points: Decimal | None = form["points"]
     if points is None and not form["ticked"]:
         raise Refused(_("Type the points or tick the rubric first."))
@@ -131,6 +137,7 @@ def _serving(served: Draw | None) -> dict[str, Any]:
     question = served.answer.question
     return {
         "draw_id": served.pk,
+        "given": served.given,
         "text": served.answer.text,
         "question": question,
         "rubric": outline(question) if question.is_essay else list(live_items(question)),

@@ -9,7 +9,8 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
 from essaygrade.grading.argument_report import ArgumentReport
-from essaygrade.grading.class_report import MarkReport, commonest_mistakes
+from essaygrade.grading.class_report import MarkReport
+from essaygrade.grading.mistakes import commonest_mistakes
 from essaygrade.grading.views.lookup import find_question, page_context
 
 

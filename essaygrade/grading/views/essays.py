@@ -27,7 +27,7 @@ from essaygrade.grading.forms.essays import CommentForm, RemarksForm, posted_arg
 from essaygrade.grading.marks import current_marks, mark_answers
 from essaygrade.grading.models import Argument
 from essaygrade.grading.passages import Passage
-from essaygrade.grading.reading import Reading
+from essaygrade.grading.reading import Check, Reading
 from essaygrade.grading.rubric import live_arguments
 from essaygrade.grading.totals import argument_sum
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
@@ -44,7 +44,8 @@ def essay(
     analysis, answer = _find(member, question_id, answer_id)
     if is_htmx(request):
         return _update(request, member, analysis, answer)
-    context = _reader(member, analysis, answer)
+    context = _reader(request, member, analysis, answer)
+    context["first_suggested"] = " ".join(map(_named, context["open_checks"]))
     order = context["essays"].answer_ids
     place = order.index(answer_id)
     used = comments.standing_comments().filter(answer__question=question_id).values_list("text")
@@ -136,7 +137,7 @@ def remarks(
     with guarded(request, answer.question):
         form = posted(request, RemarksForm)
         essay_marks.save_remarks(member.user, answer.question, answer_id, **form)
-    return render(request, "grading/_total_update.html", _reader(member, analysis, answer))
+    return render(request, "grading/_total_update.html", _reader(request, member, analysis, answer))
 
 
 @for_graders
@@ -195,14 +196,24 @@ def _next_ungraded(request: HttpRequest, member: Membership, question: Question,
 def _update(
     request: HttpRequest, member: Membership, analysis: Analysis, answer: Answer
 ) -> HttpResponse:
-    return render(request, "grading/_essay_update.html", _reader(member, analysis, answer))
+    return render(request, "grading/_essay_update.html", _reader(request, member, analysis, answer))
 
 
-def _reader(member: Membership, analysis: Analysis, answer: Answer) -> dict[str, Any]:
+def _named(check: Check) -> str:
+    return f"{check.argument.pk}:{check.likeliest and check.likeliest.quote.passage}"
+
+
+def _reader(
+    request: HttpRequest, member: Membership, analysis: Analysis, answer: Answer
+) -> dict[str, Any]:
     context = page_context(member, answer.question)
     essays = Essays(answer.question, analysis)
     reading = Reading(essays, answer)
     row, checklist = essays.rows([answer.pk])[0], reading.checklist()
+    suggested = [check for check in checklist if check.state == "suggested"]
+    # What a decision has brought forward was not there when the essay was read.
+    if (first := (request.POST or request.GET).get("first_suggested")) is not None:
+        suggested = [check for check in suggested if _named(check) in first.split()]
     return context | {
         "essays": essays,
         "answer": answer,
@@ -212,5 +223,5 @@ def _reader(member: Membership, analysis: Analysis, answer: Answer) -> dict[str,
         "reading": reading,
         "checklist": checklist,
         "missing": sum(check.state == "missing" for check in checklist),
-        "open_checks": [check for check in checklist if check.state == "suggested"],
+        "open_checks": suggested,
     }

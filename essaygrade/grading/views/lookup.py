@@ -21,6 +21,7 @@ from essaygrade.grading.conflicts import Seen, unless_changed
 from essaygrade.grading.forms import SeenForm, posted
 from essaygrade.grading.models import Argument, Assignment
 from essaygrade.grading.progress import progress_of
+from essaygrade.grading.redo import next_to_redo
 from essaygrade.grading.rubric import live_arguments
 from essaygrade.grading.second_stage import unread_of
 from essaygrade.grading.team import graders_of
@@ -71,6 +72,7 @@ def page_context(member: Membership, question: Question) -> dict[str, Any]:
         "question": question,
         "progress": progress_of([question])[0],
         "undoable": next_to_undo(member.user, question),
+        "redoable": next_to_redo(member.user, question),
         # Templates call these, so an update of part of a page does not pay for them.
         "next_question": lambda: _next_question(member, question),
         "still_unread": lambda: unread_of(question),
@@ -85,7 +87,8 @@ def guarded(request: HttpRequest, question: Question) -> Iterator[None]:
     if form["seen"] is None:
         yield
     else:
-        with unless_changed(question, Seen(form["seen"], form["tab"] or "-", form["overrule"])):
+        revision = max(form["seen"], form["overrule"] or 0)
+        with unless_changed(question, Seen(revision, form["tab"] or "-", form["most"])):
             yield
 
 

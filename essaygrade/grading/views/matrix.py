@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
-from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from essaygrade.answers.records import Kind
 from essaygrade.courses.access import for_graders, is_htmx
@@ -93,17 +93,22 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
     with guarded(request, question):
         if request.POST.get("offer") != _offer(essays, decision_revision(question_id)):
             raise Refused(_("The suggestions have changed since this page was loaded. Reload it."))
-        count = essay_marks.accept_suggestions(member.user, question, suggested)
+        count = essay_marks.accept_suggestions(member.user, question, suggested, essays.doubtful)
+    if not count:
+        messages.success(request, _("Accepted the surest suggestions. Now review the others."))
+        return HttpResponseClientRefresh()
     return _marked_unread(request, member, question_id, count)
 
 
 def _offers(essays: Essays, standing: Standing) -> dict[str, Any]:
     ready, with_suggestions = standing.ready(), standing.with_suggestions()
+    waiting = essays.doubtful.intersection(standing.ungraded)
     return notice(essays) | {
         "standing": standing,
         "ready": len(ready),
         "with_suggestions": len(with_suggestions),
-        "acceptable": len({*ready, *with_suggestions}),
+        "acceptable": len({*ready, *with_suggestions} - waiting),
+        "waiting": len({*ready, *with_suggestions} & waiting),
         "offer": _offer(essays, decision_revision(essays.question.pk)),
     }
 

@@ -22,6 +22,7 @@ from essaygrade.grading.claims import claim_first, held_by_colleague
 from essaygrade.grading.forms import fixed_points, posted
 from essaygrade.grading.forms.course import AfterForm, OriginalMarkForm
 from essaygrade.grading.marks import current_marks, mark_answers, marked_ids, unreadable_ids
+from essaygrade.grading.models import FULL, Mark
 from essaygrade.grading.rubric import live_items
 from essaygrade.grading.views.lookup import find_question, guarded, page_context
 
@@ -73,7 +74,7 @@ def mark(
     route = [member.course_id, question_id]
     if form["action"] == "clear":
         with guarded(request, question):
-            mark_answers(member.user, question, [answer_id], None)
+            mark_answers(member.user, question, [answer_id], None, form["feedback"])
         return HttpResponseClientRedirect(reverse("original", args=[*route, answer_id]))
     with guarded(request, question):
         mark_answers(member.user, question, [answer_id], **_ticked_or_typed(question, answer, form))
@@ -93,17 +94,20 @@ def next_ungraded(request: HttpRequest, member: Membership, question_id: int) ->
 
 
 def _ticked_or_typed(question: Question, answer: Answer, form: dict[str, Any]) -> dict[str, Any]:
-    """This form posts every tick at once, so unlike the panel it takes no points over items."""
-    fixed = fixed_points(question, form["action"])
-    points, items = (form["points"], form["items"]) if fixed is None else (fixed, [])
-    given = {"points": points, "feedback": form["feedback"], "items": items}
+    """The ticked items add to the points in the field, if there are any."""
+    points, items = form["points"], form["items"]
+    earlier = current_marks([answer.pk]).get(answer.pk) or Mark()
+    if (fixed := fixed_points(form["action"])) is not None:
+        scoring = live_items(question).exclude(points=0).values_list("pk", flat=True)
+        return {"points": fixed, "feedback": form["feedback"], "items": {*items} - {*scoring}}
     if points is None and not items:
         raise Refused(_("Enter the points to give."))
-    earlier = current_marks([answer.pk]).get(answer.pk)
-    # Points that were merely left in their field give way to the items.
-    if items and points not in (None, earlier and earlier.points):
-        raise Refused(_("Tick rubric items or type the points, not both."))
-    return given | ({"adjustment": earlier.adjustment} if earlier and items else {})
+    return {
+        "points": FULL if earlier.is_full and points == question.max_points else points,
+        "feedback": form["feedback"],
+        "items": items,
+        "adjustment": earlier.adjustment,
+    }
 
 
 def _go_on(

@@ -1,6 +1,5 @@
 """The marking panel, which the groups, guided and consistency pages share."""
 
-from decimal import Decimal
 from typing import Any
 
 from django.http import HttpRequest
@@ -11,14 +10,15 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.forms import fixed_points
 from essaygrade.grading.marks import (
+    add_item_to_group,
     mark_answers,
     mark_group,
     require_in_range,
     standing_marks,
 )
-from essaygrade.grading.models import INDIVIDUAL
+from essaygrade.grading.models import INDIVIDUAL, How
 from essaygrade.grading.rubric import live_items
-from essaygrade.grading.totals import ZERO, item_points
+from essaygrade.grading.totals import ZERO, points_from
 from essaygrade.grading.views.lookup import guarded
 
 
@@ -26,42 +26,57 @@ def save_mark(
     request: HttpRequest, member: Membership, question: Question, form: dict[str, Any]
 ) -> None:
     """Do what a `PanelForm` asks, as one action."""
+    answers, shown, feedback = form["answers"], set(form["shown"]), form["feedback"]
     with guarded(request, question):
         given = _given(question, form)
-        if form["shown"]:
-            own = standing_marks().filter(answer__in=form["answers"], how__in=INDIVIDUAL)
-            if own.count() == len(set(form["answers"])):
-                raise Refused(_("Each answer here has a mark of its own. Change it on its line."))
-            mark_group(member.user, question, form["answers"], set(form["shown"]), **given)
+        if not shown:
+            if _leaves_its_group(question, form):
+                feedback = ""
+            mark_answers(member.user, question, answers, feedback=feedback, **given)
+            return
+        own = standing_marks().filter(answer__in=answers, how__in=INDIVIDUAL)
+        if own.count() == len(set(answers)):
+            raise Refused(_("Each answer here has a mark of its own. Change it on its line."))
+        # The panel shows nothing of a group whose answers differ, so it must replace no more
+        # than it was asked to.
+        if not (feedback or form["old_feedback"]):
+            feedback = None
+        if form["toggle"] and form["old_points"] is None and form["points"] is None:
+            add_item_to_group(member.user, question, answers, shown, form["toggle"], feedback)
         else:
-            mark_answers(member.user, question, form["answers"], **given)
+            mark_group(member.user, question, answers, shown, feedback=feedback, **given)
+
+
+def _leaves_its_group(question: Question, form: dict[str, Any]) -> bool:
+    """A group's feedback explains the group's mark, and not the opposite verdict on one line."""
+    fixed = fixed_points(form["action"])
+    if fixed is None or not form["feedback"] or form["feedback"] != form["old_feedback"]:
+        return False
+    with_group = standing_marks().filter(answer__in=form["answers"], how=How.GROUP)
+    return with_group.exclude(points=min(fixed, question.max_points)).exists()
 
 
 def _given(question: Question, form: dict[str, Any]) -> dict[str, Any]:
-    feedback, adjustment = form["feedback"], form["adjustment"] or ZERO
-    if form["toggle"] is not None:
-        items = set(form["items"]) ^ {form["toggle"]}
-        return {"points": None, "feedback": feedback, "items": items, "adjustment": adjustment}
-    if form["action"] in ("full", "zero", "clear"):
-        points = fixed_points(question, form["action"])
-        if points is None or points != form["old_points"]:
-            # The items and the feedback that went with the old points must go.
-            is_old = feedback == form["old_feedback"]
-            return {"points": points, "feedback": "" if is_old else feedback}
-    elif (points := form["points"]) is None:
+    """The mark that the page showed, with what was pressed or typed."""
+    start, items, adjustment = form["start"], set(form["items"]), form["adjustment"] or ZERO
+    scoring = list(live_items(question).filter(pk__in=items).exclude(points=0)) if items else []
+    typed, fixed = form["points"], fixed_points(form["action"])
+    if form["action"] == "clear":
+        start, items = None, set()
+    elif fixed is not None:
+        is_so_by_items = scoring and points_from(question, start, scoring) == form["old_points"]
+        if not (is_so_by_items and min(fixed, question.max_points) == form["old_points"]):
+            start, adjustment = fixed, ZERO
+            items -= {item.pk for item in scoring}
+    elif typed is None and not form["toggle"]:
         raise Refused(_("Enter the points to give."))
-    is_set = points != form["old_points"] or form["action"] in ("full", "zero")
-    if form["items"] and is_set:
-        adjustment = _adjustment(question, form["items"], points)
-    return {
-        "points": points,
-        "feedback": feedback,
-        "items": form["items"],
-        "adjustment": adjustment,
-    }
-
-
-def _adjustment(question: Question, item_ids: list[int], points: Decimal) -> Decimal:
-    """Points typed over rubric items adjust their sum, so the mark still follows the rubric."""
-    require_in_range(question, points)
-    return points - item_points(question, live_items(question).filter(pk__in=item_ids))
+    elif typed not in (None, form["old_points"]):
+        require_in_range(question, typed)
+        # Typed over items, they adjust the sum, so that the mark still follows the rubric.
+        summed = points_from(question, start, scoring) if scoring else None
+        start, adjustment = (typed, ZERO) if summed is None else (start, typed - summed)
+    if form["toggle"]:
+        items ^= {form["toggle"]}
+        if adjustment and not items and start is not None:
+            start = points_from(question, start, [], adjustment)
+    return {"points": start, "items": items, "adjustment": adjustment}

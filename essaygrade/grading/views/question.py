@@ -16,10 +16,11 @@ from essaygrade.courses.access import for_graders, for_instructors, is_htmx
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership, Role
 from essaygrade.grading.actions import lock
-from essaygrade.grading.forms.settings import SettingsForm
-from essaygrade.grading.questions import change_question
+from essaygrade.grading.forms import posted
+from essaygrade.grading.forms.settings import MaximumsForm, SettingsForm
+from essaygrade.grading.questions import change_question, confirm_maximums, has_points_to_scale
 from essaygrade.grading.views.board import render_clusters
-from essaygrade.grading.views.lookup import find_question, guarded, page_context
+from essaygrade.grading.views.lookup import find_assessment, find_question, guarded, page_context
 from essaygrade.grading.views.short_answers import render_groups
 
 
@@ -76,6 +77,14 @@ def settings(request: HttpRequest, member: Membership, question_id: int) -> Http
     return render(request, "grading/settings.html", context)
 
 
+@for_instructors
+@require_POST
+def maximums(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    shown = posted(request, MaximumsForm)["maximum"]
+    confirm_maximums(find_assessment(member, assessment_id), shown)
+    return HttpResponseClientRefresh()
+
+
 def _save_settings(request: HttpRequest, member: Membership, question: Question) -> HttpResponse:
     form = SettingsForm(question, request.POST)
     try:
@@ -85,7 +94,14 @@ def _save_settings(request: HttpRequest, member: Membership, question: Question)
         with transaction.atomic(), guarded(request, question):
             lock(question)
             record, options = form.edits(question)
-            change_question(member.user, question, record, **options)
+            scales, is_new = form.cleaned_data["scales"], record.max_points != question.max_points
+            if is_new and scales is None and has_points_to_scale(question):
+                raise Refused(
+                    _("Choose whether to scale the points that have been given, or to keep them.")
+                    if "scales" in request.POST
+                    else _("Points have been given since this page was loaded. Reload it.")
+                )
+            change_question(member.user, question, record, scales=bool(scales), **options)
     except Refused as refusal:
         if is_htmx(request):
             raise

@@ -1,4 +1,4 @@
-"""The controls that every page of a question has: undo, and showing names."""
+"""The controls that every page of a question has: undo, redo, and showing names."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -7,16 +7,19 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
+from essaygrade.answers.models import Question
 from essaygrade.courses import log
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Event, Membership
+from essaygrade.grading import redo as redoing
 from essaygrade.grading import undo as undoing
 from essaygrade.grading.anonymity import set_shows_names
 from essaygrade.grading.forms import UndoForm, posted
-from essaygrade.grading.models import ActionKind
+from essaygrade.grading.models import Action, ActionKind
 from essaygrade.grading.views.lookup import find_question
 
 _MAKES_A_PAGE = (ActionKind.CREATE_ARGUMENT, ActionKind.SPLIT, ActionKind.COPY_RUBRIC)
+_ENDS_A_PAGE = (ActionKind.DELETE_ARGUMENT, ActionKind.MERGE)
 
 
 @for_graders
@@ -26,22 +29,39 @@ def undo(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
     kind = question.kind
     undone, left = undoing.undo(member.user, question, form["last"])
     messages.success(request, _("Undone: %(action)s.") % {"action": undone.description})
+    is_gone = question.is_essay and undone.kind in _MAKES_A_PAGE and not form["serving"]
+    return _show(request, question, undone, left, is_gone=is_gone or kind != question.kind)
+
+
+@for_graders
+@require_POST
+def redo(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question, form = find_question(member, question_id), posted(request, UndoForm)
+    kind = question.kind
+    redone, left = redoing.redo(member.user, question, form["last"])
+    messages.success(request, _("Redone: %(action)s.") % {"action": redone.description})
+    is_gone = redone.kind in _ENDS_A_PAGE and not form["serving"]
+    return _show(request, question, redone, left, is_gone=is_gone or kind != question.kind)
+
+
+def _show(
+    request: HttpRequest, question: Question, action: Action, left: int, *, is_gone: bool
+) -> HttpResponse:
+    """Where to see what became of the action. `is_gone` if the grader's page may be no more."""
     if left:
         messages.warning(
             request, _("What others have changed or used since then was left as it is.")
         )
-
-    route = [member.course_id, question_id]
-    # Pages that serve one answer after another go back to the one whose mark was undone.
-    mark = undone.marks.filter(answer__is_current=True).first()
-    if mark and undone.kind == ActionKind.MARK and form["serving"]:
+    route = [question.assessment.course_id, question.pk]
+    # Pages that serve one answer after another go back to the one whose mark it was.
+    mark = action.marks.filter(answer__is_current=True).first()
+    if mark and action.kind == ActionKind.MARK and posted(request, UndoForm)["serving"]:
         if question.is_essay:
             return HttpResponseClientRedirect(reverse("essay", args=[*route, mark.answer_id]))
         return HttpResponseClientRedirect(
             reverse("guided", args=route, query={"answer": mark.answer_id})
         )
-    is_gone = question.is_essay and undone.kind in _MAKES_A_PAGE and not form["serving"]
-    if is_gone or kind != question.kind:
+    if is_gone:
         return HttpResponseClientRedirect(reverse("question", args=route))
     return HttpResponseClientRefresh()
 

@@ -15,6 +15,7 @@ from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
+from essaygrade.courses.repeats import once
 from essaygrade.grading.importing import ImportResult
 from essaygrade.grading.posted_files import posted_files
 from essaygrade.grading.upload import Upload
@@ -40,14 +41,18 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
         draft = Upload(member, posted_files(request), request.POST)
         context["upload"] = draft
         if request.POST.get("action") == "import":
-            assessment, result = draft.store()
-            messages.success(request, f"{assessment.title}: {_summary(result)}.")
-            return HttpResponseClientRedirect(reverse("course", args=[member.course_id]))
+            return HttpResponseClientRedirect(once(request, lambda: _store(request, draft)))
     except Refused as refusal:
         context["refusal"] = str(refusal)
     # It names the stored students whom the file contradicts or changes.
     log.names_listed(member)
     return render(request, "grading/_upload_preview.html", context)
+
+
+def _store(request: HttpRequest, draft: Upload) -> str:
+    assessment, result = draft.store()
+    messages.success(request, f"{assessment.title}: {_summary(result)}.")
+    return reverse("course", args=[assessment.course_id])
 
 
 def _summary(result: ImportResult) -> str:

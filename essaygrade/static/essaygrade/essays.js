@@ -17,3 +17,13 @@ evidence?.addEventListener("close", () => document.querySelector(`[hx-get="${ope
 const focusFirstCandidate = () => document.getElementById("match-open-1")?.focus({ preventScroll: true });
 focusFirstCandidate();
 document.addEventListener("htmx:afterSettle", () => document.activeElement === document.body && focusFirstCandidate());
+
+// A neutral argument has no points, so each of the two fields follows the other.
+document.addEventListener("input", ({ target }) => {
+  const { stance, points } = target.form?.elements ?? {};
+  if (!stance || !points) return;
+  if (target === stance && stance.value === "neutral") points.value = "0";
+  if (target === points && stance.value === "neutral" && /[1-9]/.test(points.value)) {
+    stance.value = /^\s*[-−]/.test(points.value) ? "unwanted" : "wanted";
+  }
+});

@@ -84,10 +84,10 @@ document.addEventListener("keydown", (event) => {
     else if ([...event.key].length === 1) last.text += event.key;
     return event.preventDefault();
   }
-  const isUndo = hasCommand && event.key === "z";
+  const isUndo = hasCommand && event.key.toLowerCase() === "z";
   const hasAlt = event.altKey && !event.ctrlKey;
   if (!isUndo && (hasCommand || hasAlt || event.key.length > 1 || !enabled.checked)) return;
-  const key = isUndo ? "u" : event.key;
+  const key = isUndo ? (event.shiftKey ? "U" : "u") : event.key;
   if (event.repeat && key !== "j" && key !== "k") return;
   if (saving) waiting.push({ key, about: subject(), text: opensField(key) ? "" : undefined });
   else if (press(key)) event.preventDefault();

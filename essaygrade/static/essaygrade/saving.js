@@ -27,7 +27,7 @@ function showFailure(text, canRetry = false) {
 // It presses the same button again, so that what has been typed since goes too.
 function remember({ elt, triggeringEvent }) {
   resend = (overrule) => {
-    const amend = (event) => overrule && event.detail.formData.set("overrule", "true");
+    const amend = (event) => overrule && event.detail.formData.set("overrule", overrule);
     elt.addEventListener("htmx:configRequest", amend, { once: true });
     if (triggeringEvent?.type === "submit") triggeringEvent.target.requestSubmit(triggeringEvent.submitter);
     else htmx.trigger(elt, triggeringEvent?.type ?? "click");
@@ -47,10 +47,10 @@ failure.querySelector("#dismiss").addEventListener("click", () => {
   unsent.clear();
   showUnsent();
 });
-failure.querySelector("#retry").addEventListener("click", () => resend(false));
+failure.querySelector("#retry").addEventListener("click", () => resend());
 
 conflict.addEventListener("close", () => {
-  if (conflict.returnValue === "mine") resend(true);
+  if (conflict.returnValue === "mine") resend(conflict.dataset.revision);
   if (conflict.returnValue === "theirs") location.reload();
 });
 
@@ -81,6 +81,8 @@ document.addEventListener("htmx:responseError", (event) => {
   if (xhr.status === 409) {
     remember(requestConfig);
     conflict.querySelector("#conflict-reason").textContent = xhr.responseText;
+    conflict.dataset.revision = xhr.getResponseHeader("Revision") ?? "";
+    for (const part of conflict.querySelectorAll("[data-overruling]")) part.hidden = !conflict.dataset.revision;
     conflict.returnValue = "";
     conflict.showModal();
     return;

@@ -110,6 +110,16 @@
     if (unsaved.size) event.preventDefault();
   });
 
+  // Asked once for each group, so that its items and feedback can follow without more questions.
+  const toldOfUnseen = new Set();
+  window.addEventListener("submit", (event) => {
+    const { unseen, answers } = chosen?.dataset ?? {};
+    if (event.target !== panel || !unseen || toldOfUnseen.has(answers)) return;
+    if (confirm(unseen)) return void toldOfUnseen.add(answers);
+    event.preventDefault();
+    event.stopPropagation();
+  }, true);
+
   // One save at a time, since each starts from the mark that the last one left.
   document.addEventListener("submit", (event) => {
     if (event.target !== panel || !isBusy) return;
@@ -142,12 +152,12 @@
     }
     if (elt !== panel) return;
     detail.path = scope.url;
-    for (const name of ["answers", "shown", "items", "adjustment", "old_points", "old_feedback"]) {
+    for (const name of ["answers", "shown", "start", "items", "adjustment", "old_points", "old_feedback"]) {
       formData.set(name, chosen.dataset[name] ?? "");
     }
     for (const name of ["seen", "limit", "expanded"]) formData.set(name, scope[name] ?? "");
     formData.set("watched", [...document.querySelectorAll("[data-limit] .line[data-ungraded]")].map(firstAnswer));
-    sent = { row: chosen, draft: unsaved.get(chosen.id), feedback: typed.feedback.value, isToggle: formData.has("toggle") };
+    sent = { row: chosen, draft: unsaved.get(chosen.id) };
   });
 
   panel.addEventListener("htmx:beforeSend", ({ detail: { xhr } }) => {
@@ -195,10 +205,6 @@
     showPredictions();
     const isOurs = detail.elt === panel;
     const marked = isOurs && again(sent.row);
-    // Turning off the last item takes the mark away, which must not cost its feedback.
-    if (marked && sent.isToggle && sent.feedback && "ungraded" in marked.dataset && !unsaved.has(marked.id)) {
-      unsaved.set(marked.id, { points: "", feedback: sent.feedback });
-    }
     choose(again(chosen) ?? rows()[0]);
     showPredictedItems(true);
     const focused = document.activeElement;

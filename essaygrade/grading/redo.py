@@ -1,0 +1,109 @@
+"""Doing again what a grader has just undone, as a new action of the same kind."""
+
+from collections import defaultdict
+
+from django.db.models import BigIntegerField, F, Subquery
+from django.db.models.functions import Coalesce
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Question
+from essaygrade.courses.api import Refused
+from essaygrade.courses.models import User
+from essaygrade.grading.actions import acting, append, retire
+from essaygrade.grading.models import (
+    DECISIONS,
+    Action,
+    ActionKind,
+    Decision,
+    Example,
+    Mark,
+    PassageComment,
+)
+from essaygrade.grading.reverting import revert_edits
+from essaygrade.grading.rubric import check_rubric, live_arguments, live_items
+from essaygrade.grading.totals import refresh_totals
+
+
+def next_to_redo(actor: User, question: Question) -> Action | None:
+    """The grader's latest undo that has not been redone, unless they have done more since."""
+    own = question.actions.filter(actor=actor)
+    latest = own.filter(can_be_undone=True, redid=None).reverse().values("pk")[:1]
+    since = Coalesce(Subquery(latest), 0, output_field=BigIntegerField())
+    undos = own.filter(pk__gt=since, undid__can_be_undone=True, redone_by=None)
+    return undos.select_related("undid").last()
+
+
+def redo(actor: User, question: Question, undo_id: int | None = None) -> tuple[Action, int]:
+    """Returns the new action, and how many changes were left because others came after."""
+    with acting(actor, question, ActionKind.UNDO) as action:
+        undoing = next_to_redo(actor, question)
+        if undoing is None:
+            raise Refused(_("You have nothing to redo in this question."))
+        if undo_id not in (None, undoing.pk):
+            raise Refused(_("You have done more since, perhaps in another tab. Reload the page."))
+        action.kind, action.details, action.redid = (
+            undoing.undid.kind,
+            undoing.undid.details,
+            undoing,
+        )
+        left = revert_edits(action, undoing)
+        left += sum(_decide_again(action, undoing, model) for model in DECISIONS)
+        refresh_totals(action)
+        check_rubric(question)
+    return action, left
+
+
+def _decide_again(action: Action, undoing: Action, model: type[Decision]) -> int:
+    rows, first = model._default_manager, undoing.undid
+    given = rows.filter(action=first).filter(**{model.ORIGIN: first}).exclude(retired_by=first)
+    # Of a mark that has been summed anew, the first row is the one that the grader gave.
+    added = {row.place if model is Mark else row.content: row for row in given.reverse()}.values()
+    restored = list(rows.filter(pk__in=undoing.details.get("restored", {}).get(model.__name__, [])))
+    answers = {row.answer_id for row in [*added, *restored]}
+    current = defaultdict(list)
+    found = rows.filter(answer__in=answers, is_current=True, answer__is_current=True)
+    for row in found.annotate(by=F(f"{model.ORIGIN}__actor"), when=F(model.ORIGIN)):
+        current[row.answer_id].append(row)
+
+    def is_a_colleagues(row: Decision) -> bool:
+        return row.by != action.actor_id and (row.when or 0) > first.pk  # type: ignore[attr-defined]
+
+    replaced, copies = [], []
+    for row in _still_possible(action.question, list(added)):
+        rivals = [one for one in current[row.answer_id] if _is_rival(one, row)]
+        if not any(is_a_colleagues(one) and one.content != row.content for one in rivals):
+            replaced += [one for one in rivals if one.place == row.place]
+            copies.append(row)
+    # What it took away stays wherever its own decision cannot take that place.
+    missing = [row for row in added if row not in copies]
+    gone = {row.content for row in restored if not any(map(row.competes_with, missing))}
+    standing = (one for some in current.values() for one in some)
+    replaced += [one for one in standing if one.content in gone and not is_a_colleagues(one)]
+    retire(action, rows.filter(pk__in=[row.pk for row in replaced]))
+    for row in copies:
+        row.pk, row.is_current, row.retired_by = None, True, None
+        if isinstance(row, Mark):
+            row.decided_in = action
+    append(action, copies)
+    return len(missing)
+
+
+def _still_possible(question: Question, rows: list[Decision]) -> list[Decision]:
+    """Those whose answer has not been replaced, and whose rubric entries have not been deleted."""
+    if not rows:
+        return []
+    answers = set(question.current_answers().values_list("pk", flat=True))
+    arguments, items = live_arguments(question).in_bulk(), live_items(question).in_bulk()
+    return [
+        row
+        for row in rows
+        if row.answer_id in answers
+        and getattr(row, "argument_id", None) in (None, *arguments)
+        and items.keys() >= set(getattr(row, "items", ()))
+    ]
+
+
+def _is_rival(row: Decision, other: Decision) -> bool:
+    if isinstance(row, PassageComment | Example):
+        return row.content == other.content  # a passage can have any number
+    return row.competes_with(other)
