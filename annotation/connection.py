@@ -28,6 +28,13 @@ def connect(url: str, token: str, *, private_network: bool) -> Server:
     url = origin + _PAGE.sub("", re.sub(r"^\w+://[^/?#]*", "", url))
     with connected(url, token, private_network) as client:
         account = client.account()
+        if client.has_open_sign_up():
+            raise Refused(
+                _(
+                    "Anyone who reaches this Label Studio can sign up and read the essays. Start "
+                    "it with DISABLE_SIGNUP_WITHOUT_LINK=true, and connect again."
+                )
+            )
     with transaction.atomic():
         Server.objects.all().delete()
         return Server.objects.create(

@@ -7,6 +7,7 @@ from annotation.views import course
 urlpatterns = [
     path("research/", course.research_use, name="research-use"),
     path("research/allow", course.allow, name="allow-research"),
+    path("research/<int:question_id>/terms", course.terms, name="research-terms"),
     path("research/<int:question_id>/end", course.end, name="end-research"),
     path("research/<int:question_id>/masked", course.preview, name="masked"),
     path("research/names/<int:name_id>/unmask", course.unmask, name="unmask"),

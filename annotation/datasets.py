@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Dataset, Project
 from annotation.projects import request_sync
-from annotation.rosters import masker_for
+from annotation.rosters import masked_title
 from annotation.withdrawal import end_project
 from essaygrade.courses.api import Refused
 
@@ -14,7 +14,7 @@ from essaygrade.courses.api import Refused
 def set_terms(dataset: Dataset, title: str, licence: str, credit: str) -> None:
     """They apply from the next version on."""
     if dataset.course:
-        title = masker_for(dataset.course, [title]).mask(title)[:200]
+        title = masked_title(dataset.course, title)
     Dataset.objects.filter(pk=dataset.pk).update(title=title, licence=licence, credit=credit)
     for project in Project.objects.filter(dataset=dataset):
         request_sync(project)

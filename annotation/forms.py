@@ -6,6 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotation.api.serializers import MAX_CLUSTERS
+from annotation.researchers import site_researchers
 from annotation.sending import MAX_ANNOTATORS
 from annotation.sharing import DEFAULT_LICENCE
 from annotation.tidying import tidy
@@ -28,7 +29,22 @@ class TermsForm(forms.Form):
     )
 
 
-class AllowForm(TermsForm):
+class ResearchersForm(forms.Form):
+    researchers = forms.ModelMultipleChoiceField(
+        site_researchers(), label=_("Researchers"), required=False
+    )
+
+
+class ConsentForm(forms.Form):
+    consent = TextField(
+        label=_("Statement of consent"),
+        max_length=2000,
+        error_messages={"required": _("Say how these students have agreed.")},
+    )
+    last_answer = IdField(required=False)
+
+
+class AllowForm(TermsForm, ResearchersForm, ConsentForm):
     questions = TickedIdsField(label=_("Questions"), error_messages={"required": _("Tick one.")})
 
 
@@ -48,7 +64,7 @@ class StudentsForm(forms.Form):
 
 
 class NamesForm(forms.Form):
-    names = forms.CharField(label=_("Other names to mask"), max_length=2000)
+    names = forms.CharField(label=_("More to mask"), max_length=2000)
 
     def clean_names(self) -> list[str]:
         listed = (tidy(name)[:200] for name in re.split(r"[,;\n]", self.cleaned_data["names"]))

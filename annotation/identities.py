@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from annotation.models import Exclusion
-from essaygrade.answers.names import could_be_one_person, words_of
+from essaygrade.answers.erased import records_of
+from essaygrade.courses.erased import Tombstone
 from essaygrade.courses.models import Course, Student
-
-# "17" and "Row 3" mean something in one file only.
-_LOCAL_KEY = re.compile(r"(?:[^\W\d]+\W+)?\d{1,4}")
+from essaygrade.courses.names import could_be_one_person, is_local_key, words_of
 
 
 @dataclass(frozen=True)
@@ -40,9 +39,9 @@ class Identity:
     def _normal(
         cls, student_id: int | None, people: Iterable[int], email: str, name: str, key: str
     ) -> "Identity":
-        key = "" if _LOCAL_KEY.fullmatch(key) else key.casefold()
+        key = "" if is_local_key(key) else key.casefold()
         email = email.casefold() or (key if "@" in key else "")
-        name = "" if _LOCAL_KEY.fullmatch(name) else name
+        name = "" if is_local_key(name) else name
         if not name and " " in key:
             name = key
         return cls(student_id, frozenset(people), email, " ".join(sorted(words_of(name))), key)
@@ -96,7 +95,13 @@ def work_of(course: Course, identities: Iterable[Identity]) -> list[Student]:
 
 def excluded_students(course: Course) -> list[Student]:
     rows = course.exclusions.prefetch_related("student__people")
-    return work_of(course, map(Identity.excluded_by, rows))
+    identities = list(map(Identity.excluded_by, rows))
+    if returned := course.erased_people.filter(is_readmitted=True):
+        tombstones = list(map(Tombstone, returned))
+        for student in students_of(course):
+            if any(one.is_of(who) for who in records_of(student) for one in tombstones):
+                identities.append(Identity.of(student))
+    return work_of(course, identities)
 
 
 def one_of_each(students: Iterable[Student]) -> list[Student]:

@@ -4,26 +4,54 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from annotation.models import Dataset, Essay, Project
+from annotation.gold.drafts import Draft
+from annotation.gold.versions import remasked, retire, versions_holding
+from annotation.models import Dataset, Essay, Project, Pseudonym
+from annotation.outside_copies import mask_essays
 from annotation.projects import lock_project, request_sync
-from annotation.rosters import Roster, masker_for
+from annotation.rosters import Roster, masked_title
+from annotation.sharing import lock_course
 from essaygrade.courses.models import Course
-from ml.text.languages import detect_language
 from ml.text.sentences import Span
 
 
 def mask_also(course: Course, names: Iterable[str]) -> None:
     for name in names:
         course.masked_names.get_or_create(text=name)
-    for dataset in course.datasets.all():
-        remask_title(dataset)
+    remask_course(course)
+
+
+def remask_course(course: Course) -> None:
+    """Every copy of its text. A frozen version that this changes is retired, and issued anew."""
+    digest = Roster.of(course).digest
+    outdated = list(course.datasets.exclude(masked_for=digest))
+    if not outdated:
+        return
     for project in Project.objects.filter(dataset__course=course):
         remask(project)
+    with transaction.atomic():
+        lock_course(course.pk)
+        ours = Pseudonym.objects.filter(answer__question__assessment__course=course)
+        for version in versions_holding(set(ours.values_list("code", flat=True))):
+            draft = Draft.of(version)
+            # What is only guessed from its looks is no reason to end a version that is cited.
+            if remasked(version.dataset, draft.rows, detects=False) != draft.rows:
+                retire(version, draft)
+        imported = Project.objects.filter(
+            dataset__course=None, essays__code__in=ours.values("code")
+        )
+        for project in imported.distinct():
+            lock_project(project)
+            if mask_essays(project):
+                request_sync(project, erase=True)
+        for dataset in outdated:
+            remask_title(dataset)
+        course.datasets.update(masked_for=digest)
 
 
 def remask_title(dataset: Dataset) -> None:
     if dataset.course:
-        dataset.title = masker_for(dataset.course, [dataset.title]).mask(dataset.title)[:200]
+        dataset.title = masked_title(dataset.course, dataset.title)
         dataset.save(update_fields=["title"])
 
 
@@ -35,7 +63,7 @@ def remask(project: Project) -> None:
     remask_title(project.dataset)
     # Before the lock, since a large class takes seconds.
     essays = list(project.essays.all())
-    masker = roster.masker(detect_language(essay.text for essay in essays))
+    masker = roster.masker((essay.text for essay in essays), project.prompt)
     masked = {
         one: masker.mask_essay(one.text, [Span(*span) for span in one.spans]) for one in essays
     }

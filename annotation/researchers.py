@@ -4,20 +4,25 @@ import hashlib
 import secrets
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import ApiToken, Dataset
-from essaygrade.courses.models import Role, User
+from essaygrade.courses import log
+from essaygrade.courses.models import Event, Role, User
 
 
 def visible_datasets(user: User) -> QuerySet[Dataset]:
-    """A researcher sees all that was shared or imported, and an instructor what they shared."""
+    """A researcher sees what was shared with them or is open, and an instructor their own."""
+    taught = user.memberships.filter(role=Role.INSTRUCTOR).values("course")
+    visible = Q(course__in=taught)
     if user.is_researcher:
-        return Dataset.objects.all()
-    return Dataset.objects.filter(
-        course__in=user.memberships.filter(role=Role.INSTRUCTOR).values("course")
-    )
+        visible |= Q(is_open=True) | Q(pk__in=Dataset.objects.filter(researchers=user).values("pk"))
+    return Dataset.objects.filter(visible)
+
+
+def site_researchers() -> QuerySet[User]:
+    return User.objects.filter(is_researcher=True, is_active=True).order_by("username")
 
 
 def may_set_terms(user: User, dataset: Dataset) -> bool:
@@ -28,10 +33,14 @@ def may_set_terms(user: User, dataset: Dataset) -> bool:
 
 
 @transaction.atomic
-def set_researcher(user: User, is_researcher: bool) -> None:
-    User.objects.filter(pk=user.pk).update(is_researcher=is_researcher)
+def set_researcher(user: User, is_researcher: bool, actor: User | None = None) -> None:
+    changed = User.objects.filter(pk=user.pk).exclude(is_researcher=is_researcher)
+    if changed.update(is_researcher=is_researcher):
+        event = Event.RESEARCHER_APPOINTED if is_researcher else Event.RESEARCHER_REMOVED
+        log.record(event, actor, None, account=user.pk)
     if not is_researcher:
         user.api_tokens.all().delete()
+        Dataset.researchers.through.objects.filter(user=user).delete()
 
 
 def create_token(user: User, name: str) -> str:

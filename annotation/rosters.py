@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from annotation.masking import Masker
+from annotation.masking import Masker, Subjects
+from essaygrade.answers.models import Question
 from essaygrade.courses.models import Course
 from ml.text.languages import detect_language
 
@@ -12,6 +13,7 @@ from ml.text.languages import detect_language
 class Roster(NamedTuple):
     names: list[str]
     identifiers: list[str]
+    listed: list[str]
 
     @classmethod
     def of(cls, course: Course) -> "Roster":
@@ -24,17 +26,43 @@ class Roster(NamedTuple):
         names = {
             *(row[0] for row in rows),
             *course.memberships.values_list("user__display_name", flat=True),
-            *course.masked_names.values_list("text", flat=True),
         }
-        return cls(sorted(names), sorted({one for row in rows for one in row[1:]}))
+        listed = sorted(course.masked_names.values_list("text", flat=True))
+        return cls(sorted(names), sorted({one for row in rows for one in row[1:]}), listed)
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(repr(self).encode()).hexdigest()
 
-    def masker(self, language: str, *, is_prose: bool = True) -> Masker:
-        return Masker(self.names, self.identifiers, language, is_prose=is_prose)
+    def masker(
+        self,
+        texts: Iterable[str],
+        question: str = "",
+        *,
+        is_prose: bool = True,
+        detects: bool = True,
+    ) -> Masker:
+        """For these answers to that question."""
+        texts = list(texts)
+        return Masker(
+            self.names,
+            self.identifiers,
+            detect_language(texts or [question]),
+            listed=self.listed,
+            subjects=Subjects.of(question, texts) if detects else None,
+            is_prose=is_prose,
+        )
 
 
-def masker_for(course: Course, texts: Iterable[str], *, is_prose: bool = True) -> Masker:
-    return Roster.of(course).masker(detect_language(texts), is_prose=is_prose)
+NO_ROSTER = Roster([], [], [])
+
+
+def masker_for(question: Question) -> Masker:
+    """The same for the instructor's preview and for every copy."""
+    texts = question.current_answers().values_list("text", flat=True)
+    asked = " ".join([str(question), *question.references])
+    return Roster.of(question.assessment.course).masker(texts, asked, is_prose=question.is_essay)
+
+
+def masked_title(course: Course, title: str) -> str:
+    return Roster.of(course).masker([], title).mask(title)[:200]

@@ -13,7 +13,7 @@ from annotation.gold.versions import cohort_named
 from annotation.masking import plain_lines
 from annotation.models import Dataset, Essay, Project, Share, Version
 from annotation.projects import live_project, lock_project, request_sync
-from annotation.rosters import Roster
+from annotation.rosters import Roster, masker_for
 from annotation.sharing import copied_ids, hold_withdrawals, lock_course, pseudonyms, shared_answers
 from annotation.tidying import tidy
 from essaygrade.courses.api import Refused
@@ -84,7 +84,9 @@ def send_cohort(version: Version, name: str, options: Options, *, with_labels: b
         title=f"{version.title}: {name}"[-200:],
         licence=version.licence,
         credit=version.credit,
+        is_open=version.dataset.is_open,
     )
+    dataset.researchers.set(version.dataset.researchers.all())
     project = Project.objects.create(
         dataset=dataset, cohort=name, prompt=cohort.prompt, source=Source.COHORT
     )
@@ -113,7 +115,7 @@ def _masked_copies(share: Share) -> _Copies:
     answers = shared_answers(share)
     language = detect_language(answer.text for answer in answers)
     roster = Roster.of(share.question.assessment.course)
-    masker = roster.masker(language)
+    masker = masker_for(share.question)
     copied = copied_ids(share)
     essays = {}
     for answer in answers:

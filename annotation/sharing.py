@@ -1,13 +1,14 @@
 """An instructor's permission for research use, and which answers it covers."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.db import transaction
+from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from annotation.identities import excluded_students
 from annotation.models import Dataset, DatasetKind, Pseudonym, Share
-from annotation.rosters import masker_for
+from annotation.rosters import masked_title
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses import log
 from essaygrade.courses.api import Refused
@@ -23,9 +24,14 @@ def lock_course(course_id: int | None) -> None:
 
 @transaction.atomic
 def allow_research(
-    actor: User, question: Question, licence: str = DEFAULT_LICENCE, credit: str = ""
+    actor: User,
+    question: Question,
+    consent: str,
+    researchers: Collection[User] = (),
+    licence: str = DEFAULT_LICENCE,
+    credit: str = "",
 ) -> Share:
-    """An essay question is a dataset. An assessment's short answers share one for each licence."""
+    """An essay question is a dataset. An assessment's short answers on like terms share one."""
     course = question.assessment.course
     lock_course(course.pk)
     if earlier := Share.objects.filter(question=question).first():
@@ -39,16 +45,52 @@ def allow_research(
         licence=licence,
         shares__question__assessment=question.assessment,
     )
-    dataset = None if question.is_essay else siblings.first()
+    alike = (one for one in siblings if set(one.researchers.all()) == set(researchers))
+    dataset = None if question.is_essay else next(alike, None)
     dataset = dataset or Dataset.objects.create(
-        kind=kind,
-        title=masker_for(course, [question.text, title]).mask(title)[:200],
-        licence=licence,
-        credit=credit,
-        course=course,
+        kind=kind, title=masked_title(course, title), licence=licence, credit=credit, course=course
     )
+    dataset.researchers.set(researchers)
     log.record(Event.RESEARCH_ALLOWED, actor, course, question=question.pk, dataset=dataset.pk)
-    return Share.objects.create(question=question, dataset=dataset, allowed_by=actor)
+    share = Share.objects.create(question=question, dataset=dataset, allowed_by=actor)
+    _state(actor, share, consent, None)
+    return share
+
+
+@transaction.atomic
+def renew_consent(actor: User, share: Share, consent: str, last_answer: int) -> None:
+    """For those who had answered when the page was loaded, which had `last_answer`."""
+    _state(actor, share, consent, last_answer)
+    log.record(Event.CONSENT_RENEWED, actor, share.dataset.course, question=share.question_id)
+
+
+@transaction.atomic
+def name_researchers(actor: User, dataset: Dataset, researchers: Collection[User]) -> None:
+    if set(researchers) != set(dataset.researchers.all()):
+        dataset.researchers.set(researchers)
+        numbers = log.Numbers(dataset=dataset.pk, accounts=len(researchers))
+        log.record(Event.RESEARCHERS_NAMED, actor, dataset.course, **numbers)
+
+
+def newest_answer(question: Question) -> int:
+    return question.answers.aggregate(last=Max("pk"))["last"] or 0
+
+
+def held_back(share: Share) -> list[Answer]:
+    """The answers of students who came after the last statement of consent."""
+    covered = _covered(share)
+    return [one for one in includable_answers(share.question) if one.student_id not in covered]
+
+
+def _state(actor: User, share: Share, consent: str, last_answer: int | None) -> None:
+    newest = newest_answer(share.question)
+    covered = newest if last_answer is None else min(last_answer, newest)
+    share.consents.create(statement=consent, stated_by=actor, last_answer=covered)
+
+
+def _covered(share: Share) -> set[int]:
+    last = share.consents.aggregate(last=Max("last_answer"))["last"] or 0
+    return set(share.question.answers.filter(pk__lte=last).values_list("student", flat=True))
 
 
 def shared_answers(share: Share) -> list[Answer]:
@@ -57,7 +99,8 @@ def shared_answers(share: Share) -> list[Answer]:
         raise Refused(
             _("A question's kind has changed since it was shared. Its instructor can set it back.")
         )
-    return includable_answers(question)
+    covered = _covered(share)
+    return [one for one in includable_answers(question) if one.student_id in covered]
 
 
 def copied_ids(share: Share) -> set[int]:

@@ -5,18 +5,25 @@ Their answers and marks in the course stay: grades depend on those.
 
 from collections.abc import Collection, Iterable
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.gold.versions import retire_versions_holding
 from annotation.identities import Identity, excluded_students
-from annotation.models import Dataset, Essay, Exclusion, Project, Pseudonym, SentenceVectors, Share
-from annotation.projects import lock_project, request_sync
+from annotation.models import (
+    Dataset,
+    Essay,
+    Exclusion,
+    Project,
+    Pseudonym,
+    SentenceVectors,
+    Share,
+    Version,
+)
+from annotation.projects import lock_project, request_sync, sync_job
 from annotation.sharing import lock_course
 from essaygrade.courses.models import Course, Student, User
-from essaygrade.jobs.api import enqueue_due
-from essaygrade.jobs.tasks import Run
+from essaygrade.jobs.models import Job
 
 _CODES_AT_ONCE = 500
 
@@ -56,18 +63,6 @@ def erase_excluded(course: Course) -> None:
         with transaction.atomic():
             lock_course(course.pk)
             erase_copies(copies)
-
-
-def watch_exclusions() -> None:
-    """A roster match or a later upload can show that shared work is an excluded student's."""
-    courses = Course.objects.filter(exclusions__isnull=False, datasets__shares__isnull=False)
-    enqueue_due("exclusions", set(courses.values_list("pk", flat=True)), settings.SYNC_SECONDS)
-
-
-def apply_exclusions(run: Run) -> None:
-    run.forget_earlier_jobs()
-    for course in Course.objects.filter(pk=run.job.subject_id):
-        erase_excluded(course)
 
 
 @transaction.atomic
@@ -125,3 +120,23 @@ def erase_copies(pseudonyms: QuerySet[Pseudonym]) -> None:
         SentenceVectors.objects.filter(project=project).delete()
         request_sync(project, erase=True)
     retire_versions_holding(set(codes))
+
+
+def forget_course(course: Course) -> None:
+    """End all its research use. Only a project's bare row waits for Label Studio to delete it."""
+    # First, or the withdrawal would issue successors to them.
+    Version.objects.filter(dataset__course=course).delete()
+    erase_copies(Pseudonym.objects.filter(answer__question__assessment__course=course))
+    for share in Share.objects.filter(question__assessment__course=course):
+        end_research(share)
+    Project.objects.filter(dataset__course=course).update(guidelines="")
+    for dataset in course.datasets.filter(project=None):
+        forget_if_empty(dataset)
+    course.datasets.update(title="—", licence="", credit="")
+
+
+def awaiting_erasure(courses: QuerySet[Course] | None = None) -> list[tuple[Project, Job | None]]:
+    """The projects whose text is erased here and not yet in Label Studio, with the last try."""
+    projects = Project.objects.filter(must_erase=True).select_related("dataset")
+    projects = projects if courses is None else projects.filter(dataset__course__in=courses)
+    return [(project, sync_job(project)) for project in projects]

@@ -10,14 +10,14 @@ HANDLERS = {
     "preview": "lti.previewing.preview",
     "release": "lti.sending.send",
     "sync": "annotation.syncing.sync",
-    "exclusions": "annotation.withdrawal.apply_exclusions",
+    "exclusions": "annotation.upkeep.keep_up",
     "benchmark": "annotation.benchmarks.measure",
     "retention": "essaygrade.operations.privacy.retention.apply_retention",
 }
 # Called every few seconds, to queue what is due.
 SCHEDULES = [
     "annotation.projects.poll",
-    "annotation.withdrawal.watch_exclusions",
+    "annotation.upkeep.watch_courses",
     "essaygrade.operations.privacy.retention.watch_retention",
     "essaygrade.operations.privacy.residue.watch_erasures",
 ]

@@ -20,6 +20,7 @@ from requests.adapters import HTTPAdapter
 from urllib3.connection import HTTPConnection
 
 from essaygrade.courses.api import Refused
+from essaygrade.courses.models import ConnectionPause
 
 MAX_REPLY_BYTES = 200 * 1024 * 1024
 _TRIES = 7
@@ -135,6 +136,14 @@ class Client:
 
         A request that may have been acted on is sent again only if `repeatable`, as a GET is.
         """
+        # A launch needs the LMS's public keys, and fetching those changes and tells nothing.
+        if (credential or method != "GET") and ConnectionPause.objects.exists():
+            raise OutboundError(
+                _(
+                    "This site was restored from a backup, and its outside connections are "
+                    "paused. An administrator can resume them on the Status page."
+                )
+            )
         repeatable = method == "GET" if repeatable is None else repeatable
         for _hop in range(_REDIRECTS + 1):
             reply = self._persist(method, url, credential, repeatable, limit, content)

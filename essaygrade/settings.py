@@ -25,6 +25,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Not env.bool, to which a misspelt "true" would mean no.
 PRODUCTION = env.str("ESSAYGRADE_PRODUCTION", "").lower() not in ("", "0", "false", "no", "off")
 SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
+PRODUCTION |= bool(SITE_URL) and not variables.is_loopback(urlsplit(SITE_URL).hostname or "")
 IS_HTTPS = SITE_URL.startswith("https:")
 PROXIES = variables.whole_number("ESSAYGRADE_PROXIES", IS_HTTPS)
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
@@ -196,6 +197,10 @@ LOGOUT_REDIRECT_URL = "sign-in"
 # The upload form has five fields for each question in the file, and one for each column.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 11_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "essaygrade.uploads.NamelessFileHandler",
+]
 
 # The site's own catalogues come first, so they can also reword the package's.
 LOCALE_PATHS = [home.path() / "locale", _PACKAGE / "locale"]

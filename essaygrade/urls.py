@@ -3,7 +3,8 @@ from django.urls import include, path
 from essaygrade.operations.health import healthz
 from essaygrade.operations.status import status
 
-handler400 = "essaygrade.bad_requests.bad_request"
+handler400 = "essaygrade.failed_requests.bad_request"
+handler500 = "essaygrade.failed_requests.server_error"
 
 urlpatterns = [
     path("", include("essaygrade.courses.urls")),

@@ -1,5 +1,6 @@
 """Reading the environment's settings, with an error that names the variable."""
 
+import ipaddress
 import math
 import os
 from typing import Any
@@ -32,3 +33,10 @@ def database(name: str) -> dict[str, Any]:
         # The value stays out of the message, since it can hold a password.
         raise ImproperlyConfigured(f"{name} must be like postgres://user:password@host/database.")
     return dict(environ.Env().db(name))
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")

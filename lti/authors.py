@@ -1,9 +1,10 @@
 """Which of an assessment's students a pulled submission belongs to."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from essaygrade.answers.api import add_student, students_of
+from essaygrade.courses.erased import tombstones_of
 from essaygrade.courses.models import Person, Student
 from essaygrade.courses.roster import match_student
 from lti.connector import Work
@@ -19,7 +20,7 @@ class Placed:
 
 class Authors:
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self._source, self._erased = source, tombstones_of(source.course)
         students = students_of(source.assessment).prefetch_related("people")
         self._by_key = {student.key: student for student in students}
         self._by_person = {one: student for student in students for one in student.people.all()}
@@ -31,6 +32,7 @@ class Authors:
 
     def place(self, work: Work) -> list[Placed]:
         """One student, unless a file has already given a group's members a row each."""
+        work, has_lost_member = self._without_erased(work)
         members: dict[Student | None, list[Person]] = defaultdict(list)
         for person in work.people:
             student = self._by_person.get(person)
@@ -52,8 +54,22 @@ class Authors:
             # The group's name in the LMS may be an erased member's.
             if not student.lost_member:
                 self._name(student, work, people)
+                if has_lost_member:
+                    student.lost_member = True
+                    student.save(update_fields=["lost_member"])
             placed.append(Placed(student, work))
         return placed
+
+    def _without_erased(self, work: Work) -> tuple[Work, bool]:
+        """The LMS still counts an erased student in their group, which may be named after them."""
+        absent = set(work.members) - {person.lms_id for person in work.people}
+        found = {lms_id: one for lms_id in absent for one in self._erased if one.has_lms_id(lms_id)}
+        if not found:
+            return work, False
+        is_named = any(one.is_named_in(work.alias) for one in found.values())
+        attempt = {key: value for key, value in work.attempt.items() if key not in found}
+        alias = work.author_key if is_named else work.alias
+        return replace(work, attempt=attempt, alias=alias), True
 
     def _unclaimed(self, work: Work) -> Student | None:
         if known := self._by_author.get(work.author_key):

@@ -53,6 +53,8 @@ class Work:
     parts: Sequence[Part] = ()
     alias: str = ""
     """A group's name, or the stand-in for an anonymous author's."""
+    members: Collection[str] = ()
+    """The REST identifiers of all its authors, on the roster or not."""
 
     @property
     def lacks_download(self) -> bool:

@@ -97,7 +97,7 @@ def essay(load):
 
 
 @pytest.fixture
-def share(teacher, course):
+def share(teacher, course, researcher):
     """Upload a file without analysing it, allow research use, and return the dataset."""
 
     def share(content=None, kind="essay", **terms):
@@ -105,7 +105,9 @@ def share(teacher, course):
         assert page.store({page.field(0, "kind"): kind}), page.text
         Job.objects.filter(kind="analysis").delete()
         question = Question.objects.last()
-        form = {"questions": question.pk, "licence": "CC BY 4.0"} | terms
+        named = list(User.objects.filter(is_researcher=True).values_list("pk", flat=True))
+        form = {"questions": question.pk, "licence": "CC BY 4.0", "researchers": named}
+        form |= {"consent": "By a form in the first week."} | terms
         teacher.post(reverse("allow-research", args=[course.pk]), form)
         return question.share.dataset
 

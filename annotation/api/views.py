@@ -1,7 +1,8 @@
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import generics, serializers
@@ -19,6 +20,7 @@ from annotation.gold.exporting import MEDIA_TYPES
 from annotation.gold.importing import import_dataset
 from annotation.gold.versions import require_live
 from annotation.models import BenchmarkRun, Dataset, Version
+from annotation.researchers import visible_datasets
 from annotation.views.downloads import plot_response, version_file
 from essaygrade.courses import log
 from essaygrade.courses.access import signed_in_user
@@ -29,12 +31,36 @@ _REFUSED = OpenApiResponse(description="It cannot be done; `detail` says why.")
 _VERSIONS = Version.objects.select_related("dataset")
 _RUNS = BenchmarkRun.objects.select_related("job").prefetch_related("version").defer("plot")
 
+_Row = TypeVar("_Row", bound=Model)
+
 
 class _AnyAccept(DefaultContentNegotiation):
     """A file is sent as what it is, and errors as JSON, whatever the client accepts."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
+
+
+class _Visible(generics.GenericAPIView[_Row]):
+    """Only of the datasets that the token's holder may see."""
+
+    dataset_field: str
+
+    def get_queryset(self) -> QuerySet[_Row]:
+        visible = visible_datasets(signed_in_user(self.request))
+        return super().get_queryset().filter(**{f"{self.dataset_field}__in": visible})
+
+
+class _OfDatasets(_Visible[Dataset]):
+    queryset, dataset_field = Dataset.objects.prefetch_related("versions"), "pk"
+
+
+class _OfVersions(_Visible[Version]):
+    queryset, dataset_field = _VERSIONS, "dataset"
+
+
+class _OfRuns(_Visible[BenchmarkRun]):
+    queryset, dataset_field = _RUNS, "version__dataset"
 
 
 def _narrowed(rows: QuerySet[Any], request: Request, name: str) -> QuerySet[Any]:
@@ -54,8 +80,7 @@ class Root(APIView):
         return Response({name: reverse(f"api-{name}", request=request) for name in names})
 
 
-class Datasets(generics.ListAPIView[Dataset]):
-    queryset = Dataset.objects.prefetch_related("versions")
+class Datasets(_OfDatasets, generics.ListAPIView[Dataset]):
     serializer_class = shapes.DatasetSerializer
     parser_classes = [MultiPartParser]
 
@@ -69,30 +94,27 @@ class Datasets(generics.ListAPIView[Dataset]):
         given = dict(posted.validated_data)
         file, labels = given.pop("file"), given.pop("labels", None)
         files = [(file.name, file), *([("its.labels.json", labels)] if labels else [])]
-        return Response(shapes.ImportedSerializer(import_dataset(files, **given)).data, 201)
+        imported = import_dataset(files, importer=signed_in_user(request), **given)
+        return Response(shapes.ImportedSerializer(imported).data, 201)
 
 
-class OneDataset(generics.RetrieveAPIView[Dataset]):
-    queryset = Dataset.objects.all()
+class OneDataset(_OfDatasets, generics.RetrieveAPIView[Dataset]):
     serializer_class = shapes.DatasetSerializer
 
 
 @extend_schema(parameters=[OpenApiParameter("dataset", int)])
-class Versions(generics.ListAPIView[Version]):
+class Versions(_OfVersions, generics.ListAPIView[Version]):
     serializer_class = shapes.VersionSerializer
 
     def get_queryset(self) -> QuerySet[Version]:
-        return _narrowed(_VERSIONS.all(), self.request, "dataset")
+        return _narrowed(super().get_queryset(), self.request, "dataset")
 
 
-class OneVersion(generics.RetrieveAPIView[Version]):
-    queryset = _VERSIONS
+class OneVersion(_OfVersions, generics.RetrieveAPIView[Version]):
     serializer_class = shapes.VersionSerializer
 
 
-class Rows(generics.GenericAPIView[Version]):
-    queryset = _VERSIONS
-
+class Rows(_OfVersions):
     @extend_schema(responses={200: shapes.RowSerializer(many=True), 410: _RETIRED})
     def get(self, request: Request, pk: int) -> Response:
         """The lines of its JSON Lines file."""
@@ -105,8 +127,7 @@ class Rows(generics.GenericAPIView[Version]):
         return self.get_paginated_response(page)
 
 
-class Export(generics.GenericAPIView[Version]):
-    queryset = _VERSIONS
+class Export(_OfVersions):
     content_negotiation_class = _AnyAccept
 
     @extend_schema(
@@ -124,11 +145,11 @@ class Encoders(generics.ListAPIView[Any]):
         return [{"spec": spec} for spec in offered_encoders()]
 
 
-class Runs(generics.ListAPIView[BenchmarkRun]):
+class Runs(_OfRuns, generics.ListAPIView[BenchmarkRun]):
     serializer_class = shapes.RunSerializer
 
     def get_queryset(self) -> QuerySet[BenchmarkRun]:
-        return _narrowed(_RUNS.all(), self.request, "version")
+        return _narrowed(super().get_queryset(), self.request, "version")
 
     @extend_schema(parameters=[OpenApiParameter("version", int)])
     def get(self, request: Request, *args: Any, **kwargs: Any) -> Response:
@@ -139,16 +160,16 @@ class Runs(generics.ListAPIView[BenchmarkRun]):
         """Start a run. Ask for it again until its `state` is done or failed."""
         posted = self.get_serializer(data=request.data)
         posted.is_valid(raise_exception=True)
+        visible = visible_datasets(signed_in_user(request))
+        get_object_or_404(visible, pk=posted.validated_data["version"].dataset_id)
         return Response(self.get_serializer(request_run(**posted.validated_data)).data, 201)
 
 
-class OneRun(generics.RetrieveAPIView[BenchmarkRun]):
-    queryset = _RUNS
+class OneRun(_OfRuns, generics.RetrieveAPIView[BenchmarkRun]):
     serializer_class = shapes.RunSerializer
 
 
-class Plot(generics.GenericAPIView[BenchmarkRun]):
-    queryset = _RUNS
+class Plot(_OfRuns):
     content_negotiation_class = _AnyAccept
 
     @extend_schema(responses={(200, "image/png"): OpenApiTypes.BINARY})

@@ -1,7 +1,6 @@
 """A version from a project's settled labels, or from a course's marks on short answers."""
 
 from collections.abc import Callable, Iterable
-from itertools import chain, count
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -63,14 +62,11 @@ def _arguments(project: Project, finished_only: bool, top_level_only: bool) -> D
     if project.source == Source.COURSE:
         finished.sort(key=lambda one: one.essay.code)
 
-    mask: Callable[[str], str] = str
-    if course := project.dataset.course:
-        mask = masker_for(course, (one.essay.text for one in finished)).mask
+    # Labels are not masked. They are written by people who have seen only masked text, and
+    # masking one would tell its writer who is on the roster.
     parents, labels = codebook.parents(), codebook.labels.values()
-    masked = _distinct({one.name: mask(one.name) for one in labels})
     written = {
-        one.name: masked[parents.get(one.name, one.name) if top_level_only else one.name]
-        for one in labels
+        one.name: parents.get(one.name, one.name) if top_level_only else one.name for one in labels
     }
 
     def names(given: Iterable[str]) -> list[str]:
@@ -99,19 +95,10 @@ def _arguments(project: Project, finished_only: bool, top_level_only: bool) -> D
     return Draft(
         rows,
         provenance,
-        {masked[one.name]: mask(one.description) for one in labels if one.description},
-        {masked[name]: masked[parent] for name, parent in parents.items()},
+        {one.name: one.description for one in labels if one.description},
+        dict(parents),
         {one.essay.code: _origin(one, numbers, names) for one in finished},
     )
-
-
-def _distinct(masked: dict[str, str]) -> dict[str, str]:
-    """Masking can give two labels one name, which must not merge them."""
-    distinct: dict[str, str] = {}
-    for name, wanted in masked.items():
-        numbered = (f"{wanted} ({number})" for number in count(2))
-        distinct[name] = next(n for n in chain([wanted], numbered) if n not in distinct.values())
-    return distinct
 
 
 def _origin(
@@ -143,8 +130,7 @@ def _marked_answers(share: Share, all_marks: bool) -> list[Row]:
     question, answers = share.question, shared_answers(share)
     marks = marks_by_answer(question)
     marks = {pk: mark for pk, mark in marks.items() if all_marks or mark.how == How.READ}
-    texts = [question.text, *(answer.text for answer in answers)]
-    masker = masker_for(question.assessment.course, texts, is_prose=False)
+    masker = masker_for(question)
     asked = {
         "question_id": f"q{share.pk}",
         "question": masker.mask(str(question)),

@@ -3,10 +3,9 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 from typing import IO, Any
 
 from django.db import transaction
@@ -17,11 +16,14 @@ from annotation.gold.drafts import Draft, Provenance, Source, code_of
 from annotation.gold.studio_exports import import_export
 from annotation.gold.versions import issue
 from annotation.models import Dataset, DatasetKind
+from annotation.outside_copies import mask_essays, masked_rows, pseudonyms_among
 from annotation.sharing import DEFAULT_LICENCE, hold_withdrawals
 from essaygrade.answers.readers.archives import chunks_of, open_archive
 from essaygrade.courses.api import Refused
-from ml.datasets.cohorts import read_descriptions, read_labelled_cohorts
+from essaygrade.courses.models import User
+from ml.datasets.cohorts import cohorts_of, labelled_rows, read_descriptions
 from ml.datasets.errors import DatasetError
+from ml.datasets.files import InMemory
 
 MAX_BYTES = 100 * 1024 * 1024
 _LABELS = ".labels.json"
@@ -38,6 +40,7 @@ def import_dataset(
     title: str = "",
     licence: str = DEFAULT_LICENCE,
     credit: str = "",
+    importer: User | None = None,
 ) -> Imported:
     """`files`, by name, are one data file and perhaps its labels, or a ZIP of those."""
     contents = dict(_unpacked(files))
@@ -59,24 +62,20 @@ def import_dataset(
         licence=(card.licence or licence) if licence == DEFAULT_LICENCE else licence,
         credit=credit or card.credit,
     )
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "data.csv" if name.lower().endswith(".csv") else "data.jsonl")
-        path.write_bytes(contents[name])
-        described = path.with_suffix(_LABELS)
-        if labels:
-            described.write_bytes(contents[labels[0]])
-        try:
-            is_export = contents[name].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
-            read = _json(name, contents[name]) if is_export else _gold(path)
-            descriptions = read_descriptions(described)
-        except DatasetError as error:
-            message = str(error).replace(str(path), name).replace(str(described), "".join(labels))
-            raise Refused(message) from None
+    try:
+        is_export = contents[name].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
+        read = _json(name, contents[name]) if is_export else _gold(InMemory(name, contents[name]))
+        descriptions = read_descriptions(InMemory(labels[0], contents[labels[0]])) if labels else {}
+    except DatasetError as error:
+        raise Refused(str(error)) from None
     _require_storable([read, descriptions])
     with transaction.atomic():
         dataset.save()
+        dataset.researchers.set([importer] if importer else [])
         if is_export:
             left_out = import_export(dataset, read, descriptions)
+            _share_as_its_sources(dataset, dataset.project.essays.values_list("code", flat=True))
+            mask_essays(dataset.project, is_new=True)
         else:
             provenance = Provenance(source=Source.FILE, suggested_by=card.suggested_by)
             left_out = _import_gold(dataset, Draft(read, provenance, descriptions, card.parents))
@@ -89,7 +88,7 @@ def import_dataset(
     return imported
 
 
-def _gold(path: Path) -> list[Any]:
+def _gold(file: InMemory) -> list[Any]:
     return [
         {
             "cohort": cohort.name,
@@ -99,7 +98,7 @@ def _gold(path: Path) -> list[Any]:
             "text": text,
             "labels": sorted(labels),
         }
-        for cohort in read_labelled_cohorts(path)
+        for cohort in cohorts_of(labelled_rows(file), {})
         for code, essay, labelled in zip(
             cohort.essay_ids, cohort.essays, cohort.labels_by_essay(), strict=True
         )
@@ -112,8 +111,20 @@ def _import_gold(dataset: Dataset, draft: Draft) -> int:
     draft = draft.without(withdrawn)
     if not draft.rows:
         raise Refused(_("Every essay in this file has been withdrawn."))
-    issue(dataset, draft)
+    _share_as_its_sources(dataset, map(code_of, draft.rows))
+    issue(dataset, replace(draft, rows=masked_rows(draft.rows, is_new=True)))
     return len(withdrawn)
+
+
+def _share_as_its_sources(dataset: Dataset, codes: Iterable[str]) -> None:
+    """An export of a course here must not reach researchers whom its instructor did not name."""
+    questions = {one.answer.question_id for one in pseudonyms_among(codes) if one.answer}
+    sources = [
+        set(one.researchers.all()) for one in Dataset.objects.filter(shares__question__in=questions)
+    ]
+    dataset.researchers.add(*(set.intersection(*sources) if sources else ()))
+    dataset.is_open = not questions
+    dataset.save(update_fields=["is_open"])
 
 
 def _json(name: str, content: bytes) -> list[Any]:

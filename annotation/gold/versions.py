@@ -18,7 +18,8 @@ from annotation.gold.summaries import (
 )
 from annotation.models import Dataset, Version
 from annotation.models.sharing import CODE_PREFIX
-from annotation.rosters import masker_for
+from annotation.outside_copies import masked_rows
+from annotation.rosters import Roster
 from essaygrade.courses.api import Refused
 from ml.datasets.cohorts import LabelledCohort
 
@@ -30,7 +31,7 @@ class Retired(Refused):
 def require_live(version: Version) -> None:
     if version.retired_at is None:
         return
-    message = _("This version was retired when text in it was withdrawn.")
+    message = _("This version was retired when text in it was withdrawn or masked.")
     successor = version.successor
     while successor and successor.retired_at:
         successor = successor.successor
@@ -88,7 +89,7 @@ def retire(version: Version, draft: Draft) -> None:
     """
     if draft.rows:
         provenance = draft.provenance | {"replaces": version.number}
-        draft = replace(draft, rows=_remasked(version.dataset, draft.rows), provenance=provenance)
+        draft = replace(draft, rows=remasked(version.dataset, draft.rows), provenance=provenance)
         version.successor = _version_of(version.dataset, draft, version)
         version.successor.save()
     version.content, version.origins, version.retired_at = "", {}, timezone.now()
@@ -97,17 +98,19 @@ def retire(version: Version, draft: Draft) -> None:
     version.save()
 
 
-def _remasked(dataset: Dataset, rows: list[Row]) -> list[Row]:
+def remasked(dataset: Dataset, rows: list[Row], *, detects: bool = True) -> list[Row]:
     """Names may have become known since the rows were frozen."""
     if dataset.course is None:
-        return rows
-    fields = (
+        return masked_rows(rows) if dataset.has_arguments else rows
+    *asked, written = (
         ("prompt", "text") if dataset.has_arguments else ("question", "reference_answer", "answer")
     )
-    texts = {row[name] for row in rows for name in fields}
-    masker = masker_for(dataset.course, texts, is_prose=dataset.has_arguments)
-    masked = {text: masker.mask(text) for text in texts}
-    return [row | {name: masked[row[name]] for name in fields} for row in rows]
+    questions, answers = {row[name] for row in rows for name in asked}, [r[written] for r in rows]
+    masker = Roster.of(dataset.course).masker(
+        answers, " ".join(questions), is_prose=dataset.has_arguments, detects=detects
+    )
+    masked = {text: masker.mask(text) for text in {*questions, *answers}}
+    return [row | {name: masked[row[name]] for name in (*asked, written)} for row in rows]
 
 
 def _version_of(dataset: Dataset, draft: Draft, described: Dataset | Version) -> Version:

@@ -46,7 +46,7 @@ class Client:
     def __init__(self, url: str, token: str, private_network: bool) -> None:
         from label_studio_sdk import LabelStudio
 
-        self.url = url
+        self.url, self._private_network = url, private_network
         self._http = httpx.Client(transport=_Transport(url, private_network), trust_env=False)
         # The SDK tells a legacy token from a personal one, and exchanges the latter as it expires.
         self._sdk = LabelStudio(
@@ -55,6 +55,14 @@ class Client:
 
     def account(self) -> str:
         return str(self._json("GET", "api/current-user/whoami")["email"])
+
+    def has_open_sign_up(self) -> bool:
+        """Its sign-in page links to signing up only if that needs no invitation."""
+        stranger = outbound.Client(private_network=self._private_network, patient=False)
+        page = stranger.request("GET", f"{self.url}/user/login/")
+        if not page.is_ok:
+            raise _refusal(self.url, page.status)
+        return b"/user/signup" in page.content
 
     def emails(self) -> dict[int, str]:
         return {user.id: user.email for user in self._sdk.users.list() if user.email}

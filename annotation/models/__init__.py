@@ -10,13 +10,14 @@ from annotation.models.projects import (
     SentenceVectors,
     Spelling,
 )
-from annotation.models.sharing import Exclusion, MaskedName, Pseudonym, Share
+from annotation.models.sharing import Consent, Exclusion, MaskedName, Pseudonym, Share
 
 __all__ = [
     "Annotation",
     "AnnotationState",
     "ApiToken",
     "BenchmarkRun",
+    "Consent",
     "Dataset",
     "DatasetKind",
     "Essay",

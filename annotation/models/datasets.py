@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from essaygrade.courses.models import Course
+from essaygrade.courses.models import Course, User
 from essaygrade.jobs.models import Job
 
 
@@ -23,6 +23,9 @@ class Dataset(models.Model):
     course = models.ForeignKey(
         Course, models.SET_NULL, null=True, related_name="datasets", help_text="Null if imported."
     )
+    researchers = models.ManyToManyField(User, related_name="+", help_text="Who may see it.")
+    is_open = models.BooleanField(default=False, help_text="So may every other researcher.")
+    masked_for = models.CharField(max_length=64, blank=True, help_text="A Roster's digest.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -27,6 +27,22 @@ class Share(models.Model):
         return f"research use of question {self.question_id}"
 
 
+class Consent(models.Model):
+    """An instructor's statement that the students who have answered so far have agreed."""
+
+    share = models.ForeignKey(Share, models.CASCADE, related_name="consents")
+    statement = models.TextField(blank=True, help_text="Empty if shared before one was asked for.")
+    stated_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    stated_at = models.DateTimeField(auto_now_add=True)
+    last_answer = models.BigIntegerField(help_text="It covers the answers up to this one.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.statement
+
+
 def new_code() -> str:
     return f"{CODE_PREFIX}{secrets.token_hex(6)}"
 

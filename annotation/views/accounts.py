@@ -16,6 +16,7 @@ from annotation.withdrawal import give_up_remote
 from essaygrade.courses.access import for_administrators, signed_in_user
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
+from essaygrade.courses.repeats import once
 from essaygrade.grading.forms import posted
 
 
@@ -58,7 +59,7 @@ def researcher(request: HttpRequest) -> HttpResponse:
     local = User.objects.filter(is_local=True)
     user = form.is_valid() and local.filter(username=form.cleaned_data["username"]).first()
     if user:
-        set_researcher(user, not form.cleaned_data["revoke"])
+        set_researcher(user, not form.cleaned_data["revoke"], signed_in_user(request))
     else:
         messages.error(request, _("There is no local account with that username."))
     return redirect("research-settings")
@@ -75,8 +76,17 @@ def give_up(request: HttpRequest, project_id: int) -> HttpResponse:
 def tokens(request: HttpRequest) -> HttpResponse:
     user, created = signed_in_user(request), ""
     if request.method == "POST":
+        name, made = posted(request, forms.TokenForm)["name"], []
+
+        def create() -> str:
+            made.append(create_token(user, name))
+            return request.path
+
+        once(request, create)
+        if not made:
+            raise Refused(_("That token has been made, and cannot be shown again."))
         # In the reply itself: a message would be stored in the session.
-        created = create_token(user, posted(request, forms.TokenForm)["name"])
+        created = made[0]
     context = {"tokens": user.api_tokens.all(), "created": created, "form": forms.TokenForm()}
     return render(request, "annotation/tokens.html", context)
 

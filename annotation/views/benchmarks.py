@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -18,6 +19,7 @@ from annotation.views.access import for_researchers, for_researchers_and_instruc
 from annotation.views.downloads import plot_response
 from essaygrade.courses.access import is_htmx, signed_in_user
 from essaygrade.courses.api import Refused
+from essaygrade.courses.repeats import once
 from essaygrade.grading.forms import posted
 
 _RANKS = ("first", "median", "mean", "last")
@@ -30,7 +32,12 @@ _FIGURES = (*_RANKS, "mrr", "map", "ari", "ami", "accuracy")
 def start(request: HttpRequest, dataset: Dataset, number: int) -> HttpResponse:
     version = get_object_or_404(dataset.versions, number=number)
     encoders = request.POST.getlist("encoders")
-    return redirect("run", request_run(version, encoders, **posted(request, forms.RunForm)).pk)
+    form = posted(request, forms.RunForm)
+
+    def create() -> str:
+        return reverse("run", args=[request_run(version, encoders, **form).pk])
+
+    return redirect(once(request, create))
 
 
 @for_researchers_and_instructors

@@ -1,5 +1,7 @@
 """A course's Research use page: what is shared, and who stays out of it."""
 
+from collections import Counter
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Min
@@ -12,17 +14,24 @@ from annotation import forms, withdrawal
 from annotation.gold.versions import versions_holding
 from annotation.identities import Identity, excluded_students, one_of_each, students_of, work_of
 from annotation.masking import split_at_masks
-from annotation.models import DatasetKind, Project, Share, Version
-from annotation.projects import sync_job
+from annotation.models import DatasetKind, Share, Version
 from annotation.remasking import mask_also
-from annotation.researchers import visible_datasets
+from annotation.researchers import site_researchers, visible_datasets
 from annotation.rosters import masker_for
 from annotation.seeding import seed_arguments
-from annotation.sharing import allow_research, includable_answers
+from annotation.sharing import (
+    allow_research,
+    held_back,
+    includable_answers,
+    name_researchers,
+    newest_answer,
+    renew_consent,
+)
 from essaygrade.answers.models import Question
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
-from essaygrade.courses.models import Event, Membership
+from essaygrade.courses.models import Course, Event, Membership
+from essaygrade.courses.repeats import once
 from essaygrade.grading.forms import posted
 from essaygrade.grading.views.lookup import find_question
 
@@ -37,15 +46,17 @@ def research_use(request: HttpRequest, member: Membership) -> HttpResponse:
     excluded = set(excluded_students(course))
     # "17" needs its assessment beside it to mean anyone.
     students = students_of(course).annotate(assessment=Min("answers__question__assessment__title"))
-    erasing = Project.objects.filter(dataset__course=course, must_erase=True)
     gold = visible_datasets(member.user).filter(kind=DatasetKind.ARGUMENTS)
+    shares = Share.objects.filter(question__in=questions)
     context = {
         "course": course,
         "questions": questions.select_related("assessment", "share__dataset"),
+        "researchers": site_researchers(),
+        "holding_back": {one.question_id for one in shares if held_back(one)},
         "form": forms.TermsForm(),
         "exclusions": course.exclusions.all(),
         "students": one_of_each(one for one in students if one not in excluded),
-        "erasing": [(project, sync_job(project)) for project in erasing],
+        "erasing": withdrawal.awaiting_erasure(Course.objects.filter(pk=course.pk)),
         "essay_questions": [one for one in questions if one.is_essay],
         "versions": Version.objects.filter(dataset__in=gold, retired_at=None).order_by("-pk"),
     }
@@ -57,9 +68,34 @@ def research_use(request: HttpRequest, member: Membership) -> HttpResponse:
 def allow(request: HttpRequest, member: Membership) -> HttpResponse:
     form = posted(request, forms.AllowForm)
     for question in [find_question(member, pk) for pk in form["questions"]]:
-        allow_research(member.user, question, form["licence"], form["credit"])
+        terms = (form[name] for name in ("consent", "researchers", "licence", "credit"))
+        allow_research(member.user, question, *terms)
     messages.success(request, _("Research use is allowed. Nothing has been sent or frozen yet."))
     return redirect("research-use", member.course_id)
+
+
+@for_instructors
+def terms(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    """Who may see a shared question, and on what consent."""
+    share = get_object_or_404(Share, question=find_question(member, question_id))
+    if request.method == "POST":
+        if "renew" in request.POST:
+            form = posted(request, forms.ConsentForm)
+
+            def renew() -> str:
+                renew_consent(member.user, share, form["consent"], form["last_answer"] or 0)
+                return request.path
+
+            once(request, renew)
+        else:
+            named = posted(request, forms.ResearchersForm)["researchers"]
+            name_researchers(member.user, share.dataset, named)
+        messages.success(request, _("Saved."))
+        return redirect(request.path)
+    context = {"course": member.course, "share": share, "researchers": site_researchers()}
+    context |= {"last_answer": newest_answer(share.question), "held_back": len(held_back(share))}
+    context["named"] = share.dataset.researchers.all()
+    return render(request, "annotation/terms.html", context)
 
 
 @for_instructors
@@ -70,13 +106,16 @@ def preview(request: HttpRequest, member: Membership, question_id: int) -> HttpR
         mask_also(course, posted(request, forms.NamesForm)["names"])
         return redirect(request.get_full_path())
     answers = includable_answers(question)
-    masker = masker_for(course, (one.text for one in answers), is_prose=question.is_essay)
+    masker = masker_for(question)
+    # What was found can be a student's name.
+    log.names_listed(member)
     page = Paginator(answers, _ANSWERS_PER_PAGE).get_page(request.GET.get("page"))
     context = {
         "course": course,
         "question": question,
         "page": page,
         "texts": [split_at_masks(masker.mask(answer.text)) for answer in page],
+        "found": Counter(one for answer in page for one in masker.detected(answer.text)).items(),
     }
     return render(request, "annotation/preview.html", context)
 

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -25,6 +26,7 @@ from essaygrade.courses import log
 from essaygrade.courses.access import signed_in_user
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event
+from essaygrade.courses.repeats import once
 from essaygrade.grading.forms import posted
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -47,10 +49,15 @@ def datasets(request: HttpRequest) -> HttpResponse:
 @require_POST
 def import_files(request: HttpRequest) -> HttpResponse:
     files = [(file.name or "", file) for file in request.FILES.getlist("files")]
-    imported = import_dataset(files, **posted(request, forms.ImportForm))
-    for warning in imported.warnings:
-        messages.warning(request, warning)
-    return redirect("dataset", imported.dataset.pk)
+    form = posted(request, forms.ImportForm)
+
+    def create() -> str:
+        imported = import_dataset(files, importer=signed_in_user(request), **form)
+        for warning in imported.warnings:
+            messages.warning(request, warning)
+        return reverse("dataset", args=[imported.dataset.pk])
+
+    return redirect(once(request, create))
 
 
 @for_researchers_and_instructors

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -23,6 +24,7 @@ from annotation.views.access import for_researchers, for_researchers_and_instruc
 from essaygrade.courses import log
 from essaygrade.courses.access import signed_in_user
 from essaygrade.courses.models import Event
+from essaygrade.courses.repeats import once
 from essaygrade.grading.forms import posted
 
 _REPORTS_PER_PAGE = 50
@@ -80,9 +82,13 @@ def annotate_cohort(request: HttpRequest, dataset: Dataset, number: int) -> Http
     version = get_object_or_404(dataset.versions, number=number)
     form = posted(request, forms.CohortForm)
     name, with_labels = form.pop("cohort"), form.pop("with_labels")
-    project = send_cohort(version, name, Options(**form), with_labels=with_labels)
-    log.record(Event.RESEARCH_SENT, signed_in_user(request), None, dataset=project.dataset_id)
-    return redirect("annotation", project.dataset_id)
+
+    def create() -> str:
+        project = send_cohort(version, name, Options(**form), with_labels=with_labels)
+        log.record(Event.RESEARCH_SENT, signed_in_user(request), None, dataset=project.dataset_id)
+        return reverse("annotation", args=[project.dataset_id])
+
+    return redirect(once(request, create))
 
 
 @for_researchers_and_instructors

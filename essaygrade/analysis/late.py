@@ -9,11 +9,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from essaygrade.analysis.api import current_analysis, lock_question
+from essaygrade.analysis.embedding import embed
 from essaygrade.analysis.encoding import space_of
 from essaygrade.analysis.models import Analysis, Cluster, EncodedText, OtherVectors, Sentence
 from essaygrade.analysis.passages import passages_of, sentences_in, texts_of
 from essaygrade.analysis.stored import StoredSentences, sentences_of
-from essaygrade.analysis.vectors import embed, pack
+from essaygrade.analysis.vectors import pack
 from essaygrade.answers.models import Answer, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sized
 from typing import Generic, TypeVar
 
 from essaygrade.analysis.models import Analysis
+from essaygrade.courses.personal_data import cleared_on_erasure
 
 # For each function. A row takes 3 to 6 kB, and a small class counts for more rows than it has.
 ROWS_KEPT = 60_000
@@ -22,6 +23,7 @@ class KeptByAnalysis(Generic[T]):
         self._kept: OrderedDict[Hashable, T] = OrderedDict()
         # Two locks, so that loading one class holds up no request for a class that is loaded.
         self._looking, self._loading = threading.Lock(), threading.Lock()
+        cleared_on_erasure(self)
 
     def __call__(self, analysis: Analysis) -> T:
         if (found := self._find(analysis)) is None:
@@ -39,7 +41,7 @@ class KeptByAnalysis(Generic[T]):
                 self._kept.popitem(last=False)
                 del rows[0]
 
-    def clear(self) -> None:
+    def cache_clear(self) -> None:
         with self._looking:
             self._kept.clear()
 

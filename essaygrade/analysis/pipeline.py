@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import lock_question, request_second_stage, request_sentence_reading
+from essaygrade.analysis.embedding import embed
 from essaygrade.analysis.encoding import Space, described, encoder_for, space_of
 from essaygrade.analysis.late import add_late_essays
 from essaygrade.analysis.models import (
@@ -19,7 +20,7 @@ from essaygrade.analysis.models import (
 )
 from essaygrade.analysis.passages import Passages, passages_of, sentences_in, texts_of
 from essaygrade.analysis.predicting import SitePredictor, predictor_for
-from essaygrade.analysis.vectors import embed, other_vectors, pack, remembering
+from essaygrade.analysis.vectors import other_vectors, pack, remembering
 from essaygrade.answers.models import Answer, Matching, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel

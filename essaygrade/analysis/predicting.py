@@ -8,6 +8,7 @@ from pathlib import Path
 from django.conf import settings
 
 from essaygrade.answers.models import Matching, Question
+from essaygrade.courses.personal_data import cleared_on_erasure
 from essaygrade.jobs.tasks import JobFailed
 from ml.encoders import Encoder
 from ml.predictors import PredictorUnavailable, load_predictor
@@ -56,6 +57,7 @@ def site_predictor(encoder: Encoder) -> SitePredictor:
     return _loaded(path, digest, encoder.name)
 
 
+@cleared_on_erasure
 @lru_cache(maxsize=1)
 def _loaded(path: Path, digest: str, encoder_name: str) -> SitePredictor:
     model = load_predictor(path, encoder_name)

@@ -166,11 +166,11 @@ def withdraw_answers(answers: Iterable[Answer]) -> None:
 
 
 def add_student(assessment: Assessment, key: str) -> Student:
-    return assessment.course.students.create(source=_student_source(assessment), key=key)
+    return assessment.course.students.create(source=student_source(assessment), key=key)
 
 
 def students_of(assessment: Assessment) -> QuerySet[Student]:
-    return assessment.course.students.filter(source=_student_source(assessment))
+    return assessment.course.students.filter(source=student_source(assessment))
 
 
 def _add_documents(stored: Iterable[Stored]) -> None:
@@ -188,7 +188,7 @@ def _add_documents(stored: Iterable[Stored]) -> None:
 
 
 def _students(assessment: Assessment, records: Iterable[AnswerRecord]) -> dict[str, Student]:
-    owner = {"course": assessment.course, "source": _student_source(assessment)}
+    owner = {"course": assessment.course, "source": student_source(assessment)}
     students = {student.key: student for student in Student.objects.filter(**owner)}
     missing = {
         one.key: Student(**owner, key=one.key, name=one.name, email=one.email)
@@ -199,7 +199,7 @@ def _students(assessment: Assessment, records: Iterable[AnswerRecord]) -> dict[s
     return students | missing
 
 
-def _student_source(assessment: Assessment) -> str:
+def student_source(assessment: Assessment) -> str:
     # "Row 3" or "17" in one assessment's file need not be the same person as in another's.
     # Pulled students have it too, so that a pull can join an upload.
     return f"file:{assessment.pk}"

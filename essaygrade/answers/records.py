@@ -7,7 +7,7 @@ from decimal import Decimal
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from essaygrade.answers.names import could_be_one_person
+from essaygrade.courses.names import could_be_one_person
 
 
 class Kind(models.TextChoices):

@@ -24,6 +24,7 @@ class Numbers(TypedDict, total=False):
     answers: int
     accounts: int
     months: int
+    account: int
 
 
 class File(NamedTuple):

@@ -2,6 +2,7 @@ from typing import Any, NoReturn
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -104,16 +105,25 @@ class Student(models.Model):
 
 
 class ErasedPerson(models.Model):
-    """Keeps someone off the roster, and so out of every pull, without naming them."""
+    """Keeps someone out of every roster, pull and upload, without naming them."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="erased_people")
-    digest = models.CharField(max_length=64, help_text="Of their LTI identifier.")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["course", "digest"], name="one_erasure")]
+    key = models.TextField(help_text="Random, and encrypted.")
+    signs = models.JSONField(default=list, help_text="Their identifiers, hashed with the key.")
+    had_withdrawn = models.BooleanField(default=False, help_text="From research.")
+    is_readmitted = models.BooleanField(default=False, help_text="It holds only for research.")
 
     def __str__(self) -> str:
         return f"erased from course {self.course_id}"
+
+
+class ConnectionPause(models.Model):
+    """While there is one, the site sends nothing to an LMS or to Label Studio."""
+
+    since = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"paused since {self.since}"
 
 
 class Receipt(models.Model):
@@ -154,7 +164,7 @@ class Event(models.TextChoices):
     RESEARCH_EXCLUDED = "research_excluded", _("Excluded students from research")
     RESEARCH_ENDED = "research_ended", _("Ended research use")
     STUDENT_ERASED = "student_erased", _("Erased a student's data")
-    ERASED_READMITTED = "erased_readmitted", _("Let erased students back on the roster")
+    ERASED_READMITTED = "erased_readmitted", _("Readmitted erased students")
     QUESTION_DELETED = "question_deleted", _("Deleted a question")
     ASSESSMENT_DELETED = "assessment_deleted", _("Deleted an assessment")
     DATASET_DELETED = "dataset_deleted", _("Deleted a research dataset")
@@ -163,6 +173,16 @@ class Event(models.TextChoices):
     RETENTION_SET = "retention_set", _("Set the retention period")
     RETENTION_OFF = "retention_off", _("Turned the retention period off")
     COURSE_WARNED = "course_warned", _("Warned that the course will be deleted")
+    CONSENT_RENEWED = "consent_renewed", _("Renewed the statement of consent to research")
+    RESEARCHERS_NAMED = "researchers_named", _("Changed who may see a dataset")
+    MADE_INSTRUCTOR = "made_instructor", _("Made an account an instructor")
+    MADE_ASSISTANT = "made_assistant", _("Made an account an assistant")
+    GRADER_REMOVED = "grader_removed", _("Ended an account's right to grade")
+    MADE_ADMINISTRATOR = "made_administrator", _("Made an account an administrator")
+    RESEARCHER_APPOINTED = "researcher_appointed", _("Made an account a researcher")
+    RESEARCHER_REMOVED = "researcher_removed", _("Ended an account's role as a researcher")
+    RESTORED = "restored", _("Restored the site from a backup")
+    CONNECTIONS_RESUMED = "connections_resumed", _("Resumed the outside connections")
     COURSE_KEPT = "course_kept", _("Kept the course for another period")
     COURSE_EXPIRED = "course_expired", _("Deleted the course, as its retention period had ended")
 
@@ -182,11 +202,12 @@ class _Entries(models.QuerySet["LogEntry"]):
 class LogEntry(models.Model):
     """Who saw names, let data out or destroyed it. It outlives what it is about."""
 
-    at = models.DateTimeField(auto_now_add=True)
+    at = models.DateTimeField(default=timezone.now)
     event = models.CharField(max_length=30, choices=Event)
     actor = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Null for a command or a job."
     )
+    actor_name = models.TextField(blank=True, help_text="Of an account that a restore took away.")
     course = models.ForeignKey(Course, models.SET_NULL, null=True, related_name="log")
     course_number = models.BigIntegerField(null=True, help_text="It stays when the course goes.")
     course_title = models.CharField(max_length=255, blank=True, help_text="Only on its deletion.")

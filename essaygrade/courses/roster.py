@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 
 from django.db import transaction
 from django.db.models import QuerySet
 
+from essaygrade.courses.erased import Tombstone, Who, tombstones_of
 from essaygrade.courses.models import Course, Person, Role, Student
 
 
@@ -27,7 +27,7 @@ def learners(course: Course) -> QuerySet[Person]:
 def replace_roster(course: Course, members: Iterable[Member]) -> None:
     """Those who have left keep their row, without a role, in case they come back."""
     Course.objects.select_for_update().get(pk=course.pk)
-    erased = set(course.erased_people.values_list("digest", flat=True))
+    erased, known = tombstones_of(course), set(course.people.values_list("subject", flat=True))
     people = {
         member.subject: Person(
             course=course,
@@ -38,7 +38,7 @@ def replace_roster(course: Course, members: Iterable[Member]) -> None:
             email=member.email,
         )
         for member in members
-        if _digest(course, member.subject) not in erased
+        if member.subject in known or not _is_erased(member, erased)
     }
     course.people.update(role="")
     Person.objects.bulk_create(
@@ -49,14 +49,11 @@ def replace_roster(course: Course, members: Iterable[Member]) -> None:
     )
 
 
-def keep_off_roster(course: Course, subject: str) -> None:
+def _is_erased(member: Member, erased: list[Tombstone]) -> bool:
     """The LMS goes on listing an erased student, and the next pull would bring their work back."""
-    course.erased_people.get_or_create(digest=_digest(course, subject))
-
-
-def _digest(course: Course, subject: str) -> str:
-    """Not keyed: a restore can change the site's secret key, and they would silently come back."""
-    return sha256(f"{course.pk} {subject}".encode()).hexdigest()
+    who = Who("", member.name, member.email, member.subject, member.lms_id)
+    is_staff = member.role in (Role.INSTRUCTOR, Role.ASSISTANT)
+    return not is_staff and any(one.is_of(who) for one in erased)
 
 
 @transaction.atomic

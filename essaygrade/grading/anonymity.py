@@ -1,11 +1,13 @@
 """Students' names, which graders' pages leave out until the grader asks for them."""
 
+import mimetypes
 from pathlib import PurePosixPath
 
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Answer, Document
+from essaygrade.answers.readers.documents.reading import is_handed_in
 
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _LENGTH = 4
@@ -35,7 +37,8 @@ def document_label(request: HttpRequest, document: Document, number: int) -> str
     if shows_names(request):
         return document.name
     suffix = PurePosixPath(document.name).suffix
-    is_extension = len(suffix) <= 5 and suffix[1:].isalnum()
+    # "essay.Kim" has no extension.
+    is_extension = is_handed_in(document.name) or suffix in mimetypes.types_map
     return _("Document %(number)s") % {"number": number} + (suffix if is_extension else "")
 
 

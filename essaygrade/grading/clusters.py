@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,12 +30,19 @@ class ClusterCard:
     def passages(self) -> list[Passage]:
         return [self.essays.passage(row) for row in self.rows]
 
+    @cached_property
+    def _typical_row(self) -> int:
+        stored = self.essays.stored
+        return by_typicality(np.sort(self.rows), stored.sentences, stored.vectors)[0]
+
+    @property
+    def typical(self) -> Passage:
+        """A plain sentence near the centre, which the others are read against."""
+        return self.essays.passage(self._typical_row)
+
     @property
     def typical_text(self) -> str:
-        """A plain sentence near the centre, which the others are read against."""
-        stored = self.essays.stored
-        rows = by_typicality(np.sort(self.rows), stored.sentences, stored.vectors)
-        return stored.text(rows[0])
+        return self.essays.stored.text(self._typical_row)
 
 
 def cluster_cards(essays: "Essays") -> list[ClusterCard]:

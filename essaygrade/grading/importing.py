@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.api import add_answers, add_questions, fill_gaps, lock_assessment
 from essaygrade.answers.comparison import Comparison, Stored, compare
+from essaygrade.answers.erased import erased_among
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.answers.records import ClassRecords
@@ -33,6 +34,8 @@ class ImportResult:
     """Points that differ from a mark given or cleared earlier, which stands."""
     unreadable: int = 0
     """Among the new and replaced, those that a person must read in the original."""
+    erased: int = 0
+    """Students who were left out, because they have been erased from the course."""
 
 
 def graded_changes(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
@@ -56,7 +59,10 @@ def import_class(
     """
     lock_assessment(assessment)
     keys = {question.key for question in records.questions}
-    included = (one for one in records.answers if one.question_key in keys)
+    erased = {one.key for one in erased_among(assessment.course, assessment, records.answers)}
+    included = (
+        one for one in records.answers if one.question_key in keys and one.student.key not in erased
+    )
     comparison = compare(assessment, included, trust_outdated=trust_outdated)
     if comparison.problem:
         raise Refused(comparison.problem)
@@ -74,7 +80,8 @@ def import_class(
     marks, left_out = _import_marks(actor, assessment, [*stored, *comparison.unchanged])
     _analyse(assessment, (answer for _, answer in stored))
     unreadable = sum(not answer.is_readable for _, answer in stored)
-    return ImportResult(len(comparison.new), len(replaced), len(kept), marks, left_out, unreadable)
+    counts = len(comparison.new), len(replaced), len(kept), marks, left_out, unreadable
+    return ImportResult(*counts, erased=len(erased))
 
 
 def _graded(assessment: Assessment | None) -> set[int]:

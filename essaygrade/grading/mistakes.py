@@ -21,7 +21,8 @@ class Mistake:
     tally: Tally
     answer_id: int
     text: str
-    other_wordings: list[str]
+    other_wordings: list[tuple[int, str]]
+    """Each with its answer."""
 
 
 def commonest_mistakes(question: Question, analysis: Analysis, out_of: int) -> list[Mistake]:
@@ -31,7 +32,7 @@ def commonest_mistakes(question: Question, analysis: Analysis, out_of: int) -> l
     found = (_shared_mistake(marked, group.rows) for group in groups_in(marked))
     for rows in sorted(filter(None, found), key=len, reverse=True)[:COMMONEST]:
         others = [twins[0] for twins in marked.identical(rows) if rows[0] not in twins]
-        wordings = [texts[row] for row in others[:_OTHER_WORDINGS]]
+        wordings = [(marked.ids[row], texts[row]) for row in others[:_OTHER_WORDINGS]]
         tally = Tally(len(rows), out_of)
         mistakes.append(Mistake(tally, marked.ids[rows[0]], texts[rows[0]], wordings))
     return mistakes

@@ -40,6 +40,10 @@ class SentenceHit:
     pieces: Pieces
     is_exact: bool
 
+    @property
+    def answer_id(self) -> int:
+        return self.quote.answer.pk
+
 
 @dataclass(frozen=True)
 class AnswerHit:

@@ -1,9 +1,11 @@
 """Template tags, available on every page."""
 
 from django import template
+from django.utils.text import Truncator
 
 from essaygrade.answers.models import Answer, Document
 from essaygrade.grading.anonymity import author_label, document_label, shows_names
+from essaygrade.grading.own_names import OwnNames
 
 register = template.Library()
 
@@ -22,3 +24,12 @@ def document_name(context: template.RequestContext, document: Document, number: 
 @register.simple_tag(takes_context=True)
 def names_are_shown(context: template.RequestContext) -> bool:
     return shows_names(context.request)
+
+
+@register.simple_tag(takes_context=True)
+def written(context: template.RequestContext, text: str, answer_id: int, most: int = 0) -> str:
+    """The only way that a grader's page may show an answer, or a part of one."""
+    request = context.request
+    if text and answer_id and not shows_names(request):
+        text = vars(request).setdefault("own_names", OwnNames()).hidden_in(text, answer_id)
+    return Truncator(text).chars(most) if most else text

@@ -67,7 +67,7 @@ def split_evenly(assessment: Assessment, grader_ids: Sequence[int]) -> None:
 
 
 @transaction.atomic
-def set_local_grader(course: Course, username: str, role: Role | None) -> User:
+def set_local_grader(actor: User, course: Course, username: str, role: Role | None) -> User:
     """Add a local account to a course that has no LMS, change its role or, with None, remove it."""
     # Two instructors who remove each other at once must not both succeed.
     Course.objects.select_for_update(no_key=True).get(pk=course.pk)
@@ -79,7 +79,7 @@ def set_local_grader(course: Course, username: str, role: Role | None) -> User:
             _("No account is named “%(name)s”. The site's administrator can create one.")
             % {"name": username[:150]}
         )
-    set_role(course, user, role)
+    set_role(course, user, role, actor)
     if not course.memberships.filter(role=Role.INSTRUCTOR, user__is_active=True).exists():
         raise Refused(_("A course needs an instructor. Add another one first."))
     return user

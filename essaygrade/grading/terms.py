@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from essaygrade.courses.personal_data import cleared_on_erasure
 from ml.encoders.base import Scores
 from ml.text.languages import word_lists
 from ml.text.words import fold, lemma
@@ -58,6 +59,7 @@ class TermIndex:
         return found / (total or 1)
 
 
+@cleared_on_erasure
 @lru_cache(maxsize=50_000)
 def _key(word: str, language: str) -> str:
     return lemma(fold(word), language)

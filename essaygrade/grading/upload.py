@@ -22,6 +22,7 @@ from essaygrade.answers.comparison import (
     same_answers,
     undrawn,
 )
+from essaygrade.answers.erased import erased_among
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers import (
     EXPORT_QUESTION_TEXT,
@@ -37,8 +38,9 @@ from essaygrade.answers.readers import (
     read_submissions,
 )
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
-from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord
+from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
 from essaygrade.courses.api import Refused
+from essaygrade.courses.erased import Tombstone, readmit
 from essaygrade.courses.models import Membership
 from essaygrade.grading.forms import QuestionForm
 from essaygrade.grading.importing import ImportResult, graded_changes, import_class
@@ -99,6 +101,7 @@ class Upload:
         repeats = self.choices.get("repeats", "")
         self.repeats = Repeats(repeats) if repeats in Repeats.values else Repeats.REFUSE
         self.replace_graded = {"replace": True, "keep": False}.get(self.choices.get("graded", ""))
+        self.readmits = "readmit" in self.choices
         self.trust_outdated = "outdated" in self.choices
         by = self.choices.get("students_by", "")
         self.students_by = StudentsBy(by) if by in StudentsBy.values else None
@@ -135,6 +138,10 @@ class Upload:
         return next((one for one in self.assessments if str(one.pk) == wanted), None)
 
     @cached_property
+    def erased(self) -> dict[StudentRecord, list[Tombstone]]:
+        return erased_among(self.member.course, self.target, self.records.answers)
+
+    @cached_property
     def lookalike(self) -> Assessment | None:
         """When a new assessment is about to be made, one that has all these questions."""
         keys = {question.key for question in self.records.questions}
@@ -163,7 +170,8 @@ class Upload:
         stored = {q.key: q for q in self.target.questions.all()} if self.target else {}
         skipped = self.target.skipped_questions if self.target else []
         given: dict[str, list[AnswerRecord]] = {q.key: [] for q in self.records.questions}
-        for answer in self.records.answers:
+        left_out = set() if self.readmits else {one.key for one in self.erased}
+        for answer in (one for one in self.records.answers if one.student.key not in left_out):
             given[answer.question_key].append(answer)
         absent = [question for key, question in stored.items() if key not in given]
         copies = same_answers(absent, {key: given[key] for key in given.keys() - stored.keys()})
@@ -244,6 +252,9 @@ class Upload:
         if not included:
             raise Refused(_("Every question is skipped, so there is nothing to import."))
         records = ClassRecords([_confirmed(choice) for choice in included], self.records.answers)
+        if self.readmits:
+            theirs = {one for some in self.erased.values() for one in some}
+            readmit(self.member.user, self.member.course, theirs)
         assessment = self.target or answers.create_assessment(self.member.course, self.title)
         answers.lock_assessment(assessment)
         answers.withdraw_answers(self.undrawn if self.withdraw else [])

@@ -18,6 +18,7 @@ from django.utils.module_loading import import_string
 from essaygrade.courses.api import Refused
 from essaygrade.jobs.models import PATIENT_KINDS, Job, Queue, State
 from essaygrade.jobs.queues import CLAIM, claim, is_free, jobs_in, waiting_in_turn
+from essaygrade.shortages import shortage_behind
 
 MAX_ATTEMPTS = 3
 TURN = timedelta(seconds=20)
@@ -135,7 +136,8 @@ def _run(run: Run) -> None:
         is_explained = isinstance(error, JobFailed | Refused)
         trace = "" if is_explained else "\n" + "".join(traceback.format_tb(error.__traceback__))
         logger.error("Job %s failed with %s%s", run.job.pk, type(error).__name__, trace)
-        cause = str(error) if is_explained else f"{type(error).__name__}: {error}"
+        cause = str(error) if is_explained else shortage_behind(error)
+        cause = cause or f"{type(error).__name__}: {error}"
         run.claimed().update(state=State.FAILED, error=cause, finished_at=timezone.now())
     else:
         run.claimed().update(state=State.DONE, step="", percent=100, finished_at=timezone.now())

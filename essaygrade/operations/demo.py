@@ -1,6 +1,6 @@
 """The demo's account and course."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from django.contrib.auth.hashers import make_password
@@ -34,7 +34,11 @@ def read_sample() -> dict[str, ClassRecords]:
 
 
 @transaction.atomic
-def load_demo(course_title: str, assessments: Mapping[str, ClassRecords]) -> tuple[User, Course]:
+def load_demo(
+    course_title: str,
+    assessments: Mapping[str, ClassRecords],
+    warn: Callable[[str], object] = lambda warning: None,
+) -> tuple[User, Course]:
     """Load assessments by title. Loading them again adds only what is new, and keeps all marks."""
     user, _ = User.objects.get_or_create(
         username=_USERNAME,
@@ -45,5 +49,6 @@ def load_demo(course_title: str, assessments: Mapping[str, ClassRecords]) -> tup
     course = course or create_course(course_title, user)
     for title, records in assessments.items():
         assessment = likely_assessment(course, records) or create_assessment(course, title)
-        import_class(user, assessment, records, replace_graded=False)
+        if erased := import_class(user, assessment, records, replace_graded=False).erased:
+            warn(f"{title}: students left out, because they were erased from the course: {erased}.")
     return user, course

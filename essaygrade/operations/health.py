@@ -4,6 +4,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from essaygrade.courses.models import Course
+from essaygrade.shortages import is_disk_full
 
 
 @login_not_required
@@ -13,4 +14,6 @@ def healthz(request: HttpRequest) -> JsonResponse:
         Course.objects.exists()
     except DatabaseError:
         return JsonResponse({"status": "database unavailable"}, status=503)
+    if is_disk_full():
+        return JsonResponse({"status": "disk full"}, status=503)
     return JsonResponse({"status": "ok"})

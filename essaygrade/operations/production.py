@@ -51,7 +51,7 @@ _Problems = Iterator[tuple[int, str, str]]
 
 def _mode() -> _Problems:
     if not settings.PRODUCTION:
-        yield 1, "Production mode is off.", "Set ESSAYGRADE_PRODUCTION=1."
+        yield 1, "Production mode is off.", "Set ESSAYGRADE_PRODUCTION=1, or a public address."
     if settings.DEBUG:
         yield 2, "Debug pages would show settings and students' text.", "Unset ESSAYGRADE_DEBUG."
 

@@ -2,16 +2,23 @@
 
 from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
-from essaygrade.courses.access import for_administrators
+from annotation.withdrawal import awaiting_erasure
+from essaygrade.courses.access import for_administrators, signed_in_user
+from essaygrade.courses.models import ConnectionPause
 from essaygrade.jobs.models import Queue, State
 from essaygrade.jobs.queues import jobs_in
 from essaygrade.jobs.worker import live_workers
+from essaygrade.operations.backups.resuming import resume_connections
+from essaygrade.shortages import is_disk_full
 
 
 @for_administrators
 def status(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        resume_connections(signed_in_user(request))
+        return redirect("status")
     workers, waiting = list(live_workers()), Q(state=State.QUEUED)
     queues = [
         jobs_in(queue)
@@ -24,4 +31,11 @@ def status(request: HttpRequest) -> HttpResponse:
         | {"name": queue.label, "workers": sum(queue in one.queues for one in workers)}
         for queue in Queue
     ]
-    return render(request, "operations/status.html", {"workers": workers, "queues": queues})
+    context = {
+        "workers": workers,
+        "queues": queues,
+        "is_paused": ConnectionPause.objects.exists(),
+        "is_disk_full": is_disk_full(),
+        "erasing": awaiting_erasure(),
+    }
+    return render(request, "operations/status.html", context)

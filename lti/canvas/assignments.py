@@ -59,6 +59,7 @@ def assignment_work(
                 [_response(client, activity, latest, people)],
                 {str(one["user_id"]): one["attempt"] for one in members},
                 alias=anonymous_alias(activity, members[0]) or name,
+                members=[str(one["user_id"]) for one in members],
             )
         elif not copies and any(one.get("is_elsewhere") for one in members):
             pull.note(_("Left out, as a group whose only work was handed in for another group"))

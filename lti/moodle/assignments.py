@@ -55,6 +55,7 @@ def assignment_work(client: MoodleClient, activity: Activity, pull: Pull) -> Ite
                 [_response(client, activity, submission, people)],
                 attempt_of(submission),
                 alias=_alias(activity, members[author][0], is_team),
+                members=[str(one["id"]) for one in members[author]],
             )
 
 

@@ -7,11 +7,11 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.names import could_be_one_person
 from essaygrade.answers.points import format_points, parse_points
 from essaygrade.answers.readers import Table
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Student
+from essaygrade.courses.names import could_be_one_person
 from essaygrade.grading.export import Cell
 from essaygrade.grading.results import feedback_on_all
 from lti.gradebook import Grade, rounded

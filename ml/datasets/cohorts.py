@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ml.datasets.csv_rows import csv_rows
 from ml.datasets.errors import DatasetError
+from ml.datasets.files import File
 from ml.datasets.json_lines import Row, json_rows
 
 COLUMNS = ("cohort", "prompt", "essay_id", "position", "text", "labels")
@@ -45,8 +46,14 @@ class LabelledCohort:
 
 def read_labelled_cohorts(path: Path) -> list[LabelledCohort]:
     """With the descriptions in NAME.labels.json, if it lies beside NAME.jsonl or NAME.csv."""
-    rows = _table_rows(path) if path.suffix.lower() == ".csv" else json_rows(path)
-    return cohorts_of(rows, read_descriptions(path.with_suffix(".labels.json")))
+    described = path.with_suffix(".labels.json")
+    return cohorts_of(
+        labelled_rows(path), read_descriptions(described) if described.exists() else {}
+    )
+
+
+def labelled_rows(path: File) -> Iterator[Row]:
+    return _table_rows(path) if path.name.lower().endswith(".csv") else json_rows(path)
 
 
 def cohorts_of(rows: Iterable[Row], described: Mapping[str, str]) -> list[LabelledCohort]:
@@ -79,7 +86,7 @@ def cohorts_of(rows: Iterable[Row], described: Mapping[str, str]) -> list[Labell
     return found
 
 
-def _table_rows(path: Path) -> Iterator[Row]:
+def _table_rows(path: File) -> Iterator[Row]:
     rows = csv_rows(path, COLUMNS)
     if not rows:
         raise DatasetError(f"{path} has no rows.")
@@ -99,9 +106,7 @@ def _labels(row: Row) -> set[str]:
     return {str(label) for label in labels}
 
 
-def read_descriptions(path: Path) -> dict[str, str]:
-    if not path.exists():
-        return {}
+def read_descriptions(path: File) -> dict[str, str]:
     try:
         described = json.loads(path.read_bytes())
     except ValueError as error:

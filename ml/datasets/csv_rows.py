@@ -4,18 +4,18 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from bs4 import UnicodeDammit
 
 from ml.datasets.errors import DatasetError
+from ml.datasets.files import File
 
 _DELIMITERS = ",;\t|"
 _FORMULA_GUARD = re.compile(r"""(?:\A|(?<=[;\t\n]))'(?=['" ]*[-=+@])|\A'(?=['" ]*[\t\n])""")
 
 
 def csv_rows(
-    path: Path, required: Sequence[str], optional: Sequence[str] = ()
+    path: File, required: Sequence[str], optional: Sequence[str] = ()
 ) -> dict[int, dict[str, str]]:
     """Cells by column name, by row number. The first required name marks the header."""
     in_header = re.compile(required[0].replace("_", r"[\s_-]+") + r"\s*", re.IGNORECASE)
@@ -62,7 +62,7 @@ def csv_rows(
 
 
 def _column_names(
-    path: Path, cells: list[str], required: Sequence[str], optional: Sequence[str]
+    path: File, cells: list[str], required: Sequence[str], optional: Sequence[str]
 ) -> list[str]:
     names = [re.sub(r"[\s-]+", "_", cell.strip().casefold()) for cell in cells]
     if missing := " and ".join(f"“{name}”" for name in required if name not in names):

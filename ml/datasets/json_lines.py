@@ -3,15 +3,15 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ml.datasets.errors import DatasetError
+from ml.datasets.files import File
 
 
 @dataclass(frozen=True)
 class Row:
-    path: Path
+    path: File
     line: int
     fields: dict[str, Any]
     unit: str = "line"
@@ -38,7 +38,7 @@ class Row:
         return str(self.get(name, (str, int), "text or a whole number"))
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: File) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, without their endings. An empty file is refused."""
     is_empty = True
     with path.open("rb") as file:
@@ -54,7 +54,7 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
         raise DatasetError(f"{path} has no rows.")
 
 
-def json_rows(path: Path) -> Iterator[Row]:
+def json_rows(path: File) -> Iterator[Row]:
     for number, line in numbered_lines(path):
         try:
             row = Row(path, number, json.loads(line))

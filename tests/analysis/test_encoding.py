@@ -35,7 +35,7 @@ def test_a_text_lands_where_its_sentence_is_even_in_a_new_process(essay):
         vectors = after_the_worker(analysis, [stored.text(row), f"\0{row}" * 3000])
         assert vectors[stored.text(row)] == pytest.approx(stored.vectors[row], abs=1e-3)
         assert len(vectors) == 2
-        encoding.space_of.clear()
+        encoding.space_of.cache_clear()
     assert reference_sentences(essay, analysis) == [["Air is dirty.", "Shops suffer."], ["Noise."]]
 
 
@@ -43,7 +43,7 @@ def test_a_new_process_does_not_encode_the_sentences_again(essay, monkeypatch):
     analysis, texts, encoder = current_analysis(essay), [], encoding.site_encoder()
     encode = encoder.encode
     monkeypatch.setattr(encoder, "encode", lambda some: texts.extend(some) or encode(some))
-    encoding.space_of.clear()
+    encoding.space_of.cache_clear()
     assert after_the_worker(analysis, ["Dirty air"])
     stored = sentences_of(analysis)
     assert "Dirty air" in texts
@@ -53,7 +53,7 @@ def test_a_new_process_does_not_encode_the_sentences_again(essay, monkeypatch):
 def test_queries_and_storage_are_bounded(quiz, monkeypatch):
     analysis, counts = current_analysis(quiz), set()
     monkeypatch.setattr(encoding, "TEXTS_KEPT", 25)
-    encoding.space_of.clear()
+    encoding.space_of.cache_clear()
     after_the_worker(analysis, ["the first job"])
     for texts in (["one"], [f"text {n}" for n in range(20)], [f"more {n}" for n in range(20)]):
         with CaptureQueriesContext(connection) as queries:
@@ -90,7 +90,7 @@ def test_a_failure_is_explained_and_tried_again_only_later(essay):
 
 def test_a_space_that_cannot_be_rebuilt_is_refused(essay):
     essay.answers.get(student__key="ada").delete()
-    encoding.space_of.clear()
+    encoding.space_of.cache_clear()
     analysis = current_analysis(essay)
     assert after_the_worker(analysis, ["air"]) == {}
     assert "out of date" in encoding_failure(analysis)

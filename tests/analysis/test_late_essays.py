@@ -47,7 +47,7 @@ def test_a_late_essay_joins_the_clusters_and_moves_nothing(
 
     for more in ({"late": LATE}, {"late": LATE, "later": "Cars foul the air."}):
         if is_another_worker:
-            encoding.space_of.clear()
+            encoding.space_of.cache_clear()
         hand_in(**more)
     assert [text for text in texts if " " in text and text != "dirty air"] == [
         ON_AIR,
@@ -105,8 +105,8 @@ def test_a_search_that_overlaps_a_late_essay_is_encoded_again(hand_in, monkeypat
     def late_essay_arrives(run):
         monkeypatch.undo()
         hand_in(late=LATE)
-        encoding.space_of.clear()
-        sentences_of.clear()
+        encoding.space_of.cache_clear()
+        sentences_of.cache_clear()
         return ask(run)
 
     encoded(before, [ON_AIR])
@@ -139,7 +139,7 @@ def test_the_class_is_clustered_anew(teacher, hand_in, monkeypatch, cause):
             question.answers.first().delete()
         else:
             Analysis.objects.update(encoder_revision="another")
-        sentences_of.clear()
+        sentences_of.cache_clear()
         request_analysis(question)
     run_queued_jobs()
     assert Analysis.objects.get().late_essays == 0

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotation.masking import Masker
+from annotation.masking import Masker, Subjects
 from ml import split_sentences
 
 NAMES = ["Väinö Äijälä", "O'Brien, Siobhán", "Will Young", "Ludwig van der Berg", "王小明"]
@@ -94,3 +94,56 @@ def test_sentences_keep_their_places(text):
     assert "".join("".join(sentences).split()) == "".join(masked.split())
     for sentence, (start, end) in zip(sentences, before, strict=True):
         assert sentence.count("😀") == text[start:end].count("😀")
+
+
+LISTED = ["020 7946 0958", "+358 40 123 4567", "NN16 8TQ", "Riverside High School", "Jo Bloggs"]
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("020-7946-0958, 02079460958, +358401234567", "[number], [number], [number]"),
+        ("At nn168tq, or NN16  8TQ.", "At [number], or [number]."),
+        ("At riverside high school, School is High.", "At [name], School is High."),
+        ("Bloggs is Jo Bloggs", "[name] is [name]"),
+    ],
+)
+def test_what_the_instructor_lists_is_masked_as_a_whole(text, masked):
+    assert Masker([], [], "en", listed=LISTED).mask(text) == masked
+
+
+FINDING = Masker(
+    [], [], "en", subjects=Subjects.of("Was Thomas Hardy right?", ["As Emma says"] * 3)
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        (
+            "It is 020 7946 0958, +358 40 123 4567 or (415) 555-0132.",
+            "It is [phone], [phone] or [phone].",
+        ),
+        ("We live at 14 Mill Lane, Kettering NN16 8TQ.", "We live at [address]."),
+        ("Asun Mannerheimintie 12 A 4, 00100 Helsinki.", "Asun [address]."),
+        ("See https://a.test/x?y=1, or myblog.com/me.", "See [link], or [link]."),
+        ("I am @zoe.k22, and my snap is zoe_k.", "I am [handle], and my snap is [handle]."),
+        ("Mrs Patel told my cousin Oluwaseun.", "Mrs [name] told my cousin [name]."),
+        ("Priya and Jane Whitfield's dog", "[name] and [name]'s dog"),
+    ],
+)
+def test_contact_details_and_people_on_no_roster_are_found(text, masked):
+    assert (FINDING.mask(text), FINDING.mask(masked)) == (masked, masked)
+
+
+def test_what_the_class_writes_about_is_not_taken_for_a_person_or_a_contact():
+    text = (
+        "Hope is what Thomas Hardy gave Emma in May. In 1914-1918 and on 01.02.2020, 0.1234567 of "
+        "1 000 000 left school.It cost 3 times more. My teacher said so."
+    )
+    assert FINDING.mask(text) == text
+    short = Masker([], [], "en", subjects=Subjects(), is_prose=False)
+    assert (
+        short.mask("Charles Darwin, @override, 299 792 458")
+        == "Charles Darwin, @override, 299 792 458"
+    )

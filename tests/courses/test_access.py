@@ -105,7 +105,7 @@ def ids(instructor, course, quiz, essay):
     delivery = release.deliveries.create(student=answer.student, sent_at=timezone.now())
     mark_group(instructor, essay, [essay.answers.all()[1].pk], [], Decimal(1))
     exclude_students(instructor, course, [answer.student])
-    allow_research(instructor, essay)
+    allow_research(instructor, essay, "They agreed.")
     return {
         "name_id": course.masked_names.create(text="Fumes").pk,
         "student_id": answer.student_id,

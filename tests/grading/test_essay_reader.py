@@ -26,7 +26,7 @@ def test_the_reader_shows_what_is_missing_and_what_matches_nothing(grader, rubri
 def test_an_original_point_stands_out_even_from_a_cluster(grader):
     grader.write("Greeting", "1")
     Sentence.objects.update(cluster=Cluster.objects.first())
-    sentences_of.clear()
+    sentences_of.cache_clear()
     page = grader.open("essay", grader.answer("dee"))
     assert len(page.select(".sentence.unmatched")) > 1
     singular = page.select(".sentence.singular")

@@ -26,6 +26,6 @@ def test_a_request_that_found_the_old_analysis_still_shows_the_answers(quiz):
 def test_a_request_that_found_the_old_analysis_still_shows_the_clusters(essay, was_loaded):
     expected = [card.typical_text for card in Essays(essay, current_analysis(essay)).clusters()]
     if not was_loaded:
-        sentences_of.clear()
+        sentences_of.cache_clear()
     cards = Essays(essay, replaced_analysis(essay)).clusters()
     assert [card.typical_text for card in cards] == expected != []

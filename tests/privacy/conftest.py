@@ -69,7 +69,7 @@ def world(moodle):
     school.submit(
         assignment,
         zeb,
-        f"{sentence} Exhaust pollutes the air and our lungs. Zebedee Quixwold",
+        f"{sentence} Exhaust pollutes the air and our lungs. Zebedee Quixwold 020 7946 0958",
         files=files,
     )
     school.teacher.post(school.url("pull-again", essay.assessment_id))
@@ -126,9 +126,9 @@ def world(moodle):
     encoded(quiz.analysis, ["Zebedee Quixwold"])
 
     Server.objects.create(url="https://studio.test", private_network=False)
-    mask_also(course, ["Quixwold", "Nether Wallop"])
-    freeze(allow_research(tess, quiz).dataset, all_marks=True)
-    dataset = allow_research(tess, essay).dataset
+    mask_also(course, ["Quixwold", "Nether Wallop", "020 7946 0958"])
+    freeze(allow_research(tess, quiz, "They agreed.", [tess]).dataset, all_marks=True)
+    dataset = allow_research(tess, essay, "They agreed.").dataset
     send_for_annotation(dataset)
     Job.objects.filter(kind="sync").delete()
     Project.objects.update(must_send=False)
@@ -158,6 +158,6 @@ def world(moodle):
         argument=argument,
         his_essay=his_essay,
         vectors=[*vectors, *analyses],
-        names=["Zebedee", "Quixwold", "zq77", "s9900771", person.user.username],
+        names=["Zebedee", "Quixwold", "zq77", "s9900771", "7946 0958", person.user.username],
         words=["wombats", "narwhal", "axolotl", "quokka", "pangolin", "capybara"],
     )

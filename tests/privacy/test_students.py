@@ -20,8 +20,7 @@ from essaygrade.analysis.stored import short_answers_of
 from essaygrade.answers.api import delete_assessment
 from essaygrade.answers.models import Answer
 from essaygrade.courses.api import create_course
-from essaygrade.courses.models import LogEntry, Person, Role, Student, User
-from essaygrade.courses.roster import Member, replace_roster
+from essaygrade.courses.models import LogEntry, Person, Student, User
 from essaygrade.grading.marks import mark_answers, standing_marks
 from essaygrade.grading.models import Placement
 from essaygrade.grading.questions import add_reference
@@ -42,7 +41,7 @@ NEVER_ABOUT_A_STUDENT = {
     *("annotation_apitoken", "annotation_benchmarkrun", "auth_group", "auth_group_permissions"),
     *("courses_retention", "courses_user_groups", "courses_user_user_permissions", "jobs_worker"),
     *("django_dramatiq_task", "lti_grant", "lti_invitation", "lti_pendinglaunch"),
-    "operations_signinattempt",
+    *("operations_signinattempt", "courses_connectionpause"),
 }
 TESTED_APART = {"annotation_exclusion", "courses_erasedperson"}
 
@@ -155,15 +154,6 @@ def test_two_people_on_the_roster_are_never_taken_as_one(moodle):
     moodle.launch(moodle.tess)
     page = StudentPage(moodle.teacher, moodle.ours, "zebedee").add_lookalikes()
     assert "different people" in page.text
-
-
-def test_an_erased_student_stays_off_the_roster_under_another_secret_key(course, settings):
-    roster = [Member("7", Role.STUDENT, name="Zebedee"), Member("8", Role.STUDENT, name="Ada")]
-    replace_roster(course, roster)
-    command("erase", *confirmed(f"person-{course.people.get(subject='7').pk}"))
-    settings.SECRET_KEY = "as after a restore to another site"
-    replace_roster(course, roster)
-    assert course.people.get().name == "Ada"
 
 
 @pytest.fixture

@@ -141,7 +141,7 @@ def research(tess, question):
     from annotation.sharing import allow_research
     from tests.support.research import Desk
 
-    dataset = allow_research(tess, question, "CC BY 4.0").dataset
+    dataset = allow_research(tess, question, "They agreed.", licence="CC BY 4.0").dataset
     # Never called, and removed again: the annotations are handed over as a sync would find them.
     server = Server.objects.create(url="https://studio.test", private_network=False)
     send_for_annotation(dataset)

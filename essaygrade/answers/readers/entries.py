@@ -125,7 +125,7 @@ def _name(member: zipfile.ZipInfo) -> str:
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     try:
         return b"".join(chunks_of(archive, member))
-    except UnreadableFile:
+    except (UnreadableFile, MemoryError):
         raise
     except Exception as error:  # each decompressor has errors of its own
         raise UnreadableFile(_("It is damaged or protected by a password in the ZIP.")) from error

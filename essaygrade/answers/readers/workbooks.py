@@ -30,7 +30,7 @@ def read_sheets(content: bytes) -> dict[str, list[Row]]:
                 )
             check_workbook(archive)
         return _visible_sheets(content)
-    except UnreadableFile:
+    except (UnreadableFile, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML parsers raise
         raise UnreadableFile(_("The workbook is damaged. Save it again and retry.")) from error

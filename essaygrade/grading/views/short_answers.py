@@ -117,8 +117,9 @@ def regroup(request: HttpRequest, member: Membership, question_id: int) -> HttpR
 def predicted_items(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     """For the panel, about the chosen line."""
     predicted = predictions(*find_analysed(member, question_id, Kind.SHORT))
-    items = predicted.of_items(asked(request, AnswersForm)["answers"][0])
-    return render(request, "grading/_predicted_items.html", {"predicted_items": items})
+    answer_id = asked(request, AnswersForm)["answers"][0]
+    context = {"predicted_items": predicted.of_items(answer_id), "predicted_for": answer_id}
+    return render(request, "grading/_predicted_items.html", context)
 
 
 @for_graders

@@ -46,7 +46,7 @@ def graders(request: HttpRequest, member: Membership) -> HttpResponse:
 def set_grader(request: HttpRequest, member: Membership) -> HttpResponse:
     form = posted(request, GraderForm)
     role = None if form["role"] == "none" else Role(form["role"])
-    user = team.set_local_grader(member.course, form["username"], role)
+    user = team.set_local_grader(member.user, member.course, form["username"], role)
     told = {
         Role.INSTRUCTOR: _("%(name)s is now an instructor."),
         Role.ASSISTANT: _("%(name)s is now an assistant."),

@@ -94,6 +94,14 @@ def _summary(result: ImportResult) -> str:
                 result.marks_left_out,
             ),
         ),
+        (
+            result.erased,
+            ngettext(
+                "left out %(count)s erased student",
+                "left out %(count)s erased students",
+                result.erased,
+            ),
+        ),
     ]
     said = [clause % {"count": grouped(count)} for count, clause in clauses if count]
     return ", ".join(said) or _("nothing was new, so nothing changed")

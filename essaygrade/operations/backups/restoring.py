@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
-from django.db import DataError, IntegrityError, connection, transaction
+from django.db import DatabaseError, DataError, IntegrityError, connection, transaction
 
+from essaygrade.courses import log
 from essaygrade.courses.api import Refused
+from essaygrade.courses.models import Event
 from essaygrade.jobs.models import Worker
 from essaygrade.jobs.queues import CLAIM
 from essaygrade.jobs.worker import live_workers
 from essaygrade.operations.backups import contents, files, rows, schema, sequences
+from essaygrade.operations.backups.carrying import Carried
 from essaygrade.operations.backups.contents import Manifest, Table
 from essaygrade.operations.backups.credentials import Credentials
 from essaygrade.operations.backups.fitting import Fitting
@@ -28,6 +31,10 @@ _NOBODYS_WORK = {
     "jobs_job",
     "jobs_worker",
 }
+_NOT_CARRIED = (
+    "The replaced site could not be read. Its log is lost, and students who were erased or "
+    "withdrew after the backup are back."
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,8 @@ def restore(path: Path, passphrase: str, *, replace: bool = False, mend: bool = 
         with connection.constraint_checks_disabled(), transaction.atomic():
             existing = schema.existing_tables()
             _require_stopped(existing)
-            if not replace and _has_data(existing):
+            has_data = _has_data(existing)
+            if has_data and not replace:
                 raise Refused(
                     "This site already has data. Add --replace to delete it and put the backup "
                     "in its place, or restore to a new ESSAYGRADE_HOME or DATABASE_URL."
@@ -63,6 +71,7 @@ def restore(path: Path, passphrase: str, *, replace: bool = False, mend: bool = 
             has_other_key = key != manifest.secret_key
             credentials = Credentials(manifest.secret_key, key if has_other_key else None)
             given_here = sequences.last_ids(existing)
+            carried = _carried() if has_data else None
 
             models = schema.rebuild(_migrations(manifest))
             mended = _load(tables, models, credentials, mend)
@@ -73,8 +82,20 @@ def restore(path: Path, passphrase: str, *, replace: bool = False, mend: bool = 
             sequences.continue_after(manifest.last_ids)
             sequences.continue_after(given_here)
             stopped = settle_unfinished_work()
+            stopped += carried.replay() if carried else [_NOT_CARRIED] * has_data
+            log.record(Event.RESTORED, None, None)
         undo.pop_all()
     return Restored(manifest, has_other_key, [*mended, *credentials.warnings, *stopped])
+
+
+def _carried() -> Carried | None:
+    """None for a site that is too damaged to read, which is a reason to restore."""
+    try:
+        with transaction.atomic():
+            schema.migrate_forward()
+            return Carried.gather()
+    except DatabaseError:
+        return None
 
 
 def _opened(sealed: Sealed) -> tuple[Manifest, Iterable[Table]]:

@@ -4,11 +4,13 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from essaygrade.courses.models import Course
+from annotation.models import Server
+from essaygrade.courses import log
+from essaygrade.courses.models import ConnectionPause, Course, Event, User
 from essaygrade.grading.models import Delivery, DeliveryState
 from essaygrade.grading.outbox import RELEASE_JOB
 from essaygrade.jobs.models import Job, State, Worker
-from lti.models import PendingLaunch
+from lti.models import PendingLaunch, Platform
 
 
 def settle_unfinished_work() -> list[str]:
@@ -27,7 +29,25 @@ def settle_unfinished_work() -> list[str]:
         f"Grades that were being sent are now marked as failed ({stopped:,} in all). Their "
         "instructors can release them again; those that had arrived are not sent twice."
     )
-    return [note] if stopped else []
+    return [note] * bool(stopped) + _pause_connections()
+
+
+def _pause_connections() -> list[str]:
+    """This may be a trial copy, with the real site's credentials."""
+    if not (Platform.objects.exists() or Server.objects.exists()):
+        return []
+    ConnectionPause.objects.get_or_create()
+    return [
+        "Nothing is sent to or pulled from an LMS or Label Studio until you run "
+        "`essaygrade resume`. If this is a trial copy, leave it so."
+    ]
+
+
+def resume_connections(actor: User | None) -> bool:
+    """Returns whether they were paused."""
+    if were_paused := bool(ConnectionPause.objects.all().delete()[0]):
+        log.record(Event.CONNECTIONS_RESUMED, actor, None)
+    return were_paused
 
 
 def _stop_releases() -> int:

@@ -2,27 +2,20 @@
 
 import io
 import json
-import re
 from collections.abc import Sequence
-from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from annotation.models import Essay, Pseudonym
-from essaygrade.analysis.cross_encoding import readings_of
-from essaygrade.analysis.items import findings_about
-from essaygrade.analysis.models import RefinedSuggestion, ShortAnswerSuggestion
-from essaygrade.analysis.vectors import pack, unpack
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.courses.models import Student
+from essaygrade.courses.personal_data import Json, exported, fields_of
 from essaygrade.grading.models import AboutPassage, Draw, Evidence, Mark, PassageComment
 from essaygrade.operations.privacy.records import Holding, accounts_of
 from lti.models import Identity, Source, Submission
 
-Json = dict[str, Any]
 NAME = "student-data.zip"
 
 
@@ -47,15 +40,16 @@ class _Writer:
         return {
             "title": holding.course.title,
             "roster": [
-                _fields(one, "name", "email", "role", "subject", "lms_id") for one in holding.people
+                fields_of(one, "name", "email", "role", "subject", "lms_id")
+                for one in holding.people
             ],
             "accounts": [
-                _fields(one, "username", "display_name", "date_joined", "last_login")
+                fields_of(one, "username", "display_name", "date_joined", "last_login")
                 | {"lms": list(identities.filter(user=one).values("subject", "lms_id"))}
                 for one in accounts_of(holding)
             ],
             "research_exclusions": [
-                _fields(one, "key", "name", "email", "excluded_at") for one in holding.exclusions
+                fields_of(one, "key", "name", "email", "excluded_at") for one in holding.exclusions
             ],
             "assessments": [self._work(holding, one) for one in (*holding.own, *holding.groups)],
         }
@@ -70,7 +64,7 @@ class _Writer:
         is_own = student in holding.own and not student.lost_member
         work["is_group_work"] = not is_own
         if is_own:
-            work["known_as"] = _fields(student, "key", "name", "email")
+            work["known_as"] = fields_of(student, "key", "name", "email")
             submission = Submission.objects.filter(student=student)
             work["lms_submission"] = submission.values("attempt", "parts").first()
         answers = student.answers.select_related("question").order_by("question", "version")
@@ -87,7 +81,7 @@ class _Writer:
         def passage(row: AboutPassage) -> Json:
             quote = {"quote": answer.text[row.start : row.end]} if is_own else {}
             decided = {"at": row.action.at, "by": str(row.action.actor)}
-            return _fields(row, "start", "end", "is_current") | quote | decided
+            return fields_of(row, "start", "end", "is_current") | quote | decided
 
         marks = Mark.objects.filter(answer=answer).select_related("action", "marked_by")
         evidence = Evidence.objects.filter(answer=answer).select_related(
@@ -95,11 +89,11 @@ class _Writer:
         )
         comments = PassageComment.objects.filter(answer=answer).select_related("action__actor")
         items = answer.question.rubric_items.in_bulk()
-        data = _fields(answer, "version", "is_current", "created_at") | {
+        data = fields_of(answer, "version", "is_current", "created_at") | {
             "question": str(answer.question),
             "out_of": answer.question.max_points,
             "marks": [
-                _fields(one, "points", "adjustment", "feedback", "how", "is_current")
+                fields_of(one, "points", "adjustment", "feedback", "how", "is_current")
                 | {"at": one.action.at, "by": str(one.marked_by)}
                 | {"rubric_items": [items[pk].name for pk in one.items if pk in items]}
                 for one in marks
@@ -113,52 +107,8 @@ class _Writer:
                 Draw.objects.filter(answer=answer).values("points", "given", "closed_at")
             ),
         }
-        return data | self._content(answer) if is_own else data
-
-    def _content(self, answer: Answer) -> Json:
-        suggestion = ShortAnswerSuggestion.objects.filter(answer=answer)
-        rubric = answer.question.rubric_items.all()
-        refined = RefinedSuggestion.objects.filter(answer=answer).first()
-        code = Pseudonym.objects.filter(answer=answer).values_list("code", flat=True).first()
-        return {
-            "text": answer.text,
-            "documents": [
-                _fields(one, "name", "text", "problem")
-                | {
-                    "file": one.digest
-                    and self._add(f"files/{one.pk}-{_safe(one.name)}", one.content)
-                }
-                for one in answer.documents.all()
-            ],
-            "vectors": [
-                _fields(one, "encoder_revision", "spans")
-                | {"file": self._add(f"vectors/{one.pk}.npy", pack(unpack(one.vectors)))}
-                for one in answer.embeddings.all()
-            ],
-            "first_predicted_credit": suggestion.values_list("prior", flat=True).first(),
-            "second_stage": refined
-            and {"predicted_credit": refined.prior, "findings": unpack(refined.findings).tolist()},
-            "readings": [
-                _fields(one, "revision", "claim") | {"values": unpack(one.values).tolist()}
-                for one in readings_of(answer)
-            ],
-            "rubric_item_readings": findings_about(answer, (one.name for one in rubric)),
-            "research_pseudonym": code,
-            "research_copies": [
-                {"text": one.text, "labels": list(one.annotations.values_list("labels", flat=True))}
-                for one in Essay.objects.filter(code=code or "")
-            ],
-        }
+        return data | exported(answer, self._add) if is_own else data
 
     def _add(self, path: str, content: bytes | memoryview) -> str:
         self._archive.writestr(path, bytes(content))
         return path
-
-
-def _fields(row: object, *names: str) -> Json:
-    return {name: getattr(row, name) for name in names}
-
-
-def _safe(name: str) -> str:
-    """A student chose it, and it must not lead out of the folder."""
-    return re.sub(r"[^\w.-]+", "_", name)[-60:]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment, Question
 from essaygrade.courses.log import Numbers
-from essaygrade.courses.models import Course, LogEntry
+from essaygrade.courses.models import Course, LogEntry, User
 from essaygrade.grading.export import Cell, as_csv
 
 
@@ -24,7 +24,10 @@ class Line:
 
 def lines_of(entries: Iterable[LogEntry], course: Course | None) -> list[Line]:
     """A course's own log has its assessments' titles. The site's has only their numbers."""
+    entries = list(entries)
+    accounts = User.objects.filter(pk__in={one.numbers.get("account", 0) for one in entries})
     titles = {
+        "account": {one.pk: str(one) for one in accounts},
         "assessment": dict(Assessment.objects.filter(course=course).values_list("pk", "title")),
         "question": {
             one.pk: f"{one.assessment.title}, {one.label}"
@@ -41,12 +44,13 @@ def lines_of(entries: Iterable[LogEntry], course: Course | None) -> list[Line]:
         "students": _("students: %(number)s"),
         "answers": _("answers: %(number)s"),
         "accounts": _("accounts: %(number)s"),
+        "account": _("account #%(number)s"),
         "months": _("months: %(number)s"),
     }
     return [
         Line(
             entry.at,
-            str(entry.actor or _("A command or a job")),
+            str(entry.actor or entry.actor_name or _("A command, a job or the LMS")),
             str(entry.get_event_display()),
             f"{_title(entry)} #{entry.course_number}".strip() if entry.course_number else "",
             "; ".join(
@@ -63,14 +67,15 @@ def lines_of(entries: Iterable[LogEntry], course: Course | None) -> list[Line]:
 def log_csv(entries: QuerySet[LogEntry]) -> bytes:
     """Oldest first, with codes that no language changes."""
     names = list(Numbers.__annotations__)
+    headings = ["changed account" if name == "account" else name for name in names]
 
     def rows() -> Iterator[list[Cell]]:
-        yield ["time", "event", "account", "account name", "course", "course title", *names]
+        yield ["time", "event", "account", "account name", "course", "course title", *headings]
         for one in entries.select_related("actor", "course").order_by("pk").iterator():
             yield [
                 one.at.isoformat(timespec="seconds"),
                 one.event,
-                one.actor.username if one.actor else "",
+                one.actor.username if one.actor else one.actor_name,
                 one.actor.display_name if one.actor else "",
                 str(one.course_number or ""),
                 _title(one),

@@ -15,15 +15,13 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Exclusion
 from essaygrade.answers.models import Answer
-from essaygrade.answers.names import words_of
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Membership, Person, Role, Student, User
+from essaygrade.courses.names import is_local_key, words_of
 from lti.models import Identity
 
 _STAFF = (Role.INSTRUCTOR, Role.ASSISTANT)
 _TOKEN = re.compile(r"(person|student|member|exclusion)-([0-9]{1,18})")
-# "17" and "Row 3" mean something in one file only.
-_LOCAL_KEY = re.compile(r"(?:[^\W\d]+\W+)?\d{1,4}")
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ class Holding:
 
 
 def telling(*labels: str) -> set[str]:
-    return {one for one in labels if len(one) > 1 and not _LOCAL_KEY.fullmatch(one)}
+    return {one for one in labels if len(one) > 1 and not is_local_key(one)}
 
 
 def records_in(course: Course) -> list[Record]:

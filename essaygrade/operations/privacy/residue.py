@@ -1,6 +1,5 @@
 """Deleting so that nothing comes back from a job, or lingers in a cache or the database's file."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,16 +8,14 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from essaygrade.analysis.memory import KeptByAnalysis
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Event, LogEntry
+from essaygrade.courses.personal_data import clear_caches
 from essaygrade.jobs.models import Queue, State
 from essaygrade.jobs.queues import jobs_in
 
 _ERASURES = (Event.STUDENT_ERASED, Event.COURSE_DELETED, Event.COURSE_EXPIRED)
-# Not `ml`, which keeps the language model in one, and otherwise only single words.
-_CACHING = ("essaygrade.analysis.", "essaygrade.answers.", "essaygrade.grading.", "annotation.")
 
 _last_erasure: int | None = None
 
@@ -58,23 +55,13 @@ def watch_erasures() -> None:
     global _last_erasure
     last = LogEntry.objects.filter(event__in=_ERASURES).aggregate(last=Max("pk"))["last"] or 0
     if _last_erasure not in (None, last):
-        _clear_caches()
+        clear_caches()
     _last_erasure = last
 
 
 def _clear_up() -> None:
-    _clear_caches()
+    clear_caches()
     _empty_journal()
-
-
-def _clear_caches() -> None:
-    """Found by their kind, so that a new one cannot be forgotten."""
-    for name, module in list(sys.modules.items()):
-        for value in list(vars(module).values()) if name.startswith(_CACHING) else ():
-            if issubclass(type(value), KeptByAnalysis):
-                value.clear()
-            elif hasattr(type(value), "cache_clear") and value.__module__ == name:
-                value.cache_clear()
 
 
 def _empty_journal() -> None:

@@ -101,8 +101,8 @@ def ours(ready: Callable[[Timed], None], made: Essays) -> None:
         taken = _analyse(made.prompt, [*made.essays, *made.late[:count]])
         after = set(places.all())
         late.append(Late(taken, len(after) - len(before), len(before - after)))
-        space_of.clear()
-        sentences_of.clear()
+        space_of.cache_clear()
+        sentences_of.cache_clear()
 
     sample = made.distinct()
     sample = sample[:: 1 + len(sample) // _MOST_SAMPLED]

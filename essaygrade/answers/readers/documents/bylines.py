@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from essaygrade.answers.names import spellings
+from essaygrade.courses.names import spellings
 
 _LINES_SEARCHED = 5
 _LONGEST_HEADING = 16

@@ -21,6 +21,7 @@ from essaygrade.answers.readers.limits import (
     too_long,
 )
 from essaygrade.answers.records import DocumentRecord
+from essaygrade.courses.personal_data import cleared_on_erasure
 
 _READERS: dict[str, Callable[[bytes], Extract]] = {
     ".docx": office.read_docx,
@@ -46,7 +47,7 @@ def is_handed_in(name: str) -> bool:
 
 
 def read_document(name: str, content: bytes, authors: Sequence[str] = ()) -> DocumentRecord:
-    """Never raises: what cannot be read, wholly or in part, has a `problem`.
+    """What cannot be read, wholly or in part, has a `problem`.
 
     `authors` are the student's names, dropped where they are the title or a heading.
     """
@@ -100,6 +101,7 @@ class _File:
 
 
 # An upload's preview reads the same files again with each change of a setting.
+@cleared_on_erasure
 @lru_cache(maxsize=2000)
 def _extract(file: _File) -> Extract:
     content = file.content.pop()
@@ -111,6 +113,8 @@ def _extract(file: _File) -> Extract:
         found = _READERS[file.suffix](content)
     except UnreadableFile as error:
         return Extract(problem=str(error))
+    except MemoryError:
+        raise
     except Exception:  # each library passes on whatever its ZIP, XML or font parser raises
         return Extract(
             problem=_("It is damaged, or not a real %(format)s file.")

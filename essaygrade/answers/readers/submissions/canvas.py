@@ -8,13 +8,13 @@ from bs4 import BeautifulSoup
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.names import spellings
 from essaygrade.answers.readers.documents import html_text, page_source, pictures_in
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.limits import MAX_NAME_LENGTH
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
 from essaygrade.answers.records import DocumentRecord, StudentRecord
+from essaygrade.courses.names import spellings
 
 _FILE = r"(?P<file_id>[1-9]\d*)_(?P<file>.+)"
 _IN_QUIZ = re.compile(rf"(?P<name>.*?\D)(?P<user>\d+)_question_(?P<question>\d+)_{_FILE}")

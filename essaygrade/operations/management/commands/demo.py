@@ -37,7 +37,7 @@ class Command(BaseCommand):
             raise CommandError(
                 "A production site has no demo, which would add an account and print a link that "
                 "signs it in. Use `essaygrade serve`, or try the demo in another ESSAYGRADE_HOME "
-                "with ESSAYGRADE_PRODUCTION and DATABASE_URL unset.",
+                "with ESSAYGRADE_PRODUCTION, ESSAYGRADE_URL and DATABASE_URL unset.",
                 returncode=2,
             )
         if file := options["file"]:
@@ -57,7 +57,7 @@ class Command(BaseCommand):
         listener = server.listen(server.LOOPBACK, options["port"])
         server.migrate()
         try:
-            user, course = demo.load_demo(title, assessments)
+            user, course = demo.load_demo(title, assessments, self.stderr.write)
         except Refused as refusal:
             raise CommandError(refusal, returncode=2) from refusal
 

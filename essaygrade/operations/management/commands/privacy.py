@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db.models import QuerySet
 
+from annotation.withdrawal import awaiting_erasure
 from essaygrade.courses import log
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Event, LogEntry
@@ -72,7 +73,13 @@ class Command(SiteCommand):
     def do_erase(self, options: dict[str, Any]) -> None:
         if options["confirm"] is not None:
             erase_student(None, options["records"], _courses(options), options["confirm"])
-            self._say(f"Erased. {_OUT_OF_REACH}")
+            waiting = awaiting_erasure()
+            self._say(f"{'Erased here only' if waiting else 'Erased'}. {_OUT_OF_REACH}")
+            for project, _job in waiting:
+                self._say(
+                    f"Label Studio still has text of dataset {project.dataset_id}. A worker tries "
+                    "until it is gone, and the Status page shows it until then."
+                )
             return
         holdings = holdings_of(options["records"], _courses(options))
         for holding in holdings:

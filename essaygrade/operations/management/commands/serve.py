@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from essaygrade import home
 from essaygrade.operations import server
 from essaygrade.operations.production import refuse_unsafe_settings, require_separate_workers
+from essaygrade.variables import is_loopback
 
 
 class Command(BaseCommand):
@@ -22,16 +23,11 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if not is_loopback(options["host"]):
+            settings.PRODUCTION = True
         refuse_unsafe_settings()
         processes = _checked(options["processes"])
         listener = server.listen(options["host"], options["port"])
-        is_public = settings.SITE_URL or not listener.getsockname()[0].startswith("127.")
-        if is_public and not settings.PRODUCTION:
-            self.stderr.write(
-                "WARNING: other machines can reach this site, but it is not in production mode, "
-                "so its settings are unchecked. Set ESSAYGRADE_PRODUCTION=1.",
-                self.style.WARNING,
-            )
         server.migrate()
         if settings.GIVEN_SECRET_KEY:
             home.note_given_key()

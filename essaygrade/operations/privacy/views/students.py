@@ -7,12 +7,13 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from essaygrade.courses import log
+from annotation.withdrawal import awaiting_erasure
+from essaygrade.courses import erased, log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Event, Membership
 from essaygrade.operations.privacy import exporting
-from essaygrade.operations.privacy.erasing import erase_student, readmit_erased
+from essaygrade.operations.privacy.erasing import erase_student
 from essaygrade.operations.privacy.preview import StudentPreview, fingerprint
 from essaygrade.operations.privacy.records import holding_in, lookalikes, records_in
 from lti.models import Source
@@ -32,7 +33,8 @@ def search(request: HttpRequest, member: Membership) -> HttpResponse:
         "course": member.course,
         "query": query,
         "page": page,
-        "erased": member.course.erased_people.count(),
+        "erased": member.course.erased_people.filter(is_readmitted=False).count(),
+        "erasing": awaiting_erasure(Course.objects.filter(pk=member.course_id)),
     }
     return render(request, "operations/privacy/students.html", context)
 
@@ -80,17 +82,22 @@ def erase(request: HttpRequest, member: Membership) -> HttpResponse:
     tokens, confirmed = request.POST.getlist("record"), request.POST.get("fingerprint", "")
     has_lookalikes = bool(lookalikes(holding_in(member.course, tokens)))
     erase_student(member.user, tokens, this_course, confirmed)
+    if awaiting_erasure(this_course):
+        messages.warning(
+            request, _("Erased here, but not yet in Label Studio. This page says so until it is.")
+        )
+    elif not has_lookalikes:
+        messages.success(request, _("The student's data has been erased from this course."))
     if has_lookalikes:
         left = _("The chosen records were erased. Others with the same name, email or number stay.")
         messages.warning(request, left)
-    else:
-        messages.success(request, _("The student's data has been erased from this course."))
     return redirect("course-privacy", member.course_id)
 
 
 @for_instructors
 @require_POST
 def readmit(request: HttpRequest, member: Membership) -> HttpResponse:
-    readmit_erased(member.user, member.course)
-    messages.success(request, _("The next pull reads every student whom the LMS lists."))
+    """All of them, since nothing says which is who."""
+    erased.readmit(member.user, member.course, erased.tombstones_of(member.course))
+    messages.success(request, _("The next pull or upload takes every student that it has."))
     return redirect("course-privacy", member.course_id)

@@ -1,4 +1,6 @@
-"""What a request is told when it is over one of Django's own limits."""
+"""What a request is told when it is over one of Django's own limits, or fails."""
+
+import sys
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
@@ -6,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.utils.translation import gettext as _
 from django.views import defaults
 
+from essaygrade.shortages import shortage_behind
 from essaygrade.wording import grouped
 
 
@@ -22,3 +25,9 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     }
     # The pages show a failure in plain text as it is.
     return HttpResponseBadRequest(reason, content_type="text/plain; charset=utf-8")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if cause := shortage_behind(sys.exception()):
+        return HttpResponse(cause, "text/plain; charset=utf-8", status=503)
+    return defaults.server_error(request)

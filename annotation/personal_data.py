@@ -1,41 +1,49 @@
-"""What research must do when a student is erased or a course is deleted."""
+"""A student's research copies: exporting them, and what research must do at an erasure."""
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from annotation.gold.drafts import Draft
 from annotation.gold.versions import retire, versions_holding
 from annotation.identities import excluded_students
 from annotation.masking import Masker
-from annotation.models import Exclusion, Project, Pseudonym, Share, Version
-from annotation.name_forms import Inflections, spellings
-from annotation.remasking import remask
-from annotation.rosters import masker_for
-from annotation.withdrawal import copies_of, end_research, erase_copies, forget_if_empty
+from annotation.masking.listed import Listed
+from annotation.models import Essay, Pseudonym
+from annotation.remasking import remask_course
+from annotation.rosters import Roster
+from annotation.withdrawal import copies_of, erase_copies
 from essaygrade.answers.models import Answer
-from essaygrade.courses.models import Course, Student
+from essaygrade.courses.models import Course
+from essaygrade.courses.personal_data import AddFile, Json, Leaver, eraser, exporter
 from ml.datasets.graded_files import REFERENCE_SEPARATOR
 from ml.text.languages import detect_language
+from ml.text.name_forms import Inflections, spellings
 
 _WORD = re.compile(r"[^\W\d_]{2,200}")
 
 
-@contextmanager
-def forgetting_students(
-    course: Course,
-    students: Collection[Student],
-    exclusions: Collection[Exclusion],
-    names: Collection[str],
-) -> Iterator[None]:
-    """Withdraw their work, so that the block can delete it, and then mend what relied on them."""
+@exporter
+def export(answer: Answer, add_file: AddFile) -> Json:
+    code = Pseudonym.objects.filter(answer=answer).values_list("code", flat=True).first()
+    copies = [
+        {"text": one.text, "labels": list(one.annotations.values_list("labels", flat=True))}
+        for one in Essay.objects.filter(code=code or "")
+    ]
+    return {"research_pseudonym": code, "research_copies": copies}
+
+
+@eraser
+def erase(leaver: Leaver) -> Iterator[None]:
+    """Withdraw their work, so that it can be deleted, and then mend what relied on them."""
+    course, students = leaver.course, [*leaver.own, *leaver.groups]
+    _forget_references(course, leaver.references)
     erase_copies(copies_of(students))
     # While the roster still has the name.
-    for project in Project.objects.filter(dataset__course=course):
-        remask(project)
+    remask_course(course)
+    _unlist_details(leaver)
     excluded = [one for one in excluded_students(course) if one not in students]
-    ending = course.exclusions.filter(pk__in=[one.pk for one in exclusions])
+    ending = course.exclusions.filter(pk__in=leaver.exclusion_ids)
     ending |= course.exclusions.filter(student__in=students)
     excluded_by = ending.values_list("excluded_by", flat=True).first()
     ending.delete()
@@ -45,14 +53,28 @@ def forgetting_students(
         for one in set(excluded) - set(excluded_students(course)):
             details = {"key": one.key, "name": one.name, "email": one.email}
             course.exclusions.create(student=one, excluded_by_id=excluded_by, **details)
-    _keep_masking(course, names)
+    _keep_masking(course, [one for one in leaver.labels if "@" not in one])
 
 
-def forget_references(course: Course, references: Collection[str]) -> None:
+def _unlist_details(leaver: Leaver) -> None:
+    """The list of what to mask may have their address or phone, which only they have written."""
+    answers = Answer.objects.filter(question__assessment__course=leaver.course)
+    theirs = [
+        *leaver.labels,
+        *answers.filter(student__in=leaver.own).values_list("text", flat=True),
+    ]
+    others = answers.exclude(student__in=leaver.own).values_list("text", flat=True)
+    for entry in leaver.course.masked_names.all():
+        listed = Listed([entry.text], detect_language(theirs))
+        if any(map(listed.is_in, theirs)) and not any(map(listed.is_in, others.iterator())):
+            entry.delete()
+
+
+def _forget_references(course: Course, references: Collection[str]) -> None:
     """Every row of a short-answer version has the question's references, which may be answers."""
     if not references:
         return
-    masker = masker_for(course, references, is_prose=False)
+    masker = Roster.of(course).masker([], " ".join(references), is_prose=False)
     gone = {*references, *map(masker.mask, references)}
     # By code, since a researcher may have imported an export again.
     pseudonyms = Pseudonym.objects.filter(answer__question__assessment__course=course)
@@ -72,19 +94,6 @@ def forget_references(course: Course, references: Collection[str]) -> None:
         rows = [row | {"reference_answer": cleaned[row["reference_answer"]]} for row in draft.rows]
         if rows != draft.rows:
             retire(version, replace(draft, rows=rows))
-
-
-def forget_course(course: Course) -> None:
-    """End all its research use. Only a project's bare row waits for Label Studio to delete it."""
-    # First, or the withdrawal would issue successors to them.
-    Version.objects.filter(dataset__course=course).delete()
-    erase_copies(Pseudonym.objects.filter(answer__question__assessment__course=course))
-    for share in Share.objects.filter(question__assessment__course=course):
-        end_research(share)
-    Project.objects.filter(dataset__course=course).update(guidelines="")
-    for dataset in course.datasets.filter(project=None):
-        forget_if_empty(dataset)
-    course.datasets.update(title="—", licence="", credit="")
 
 
 def _keep_masking(course: Course, names: Collection[str]) -> None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 _MOST_WORDS = 30
+_LOCAL_KEY = re.compile(r"(?:[^\W\d]+\W+)?\d{1,4}")
 
 
 def words_of(name: str) -> list[str]:
@@ -27,3 +28,8 @@ def could_be_one_person(name: str, other: str) -> bool:
         len(word) > 3 and word in shorter[0] for word in longer
     )
     return is_within or not spellings(name).isdisjoint(spellings(other))
+
+
+def is_local_key(key: str) -> bool:
+    """Whether it is like "17" or "Row 3", which mean something in one file only."""
+    return bool(_LOCAL_KEY.fullmatch(key))

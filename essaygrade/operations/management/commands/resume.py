@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from essaygrade.operations.backups.resuming import resume_connections
+from essaygrade.operations.server import migrate
+
+
+class Command(BaseCommand):
+    help = "Let a restored site reach its LMSs and Label Studio again."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        migrate()
+        self.stdout.write("Resumed." if resume_connections(None) else "Nothing was paused.")

@@ -1,0 +1,26 @@
+"""A file to read, on the disk or not."""
+
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """For an upload, of which a temporary file could be left behind."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def open(self, mode: Literal["rb"]) -> BytesIO:
+        return BytesIO(self.content)
+
+    def read_bytes(self) -> bytes:
+        return self.content
+
+
+File = Path | InMemory
