@@ -17,7 +17,7 @@ from annotation.api import serializers as shapes
 from annotation.benchmarks import offered_encoders, request_run
 from annotation.gold.drafts import rows_of
 from annotation.gold.exporting import MEDIA_TYPES
-from annotation.gold.importing import import_dataset
+from annotation.gold.importing import Imported, import_dataset
 from annotation.gold.versions import require_live
 from annotation.models import BenchmarkRun, Dataset, Version
 from annotation.researchers import visible_datasets
@@ -25,6 +25,7 @@ from annotation.views.downloads import plot_response, version_file
 from essaygrade.courses import log
 from essaygrade.courses.access import signed_in_user
 from essaygrade.courses.models import Event
+from essaygrade.courses.repeats import once
 
 _RETIRED = OpenApiResponse(description="The version has been retired.")
 _REFUSED = OpenApiResponse(description="It cannot be done; `detail` says why.")
@@ -94,8 +95,15 @@ class Datasets(_OfDatasets, generics.ListAPIView[Dataset]):
         given = dict(posted.validated_data)
         file, labels = given.pop("file"), given.pop("labels", None)
         files = [(file.name, file), *([("its.labels.json", labels)] if labels else [])]
-        imported = import_dataset(files, importer=signed_in_user(request), **given)
-        return Response(shapes.ImportedSerializer(imported).data, 201)
+        warnings = []
+
+        def create() -> str:
+            imported = import_dataset(files, importer=signed_in_user(request), **given)
+            warnings.extend(imported.warnings)
+            return str(imported.dataset.pk)
+
+        dataset = get_object_or_404(self.get_queryset(), pk=once(request, create))
+        return Response(shapes.ImportedSerializer(Imported(dataset, warnings)).data, 201)
 
 
 class OneDataset(_OfDatasets, generics.RetrieveAPIView[Dataset]):
@@ -162,7 +170,8 @@ class Runs(_OfRuns, generics.ListAPIView[BenchmarkRun]):
         posted.is_valid(raise_exception=True)
         visible = visible_datasets(signed_in_user(request))
         get_object_or_404(visible, pk=posted.validated_data["version"].dataset_id)
-        return Response(self.get_serializer(request_run(**posted.validated_data)).data, 201)
+        made = once(request, lambda: str(request_run(**posted.validated_data).pk))
+        return Response(self.get_serializer(get_object_or_404(_RUNS, pk=made)).data, 201)
 
 
 class OneRun(_OfRuns, generics.RetrieveAPIView[BenchmarkRun]):

@@ -22,6 +22,7 @@ _LINK = re.compile(
     r"(?i:\bhttps?://|\bwww\.)\S+(?<![.,;:!?)\]”\"'])"
     r"|(?<![\w@.-])(?:[a-z0-9][\w-]{1,60}\.){1,4}(?:com|org|net|edu|gov|io|info|blog|fi|se|de|uk)\b"
     r"(?:/\S*(?<![.,;:!?)\]”\"']))?"
+    r"|(?<![\w@.-])[a-z0-9][\w-]{1,60}\.[a-z]{2,6}/\w\S*(?<![.,;:!?)\]”\"'])"
 )
 _AT_HANDLE = re.compile(r"(?<![\w@.])@[^\W\d][\w.]{1,30}(?<!\.)")
 _NAMED_HANDLE = re.compile(
@@ -41,10 +42,12 @@ _TOWN = rf"(?:,? {_CAPITALISED}){{1,3}},? (?:{_UK_POSTCODE}|[A-Z]{{2}} \d{{5}})"
 _POST_TOWN = rf"(?:,? \d{{3}} ?\d{{2}} {_CAPITALISED})?"
 _POSTAL = re.compile(
     rf"\b(?:(?i:flat|apartment|apt\.?) \w{{1,4}},? )?\d{{1,5}}[A-Za-z]?,? "
-    rf"(?:(?:{_CAPITALISED}|\d+(?:st|nd|rd|th)) ){{1,3}}{_STREET}\b(?:{_TOWN})?"
+    rf"(?:[NSEW]\.? )?(?:(?:{_CAPITALISED}|\d+(?:st|nd|rd|th)) ){{1,3}}{_STREET}\b(?:{_TOWN})?"
     rf"|\b{_CAPITALISED}(?:katu|kadu|tie|kuja|polku|raitti|väg|gata|gränd|stra(?:ß|ss)e|str\.|weg"
     rf"|platz|gasse|allee|straat|laan)\w{{0,4}} \d{{1,3}}"
     rf"(?: ?[A-Za-z]\b(?: \d{{1,3}})?)?\b{_POST_TOWN}"
+    r"|(?i:\bP\.? ?O\.? Box \d{1,6}\b)"
+    r"|(?<=\bat )\d{1,5} (?:[a-z]{2,20} ){1,2}(?:street|road|avenue|lane|drive)\b"
     rf"|\b\d{{1,3}},? (?:rue|avenue|boulevard) (?:d\w{{1,2}} |la ){{0,2}}{_CAPITALISED}{_POST_TOWN}"
 )
 _POSTCODE = re.compile(rf"\b{_UK_POSTCODE}\b")

@@ -13,7 +13,10 @@ from ml.text.name_forms import fold
 from ml.text.words import is_known, is_ordinary
 
 _WORD = re.compile(r"[^\W\d_]+(?:(?:-|(?<=[OD])['’])[^\W\d_]+)*")
-_TITLE = r"(?:mr|mrs|ms|miss|mx|dr|prof|professor|coach|herra?|rouva|frau|mme|señora?)\.?"
+_TITLE = (
+    r"(?:(?:mr|mrs|ms|mx|dr|prof|mme)\.?|miss|professor|doctor|coach|principal|officer|nurse|pastor"
+    r"|herra?|rouva|frau|señora?)"
+)
 _RELATION = (
     r"(?:friend|brother|sister|cousin|aunt|auntie|uncle|grand\w+|granny|mother|father|mum|mom|dad"
     r"|step\w+|son|daughter|niece|nephew|neighbou?r|teacher|tutor|boss|manager|\w+mate|colleague"
@@ -22,7 +25,8 @@ _RELATION = (
     r"|lehrer(?:in)?|kompis|bror|syster|kusin)"
 )
 _INTRODUCING = re.compile(
-    rf"\b(?:{_TITLE}|{_RELATION}(?:,|,? (?:is )?(?:named|called))?|name is|name's|nimeni on) $",
+    rf"\b(?:{_TITLE}|{_RELATION}(?:,|,? (?:is )?(?:named|called))?|named|name is|name's"
+    r"|calls? (?:me|him|her)|nimeni on) $",
     re.IGNORECASE,
 )
 _OPENING = re.compile(r"(?:^|[.!?:\n])[\s\"“‘'(]*$")
@@ -95,7 +99,8 @@ def _is_word(word: str, language: str) -> bool:
 @cache
 def _first_names() -> frozenset[str]:
     """Of some eighty countries, from the lists that Faker keeps."""
-    package, names = import_module("faker.providers.person"), set()
+    package = import_module("faker.providers.person")
+    names: set[str] = set()
     for module in iter_modules(package.__path__):
         provider = import_module(f"{package.__name__}.{module.name}").Provider
         for kind in ("first_names", "first_names_female", "first_names_male"):

@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Max
 
 
-def keep_what_is_shared(apps, schema_editor):
+def keep_what_is_shared(apps: Any, schema_editor: Any) -> None:
     """With the researchers and the students of today, and no later ones."""
     researchers = list(apps.get_model("courses", "User").objects.filter(is_researcher=True))
     for dataset in apps.get_model("annotation", "Dataset").objects.all():

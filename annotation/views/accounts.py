@@ -16,7 +16,7 @@ from annotation.withdrawal import give_up_remote
 from essaygrade.courses.access import for_administrators, signed_in_user
 from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
-from essaygrade.courses.repeats import once
+from essaygrade.courses.repeats import secret_once
 from essaygrade.grading.forms import posted
 
 
@@ -76,17 +76,10 @@ def give_up(request: HttpRequest, project_id: int) -> HttpResponse:
 def tokens(request: HttpRequest) -> HttpResponse:
     user, created = signed_in_user(request), ""
     if request.method == "POST":
-        name, made = posted(request, forms.TokenForm)["name"], []
-
-        def create() -> str:
-            made.append(create_token(user, name))
-            return request.path
-
-        once(request, create)
-        if not made:
-            raise Refused(_("That token has been made, and cannot be shown again."))
+        name = posted(request, forms.TokenForm)["name"]
         # In the reply itself: a message would be stored in the session.
-        created = made[0]
+        if not (created := secret_once(request, lambda: create_token(user, name))):
+            raise Refused(_("That token has been made, and cannot be shown again."))
     context = {"tokens": user.api_tokens.all(), "created": created, "form": forms.TokenForm()}
     return render(request, "annotation/tokens.html", context)
 

@@ -92,9 +92,14 @@ def terms(request: HttpRequest, member: Membership, question_id: int) -> HttpRes
             name_researchers(member.user, share.dataset, named)
         messages.success(request, _("Saved."))
         return redirect(request.path)
-    context = {"course": member.course, "share": share, "researchers": site_researchers()}
-    context |= {"last_answer": newest_answer(share.question), "held_back": len(held_back(share))}
-    context["named"] = share.dataset.researchers.all()
+    context = {
+        "course": member.course,
+        "share": share,
+        "researchers": site_researchers(),
+        "named": share.dataset.researchers.all(),
+        "last_answer": newest_answer(share.question),
+        "held_back": len(held_back(share)),
+    }
     return render(request, "annotation/terms.html", context)
 
 

@@ -15,14 +15,16 @@ _REMEMBERED = timedelta(days=7)
 
 @transaction.atomic
 def once(request: HttpRequest, create: Callable[[], str]) -> str:
-    """`create` returns the address to go on to, which is all that a repeat gets.
+    """`create` says where to find what it made, which is all that a repeat gets.
 
     Each rendering of a form has its own `{% csrf_token %}`, so a new page can create anew.
+    A program says which requests are the same by its `Idempotency-Key` header.
     """
-    if "csrfmiddlewaretoken" not in request.POST:
+    key = request.headers.get("Idempotency-Key")
+    if not key and "csrfmiddlewaretoken" not in request.POST:
         return create()
     files = [(one.name, one.size) for _name, some in request.FILES.lists() for one in some]
-    sent = request.user.pk, request.path, sorted(request.POST.lists()), files
+    sent = request.user.pk, request.path, key or sorted(request.POST.lists()), files
     # A repeat that comes while the first is at work waits here, at the unique index.
     receipt, is_first = Receipt.objects.get_or_create(
         digest=hashlib.sha256(ascii(sent).encode()).hexdigest()
@@ -32,3 +34,15 @@ def once(request: HttpRequest, create: Callable[[], str]) -> str:
         receipt.save()
         Receipt.objects.filter(at__lt=timezone.now() - _REMEMBERED).delete()
     return receipt.address
+
+
+def secret_once(request: HttpRequest, create: Callable[[], str]) -> str:
+    """For a token that is shown once and not stored. A repeat gets an empty one."""
+    made = []
+
+    def create_and_keep() -> str:
+        made.append(create())
+        return request.path
+
+    once(request, create_and_keep)
+    return "".join(made)

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Min, Q, TextField
+from django.db.models import BooleanField, ExpressionWrapper, Min, Q, TextField
 from django.db.models.functions import Cast
 
 from essaygrade.analysis.items import item_findings
@@ -224,7 +224,8 @@ class _Class:
 
         marks = standing_marks().filter(answer__question=question, was_shown=True).order_by()
         as_text = (Cast(name, TextField()) for name in ("points", "items"))
-        rows = marks.values_list("answer", "decided_in", Q(is_full=True) | ~Q(base=None), *as_text)
+        outright = ExpressionWrapper(Q(is_full=True) | ~Q(base=None), BooleanField())
+        rows = marks.values_list("answer", "decided_in", outright, *as_text)
         row_of = self.stored.row_of
         return _Decisions(
             items,

@@ -77,9 +77,9 @@ class MarkedClass:
 
         marks = Mark.objects.filter(answer__question=self.question, is_current=True).order_by()
         numbers = (Cast(name, TextField()) for name in ("points", "items", "adjustment", "base"))
-        fields = "answer", "decided_in", "is_full", "how", "feedback", *numbers
+        values = marks.values_list("answer", "decided_in", "is_full", "how", "feedback", *numbers)
         current = set(self.rows)
-        for pk, action, is_full, how, feedback, points, *rest in marks.values_list(*fields):
+        for pk, action, is_full, how, feedback, points, *rest in values:
             if (row := self.stored.row_of.get(pk, -1)) not in current:
                 continue
             if points is not None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from django.db.models import BigIntegerField, F, Subquery
+from django.db.models import BigIntegerField, Subquery
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
@@ -62,11 +62,13 @@ def _decide_again(action: Action, undoing: Action, model: type[Decision]) -> int
     answers = {row.answer_id for row in [*added, *restored]}
     current = defaultdict(list)
     found = rows.filter(answer__in=answers, is_current=True, answer__is_current=True)
-    for row in found.annotate(by=F(f"{model.ORIGIN}__actor"), when=F(model.ORIGIN)):
+    for row in found:
         current[row.answer_id].append(row)
+    theirs = action.question.actions.filter(pk__gt=first.pk).exclude(actor=action.actor)
+    later = set(theirs.values_list("pk", flat=True))
 
     def is_a_colleagues(row: Decision) -> bool:
-        return row.by != action.actor_id and (row.when or 0) > first.pk  # type: ignore[attr-defined]
+        return getattr(row, f"{model.ORIGIN}_id") in later
 
     replaced, copies = [], []
     for row in _still_possible(action.question, list(added)):

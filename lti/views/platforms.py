@@ -5,12 +5,14 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from essaygrade.courses.access import for_administrators
 from essaygrade.courses.api import Refused
+from essaygrade.courses.repeats import once, secret_once
 from lti import keys
 from lti.addresses import Addresses
 from lti.connection_check import check_connection
@@ -30,17 +32,22 @@ def overview(request: HttpRequest) -> HttpResponse:
         "days": INVITATION_LIFETIME.days,
     }
     if request.method == "POST":
-        context["invitation"] = invite(tool, "private_network" in request.POST)
+        is_private = "private_network" in request.POST
+        context["invitation"] = secret_once(request, lambda: invite(tool, is_private))
+        if not context["invitation"]:
+            messages.error(request, _("That invitation has been made, and cannot be shown again."))
     return render(request, "lti/platforms.html", context)
 
 
 @for_administrators
 @require_POST
 def rotate(request: HttpRequest) -> HttpResponse:
-    messages.success(
-        request, _("essaygrade now signs with the key %(key)s.") % {"key": keys.rotate_keys()}
-    )
-    return redirect("platforms")
+    def create() -> str:
+        told = _("essaygrade now signs with the key %(key)s.") % {"key": keys.rotate_keys()}
+        messages.success(request, told)
+        return reverse("platforms")
+
+    return redirect(once(request, create))
 
 
 @sensitive_post_parameters("api_secret")

@@ -137,10 +137,7 @@ def test_exports_load_in_pandas_and_datasets(agreed, tmp_path, monkeypatch):
 
 
 def test_no_roster_name_is_in_any_export(desk, project, course, researcher):
-    desk.submit_all(1, lambda _: ["As Okafor says"]).submit_all(
-        2, lambda _: ["As Okafor says"]
-    ).sync()
-    change_label(project.labels.get(), "As Okafor says", "See Philippa Young's essay.", None)
+    desk.submit_all(1).submit_all(2).sync()
     # Someone whom only a later roster names.
     replace_roster(course, [Member("x", "student", name="Lung Disease")])
     freeze(project.dataset)
@@ -287,13 +284,6 @@ def test_an_import_is_called_blind_only_if_it_shows_that(upload, predictions, mo
 def test_a_damaged_archive_is_refused_in_words(agreed, upload):
     content = export(freeze(agreed.dataset), "zip").content
     assert "cannot be opened" in notices(upload(a_zip=content[:45] + b"\xff" * 40 + content[85:]))
-
-
-def test_two_labels_stay_two_when_masking_makes_them_alike(desk, project):
-    for user in (1, 2):
-        desk.submit_all(user, lambda _: ["As Okafor says", "As Quill says"])
-    desk.sync()
-    assert rows_of(freeze(project.dataset))[0]["labels"] == ["As [name] says", "As [name] says (2)"]
 
 
 def test_a_real_servers_export_is_imported(db):

@@ -1,9 +1,14 @@
+import io
+import re
+
 import pytest
+from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotation.masking import Masker, Subjects
 from ml import split_sentences
+from tests.support.classes import SAMPLE
 
 NAMES = ["Väinö Äijälä", "O'Brien, Siobhán", "Will Young", "Ludwig van der Berg", "王小明"]
 NAMES += ["Matti Virtanen", "Anna-Maija Lahti", "Student 3", "He Zhang", "Team Rocket"]
@@ -125,7 +130,7 @@ FINDING = Masker(
             "It is [phone], [phone] or [phone].",
         ),
         ("We live at 14 Mill Lane, Kettering NN16 8TQ.", "We live at [address]."),
-        ("Asun Mannerheimintie 12 A 4, 00100 Helsinki.", "Asun [address]."),
+        ("At Mannerheimintie 12 A 4, 00100 Helsinki.", "At [address]."),
         ("See https://a.test/x?y=1, or myblog.com/me.", "See [link], or [link]."),
         ("I am @zoe.k22, and my snap is zoe_k.", "I am [handle], and my snap is [handle]."),
         ("Mrs Patel told my cousin Oluwaseun.", "Mrs [name] told my cousin [name]."),
@@ -147,3 +152,9 @@ def test_what_the_class_writes_about_is_not_taken_for_a_person_or_a_contact():
         short.mask("Charles Darwin, @override, 299 792 458")
         == "Charles Darwin, @override, 299 792 458"
     )
+
+
+def test_the_benchmark_counts_what_it_planted():
+    output = io.StringIO()
+    call_command("benchmark", "masking", SAMPLE / "essay.csv", stdout=output)
+    assert re.search(r"email\W+4\W+3\b", output.getvalue())

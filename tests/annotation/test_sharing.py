@@ -3,6 +3,7 @@
 import io
 from decimal import Decimal
 
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
@@ -38,9 +39,9 @@ def test_only_the_named_researchers_see_a_dataset_or_a_copy_of_it(teacher, resea
             f"versions/{version.pk}/rows/",
             f"datasets/{dataset.pk}/",
         ]
-        return [one.status_code for one in [*pages, *(api.get(f"/api/{one}") for one in paths)]]
+        return [one.status_code for one in [*pages, *(api.get(f"/api/v1/{one}") for one in paths)]]
 
-    assert seen_by_other() == [404] * 5 and api.get("/api/versions/").json()["count"] == 0
+    assert seen_by_other() == [404] * 5 and api.get("/api/v1/versions/").json()["count"] == 0
     assert researcher.get(dataset_url("versions", copy)).status_code == 200
     teacher.post(terms_url(dataset), {"researchers": other.pk})
     assert seen_by_other() == [200, 404, 200, 200, 200]
@@ -79,7 +80,7 @@ def test_a_word_that_is_masked_after_a_freeze_leaves_every_version(teacher, rese
         assert "trombone" not in one.latest_version().content
         assert rows_of(one.latest_version())[0]["labels"] == ["Young and Okafor"]
     assert dataset.latest_version().number == 2
-    download = researcher.get(dataset_url("download-version", dataset, 1, "jsonl"), follow=True)
+    download = researcher.get(dataset_url("download", dataset, 1, "jsonl"), follow=True)
     assert "retired" in download.text and "trombone" not in download.text
 
 
@@ -106,3 +107,16 @@ def test_the_preview_lists_what_was_found_by_its_looks(teacher, course, share):
     page = html(teacher.get(reverse("masked", args=[course.pk, question.pk])))
     found = [text_of(one) for one in page.select("#found li")]
     assert found == ["Mabel [name]", "020 7946 0958 [phone]"]
+
+
+def test_a_programs_request_that_is_sent_again_creates_nothing_new(db):
+    user = User.objects.create(username="other", is_researcher=True)
+    api = Client(headers={"Authorization": f"Bearer {create_token(user, 'Mine')}"})
+    row = {"cohort": "c", "prompt": "", "essay_id": 1, "position": 0, "text": "A.", "labels": []}
+
+    def post(key):
+        file = SimpleUploadedFile("a.jsonl", json_lines([row]))
+        reply = api.post("/api/v1/datasets/", {"file": file}, headers={"Idempotency-Key": key})
+        return reply.json()["dataset"]["id"]
+
+    assert post("one") == post("one") != post("two")

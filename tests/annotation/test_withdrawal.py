@@ -16,7 +16,7 @@ from annotation.gold.importing import import_dataset
 from annotation.models import Dataset, Essay, Project, Version
 from annotation.remasking import mask_also
 from annotation.sending import Options, send_cohort, send_for_annotation
-from annotation.withdrawal import watch_exclusions
+from annotation.upkeep import watch_courses
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses.roster import Member, match_student, replace_roster
 from essaygrade.grading.marks import mark_answers
@@ -113,7 +113,7 @@ def test_row_numbers_are_not_people_until_the_roster_says_so(share, server, excl
     for student in course.students.filter(key="17"):
         match_student(student, list(course.people.all()))
     Job.objects.all().delete()
-    watch_exclusions()
+    watch_courses()
     run_job(Job.objects.get().pk)
     assert "Buses" not in research_tables()
 
@@ -172,7 +172,7 @@ def test_a_name_added_later_leaves_the_title_the_prompt_and_drawn_labels_whole(
     version = freeze(Dataset.objects.get())
     assert version.title == "[name]'s seminar"
     assert [(row["prompt"][-7:], row["text"], row["labels"]) for row in rows_of(version)] == [
-        ("[name]?", "[name] many young customers.", ["[name] customers"]),
+        ("[name]?", "[name] many young customers.", [research.SHOPS]),
         ("[name]?", "[name] plays the trombone.", ["Music"]),
     ]
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import serious_violations
+from tests.support.chromium import look, serious_violations
 from tests.support.site import COMMAND, environment, run, running
 
 PASSWORD = "correct horse battery"
@@ -51,11 +51,22 @@ def test_an_audit_by_keyboard(page, site):
         expect(page.locator("#standing")).to_contain_text(f"Read in the audit: {count}.")
         expect(page.locator("#outcome")).to_contain_text(outcome)
         expect(page.locator("#outcome")).to_be_focused()
+        look(page)
 
+    look(page)
     page.keyboard.press("1")
     expect(page.locator("#sum")).to_have_text("Ticked: 1 / 2")
     page.keyboard.press("s")
     assert_read(1, "Agreed.")
+    # The second press of two must not mark the answer that the first one brings.
+    page.keyboard.press("x")
+    page.wait_for_timeout(250)
+    page.keyboard.press("x")
+    expect(page.locator("#ignored")).to_contain_text("ignored")
+    assert_read(2, "had 1 / 2 and now has your 0 / 2")
+    with page.expect_navigation():
+        page.keyboard.press("u")
+    look(page)
     page.keyboard.press("c")
     assert_read(2, "had 1 / 2 and now has your 2 / 2")
     page.keyboard.press("p")

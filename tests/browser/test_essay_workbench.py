@@ -1,10 +1,12 @@
 """The essay pages in Chromium, on the sample class, against the real command and its worker."""
 
 import csv
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.chromium import look
 from tests.support.classes import SAMPLE
 from tests.support.site import running
 
@@ -42,6 +44,8 @@ def page(signed_in):
 def keys(page, *pressed):
     """Each key in turn, waiting for whatever it saves or opens."""
     for key in pressed:
+        if key in "cxa":
+            look(page)
         page.keyboard.press(key)
         expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
         page.wait_for_load_state()
@@ -50,12 +54,14 @@ def keys(page, *pressed):
 def arrive(page, key):
     with page.expect_navigation():
         page.keyboard.press(key)
+    look(page)
 
 
 def open_essay(page, number):
     page.goto(page.url.split("/essays/")[0].rstrip("/") + "/essays/")
     page.locator(".matrix tbody th a").nth(number).click()
     page.wait_for_load_state()
+    look(page)
 
 
 def exported(page):
@@ -160,10 +166,37 @@ def test_a_dragged_passage_becomes_an_argument_which_is_split_and_merged(page):
     expect(page.locator("#confirmed .chip")).to_have_text("2")
 
 
+def test_a_drag_from_a_sentences_first_letter_starts_there(page):
+    open_essay(page, 1)
+    expect(page.locator("#essay-text .tag").first).to_be_visible()
+    expect(page.locator("#essay-text .unmatched").first).to_be_visible()
+    letter = """(one, isLast) => {
+        const pieces = one.querySelectorAll("[data-at]"), range = new Range();
+        const text = pieces[isLast ? pieces.length - 1 : 0].firstChild;
+        range.setStart(text, isLast ? text.length - 1 : 0);
+        range.setEnd(text, isLast ? text.length : 1);
+        return range.getClientRects()[0].toJSON();
+    }"""
+    sentences = page.locator("#essay-text .sentence").all()
+    for first, second in pairwise(sentences):
+        second.scroll_into_view_if_needed()
+        start, end = first.evaluate(letter, False), second.evaluate(letter, True)
+        page.mouse.move(start["left"] + 1, start["top"] + 8)
+        page.mouse.down()
+        page.mouse.move(end["right"], end["top"] + 8, steps=4)
+        page.mouse.up()
+        edges = [one.get_attribute("data-span").split("-") for one in (first, second)]
+        wanted = "-".join([*edges[0][:2], edges[1][2]])
+        expect(page.locator("#selection [name=passages]").first).to_have_value(wanted, timeout=2000)
+        page.get_by_role("button", name="Deselect").click()
+        page.evaluate("getSelection().removeAllRanges()")
+
+
 def test_a_conflict_and_a_failed_save_are_shown_and_lose_nothing(page):
     open_essay(page, 2)
     other = page.context.new_page()
     other.goto(page.url)
+    look(other)
     other.get_by_label("Or set the arguments aside").fill("2")
     other.locator("#done").click()
     expect(other.locator("main")).to_contain_text("Saved the mark: 2")

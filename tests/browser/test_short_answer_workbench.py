@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import serious_violations
+from tests.support.chromium import look, serious_violations
 from tests.support.classes import SAMPLE, as_csv
 from tests.support.site import running
 
@@ -42,6 +42,7 @@ class Keyboard:
             self.page.keyboard.type(text)
 
     def save(self, *keys):
+        look(self.page)
         with self.page.expect_response(lambda response: response.request.method == "POST") as sent:
             self.press(*keys)
         sent.value.finished()
@@ -50,6 +51,7 @@ class Keyboard:
     def open(self, *keys):
         with self.page.expect_event("load"):
             self.press(*keys)
+        look(self.page)
 
     def reach(self, target, key="Tab"):
         for _ in range(80):
@@ -64,6 +66,7 @@ class Keyboard:
 
 def open_question(page, link):
     keys = Keyboard(page)
+    page.on("dialog", lambda dialog: dialog.accept())
     page.goto(link)
     keys.reach(page.get_by_role("link", name="Why is it warmer"))
     keys.open("Enter")
@@ -97,6 +100,9 @@ def test_a_class_is_graded_without_the_mouse(page, link):
     expect(page.locator(".rubric-item[aria-pressed=true]")).to_have_count(2)
     keys.open("u")
     expect(keys.row).to_contain_text("1 / 2")
+    keys.open("U")
+    expect(keys.row).to_contain_text("1.5 / 2")
+    keys.open("u")
     keys.save("2")
     in_first_group = keys.row.get_attribute("data-answers").count(",") + 1
     keys.press("n")

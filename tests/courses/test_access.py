@@ -64,6 +64,8 @@ FOR_INSTRUCTORS = (
     "<int:question_id>/end",
     "research/exclude",
     "lift",
+    "<int:question_id>/terms",
+    "maximums",
     "masked",
     "unmask",
     "research/seed",
@@ -105,7 +107,7 @@ def ids(instructor, course, quiz, essay):
     delivery = release.deliveries.create(student=answer.student, sent_at=timezone.now())
     mark_group(instructor, essay, [essay.answers.all()[1].pk], [], Decimal(1))
     exclude_students(instructor, course, [answer.student])
-    allow_research(instructor, essay, "They agreed.")
+    allow_research(instructor, essay, "Biology")
     return {
         "name_id": course.masked_names.create(text="Fumes").pk,
         "student_id": answer.student_id,
@@ -146,7 +148,8 @@ def attempts(client, route, ids):
     form |= {"item": ids["item_id"], "target": ids["other_argument_id"]}
     form |= {"username": "instructor", "role": "instructor", "graders": ids["member_id"]}
     form |= {"to": "own", "licence": "Biology", "questions": ids["quiz_id"]}
-    form |= {"students": ids["student_id"], "names": "Biology"}
+    form |= {"students": ids["student_id"], "names": "Biology", "consent": "Biology"}
+    form |= {"maximum": f"{ids['question_id']} 5"}
     if "privacy/" in route:
         form |= {"record": f"student-{ids['student_id']}", "understood": "on", "typed": "Biology"}
     if "audit/" in route or "assign" in route:
@@ -209,7 +212,7 @@ def test_the_attempts_do_work_for_the_instructor_and_files_and_names_are_logged(
     assert [route for route in logged if not logged[route]] == []
     # These let the instructor in, and then say that the course has no LMS or what else is amiss.
     explained = re.compile(
-        "from an LMS|(newer|since the) preview|suggestions have ch|Question: This"
+        "from an LMS|(newer|since the) preview|suggestions have ch|Question: This|nothing to redo"
     )
     assert not [
         f"{route}: {why[:200]}" for route, why in refused.items() if not explained.search(why)

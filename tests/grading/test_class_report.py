@@ -51,7 +51,8 @@ def test_a_short_answer_report_counts_marks_items_and_mistakes(teacher, instruct
     assert rows(page, "#mistakes") == [
         [f"{SEASONS_ANSWERS['cy']} {SEASONS_ANSWERS['eli']}", "3 50%"]
     ]
-    assert queries_for(teacher, url) == few
+    # Two are for hiding the names in the answers that it now quotes.
+    assert queries_for(teacher, url) == few + 2
 
 
 def test_a_misconception_is_one_wrong_thing_that_several_students_said(teacher, instructor, load):

@@ -249,7 +249,7 @@ def test_without_a_reference_predictions_start_with_the_first_marks(teacher, loa
         for way in ("Clearly", "Surely", "Plainly", "Obviously")
         for student, action in (("ben", "full"), ("eli", "zero"))
     }
-    others = {text: text for text in more}
+    others = dict(enumerate(more))
     question = load(class_csv(SEASONS, GROUPED_ANSWERS | others))
     assert {chip.text for chip in page(teacher, question).select(".predicted")} == {""}
     mark(teacher, line(teacher, question, "Because the axis"), "full")

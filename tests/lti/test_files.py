@@ -2,6 +2,7 @@
 
 import csv
 import io
+from decimal import Decimal
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -13,7 +14,7 @@ from tests.support.documents import as_zip
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.lms.moodle_quiz import Question
 from tests.support.lms.records import ROSTER
-from tests.support.pages import UploadPage, form_values, html, text_of
+from tests.support.pages import UploadPage, form_values, html, submit, text_of
 from tests.support.school import School, answers_of, page_text, texts
 
 
@@ -21,7 +22,11 @@ def upload(school, content, name="class.csv"):
     content = content if isinstance(content, bytes) else as_csv(content)
     page = UploadPage(school.teacher, school.ours, content, name)
     assert page.store(), page.text
-    return Assessment.objects.last()
+    assessment = Assessment.objects.last()
+    export_page = html(school.teacher.get(school.url("export", assessment.pk)))
+    if guessed := export_page.select_one("#guessed"):
+        submit(school.teacher, guessed)
+    return assessment
 
 
 def mark_all(school, assessment, points, feedback=""):
@@ -271,3 +276,16 @@ def test_pulling_another_activity_into_a_file_changes_nothing_and_the_right_one_
     moodle.pull("Right", into=assessment)
     question = Assessment.objects.get(title="Right").questions.get()
     assert (question.assessment, question.max_points) == (assessment, 20)
+
+
+def test_nothing_is_released_while_a_maximum_is_only_a_guess(moodle):
+    rows = [["name", "answer"], [moodle.ada.name, "Osmosis."]]
+    assert UploadPage(moodle.teacher, moodle.ours, as_csv(rows)).store()
+    assessment = Assessment.objects.get()
+    moodle.match(assessment)
+    mark_all(moodle, assessment, Decimal(1))
+    page = moodle.preview(assessment)
+    form = page.page.select_one(".deliveries").find_parent("form")
+    refused = moodle.teacher.post(form["action"], form_values(form), follow=True)
+    assert "maximums first" in page_text(refused)
+    assert page.send().state(moodle.ada) == "Released"

@@ -21,7 +21,7 @@ from tests.support.lms.server import Server
 
 
 @pytest.fixture
-def server():
+def server(db):
     with Server() as server:
         server.route("GET POST", "/ok", lambda request: {"ok": True})
         yield server

@@ -89,6 +89,7 @@ def test_a_site_comes_back_exactly_but_for_work_in_flight(transactional_db, home
         catalogue.write_bytes(b"# \xc3\xa4")
         (home / "label-studio").mkdir()
         settled = ("jobs.Job", "grading.Delivery", "sessions.Session")
+        settled += ("courses.LogEntry", "courses.ConnectionPause")
         before = everything(but=settled)
 
         assert "Not in the backup: Label Studio's own data" in command("backup", file)
@@ -113,7 +114,9 @@ def test_a_site_comes_back_exactly_but_for_work_in_flight(transactional_db, home
         school.teacher = school.launch(school.tess)
         page = schools.ReleasePage(school, essay)
         assert "restored from a backup" in page.row(school.ada)
-        assert "Released: 2" in page.send().text
+        assert "connections are paused" in page.send().text
+        assert "Resumed" in command("resume")
+        assert "Released: 2" in schools.ReleasePage(school, essay).send().text
         assert (assignment.gradebook[school.ada].value, assignment.writes[school.ada]) == (7.35, 1)
 
 

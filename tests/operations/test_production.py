@@ -89,6 +89,18 @@ def test_the_wsgi_entry_point_is_always_in_production_mode(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize(
+    ("options", "env", "fix"),
+    [
+        ([], {"ESSAYGRADE_URL": "https://a.example", "ESSAYGRADE_PRODUCTION": "0"}, "SECRET_KEY"),
+        (["--host", "0.0.0.0"], {}, "Set ESSAYGRADE_URL"),
+    ],
+)
+def test_a_public_address_means_production_mode(tmp_path, options, env, fix):
+    result = started(tmp_path, COMMAND, "serve", *options, **env)
+    assert result.returncode == 2 and fix in result.stderr
+
+
 def test_the_deployment_check_is_clean(tmp_path):
     result = started(tmp_path, COMMAND, "check", "--deploy", "--fail-level", "DEBUG", **SAFE)
     assert (result.returncode, result.stderr) == (0, "")

@@ -50,7 +50,7 @@ def test_a_stored_backup_is_restored_under_another_key(
     settings.SECRET_KEY = "a key of this site's own"
     monkeypatch.setenv("ESSAYGRADE_SECRET_KEY", settings.SECRET_KEY)
     restored = restore(folder / "site.backup", stored.PASSPHRASE)
-    assert (restored.has_other_key, restored.warnings) == (True, [])
+    assert restored.has_other_key and ["resume" in one for one in restored.warnings] == [True]
     check_site()
 
 

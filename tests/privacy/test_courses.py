@@ -26,7 +26,7 @@ from tests.support.school import administrator, page_text, run_lms_jobs
 THE_SITES_OWN = {
     *("auth_permission", "django_content_type", "django_migrations", "django_session"),
     *("lti_platform", "lti_deployment", "lti_signingkey", "annotation_server"),
-    *("courses_user", "lti_identity", "courses_logentry", "jobs_job"),
+    *("courses_user", "lti_identity", "courses_logentry", "courses_receipt", "jobs_job"),
     # Codes alone, by which a copy that is imported again is recognised.
     "annotation_pseudonym",
 }

@@ -61,6 +61,8 @@ def test_showing_names_releasing_and_exporting_are_logged_without_a_student(mood
 
     content = teacher.get(moodle.url("course-log-csv")).text
     assert [(row["event"], row["account name"]) for row in rows_of(content)] == [
+        ("made_instructor", "")
+    ] + [
         (event, "Tess Teacher")
         for event in (
             *("names_shown", "names_listed", "released"),

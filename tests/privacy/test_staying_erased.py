@@ -9,7 +9,7 @@ from annotation.sharing import includable_answers
 from annotation.withdrawal import exclude_students
 from essaygrade.answers.models import Answer
 from essaygrade.answers.readers import read_file
-from essaygrade.courses.models import LogEntry, Person, Role, Student, User
+from essaygrade.courses.models import LogEntry, Person, Role, Student
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.operations.demo import load_demo
 from tests.support import classes
@@ -119,5 +119,5 @@ def test_an_erasure_is_not_reported_as_done_while_label_studio_has_the_text(worl
     Project.objects.update(remote_id=1)
     said = StudentPage(world.teacher, world.course, "quixwold").erase()
     assert "not yet in Label Studio" in said and "has been erased" not in said
-    admin = client_for(User.objects.create(username="admin", is_staff=True))
+    admin = world.school.admin
     assert "still in Label Studio" in text_of(html(admin.get(reverse("status"))))

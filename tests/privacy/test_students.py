@@ -211,7 +211,7 @@ def test_what_is_someone_elses_stays_and_is_pointed_out(teacher, instructor, cou
     assert question.references == [classes.SEASONS_REFERENCE, common]
     assert tables_holding("Zebedee") == {"answers_answer", "grading_mark", "annotation_maskedname"}
     adas = question.answers.get(student__key="Ada Okafor").text
-    assert masker_for(course, [adas]).mask(adas) == "As [name] says. I agree with [name]."
+    assert masker_for(question).mask(adas) == "As [name] says. I agree with [name]."
 
 
 def test_an_exclusion_goes_with_its_student_and_holds_for_what_is_left(

@@ -34,3 +34,9 @@ def serious_violations(page):
         for violation in found.response["violations"]
         if violation["impact"] in ("serious", "critical")
     ]
+
+
+def look(page):
+    """As long as a page wants a new answer to have been on the screen."""
+    if page.locator("[data-subject]").count():
+        page.wait_for_timeout(550)

@@ -14,7 +14,7 @@ from essaygrade.jobs.tasks import run_job
 from lti.canvas.oauth import SCOPES
 from lti.keys import public_keyset
 from lti.models import CourseLink, Platform, SigningKey
-from tests.support.pages import form_values, html, text_of
+from tests.support.pages import form_values, html, submit, text_of
 
 # Django's own "testserver" is not a host name that a URL field accepts.
 SITE = "http://localhost"
@@ -199,6 +199,8 @@ class ReleasePage:
         return text_of(self._rows[person.name])
 
     def send(self, overwrite=()):
+        if guessed := self.page.select_one("#guessed"):
+            submit(self.school.teacher, guessed)
         form = self.page.select_one(".deliveries").find_parent("form")
         ticked = [self._rows[person.name].input["value"] for person in overwrite]
         self.school.teacher.post(form["action"], form_values(form) | {"overwrite": ticked})

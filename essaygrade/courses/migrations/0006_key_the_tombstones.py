@@ -1,12 +1,13 @@
 import hmac
 import secrets
+from typing import Any
 
 from django.db import migrations
 
 from essaygrade.encryption import encrypt
 
 
-def hash_with_a_key(apps, schema_editor):
+def hash_with_a_key(apps: Any, schema_editor: Any) -> None:
     for row in apps.get_model("courses", "ErasedPerson").objects.all():
         key = secrets.token_hex(32)
         signs = (f"subject {row.digest}", "has subject")

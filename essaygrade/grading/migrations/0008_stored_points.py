@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import F, Max, Q
 
 
-def note_what_marks_start_from(apps, schema_editor):
+def note_what_marks_start_from(apps: Any, schema_editor: Any) -> None:
     """A short answer that was given the maximum here was shown as correct, and stays so."""
     marks = apps.get_model("grading", "Mark").objects
     outright = marks.filter(follows_arguments=False, items=[]).exclude(points=None)
@@ -13,7 +15,7 @@ def note_what_marks_start_from(apps, schema_editor):
     outright.filter(is_full=False).update(base=F("points"))
 
 
-def note_possible_guesses(apps, schema_editor):
+def note_possible_guesses(apps: Any, schema_editor: Any) -> None:
     """Nothing says which maximums were guessed, so it asks about all that could have been."""
     questions = apps.get_model("answers", "Question").objects.filter(assessment__is_pulled=False)
     delivered = apps.get_model("grading", "Delivery").objects.exclude(delivered_at=None)

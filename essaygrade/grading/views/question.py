@@ -80,8 +80,8 @@ def settings(request: HttpRequest, member: Membership, question_id: int) -> Http
 @for_instructors
 @require_POST
 def maximums(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    shown = posted(request, MaximumsForm)["maximum"]
-    confirm_maximums(find_assessment(member, assessment_id), shown)
+    assessment = find_assessment(member, assessment_id)
+    confirm_maximums(assessment, posted(request, MaximumsForm)["maximum"])
     return HttpResponseClientRefresh()
 
 

@@ -70,7 +70,7 @@ class Carried:
         for course in same.values():
             self._withdraw_again(course)
         notes = [f"Records of erased students, erased again: {again:,}."] * bool(again)
-        lost = {one.course_number for one in added if one.event == Event.STUDENT_ERASED} - {*same}
+        lost = {one.course_number or 0 for one in added if one.event == Event.STUDENT_ERASED}
         for course in Course.objects.filter(pk__in=lost - {*self.courses}):
             notes.append(
                 f"Course {course.pk} had been deleted, and with it the record of who was erased "

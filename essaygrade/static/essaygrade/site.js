@@ -59,3 +59,11 @@ document.addEventListener("change", (event) => {
 document.getElementById("finish")?.addEventListener("click", () => {
   (window.opener || window.parent).postMessage({ subject: "org.imsglobal.lti.close" }, "*");
 });
+
+// The browser would drop the first reply for the second, and some replies are shown only once.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  if (event.timeStamp - form.sentAt < 1000 && form.sentBy === event.submitter) event.preventDefault();
+  else Object.assign(form, { sentAt: event.timeStamp, sentBy: event.submitter });
+});

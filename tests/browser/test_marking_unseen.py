@@ -1,0 +1,64 @@
+"""No key marks an answer that the grader has not had before them."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.chromium import look
+from tests.support.classes import SEASONS, class_csv
+from tests.support.site import running
+
+ANALYSIS_TIMEOUT = 180_000
+ANSWERS = [f"Wrong {word}." for word in ("moon", "wind", "rain", "tides", "soil")]
+ANSWERS += ["The axis is tilted."]
+
+
+@pytest.fixture(scope="module")
+def link(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unseen")
+    openings = ["", "Well, ", "I think ", "I think that ", "Well, I think ", "Well I think that "]
+    alike = [f"{one}the axis is tilted{end}" for one in openings for end in ("", " I think", "!")]
+    (folder / "quiz.csv").write_bytes(class_csv(SEASONS, dict(enumerate([*ANSWERS, *alike]))))
+    with running(folder / "home", "demo", folder / "quiz.csv", "--no-browser") as (link, _):
+        yield link
+
+
+@pytest.fixture
+def groups(page, link):
+    page.goto(link)
+    page.get_by_role("link", name="Why is it warmer").click()
+    expect(page.locator("#groups")).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+    return page
+
+
+def test_a_groups_mark_asks_before_it_reaches_answers_that_are_not_shown(groups):
+    asked, head = [], groups.locator(".group-head[data-unseen]").first
+    head.focus()
+    groups.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    groups.keyboard.press("c")
+    assert "not shown" in asked[0]
+    groups.reload()
+    expect(groups.locator("#progress")).to_contain_text("0 of 24 marked")
+    head.focus()
+    groups.once("dialog", lambda dialog: dialog.accept())
+    groups.keyboard.press("c")
+    expect(head).to_contain_text("2 / 2")
+
+
+def test_drumming_on_a_key_or_holding_it_marks_one_answer(groups):
+    with groups.expect_navigation():
+        groups.keyboard.press("G")
+    posted = []
+    groups.on("request", lambda request: request.method == "POST" and posted.append(request))
+    look(groups)
+    for _ in range(6):
+        groups.keyboard.press("x")
+        groups.wait_for_timeout(250)
+    assert len(posted) == 1
+    groups.locator("#panel-zero").focus()
+    for key in ("Enter", "x"):
+        look(groups)
+        for _ in range(3):
+            groups.keyboard.down(key)
+            groups.wait_for_timeout(600)
+        groups.keyboard.up(key)
+    assert len(posted) == 3
