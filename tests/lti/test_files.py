@@ -199,7 +199,8 @@ def test_a_canvas_gradebook_file_names_the_assignment_and_leaves_out_the_ungrade
 def test_a_files_ids_count_as_canvass_only_where_its_gradebook_has_the_same_name(
     teacher, course, instructor
 ):
-    rows = [["id", "name", "answer"], [17, "Ada Okafor", "Text"], [18, "Ben Berg", "Text"]]
+    rows = [["id", "name", "answer", "max points"]]
+    rows += [[17, "Ada Okafor", "Text", 1], [18, "Ben Berg", "Text", 1]]
     assert UploadPage(teacher, course, as_csv(rows)).store()
     assessment = Assessment.objects.get()
     question = assessment.questions.get()

@@ -119,9 +119,35 @@ document.addEventListener("focusin", (event) => {
   if (event.target.matches(".sentence") && !isRefreshing) select(parsed(event.target.dataset.span)[0]);
 });
 
+// Chromium selects nothing when a drag begins at the very edge of something that takes the focus,
+// as a sentence does. So the drag's ends are also followed here.
+let dragStart = null;
+
+function caretAt({ clientX: x, clientY: y }) {
+  const caret = document.caretPositionFromPoint?.(x, y);
+  const range = new Range();
+  if (caret) range.setStart(caret.offsetNode, caret.offset);
+  return caret && document.getElementById("essay-text").contains(caret.offsetNode) ? range : null;
+}
+
+function draggedTo(event) {
+  const native = getSelection();
+  if (!native.isCollapsed) return native.getRangeAt(0);
+  const ends = [dragStart, caretAt(event)];
+  if (ends.includes(null)) return null;
+  const [first, last] = ends.sort((a, b) => a.compareBoundaryPoints(Range.START_TO_START, b));
+  first.setEnd(last.startContainer, last.startOffset);
+  // A click that slips by a letter is still a click.
+  return first.toString().length > 1 ? first : null;
+}
+
+document.addEventListener("pointerdown", (event) => {
+  dragStart = event.target.closest?.("#essay-text") ? caretAt(event) : null;
+});
+
 document.addEventListener("pointerup", (event) => {
-  const dragged = getSelection();
-  const span = dragged.isCollapsed ? null : spanOf(dragged.getRangeAt(0));
+  const dragged = draggedTo(event);
+  const span = dragged && spanOf(dragged);
   const sentence = event.target.closest?.(".sentence");
   if (span && !event.target.closest?.(".side")) select(span);
   else if (sentence) select(parsed(sentence.dataset.span)[0]);
