@@ -33,11 +33,15 @@ def _maskers(texts: Mapping[str, str], prompt: str, *, is_new: bool) -> dict[str
     return maskers
 
 
-def masked_rows(rows: list[Row], *, is_new: bool = False) -> list[Row]:
+def whole_essays(rows: list[Row]) -> dict[str, str]:
     essays = defaultdict(list)
     for row in rows:
         essays[row["essay_id"]].append(row["text"])
-    texts = {code: " ".join(sentences) for code, sentences in essays.items()}
+    return {code: " ".join(sentences) for code, sentences in essays.items()}
+
+
+def masked_rows(rows: list[Row], *, is_new: bool = False) -> list[Row]:
+    texts = whole_essays(rows)
     maskers = _maskers(texts, " ".join({row["prompt"] for row in rows}), is_new=is_new)
     return [
         row | {"text": masker.mask(row["text"])}

@@ -32,11 +32,7 @@ def remask_course(course: Course) -> None:
     with transaction.atomic():
         lock_course(course.pk)
         ours = Pseudonym.objects.filter(answer__question__assessment__course=course)
-        for version in versions_holding(set(ours.values_list("code", flat=True))):
-            draft = Draft.of(version)
-            # What is only guessed from its looks is no reason to end a version that is cited.
-            if remasked(version.dataset, draft.rows, detects=False) != draft.rows:
-                retire(version, draft)
+        # Projects before datasets, the order in which a freeze locks them.
         imported = Project.objects.filter(
             dataset__course=None, essays__code__in=ours.values("code")
         )
@@ -44,6 +40,11 @@ def remask_course(course: Course) -> None:
             lock_project(project)
             if mask_essays(project):
                 request_sync(project, erase=True)
+        for version in versions_holding(set(ours.values_list("code", flat=True))):
+            draft = Draft.of(version)
+            # What is only guessed from its looks is no reason to end a version that is cited.
+            if remasked(version.dataset, draft.rows, detects=False) != draft.rows:
+                retire(version, draft)
         for dataset in outdated:
             remask_title(dataset)
         course.datasets.update(masked_for=digest)

@@ -2,12 +2,14 @@
 
 import hashlib
 import secrets
+from collections.abc import Collection
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import ApiToken, Dataset
+from annotation.gold.versions import versions_holding
+from annotation.models import ApiToken, Dataset, Pseudonym
 from essaygrade.courses import log
 from essaygrade.courses.models import Event, Role, User
 
@@ -23,6 +25,27 @@ def visible_datasets(user: User) -> QuerySet[Dataset]:
 
 def site_researchers() -> QuerySet[User]:
     return User.objects.filter(is_researcher=True, is_active=True).order_by("username")
+
+
+@transaction.atomic
+def name_researchers(actor: User | None, dataset: Dataset, researchers: Collection[User]) -> None:
+    earlier = set(dataset.researchers.all())
+    if set(researchers) == earlier:
+        return
+    dataset.researchers.set(researchers)
+    if removed := earlier - set(researchers):
+        for copy in _imports_of(dataset):
+            copy.researchers.remove(*removed)
+    numbers = log.Numbers(dataset=dataset.pk, accounts=len(researchers))
+    log.record(Event.RESEARCHERS_NAMED, actor, dataset.course, **numbers)
+
+
+def _imports_of(dataset: Dataset) -> QuerySet[Dataset]:
+    ours = Pseudonym.objects.filter(answer__question__share__dataset=dataset)
+    versions = versions_holding(set(ours.values_list("code", flat=True)))
+    is_frozen = Q(pk__in=[one.dataset_id for one in versions])
+    is_annotated = Q(project__essays__code__in=ours.values("code"))
+    return Dataset.objects.filter(is_frozen | is_annotated, course=None).distinct()
 
 
 def may_set_terms(user: User, dataset: Dataset) -> bool:

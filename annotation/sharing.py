@@ -64,14 +64,6 @@ def renew_consent(actor: User, share: Share, consent: str, last_answer: int) -> 
     log.record(Event.CONSENT_RENEWED, actor, share.dataset.course, question=share.question_id)
 
 
-@transaction.atomic
-def name_researchers(actor: User, dataset: Dataset, researchers: Collection[User]) -> None:
-    if set(researchers) != set(dataset.researchers.all()):
-        dataset.researchers.set(researchers)
-        numbers = log.Numbers(dataset=dataset.pk, accounts=len(researchers))
-        log.record(Event.RESEARCHERS_NAMED, actor, dataset.course, **numbers)
-
-
 def newest_answer(question: Question) -> int:
     return question.answers.aggregate(last=Max("pk"))["last"] or 0
 

@@ -3,7 +3,7 @@
 Their answers and marks in the course stay: grades depend on those.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -22,14 +22,15 @@ from annotation.models import (
 )
 from annotation.projects import lock_project, request_sync, sync_job
 from annotation.sharing import lock_course
-from essaygrade.courses.models import Course, Student, User
+from essaygrade.courses import log
+from essaygrade.courses.models import Course, Event, Student, User
 from essaygrade.jobs.models import Job
 
 _CODES_AT_ONCE = 500
 
 
 @transaction.atomic
-def exclude_students(actor: User, course: Course, students: Iterable[Student]) -> None:
+def exclude_students(actor: User, course: Course, students: Collection[Student]) -> None:
     """It holds for the whole course, later uploads included, and withdraws what was shared."""
     lock_course(course.pk)
     for student in students:
@@ -46,6 +47,7 @@ def exclude_students(actor: User, course: Course, students: Iterable[Student]) -
             },
         )
     erase_excluded(course)
+    log.record(Event.RESEARCH_EXCLUDED, actor, course, students=len(students))
 
 
 def include_again(exclusion: Exclusion) -> None:

@@ -18,7 +18,7 @@ from annotation.gold.summaries import (
 )
 from annotation.models import Dataset, Version
 from annotation.models.sharing import CODE_PREFIX
-from annotation.outside_copies import masked_rows
+from annotation.outside_copies import masked_rows, whole_essays
 from annotation.rosters import Roster
 from essaygrade.courses.api import Refused
 from ml.datasets.cohorts import LabelledCohort
@@ -106,8 +106,9 @@ def remasked(dataset: Dataset, rows: list[Row], *, detects: bool = True) -> list
         ("prompt", "text") if dataset.has_arguments else ("question", "reference_answer", "answer")
     )
     questions, answers = {row[name] for row in rows for name in asked}, [r[written] for r in rows]
+    wholes = whole_essays(rows).values() if dataset.has_arguments else answers
     masker = Roster.of(dataset.course).masker(
-        answers, " ".join(questions), is_prose=dataset.has_arguments, detects=detects
+        wholes, " ".join(questions), is_prose=dataset.has_arguments, detects=detects
     )
     masked = {text: masker.mask(text) for text in {*questions, *answers}}
     return [row | {name: masked[row[name]] for name in (*asked, written)} for row in rows]

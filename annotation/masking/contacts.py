@@ -9,9 +9,11 @@ from annotation.masking.replacing import ADDRESS, HANDLE, LINK, PHONE, Found
 
 # Where a number without its country's code may be from.
 _REGIONS = {"en": ("GB", "US", "AU", "IN"), "sv": ("SE", "FI"), "de": ("DE", "AT", "CH")}
-_DIGITS = re.compile(r"(?<![\w.,/+-])(?:\+ ?)?\(?\d(?:[ \xa0().-]{0,2}\d){6,15}(?![\w%]|[.,]\d)")
+# As word processors replace them. Each is one character for one, so places stay.
+_PLAIN = str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2212\xa0\u2009\u202f", "------   ")
+_DIGITS = re.compile(r"(?<![\w.,/+-])(?:\+ ?)?\(?\d(?:[ ()./-]{0,3}\d){6,15}(?![\w%]|[.,]\d)")
 _AS_PHONES_ARE_WRITTEN = re.compile(r"\+|\(?0\d|(?:1[ .-])?\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4}$")
-_DATE_OR_YEARS = re.compile(r"\d\d?[.-]\d\d?[.-]\d{4}|(?:(?:1\d|20)\d\d\W{0,3}){2,}")
+_DATE_OR_YEARS = re.compile(r"\d\d?[./-]\d\d?[./-]\d{4}|(?:(?:1\d|20)\d\d\W{0,3}){2,}")
 _CALLING = re.compile(
     r"\b(?:call|text|ring|reach|phone|mobile|cell|tel|whatsapp|my number|puh\w*|soit\w+|numeroni"
     r"|telefon\w*|handy\w*)\b\D{0,25}$",
@@ -38,7 +40,7 @@ _STREET = (
     r"|terrace|gardens|grove|square|row|mews|circle|parkway|highway|hill)"
 )
 _UK_POSTCODE = r"[A-Z]{1,2}\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}"
-_TOWN = rf"(?:,? {_CAPITALISED}){{1,3}},? (?:{_UK_POSTCODE}|[A-Z]{{2}} \d{{5}})"
+_TOWN = rf"(?:,? {_CAPITALISED}){{0,3}},? (?:(?i:{_UK_POSTCODE})\b|[A-Z]{{2}} \d{{5}})"
 _POST_TOWN = rf"(?:,? \d{{3}} ?\d{{2}} {_CAPITALISED})?"
 _POSTAL = re.compile(
     rf"\b(?:(?i:flat|apartment|apt\.?) \w{{1,4}},? )?\d{{1,5}}[A-Za-z]?,? "
@@ -54,6 +56,7 @@ _POSTCODE = re.compile(rf"\b{_UK_POSTCODE}\b")
 
 
 def contacts_in(text: str, language: str, *, is_prose: bool) -> Iterator[Found]:
+    text = text.translate(_PLAIN)
     for one in _DIGITS.finditer(text):
         if _is_phone(one, language, is_prose):
             yield *one.span(), PHONE

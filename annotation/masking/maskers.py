@@ -13,8 +13,8 @@ _EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 # An LMS's roster has no student numbers, so they are also known by their looks.
 _LONG_NUMBER = re.compile(r"(?<!\w)(?<!\d[.,])[A-Za-z]{0,3}\d{6,12}(?<!000)[A-Za-z]?(?![.,]?\d|\w)")
 _INTRODUCED_NUMBER = re.compile(
-    r"(?:student (?:number|no\.?|id)|opiskelijanumero\w*|op\.? ?nro|matrikelnummer|studentnummer)"
-    r"(?: is| on| ist| är)?[\s:#]*(\w*\d[\w/-]*)",
+    r"\b(?:student (?:number|no\.?|id)|opiskelijanumero[^\W\d]{0,6}|op\.? ?nro|matrikelnummer"
+    r"|studentnummer)(?: is| on| ist| är)?[\s:#]{0,20}(\w{0,20}\d[\w/-]*)",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"[^\W_]+")

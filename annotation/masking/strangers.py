@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import Literal
 
 from ml.text.languages import word_lists
 from ml.text.name_forms import fold
@@ -80,7 +81,7 @@ def strangers_in(
 
 def _is_person(words: list[str], before: str, language: str) -> bool:
     first = words[0]
-    if fold(first.partition("-")[0]) not in _first_names():
+    if fold(first.partition("-")[0]) not in common_names("first"):
         # Two words that no dictionary has, as in a name from far away.
         return len(words) > 1 and not any(_is_word(one, language) for one in words[:2])
     if len(words) == 1 and first.lower() in _CALENDAR:
@@ -97,13 +98,13 @@ def _is_word(word: str, language: str) -> bool:
 
 
 @cache
-def _first_names() -> frozenset[str]:
-    """Of some eighty countries, from the lists that Faker keeps."""
+def common_names(part: Literal["first", "last"]) -> frozenset[str]:
+    """Folded. Of some eighty countries, from the lists that Faker keeps."""
     package = import_module("faker.providers.person")
     names: set[str] = set()
     for module in iter_modules(package.__path__):
         provider = import_module(f"{package.__name__}.{module.name}").Provider
-        for kind in ("first_names", "first_names_female", "first_names_male"):
-            listed = getattr(provider, kind, ())
+        for kind in ("names", "names_female", "names_male"):
+            listed = getattr(provider, f"{part}_{kind}", ())
             names.update(() if isinstance(listed, property) else map(fold, listed))
     return frozenset(name for name in names if len(name) > 2)

@@ -16,14 +16,13 @@ from annotation.identities import Identity, excluded_students, one_of_each, stud
 from annotation.masking import split_at_masks
 from annotation.models import DatasetKind, Share, Version
 from annotation.remasking import mask_also
-from annotation.researchers import site_researchers, visible_datasets
+from annotation.researchers import name_researchers, site_researchers, visible_datasets
 from annotation.rosters import masker_for
 from annotation.seeding import seed_arguments
 from annotation.sharing import (
     allow_research,
     held_back,
     includable_answers,
-    name_researchers,
     newest_answer,
     renew_consent,
 )
@@ -165,7 +164,6 @@ def exclude(request: HttpRequest, member: Membership) -> HttpResponse:
         }
         return render(request, "annotation/withdraw.html", context)
     withdrawal.exclude_students(member.user, course, students)
-    log.record(Event.RESEARCH_EXCLUDED, member.user, course, students=len(students))
     messages.success(request, _("Their work is kept out of research."))
     return redirect("research-use", course.pk)
 

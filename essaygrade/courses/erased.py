@@ -14,6 +14,8 @@ from essaygrade.encryption import Undecryptable, decrypt, encrypt
 
 # An answer this long tells its author where nothing else does.
 _TELLING_LENGTH = 100
+# And so do all of a row's answers together, beside the row's number.
+_TELLING_TOGETHER = 30
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,17 @@ class _Signs:
         self.subject = _signs("subject", who.subject and subject)
         self.lms_id, self.email = _signs("lms", who.lms_id), _signs("email", email)
         self.name, self.words = _signs("name", " ".join(words)), _signs("word", *words)
-        self.key = _signs("key", key) | _signs("wrote", *(f"{who.key} {one}" for one in texts))
+        telling = [one for one in texts if len(one) >= _TELLING_LENGTH]
+        together = "\n".join(sorted(texts))
+        wrote = [*telling, *[together] * (len(together) >= _TELLING_TOGETHER)]
+        self.key = _signs("key", key) | _signs("wrote", *(f"{who.key} {one}" for one in wrote))
+        if who.source and texts:
+            self.key |= _signs("wrote in", f"{who.source} {who.key} {together}")
         # "Row 3" is another student in the next download.
         if who.source and who.key.isdigit():
             self.key |= _signs("place", f"{who.source} {who.key}")
         if not (key or words or email):
-            self.key |= _signs("text", *(one for one in texts if len(one) >= _TELLING_LENGTH))
+            self.key |= _signs("text", *telling)
         shape = re.sub(r"\d", "0", key)
         self.has_subject = _signs("has", who.subject and "subject")
         self.has_name = _signs("has", "name" if words else "")

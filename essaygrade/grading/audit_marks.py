@@ -33,9 +33,9 @@ def _base_on_items(action: Action, mark: Mark, earlier: Mark, ticked: Set[int]) 
     agrees = mark.points == earlier.points
     mark.items = sorted(ticked)
     if agrees and not ticked:
-        mark.items, mark.adjustment = sorted(used), earlier.adjustment
+        mark.items = sorted(used)
         if used or earlier.is_full:
-            mark.start = earlier.start
+            mark.start, mark.adjustment = earlier.start, earlier.adjustment
     if agrees and used <= set(mark.items):
         mark.feedback = earlier.feedback
 

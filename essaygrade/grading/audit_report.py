@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.grading.audit_pool import (
@@ -15,7 +15,7 @@ from essaygrade.grading.audit_pool import (
     unread_stamps,
 )
 from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.models import Audit, Draw, How
+from essaygrade.grading.models import Audit, Draw, How, Mark
 from ml.audit import Reading, Sample
 
 TARGETS = (10, 5, 2, 1)
@@ -117,4 +117,15 @@ def _count_later_corrections(assessment: Assessment, draws: list[Draw]) -> None:
     marks = standing_marks().filter(answer__in=agreed, how=How.READ).order_by()
     for answer, question, points in marks.values_list("answer", "answer__question", "points"):
         draw = agreed[answer]
-        draw.is_wrong = draw.scoring == scoring[question] and points != draw.points
+        is_comparable = draw.scoring == scoring[question]
+        draw.is_wrong = points != draw.points if is_comparable else _was_changed(draw)
+
+
+def _was_changed(draw: Draw) -> bool:
+    """By a grader, and not by the rubric or the maximum that have changed since."""
+    history = Mark.objects.filter(answer=draw.answer_id)
+    readings = history.filter(how=How.READ, action=F("decided_in"), action__undone_by=None)
+    return any(
+        history.filter(retired_by=one.action_id).exclude(points=one.points).exists()
+        for one in readings.filter(action__at__gt=draw.closed_at)
+    )

@@ -109,7 +109,7 @@ def mark_group(
         write_marks(action, marks)
 
 
-def add_item_to_group(
+def toggle_group_item(
     actor: User,
     question: Question,
     answer_ids: Iterable[int],
@@ -117,12 +117,19 @@ def add_item_to_group(
     item_id: int,
     feedback: str | None = None,
 ) -> None:
-    """For a group whose answers have different marks: the item adds to each one's."""
+    """For a group whose answers have different marks: the item adds to each one's.
+
+    Where all have it already, it comes off. An ungraded answer among marked ones stays ungraded.
+    """
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
         live, marks = live_items(question).in_bulk().keys(), []
-        for pk, old in _reached(question, answer_ids).items():
+        reached = _reached(question, answer_ids)
+        reached = {pk: one for pk, one in reached.items() if one.points is not None} or reached
+        comes_off = all(item_id in one.items for one in reached.values())
+        for pk, old in reached.items():
             text = old.feedback if feedback is None else feedback
             items, is_shown = {item_id, *(live & old.items)}, pk in shown_ids
+            items -= {item_id} if comes_off else set()
             marks.append(_mark(pk, How.GROUP, is_shown, old.start, text, items, old.adjustment))
         write_marks(action, marks)
 
@@ -165,7 +172,7 @@ def _mark(
 ) -> Mark:
     mark = Mark(answer_id=answer_id, how=how, was_shown=was_shown, feedback=feedback)
     mark.start, mark.items = start, sorted(set(items))
-    mark.adjustment = adjustment if items else ZERO
+    mark.adjustment = adjustment if items or start is not None else ZERO
     return mark
 
 

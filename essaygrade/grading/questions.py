@@ -1,6 +1,6 @@
 """Changing a question once grading may have begun."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import ROUND_UP, Decimal
 from typing import Any, TypedDict, Unpack
 
@@ -14,8 +14,8 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, edit
 from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.models import Action, ActionKind
-from essaygrade.grading.rubric import check_rubric, live_arguments, live_items
+from essaygrade.grading.models import Action, ActionKind, Argument, RubricItem
+from essaygrade.grading.rubric import check_rubric
 from essaygrade.grading.totals import refresh_totals, scaled
 
 ANALYSED = {"kind", "text", "references", "matching", "fineness"}
@@ -40,7 +40,11 @@ def change_question(
     """With `scales`, the rubric and the typed points keep their share of a new maximum."""
     with acting(actor, question, ActionKind.CHANGE_QUESTION) as action:
         is_scaled = scales and settings.max_points != question.max_points
-        fields = _scale(action, settings.max_points) if is_scaled else {}
+        fields: dict[str, Any] = {}
+        if is_scaled:
+            ratio = float(settings.max_points / question.max_points)
+            scale_rubric(action, ratio)
+            fields = scaled_bounds(question, ratio) | {"scale": question.scale * ratio}
         apply_settings(
             action,
             kind=settings.kind,
@@ -100,15 +104,15 @@ def apply_settings(action: Action, **fields: Any) -> None:
         request_analysis(action.question)
 
 
-def _scale(action: Action, most: Decimal) -> dict[str, Any]:
-    """Scale the rubric, and return the question's own fields. Marks follow its `scale`."""
-    question = action.question
-    ratio = float(most / question.max_points)
-    for entry in [*live_arguments(question), *live_items(question)]:
-        # Up, so that three thirds still reach full marks.
-        edit(action, entry, points=scaled(entry.points, ratio, ROUND_UP))
-    return {
-        "scale": question.scale * ratio,
-        "floor": scaled(question.floor, ratio),
-        "cap": None if question.cap is None else scaled(question.cap, ratio),
-    }
+def scale_rubric(action: Action, ratio: float, done: Collection[tuple[str, int]] = ()) -> None:
+    """Deleted entries too, since an undo can bring them back. Marks follow the question's scale."""
+    for model in (Argument, RubricItem):
+        for entry in model.objects.filter(question=action.question):
+            if (model._meta.label, entry.pk) not in done:
+                # Up, so that three thirds still reach full marks.
+                edit(action, entry, points=scaled(entry.points, ratio, ROUND_UP))
+
+
+def scaled_bounds(question: Question, ratio: float) -> dict[str, Any]:
+    cap = None if question.cap is None else scaled(question.cap, ratio)
+    return {"floor": scaled(question.floor, ratio), "cap": cap}

@@ -9,7 +9,7 @@ from essaygrade.answers.models import Question
 from essaygrade.grading.actions import clash, edit
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import Action, ActionKind, Argument, Edit, RubricItem
-from essaygrade.grading.questions import ANALYSED
+from essaygrade.grading.questions import ANALYSED, scale_rubric, scaled_bounds
 from essaygrade.grading.totals import standing_evidence
 
 _ENTRIES: dict[str, type[Model]] = {model._meta.label: model for model in (Argument, RubricItem)}
@@ -17,8 +17,23 @@ _ENTRIES: dict[str, type[Model]] = {model._meta.label: model for model in (Argum
 
 def revert_edits(action: Action, earlier: Action) -> int:
     """Returns how many were left. Reverting an undo's edits makes them again."""
-    left = sum(not _revert(action, one) for one in earlier.edits.reverse())
-    return left + _lift_misplaced(action)
+    edits = list(earlier.edits.reverse())
+    if scaling := next((one for one in edits if "scale" in one.after), None):
+        return _scale_back(action, scaling, [one for one in edits if one != scaling])
+    return sum(not _revert(action, one) for one in edits) + _lift_misplaced(action)
+
+
+def _scale_back(action: Action, scaling: Edit, others: list[Edit]) -> int:
+    """All or nothing. What colleagues have added or changed since keeps its share."""
+    question, scale = action.question, action.question.scale
+    if not _revert(action, scaling):
+        return 1
+    ratio, back = question.scale / scale, [one for one in others if _revert(action, one)]
+    scale_rubric(action, ratio, {(one.model, one.row_id) for one in back})
+    done = {name for one in (scaling, *back) for name in one.after}
+    bounds = scaled_bounds(question, ratio)
+    edit(action, question, **{name: bounds[name] for name in bounds.keys() - done})
+    return 0
 
 
 def _revert(action: Action, change: Edit) -> bool:
@@ -71,6 +86,9 @@ def _fields_edited_since(change: Edit) -> set[str]:
         action__gt=change.action_id,
         action__undone_by=None,
     ).exclude(Q(action__kind=ActionKind.UNDO) | Q(action__actor=change.action.actor_id))
+    if change.model in _ENTRIES:
+        # Scaling says nothing about one entry.
+        later = later.exclude(action__kind=ActionKind.CHANGE_QUESTION)
     return {name for after in later.values_list("after", flat=True) for name in after}
 
 

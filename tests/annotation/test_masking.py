@@ -117,6 +117,19 @@ def test_what_the_instructor_lists_is_masked_as_a_whole(text, masked):
     assert Masker([], [], "en", listed=LISTED).mask(text) == masked
 
 
+@pytest.mark.parametrize(
+    ("entry", "language", "text", "masked"),
+    [
+        ("Meri Laine", "fi", "Puhuin Meri Laineelle.", "Puhuin [name]."),
+        ("Kallion lukio", "fi", "Olin Kallion lukiossa.", "Olin [name]."),
+        ("Will Brown", "en", "Then Brown, Will and Brown left.", "Then [name] and [name] left."),
+        ("Riverside High School", "en", "At Riverside High\r\n   School.", "At [name]."),
+    ],
+)
+def test_a_listed_name_is_masked_in_its_other_forms(entry, language, text, masked):
+    assert Masker([], [], language, listed=[entry]).mask(text) == masked
+
+
 FINDING = Masker(
     [], [], "en", subjects=Subjects.of("Was Thomas Hardy right?", ["As Emma says"] * 3)
 )
@@ -130,6 +143,11 @@ FINDING = Masker(
             "It is [phone], [phone] or [phone].",
         ),
         ("We live at 14 Mill Lane, Kettering NN16 8TQ.", "We live at [address]."),
+        (
+            "Or 020–7946–0958, 020\u20117946\u20110958, 040/1234567.",
+            "Or [phone], [phone], [phone].",
+        ),
+        ("We live at 14 Mill Lane, nn16 8tq.", "We live at [address]."),
         ("At Mannerheimintie 12 A 4, 00100 Helsinki.", "At [address]."),
         ("See https://a.test/x?y=1, or myblog.com/me.", "See [link], or [link]."),
         ("I am @zoe.k22, and my snap is zoe_k.", "I am [handle], and my snap is [handle]."),

@@ -45,7 +45,8 @@ def test_only_the_named_researchers_see_a_dataset_or_a_copy_of_it(teacher, resea
     assert researcher.get(dataset_url("versions", copy)).status_code == 200
     teacher.post(terms_url(dataset), {"researchers": other.pk})
     assert seen_by_other() == [200, 404, 200, 200, 200]
-    assert researcher.get(dataset_url("versions", dataset)).status_code == 404
+    for one in (dataset, copy):
+        assert researcher.get(dataset_url("versions", one)).status_code == 404
     assert LogEntry.objects.filter(event="researchers_named").exists()
 
 

@@ -19,6 +19,7 @@ from essaygrade.grading.essay_marks import accept_suggestions, save_remarks
 from essaygrade.grading.marks import accept_predictions, mark_answers, mark_group, marks_by_answer
 from essaygrade.grading.models import ActionKind, Draw, How
 from essaygrade.grading.passages import Passage
+from essaygrade.grading.questions import change_options
 from essaygrade.grading.results import results_of
 from essaygrade.grading.rubric_items import create_item, delete_item, update_item
 from essaygrade.grading.undo import next_to_undo, undo
@@ -420,3 +421,5 @@ def test_a_mark_that_the_audit_agreed_with_is_an_error_once_changed(teacher, ins
     assert audit_report(quiz.assessment).wrong == 1
     auditor.page = html(teacher.get(auditor.page.select_one("#correct-reading")["href"]))
     assert "marked again since" in auditor.post("full").text
+    change_options(instructor, quiz, cap=Decimal(1))
+    assert audit_report(quiz.assessment).wrong == 1

@@ -5,11 +5,13 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
+from essaygrade.answers.records import QuestionRecord
 from essaygrade.courses.models import Course, Role
 from essaygrade.grading.marks import mark_answers, marks_by_answer
 from essaygrade.grading.models import PassageComment
+from essaygrade.grading.questions import change_question
 from essaygrade.grading.redo import redo
-from essaygrade.grading.rubric_items import create_item, update_item
+from essaygrade.grading.rubric_items import create_item, delete_item, update_item
 from essaygrade.grading.undo import undo
 from tests.support import classes
 from tests.support.essay_grader import Grader
@@ -211,3 +213,70 @@ def test_a_guessed_maximum_reaches_no_gradebook_until_it_is_confirmed(teacher, c
     assert f"out of {cell or 1}." in text_of(refused.select_one("#guessed"))
     submit(teacher, refused.select_one("#guessed"))
     assert "maximums" not in teacher.post(url, {"kind": "gradebook"}).text
+
+
+def test_correct_is_remembered_where_the_items_gave_full_marks(teacher, quiz, press):
+    press(add_item(teacher, quiz, "Tilt", "2"))
+    assert press("full") == ("2", "Tilt (+2)")
+    set_maximum(teacher, quiz, "5", scales="keep")
+    assert column(teacher, quiz) == {"hal": "5"}
+
+
+def test_a_groups_item_leaves_a_late_answer_ungraded_and_comes_off_again(teacher, load):
+    quiz = load(classes.class_csv(classes.SEASONS, classes.GROUPED_ANSWERS))
+    mark(teacher, group(teacher, quiz, "closer"), "full")
+    twins = line(teacher, quiz, "closer")["data-answers"]
+    mark(teacher, line(teacher, quiz, "closer"), "clear", shown=twins)
+    unit = add_item(teacher, quiz, "Unit", "-0.5")
+    for points in ("1.5", "2"):
+        mark(teacher, group(teacher, quiz, "closer"), unit)
+        assert column(teacher, quiz) == {"eli": points, "fay": points}
+
+
+def test_feedback_changes_no_mark_whose_item_was_deleted(teacher, instructor, quiz, press):
+    press("full")
+    press(add_item(teacher, quiz, "Unit", "-0.5"))
+    press("save", points="1")
+    delete_item(instructor, quiz.rubric_items.get())
+    assert press("save", feedback="See me")[0] == "1.5"
+
+
+@pytest.mark.parametrize("since", ["item", "maximum", "deletion"])
+def test_undo_around_a_scaled_maximum_keeps_each_marks_share(instructor, course, since):
+    bo, question = (
+        add_grader(course, "bo", Role.INSTRUCTOR),
+        add_question(course, "short", {"kim": "a"}),
+    )
+    answer = question.answers.get().pk
+
+    def set_to(actor, most, scales):
+        settings = QuestionRecord("q1", "Q1", question.text, question.kind, Decimal(most), ())
+        change_question(actor, question, settings, scales=scales)
+        question.refresh_from_db()
+
+    def use(points):
+        item = create_item(bo, question, f"Worth {points}", Decimal(points), "")
+        mark_answers(bo, question, [answer], None, items=[item.pk])
+        return item
+
+    def standing():
+        question.refresh_from_db()
+        return marks_by_answer(question)[answer].points, question.max_points
+
+    set_to(bo, 2, False)
+    item = use(1)
+    if since == "deletion":
+        delete_item(bo, item)
+    set_to(instructor, 10, True)
+    if since == "item":
+        use(3)
+        undo(instructor, question)
+        assert standing() == (Decimal("0.6"), 2)
+        redo(instructor, question)
+        assert standing() == (3, 10)
+    elif since == "maximum":
+        set_to(bo, 12, False)
+        assert undo(instructor, question)[1] == 1 and standing() == (5, 12)
+    else:
+        undo(bo, question)
+        assert standing() == (5, 10)

@@ -92,6 +92,7 @@ def test_from_a_class_to_a_benchmark(studio, ann, bo, tmp_path):
         follow(page, "Research use")
         page.get_by_label("Should cities").check()
         page.get_by_label("Licence").fill("CC BY 4.0")
+        page.get_by_label("Statement of consent").fill("Each student signed the study's form.")
         look(page, "research-use")
         press(page, "Allow research use")
         consent = page.url

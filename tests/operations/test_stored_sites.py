@@ -17,10 +17,12 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import User
 from essaygrade.encryption import decrypt
+from essaygrade.grading.actions import acting
 from essaygrade.grading.arguments import update_argument
 from essaygrade.grading.marks import mark_answers, marks_by_answer
-from essaygrade.grading.models import Draw
+from essaygrade.grading.models import ActionKind, Draw
 from essaygrade.grading.outbox import delivered
+from essaygrade.grading.questions import apply_settings
 from essaygrade.grading.undo import undo
 from essaygrade.jobs.models import PATIENT_KINDS, Job, State
 from essaygrade.operations.backups.restoring import restore
@@ -94,6 +96,9 @@ def check_site():
     # Grading goes on: a new mark, a rubric that marks follow, and undo of what was done before.
     mark_answers(tess, first, [first.answers.get(student__key="s008").pk], Decimal(1))
     assert points(first)["s008"] == "1.00"
+    with acting(tess, first, ActionKind.CHANGE_QUESTION) as action:
+        apply_settings(action, max_points=Decimal(5))
+    assert [points(first)[key] for key in ("s001", "s002", "s007")] == ["5.00", "0.00", "5.00"]
     update_argument(tess, essay.arguments.get(name="Shops lose customers"), "Shops", Decimal(1))
     assert points(essay) == {"s001": "4.00", "s002": "4.75", "s003": "9.00"}
     undo(tess, essay)

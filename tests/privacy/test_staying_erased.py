@@ -17,7 +17,7 @@ from tests.support.pages import UploadPage, client_for, html, text_of
 from tests.support.privacy import StudentPage, command, confirmed
 from tests.support.scanning import tables_holding
 
-ZEB = ["s9900771", "Zebedee Quixwold", "zq@uni.test", "Wombats dig burrows."]
+ZEB = ["s9900771", "Zebedee Quixwold", "zq@uni.test", "Wombats dig burrows to keep cool."]
 ADA = ["s9900772", "Ada Okafor", "ao@uni.test", "The axis is tilted."]
 HEADER = ["student id", "name", "email", "answer"]
 
@@ -121,3 +121,11 @@ def test_an_erasure_is_not_reported_as_done_while_label_studio_has_the_text(worl
     assert "not yet in Label Studio" in said and "has been erased" not in said
     admin = world.school.admin
     assert "still in Label Studio" in text_of(html(admin.get(reverse("status"))))
+
+
+def test_a_common_answer_in_the_same_row_is_someone_elses(teacher, course):
+    content = classes.as_csv([["answer"], ["I don't know"], ["The axis is tilted."]])
+    assert UploadPage(teacher, course, content).store()
+    erase_first_student()
+    page = UploadPage(teacher, course, content).change({"assessment": "new"})
+    assert "erased" not in page.text

@@ -94,6 +94,8 @@ class Site:
         """All that the SQLite file holds, read without Django."""
         names = {name for (name,) in self.sql("SELECT name FROM sqlite_master WHERE type='table'")}
         found = {}
+        # A restore adds to the log, and pauses the outside connections.
+        names -= {"courses_logentry", "courses_connectionpause"}
         for name in names - {"django_migrations", "django_session", "sqlite_sequence"}:
             columns = ", ".join(
                 sorted(f'"{one[1]}"' for one in self.sql(f"PRAGMA table_info({name})"))
@@ -211,3 +213,12 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer(request, tmp_path, bus
     assert site.sql(late)[0][0] > 50
     assert copy.sql(late) == [(0,)]
     assert copy.sql("SELECT count(*) FROM courses_course") == [(1,)]
+
+
+def test_a_site_that_an_older_release_left_is_replaced(large):
+    large.run("restore", stored.FOLDERS[0] / "site.backup")
+    large.run("migrate", "annotation", "0001")
+    large.sql("DELETE FROM auth_permission")
+    said = large.run("restore", stored.FOLDERS[0] / "site.backup", "--replace")
+    assert "could not be read" not in said
+    assert large.sql("SELECT count(*) FROM courses_logentry WHERE event = 'restored'") == [(2,)]

@@ -10,11 +10,11 @@ from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.forms import fixed_points
 from essaygrade.grading.marks import (
-    add_item_to_group,
     mark_answers,
     mark_group,
     require_in_range,
     standing_marks,
+    toggle_group_item,
 )
 from essaygrade.grading.models import INDIVIDUAL, How
 from essaygrade.grading.rubric import live_items
@@ -42,7 +42,7 @@ def save_mark(
         if not (feedback or form["old_feedback"]):
             feedback = None
         if form["toggle"] and form["old_points"] is None and form["points"] is None:
-            add_item_to_group(member.user, question, answers, shown, form["toggle"], feedback)
+            toggle_group_item(member.user, question, answers, shown, form["toggle"], feedback)
         else:
             mark_group(member.user, question, answers, shown, feedback=feedback, **given)
 
@@ -64,10 +64,11 @@ def _given(question: Question, form: dict[str, Any]) -> dict[str, Any]:
     if form["action"] == "clear":
         start, items = None, set()
     elif fixed is not None:
-        is_so_by_items = scoring and points_from(question, start, scoring) == form["old_points"]
-        if not (is_so_by_items and min(fixed, question.max_points) == form["old_points"]):
-            start, adjustment = fixed, ZERO
+        # Items that led to this very verdict stay, as its reasons.
+        verdict = min(fixed, question.max_points)
+        if not verdict == form["old_points"] == points_from(question, fixed, scoring):
             items -= {item.pk for item in scoring}
+        start, adjustment = fixed, ZERO
     elif typed is None and not form["toggle"]:
         raise Refused(_("Enter the points to give."))
     elif typed not in (None, form["old_points"]):
@@ -78,5 +79,5 @@ def _given(question: Question, form: dict[str, Any]) -> dict[str, Any]:
     if form["toggle"]:
         items ^= {form["toggle"]}
         if adjustment and not items and start is not None:
-            start = points_from(question, start, [], adjustment)
+            start, adjustment = points_from(question, start, [], adjustment), ZERO
     return {"points": start, "items": items, "adjustment": adjustment}

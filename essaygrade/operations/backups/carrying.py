@@ -5,11 +5,8 @@ from datetime import datetime
 
 from django.db import transaction
 
-from annotation.models import Exclusion, MaskedName, Pseudonym, Share
-from annotation.remasking import remask_course
-from annotation.withdrawal import end_research, erase_copies, erase_excluded
+from annotation.models import Exclusion
 from essaygrade.answers.erased import records_of
-from essaygrade.answers.models import Question
 from essaygrade.courses.erased import Tombstone, Who
 from essaygrade.courses.models import (
     Course,
@@ -22,6 +19,7 @@ from essaygrade.courses.models import (
     Student,
     User,
 )
+from essaygrade.operations.backups.withdrawals import Withdrawals
 from essaygrade.operations.privacy.erasing import erase_holdings
 from essaygrade.operations.privacy.records import holdings_of
 from lti.models import Identity
@@ -29,15 +27,15 @@ from lti.models import Identity
 
 @dataclass(frozen=True)
 class Carried:
-    """Rows of the site that is being replaced."""
+    """Rows of the site that is being replaced.
+
+    It may be older than the backup, so they count only where its log has what the backup's lacks.
+    """
 
     courses: dict[int, datetime]
     entries: list[LogEntry]
     tombstones: list[ErasedPerson]
-    exclusions: list[Exclusion]
-    masked: list[MaskedName]
-    withdrawn: set[str]
-    unshared: set[int]
+    withdrawals: Withdrawals
     records: set[str]
     """The students' records that it has, which are therefore not erased."""
 
@@ -48,10 +46,7 @@ class Carried:
             dict(Course.objects.values_list("pk", "created_at")),
             list(LogEntry.objects.select_related("actor", "course").order_by("pk")),
             list(ErasedPerson.objects.all()),
-            list(Exclusion.objects.select_related("excluded_by")),
-            list(MaskedName.objects.all()),
-            set(Pseudonym.objects.filter(answer=None).values_list("code", flat=True)),
-            set(Question.objects.filter(share=None).values_list("pk", flat=True)),
+            Withdrawals.gather(),
             {
                 f"{kind}-{pk}"
                 for kind, model in kinds.items()
@@ -65,10 +60,19 @@ class Carried:
         # The backup may be another site's, where a number means another course.
         restored = Course.objects.filter(pk__in=self.courses)
         same = {one.pk: one for one in restored if one.created_at == self.courses[one.pk]}
-        added = self._keep_log(same)
-        again = sum(self._erase_again(course) for course in same.values())
+        ours = {one.at for one in self.entries}
+        erasures = LogEntry.objects.filter(event=Event.STUDENT_ERASED)
+        unknown_here = {one.course_id for one in erasures if one.at not in ours}
+        added, again = self._keep_log(same), 0
         for course in same.values():
-            self._withdraw_again(course)
+            since = [one for one in added if one.course_id == course.pk]
+            events = {one.event for one in since}
+            if Event.ERASED_READMITTED in events and course.pk not in unknown_here:
+                course.erased_people.all().delete()
+            if events & {Event.STUDENT_ERASED, Event.ERASED_READMITTED}:
+                again += self._erase_again(course)
+            self.withdrawals.replay(course, since)
+        self.withdrawals.remove_researchers(added)
         notes = [f"Records of erased students, erased again: {again:,}."] * bool(again)
         lost = {one.course_number or 0 for one in added if one.event == Event.STUDENT_ERASED}
         for course in Course.objects.filter(pk__in=lost - {*self.courses}):
@@ -93,11 +97,13 @@ class Carried:
         return LogEntry.objects.bulk_create(added)
 
     def _erase_again(self, course: Course) -> int:
-        # The replaced site's are the later word, on readmissions too.
-        course.erased_people.all().delete()
-        rows = ErasedPerson.objects.bulk_create(
-            one for one in self.tombstones if one.course_id == course.pk
-        )
+        # Signs are hashed under a key of the row's own, so equal ones mean the same row.
+        restored = list(course.erased_people.values_list("signs", flat=True))
+        ours = [one for one in self.tombstones if one.course_id == course.pk]
+        rows = [one for one in ours if one.signs not in restored]
+        for row in rows:
+            row.pk = None
+            row.save()
         standing = [Tombstone(row) for row in rows if not row.is_readmitted]
         tombstones, count = [one for one in standing if one.is_readable], 0
         this_course = Course.objects.filter(pk=course.pk)
@@ -108,26 +114,6 @@ class Carried:
                 erase_holdings(holdings_of([token], this_course))
                 count += 1
         return count
-
-    def _withdraw_again(self, course: Course) -> None:
-        instructor = course.memberships.filter(role=Role.INSTRUCTOR).first()
-        for row in (one for one in self.exclusions if one.course_id == course.pk):
-            by = User.objects.filter(username=row.excluded_by.username).first()
-            by = by or (instructor.user if instructor else User.objects.earliest("pk"))
-            student = course.students.filter(pk=row.student_id or 0).first()
-            details = {"key": row.key, "name": row.name, "email": row.email, "student": student}
-            if not course.exclusions.filter(**details).exists():
-                course.exclusions.create(**details, people=row.people, excluded_by=by)
-        for entry in (one for one in self.masked if one.course_id == course.pk):
-            course.masked_names.get_or_create(text=entry.text)
-        copies = Pseudonym.objects.filter(answer__question__assessment__course=course)
-        gone = self.withdrawn.intersection(copies.values_list("code", flat=True))
-        erase_copies(Pseudonym.objects.filter(code__in=gone))
-        erase_excluded(course)
-        for share in Share.objects.filter(question__assessment__course=course):
-            if share.question_id in self.unshared:
-                end_research(share)
-        remask_course(course)
 
 
 def _records_in(course: Course) -> dict[str, Who]:

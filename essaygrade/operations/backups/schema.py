@@ -60,6 +60,7 @@ def migrate_forward() -> None:
     executor.migrate(executor.loader.graph.leaf_nodes())
     # For what follows every migration: the content types and permissions of new models.
     call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+    _settle_constraints("apply_success")
 
 
 def _settle_constraints(event: str, *_more: Any) -> None:

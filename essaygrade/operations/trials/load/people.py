@@ -93,10 +93,11 @@ class Grader(Visitor):
         is_for_group, overrules = bool(values.get("shown")), False
         # A group is refused if colleagues have meanwhile marked each of its answers.
         refusals = [HTTPStatus.CONFLICT, *[HTTPStatus.UNPROCESSABLE_ENTITY] * is_for_group]
-        status = self.post(DECISION, path, values, refusals).status_code
+        reply = self.post(DECISION, path, values, refusals)
+        status = reply.status_code
         self.tally.conflicts += status != HTTPStatus.OK
         if status == HTTPStatus.CONFLICT and (overrules := self._chance.random() < 0.5):
-            values |= {"overrule": "true"}
+            values |= {"overrule": reply.headers["Revision"]}
             status = self.post(DECISION, path, values, refusals[1:]).status_code
         page, seen, is_saved = values["tab"], int(values["seen"]), status == HTTPStatus.OK
         self.tally.writes.append(
