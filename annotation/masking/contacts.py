@@ -44,7 +44,8 @@ _TOWN = rf"(?:,? {_CAPITALISED}){{0,3}},? (?:(?i:{_UK_POSTCODE})\b|[A-Z]{{2}} \d
 _POST_TOWN = rf"(?:,? \d{{3}} ?\d{{2}} {_CAPITALISED})?"
 _POSTAL = re.compile(
     rf"\b(?:(?i:flat|apartment|apt\.?) \w{{1,4}},? )?\d{{1,5}}[A-Za-z]?,? "
-    rf"(?:[NSEW]\.? )?(?:(?:{_CAPITALISED}|\d+(?:st|nd|rd|th)) ){{1,3}}{_STREET}\b(?:{_TOWN})?"
+    rf"(?:[NSEW]\.? )?(?:(?:{_CAPITALISED}|\d+(?:st|nd|rd|th)) ){{1,3}}{_STREET}\b"
+    rf"(?:\.?,? (?i:flat|apartment|apt\.?) \w{{1,4}}\b)?(?:{_TOWN})?"
     rf"|\b{_CAPITALISED}(?:katu|kadu|tie|kuja|polku|raitti|väg|gata|gränd|stra(?:ß|ss)e|str\.|weg"
     rf"|platz|gasse|allee|straat|laan)\w{{0,4}} \d{{1,3}}"
     rf"(?: ?[A-Za-z]\b(?: \d{{1,3}})?)?\b{_POST_TOWN}"
@@ -58,24 +59,25 @@ _POSTCODE = re.compile(rf"\b{_UK_POSTCODE}\b")
 def contacts_in(text: str, language: str, *, is_prose: bool) -> Iterator[Found]:
     text = text.translate(_PLAIN)
     for one in _DIGITS.finditer(text):
-        if _is_phone(one, language, is_prose):
+        if _is_phone(one, language):
             yield *one.span(), PHONE
     yield from ((*one.span(), LINK) for one in _LINK.finditer(text))
     yield from ((*one.span(), ADDRESS) for one in _POSTAL.finditer(text))
     yield from ((*one.span(1), HANDLE) for one in _NAMED_HANDLE.finditer(text))
-    # In a short answer these could be code or a formula.
-    if is_prose:
-        yield from ((*one.span(), ADDRESS) for one in _POSTCODE.finditer(text))
-        yield from ((*one.span(), HANDLE) for one in _AT_HANDLE.finditer(text))
+    yield from ((*one.span(), ADDRESS) for one in _POSTCODE.finditer(text))
+    # In a short answer, a plain "@override" could be code.
+    handles = (one for one in _AT_HANDLE.finditer(text) if is_prose or not one[0][1:].isalpha())
+    yield from ((*one.span(), HANDLE) for one in handles)
 
 
-def _is_phone(digits: re.Match[str], language: str, is_prose: bool) -> bool:
+def _is_phone(digits: re.Match[str], language: str) -> bool:
     written = digits[0]
     if _DATE_OR_YEARS.fullmatch(written):
         return False
     if _CALLING.search(digits.string[max(0, digits.start() - 40) : digits.start()]):
         return True
-    if not _AS_PHONES_ARE_WRITTEN.match(written) or not (is_prose or written.startswith("+")):
+    is_binary = set(written) <= set("01 ")
+    if is_binary or not _AS_PHONES_ARE_WRITTEN.match(written):
         return False
     regions = (*_REGIONS.get(language, (language.upper(),)), "GB")
     # A bare run of digits is left to be masked as a student's number.

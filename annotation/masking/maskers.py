@@ -9,7 +9,9 @@ from annotation.masking.replacing import EMAIL, NAME, NUMBER, Found, Replacer, m
 from annotation.masking.strangers import Subjects, strangers_in
 from ml.text.names import KnownNames
 
-_EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
+_EMAIL = re.compile(
+    r"(?<![\w.+'-])[\w.+'-]+(?:@[\w-]+(?:\.[\w-]+)+| [(\[]?at[)\]]? [\w-]+(?: dot \w{2,6}\b)+)"
+)
 # An LMS's roster has no student numbers, so they are also known by their looks.
 _LONG_NUMBER = re.compile(r"(?<!\w)(?<!\d[.,])[A-Za-z]{0,3}\d{6,12}(?<!000)[A-Za-z]?(?![.,]?\d|\w)")
 _INTRODUCED_NUMBER = re.compile(

@@ -119,7 +119,7 @@ def preview(request: HttpRequest, member: Membership, question_id: int) -> HttpR
         "question": question,
         "page": page,
         "texts": [split_at_masks(masker.mask(answer.text)) for answer in page],
-        "found": Counter(one for answer in page for one in masker.detected(answer.text)).items(),
+        "found": Counter(one for answer in answers for one in masker.detected(answer.text)).items(),
     }
     return render(request, "annotation/preview.html", context)
 

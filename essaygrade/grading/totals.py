@@ -76,7 +76,9 @@ def points_from(
     """Items add to the points that were given outright, or else to where the rubric starts."""
     if start is None:
         return item_points(question, items, adjustment) if items else None
-    given = _in_range(question, start) + sum(item.points for item in items)
+    # Deductions come last, or an item on top of full marks would swallow them.
+    given = _in_range(question, start) + sum(max(item.points, ZERO) for item in items)
+    given = _in_range(question, given) + sum(min(item.points, ZERO) for item in items)
     return _in_range(question, _in_range(question, given) + adjustment)
 
 

@@ -73,15 +73,23 @@ class KnownNames:
     def _names(self, text: str) -> Iterator[tuple[int, int]]:
         words = [(found, self._inflections.base(found[0])) for found in WORD.finditer(text)]
         for found, base in words:
-            if base in self._words and self._is_name_alone(found):
+            is_name = base in self._words and self._is_name_alone(found)
+            if is_name or (not found[0][1:].islower() and self._is_run_together(found[0])):
                 yield found.span()
         for (one, first), (other, second) in pairwise(words):
-            is_turned = (second, first) in self._pairs and not (one[0] + other[0]).islower()
+            is_plain = (one[0] + other[0]).islower() and text[one.end() : other.start()] != "_"
+            is_turned = (second, first) in self._pairs and not is_plain
             if is_turned or (first, second) in self._pairs:
                 # In lower case, a single letter is likelier the word "a" than an initial.
                 is_article = any(len(word[0]) == 1 and word[0].islower() for word in (one, other))
                 if _BETWEEN_NAMES.fullmatch(text, one.end(), other.start()) and not is_article:
                     yield one.start(), other.end()
+
+    def _is_run_together(self, word: str) -> bool:
+        """As in a file's name: "LiWei", "AnnaLiisaMakinenEssay"."""
+        parts = "".join(f" {letter}" if letter.isupper() else letter for letter in word).split()
+        pairs = pairwise(fold(one) for one in parts if len(one) > 1)
+        return any(pair in self._pairs or pair[::-1] in self._pairs for pair in pairs)
 
     def _is_name_alone(self, found: re.Match[str]) -> bool:
         """Masking every "young" and "park" would spoil the essays, and give those names away."""

@@ -130,6 +130,12 @@ def test_a_listed_name_is_masked_in_its_other_forms(entry, language, text, maske
     assert Masker([], [], language, listed=[entry]).mask(text) == masked
 
 
+def test_a_name_in_a_files_name_is_masked():
+    masker = Masker(["Anna-Liisa Mäkinen", "Li Wei"], [], "en")
+    masked = masker.mask("AnnaLiisaMakinen_essay.docx, LiWei_hw1.docx, makinen_anna.pdf")
+    assert masked == "[name]_essay.docx, [name]_hw1.docx, [name].pdf"
+
+
 FINDING = Masker(
     [], [], "en", subjects=Subjects.of("Was Thomas Hardy right?", ["As Emma says"] * 3)
 )
@@ -148,6 +154,8 @@ FINDING = Masker(
             "Or [phone], [phone], [phone].",
         ),
         ("We live at 14 Mill Lane, nn16 8tq.", "We live at [address]."),
+        ("At 12 Oak Street apt 3, Springfield IL 62704.", "At [address]."),
+        ("I am dv2009 at gmail dot com.", "I am [email]."),
         ("At Mannerheimintie 12 A 4, 00100 Helsinki.", "At [address]."),
         ("See https://a.test/x?y=1, or myblog.com/me.", "See [link], or [link]."),
         ("I am @zoe.k22, and my snap is zoe_k.", "I am [handle], and my snap is [handle]."),
@@ -166,6 +174,8 @@ def test_what_the_class_writes_about_is_not_taken_for_a_person_or_a_contact():
     )
     assert FINDING.mask(text) == text
     short = Masker([], [], "en", subjects=Subjects(), is_prose=False)
+    assert short.mask("0101 1100 0110") == "0101 1100 0110"
+    assert short.mask("07700 900123, @ada_l, NN16 8TQ") == "[phone], [handle], [address]"
     assert (
         short.mask("Charles Darwin, @override, 299 792 458")
         == "Charles Darwin, @override, 299 792 458"

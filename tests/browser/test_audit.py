@@ -72,7 +72,7 @@ def test_an_audit_by_keyboard(page, site):
     page.keyboard.press("p")
     expect(page.get_by_label("Or type points")).to_be_focused()
     page.keyboard.press("1")
-    page.keyboard.press("Enter")
+    page.keyboard.press("Control+Enter")
     assert_read(3, "Agreed.")
     page.keyboard.press("x")
     assert_read(4, "now has your 0 / 2")

@@ -62,3 +62,24 @@ def test_drumming_on_a_key_or_holding_it_marks_one_answer(groups):
             groups.wait_for_timeout(600)
         groups.keyboard.up(key)
     assert len(posted) == 3
+
+
+@pytest.mark.parametrize("saving", ["Escape", "Control+Enter"])
+def test_saving_what_is_typed_does_not_repeat_the_last_verdict(groups, saving):
+    keyboard = groups.keyboard
+    first, second = (groups.locator(".line", has_text=one).first for one in ("tides", "soil"))
+    for row, key, points in ((second, "c", "2 / 2"), (first, "x", "0 / 2")):
+        row.focus()
+        look(groups)
+        keyboard.press(key)
+        expect(row).to_contain_text(points)
+    for key, typed, points in (("f", f"See {saving}", "2 / 2"), ("p", "1", "1 / 2")):
+        second.focus()
+        look(groups)
+        keyboard.press(key)
+        keyboard.type(typed)
+        with groups.expect_response(lambda reply: reply.request.method == "POST"):
+            keyboard.press(saving)
+        look(groups)
+        expect(second).to_contain_text(points)
+    expect(first).to_contain_text("0 / 2")

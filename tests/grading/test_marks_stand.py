@@ -220,6 +220,7 @@ def test_correct_is_remembered_where_the_items_gave_full_marks(teacher, quiz, pr
     assert press("full") == ("2", "Tilt (+2)")
     set_maximum(teacher, quiz, "5", scales="keep")
     assert column(teacher, quiz) == {"hal": "5"}
+    assert press(add_item(teacher, quiz, "Unit", "-0.5"))[0] == "4.5"
 
 
 def test_a_groups_item_leaves_a_late_answer_ungraded_and_comes_off_again(teacher, load):

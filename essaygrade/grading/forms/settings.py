@@ -88,8 +88,8 @@ class SettingsForm(QuestionForm):
         label=_("If you change the maximum"),
         choices=[
             ("", _("Choose…")),
-            ("scale", _("Scale the rubric and typed points: 1 / 2 becomes 5 / 10")),
-            ("keep", _("Keep their points: 1 / 2 becomes 1 / 10")),
+            ("scale", _("Scale the rubric and typed points, so that half marks stay half marks")),
+            ("keep", _("Keep their points, so that 1 point stays 1 point")),
         ],
         coerce="scale".__eq__,
         required=False,

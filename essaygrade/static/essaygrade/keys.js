@@ -38,6 +38,8 @@ function press(key) {
   const within = (scope) => controls.find((control) => control.closest("[data-item]") === scope);
   const control = within(item) ?? within(null);
   if (control?.matches(`summary, ${TYPED_IN}`)) control.focus();
+  if (control?.matches("textarea")) control.setSelectionRange(control.value.length, control.value.length);
+  if (control?.matches("input.points")) control.select();
   if (!control?.matches(TYPED_IN)) control?.click();
   return Boolean(control);
 }
@@ -74,7 +76,7 @@ document.addEventListener("keydown", (event) => {
   if (document.querySelector("dialog[open]") || event.isComposing) return;
   if (field) {
     if (event.key === "Escape") (field.closest("[data-item]") ?? field.closest("[tabindex]"))?.focus(), field.blur();
-    if (event.key === "Enter" && hasCommand) field.form?.requestSubmit(field.form.querySelector("button:not([type=button])"));
+    if (event.key === "Enter" && hasCommand) field.form?.querySelector("button:not([type=button])")?.click();
     return;
   }
   // After a key that will open a field, what follows is text for it and never commands.

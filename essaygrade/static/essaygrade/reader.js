@@ -177,8 +177,8 @@ document.addEventListener("click", (event) => {
   }
   const { doubt } = document.getElementById("essay-total").dataset;
   const form = document.getElementById("mark");
-  const isUntyped = !form.points.value.trim() && !form.adjustment.value.trim();
-  if (button.form === form && button.value === "save" && doubt && isUntyped && !confirm(doubt)) event.preventDefault();
+  const addsNothing = !form.points.value.trim() && !/^\+?[\d.,]*[1-9]/.test(form.adjustment.value.trim());
+  if (button.form === form && button.value === "save" && doubt && addsNothing && !confirm(doubt)) event.preventDefault();
 });
 
 select(null);

@@ -54,6 +54,17 @@ conflict.addEventListener("close", () => {
   if (conflict.returnValue === "theirs") location.reload();
 });
 
+// htmx sends the button that was clicked last, which need not be the one that submits the form.
+document.addEventListener("htmx:configRequest", ({ detail: { formData, triggeringEvent } }) => {
+  if (triggeringEvent?.type !== "submit") return;
+  const { target: form, submitter } = triggeringEvent;
+  const meant = new FormData(form, submitter);
+  for (const { name } of [...form.elements].filter((one) => one.matches("button[name]"))) {
+    formData.delete(name);
+    for (const value of meant.getAll(name)) formData.append(name, value);
+  }
+}, true);
+
 document.addEventListener("htmx:configRequest", (event) => {
   // Read at each request, because signing in again in another tab changes it.
   // The last, as Django does, should an unpartitioned cookie linger beside the partitioned one.
@@ -83,6 +94,7 @@ document.addEventListener("htmx:responseError", (event) => {
     conflict.querySelector("#conflict-reason").textContent = xhr.responseText;
     conflict.dataset.revision = xhr.getResponseHeader("Revision") ?? "";
     for (const part of conflict.querySelectorAll("[data-overruling]")) part.hidden = !conflict.dataset.revision;
+    conflict.querySelector("[data-reloading]").hidden = Boolean(conflict.dataset.revision);
     conflict.returnValue = "";
     conflict.showModal();
     return;
