@@ -11,6 +11,8 @@ from django.utils import timezone
 from essaygrade.courses.models import Receipt
 
 _REMEMBERED = timedelta(days=7)
+# saving.js sends the token under the second name.
+_RENDERING = {"csrfmiddlewaretoken", "rendering"}
 
 
 @transaction.atomic
@@ -21,7 +23,7 @@ def once(request: HttpRequest, create: Callable[[], str]) -> str:
     A program says which requests are the same by its `Idempotency-Key` header.
     """
     key = request.headers.get("Idempotency-Key")
-    if not key and "csrfmiddlewaretoken" not in request.POST:
+    if not key and _RENDERING.isdisjoint(request.POST):
         return create()
     files = [(one.name, one.size) for _name, some in request.FILES.lists() for one in some]
     sent = request.user.pk, request.path, key or sorted(request.POST.lists()), files

@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.chromium import look
 from tests.support.classes import SAMPLE
 from tests.support.documents import as_docx, as_png, as_scan
 from tests.support.platform import running_lms
@@ -135,8 +136,11 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     cluster.get_by_label("Points").fill("3")
     click(cluster, "Make argument")
 
+    expect(page.locator("#suggested")).to_be_visible()
+    look(page)
     click(page.locator(".line", has=page.locator(".passage", has_text="Opponents worry")), "Reject")
     rejected = page.locator("#rejected .who").inner_text()
+    look(page)
     page.locator("#confirm-shown").click()
     confirmed = page.locator("#confirmed .who").first.inner_text()
 
@@ -151,6 +155,7 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     click(page.locator(".tabs"), "Essays")
     click(page, "Amara Okonkwo")
     page.locator("#essay-text .sentence").last.click()
+    look(page)
     click(page.locator(".check"), "Shops lose trade")
     expect(page.locator("#essay-total")).to_contain_text("3 / 10")
     page.locator("#essay-text .sentence").first.click()
@@ -200,9 +205,11 @@ def test_a_folder_is_uploaded_and_its_scans_are_marked(page, site, tmp_path):
         click(page, "Download scan.pdf")
     assert started.value.path().read_bytes() == as_scan()
     page.get_by_label("Points").fill("1")
+    look(page)
     click(page, "Save mark")
     expect(page.get_by_alt_text("photo.png")).to_have_js_property("naturalWidth", 60)
     page.get_by_label("Points").fill("0,5")
+    look(page)
     click(page, "Save mark")
     expect(page.locator(".originals")).to_contain_text("0.5 / 1")
     expect(page.locator("#progress")).to_contain_text("2 of 113 marked")

@@ -69,7 +69,13 @@ document.addEventListener("htmx:configRequest", (event) => {
   // Read at each request, because signing in again in another tab changes it.
   // The last, as Django does, should an unpartitioned cookie linger beside the partitioned one.
   const token = document.cookie.match(/.*\bessaygrade_csrf=([^;]+)/);
-  if (token) event.detail.headers["X-CSRFToken"] = token[1];
+  const { formData, headers } = event.detail;
+  if (token) headers["X-CSRFToken"] = token[1];
+  // The form's own token may be older, and Django would prefer it. It still tells pages apart.
+  if (token && formData.has("csrfmiddlewaretoken")) {
+    formData.set("rendering", formData.get("csrfmiddlewaretoken"));
+    formData.delete("csrfmiddlewaretoken");
+  }
   if (event.detail.verb === "post") failure.hidden = true;
 });
 
