@@ -94,6 +94,12 @@ def open_essays(tool):
     click(tool.locator(".tabs"), "Essays")
 
 
+def save(tool, button="Save and go on"):
+    """A page takes no mark until its answer has been on the screen for a moment."""
+    tool.locator("main").page.wait_for_timeout(550)
+    click(tool, button)
+
+
 def gradebook_row(page, school, item):
     """What the signed-in student's own grade report shows."""
     page.goto(f"{URL}/grade/report/user/index.php?id={school.course['course']}")
@@ -110,7 +116,7 @@ def mark_essays(tool, title, points, feedback):
         expect(tool.locator("article h2")).to_contain_text(f"{number + 1} of")
         tool.locator("#points").fill(points)
         tool.get_by_label("Overall comment").fill(feedback)
-        click(tool, "Save and go on")
+        save(tool)
     expect(tool.locator(".essays")).to_be_visible()
 
 
@@ -135,7 +141,7 @@ def test_an_assignment(school):
     click(tool, "Tom Berg")
     expect(tool.locator("article img")).to_be_visible()
     tool.get_by_label("Points").fill("4")
-    click(tool, "Save mark and go on")
+    save(tool, "Save mark and go on")
     expect(tool.locator(".originals .mark")).to_be_visible()
 
     go_to_course(tool)
@@ -148,7 +154,7 @@ def test_an_assignment(school):
     tool.locator("[name=name]").press("Enter")
     expect(tool.locator("#essay-total")).to_contain_text("17.5 / 20")
     tool.get_by_label("Overall comment").fill("Clear, <b> and “quoted”.\nSecond line.")
-    click(tool, "Save and go on")
+    save(tool)
     expect(tool.locator("main")).to_contain_text("Saved the mark")
 
     preview(tool, title)
@@ -255,7 +261,7 @@ def test_moodle_imports_its_worksheet_filled_in(school, tmp_path):
     click(tool, "Mei Ling Chen")
     tool.locator("#points").fill("12.5")
     tool.get_by_label("Overall comment").fill("By worksheet, 1 < 2.")
-    click(tool, "Save and go on")
+    save(tool)
     expect(tool.locator("main")).to_contain_text("Saved the mark")
     go_to_course(tool)
     click(section(tool, title), "Export for an LMS")

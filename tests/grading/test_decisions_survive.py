@@ -312,7 +312,8 @@ class ShortAnswers(TwoGraders):
         given = {"points": points, "feedback": feedback, "items": items, "adjustment": adjustment}
         how = "group" if as_group else "read"
         summed = Judgement(items, how, feedback, adjustment, points)
-        judgement = summed if items else Judgement(points, how, feedback)
+        typed = Judgement(points, how, feedback, ZERO if points is None else adjustment)
+        judgement = summed if items else typed
         with self.step(actor) as (grader, expected):
             if as_group:
                 marks.mark_group(grader, self.question, answers, answers, **given)

@@ -18,6 +18,7 @@ from annotation.models import Annotation, Project, Server
 from annotation.projects import poll
 from annotation.remasking import mask_also
 from annotation.sending import Options, change_options, send_for_annotation
+from annotation.sharing import newest_answer, renew_consent
 from annotation.withdrawal import end_research, exclude_students
 from essaygrade.courses.models import User
 from essaygrade.courses.roster import Member, replace_roster
@@ -108,6 +109,8 @@ def test_sending_again_adds_only_what_is_new(owner, project, teacher, course):
         {"assessment": assessment}
     )
     Job.objects.filter(kind="analysis").delete()
+    share = project.dataset.shares.get()
+    renew_consent(share.allowed_by, share, "Zed agreed too.", newest_answer(share.question))
     assert "Send 1 more essay" in teacher.get(dataset_url("annotation", project.dataset)).text
     # As if the first sending had died before it could note anything.
     Project.objects.update(remote_id=None)

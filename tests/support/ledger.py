@@ -163,7 +163,8 @@ class Ledger(dict):
         elif isinstance(basis, tuple):
             worth = [self["entry", pk, "points"] for pk in basis if pk in self.entries]
             if start is not None:
-                given = sorted([ZERO, min(start, most) + sum(worth), most])[1]
+                raised = min(start + sum(one for one in worth if one > 0), most)
+                given = max(raised + sum(one for one in worth if one < 0), ZERO)
                 return sorted([ZERO, given + adjustment, most])[1]
             if not worth:
                 return None
