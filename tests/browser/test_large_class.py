@@ -43,7 +43,7 @@ for question in Question.objects.all():
     numbers = {one: int(re.search(r"\\d+", one.text)[0]) for one in question.current_answers()}
     with acting(User.objects.get(is_local=False), question, "mark") as action:
         write_marks(action, [
-            Mark(answer=one, points=n % 5, feedback=f"For {n}.", how="read", was_shown=True)
+            Mark(answer=one, base=n % 5, feedback=f"For {n}.", how="read", was_shown=True)
             for one, n in numbers.items()
         ])
 """

@@ -53,6 +53,11 @@ def test_an_item_adds_to_the_mark_and_turning_it_off_brings_that_back(teacher, q
     assert press(neat) == ("1.5", "")
 
 
+def test_typed_points_count_though_the_page_does_not_say_what_they_rest_on(press):
+    press("save", points="0.5")
+    assert press("save", points="0.5", feedback="Half", start="") == ("0.5", "Half")
+
+
 def test_no_verdict_deletes_typed_feedback(teacher, quiz, press):
     tilt = add_item(teacher, quiz, "Tilt", "1")
     press(tilt, feedback="See me")

@@ -7,15 +7,13 @@ from django.db import connection
 
 
 def dump():
-    """Each table's values as bytes. Sessions are compressed, so they are decoded too."""
+    """Each table's values as bytes. Sessions are compressed, so they are read decoded."""
     tables = {}
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names(cursor):
             cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
             tables[table] = [_as_bytes(value) for row in cursor.fetchall() for value in row]
-    tables["django_session"] += [
-        json.dumps(s.get_decoded()).encode() for s in Session.objects.all()
-    ]
+    tables["django_session"] = [json.dumps(s.get_decoded()).encode() for s in Session.objects.all()]
     return tables
 
 

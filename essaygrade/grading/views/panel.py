@@ -71,7 +71,7 @@ def _given(question: Question, form: dict[str, Any]) -> dict[str, Any]:
         start, adjustment = fixed, ZERO
     elif typed is None and not form["toggle"]:
         raise Refused(_("Enter the points to give."))
-    elif typed not in (None, form["old_points"]):
+    elif typed is not None and (typed != form["old_points"] or (start is None and not items)):
         require_in_range(question, typed)
         # Typed over items, they adjust the sum, so that the mark still follows the rubric.
         summed = points_from(question, start, scoring) if scoring else None

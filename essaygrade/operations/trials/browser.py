@@ -15,7 +15,7 @@ from django.core.management.base import CommandError
 
 from essaygrade.operations.trials.scratch import Site
 
-_OF_ROW = ("answers", "shown", "items", "adjustment", "old_points", "old_feedback")
+_OF_ROW = ("answers", "shown", "start", "items", "adjustment", "old_points", "old_feedback")
 
 
 @dataclass

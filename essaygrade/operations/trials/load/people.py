@@ -98,7 +98,7 @@ class Grader(Visitor):
         self.tally.conflicts += status != HTTPStatus.OK
         if status == HTTPStatus.CONFLICT and (overrules := self._chance.random() < 0.5):
             values |= {"overrule": reply.headers["Revision"]}
-            status = self.post(DECISION, path, values, refusals[1:]).status_code
+            status = self.post(DECISION, path, values, refusals).status_code
         page, seen, is_saved = values["tab"], int(values["seen"]), status == HTTPStatus.OK
         self.tally.writes.append(
             Write(page, tuple(subjects), value, is_saved, seen, overrules, is_for_group)
