@@ -103,7 +103,10 @@ class Site:
     def release_with_a_kill(self, lms, tool, title):
         """The process dies after the LMS has stored a grade, and before it hears so."""
         preview(tool, title)
-        expect(tool.locator("#summary")).to_have_text(f"Ready: {SIZE}")
+        if title == "New":
+            click(tool, "Confirm these maximums")
+        expect(tool.locator("#guessed")).to_have_count(0)
+        expect(tool.locator("#summary")).to_have_text(f"Ready: {SIZE}", timeout=SLOW)
         kill = lms.inject(faults.call(lambda _: self.process.kill()), is_write, after=200, times=1)
         click(tool, f"Release {SIZE} grades")
         wait_for(lambda: self.process.poll() is not None)
