@@ -12,7 +12,7 @@ from annotation.codebook import Codebook
 from annotation.findings import Kind
 from annotation.models import Annotation, AnnotationState, Essay, GoldDecision, Project
 from annotation.projects import lock_project
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from ml.evaluation.agreement import Labels
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from annotation.gold.versions import cohorts_in
 from annotation.models import BenchmarkRun, Version
 from essaygrade.analysis.cross_encoding import site_cross_encoder
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.jobs.api import enqueue
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml.encoders import DEFAULT_ENCODER

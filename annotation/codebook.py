@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from annotation.label_studio.tasks import NONE, LabelPath
 from annotation.models import GoldDecision, Label, Project, Spelling
 from annotation.projects import lock_project, request_sync
-from annotation.tidying import tidy
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.wording import clean_label
 
 MAX_NAME_LENGTH = 200
 
@@ -51,7 +51,7 @@ class Codebook:
 
     def learn(self, path: LabelPath) -> str | None:
         """The spelling for what was ticked, which becomes a label if it is new. Needs the lock."""
-        steps = list(filter(None, map(tidy, path)))
+        steps = list(filter(None, map(clean_label, path)))
         text = " / ".join(steps)
         if not text or text.casefold() == NONE:
             return None
@@ -74,7 +74,7 @@ class Codebook:
 
 def create_label(project: Project, name: str, description: str = "") -> Label:
     with _changing(project) as codebook:
-        return codebook.add(_free_name(codebook, name, None), tidy(description))
+        return codebook.add(_free_name(codebook, name, None), clean_label(description))
 
 
 def change_label(label: Label, name: str, description: str, parent_id: int | None) -> None:
@@ -84,7 +84,7 @@ def change_label(label: Label, name: str, description: str, parent_id: int | Non
         parent = _current(codebook, parent_id) if parent_id else None
         if parent and (parent == label or parent.parent_id or label.children.exists()):
             raise Refused(_("Labels nest one level deep, each in another label."))
-        label.name, label.description = _free_name(codebook, name, label), tidy(description)
+        label.name, label.description = _free_name(codebook, name, label), clean_label(description)
         label.parent = parent
         label.save()
         codebook.spell(label.name, label)
@@ -139,7 +139,7 @@ def _current(codebook: Codebook, label_id: int) -> Label:
 
 
 def _free_name(codebook: Codebook, name: str, label: Label | None) -> str:
-    name = tidy(name)
+    name = clean_label(name)
     if label and name == label.name:
         return name
     if not 0 < len(name) <= MAX_NAME_LENGTH or name.casefold() == NONE:

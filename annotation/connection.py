@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from annotation.label_studio.client import Client, connected
 from annotation.models import Server
-from essaygrade.courses.api import Refused
-from essaygrade.encryption import decrypt, encrypt
-from essaygrade.outbound import origin_of
+from essaygrade.core.encryption import decrypt, encrypt
+from essaygrade.core.errors import Refused
+from essaygrade.core.outbound import origin_of
 
 # What a browser's address bar adds while someone is using Label Studio.
 _PAGE = re.compile(r"(?:/(?:projects|user|organization)\b.*|/*(?:[?#].*)?)$")

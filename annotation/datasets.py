@@ -7,7 +7,7 @@ from annotation.models import Dataset, Project
 from annotation.projects import request_sync
 from annotation.rosters import masked_title
 from annotation.withdrawal import end_project
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 
 
 @transaction.atomic

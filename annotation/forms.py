@@ -9,8 +9,8 @@ from annotation.api.serializers import MAX_CLUSTERS
 from annotation.researchers import site_researchers
 from annotation.sending import MAX_ANNOTATORS
 from annotation.sharing import DEFAULT_LICENCE
-from annotation.tidying import tidy
-from essaygrade.grading.forms import IdField, TextField, TickedIdsField
+from essaygrade.core.forms import IdField, TextField, TickedIdsField
+from essaygrade.core.wording import clean_label
 
 
 class TermsForm(forms.Form):
@@ -67,7 +67,9 @@ class NamesForm(forms.Form):
     names = forms.CharField(label=_("More to mask"), max_length=2000)
 
     def clean_names(self) -> list[str]:
-        listed = (tidy(name)[:200] for name in re.split(r"[,;\n]", self.cleaned_data["names"]))
+        listed = (
+            clean_label(name)[:200] for name in re.split(r"[,;\n]", self.cleaned_data["names"])
+        )
         return list(filter(None, listed))
 
 

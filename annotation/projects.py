@@ -6,7 +6,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from annotation.models import Dataset, Project
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.jobs.api import enqueue, enqueue_due, latest_jobs
 from essaygrade.jobs.models import Job
 
@@ -47,3 +47,10 @@ def poll() -> None:
     watched = Q(remote_id__isnull=False, is_paused=False, is_ended=False)
     wanted = Project.objects.filter(watched | Q(must_erase=True) | Q(must_send=True))
     enqueue_due(SYNC_JOB, list(wanted.values_list("pk", flat=True)), settings.SYNC_SECONDS)
+
+
+def find_dataset(number: int) -> Dataset:
+    dataset = Dataset.objects.filter(pk=number).first()
+    if dataset is None:
+        raise Refused(f"There is no dataset {number}. `essaygrade gold list` shows them.")
+    return dataset

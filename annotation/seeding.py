@@ -6,8 +6,8 @@ from decimal import Decimal
 from annotation.codebook import MAX_NAME_LENGTH
 from annotation.gold.versions import cohort_named
 from annotation.models import Essay, Version
-from annotation.tidying import tidy
 from essaygrade.answers.models import Question
+from essaygrade.core.wording import clean_label
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting
 from essaygrade.grading.arguments import add_argument
@@ -37,7 +37,7 @@ def seed_arguments(actor: User, question: Question, version: Version, cohort_nam
                 parent = arguments.get(_key(parents.get(label, "")))
                 arguments[_key(label)] = add_argument(
                     action,
-                    tidy(label)[:MAX_NAME_LENGTH],
+                    clean_label(label)[:MAX_NAME_LENGTH],
                     Decimal(0),
                     # Without examples or a description, nothing would be suggested.
                     description=version.descriptions.get(label, "" if examples[label] else label),
@@ -48,7 +48,7 @@ def seed_arguments(actor: User, question: Question, version: Version, cohort_nam
 
 
 def _key(label: str) -> str:
-    return tidy(label)[:MAX_NAME_LENGTH].strip().casefold()
+    return clean_label(label)[:MAX_NAME_LENGTH].strip().casefold()
 
 
 def _examples(question: Question, cohort: LabelledCohort) -> defaultdict[str, list[Passage]]:

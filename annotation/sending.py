@@ -15,8 +15,8 @@ from annotation.models import Dataset, Essay, Project, Share, Version
 from annotation.projects import live_project, lock_project, request_sync
 from annotation.rosters import Roster, masker_for
 from annotation.sharing import copied_ids, hold_withdrawals, lock_course, pseudonyms, shared_answers
-from annotation.tidying import tidy
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.wording import clean_label
 from essaygrade.jobs.models import Job
 from ml import split_sentences
 from ml.text.languages import detect_language
@@ -96,8 +96,8 @@ def send_cohort(version: Version, name: str, options: Options, *, with_labels: b
     )
     codebook = Codebook(project)
     for label in cohort.label_names if with_labels else []:
-        if not codebook.knows(tidy(label)):
-            codebook.add(tidy(label), tidy(cohort.descriptions.get(label, "")))
+        if not codebook.knows(clean_label(label)):
+            codebook.add(clean_label(label), clean_label(cohort.descriptions.get(label, "")))
     send_for_annotation(dataset, options)
     return project
 

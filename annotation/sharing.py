@@ -10,8 +10,8 @@ from annotation.identities import excluded_students
 from annotation.models import Dataset, DatasetKind, Pseudonym, Share
 from annotation.rosters import masked_title
 from essaygrade.answers.models import Answer, Question
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Event, User
 
 DEFAULT_LICENCE = "Not for redistribution"

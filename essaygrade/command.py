@@ -7,7 +7,7 @@ from importlib.metadata import version
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from essaygrade import home
+from essaygrade.core import home
 
 _OVERVIEW = """\
 usage: essaygrade COMMAND [options]

@@ -11,7 +11,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import to_language
 
-from essaygrade import home, job_kinds, languages, variables
+from essaygrade import job_kinds
+from essaygrade.core import env_values, home, languages
 
 env = environ.Env()
 _PACKAGE = Path(__file__).resolve().parent
@@ -25,14 +26,14 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Not env.bool, to which a misspelt "true" would mean no.
 PRODUCTION = env.str("ESSAYGRADE_PRODUCTION", "").lower() not in ("", "0", "false", "no", "off")
 SITE_URL: str = env.str("ESSAYGRADE_URL", "").rstrip("/")
-PRODUCTION |= bool(SITE_URL) and not variables.is_loopback(urlsplit(SITE_URL).hostname or "")
+PRODUCTION |= bool(SITE_URL) and not env_values.is_loopback(urlsplit(SITE_URL).hostname or "")
 IS_HTTPS = SITE_URL.startswith("https:")
-PROXIES = variables.whole_number("ESSAYGRADE_PROXIES", IS_HTTPS)
+PROXIES = env_values.whole_number("ESSAYGRADE_PROXIES", IS_HTTPS)
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
 CROSS_ENCODER: str | None = env.str("ESSAYGRADE_CROSS_ENCODER", "") or None
 PREDICTOR: str | None = env.str("ESSAYGRADE_PREDICTOR", "") or None
-LMS_TIMEOUT = variables.seconds("ESSAYGRADE_LMS_TIMEOUT", 30)
-SYNC_SECONDS = variables.seconds("ESSAYGRADE_SYNC_SECONDS", 60)
+LMS_TIMEOUT = env_values.seconds("ESSAYGRADE_LMS_TIMEOUT", 30)
+SYNC_SECONDS = env_values.seconds("ESSAYGRADE_SYNC_SECONDS", 60)
 BENCHMARK_ENCODERS: list[str] = env.list("ESSAYGRADE_BENCHMARK_ENCODERS", default=[])
 JOB_HANDLERS, JOB_SCHEDULES = job_kinds.HANDLERS, job_kinds.SCHEDULES
 
@@ -132,7 +133,7 @@ DATABASES: dict[str, dict[str, Any]] = {
     "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": home.path() / "db.sqlite3"}
 }
 if env.str("DATABASE_URL", ""):
-    DATABASES["default"] = variables.database("DATABASE_URL")
+    DATABASES["default"] = env_values.database("DATABASE_URL")
 if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
     DATABASES["default"]["OPTIONS"] = {
         # Unmapped, reading an analysis's other columns copies all its vectors on the way to them.
@@ -199,14 +200,14 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 11_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024
 FILE_UPLOAD_HANDLERS = [
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
-    "essaygrade.uploads.NamelessFileHandler",
+    "essaygrade.core.upload_handler.NamelessFileHandler",
 ]
 
 # The site's own catalogues come first, so they can also reword the package's.
 LOCALE_PATHS = [home.path() / "locale", _PACKAGE / "locale"]
 LANGUAGES = languages.offer_languages(LOCALE_PATHS)
 LANGUAGE_CODE = to_language(env.str("ESSAYGRADE_LANGUAGE", "") or languages.SOURCE_LANGUAGE)
-FORMAT_MODULE_PATH = "essaygrade.number_formats"
+FORMAT_MODULE_PATH = "essaygrade.core.number_formats"
 
 TIME_ZONE = "UTC"
 LOGGING = {

@@ -3,8 +3,8 @@ from django.urls import include, path
 from essaygrade.operations.health import healthz
 from essaygrade.operations.status import status
 
-handler400 = "essaygrade.failed_requests.bad_request"
-handler500 = "essaygrade.failed_requests.server_error"
+handler400 = "essaygrade.core.failed_requests.bad_request"
+handler500 = "essaygrade.core.failed_requests.server_error"
 
 urlpatterns = [
     path("", include("essaygrade.courses.urls")),

@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from pylti1p3.exception import LtiException
 
-from essaygrade.courses.api import Refused, create_course, set_role
+from essaygrade.core.errors import Refused
+from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Course, Role, User
 from essaygrade.courses.roster import Member
 from essaygrade.jobs.api import enqueue

@@ -6,9 +6,9 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, read_document
 from essaygrade.answers.records import DocumentRecord
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.outbound import TooLarge
 from essaygrade.courses.models import Person
-from essaygrade.outbound import TooLarge
 from lti.errors import NotConnected
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from lti.errors import expecting_sense
 
 

@@ -4,8 +4,8 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from essaygrade.courses.api import Refused
-from essaygrade.wording import grouped
+from essaygrade.core.errors import Refused
+from essaygrade.core.wording import grouped
 from lti import vendors
 from lti.checks import Finding, attempt
 from lti.column import LINE_ITEMS_TYPE

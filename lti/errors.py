@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from django.utils.translation import gettext as _
 
-from essaygrade.courses.api import Refused
-from essaygrade.outbound import Reply
+from essaygrade.core.errors import Refused
+from essaygrade.core.outbound import Reply
 
 logger = logging.getLogger(__name__)
 

@@ -14,8 +14,8 @@ from essaygrade.answers.comparison import Stored, compare
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers.questions import QuestionDraft
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
+from essaygrade.core.wording import grouped
 from essaygrade.grading.importing import graded_changes, import_class
-from essaygrade.wording import grouped
 from lti.authors import Authors, Placed
 from lti.connector import Pull, Response, Work
 from lti.gradebook import rounded

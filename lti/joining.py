@@ -7,8 +7,8 @@ from django.utils.translation import ngettext
 
 from essaygrade.answers.models import Answer
 from essaygrade.answers.versions import bare
-from essaygrade.courses.api import Refused
-from essaygrade.grading.forms import QuestionForm
+from essaygrade.core.errors import Refused
+from essaygrade.grading.forms.shared import QuestionForm
 from essaygrade.grading.marks import marks_by_answer
 from essaygrade.grading.questions import change_question, confirm_maximums
 from lti.authors import Placed

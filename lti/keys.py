@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from jwt.algorithms import RSAAlgorithm
 
-from essaygrade.encryption import Undecryptable, decrypt, encrypt
+from essaygrade.core.encryption import Undecryptable, decrypt, encrypt
 from lti.models import SigningKey
 
 _PUBLISHED = 3

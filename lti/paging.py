@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from essaygrade.outbound import Reply
+from essaygrade.core.outbound import Reply
 
 
 def follow_pages(url: str, get: Callable[[str], Reply]) -> Iterator[Any]:

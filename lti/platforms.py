@@ -11,9 +11,9 @@ from pylti1p3.exception import LtiException
 from pylti1p3.registration import Registration
 from pylti1p3.tool_config.abstract import ToolConfAbstract
 
-from essaygrade.courses.api import Refused
-from essaygrade.encryption import encrypt
-from essaygrade.outbound import Client, origin_of
+from essaygrade.core.encryption import encrypt
+from essaygrade.core.errors import Refused
+from essaygrade.core.outbound import Client, origin_of
 from lti.errors import expecting_sense
 from lti.models import Deployment, Identity, Platform
 

@@ -3,13 +3,13 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.outbound import NoAnswer
 from essaygrade.courses.models import Person, Role
 from essaygrade.grading import outbox
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.results import Result, results_of
 from essaygrade.jobs.tasks import Run
-from essaygrade.outbound import NoAnswer
 from lti.destination import Destination
 from lti.errors import NotConnected, expecting_sense
 from lti.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike

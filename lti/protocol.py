@@ -17,7 +17,7 @@ from pylti1p3.contrib.django.oidc_login import DjangoOIDCLogin
 from pylti1p3.exception import LtiException
 from pylti1p3.session import SessionService
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from lti.models import Deployment, PendingLaunch
 from lti.platforms import RegisteredPlatforms, fetch_keys, find_platform
 

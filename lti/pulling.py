@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from django.utils.translation import gettext as _
 
+from essaygrade.core.wording import grouped
 from essaygrade.courses.roster import learners
 from essaygrade.jobs.tasks import Run
-from essaygrade.wording import grouped
 from lti import vendors
 from lti.connector import Pull, Work
 from lti.errors import LmsError, expecting_sense

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from essaygrade.courses.api import Refused
-from essaygrade.outbound import Client, Credential, origin_of
+from essaygrade.core.errors import Refused
+from essaygrade.core.outbound import Client, Credential, origin_of
 from lti import vendors
 from lti.addresses import DESCRIPTION, TITLE, Addresses
 from lti.dialect import Dialect

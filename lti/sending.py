@@ -13,11 +13,11 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.outbound import NoAnswer, Uncertain
 from essaygrade.grading import outbox
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.jobs.tasks import Run
-from essaygrade.outbound import NoAnswer, Uncertain
 from lti.destination import Destination
 from lti.errors import LmsError, NotConnected, expecting_sense
 from lti.gradebook import COMMENT, Entry, differing, foreign, lacks_comment

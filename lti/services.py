@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.utils.translation import gettext as _
 
-from essaygrade.outbound import Client, Credential, Reply
+from essaygrade.core.outbound import Client, Credential, Reply
 from lti import keys
 from lti.errors import LmsError, NotConnected, refusal_in
 from lti.models import Platform

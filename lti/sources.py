@@ -9,10 +9,10 @@ from django.utils.translation import ngettext
 
 from essaygrade.answers.api import create_assessment, rename_assessment, set_pulled, students_of
 from essaygrade.answers.models import Assessment
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.wording import grouped
 from essaygrade.courses.models import Course, Student, User
 from essaygrade.jobs.api import PULL_JOB, enqueue
-from essaygrade.wording import grouped
 from lti.connector import Activity, Connector
 from lti.errors import LmsError
 from lti.models import ActivityKind, Source

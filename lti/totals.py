@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.grading.results import Result, results_of
 from lti.gradebook import Grade, Part, QuestionGrade, points_field, rounded

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from annotation.gold.drafts import UNKNOWN, Source
 from annotation.models import Version
-from annotation.tidying import tidy
+from essaygrade.core.wording import clean_label
 
 _SOURCES = {
     Source.COURSE: (
@@ -61,10 +61,10 @@ def read_card(content: bytes) -> CardFacts:
     try:
         facts = json.loads(lines[b"essaygrade"])
         return CardFacts(
-            tidy(json.loads(lines[b"license_name"]))[:200],
-            tidy(facts["credit"]),
-            {tidy(name): tidy(parent) for name, parent in facts["parents"].items()},
-            list(map(tidy, facts["suggested_by"])),
+            clean_label(json.loads(lines[b"license_name"]))[:200],
+            clean_label(facts["credit"]),
+            {clean_label(name): clean_label(parent) for name, parent in facts["parents"].items()},
+            list(map(clean_label, facts["suggested_by"])),
         )
     except (ValueError, LookupError, TypeError, AttributeError):
         return CardFacts()

@@ -9,7 +9,7 @@ from annotation.gold.card import dataset_card
 from annotation.gold.drafts import rows_of
 from annotation.gold.versions import require_live
 from annotation.models import Version
-from essaygrade.grading.export import Cell, as_csv
+from essaygrade.answers.spreadsheets import Cell, as_csv
 
 MEDIA_TYPES = {
     "zip": "application/zip",

@@ -19,7 +19,7 @@ from annotation.models import Dataset, DatasetKind
 from annotation.outside_copies import mask_essays, masked_rows, pseudonyms_among
 from annotation.sharing import DEFAULT_LICENCE, hold_withdrawals
 from essaygrade.answers.readers.archives import chunks_of, open_archive
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from ml.datasets.cohorts import cohorts_of, labelled_rows, read_descriptions
 from ml.datasets.errors import DatasetError

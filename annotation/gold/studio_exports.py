@@ -14,8 +14,8 @@ from annotation.gold.drafts import UNKNOWN, Source
 from annotation.label_studio.tasks import Region, Task, region_id
 from annotation.models import Annotation, Dataset, Essay, Project
 from annotation.sharing import hold_withdrawals
-from annotation.tidying import tidy
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.wording import clean_label
 from ml import split_sentences
 from ml.text.sentences import Span
 
@@ -52,8 +52,8 @@ def import_export(dataset: Dataset, listed: list[object], descriptions: Mapping[
     Annotation.objects.filter(essay__project=project).update(task_id=None)
     codebook = Codebook(project)
     for name, description in descriptions.items():
-        if label := codebook.find(tidy(name)):
-            label.description = tidy(description)
+        if label := codebook.find(clean_label(name)):
+            label.description = clean_label(description)
             label.save()
     return len({task.code for task in given} & withdrawn)
 

@@ -20,7 +20,7 @@ from annotation.models import Dataset, Version
 from annotation.models.sharing import CODE_PREFIX
 from annotation.outside_copies import masked_rows, whole_essays
 from annotation.rosters import Roster
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from ml.datasets.cohorts import LabelledCohort
 
 

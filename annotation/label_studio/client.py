@@ -10,8 +10,8 @@ import httpx
 from django.utils.translation import gettext as _
 
 from annotation.label_studio.tasks import CONTROL, MODEL_VERSION, Json, LabelPath, Task
-from essaygrade import outbound
-from essaygrade.courses.api import Refused
+from essaygrade.core import outbound
+from essaygrade.core.errors import Refused
 
 _PAGE = 100
 _LISTINGS_TRIED = 3

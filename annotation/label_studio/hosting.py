@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from essaygrade import outbound
-from essaygrade.courses.api import Refused
+from essaygrade.core import outbound
+from essaygrade.core.errors import Refused
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 8080

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from annotation.findings import Finding, Kind
 from annotation.label_studio.tasks import LabelPath, Region, region_id
-from annotation.tidying import tidy
+from essaygrade.core.wording import clean_label
 
 # A drag that clips this much of a neighbour, or misses this much of a sentence, is a slip.
 _SLIP = 0.2
@@ -77,5 +77,5 @@ def _finding(kind: Kind, positions: list[int], region: Region) -> Finding:
     return {
         "kind": kind,
         "positions": positions,
-        "labels": [tidy(" / ".join(p)) for p in region.paths],
+        "labels": [clean_label(" / ".join(p)) for p in region.paths],
     }

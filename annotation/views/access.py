@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Dataset, Project
 from annotation.researchers import visible_datasets
+from essaygrade.core.errors import Refused
 from essaygrade.courses.access import View, refuse, signed_in_user
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Role, User
 
 

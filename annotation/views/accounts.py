@@ -13,11 +13,11 @@ from annotation.models import Project, Server
 from annotation.researchers import create_token, set_researcher
 from annotation.views.access import for_researchers
 from annotation.withdrawal import give_up_remote
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_administrators, signed_in_user
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import User
 from essaygrade.courses.repeats import secret_once
-from essaygrade.grading.forms import posted
 
 
 @for_administrators

@@ -13,8 +13,8 @@ from annotation.adjudication import Sentence, decide_gold, standings
 from annotation.codebook import Codebook
 from annotation.models import Dataset
 from annotation.views.access import for_researchers_and_instructors, project_of
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import signed_in_user
-from essaygrade.grading.forms import posted
 
 _PER_PAGE = 20
 _SHOWN: dict[str, Callable[[Sentence], bool]] = {

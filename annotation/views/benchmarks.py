@@ -17,10 +17,10 @@ from annotation.models import BenchmarkRun, Dataset
 from annotation.researchers import visible_datasets
 from annotation.views.access import for_researchers, for_researchers_and_instructors
 from annotation.views.downloads import plot_response
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import is_htmx, signed_in_user
-from essaygrade.courses.api import Refused
 from essaygrade.courses.repeats import once
-from essaygrade.grading.forms import posted
 
 _RANKS = ("first", "median", "mean", "last")
 _SHARES = (*_RANKS, "accuracy")

@@ -16,7 +16,7 @@ from annotation.codebook import Codebook
 from annotation.models import Dataset
 from annotation.progress import progress_of
 from annotation.views.access import for_researchers_and_instructors, project_of
-from essaygrade.grading.forms import posted
+from essaygrade.core.forms import posted
 
 _SENTENCES_PER_PAGE = 30
 

@@ -27,11 +27,11 @@ from annotation.sharing import (
     renew_consent,
 )
 from essaygrade.answers.models import Question
+from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Course, Event, Membership
 from essaygrade.courses.repeats import once
-from essaygrade.grading.forms import posted
 from essaygrade.grading.views.lookup import find_question
 
 _ANSWERS_PER_PAGE = 30

@@ -22,12 +22,12 @@ from annotation.projects import live_project
 from annotation.researchers import may_set_terms, visible_datasets
 from annotation.views.access import for_researchers, for_researchers_and_instructors
 from annotation.views.downloads import version_file
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import signed_in_user
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event
 from essaygrade.courses.repeats import once
-from essaygrade.grading.forms import posted
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 

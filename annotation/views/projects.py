@@ -21,11 +21,11 @@ from annotation.projects import live_project, request_sync, sync_job
 from annotation.sending import Options, change_options, send_cohort, send_for_annotation
 from annotation.sharing import shared_answers
 from annotation.views.access import for_researchers, for_researchers_and_instructors, project_of
+from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import signed_in_user
 from essaygrade.courses.models import Event
 from essaygrade.courses.repeats import once
-from essaygrade.grading.forms import posted
 
 _REPORTS_PER_PAGE = 50
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.comparison import Stored
 from essaygrade.answers.models import Answer, Assessment, Document, Question
 from essaygrade.answers.records import AnswerRecord, QuestionRecord
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, Student
 
 

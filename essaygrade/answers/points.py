@@ -31,3 +31,7 @@ def parse_points(text: str) -> Decimal:
 
 def format_points(points: Decimal | None) -> str:
     return "" if points is None else f"{points.normalize():f}"
+
+
+def signed_points(value: Decimal) -> str:
+    return f"{'−' if value < 0 else '+'}{format_points(abs(value))}"

@@ -1,11 +1,10 @@
 """Creating accounts and courses, and deciding who belongs to them."""
 
-from collections.abc import Mapping
-
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log
 from essaygrade.courses.models import Course, Event, Membership, Role, User
 
@@ -13,13 +12,6 @@ _GRADING: dict[str | None, Event] = {
     Role.INSTRUCTOR: Event.MADE_INSTRUCTOR,
     Role.ASSISTANT: Event.MADE_ASSISTANT,
 }
-
-
-class Refused(Exception):
-    """A request that cannot be carried out. Its message is written for the user."""
-
-    status = 422
-    headers: Mapping[str, str] = {}
 
 
 def create_local_user(

@@ -7,10 +7,10 @@ import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from essaygrade.core.encryption import Undecryptable, decrypt, encrypt
 from essaygrade.courses import log
 from essaygrade.courses.models import Course, ErasedPerson, Event, Person, User
 from essaygrade.courses.names import is_local_key, words_of
-from essaygrade.encryption import Undecryptable, decrypt, encrypt
 
 # An answer this long tells its author where nothing else does.
 _TELLING_LENGTH = 100

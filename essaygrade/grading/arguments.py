@@ -9,7 +9,7 @@ from typing import Any, TypedDict, Unpack
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, edit
 from essaygrade.grading.evidence import write_evidence, write_examples

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.api import lock_assessment
 from essaygrade.answers.models import Answer, Assessment, Question
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, lock
 from essaygrade.grading.audit_marks import apply_reading

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, append, retire
 from essaygrade.grading.models import Action, ActionKind, PassageComment

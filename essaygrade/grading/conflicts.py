@@ -14,9 +14,9 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.wording import ago
 from essaygrade.grading.actions import clash, decision_revision, lock
-from essaygrade.grading.filters import ago
 from essaygrade.grading.models import Action, Decision, Edit, Evidence, Mark, Placement
 
 _CONTESTED: tuple[type[Decision], ...] = (Mark, Evidence, Placement)

@@ -1,37 +1,22 @@
-"""An assessment's marks as a table with a row per student, and that table as CSV or XLSX."""
+"""An assessment's marks as a table with a row per student."""
 
-import csv
-import io
-import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from decimal import Decimal
 
 from django.utils.translation import override
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter
 
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.points import format_points
+from essaygrade.answers.spreadsheets import (
+    Cell,
+)
 from essaygrade.courses.models import Student
 from essaygrade.grading.comments import standing_comments
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import Argument, How, Mark
 from essaygrade.grading.results import items_of, overall_feedback
 from essaygrade.grading.totals import confirmed_arguments, counted_arguments
-
-Cell = str | Decimal | None
-
-# Where Excel's separator is not a comma, a cell can also begin after a semicolon, a tab or a line
-# break. Apostrophes that are there already get one more, so that a reader can always take one off.
-_BEFORE_A_FORMULA = re.compile(r"""(?:\A|(?<=[;\t\r\n]))(?=['" ]*[-=+@])|\A(?=['" ]*[\t\r])""")
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# In a workbook, "_x0041_" stands for "A".
-_READ_AS_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
-_LONGEST_XLSX_CELL = 32_767
-_CUT = "… [cut here; the CSV export has all of it]"
 
 
 def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
@@ -87,36 +72,6 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
         ]
 
 
-def as_csv(table: Iterator[list[Cell]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in table)
-    # Without the byte-order mark, Excel reads UTF-8 as a legacy encoding.
-    return text.getvalue().encode("utf-8-sig")
-
-
-def as_xlsx(table: Iterator[list[Cell]]) -> bytes:
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("Marks")
-    sheet.freeze_panes = "B2"
-
-    def text_cell(text: str, bold: bool = False) -> object:
-        cell = WriteOnlyCell(sheet, _xlsx_text(text))
-        cell.data_type = "s"  # never a formula
-        if bold:
-            cell.font = Font(bold=True)
-        return cell
-
-    header = [str(title) for title in next(table)]
-    for column in range(1, len(header) + 1):
-        sheet.column_dimensions[get_column_letter(column)].width = 18
-    sheet.append([text_cell(title, bold=True) for title in header])
-    for row in table:
-        sheet.append([(text_cell(c) if c else None) if isinstance(c, str) else c for c in row])
-    content = io.BytesIO()
-    workbook.save(content)
-    return content.getvalue()
-
-
 def _note(questions: list[Question], answered: Container[int]) -> str:
     missing = [question.label for question in questions if question.pk not in answered]
     listed = ", ".join(missing) if len(missing) <= 5 else f"{len(missing)} questions"
@@ -134,15 +89,3 @@ def _status(mark: Mark) -> str:
         return "by arguments, not read"
     with override(None):  # programs read this column
         return str(mark.get_how_display()) + ("" if mark.was_shown else ", not read")
-
-
-def _xlsx_text(text: str) -> str:
-    text = _READ_AS_ESCAPE.sub("_x005F_", _NOT_IN_XML.sub(" ", text))
-    fits = len(text) <= _LONGEST_XLSX_CELL
-    return text if fits else text[: _LONGEST_XLSX_CELL - len(_CUT)] + _CUT
-
-
-def _csv_cell(cell: Cell) -> str:
-    if not isinstance(cell, str):
-        return format_points(cell)
-    return _BEFORE_A_FORMULA.sub("'", cell)

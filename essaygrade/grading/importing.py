@@ -14,7 +14,7 @@ from essaygrade.answers.erased import erased_among
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.answers.records import ClassRecords
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting
 from essaygrade.grading.comments import standing_comments

@@ -16,8 +16,8 @@ from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import first_groups_of, short_answers_of
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points
+from essaygrade.core.wording import chance
 from essaygrade.grading.analysed import from_latest
-from essaygrade.grading.filters import chance
 from essaygrade.grading.learning import Prediction, Predictions, predictions
 from essaygrade.grading.models import INDIVIDUAL, Mark, RubricItem
 from essaygrade.grading.rubric import live_items

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.api import students_of
 from essaygrade.answers.models import Assessment
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Person, Student
 from essaygrade.courses.names import spellings
 from essaygrade.courses.roster import match_student

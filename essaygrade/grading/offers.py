@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import lock
 from essaygrade.grading.claims import colleagues_claims

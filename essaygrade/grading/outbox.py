@@ -9,14 +9,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from essaygrade.answers.models import Assessment
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.wording import grouped
 from essaygrade.courses.models import User
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.questions import require_confirmed_maximums
 from essaygrade.grading.results import Result, results_of
 from essaygrade.jobs.api import enqueue, latest_jobs
 from essaygrade.jobs.models import Job
-from essaygrade.wording import grouped
 
 PREVIEW_JOB = "preview"
 RELEASE_JOB = "release"

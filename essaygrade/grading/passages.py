@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.analysis.stored import StoredSentences
 from essaygrade.answers.models import Answer, Question
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.grading.models import AboutPassage
 
 

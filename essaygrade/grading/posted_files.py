@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import Entry, within_limits
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 
 
 def posted_files(request: HttpRequest) -> list[Entry]:

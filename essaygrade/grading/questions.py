@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.models import Assessment, Question
 from essaygrade.answers.records import QuestionRecord
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, edit
 from essaygrade.grading.marks import standing_marks

@@ -12,10 +12,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import override
 
 from essaygrade.answers.models import Answer, Assessment
-from essaygrade.answers.points import format_points
+from essaygrade.answers.points import format_points, signed_points
 from essaygrade.courses.models import Student
 from essaygrade.grading.comments import standing_comments
-from essaygrade.grading.filters import signed_points
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import Evidence, Mark, PassageComment, RubricItem
 from essaygrade.grading.totals import counted_arguments, standing_evidence

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Role, User
 from essaygrade.grading import totals
 from essaygrade.grading.actions import acting

@@ -14,8 +14,9 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.answers.records import Kind
-from essaygrade.courses.api import Refused
-from essaygrade.grading.forms import PointsField, TextField
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import TextField
+from essaygrade.grading.forms.shared import PointsField
 from essaygrade.grading.models import COLOURS, Stance
 from essaygrade.grading.rubric import MAX_FEEDBACK_LENGTH, live_items, outline
 from essaygrade.grading.totals import ZERO

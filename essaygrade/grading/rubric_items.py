@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.api import request_second_stage
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.actions import acting, edit
 from essaygrade.grading.models import Action, ActionKind, RubricItem

@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
-from essaygrade.courses.api import Refused, set_role
+from essaygrade.core.errors import Refused
+from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Course, Membership, Role, User
 from essaygrade.grading.models import Assignment
 from essaygrade.grading.progress import progress_of

@@ -39,10 +39,10 @@ from essaygrade.answers.readers import (
 )
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.erased import Tombstone, readmit
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import QuestionForm
+from essaygrade.grading.forms.shared import QuestionForm
 from essaygrade.grading.importing import ImportResult, graded_changes, import_class
 
 _SAMPLES = 3

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import announce, run_job
@@ -59,3 +60,8 @@ def latest_jobs(kind: str, subject_ids: Iterable[int]) -> dict[int, Job]:
     jobs = Job.objects.filter(kind=kind, subject_id__in=subject_ids)
     newest = jobs.values("subject_id").annotate(newest=Max("pk")).values("newest")
     return {job.subject_id: job for job in Job.objects.filter(pk__in=newest)}
+
+
+def carry_out(job: Job) -> None:
+    if (job := finish(job)).has_failed:
+        raise Refused(job.error)

@@ -15,10 +15,10 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.shortages import shortage_behind
 from essaygrade.jobs.models import PATIENT_KINDS, Job, Queue, State
 from essaygrade.jobs.queues import CLAIM, claim, is_free, jobs_in, waiting_in_turn
-from essaygrade.shortages import shortage_behind
 
 MAX_ATTEMPTS = 3
 TURN = timedelta(seconds=20)

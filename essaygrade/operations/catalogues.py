@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from django.core.management import call_command
 from django.utils.translation import to_locale
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 
 _INSTALLED_IN = Path(__file__).resolve().parents[2]
 _SOURCES = ("annotation", "essaygrade", "lti", "templates")

@@ -3,8 +3,8 @@ from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
+from essaygrade.core.shortages import is_disk_full
 from essaygrade.courses.models import Course
-from essaygrade.shortages import is_disk_full
 
 
 @login_not_required

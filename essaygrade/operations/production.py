@@ -11,7 +11,7 @@ from django.core import checks
 from django.core.checks.security.base import SECRET_KEY_MIN_LENGTH, SECRET_KEY_MIN_UNIQUE_CHARACTERS
 from django.core.management.base import CommandError
 
-from essaygrade import home
+from essaygrade.core import home
 
 _ORIGIN = re.compile(r"https://(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(?::\d{1,5})?")
 _MAKE_KEY = "the output of `openssl rand -hex 32`, the same for every process"

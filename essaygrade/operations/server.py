@@ -4,48 +4,22 @@ import errno
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from wsgiref.types import WSGIApplication
 
 from django.conf import settings
-from django.core.management import call_command
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
-from django.db import OperationalError, connection
-from filelock import FileLock
 from waitress.server import create_server
 
+from essaygrade.core.commands import (
+    DEFAULT_PORT,
+)
 from essaygrade.jobs.worker import embedded_worker
 from essaygrade.operations.proxies import MAX_REQUEST_BYTES, behind_proxies
 
-LOOPBACK = "127.0.0.1"
-DEFAULT_PORT = 8000
 THREADS = 6
-_MIGRATION_LOCK = int.from_bytes(b"essaygr")
-
-
-def migrate() -> None:
-    try:
-        with _one_process_at_a_time():
-            call_command("migrate", interactive=False, verbosity=0)
-    except OperationalError as error:
-        raise CommandError(f"Cannot bring the database up to date: {error}") from error
-
-
-@contextmanager
-def _one_process_at_a_time() -> Iterator[None]:
-    """Either lock is let go if its process dies."""
-    if connection.vendor == "sqlite":
-        with FileLock(f"{connection.settings_dict['NAME']}-migrating"):
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
 
 
 def application() -> WSGIApplication:

@@ -5,13 +5,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotation.withdrawal import awaiting_erasure
+from essaygrade.core.shortages import is_disk_full
 from essaygrade.courses.access import for_administrators, signed_in_user
 from essaygrade.courses.models import ConnectionPause
 from essaygrade.jobs.models import Queue, State
 from essaygrade.jobs.queues import jobs_in
 from essaygrade.jobs.worker import live_workers
 from essaygrade.operations.backups.resuming import resume_connections
-from essaygrade.shortages import is_disk_full
 
 
 @for_administrators

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from django.utils.translation import gettext as _
 
+from essaygrade.core.outbound import Client, Credential, Reply, origin_of
 from essaygrade.courses.models import User
-from essaygrade.outbound import Client, Credential, Reply, origin_of
 from lti.canvas import oauth
 from lti.errors import LmsError, NotConnected, refusal_in
 from lti.models import Platform

@@ -4,8 +4,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.models import Assessment
+from essaygrade.core.outbound import origin_of
 from essaygrade.courses.models import Role, User
-from essaygrade.outbound import origin_of
 from lti.addresses import Addresses
 from lti.canvas import configuration, oauth
 from lti.canvas.assignments import submissions_path

@@ -4,10 +4,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.readers import Table
-from essaygrade.courses.api import Refused
+from essaygrade.answers.spreadsheets import Cell
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.courses.names import spellings
-from essaygrade.grading.export import Cell
 from lti.models import ActivityKind, CourseLink, Source, Vendor
 from lti.totals import FinalGrades
 

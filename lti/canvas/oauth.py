@@ -9,9 +9,9 @@ from django.core import signing
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from essaygrade.core.encryption import Undecryptable, decrypt, encrypt
+from essaygrade.core.outbound import Client
 from essaygrade.courses.models import User
-from essaygrade.encryption import Undecryptable, decrypt, encrypt
-from essaygrade.outbound import Client
 from lti.errors import LmsError, NotAuthorised, NotConnected
 from lti.models import Grant, Identity, Platform
 

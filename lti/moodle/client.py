@@ -8,9 +8,9 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES
 from essaygrade.answers.records import DocumentRecord
+from essaygrade.core.encryption import decrypt
+from essaygrade.core.outbound import Client, Credential, Uncertain
 from essaygrade.courses.models import Person
-from essaygrade.encryption import decrypt
-from essaygrade.outbound import Client, Credential, Uncertain
 from lti.attachments import fetch_document
 from lti.errors import LmsError, NotConnected
 from lti.models import Platform

@@ -9,10 +9,10 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.points import format_points, parse_points
 from essaygrade.answers.readers import Table
-from essaygrade.courses.api import Refused
+from essaygrade.answers.spreadsheets import Cell
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.courses.names import could_be_one_person
-from essaygrade.grading.export import Cell
 from essaygrade.grading.results import feedback_on_all
 from lti.gradebook import Grade, rounded
 from lti.moodle.comments import comment_html

@@ -6,11 +6,11 @@ from django.shortcuts import render
 from django.utils.text import slugify
 
 from essaygrade.answers.readers import MAX_FILE_BYTES, read_table
+from essaygrade.answers.spreadsheets import as_csv
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event, Membership
-from essaygrade.grading.export import as_csv
 from essaygrade.grading.questions import guessed_maximums, require_confirmed_maximums
 from essaygrade.grading.views.lookup import find_assessment
 from lti.canvas.gradebook_file import gradebook_file

@@ -1,6 +1,6 @@
 from django.utils.translation import gettext as _
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Membership
 from lti.models import CourseLink
 

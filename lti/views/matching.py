@@ -11,14 +11,14 @@ from django.utils.translation import ngettext
 
 from essaygrade.answers.api import students_of
 from essaygrade.answers.models import Assessment
+from essaygrade.core.errors import Refused
+from essaygrade.core.wording import grouped
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership, Person, Student
 from essaygrade.courses.roster import learners
 from essaygrade.grading.matching import Proposal, confirm_matches, propose
 from essaygrade.grading.views.lookup import find_assessment
-from essaygrade.wording import grouped
 from lti.roster import sync_roster
 from lti.views.lookup import find_link
 

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from essaygrade.core.errors import Refused
 from essaygrade.courses.access import for_administrators
-from essaygrade.courses.api import Refused
 from essaygrade.courses.repeats import once, secret_once
 from lti import keys
 from lti.addresses import Addresses

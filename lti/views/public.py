@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_GET
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from lti import keys, registration
 from lti.addresses import Addresses
 from lti.canvas import configuration, oauth

@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.results import results_of
 from essaygrade.grading.views.lookup import find_assessment

@@ -4,7 +4,7 @@ import pytest
 
 from annotation.connection import connect
 from annotation.models import Server as Connected
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from tests.support.lms.server import Server
 
 

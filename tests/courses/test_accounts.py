@@ -2,7 +2,8 @@ import time
 
 import pytest
 
-from essaygrade.courses.api import Refused, create_local_user
+from essaygrade.core.errors import Refused
+from essaygrade.courses.api import create_local_user
 from essaygrade.courses.models import Course, User
 from essaygrade.courses.sign_in_links import LIFETIME, sign_in_path
 

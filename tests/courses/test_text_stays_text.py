@@ -21,12 +21,12 @@ from annotation.gold.freezing import freeze
 from annotation.models import Dataset, Project
 from annotation.sending import send_for_annotation
 from essaygrade.answers.models import Assessment, Document
+from essaygrade.answers.spreadsheets import as_xlsx
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import User
 from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.comments import add_comment
 from essaygrade.grading.essay_marks import mark_essay
-from essaygrade.grading.export import as_xlsx
 from essaygrade.grading.marks import mark_answers
 from essaygrade.grading.passages import Passage
 from essaygrade.grading.rubric_items import create_item

@@ -13,9 +13,9 @@ from django.urls import reverse
 from django.utils import translation
 
 from essaygrade.answers.readers import read_document
+from essaygrade.core.languages import offer_languages
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
-from essaygrade.languages import offer_languages
 from tests.courses import test_access as access
 from tests.support import classes
 from tests.support.documents import as_png

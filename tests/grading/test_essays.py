@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from essaygrade.analysis import passages
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading import arguments
 from essaygrade.grading.models import Argument, Evidence, Mark

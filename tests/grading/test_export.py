@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 from django.urls import reverse
 
+from essaygrade.answers import spreadsheets
 from essaygrade.answers.models import Assessment
-from essaygrade.grading import export
 from essaygrade.grading.marks import mark_answers
 from essaygrade.grading.results import results_of
 from ml.datasets.csv_rows import csv_rows
@@ -81,7 +81,7 @@ def test_the_results_of_more_students_than_sqlite_can_list_in_one_condition(teac
     "text", ["a;=4+4;", "one\n=3+3", 'a;"=4+4"', "a\t@SUM(1)", "x; -1;+2", "a;'=1", "'-5", "a - b"]
 )
 def test_no_separator_makes_a_formula_and_a_reader_gets_the_text_back(text, tmp_path):
-    content = export.as_csv(iter([["id", "text"], ["1", text]]))
+    content = spreadsheets.as_csv(iter([["id", "text"], ["1", text]]))
     for separator in ",;\t":
         rows = csv.reader(io.StringIO(content.decode("utf-8-sig")), delimiter=separator)
         assert not [cell for row in rows for cell in row if re.match(r'[" ]*[-=+@]', cell)]

@@ -4,7 +4,7 @@ import pytest
 
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.records import AnswerRecord, ClassRecords, DocumentRecord, StudentRecord
-from essaygrade.grading.forms import QuestionForm
+from essaygrade.grading.forms.shared import QuestionForm
 from essaygrade.grading.importing import import_class
 from essaygrade.grading.marks import mark_answers
 from tests.support.classes import as_csv

@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, Membership, User
 from lti.models import PendingLaunch, Platform
 from lti.platforms import register_platform

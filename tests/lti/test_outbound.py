@@ -5,7 +5,7 @@ import ssl
 import pytest
 import trustme
 
-from essaygrade.outbound import (
+from essaygrade.core.outbound import (
     Client,
     Credential,
     NoAnswer,

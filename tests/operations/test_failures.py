@@ -4,11 +4,11 @@ import pytest
 from django.db import connection
 from django.urls import reverse
 
-from essaygrade import shortages
 from essaygrade.analysis import embedding
 from essaygrade.answers.api import delete_assessment
 from essaygrade.answers.models import Answer
 from essaygrade.answers.readers import entries
+from essaygrade.core import shortages
 from essaygrade.grading.views import upload
 from essaygrade.jobs.models import Job
 from tests.support import classes

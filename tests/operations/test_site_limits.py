@@ -17,9 +17,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation.gold.importing import import_dataset
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.outbound import Client, OutboundError
 from essaygrade.grading.rubric_items import create_item
-from essaygrade.outbound import Client, OutboundError
 from tests.courses.test_access import stored
 from tests.support import classes, site
 from tests.support.caps import FRUGAL, MB, cap, run_capped

@@ -15,8 +15,8 @@ from django.utils.html import escape
 from annotation.models import Version
 from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Assessment
+from essaygrade.core.encryption import decrypt
 from essaygrade.courses.models import User
-from essaygrade.encryption import decrypt
 from essaygrade.grading.actions import acting
 from essaygrade.grading.arguments import update_argument
 from essaygrade.grading.marks import mark_answers, marks_by_answer

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from essaygrade.answers.api import delete_assessment, delete_question
 from essaygrade.answers.models import Answer, Question
 from essaygrade.answers.readers import read_file
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.grading.actions import lock
 from essaygrade.grading.importing import import_class

@@ -14,7 +14,8 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from essaygrade.analysis.api import current_analysis, request_analysis
 from essaygrade.answers.records import Kind, QuestionRecord
-from essaygrade.courses.api import Refused, create_course
+from essaygrade.core.errors import Refused
+from essaygrade.courses.api import create_course
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.export import marks_table
 from essaygrade.grading.importing import import_class

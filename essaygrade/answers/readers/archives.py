@@ -19,7 +19,7 @@ from essaygrade.answers.readers.limits import (
     too_large_unpacked,
     too_many_files,
 )
-from essaygrade.wording import grouped
+from essaygrade.core.wording import grouped
 
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 # A document inside a ZIP is a ZIP itself, whose own directory may show through.

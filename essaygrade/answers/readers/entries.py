@@ -20,7 +20,7 @@ from essaygrade.answers.readers.limits import (
     too_many_files,
 )
 from essaygrade.answers.readers.text import clean
-from essaygrade.wording import grouped
+from essaygrade.core.wording import grouped
 
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon"}
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800

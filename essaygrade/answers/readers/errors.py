@@ -1,4 +1,4 @@
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 
 
 class UnreadableFile(Refused):

@@ -15,7 +15,7 @@ from essaygrade.answers.readers.limits import (
     too_long,
 )
 from essaygrade.answers.readers.text import clean
-from essaygrade.wording import grouped
+from essaygrade.core.wording import grouped
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.wording import grouped
+from essaygrade.core.wording import grouped
 
 _MB = 1024 * 1024
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from essaygrade.answers.records import AnswerRecord, Kind, QuestionRecord
-from essaygrade.wording import grouped
+from essaygrade.core.wording import grouped
 
 REFERENCE_SEPARATOR = "|||"
 # An assignment's one question, whichever file or system its answers come from.

@@ -27,7 +27,7 @@ from essaygrade.answers.readers.questions import (
 from essaygrade.answers.readers.students import read_students
 from essaygrade.answers.readers.tables import Table
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, StudentRecord
-from essaygrade.wording import first_few, grouped
+from essaygrade.core.wording import first_few, grouped
 
 _SUMMARY_ROWS = {"total", "totals", "average", "overall average", "yhteensä", "keskiarvo"}
 _NO_POINTS = {"", "-", "not yet graded", "requires grading", "n/a"}

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import migrations
 
-from essaygrade.encryption import encrypt
+from essaygrade.core.encryption import encrypt
 
 
 def hash_with_a_key(apps: Any, schema_editor: Any) -> None:

@@ -3,7 +3,8 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from essaygrade.grading.forms import IdField, PointsField, TickedIdsField
+from essaygrade.core.forms import IdField, TickedIdsField
+from essaygrade.grading.forms.shared import PointsField
 
 
 class TicksForm(forms.Form):

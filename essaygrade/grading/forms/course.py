@@ -6,8 +6,9 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from essaygrade.core.forms import IdField, TickedIdsField
 from essaygrade.courses.models import Role
-from essaygrade.grading.forms import IdField, MarkForm, TickedIdsField
+from essaygrade.grading.forms.shared import MarkForm
 
 
 class PairsField(forms.Field):

@@ -8,13 +8,8 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Fineness, Matching
-from essaygrade.grading.forms import (
-    IdField,
-    PassagesForm,
-    PointsField,
-    TextField,
-    posted,
-)
+from essaygrade.core.forms import IdField, TextField, posted
+from essaygrade.grading.forms.shared import PassagesForm, PointsField
 from essaygrade.grading.models import Stance
 
 

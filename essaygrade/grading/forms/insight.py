@@ -3,7 +3,7 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from essaygrade.grading.forms import IdField
+from essaygrade.core.forms import IdField
 
 
 class SearchForm(forms.Form):

@@ -14,7 +14,8 @@ from essaygrade.answers.models import Fineness, Matching, Question
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers.questions import REFERENCE_SEPARATOR, split_references
 from essaygrade.answers.records import QuestionRecord
-from essaygrade.grading.forms import IdField, PointsField, QuestionForm, TextField
+from essaygrade.core.forms import IdField, TextField
+from essaygrade.grading.forms.shared import PointsField, QuestionForm
 from essaygrade.grading.questions import has_points_to_scale
 from essaygrade.grading.totals import ZERO
 

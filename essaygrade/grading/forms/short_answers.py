@@ -8,7 +8,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Fineness
-from essaygrade.grading.forms import IdField, IdsField, MarkForm, PointsField, TextField
+from essaygrade.core.forms import IdField, IdsField, TextField
+from essaygrade.grading.forms.shared import MarkForm, PointsField
 from essaygrade.grading.models import FULL
 
 

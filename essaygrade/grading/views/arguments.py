@@ -14,13 +14,14 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 from essaygrade.analysis.api import encoding_failure
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.records import Kind
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, restructuring
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.forms import DecisionForm, PassagesForm, posted
 from essaygrade.grading.forms.essays import MoveForm, TickedForm, posted_argument
+from essaygrade.grading.forms.shared import DecisionForm, PassagesForm
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import COLOURS, Argument, How, Stance
 from essaygrade.grading.quotes import Match

@@ -10,14 +10,15 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from essaygrade.answers.models import Assessment
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading.audit import correct_reading, draw_next, record_reading, sum_of
 from essaygrade.grading.audit_report import TARGETS, audit_report, origins_of
 from essaygrade.grading.conflicts import changed_maximum
-from essaygrade.grading.forms import asked, fixed_points, posted
 from essaygrade.grading.forms.audit import CorrectingForm, ReadingForm, TicksForm
+from essaygrade.grading.forms.shared import fixed_points
 from essaygrade.grading.models import Draw
 from essaygrade.grading.rubric import live_items, outline
 from essaygrade.grading.views.lookup import find_assessment

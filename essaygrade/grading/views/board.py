@@ -14,13 +14,13 @@ from essaygrade.analysis.api import reference_sentences, request_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Fineness, Matching, Question
 from essaygrade.answers.records import Kind
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, for_instructors
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments
 from essaygrade.grading.clusters import ClusterCard
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.essays import ClusterForm, ClusteringForm, posted_argument
 from essaygrade.grading.models import Argument, Stance
 from essaygrade.grading.questions import change_options

@@ -10,9 +10,9 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.records import Kind
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.short_answers import PanelForm
 from essaygrade.grading.lines import MarkedClass, fetch_authors, gathered, joined
 from essaygrade.grading.marks import standing_marks

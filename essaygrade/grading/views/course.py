@@ -17,12 +17,13 @@ from django_htmx.http import HttpResponseClientRedirect
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.api import rename_assessment, students_of
 from essaygrade.answers.models import Assessment, Question
+from essaygrade.answers.spreadsheets import as_csv, as_xlsx
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import for_graders, for_instructors, for_members, is_htmx
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import export
-from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.course import TitleForm
 from essaygrade.grading.outbox import delivered_to
 from essaygrade.grading.progress import Progress, progress_of
@@ -34,8 +35,8 @@ from essaygrade.jobs.api import PULL_JOB, latest_jobs
 from essaygrade.jobs.models import Job
 
 _FORMATS = {
-    "csv": (export.as_csv, "text/csv; charset=utf-8"),
-    "xlsx": (export.as_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "csv": (as_csv, "text/csv; charset=utf-8"),
+    "xlsx": (as_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
 }
 
 

@@ -14,16 +14,17 @@ from django_htmx.http import HttpResponseClientRedirect
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Answer, Question
 from essaygrade.answers.records import Kind
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, comments, essay_marks
 from essaygrade.grading.anonymity import author_label
 from essaygrade.grading.claims import claim_first, held_by_colleague
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.filters import points
-from essaygrade.grading.forms import DecisionForm, MarkForm, PassagesForm, posted
 from essaygrade.grading.forms.essays import CommentForm, RemarksForm, posted_argument
+from essaygrade.grading.forms.shared import DecisionForm, MarkForm, PassagesForm
 from essaygrade.grading.marks import current_marks, mark_answers
 from essaygrade.grading.models import Argument
 from essaygrade.grading.passages import Passage

@@ -17,11 +17,11 @@ from django_htmx.http import HttpResponseClientRedirect
 from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Question
 from essaygrade.answers.records import Kind
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership, User
 from essaygrade.grading.claims import colleagues_claims
-from essaygrade.grading.forms import asked, posted
 from essaygrade.grading.forms.short_answers import GuidedForm, PanelForm
 from essaygrade.grading.guided import Trail, rows_shown_with, serve_chosen, serve_next
 from essaygrade.grading.learning import nearest_marked

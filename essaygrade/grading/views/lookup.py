@@ -14,11 +14,12 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Assessment, Question
 from essaygrade.answers.records import Kind
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses.models import Membership
 from essaygrade.grading.actions import decision_revision
 from essaygrade.grading.conflicts import Seen, unless_changed
-from essaygrade.grading.forms import SeenForm, posted
+from essaygrade.grading.forms.shared import SeenForm
 from essaygrade.grading.models import Argument, Assignment
 from essaygrade.grading.progress import progress_of
 from essaygrade.grading.redo import next_to_redo

@@ -14,13 +14,14 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from essaygrade.answers.records import Kind
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.actions import decision_revision
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.forms import DecisionForm, posted
+from essaygrade.grading.forms.shared import DecisionForm
 from essaygrade.grading.matrix import Standing, matrix_rows
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
 from essaygrade.grading.views.sentence_reading import notice

@@ -13,14 +13,15 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import for_graders
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.anonymity import author_label, document_label
 from essaygrade.grading.claims import claim_first, held_by_colleague
-from essaygrade.grading.forms import fixed_points, posted
 from essaygrade.grading.forms.course import AfterForm, OriginalMarkForm
+from essaygrade.grading.forms.shared import fixed_points
 from essaygrade.grading.marks import current_marks, mark_answers, marked_ids, unreadable_ids
 from essaygrade.grading.models import FULL, Mark
 from essaygrade.grading.rubric import live_items

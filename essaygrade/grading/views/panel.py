@@ -6,9 +6,9 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import fixed_points
+from essaygrade.grading.forms.shared import fixed_points
 from essaygrade.grading.marks import (
     mark_answers,
     mark_group,

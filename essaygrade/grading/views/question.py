@@ -12,11 +12,11 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 
 from essaygrade.analysis.api import analysis_jobs, current_analysis, request_analysis
 from essaygrade.answers.models import Question
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, for_instructors, is_htmx
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership, Role
 from essaygrade.grading.actions import lock
-from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.settings import MaximumsForm, SettingsForm
 from essaygrade.grading.questions import change_question, confirm_maximums, has_points_to_scale
 from essaygrade.grading.views.board import render_clusters

@@ -14,12 +14,13 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.answers.models import Question
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
+from essaygrade.core.wording import first_few
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import rubric_copies as copies
-from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.course import CopyForm
 from essaygrade.grading.rubric_files import (
     MAX_BYTES,
@@ -30,7 +31,6 @@ from essaygrade.grading.rubric_files import (
     write_rubric,
 )
 from essaygrade.grading.views.lookup import find_question, guarded, page_context
-from essaygrade.wording import first_few
 
 _SOURCES_SHOWN = 6
 

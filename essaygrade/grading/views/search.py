@@ -14,9 +14,9 @@ from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Question
 from essaygrade.answers.records import Kind
+from essaygrade.core.forms import asked
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import asked
 from essaygrade.grading.forms.insight import RankForm, SearchForm
 from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.ranking import Ranking, essay_side, reference_side

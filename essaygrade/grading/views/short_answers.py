@@ -13,9 +13,9 @@ from essaygrade.analysis.api import request_second_stage
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Fineness, Question
 from essaygrade.answers.records import Kind
+from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import asked, posted
 from essaygrade.grading.forms.short_answers import (
     AnswersForm,
     DestinationsForm,

@@ -12,9 +12,9 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from essaygrade.answers.models import Question
+from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms import asked, posted
 from essaygrade.grading.forms.short_answers import (
     ChosenItemForm,
     ChosenReferenceForm,

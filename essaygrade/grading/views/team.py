@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
+from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Membership, Role
 from essaygrade.grading import team
-from essaygrade.grading.forms import posted
 from essaygrade.grading.forms.course import AssignmentsForm, GraderForm, SplitForm
 from essaygrade.grading.progress import progress_of
 from essaygrade.grading.views.lookup import find_assessment

@@ -8,13 +8,14 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from essaygrade.answers.models import Question
+from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import redo as redoing
 from essaygrade.grading import undo as undoing
 from essaygrade.grading.anonymity import set_shows_names
-from essaygrade.grading.forms import UndoForm, posted
+from essaygrade.grading.forms.shared import UndoForm
 from essaygrade.grading.models import Action, ActionKind
 from essaygrade.grading.views.lookup import find_question
 

@@ -11,15 +11,15 @@ from django.utils.translation import ngettext
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.answers.readers import ColumnRole, Repeats, StudentsBy, limits
+from essaygrade.core.errors import Refused
+from essaygrade.core.wording import grouped
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.courses.repeats import once
 from essaygrade.grading.importing import ImportResult
 from essaygrade.grading.posted_files import posted_files
 from essaygrade.grading.upload import Upload
-from essaygrade.wording import grouped
 
 
 @for_instructors

@@ -12,7 +12,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import Error
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 
 VARIABLE = "ESSAYGRADE_BACKUP_PASSPHRASE"
 SHORTEST = 12

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from essaygrade.encryption import Undecryptable, decrypt, encrypt, looks_encrypted
+from essaygrade.core.encryption import Undecryptable, decrypt, encrypt, looks_encrypted
 from essaygrade.operations.backups.contents import Row
 
 

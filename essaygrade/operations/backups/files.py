@@ -10,8 +10,8 @@ from typing import IO
 
 from django.conf import settings
 
-from essaygrade import home
-from essaygrade.courses.api import Refused
+from essaygrade.core import home
+from essaygrade.core.errors import Refused
 
 _TRANSLATIONS = "locale"
 _SECRET_KEY = "secret-key"

@@ -8,8 +8,8 @@ from pathlib import Path
 from django.conf import settings
 from django.db import DatabaseError, DataError, IntegrityError, connection, transaction
 
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event
 from essaygrade.jobs.models import Worker
 from essaygrade.jobs.queues import CLAIM

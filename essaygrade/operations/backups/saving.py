@@ -7,7 +7,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.operations.backups import contents, files, rows, schema, sequences
 from essaygrade.operations.backups.credentials import Credentials
 from essaygrade.operations.backups.sealing import is_backup, sealing

@@ -16,7 +16,7 @@ from cryptography.cobblestone import Cobblestone128Decryptor, Cobblestone128Encr
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 
 FORMAT = 1
 _MAGIC = b"essaygrade backup "

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from annotation.identities import excluded_students
 from essaygrade.answers.erased import records_of
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log, personal_data
-from essaygrade.courses.api import Refused
 from essaygrade.courses.erased import Who, remember_erased
 from essaygrade.courses.models import Course, Event, Person, Student, User
 from essaygrade.grading.team import graders_of

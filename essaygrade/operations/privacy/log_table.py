@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment, Question
+from essaygrade.answers.spreadsheets import Cell, as_csv
 from essaygrade.courses.log import Numbers
 from essaygrade.courses.models import Course, LogEntry, User
-from essaygrade.grading.export import Cell, as_csv
 
 
 @dataclass(frozen=True)

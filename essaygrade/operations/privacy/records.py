@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Exclusion
 from essaygrade.answers.models import Answer
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, Membership, Person, Role, Student, User
 from essaygrade.courses.names import is_local_key, words_of
 from lti.models import Identity

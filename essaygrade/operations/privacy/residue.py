@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, Event, LogEntry
 from essaygrade.courses.personal_data import clear_caches
 from essaygrade.jobs.models import Queue, State

@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Answer
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Event, Retention, User
 from essaygrade.grading.models import Action, Delivery
 from essaygrade.jobs.api import enqueue, enqueue_due

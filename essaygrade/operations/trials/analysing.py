@@ -84,7 +84,7 @@ def ours(ready: Callable[[Timed], None], made: Essays) -> None:
     from essaygrade.analysis.encoding import site_encoder, space_of
     from essaygrade.analysis.models import Cluster, Sentence
     from essaygrade.analysis.stored import sentences_of
-    from essaygrade.operations.server import migrate
+    from essaygrade.core.commands import migrate
 
     migrate()
     started = time.perf_counter()
@@ -126,7 +126,7 @@ def agreement(ready: Callable[[Agreement], None], made: Essays, model_name: str)
 
 def _analyse(prompt: str, essays: Sequence[str]) -> float:
     from essaygrade.answers.records import Kind, QuestionRecord
-    from essaygrade.courses.api import Refused
+    from essaygrade.core.errors import Refused
     from essaygrade.jobs.api import finish
     from essaygrade.jobs.models import Job
     from essaygrade.operations.demo import load_demo

@@ -79,7 +79,7 @@ def _work_in(
     os.environ.update(env)
     django.setup()
     from essaygrade.answers.readers import UnreadableFile
-    from essaygrade.courses.api import Refused
+    from essaygrade.core.errors import Refused
     from ml.datasets.errors import DatasetError
     from ml.encoders import EncoderUnavailable
 

@@ -108,7 +108,7 @@ def _build(ready: Callable[[None], None], recipe: Recipe, stage: str) -> None:
     from django.db import connection
 
     from essaygrade.answers.models import Question
-    from essaygrade.operations.server import migrate
+    from essaygrade.core.commands import migrate
     from essaygrade.operations.trials import classes, staging
 
     migrate()

@@ -72,11 +72,11 @@ def _analysed(records: ClassRecords) -> list[Step]:
     """Load both models, and run the first stage."""
     from essaygrade.analysis.api import ANALYSIS_JOB
     from essaygrade.analysis.cross_encoding import site_cross_encoder
-    from essaygrade.courses.api import Refused
+    from essaygrade.core.commands import migrate
+    from essaygrade.core.errors import Refused
     from essaygrade.jobs.api import finish
     from essaygrade.jobs.models import Job
     from essaygrade.operations.demo import load_demo
-    from essaygrade.operations.server import migrate
     from ml.entailment import CrossEncoderUnavailable
 
     migrate()

@@ -11,7 +11,7 @@ from essaygrade.analysis.encoding import site_encoder
 from essaygrade.analysis.models import Embedding
 from essaygrade.analysis.vectors import pack
 from essaygrade.answers.models import Question
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.essay_marks import accept_suggestions, mark_essay

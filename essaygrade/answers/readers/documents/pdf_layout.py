@@ -32,7 +32,7 @@ from essaygrade.answers.readers.limits import (
     too_large_unpacked,
     too_long,
 )
-from essaygrade.wording import grouped
+from essaygrade.core.wording import grouped
 
 # Starting on a figure takes as long as this many bytes, even if it is empty.
 _BYTES_PER_FIGURE = 200

@@ -11,7 +11,7 @@ from essaygrade.answers.readers.submissions.handed_in import Sorting
 from essaygrade.answers.readers.submissions.loose import StudentsBy, sort_loose_files
 from essaygrade.answers.readers.submissions.moodle import sort_moodle_files
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind
-from essaygrade.wording import first_few
+from essaygrade.core.wording import first_few
 
 
 def read_submissions(

@@ -4,8 +4,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.urls import reverse
 
-from essaygrade.courses.api import Refused
-from essaygrade.operations.server import DEFAULT_PORT, LOOPBACK, migrate
+from essaygrade.core.commands import DEFAULT_PORT, LOOPBACK, migrate
+from essaygrade.core.errors import Refused
 from lti.platforms import register_platform
 
 

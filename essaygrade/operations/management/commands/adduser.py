@@ -4,8 +4,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from essaygrade.courses.api import Refused, create_local_user
-from essaygrade.operations.server import migrate
+from essaygrade.core.commands import migrate
+from essaygrade.core.errors import Refused
+from essaygrade.courses.api import create_local_user
 
 
 class Command(BaseCommand):

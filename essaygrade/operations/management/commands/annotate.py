@@ -8,12 +8,13 @@ from annotation.adjudication import standings
 from annotation.codebook import Codebook
 from annotation.models import Project
 from annotation.progress import progress_of, reports_on
-from annotation.projects import request_sync
+from annotation.projects import find_dataset, request_sync
 from annotation.sending import Options, send_for_annotation
+from essaygrade.core.commands import SiteCommand
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event
-from essaygrade.operations.site_command import SiteCommand, carry_out, find_dataset
+from essaygrade.jobs.api import carry_out
 
 _DATASET = "its number in `essaygrade gold list`"
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.operations.backups.command import BackupCommand, passphrase, refusing
 from essaygrade.operations.backups.files import not_carried
 from essaygrade.operations.backups.saving import back_up

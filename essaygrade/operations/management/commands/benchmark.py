@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from essaygrade.analysis.commands import ModelCommand
 from essaygrade.operations.benchmarks import (
     arguments,
     audit,
@@ -14,7 +15,6 @@ from essaygrade.operations.benchmarks import (
     speed,
     workbench,
 )
-from essaygrade.operations.model_command import ModelCommand
 
 TASKS = {
     "short": short,

@@ -6,10 +6,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from essaygrade import home
 from essaygrade.answers.readers import Repeats, StudentsBy, UnreadableFile, read_file
 from essaygrade.answers.records import Kind
-from essaygrade.courses.api import Refused
+from essaygrade.core import home
+from essaygrade.core.errors import Refused
 from essaygrade.courses.sign_in_links import sign_in_path
 from essaygrade.operations import demo, server
 

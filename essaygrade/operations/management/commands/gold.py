@@ -8,11 +8,12 @@ from annotation.gold.exporting import loose_files
 from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.models import Dataset, Version
+from annotation.projects import find_dataset
 from annotation.sharing import DEFAULT_LICENCE
+from essaygrade.core.commands import SiteCommand
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Event
-from essaygrade.operations.site_command import SiteCommand, find_dataset
 
 
 class Command(SiteCommand):

@@ -10,9 +10,9 @@ from django.core.management.base import CommandParser
 from annotation.connection import connect, label_studio
 from annotation.label_studio.hosting import DEFAULT_PORT, HOST, hosted
 from annotation.models import Server
-from essaygrade import home
-from essaygrade.courses.api import Refused
-from essaygrade.operations.site_command import SiteCommand
+from essaygrade.core import home
+from essaygrade.core.commands import SiteCommand
+from essaygrade.core.errors import Refused
 
 
 class Command(SiteCommand):

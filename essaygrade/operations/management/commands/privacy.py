@@ -6,8 +6,9 @@ from django.core.management.base import CommandParser
 from django.db.models import QuerySet
 
 from annotation.withdrawal import awaiting_erasure
+from essaygrade.core.commands import SiteCommand
+from essaygrade.core.errors import Refused
 from essaygrade.courses import log
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Event, LogEntry
 from essaygrade.operations.privacy import retention
 from essaygrade.operations.privacy.accounts import prune_accounts
@@ -18,7 +19,6 @@ from essaygrade.operations.privacy.log_table import log_csv
 from essaygrade.operations.privacy.preview import CoursePreview, StudentPreview, fingerprint
 from essaygrade.operations.privacy.records import Holding, Record, holdings_of, records_in
 from essaygrade.operations.privacy.residue import compact_database, overwriting
-from essaygrade.operations.site_command import SiteCommand
 
 _OUT_OF_REACH = "The LMS, downloaded files and backups keep their copies."
 

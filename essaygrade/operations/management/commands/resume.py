@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from essaygrade.core.commands import migrate
 from essaygrade.operations.backups.resuming import resume_connections
-from essaygrade.operations.server import migrate
 
 
 class Command(BaseCommand):

@@ -4,10 +4,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from essaygrade import home
+from essaygrade.core import home
+from essaygrade.core.env_values import is_loopback
 from essaygrade.operations import server
 from essaygrade.operations.production import refuse_unsafe_settings, require_separate_workers
-from essaygrade.variables import is_loopback
 
 
 class Command(BaseCommand):

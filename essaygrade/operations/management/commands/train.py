@@ -6,8 +6,8 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from essaygrade.analysis.commands import ModelCommand
 from essaygrade.analysis.encoding import site_encoder
-from essaygrade.operations.model_command import ModelCommand
 from essaygrade.operations.paper_options import add_paper_options
 from ml.datasets.errors import DatasetError
 from ml.datasets.questions import Questions, learnable, read_graded_questions

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from essaygrade.operations.model_command import ModelCommand
+from essaygrade.analysis.commands import ModelCommand
 from essaygrade.operations.numbers import at_least, positive
 from ml.datasets.nli import read_inferences
 from ml.training.sbert import Recipe, SbertTrainer

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 from essaygrade.operations.catalogues import compile_catalogue, extract_catalogue
 
 

@@ -3,9 +3,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from essaygrade.core.commands import DEFAULT_PORT, LOOPBACK, migrate
 from essaygrade.courses.models import User
 from essaygrade.courses.sign_in_links import sign_in_path
-from essaygrade.operations.server import DEFAULT_PORT, LOOPBACK, migrate
 from essaygrade.operations.sign_in_limits import unlock
 
 

@@ -7,10 +7,10 @@ from django.core.management.base import CommandError, CommandParser
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from essaygrade.analysis.commands import ModelCommand
 from essaygrade.analysis.encoding import site_encoder
 from essaygrade.jobs.models import Queue
 from essaygrade.jobs.worker import embedded_worker
-from essaygrade.operations.model_command import ModelCommand
 from essaygrade.operations.production import refuse_unsafe_settings
 
 _QUEUES = {"model": [Queue.MODEL, Queue.URGENT], "lms": [Queue.LMS]}

@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from annotation.withdrawal import awaiting_erasure
+from essaygrade.core.errors import Refused
 from essaygrade.courses import erased, log
 from essaygrade.courses.access import for_instructors
-from essaygrade.courses.api import Refused
 from essaygrade.courses.models import Course, Event, Membership
 from essaygrade.operations.privacy import exporting
 from essaygrade.operations.privacy.erasing import erase_student

@@ -41,11 +41,11 @@ def fill(ready: Callable[[Stage], None], folder: Path, graders: int, students: i
     from essaygrade.answers.models import Question
     from essaygrade.answers.readers import read_file
     from essaygrade.answers.records import Kind
+    from essaygrade.core.commands import migrate
     from essaygrade.courses.api import set_role
     from essaygrade.courses.models import Role, User
     from essaygrade.courses.sign_in_links import sign_in_path
     from essaygrade.operations.demo import load_demo
-    from essaygrade.operations.server import migrate
     from essaygrade.operations.trials.load.files import ClassFiles, student_keys
     from essaygrade.operations.trials.staging import name_arguments, run_waiting_jobs
 
@@ -115,7 +115,7 @@ def _require_empty() -> None:
     from django.conf import settings
     from django.db import Error, connection
 
-    from essaygrade.courses.api import Refused
+    from essaygrade.core.errors import Refused
 
     try:
         if connection.introspection.table_names(include_views=True):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.utils.translation import to_language, to_locale
 
-from essaygrade import number_formats
+from essaygrade.core import number_formats
 
 SOURCE_LANGUAGE = "en"
 

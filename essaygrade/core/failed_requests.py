@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.utils.translation import gettext as _
 from django.views import defaults
 
-from essaygrade.shortages import shortage_behind
-from essaygrade.wording import grouped
+from essaygrade.core.shortages import shortage_behind
+from essaygrade.core.wording import grouped
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

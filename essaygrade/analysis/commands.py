@@ -1,4 +1,4 @@
-"""What the commands that run the language model share."""
+"""The base of the commands that run a language model."""
 
 from typing import Any
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from django.db import Error
 from django.utils.translation import gettext as _
 
-from essaygrade import home
+from essaygrade.core import home
 
 _LEAST_FREE_BYTES = 20 * 1024 * 1024
 _REMEMBERED_SECONDS = 60

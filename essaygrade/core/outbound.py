@@ -7,7 +7,7 @@ import ipaddress
 import json
 import socket
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urljoin, urlsplit
@@ -19,8 +19,7 @@ from django.utils.translation import gettext as _
 from requests.adapters import HTTPAdapter
 from urllib3.connection import HTTPConnection
 
-from essaygrade.courses.api import Refused
-from essaygrade.courses.models import ConnectionPause
+from essaygrade.core.errors import Refused
 
 MAX_REPLY_BYTES = 200 * 1024 * 1024
 _TRIES = 7
@@ -29,6 +28,9 @@ _LONGEST_PAUSE_SECONDS = 60
 _REDIRECTS = 5
 # A reply that trickles in never trips the timeout, so it also has this many of them in all.
 _TIMEOUTS_PER_REPLY = 10
+
+pauses: list[Callable[[], bool]] = []
+"""Checks that apps register. While one holds, no credential or change is sent."""
 
 
 class OutboundError(Refused):
@@ -137,7 +139,7 @@ class Client:
         A request that may have been acted on is sent again only if `repeatable`, as a GET is.
         """
         # A launch needs the LMS's public keys, and fetching those changes and tells nothing.
-        if (credential or method != "GET") and ConnectionPause.objects.exists():
+        if (credential or method != "GET") and any(is_paused() for is_paused in pauses):
             raise OutboundError(
                 _(
                     "This site was restored from a backup, and its outside connections are "

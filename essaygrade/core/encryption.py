@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from essaygrade.courses.api import Refused
+from essaygrade.core.errors import Refused
 
 # Fernet's version byte and the top of its clock, then at least one block and the signature.
 _TOKEN = re.compile(r"gAAAAA[A-Za-z0-9_-]{92,}={0,2}")
@@ -42,5 +42,5 @@ def looks_encrypted(text: str) -> bool:
 
 def _fernet(secret_key: str | None) -> Fernet:
     secret_key = secret_key or str(settings.SECRET_KEY)
-    key = salted_hmac("essaygrade.encryption", "", secret_key, algorithm="sha256")
+    key = salted_hmac("essaygrade.core.encryption", "", secret_key, algorithm="sha256")
     return Fernet(base64.urlsafe_b64encode(key.digest()))

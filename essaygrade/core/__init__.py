@@ -1,0 +1,1 @@
+"""What every app uses. It has no tables, and imports no app."""

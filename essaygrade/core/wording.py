@@ -1,0 +1,46 @@
+"""Numbers, times, names and lists as they stand in a sentence, in the reader's language."""
+
+import unicodedata
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+from django.utils.formats import number_format
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+_SHOWN = 5
+
+
+def grouped(number: int) -> str:
+    """12,000 in English."""
+    return number_format(number, force_grouping=True)
+
+
+def first_few(items: Sequence[object]) -> str:
+    listed, more = ", ".join(map(str, items[:_SHOWN])), len(items) - _SHOWN
+    if more <= 0:
+        return listed
+    text = ngettext("%(items)s and %(count)s more", "%(items)s and %(count)s more", more)
+    return text % {"items": listed, "count": more}
+
+
+def clean_label(text: str) -> str:
+    """A name on one line, and without what XML or the database cannot hold."""
+    kept = (" " if unicodedata.category(one) in ("Cc", "Cs") else one for one in text)
+    return " ".join(unicodedata.normalize("NFC", "".join(kept)).split())
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def chance(value: float) -> str:
+    """Rounded down, so that a guess never looks certain, nor a doubtful one fit to accept."""
+    return percent(value and max(0.01, int(round(100 * value, 6)) / 100))
+
+
+def ago(moment: datetime) -> str:
+    is_recent = timezone.now() - moment < timedelta(minutes=1)
+    return _("just now") if is_recent else _("%(time)s ago") % {"time": timesince(moment, depth=1)}
