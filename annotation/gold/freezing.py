@@ -16,7 +16,7 @@ from annotation.rosters import masker_for
 from annotation.sharing import lock_course, pseudonyms, shared_answers
 from annotation.withdrawal import erase_excluded
 from essaygrade.core.errors import Refused
-from essaygrade.grading.marks import marks_by_answer
+from essaygrade.grading.decisions.marks import marks_by_answer
 from essaygrade.grading.models import How, Mark
 from ml.datasets.graded_files import REFERENCE_SEPARATOR
 

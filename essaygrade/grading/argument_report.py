@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
 from essaygrade.grading.class_report import COMMONEST, Tally
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.rubric import outline
+from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import Argument, Stance
-from essaygrade.grading.rubric import outline
-from essaygrade.grading.totals import standing_evidence
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,18 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, edit
-from essaygrade.grading.evidence import write_evidence, write_examples
-from essaygrade.grading.models import COLOURS, Action, ActionKind, Argument, Stance
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.rubric import (
+from essaygrade.grading.decisions.actions import acting, edit
+from essaygrade.grading.decisions.evidence import write_evidence, write_examples
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.rubric import (
     add_entry,
     change_entry,
     check_rubric,
     live_arguments,
     require_live,
 )
-from essaygrade.grading.totals import ZERO, refresh_totals
+from essaygrade.grading.decisions.totals import ZERO, refresh_totals
+from essaygrade.grading.models import COLOURS, Action, ActionKind, Argument, Stance
 
 
 class Details(TypedDict, total=False):

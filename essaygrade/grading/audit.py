@@ -18,14 +18,14 @@ from essaygrade.answers.api import lock_assessment
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, lock
 from essaygrade.grading.audit_marks import apply_reading
 from essaygrade.grading.audit_pool import carried_over, scoring_digests, unread_stamps
-from essaygrade.grading.marks import current_marks, require_in_range, standing_marks
+from essaygrade.grading.decisions.actions import acting, lock
+from essaygrade.grading.decisions.marks import current_marks, require_in_range, standing_marks
+from essaygrade.grading.decisions.rubric import live_arguments, live_items
+from essaygrade.grading.decisions.totals import item_points, total_points
+from essaygrade.grading.decisions.undo import take_back
 from essaygrade.grading.models import FULL, ActionKind, Audit, Draw, Mark
-from essaygrade.grading.rubric import live_arguments, live_items
-from essaygrade.grading.totals import item_points, total_points
-from essaygrade.grading.undo import take_back
 
 HANDOVER = timedelta(minutes=10)
 

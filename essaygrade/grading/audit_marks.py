@@ -3,13 +3,13 @@
 from collections.abc import Set
 from decimal import Decimal
 
+from essaygrade.grading.decisions.evidence import write_evidence
+from essaygrade.grading.decisions.marks import write_marks
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.rubric import live_arguments, live_items
+from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.essay_marks import settle_accepted
-from essaygrade.grading.evidence import write_evidence
-from essaygrade.grading.marks import write_marks
 from essaygrade.grading.models import Action, How, Mark
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.rubric import live_arguments, live_items
-from essaygrade.grading.totals import standing_evidence
 
 
 def apply_reading(

@@ -7,7 +7,7 @@ from hashlib import sha256
 from django.db.models import Q
 
 from essaygrade.answers.models import Assessment
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.models import Argument, Edit, How, RubricItem
 
 UNREAD = Q(how__in=(How.GROUP, How.PREDICTED))

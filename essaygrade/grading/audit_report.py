@@ -14,7 +14,7 @@ from essaygrade.grading.audit_pool import (
     stamp_of,
     unread_stamps,
 )
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.models import Audit, Draw, How, Mark
 from ml.audit import Reading, Sample
 

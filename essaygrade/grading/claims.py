@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import lock
-from essaygrade.grading.marks import marked_ids
+from essaygrade.grading.decisions.actions import lock
+from essaygrade.grading.decisions.marks import marked_ids
 from essaygrade.grading.models import Claim
 
 CLAIM = timedelta(minutes=20)

@@ -7,10 +7,10 @@ from functools import cached_property
 from statistics import mean, median
 
 from essaygrade.answers.models import Question
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.histogram import Histogram
-from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import How, RubricItem
-from essaygrade.grading.rubric import live_items
 
 COMMONEST = 5
 _HUNDREDTH = Decimal("0.01")

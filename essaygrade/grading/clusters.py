@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from essaygrade.analysis.models import Cluster
+from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.models import Argument, Example
-from essaygrade.grading.passages import Passage
 from ml.arguments.known import by_typicality
 
 if TYPE_CHECKING:

@@ -8,25 +8,25 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, append, retire
-from essaygrade.grading.evidence import write_evidence
-from essaygrade.grading.marks import (
+from essaygrade.grading.decisions.actions import acting, append, retire
+from essaygrade.grading.decisions.evidence import write_evidence
+from essaygrade.grading.decisions.marks import (
     current_marks,
     marked_ids,
     standing_marks,
     unreadable_ids,
     write_marks,
 )
-from essaygrade.grading.models import INDIVIDUAL, Action, ActionKind, Argument, How, Mark
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.rubric import live_arguments
-from essaygrade.grading.totals import (
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.rubric import live_arguments
+from essaygrade.grading.decisions.totals import (
     ZERO,
     can_go_unread,
     confirmed_arguments,
     standing_evidence,
     total_points,
 )
+from essaygrade.grading.models import INDIVIDUAL, Action, ActionKind, Argument, How, Mark
 
 
 def mark_essay(

@@ -15,19 +15,19 @@ from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Answer, Question
 from essaygrade.grading.analysed import from_latest
 from essaygrade.grading.clusters import ClusterCard, cluster_cards
-from essaygrade.grading.marks import current_marks
-from essaygrade.grading.models import Argument, Evidence, Mark, Stance
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.quotes import Match, Quote
-from essaygrade.grading.rubric import outline
-from essaygrade.grading.sentence_learning import Matches, board_of
-from essaygrade.grading.sentence_reading import UnreadSentences, unread_in
-from essaygrade.grading.totals import (
+from essaygrade.grading.decisions.marks import current_marks
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.quotes import Match, Quote
+from essaygrade.grading.decisions.rubric import outline
+from essaygrade.grading.decisions.totals import (
     ZERO,
     confirmed_arguments,
     standing_evidence,
     total_points,
 )
+from essaygrade.grading.models import Argument, Evidence, Mark, Stance
+from essaygrade.grading.sentence_learning import Matches, board_of
+from essaygrade.grading.sentence_reading import UnreadSentences, unread_in
 from ml.arguments.matching import SUGGESTED
 from ml.encoders.base import Numbers, Scores
 

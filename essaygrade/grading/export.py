@@ -12,11 +12,11 @@ from essaygrade.answers.spreadsheets import (
     Cell,
 )
 from essaygrade.courses.models import Student
-from essaygrade.grading.comments import standing_comments
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.comments import standing_comments
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.totals import confirmed_arguments, counted_arguments
 from essaygrade.grading.models import Argument, How, Mark
 from essaygrade.grading.results import items_of, overall_feedback
-from essaygrade.grading.totals import confirmed_arguments, counted_arguments
 
 
 def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:

@@ -16,11 +16,11 @@ from essaygrade.answers.points import format_points
 from essaygrade.answers.records import ClassRecords
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting
-from essaygrade.grading.comments import standing_comments
-from essaygrade.grading.marks import standing_marks, write_marks
+from essaygrade.grading.decisions.actions import acting
+from essaygrade.grading.decisions.comments import standing_comments
+from essaygrade.grading.decisions.marks import standing_marks, write_marks
+from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.models import ActionKind, How, Mark
-from essaygrade.grading.totals import standing_evidence
 
 
 @dataclass(frozen=True)

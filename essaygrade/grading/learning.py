@@ -17,11 +17,11 @@ from essaygrade.analysis.memory import KeptByStage
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.answers.models import Question
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.totals import item_points
 from essaygrade.grading.models import Edit, RubricItem
 from essaygrade.grading.remembering import LastRead
-from essaygrade.grading.rubric import live_items
-from essaygrade.grading.totals import item_points
 from ml.short_answers.findings import with_findings
 from ml.short_answers.learner import CONFIDENT, Learner
 from ml.short_answers.rubric import ItemPrediction, item_prediction

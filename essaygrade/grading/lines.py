@@ -18,9 +18,9 @@ from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.wording import chance
 from essaygrade.grading.analysed import from_latest
+from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.learning import Prediction, Predictions, predictions
 from essaygrade.grading.models import INDIVIDUAL, Mark, RubricItem
-from essaygrade.grading.rubric import live_items
 
 
 class Given(NamedTuple):

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from essaygrade.grading.decisions.marks import standing_marks, unreadable_ids
+from essaygrade.grading.decisions.totals import can_go_unread, counted_arguments, standing_evidence
 from essaygrade.grading.essays import EssayRow, Essays
-from essaygrade.grading.marks import standing_marks, unreadable_ids
 from essaygrade.grading.models import INDIVIDUAL, Argument
-from essaygrade.grading.totals import can_go_unread, counted_arguments, standing_evidence
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from essaygrade.answers.models import Assessment
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import grouped
 from essaygrade.courses.models import User
+from essaygrade.grading.decisions.questions import require_confirmed_maximums
 from essaygrade.grading.models import Delivery, DeliveryState, Release
-from essaygrade.grading.questions import require_confirmed_maximums
 from essaygrade.grading.results import Result, results_of
 from essaygrade.jobs.api import enqueue, latest_jobs
 from essaygrade.jobs.models import Job

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, append, retire
+from essaygrade.grading.decisions.actions import acting, append, retire
+from essaygrade.grading.decisions.passages import require_current_answers
 from essaygrade.grading.models import ActionKind, Placement
-from essaygrade.grading.passages import require_current_answers
 
 
 def place_answers(

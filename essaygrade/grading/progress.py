@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet
 
 from essaygrade.analysis.api import analysis_jobs
 from essaygrade.answers.models import Answer, Question
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.jobs.models import Job
 
 

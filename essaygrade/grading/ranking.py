@@ -11,9 +11,9 @@ from essaygrade.analysis.api import encoded, reference_sentences
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import StoredSentences, sentences_of
 from essaygrade.answers.models import Answer, Question
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.models import Mark
-from essaygrade.grading.passages import Passage
 from ml.arguments.alignment import SCALES, align, overlaps
 from ml.encoders import Vectors
 

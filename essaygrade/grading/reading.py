@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from essaygrade.answers.models import Answer
-from essaygrade.grading.comments import standing_comments
+from essaygrade.grading.decisions.comments import standing_comments
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.quotes import Match, Quote
+from essaygrade.grading.decisions.totals import counted_arguments
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.models import Argument, PassageComment, Stance
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.quotes import Match, Quote
-from essaygrade.grading.totals import counted_arguments
 from ml.arguments.alignment import SCALES
 from ml.arguments.clusters import NO_CLUSTER
 

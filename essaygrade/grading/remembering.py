@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import Count, Max
 
 from essaygrade.answers.models import Answer
-from essaygrade.grading.actions import decision_revision
+from essaygrade.grading.decisions.actions import decision_revision
 
 T = TypeVar("T")
 

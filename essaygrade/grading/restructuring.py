@@ -6,13 +6,13 @@ from django.utils.translation import gettext as _
 
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import append, edit, retire
 from essaygrade.grading.arguments import acting_on, add_argument
-from essaygrade.grading.evidence import current_evidence, write_evidence, write_examples
+from essaygrade.grading.decisions.actions import append, edit, retire
+from essaygrade.grading.decisions.evidence import current_evidence, write_evidence, write_examples
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.rubric import check_rubric, require_live
+from essaygrade.grading.decisions.totals import refresh_totals, standing_evidence
 from essaygrade.grading.models import Action, ActionKind, Argument, Evidence
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.rubric import check_rubric, require_live
-from essaygrade.grading.totals import refresh_totals, standing_evidence
 
 
 def merge_arguments(actor: User, source: Argument, target: Argument) -> None:

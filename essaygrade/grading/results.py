@@ -14,10 +14,10 @@ from django.utils.translation import override
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points, signed_points
 from essaygrade.courses.models import Student
-from essaygrade.grading.comments import standing_comments
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.comments import standing_comments
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.totals import counted_arguments, standing_evidence
 from essaygrade.grading.models import Evidence, Mark, PassageComment, RubricItem
-from essaygrade.grading.totals import counted_arguments, standing_evidence
 
 
 class Comment(TypedDict):

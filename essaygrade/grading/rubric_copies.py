@@ -10,12 +10,12 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Role, User
-from essaygrade.grading import totals
-from essaygrade.grading.actions import acting
 from essaygrade.grading.arguments import Details, add_argument
+from essaygrade.grading.decisions import totals
+from essaygrade.grading.decisions.actions import acting
+from essaygrade.grading.decisions.questions import apply_settings
+from essaygrade.grading.decisions.rubric import live_arguments, live_items
 from essaygrade.grading.models import Action, ActionKind
-from essaygrade.grading.questions import apply_settings
-from essaygrade.grading.rubric import live_arguments, live_items
 from essaygrade.grading.rubric_files import Entry, Rubric, name_key
 from essaygrade.grading.rubric_items import add_item
 

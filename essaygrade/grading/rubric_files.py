@@ -16,10 +16,10 @@ from essaygrade.answers.points import format_points
 from essaygrade.answers.records import Kind
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import TextField
+from essaygrade.grading.decisions.rubric import MAX_FEEDBACK_LENGTH, live_items, outline
+from essaygrade.grading.decisions.totals import ZERO
 from essaygrade.grading.forms.shared import PointsField
 from essaygrade.grading.models import COLOURS, Stance
-from essaygrade.grading.rubric import MAX_FEEDBACK_LENGTH, live_items, outline
-from essaygrade.grading.totals import ZERO
 
 FORMAT = "essaygrade-rubric"
 VERSION = 1

@@ -11,10 +11,10 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, edit
+from essaygrade.grading.decisions.actions import acting, edit
+from essaygrade.grading.decisions.rubric import add_entry, change_entry, check_rubric, require_live
+from essaygrade.grading.decisions.totals import refresh_totals
 from essaygrade.grading.models import Action, ActionKind, RubricItem
-from essaygrade.grading.rubric import add_entry, change_entry, check_rubric, require_live
-from essaygrade.grading.totals import refresh_totals
 from ml.short_answers.rubric import split_reference
 
 _MOST_SPLIT = 20

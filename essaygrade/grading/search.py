@@ -18,9 +18,9 @@ from essaygrade.analysis.stored import (
 )
 from essaygrade.answers.models import Matching, Question
 from essaygrade.answers.records import Kind
-from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.quotes import Quote
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.quotes import Quote
 from essaygrade.grading.terms import TermIndex, Terms
 from ml.arguments.space import POINTS
 from ml.encoders.spaces import LIKENESS

@@ -15,7 +15,7 @@ from essaygrade.analysis.items import read_wordings, unread_wordings
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.second_stage import refine
 from essaygrade.answers.models import Question
-from essaygrade.grading.rubric import live_items
+from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import Run
 

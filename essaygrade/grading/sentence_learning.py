@@ -12,10 +12,10 @@ from essaygrade.analysis.memory import KeptByAnalysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.sentence_readings import StoredReadings
 from essaygrade.analysis.stored import sentences_of
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.models import Argument, Edit, Evidence, Example, How
 from essaygrade.grading.remembering import LastRead
-from essaygrade.grading.totals import standing_evidence
 from ml.arguments import known
 from ml.arguments.matching import Match, Matcher
 

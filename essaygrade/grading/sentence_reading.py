@@ -12,7 +12,7 @@ from essaygrade.analysis.encoding import encode_waiting
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.sides import part_clusters
 from essaygrade.answers.models import Question
-from essaygrade.grading.rubric import outline
+from essaygrade.grading.decisions.rubric import outline
 from essaygrade.grading.sentence_learning import Board, Matches
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import Run

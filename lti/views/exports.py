@@ -11,7 +11,7 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Event, Membership
-from essaygrade.grading.questions import guessed_maximums, require_confirmed_maximums
+from essaygrade.grading.decisions.questions import guessed_maximums, require_confirmed_maximums
 from essaygrade.grading.views.lookup import find_assessment
 from lti.canvas.gradebook_file import gradebook_file
 from lti.moodle.worksheet import grades_worksheet, worksheet

@@ -16,8 +16,8 @@ from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import outbox
 from essaygrade.grading.audit_report import audit_report, origins_of
+from essaygrade.grading.decisions.questions import guessed_maximums
 from essaygrade.grading.models import Delivery, DeliveryState, Release
-from essaygrade.grading.questions import guessed_maximums
 from essaygrade.grading.released import report_of
 from essaygrade.grading.rerelease import awaiting_rerelease
 from essaygrade.grading.views.lookup import find_assessment

@@ -16,9 +16,9 @@ from annotation.models import ApiToken, BenchmarkRun
 from annotation.withdrawal import exclude_students
 from essaygrade.analysis.api import request_analysis
 from essaygrade.courses.models import User
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.models import Example
-from essaygrade.grading.rubric import live_arguments
 from ml.encoders import DEFAULT_ENCODER
 from tests.support import research
 from tests.support.pages import client_for, html, question_url, run_queued_jobs, text_of

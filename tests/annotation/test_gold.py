@@ -19,7 +19,7 @@ from annotation.gold.importing import import_dataset
 from annotation.models import Dataset, Project, Version
 from annotation.sending import send_for_annotation
 from essaygrade.courses.roster import Member, replace_roster
-from essaygrade.grading.marks import mark_answers, mark_group
+from essaygrade.grading.decisions.marks import mark_answers, mark_group
 from ml.datasets.cohorts import read_labelled_cohorts
 from ml.datasets.questions import read_graded_questions
 from tests.support import classes, research

@@ -13,7 +13,7 @@ from annotation.gold.importing import import_dataset
 from annotation.researchers import create_token
 from annotation.sharing import shared_answers
 from essaygrade.courses.models import LogEntry, User
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 from tests.support import research
 from tests.support.pages import UploadPage, client_for, form_values, html, text_of
 from tests.support.research import Desk, dataset_url, json_lines

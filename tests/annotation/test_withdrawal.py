@@ -19,7 +19,7 @@ from annotation.sending import Options, send_cohort, send_for_annotation
 from annotation.upkeep import watch_courses
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses.roster import Member, match_student, replace_roster
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import run_job
 from tests.support import classes, research

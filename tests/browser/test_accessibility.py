@@ -8,7 +8,8 @@ from django.contrib.staticfiles import finders
 from django.test import Client
 
 from essaygrade.courses.models import Student
-from essaygrade.grading import arguments, comments, essay_marks, marks
+from essaygrade.grading import arguments, essay_marks
+from essaygrade.grading.decisions import comments, marks
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.models import COLOURS
 from tests.courses import test_access as access

@@ -15,14 +15,19 @@ from essaygrade.courses.models import Role, User
 from essaygrade.grading.arguments import create_argument, update_argument
 from essaygrade.grading.audit import draw_next, record_reading
 from essaygrade.grading.audit_report import audit_report
+from essaygrade.grading.decisions.marks import (
+    accept_predictions,
+    mark_answers,
+    mark_group,
+    marks_by_answer,
+)
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.questions import change_options
+from essaygrade.grading.decisions.undo import next_to_undo, undo
 from essaygrade.grading.essay_marks import accept_suggestions, save_remarks
-from essaygrade.grading.marks import accept_predictions, mark_answers, mark_group, marks_by_answer
 from essaygrade.grading.models import ActionKind, Draw, How
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.questions import change_options
 from essaygrade.grading.results import results_of
 from essaygrade.grading.rubric_items import create_item, delete_item, update_item
-from essaygrade.grading.undo import next_to_undo, undo
 from ml.audit import Sample
 from tests.support.classes import class_csv
 from tests.support.pages import HTMX, UploadPage, client_for, form_values, html, text_of

@@ -2,9 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from essaygrade.grading import arguments, essay_marks, marks, placements, rubric_items
+from essaygrade.grading import arguments, essay_marks, placements, rubric_items
+from essaygrade.grading.decisions import marks
+from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.histogram import Histogram
-from essaygrade.grading.passages import Passage
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
 from tests.support.pages import html, question_url, text_of
 from tests.support.queries import queries_for

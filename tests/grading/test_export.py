@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from essaygrade.answers import spreadsheets
 from essaygrade.answers.models import Assessment
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.results import results_of
 from ml.datasets.csv_rows import csv_rows
 from tests.support.classes import as_csv, class_csv

@@ -5,11 +5,12 @@ from django.utils import timezone
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
-from essaygrade.grading import arguments, comments, essay_marks, marks, placements, rubric_items
+from essaygrade.grading import arguments, essay_marks, placements, rubric_items
+from essaygrade.grading.decisions import comments, marks
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import Delivery, DeliveryState, Mark, PassageComment, Release
-from essaygrade.grading.passages import Passage
 from essaygrade.grading.results import results_of
-from essaygrade.grading.undo import undo
 from tests.support import classes
 from tests.support.pages import UploadPage, html, question_url, text_of
 from tests.support.queries import queries_for

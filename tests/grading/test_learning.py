@@ -7,11 +7,11 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
 from essaygrade.grading import learning
 from essaygrade.grading.arguments import create_argument, decide
+from essaygrade.grading.decisions.marks import mark_answers
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essay_marks import accept_suggestions
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.marks import mark_answers
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.undo import undo
 from ml import ShortAnswerModel
 from ml.arguments.likeness import Likeness
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv

@@ -6,9 +6,9 @@ import pytest
 from django.urls import reverse
 
 from essaygrade.grading.arguments import create_argument
-from essaygrade.grading.marks import mark_group
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.totals import ZERO
+from essaygrade.grading.decisions.marks import mark_group
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.totals import ZERO
 from tests.support import classes
 from tests.support.pages import html, question_url
 

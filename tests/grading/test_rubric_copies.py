@@ -10,15 +10,15 @@ from essaygrade.analysis.stored import sentences_of
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Course, Role
 from essaygrade.grading.arguments import create_argument
-from essaygrade.grading.marks import mark_answers, marks_by_answer
+from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.questions import change_options
+from essaygrade.grading.decisions.rubric import live_arguments, live_items, outline
+from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import Evidence, Example
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.questions import change_options
-from essaygrade.grading.rubric import live_arguments, live_items, outline
 from essaygrade.grading.rubric_files import rubric_of
 from essaygrade.grading.rubric_items import create_item
 from essaygrade.grading.sentence_learning import board_of
-from essaygrade.grading.undo import undo
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
 from tests.support.questions import add_question

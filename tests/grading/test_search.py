@@ -6,7 +6,8 @@ from bs4 import BeautifulSoup
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Matching, Question
-from essaygrade.grading import marks, search
+from essaygrade.grading import search
+from essaygrade.grading.decisions import marks
 from essaygrade.grading.models import Argument
 from essaygrade.grading.views import search as views
 from tests.support import classes

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import Assignment, DeliveryState
 from essaygrade.grading.results import results_of
 from essaygrade.grading.team import split_evenly

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.courses.models import Student
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import Mark
 from essaygrade.jobs.models import Job
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv

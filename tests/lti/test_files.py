@@ -8,7 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from essaygrade.answers.models import Assessment
-from essaygrade.grading.marks import mark_answers, standing_marks
+from essaygrade.grading.decisions.marks import mark_answers, standing_marks
 from tests.support.classes import as_csv
 from tests.support.documents import as_zip
 from tests.support.lms.moodle import FakeMoodle

@@ -3,7 +3,7 @@
 import pytest
 
 from essaygrade.answers.models import Answer, Assessment
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.jobs.models import Job
 from tests.support.lms import faults
 from tests.support.lms.messages import Reply

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from essaygrade.answers.api import delete_question
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.marks import standing_marks
 from tests.support.classes import shared_file
 from tests.support.lms import faults
 from tests.support.lms.canvas import Draw, choice, essay, short_answer

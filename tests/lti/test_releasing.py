@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 
 from essaygrade.courses.models import User
 from essaygrade.grading import arguments, essay_marks
-from essaygrade.grading.passages import Passage
+from essaygrade.grading.decisions.passages import Passage
 from tests.support.lms import faults
 from tests.support.lms.moodle_rest import calling
 from tests.support.pages import html, text_of

@@ -6,18 +6,18 @@ from bs4 import BeautifulSoup
 
 from essaygrade.answers.records import Kind
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting
 from essaygrade.grading.arguments import create_argument, update_argument
 from essaygrade.grading.audit import draw_next, record_reading
-from essaygrade.grading.comments import add_comment
+from essaygrade.grading.decisions.actions import acting
+from essaygrade.grading.decisions.comments import add_comment
+from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, mark_group
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.questions import apply_settings
+from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essay_marks import mark_by_arguments
-from essaygrade.grading.marks import accept_predictions, mark_answers, mark_group
 from essaygrade.grading.models import ActionKind
-from essaygrade.grading.passages import Passage
-from essaygrade.grading.questions import apply_settings
 from essaygrade.grading.rerelease import awaiting_rerelease
 from essaygrade.grading.rubric_items import create_item, update_item
-from essaygrade.grading.undo import undo
 from tests.support.pages import text_of
 from tests.support.school import ReleasePage, answers_of
 

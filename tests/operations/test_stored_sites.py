@@ -17,13 +17,13 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Assessment
 from essaygrade.core.encryption import decrypt
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting
 from essaygrade.grading.arguments import update_argument
-from essaygrade.grading.marks import mark_answers, marks_by_answer
+from essaygrade.grading.decisions.actions import acting
+from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer
+from essaygrade.grading.decisions.questions import apply_settings
+from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import ActionKind, Draw
 from essaygrade.grading.outbox import delivered
-from essaygrade.grading.questions import apply_settings
-from essaygrade.grading.undo import undo
 from essaygrade.jobs.models import PATIENT_KINDS, Job, State
 from essaygrade.operations.backups.restoring import restore
 from lti.keys import current_key, sign

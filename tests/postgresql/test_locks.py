@@ -11,10 +11,10 @@ from essaygrade.answers.models import Answer, Question
 from essaygrade.answers.readers import read_file
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
-from essaygrade.grading.actions import lock
+from essaygrade.grading.decisions.actions import lock
+from essaygrade.grading.decisions.marks import mark_answers, standing_marks
+from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.importing import import_class
-from essaygrade.grading.marks import mark_answers, standing_marks
-from essaygrade.grading.questions import change_options
 from essaygrade.jobs.api import enqueue
 from essaygrade.jobs.models import Job
 from tests.support import classes

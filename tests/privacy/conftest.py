@@ -16,12 +16,12 @@ from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Person
 from essaygrade.grading.arguments import create_argument, update_argument
 from essaygrade.grading.audit import draw_next
-from essaygrade.grading.comments import add_comment
-from essaygrade.grading.marks import mark_answers, mark_group
+from essaygrade.grading.decisions.comments import add_comment
+from essaygrade.grading.decisions.marks import mark_answers, mark_group
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.questions import add_reference
 from essaygrade.grading.models import Claim
-from essaygrade.grading.passages import Passage
 from essaygrade.grading.placements import place_answers
-from essaygrade.grading.questions import add_reference
 from essaygrade.grading.rubric_items import create_item
 from essaygrade.grading.team import split_evenly
 from essaygrade.jobs.models import Job

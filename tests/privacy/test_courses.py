@@ -15,7 +15,7 @@ from annotation.withdrawal import give_up_remote
 from essaygrade.answers.models import Answer
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import Course, LogEntry, User
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.jobs.models import Job
 from tests.support import classes
 from tests.support.pages import UploadPage, client_for, html, text_of

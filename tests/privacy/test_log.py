@@ -14,7 +14,7 @@ from annotation.models import Server
 from essaygrade.courses import log
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import AppendOnly, Event, LogEntry, User
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 from lti.models import Platform
 from tests.courses import test_translation as translation
 from tests.support.pages import html, text_of

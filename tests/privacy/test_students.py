@@ -21,12 +21,12 @@ from essaygrade.answers.api import delete_assessment
 from essaygrade.answers.models import Answer
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import LogEntry, Person, Student, User
-from essaygrade.grading.marks import mark_answers, standing_marks
+from essaygrade.grading.decisions.marks import mark_answers, standing_marks
+from essaygrade.grading.decisions.questions import add_reference
+from essaygrade.grading.decisions.undo import next_to_undo, undo
 from essaygrade.grading.models import Placement
-from essaygrade.grading.questions import add_reference
 from essaygrade.grading.rerelease import awaiting_rerelease
 from essaygrade.grading.results import results_of
-from essaygrade.grading.undo import next_to_undo, undo
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.queues import CLAIM
 from essaygrade.operations.privacy.residue import watch_erasures

@@ -87,8 +87,9 @@ def answers(question):
 
 
 def grade_quiz(tess, quiz):
-    from essaygrade.grading import audit, marks, rubric_items
-    from essaygrade.grading.undo import undo
+    from essaygrade.grading import audit, rubric_items
+    from essaygrade.grading.decisions import marks
+    from essaygrade.grading.decisions.undo import undo
 
     first, *others = quiz.questions.order_by("pk")
     pk = {key: answer.pk for key, answer in answers(first).items()}
@@ -109,9 +110,10 @@ def grade_quiz(tess, quiz):
 
 
 def grade_essays(tess, question):
-    from essaygrade.grading import arguments, comments, essay_marks
+    from essaygrade.grading import arguments, essay_marks
+    from essaygrade.grading.decisions import comments
+    from essaygrade.grading.decisions.passages import Passage
     from essaygrade.grading.essays import Essays
-    from essaygrade.grading.passages import Passage
 
     essays = answers(question)
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.courses.models import User
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from lti.canvas.oauth import SCOPES

@@ -15,9 +15,9 @@ from essaygrade.answers.points import format_points
 from essaygrade.answers.readers.questions import REFERENCE_SEPARATOR, split_references
 from essaygrade.answers.records import QuestionRecord
 from essaygrade.core.forms import IdField, TextField
+from essaygrade.grading.decisions.questions import has_points_to_scale
+from essaygrade.grading.decisions.totals import ZERO
 from essaygrade.grading.forms.shared import PointsField, QuestionForm
-from essaygrade.grading.questions import has_points_to_scale
-from essaygrade.grading.totals import ZERO
 
 _OPTIONS = ("matching", "fineness", "floor", "cap")
 

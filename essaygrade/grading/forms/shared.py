@@ -13,8 +13,8 @@ from essaygrade.answers.points import format_points, parse_points
 from essaygrade.answers.readers.questions import REFERENCE_SEPARATOR, split_references
 from essaygrade.answers.records import Kind, QuestionRecord
 from essaygrade.core.forms import IdField, TextField
+from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.models import FULL
-from essaygrade.grading.passages import Passage
 
 
 class PointsField(forms.Field):

@@ -19,12 +19,12 @@ from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, restructuring
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.quotes import Match
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.forms.essays import MoveForm, TickedForm, posted_argument
 from essaygrade.grading.forms.shared import DecisionForm, PassagesForm
-from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.models import COLOURS, Argument, How, Stance
-from essaygrade.grading.quotes import Match
 from essaygrade.grading.views.board import to_argument
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
 from essaygrade.grading.views.sentence_reading import notice

@@ -16,11 +16,11 @@ from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
 from essaygrade.grading.audit import correct_reading, draw_next, record_reading, sum_of
 from essaygrade.grading.audit_report import TARGETS, audit_report, origins_of
-from essaygrade.grading.conflicts import changed_maximum
+from essaygrade.grading.decisions.conflicts import changed_maximum
+from essaygrade.grading.decisions.rubric import live_items, outline
 from essaygrade.grading.forms.audit import CorrectingForm, ReadingForm, TicksForm
 from essaygrade.grading.forms.shared import fixed_points
 from essaygrade.grading.models import Draw
-from essaygrade.grading.rubric import live_items, outline
 from essaygrade.grading.views.lookup import find_assessment
 
 _USUAL_TARGET = 5

@@ -20,10 +20,10 @@ from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments
 from essaygrade.grading.clusters import ClusterCard
+from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.forms.essays import ClusterForm, ClusteringForm, posted_argument
 from essaygrade.grading.models import Argument, Stance
-from essaygrade.grading.questions import change_options
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded
 from essaygrade.grading.views.sentence_reading import CLUSTERS, notice
 

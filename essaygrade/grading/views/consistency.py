@@ -13,9 +13,9 @@ from essaygrade.answers.records import Kind
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
+from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.forms.short_answers import PanelForm
 from essaygrade.grading.lines import MarkedClass, fetch_authors, gathered, joined
-from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.views.lookup import find_analysed, find_short, page_context
 from essaygrade.grading.views.panel import save_mark
 

@@ -17,16 +17,16 @@ from essaygrade.answers.records import Kind
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.models import Membership
-from essaygrade.grading.actions import decision_revision
-from essaygrade.grading.conflicts import Seen, unless_changed
+from essaygrade.grading.decisions.actions import decision_revision
+from essaygrade.grading.decisions.conflicts import Seen, unless_changed
+from essaygrade.grading.decisions.redo import next_to_redo
+from essaygrade.grading.decisions.rubric import live_arguments
+from essaygrade.grading.decisions.undo import next_to_undo
 from essaygrade.grading.forms.shared import SeenForm
 from essaygrade.grading.models import Argument, Assignment
 from essaygrade.grading.progress import progress_of
-from essaygrade.grading.redo import next_to_redo
-from essaygrade.grading.rubric import live_arguments
 from essaygrade.grading.second_stage import unread_of
 from essaygrade.grading.team import graders_of
-from essaygrade.grading.undo import next_to_undo
 
 
 def find_assessment(member: Membership, assessment_id: int) -> Assessment:

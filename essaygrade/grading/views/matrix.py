@@ -19,7 +19,7 @@ from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, essay_marks
-from essaygrade.grading.actions import decision_revision
+from essaygrade.grading.decisions.actions import decision_revision
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.forms.shared import DecisionForm
 from essaygrade.grading.matrix import Standing, matrix_rows

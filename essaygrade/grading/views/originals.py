@@ -20,11 +20,16 @@ from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.anonymity import author_label, document_label
 from essaygrade.grading.claims import claim_first, held_by_colleague
+from essaygrade.grading.decisions.marks import (
+    current_marks,
+    mark_answers,
+    marked_ids,
+    unreadable_ids,
+)
+from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.forms.course import AfterForm, OriginalMarkForm
 from essaygrade.grading.forms.shared import fixed_points
-from essaygrade.grading.marks import current_marks, mark_answers, marked_ids, unreadable_ids
 from essaygrade.grading.models import FULL, Mark
-from essaygrade.grading.rubric import live_items
 from essaygrade.grading.views.lookup import find_question, guarded, page_context
 
 _ROWS_SHOWN = 50

@@ -8,17 +8,17 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms.shared import fixed_points
-from essaygrade.grading.marks import (
+from essaygrade.grading.decisions.marks import (
     mark_answers,
     mark_group,
     require_in_range,
     standing_marks,
     toggle_group_item,
 )
+from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.totals import ZERO, points_from
+from essaygrade.grading.forms.shared import fixed_points
 from essaygrade.grading.models import INDIVIDUAL, How
-from essaygrade.grading.rubric import live_items
-from essaygrade.grading.totals import ZERO, points_from
 from essaygrade.grading.views.lookup import guarded
 
 

@@ -16,9 +16,13 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, for_instructors, is_htmx
 from essaygrade.courses.models import Membership, Role
-from essaygrade.grading.actions import lock
+from essaygrade.grading.decisions.actions import lock
+from essaygrade.grading.decisions.questions import (
+    change_question,
+    confirm_maximums,
+    has_points_to_scale,
+)
 from essaygrade.grading.forms.settings import MaximumsForm, SettingsForm
-from essaygrade.grading.questions import change_question, confirm_maximums, has_points_to_scale
 from essaygrade.grading.views.board import render_clusters
 from essaygrade.grading.views.lookup import find_assessment, find_question, guarded, page_context
 from essaygrade.grading.views.short_answers import render_groups

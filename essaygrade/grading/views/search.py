@@ -17,8 +17,8 @@ from essaygrade.answers.records import Kind
 from essaygrade.core.forms import asked
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
+from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.forms.insight import RankForm, SearchForm
-from essaygrade.grading.marks import standing_marks
 from essaygrade.grading.ranking import Ranking, essay_side, reference_side
 from essaygrade.grading.search import Search
 from essaygrade.grading.views.lookup import find_analysed, find_question, page_context

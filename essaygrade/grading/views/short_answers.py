@@ -16,6 +16,7 @@ from essaygrade.answers.records import Kind
 from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
+from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.forms.short_answers import (
     AnswersForm,
     DestinationsForm,
@@ -29,7 +30,6 @@ from essaygrade.grading.learning import predictions
 from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.progress import progress_of
-from essaygrade.grading.questions import change_options
 from essaygrade.grading.second_stage import unread_of
 from essaygrade.grading.views.lookup import find_analysed, find_short, guarded, page_context
 from essaygrade.grading.views.panel import save_mark

@@ -15,6 +15,9 @@ from essaygrade.answers.models import Question
 from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.questions import add_reference, change_options, remove_reference
+from essaygrade.grading.decisions.rubric import live_items, require_short_enough
 from essaygrade.grading.forms.short_answers import (
     ChosenItemForm,
     ChosenReferenceForm,
@@ -22,9 +25,6 @@ from essaygrade.grading.forms.short_answers import (
     ReferenceForm,
     SplitForm,
 )
-from essaygrade.grading.marks import standing_marks
-from essaygrade.grading.questions import add_reference, change_options, remove_reference
-from essaygrade.grading.rubric import live_items, require_short_enough
 from essaygrade.grading.rubric_items import (
     create_item,
     create_split_items,

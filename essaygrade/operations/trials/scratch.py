@@ -72,7 +72,7 @@ def describe(address: str) -> Site:
     from essaygrade.answers.models import Question
     from essaygrade.courses.models import User
     from essaygrade.courses.sign_in_links import sign_in_path
-    from essaygrade.grading.marks import marked_ids
+    from essaygrade.grading.decisions.marks import marked_ids
     from essaygrade.operations.trials.staging import searches
 
     question = Question.objects.get()

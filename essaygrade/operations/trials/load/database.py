@@ -84,8 +84,8 @@ def read_back(ready: Callable[[Stored], None]) -> None:
     from django.db.models import Count
 
     from essaygrade.courses.models import Student
+    from essaygrade.grading.decisions.passages import Passage
     from essaygrade.grading.models import Evidence, Mark
-    from essaygrade.grading.passages import Passage
     from essaygrade.jobs.models import Job, State
     from essaygrade.operations.trials.load.files import LATE
 

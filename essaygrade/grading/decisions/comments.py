@@ -6,10 +6,10 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, append, retire
+from essaygrade.grading.decisions.actions import acting, append, retire
+from essaygrade.grading.decisions.passages import Passage, require_passages
+from essaygrade.grading.decisions.rubric import require_short_enough
 from essaygrade.grading.models import Action, ActionKind, PassageComment
-from essaygrade.grading.passages import Passage, require_passages
-from essaygrade.grading.rubric import require_short_enough
 
 
 def standing_comments() -> QuerySet[PassageComment]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from essaygrade.answers.models import Answer
+from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.models import Argument
-from essaygrade.grading.passages import Passage
 from ml.arguments.matching import SUGGESTED
 
 _CONTEXT = 70

@@ -6,15 +6,15 @@ from itertools import count
 
 import pytest
 
-from essaygrade.grading.actions import decision_revision
 from essaygrade.grading.arguments import create_argument, decide, delete_argument, update_argument
-from essaygrade.grading.conflicts import Conflict, Seen, unless_changed
+from essaygrade.grading.decisions.actions import decision_revision
+from essaygrade.grading.decisions.conflicts import Conflict, Seen, unless_changed
+from essaygrade.grading.decisions.marks import mark_answers, mark_group, marks_by_answer
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essay_marks import mark_essay
-from essaygrade.grading.marks import mark_answers, mark_group, marks_by_answer
-from essaygrade.grading.passages import Passage
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.rubric_items import create_item, update_item
-from essaygrade.grading.undo import undo
 from tests.support.ledger import Ledger
 from tests.support.questions import add_grader, add_question, placements_of
 

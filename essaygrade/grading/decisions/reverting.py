@@ -6,11 +6,11 @@ from django.db.models import Model, Q
 
 from essaygrade.analysis.api import request_analysis, request_second_stage
 from essaygrade.answers.models import Question
-from essaygrade.grading.actions import clash, edit
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.actions import clash, edit
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.questions import ANALYSED, scale_rubric, scaled_bounds
+from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.models import Action, ActionKind, Argument, Edit, RubricItem
-from essaygrade.grading.questions import ANALYSED, scale_rubric, scaled_bounds
-from essaygrade.grading.totals import standing_evidence
 
 _ENTRIES: dict[str, type[Model]] = {model._meta.label: model for model in (Argument, RubricItem)}
 

@@ -9,16 +9,16 @@ from essaygrade.grading.arguments import (
     delete_argument,
     update_argument,
 )
-from essaygrade.grading.comments import add_comment, change_comment, standing_comments
+from essaygrade.grading.decisions.comments import add_comment, change_comment, standing_comments
+from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, marks_by_answer
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.rubric import outline
+from essaygrade.grading.decisions.totals import standing_evidence
+from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essay_marks import accept_suggestions, mark_essay
-from essaygrade.grading.marks import accept_predictions, mark_answers, marks_by_answer
-from essaygrade.grading.passages import Passage
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.restructuring import merge_arguments
-from essaygrade.grading.rubric import outline
 from essaygrade.grading.rubric_items import create_item, delete_item
-from essaygrade.grading.totals import standing_evidence
-from essaygrade.grading.undo import undo
 from tests.support.pages import client_for, question_url, text_of
 from tests.support.questions import add_grader, add_question, placements_of
 from tests.support.tabs import Tab

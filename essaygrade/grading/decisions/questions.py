@@ -12,11 +12,11 @@ from essaygrade.answers.models import Assessment, Question
 from essaygrade.answers.records import QuestionRecord
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, edit
-from essaygrade.grading.marks import standing_marks
+from essaygrade.grading.decisions.actions import acting, edit
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.rubric import check_rubric
+from essaygrade.grading.decisions.totals import refresh_totals, scaled
 from essaygrade.grading.models import Action, ActionKind, Argument, RubricItem
-from essaygrade.grading.rubric import check_rubric
-from essaygrade.grading.totals import refresh_totals, scaled
 
 ANALYSED = {"kind", "text", "references", "matching", "fineness"}
 

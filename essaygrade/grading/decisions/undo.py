@@ -7,7 +7,10 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, retire
+from essaygrade.grading.decisions.actions import acting, retire
+from essaygrade.grading.decisions.reverting import revert_edits
+from essaygrade.grading.decisions.rubric import check_rubric
+from essaygrade.grading.decisions.totals import refresh_totals
 from essaygrade.grading.models import (
     DECISIONS,
     Action,
@@ -15,9 +18,6 @@ from essaygrade.grading.models import (
     Decision,
     PassageComment,
 )
-from essaygrade.grading.reverting import revert_edits
-from essaygrade.grading.rubric import check_rubric
-from essaygrade.grading.totals import refresh_totals
 
 
 def next_to_undo(actor: User, question: Question) -> Action | None:

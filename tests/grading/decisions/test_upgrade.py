@@ -4,9 +4,9 @@ from django.db.migrations.executor import MigrationExecutor
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
 from essaygrade.grading.arguments import update_argument
-from essaygrade.grading.marks import marks_by_answer
-from essaygrade.grading.rubric import outline
-from essaygrade.grading.undo import next_to_undo, undo
+from essaygrade.grading.decisions.marks import marks_by_answer
+from essaygrade.grading.decisions.rubric import outline
+from essaygrade.grading.decisions.undo import next_to_undo, undo
 
 
 def migrate(*targets):

@@ -7,9 +7,9 @@ from decimal import ROUND_HALF_UP, Decimal
 from django.db.models import F, Q, QuerySet
 
 from essaygrade.answers.models import Question
-from essaygrade.grading.actions import append
+from essaygrade.grading.decisions.actions import append
+from essaygrade.grading.decisions.rubric import live_arguments, live_items
 from essaygrade.grading.models import Action, Argument, Evidence, Mark, RubricItem
-from essaygrade.grading.rubric import live_arguments, live_items
 
 ZERO = Decimal(0)
 

@@ -7,12 +7,12 @@ from django.urls import reverse
 
 from essaygrade.answers.records import QuestionRecord
 from essaygrade.courses.models import Course, Role
-from essaygrade.grading.marks import mark_answers, marks_by_answer
+from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer
+from essaygrade.grading.decisions.questions import change_question
+from essaygrade.grading.decisions.redo import redo
+from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import PassageComment
-from essaygrade.grading.questions import change_question
-from essaygrade.grading.redo import redo
 from essaygrade.grading.rubric_items import create_item, delete_item, update_item
-from essaygrade.grading.undo import undo
 from tests.support import classes
 from tests.support.essay_grader import Grader
 from tests.support.pages import UploadPage, form_values, html, question_url, submit, text_of

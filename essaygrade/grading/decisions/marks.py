@@ -10,11 +10,11 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting, append, retire
+from essaygrade.grading.decisions.actions import acting, append, retire
+from essaygrade.grading.decisions.passages import require_current_answers
+from essaygrade.grading.decisions.rubric import live_items, require_short_enough
+from essaygrade.grading.decisions.totals import ZERO, points_from
 from essaygrade.grading.models import FULL, Action, ActionKind, How, Mark, RubricItem
-from essaygrade.grading.passages import require_current_answers
-from essaygrade.grading.rubric import live_items, require_short_enough
-from essaygrade.grading.totals import ZERO, points_from
 
 
 def standing_marks() -> QuerySet[Mark]:

@@ -11,9 +11,10 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule, run_state_machine_as_test
 
-from essaygrade.grading import arguments, comments, essay_marks, marks, restructuring, rubric_items
+from essaygrade.grading import arguments, essay_marks, restructuring, rubric_items
+from essaygrade.grading.decisions import comments, marks
+from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.models import FULL, Argument, RubricItem
-from essaygrade.grading.passages import Passage
 from essaygrade.grading.placements import place_answers
 from tests.support.ledger import (
     ACCEPTED,

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
-from essaygrade.grading.actions import edit
+from essaygrade.grading.decisions.actions import edit
 from essaygrade.grading.models import Action, Argument, Mark, RubricEntry, RubricItem
 
 MAX_FEEDBACK_LENGTH = 10_000

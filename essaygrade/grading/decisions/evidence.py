@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from essaygrade.grading.actions import append, retire
+from essaygrade.grading.decisions.actions import append, retire
+from essaygrade.grading.decisions.passages import Passage, require_passages
 from essaygrade.grading.models import Action, Argument, Evidence, Example
-from essaygrade.grading.passages import Passage, require_passages
 
 
 def current_evidence(

@@ -16,7 +16,7 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import ago
-from essaygrade.grading.actions import clash, decision_revision, lock
+from essaygrade.grading.decisions.actions import clash, decision_revision, lock
 from essaygrade.grading.models import Action, Decision, Edit, Evidence, Mark, Placement
 
 _CONTESTED: tuple[type[Decision], ...] = (Mark, Evidence, Placement)
