@@ -2,8 +2,8 @@
 
 HANDLERS = {
     "analysis": "essaygrade.analysis.pipeline.analyse",
-    "second-stage": "essaygrade.grading.second_stage.read_answers",
-    "sentence-reading": "essaygrade.grading.sentence_reading.read_sentences",
+    "second-stage": "essaygrade.grading.learning.answer_job.read_answers",
+    "sentence-reading": "essaygrade.grading.learning.sentence_job.read_sentences",
     "encode": "essaygrade.analysis.encoding.encode_waiting",
     "roster": "lti.roster.sync_job",
     "pull": "lti.pulling.pull",

@@ -1,8 +1,9 @@
 """Asking for a question's analysis, finding the latest, and comparing new text with it."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
 from datetime import timedelta
+from typing import TypeVar
 
 from django.db import transaction
 from django.utils import timezone
@@ -128,3 +129,18 @@ def _request_encoding(analysis: Analysis, new: Mapping[str, str]) -> None:
         ignore_conflicts=True,
     )
     enqueue(question.assessment.course, ENCODE_JOB, question.pk)
+
+
+T = TypeVar("T", bound=Sized)
+
+
+def load_current_analysis(
+    question: Question, analysis: Analysis, load: Callable[[Analysis], T]
+) -> tuple[Analysis, T]:
+    """A replaced analysis has no rows left, and would show as a class with nothing to grade."""
+    while not len(loaded := load(analysis)):
+        newer = current_analysis(question)
+        if newer is None or newer == analysis:
+            break
+        analysis = newer
+    return analysis, loaded

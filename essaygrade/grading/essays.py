@@ -10,10 +10,10 @@ import numpy as np
 from django.db.models import Count, QuerySet
 from numpy.typing import NDArray
 
+from essaygrade.analysis.api import load_current_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Answer, Question
-from essaygrade.grading.analysed import from_latest
 from essaygrade.grading.clusters import ClusterCard, cluster_cards
 from essaygrade.grading.decisions.marks import current_marks
 from essaygrade.grading.decisions.passages import Passage
@@ -25,9 +25,9 @@ from essaygrade.grading.decisions.totals import (
     standing_evidence,
     total_points,
 )
+from essaygrade.grading.learning.sentence_job import UnreadSentences, unread_in
+from essaygrade.grading.learning.suggestions import Matches, board_of
 from essaygrade.grading.models import Argument, Evidence, Mark, Stance
-from essaygrade.grading.sentence_learning import Matches, board_of
-from essaygrade.grading.sentence_reading import UnreadSentences, unread_in
 from ml.arguments.matching import SUGGESTED
 from ml.encoders.base import Numbers, Scores
 
@@ -54,7 +54,7 @@ class Essays:
 
     def __init__(self, question: Question, analysis: Analysis) -> None:
         self.question = question
-        self.analysis, self.stored = from_latest(question, analysis, sentences_of)
+        self.analysis, self.stored = load_current_analysis(question, analysis, sentences_of)
         self.arguments = outline(question)
         self._loaded: dict[int, Answer] = {}
 
@@ -86,7 +86,7 @@ class Essays:
             is_ours = analysis == self.analysis
             return cluster_cards(self if is_ours else Essays(self.question, analysis))
 
-        return from_latest(self.question, self.analysis, cards)[1]
+        return load_current_analysis(self.question, self.analysis, cards)[1]
 
     def summaries(self) -> list[ArgumentSummary]:
         return [

@@ -11,7 +11,7 @@ import numpy as np
 from django.core.paginator import Page, Paginator
 
 from essaygrade.grading.homes import Homes, homes_of
-from essaygrade.grading.learning import Prediction
+from essaygrade.grading.learning.predictions import Prediction
 from essaygrade.grading.lines import Chip, Given, Line, MarkedClass, chip_of, gathered, joined
 
 _LINES_SHOWN = 8

@@ -5,7 +5,7 @@ from itertools import chain
 
 from essaygrade.courses.models import User
 from essaygrade.grading.claims import claim_first
-from essaygrade.grading.learning import reading_order
+from essaygrade.grading.learning.predictions import reading_order
 from essaygrade.grading.lines import Line, MarkedClass, gathered
 
 _REMEMBERED = 200

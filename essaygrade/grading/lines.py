@@ -12,14 +12,14 @@ from django.db.models import Exists, OuterRef, TextField
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
+from essaygrade.analysis.api import load_current_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import first_groups_of, short_answers_of
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.wording import chance
-from essaygrade.grading.analysed import from_latest
 from essaygrade.grading.decisions.rubric import live_items
-from essaygrade.grading.learning import Prediction, Predictions, predictions
+from essaygrade.grading.learning.predictions import Prediction, Predictions, predictions
 from essaygrade.grading.models import INDIVIDUAL, Mark, RubricItem
 
 
@@ -53,7 +53,7 @@ class MarkedClass:
         self, question: Question, analysis: Analysis, *, keeps_first_groups: bool = False
     ) -> None:
         self.question, self._keeps_first_groups = question, keeps_first_groups
-        self.analysis, self.stored = from_latest(question, analysis, short_answers_of)
+        self.analysis, self.stored = load_current_analysis(question, analysis, short_answers_of)
         self.ids: list[int] = self.stored.answer_ids.tolist()
         self.twins: list[int] = self.stored.twins.tolist()
         superseded = question.answers.filter(is_current=False).order_by()

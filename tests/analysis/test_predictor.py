@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from safetensors.numpy import save_file
 
 from essaygrade.analysis.models import Analysis
-from essaygrade.grading.learning import predictions
+from essaygrade.grading.learning.predictions import predictions
 from essaygrade.jobs.models import Job
 from ml.encoders import load_encoder
 from ml.short_answers.head import shipped_head

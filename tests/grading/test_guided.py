@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from essaygrade.grading.learning import reading_order
+from essaygrade.grading.learning.predictions import reading_order
 from essaygrade.grading.models import Claim
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
 from tests.support.pages import html, text_of

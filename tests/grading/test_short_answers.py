@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from essaygrade.grading.decisions.marks import mark_answers
-from essaygrade.grading.learning import predictions
+from essaygrade.grading.learning.predictions import predictions
 from essaygrade.grading.models import Mark
 from tests.support.classes import GROUPED_ANSWERS, SEASONS, SEASONS_REFERENCE, class_csv
 from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of

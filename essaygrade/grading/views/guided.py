@@ -24,7 +24,7 @@ from essaygrade.courses.models import Membership, User
 from essaygrade.grading.claims import colleagues_claims
 from essaygrade.grading.forms.short_answers import GuidedForm, PanelForm
 from essaygrade.grading.guided import Trail, rows_shown_with, serve_chosen, serve_next
-from essaygrade.grading.learning import nearest_marked
+from essaygrade.grading.learning.predictions import nearest_marked
 from essaygrade.grading.lines import Line, MarkedClass, fetch_authors
 from essaygrade.grading.models import How
 from essaygrade.grading.offers import accept_offers, acceptable, offers_to

@@ -23,9 +23,9 @@ from essaygrade.grading.decisions.redo import next_to_redo
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.undo import next_to_undo
 from essaygrade.grading.forms.shared import SeenForm
+from essaygrade.grading.learning.answer_job import unread_of
 from essaygrade.grading.models import Argument, Assignment
 from essaygrade.grading.progress import progress_of
-from essaygrade.grading.second_stage import unread_of
 from essaygrade.grading.team import graders_of
 
 

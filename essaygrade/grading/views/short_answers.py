@@ -26,11 +26,11 @@ from essaygrade.grading.forms.short_answers import (
     RegroupForm,
 )
 from essaygrade.grading.groups import Group, GroupPages, destinations, groups_in
-from essaygrade.grading.learning import predictions
+from essaygrade.grading.learning.answer_job import unread_of
+from essaygrade.grading.learning.predictions import predictions
 from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.progress import progress_of
-from essaygrade.grading.second_stage import unread_of
 from essaygrade.grading.views.lookup import find_analysed, find_short, guarded, page_context
 from essaygrade.grading.views.panel import save_mark
 

@@ -6,7 +6,7 @@ from django.db.models import Q
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.questions import add_reference
-from essaygrade.grading.learning import predictions
+from essaygrade.grading.learning.predictions import predictions
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv

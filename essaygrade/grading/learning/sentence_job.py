@@ -13,7 +13,7 @@ from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.sides import part_clusters
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.rubric import outline
-from essaygrade.grading.sentence_learning import Board, Matches
+from essaygrade.grading.learning.suggestions import Board, Matches
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import Run
 

@@ -12,7 +12,7 @@ from essaygrade.grading.decisions.actions import decision_revision
 T = TypeVar("T")
 
 
-class LastRead(Generic[T]):
+class RevisionCache(Generic[T]):
     def __init__(self) -> None:
         self._last: tuple[Hashable, T] | None = None
 

@@ -5,13 +5,13 @@ import pytest
 
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
-from essaygrade.grading import learning
 from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essay_marks import accept_suggestions
 from essaygrade.grading.essays import Essays
+from essaygrade.grading.learning import predictions
 from ml import ShortAnswerModel
 from ml.arguments.likeness import Likeness
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
@@ -45,22 +45,22 @@ def test_guided_reading_without_a_reference_agrees_with_the_library(instructor, 
     analysis, pk = current_analysis(question), ids(question)
     stored = short_answers_of(analysis)
     model = ShortAnswerModel(SEASONS, [], stored.texts, cross_encoder=READER)
-    assert not learning.predictions(question, analysis)
-    assert learning.predictions(question, analysis).confident_points == {}
-    assert set(learning.reading_order(question, analysis)) == set(pk.values()) - {pk["dee"]}
+    assert not predictions.predictions(question, analysis)
+    assert predictions.predictions(question, analysis).confident_points == {}
+    assert set(predictions.reading_order(question, analysis)) == set(pk.values()) - {pk["dee"]}
 
     while (row := model.next_to_read()) is not None:
-        answer_id = next(learning.reading_order(question, analysis))
+        answer_id = next(predictions.reading_order(question, analysis))
         assert answer_id == stored.answer_ids[row]
         score = int("tilt" in stored.texts[row])
         model.record(row, score)
         mark_answers(instructor, question, [answer_id], Decimal(2 * score))
-    assert list(learning.reading_order(question, analysis)) == []
+    assert list(predictions.reading_order(question, analysis)) == []
 
-    nearest = dict(learning.nearest_marked(question, analysis, pk["eli"], count=9))
+    nearest = dict(predictions.nearest_marked(question, analysis, pk["eli"], count=9))
     assert list(nearest)[:2] == [pk["cy"], pk["fay"]]
     assert nearest.keys().isdisjoint([pk["eli"], pk["dee"], pk["gus"]])
-    assert learning.nearest_marked(question, analysis, 0) == []
+    assert predictions.nearest_marked(question, analysis, 0) == []
 
 
 def test_confident_points_are_ones_that_like_answers_were_given(instructor, load):
@@ -83,15 +83,15 @@ def test_confident_points_are_ones_that_like_answers_were_given(instructor, load
     answers |= {text: text for text in many}
     question = load(class_csv("When does water boil?", answers, answers["full"], max_points=3))
     analysis, pk = current_analysis(question), ids(question)
-    assert learning.predictions(question, analysis).confident_points == {pk["full"]: 3}
+    assert predictions.predictions(question, analysis).confident_points == {pk["full"]: 3}
     given = {"full": 3, "part 1": 1, "part 2": 1, "split 1": 1, "split 2": 2} | many
     for key, points in given.items():
         mark_answers(instructor, question, [pk[key]], Decimal(points))
 
     expected = given | {"like full": 3, "like part": 1}
-    confident = learning.predictions(question, analysis).confident_points
+    confident = predictions.predictions(question, analysis).confident_points
     assert confident == {pk[key]: points for key, points in expected.items()}
-    predicted = learning.predictions(question, analysis)
+    predicted = predictions.predictions(question, analysis)
     assert {one for one in predicted if predicted[one].is_confident} == {*confident, pk["blank"]}
 
 

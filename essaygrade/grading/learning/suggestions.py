@@ -14,8 +14,8 @@ from essaygrade.analysis.sentence_readings import StoredReadings
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import standing_evidence
+from essaygrade.grading.learning.cache import RevisionCache
 from essaygrade.grading.models import Argument, Edit, Evidence, Example, How
-from essaygrade.grading.remembering import LastRead
 from ml.arguments import known
 from ml.arguments.matching import Match, Matcher
 
@@ -39,7 +39,7 @@ class Board:
             stored.sentences, stored.vectors, stored.answer_ids, analysis.space
         )
         self._readings = StoredReadings(analysis.question_id, stored.sentences)
-        self._known: LastRead[dict[int, known.Argument]] = LastRead()
+        self._known: RevisionCache[dict[int, known.Argument]] = RevisionCache()
 
     def __len__(self) -> int:
         return len(self.stored)

@@ -20,8 +20,8 @@ from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import item_points
+from essaygrade.grading.learning.cache import RevisionCache
 from essaygrade.grading.models import Edit, RubricItem
-from essaygrade.grading.remembering import LastRead
 from ml.short_answers.findings import with_findings
 from ml.short_answers.learner import CONFIDENT, Learner
 from ml.short_answers.rubric import ItemPrediction, item_prediction
@@ -145,7 +145,7 @@ class _Class:
             vectors = with_findings(vectors, stored.findings)
         self.learner = Learner(vectors, stored.priors, stored.twins, stored.kinds, stored.texts)
         self._analysis = analysis
-        self._decisions: LastRead[_Decisions] = LastRead()
+        self._decisions: RevisionCache[_Decisions] = RevisionCache()
         self._findings: dict[str, ItemFindings] = {}
         self._last: tuple[object, Predictions] | None = None
         self._lock = threading.Lock()

@@ -8,7 +8,7 @@ from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer
 from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import item_points
-from essaygrade.grading.learning import predictions, reading_order
+from essaygrade.grading.learning.predictions import predictions, reading_order
 from essaygrade.grading.rubric_items import create_item
 from tests.support.classes import class_csv
 from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of

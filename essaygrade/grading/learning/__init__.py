@@ -1,0 +1,1 @@
+"""Predictions and suggestions after the latest decisions, and the second model's jobs."""
