@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from essaygrade.courses.models import User
-from essaygrade.grading.claims import claim_first
 from essaygrade.grading.learning.predictions import reading_order
 from essaygrade.grading.lines import Line, MarkedClass, gathered
+from essaygrade.grading.team.claims import claim_first
 
 _REMEMBERED = 200
 

@@ -15,13 +15,13 @@ from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.claims import colleagues_claims
 from essaygrade.grading.decisions.actions import lock
 from essaygrade.grading.decisions.marks import accept_predictions
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import item_points
 from essaygrade.grading.lines import Line, MarkedClass
 from essaygrade.grading.models import RubricItem
+from essaygrade.grading.team.claims import colleagues_claims
 
 _SAMPLE = 5
 

@@ -4,8 +4,8 @@ from django import template
 from django.utils.text import Truncator
 
 from essaygrade.answers.models import Answer, Document
-from essaygrade.grading.anonymity import author_label, document_label, shows_names
-from essaygrade.grading.own_names import OwnNames
+from essaygrade.grading.team.anonymity import author_label, document_label, shows_names
+from essaygrade.grading.team.own_names import OwnNames
 
 register = template.Library()
 

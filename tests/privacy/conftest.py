@@ -23,7 +23,7 @@ from essaygrade.grading.decisions.questions import add_reference
 from essaygrade.grading.models import Claim
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.rubric_items import create_item
-from essaygrade.grading.team import split_evenly
+from essaygrade.grading.team.graders import split_evenly
 from essaygrade.jobs.models import Job
 from tests.support import classes
 from tests.support.lms.canvas import FakeCanvas

@@ -26,10 +26,10 @@ from essaygrade.courses.models import Event, Membership
 from essaygrade.grading import export
 from essaygrade.grading.forms.course import TitleForm
 from essaygrade.grading.outbox import delivered_to
-from essaygrade.grading.progress import Progress, progress_of
 from essaygrade.grading.released import reports_for
 from essaygrade.grading.rerelease import awaiting_rerelease
-from essaygrade.grading.team import graders_by_question, has_lms
+from essaygrade.grading.team.graders import graders_by_question, has_lms
+from essaygrade.grading.team.progress import Progress, progress_of
 from essaygrade.grading.views.lookup import find_assessment
 from essaygrade.jobs.api import PULL_JOB, latest_jobs
 from essaygrade.jobs.models import Job

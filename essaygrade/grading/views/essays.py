@@ -19,8 +19,6 @@ from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, essay_marks
-from essaygrade.grading.anonymity import author_label
-from essaygrade.grading.claims import claim_first, held_by_colleague
 from essaygrade.grading.decisions import comments
 from essaygrade.grading.decisions.marks import current_marks, mark_answers
 from essaygrade.grading.decisions.passages import Passage
@@ -32,6 +30,8 @@ from essaygrade.grading.forms.essays import CommentForm, RemarksForm, posted_arg
 from essaygrade.grading.forms.shared import DecisionForm, MarkForm, PassagesForm
 from essaygrade.grading.models import Argument
 from essaygrade.grading.reading import Check, Reading
+from essaygrade.grading.team.anonymity import author_label
+from essaygrade.grading.team.claims import claim_first, held_by_colleague
 from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
 from essaygrade.grading.views.sentence_reading import notice
 

@@ -21,13 +21,13 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership, User
-from essaygrade.grading.claims import colleagues_claims
 from essaygrade.grading.forms.short_answers import GuidedForm, PanelForm
 from essaygrade.grading.guided import Trail, rows_shown_with, serve_chosen, serve_next
 from essaygrade.grading.learning.predictions import nearest_marked
 from essaygrade.grading.lines import Line, MarkedClass, fetch_authors
 from essaygrade.grading.models import How
 from essaygrade.grading.offers import accept_offers, acceptable, offers_to
+from essaygrade.grading.team.claims import colleagues_claims
 from essaygrade.grading.views.lookup import find_analysed, find_short, guarded, page_context
 from essaygrade.grading.views.panel import save_mark
 

@@ -25,8 +25,8 @@ from essaygrade.grading.decisions.undo import next_to_undo
 from essaygrade.grading.forms.shared import SeenForm
 from essaygrade.grading.learning.answer_job import unread_of
 from essaygrade.grading.models import Argument, Assignment
-from essaygrade.grading.progress import progress_of
-from essaygrade.grading.team import graders_of
+from essaygrade.grading.team.graders import graders_of
+from essaygrade.grading.team.progress import progress_of
 
 
 def find_assessment(member: Membership, assessment_id: int) -> Assessment:

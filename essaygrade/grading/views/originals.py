@@ -18,8 +18,6 @@ from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Event, Membership
-from essaygrade.grading.anonymity import author_label, document_label
-from essaygrade.grading.claims import claim_first, held_by_colleague
 from essaygrade.grading.decisions.marks import (
     current_marks,
     mark_answers,
@@ -30,6 +28,8 @@ from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.forms.course import AfterForm, OriginalMarkForm
 from essaygrade.grading.forms.shared import fixed_points
 from essaygrade.grading.models import FULL, Mark
+from essaygrade.grading.team.anonymity import author_label, document_label
+from essaygrade.grading.team.claims import claim_first, held_by_colleague
 from essaygrade.grading.views.lookup import find_question, guarded, page_context
 
 _ROWS_SHOWN = 50

@@ -30,7 +30,7 @@ from essaygrade.grading.learning.answer_job import unread_of
 from essaygrade.grading.learning.predictions import predictions
 from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
 from essaygrade.grading.placements import place_answers
-from essaygrade.grading.progress import progress_of
+from essaygrade.grading.team.progress import progress_of
 from essaygrade.grading.views.lookup import find_analysed, find_short, guarded, page_context
 from essaygrade.grading.views.panel import save_mark
 

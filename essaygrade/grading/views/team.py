@@ -11,9 +11,9 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Membership, Role
-from essaygrade.grading import team
 from essaygrade.grading.forms.course import AssignmentsForm, GraderForm, SplitForm
-from essaygrade.grading.progress import progress_of
+from essaygrade.grading.team import graders as team
+from essaygrade.grading.team.progress import progress_of
 from essaygrade.grading.views.lookup import find_assessment
 
 

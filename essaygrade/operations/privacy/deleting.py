@@ -8,7 +8,7 @@ from essaygrade.answers.api import delete_assessment
 from essaygrade.answers.models import Answer
 from essaygrade.courses import log
 from essaygrade.courses.models import Course, Event, User
-from essaygrade.grading.team import graders_of
+from essaygrade.grading.team.graders import graders_of
 from essaygrade.operations.privacy.accounts import forget_accounts
 from essaygrade.operations.privacy.residue import hold_still, overwriting
 

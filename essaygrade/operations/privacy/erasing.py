@@ -11,7 +11,7 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses import log, personal_data
 from essaygrade.courses.erased import Who, remember_erased
 from essaygrade.courses.models import Course, Event, Person, Student, User
-from essaygrade.grading.team import graders_of
+from essaygrade.grading.team.graders import graders_of
 from essaygrade.operations.privacy.accounts import forget_accounts
 from essaygrade.operations.privacy.preview import fingerprint
 from essaygrade.operations.privacy.records import Holding, accounts_of, holdings_of

@@ -12,7 +12,7 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Course, Membership, Role, User
 from essaygrade.grading.models import Assignment
-from essaygrade.grading.progress import progress_of
+from essaygrade.grading.team.progress import progress_of
 
 Pair = tuple[int, int]
 """The IDs of a question and of a grader's membership."""

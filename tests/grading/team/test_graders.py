@@ -13,7 +13,7 @@ from essaygrade.courses.models import Role, User
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import Assignment, DeliveryState
 from essaygrade.grading.results import results_of
-from essaygrade.grading.team import split_evenly
+from essaygrade.grading.team.graders import split_evenly
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.pages import HTMX, client_for, html, submit, text_of
 from tests.support.questions import add_grader, add_question

@@ -1,0 +1,1 @@
+"""Grading together: who grades what, how far they are, and hiding students' names."""
