@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import Student, User
-from essaygrade.grading import outbox
 from essaygrade.grading.models import Delivery
+from essaygrade.grading.release import outbox
 from lti import vendors
 from lti.column import NoGradebook
 from lti.gradebook import RESUBMITTED, Entry, Gradebook, Part, Recipient

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person
-from essaygrade.grading.results import MarkedAnswer
+from essaygrade.grading.release.results import MarkedAnswer
 
 GRADE = gettext_noop("Grade")
 COMMENT = gettext_noop("Comment")

@@ -6,9 +6,9 @@ from django.utils.translation import ngettext
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import NoAnswer
 from essaygrade.courses.models import Person, Role
-from essaygrade.grading import outbox
 from essaygrade.grading.models import Delivery, DeliveryState, Release
-from essaygrade.grading.results import Result, results_of
+from essaygrade.grading.release import outbox
+from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.tasks import Run
 from lti.destination import Destination
 from lti.errors import NotConnected, expecting_sense

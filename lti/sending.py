@@ -15,8 +15,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import NoAnswer, Uncertain
-from essaygrade.grading import outbox
 from essaygrade.grading.models import Delivery, DeliveryState, Release
+from essaygrade.grading.release import outbox
 from essaygrade.jobs.tasks import Run
 from lti.destination import Destination
 from lti.errors import LmsError, NotConnected, expecting_sense

@@ -18,7 +18,7 @@ from essaygrade.grading.models import (
     Placement,
     RubricItem,
 )
-from essaygrade.grading.outbox import delivered
+from essaygrade.grading.release.outbox import delivered
 
 
 @dataclass

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from essaygrade.courses.models import Course
 from essaygrade.courses.personal_data import Leaver, eraser
 from essaygrade.grading.models import DECISIONS, Action, Audit, Delivery, Edit, Placement, Release
-from essaygrade.grading.outbox import delivered
+from essaygrade.grading.release.outbox import delivered
 
 
 @eraser

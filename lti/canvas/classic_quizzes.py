@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.records import Kind
-from essaygrade.grading.results import feedback_on
+from essaygrade.grading.release.results import feedback_on
 from lti.canvas.assignments import anonymous_alias, submissions_path
 from lti.canvas.client import CanvasClient, included
 from lti.canvas.grades import late_note, plain_comment, why_hidden

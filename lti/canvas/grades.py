@@ -9,7 +9,7 @@ from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person, Role
 from essaygrade.courses.roster import learners
-from essaygrade.grading.results import feedback_on_all
+from essaygrade.grading.release.results import feedback_on_all
 from lti.canvas.assignments import is_resubmitted, submissions_path
 from lti.canvas.client import CanvasClient, included
 from lti.canvas.groups import groups_by_member, shares_grades

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import html_text
-from essaygrade.grading.results import feedback_on_all
+from essaygrade.grading.release.results import feedback_on_all
 from lti.connector import Activity
 from lti.gradebook import (
     COMMENT,

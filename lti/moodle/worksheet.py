@@ -13,7 +13,7 @@ from essaygrade.answers.spreadsheets import Cell
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.courses.names import could_be_one_person
-from essaygrade.grading.results import feedback_on_all
+from essaygrade.grading.release.results import feedback_on_all
 from lti.gradebook import Grade, rounded
 from lti.moodle.comments import comment_html
 from lti.sources import is_nameless

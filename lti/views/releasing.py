@@ -14,12 +14,11 @@ from django_htmx.http import HttpResponseClientRefresh
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Event, Membership
-from essaygrade.grading import outbox
 from essaygrade.grading.audit_report import audit_report, origins_of
 from essaygrade.grading.decisions.questions import guessed_maximums
 from essaygrade.grading.models import Delivery, DeliveryState, Release
-from essaygrade.grading.released import report_of
-from essaygrade.grading.rerelease import awaiting_rerelease
+from essaygrade.grading.release import outbox
+from essaygrade.grading.release.released import awaiting_rerelease, report_of
 from essaygrade.grading.views.lookup import find_assessment
 from lti.gradebook import reads_alike
 from lti.views.lookup import find_link, posted_ids

@@ -2,7 +2,7 @@ from essaygrade.analysis.models import Cluster, Sentence
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
-from essaygrade.grading.results import results_of
+from essaygrade.grading.release.results import results_of
 from tests.support.classes import CARS_ESSAYS
 from tests.support.essay_grader import Grader
 from tests.support.pages import client_for, html, question_url, submit, text_of

@@ -10,7 +10,7 @@ from essaygrade.grading.decisions import comments, marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import Delivery, DeliveryState, Mark, PassageComment, Release
-from essaygrade.grading.results import results_of
+from essaygrade.grading.release.results import results_of
 from tests.support import classes
 from tests.support.pages import UploadPage, html, question_url, text_of
 from tests.support.queries import queries_for

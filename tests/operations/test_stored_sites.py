@@ -23,7 +23,7 @@ from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer
 from essaygrade.grading.decisions.questions import apply_settings
 from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import ActionKind, Draw
-from essaygrade.grading.outbox import delivered
+from essaygrade.grading.release.outbox import delivered
 from essaygrade.jobs.models import PATIENT_KINDS, Job, State
 from essaygrade.operations.backups.restoring import restore
 from lti.keys import current_key, sign

@@ -25,8 +25,8 @@ from essaygrade.grading.decisions.marks import mark_answers, standing_marks
 from essaygrade.grading.decisions.questions import add_reference
 from essaygrade.grading.decisions.undo import next_to_undo, undo
 from essaygrade.grading.models import Placement
-from essaygrade.grading.rerelease import awaiting_rerelease
-from essaygrade.grading.results import results_of
+from essaygrade.grading.release.released import awaiting_rerelease
+from essaygrade.grading.release.results import results_of
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.queues import CLAIM
 from essaygrade.operations.privacy.residue import watch_erasures

@@ -23,11 +23,10 @@ from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import for_graders, for_instructors, for_members, is_htmx
 from essaygrade.courses.models import Event, Membership
-from essaygrade.grading import export
 from essaygrade.grading.forms.course import TitleForm
-from essaygrade.grading.outbox import delivered_to
-from essaygrade.grading.released import reports_for
-from essaygrade.grading.rerelease import awaiting_rerelease
+from essaygrade.grading.release import export
+from essaygrade.grading.release.outbox import delivered_to
+from essaygrade.grading.release.released import awaiting_rerelease, reports_for
 from essaygrade.grading.team.graders import graders_by_question, has_lms
 from essaygrade.grading.team.progress import Progress, progress_of
 from essaygrade.grading.views.lookup import find_assessment
@@ -74,7 +73,9 @@ class _Section:
 def course(request: HttpRequest, member: Membership) -> HttpResponse:
     context: dict[str, Any] = {"member": member, "course": member.course}
     if not member.can_grade:
-        return render(request, "courses/student.html", context | {"reports": reports_for(member)})
+        return render(
+            request, "grading/release/student.html", context | {"reports": reports_for(member)}
+        )
     progress = progress_of(Question.objects.filter(assessment__course=member.course))
     assessments = list(member.course.assessments.all())
     pulls = latest_jobs(PULL_JOB, [assessment.pk for assessment in assessments])

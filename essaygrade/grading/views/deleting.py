@@ -13,7 +13,7 @@ from essaygrade.answers.models import Question
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Event, Membership
-from essaygrade.grading.outbox import delivered_to
+from essaygrade.grading.release.outbox import delivered_to
 from essaygrade.grading.team.progress import progress_of
 from essaygrade.grading.views.lookup import find_assessment, find_question
 

@@ -12,7 +12,7 @@ from annotation.withdrawal import copies_of
 from essaygrade.answers.models import Answer, Assessment, Document
 from essaygrade.courses.models import Course
 from essaygrade.grading.decisions.marks import standing_marks
-from essaygrade.grading.outbox import delivered
+from essaygrade.grading.release.outbox import delivered
 from essaygrade.operations.privacy.records import Holding, Record, lookalikes
 from essaygrade.operations.privacy.traces import Remains, Traces
 

@@ -12,7 +12,7 @@ from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import Assignment, DeliveryState
-from essaygrade.grading.results import results_of
+from essaygrade.grading.release.results import results_of
 from essaygrade.grading.team.graders import split_evenly
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.pages import HTMX, client_for, html, submit, text_of

@@ -10,7 +10,7 @@ from django.urls import reverse
 from essaygrade.answers import spreadsheets
 from essaygrade.answers.models import Assessment
 from essaygrade.grading.decisions.marks import mark_answers
-from essaygrade.grading.results import results_of
+from essaygrade.grading.release.results import results_of
 from ml.datasets.csv_rows import csv_rows
 from tests.support.classes import as_csv, class_csv
 from tests.support.pages import UploadPage, exported

@@ -14,7 +14,7 @@ from essaygrade.core.wording import grouped
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.questions import require_confirmed_maximums
 from essaygrade.grading.models import Delivery, DeliveryState, Release
-from essaygrade.grading.results import Result, results_of
+from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.api import enqueue, latest_jobs
 from essaygrade.jobs.models import Job
 

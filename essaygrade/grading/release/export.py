@@ -16,7 +16,7 @@ from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import confirmed_arguments, counted_arguments
 from essaygrade.grading.models import Argument, How, Mark
-from essaygrade.grading.results import items_of, overall_feedback
+from essaygrade.grading.release.results import items_of, overall_feedback
 
 
 def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
