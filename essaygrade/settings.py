@@ -116,8 +116,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.templatetags.i18n",
-                "essaygrade.grading.filters",
-                "essaygrade.grading.tags",
+                "essaygrade.grading.web.tags",
             ],
         },
     }

@@ -10,7 +10,7 @@ from essaygrade.answers.versions import bare
 from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.marks import marks_by_answer
 from essaygrade.grading.decisions.questions import change_question, confirm_maximums
-from essaygrade.grading.forms.shared import QuestionForm
+from essaygrade.grading.web.forms import QuestionForm
 from lti.authors import Placed
 from lti.connector import Response
 from lti.gradebook import rounded

@@ -18,8 +18,8 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import TextField
 from essaygrade.grading.decisions.rubric import MAX_FEEDBACK_LENGTH, live_items, outline
 from essaygrade.grading.decisions.totals import ZERO
-from essaygrade.grading.forms.shared import PointsField
 from essaygrade.grading.models import COLOURS, Stance
+from essaygrade.grading.web.forms import PointsField
 
 FORMAT = "essaygrade-rubric"
 VERSION = 1

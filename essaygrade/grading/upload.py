@@ -42,8 +42,8 @@ from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecor
 from essaygrade.core.errors import Refused
 from essaygrade.courses.erased import Tombstone, readmit
 from essaygrade.courses.models import Membership
-from essaygrade.grading.forms.shared import QuestionForm
 from essaygrade.grading.importing import ImportResult, graded_changes, import_class
+from essaygrade.grading.web.forms import QuestionForm
 
 _SAMPLES = 3
 # Five choices at most, and enough answers that so few different ones are no accident.

@@ -12,7 +12,7 @@ from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.decisions.questions import guessed_maximums, require_confirmed_maximums
-from essaygrade.grading.views.lookup import find_assessment
+from essaygrade.grading.web.lookup import find_assessment
 from lti.canvas.gradebook_file import gradebook_file
 from lti.moodle.worksheet import grades_worksheet, worksheet
 from lti.totals import FinalGrades

@@ -12,7 +12,7 @@ from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading.release.results import results_of
-from essaygrade.grading.views.lookup import find_assessment
+from essaygrade.grading.web.lookup import find_assessment
 from lti import sources, vendors
 from lti.addresses import Addresses
 from lti.errors import NotAuthorised, expecting_sense

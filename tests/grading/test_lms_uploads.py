@@ -5,8 +5,8 @@ import pytest
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.records import AnswerRecord, ClassRecords, DocumentRecord, StudentRecord
 from essaygrade.grading.decisions.marks import mark_answers
-from essaygrade.grading.forms.shared import QuestionForm
 from essaygrade.grading.importing import import_class
+from essaygrade.grading.web.forms import QuestionForm
 from tests.support.classes import as_csv
 from tests.support.documents import as_docx, as_zip
 from tests.support.exports import attempt, online_text, responses_report, worksheet

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.core.forms import IdField, TickedIdsField
-from essaygrade.grading.forms.shared import PointsField
+from essaygrade.grading.web.forms import PointsField
 
 
 class TicksForm(forms.Form):

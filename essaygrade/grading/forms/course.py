@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from essaygrade.core.forms import IdField, TickedIdsField
 from essaygrade.courses.models import Role
-from essaygrade.grading.forms.shared import MarkForm
+from essaygrade.grading.web.forms import MarkForm
 
 
 class PairsField(forms.Field):

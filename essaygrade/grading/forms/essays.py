@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Fineness, Matching
 from essaygrade.core.forms import IdField, TextField, posted
-from essaygrade.grading.forms.shared import PassagesForm, PointsField
 from essaygrade.grading.models import Stance
+from essaygrade.grading.web.forms import PassagesForm, PointsField
 
 
 class ArgumentForm(forms.Form):

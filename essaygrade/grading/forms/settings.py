@@ -17,7 +17,7 @@ from essaygrade.answers.records import QuestionRecord
 from essaygrade.core.forms import IdField, TextField
 from essaygrade.grading.decisions.questions import has_points_to_scale
 from essaygrade.grading.decisions.totals import ZERO
-from essaygrade.grading.forms.shared import PointsField, QuestionForm
+from essaygrade.grading.web.forms import PointsField, QuestionForm
 
 _OPTIONS = ("matching", "fineness", "floor", "cap")
 

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Fineness
 from essaygrade.core.forms import IdField, IdsField, TextField
-from essaygrade.grading.forms.shared import MarkForm, PointsField
 from essaygrade.grading.models import FULL
+from essaygrade.grading.web.forms import MarkForm, PointsField
 
 
 class ListingForm(forms.Form):

@@ -3,7 +3,7 @@
 from django.urls import include, path
 
 from essaygrade.grading.urls import audit, course, essays, insight, short_answers
-from essaygrade.grading.views import toolbar
+from essaygrade.grading.web import toolbar
 
 _question = [
     path("undo", toolbar.undo, name="undo"),

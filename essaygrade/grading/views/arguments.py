@@ -23,11 +23,11 @@ from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.quotes import Match
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.forms.essays import MoveForm, TickedForm, posted_argument
-from essaygrade.grading.forms.shared import DecisionForm, PassagesForm
 from essaygrade.grading.models import COLOURS, Argument, How, Stance
 from essaygrade.grading.views.board import to_argument
-from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
 from essaygrade.grading.views.sentence_reading import notice
+from essaygrade.grading.web.forms import DecisionForm, PassagesForm
+from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
 from ml.arguments.matching import SUGGESTED
 
 _CANDIDATES_SHOWN = 10

@@ -19,9 +19,9 @@ from essaygrade.grading.audit_report import TARGETS, audit_report, origins_of
 from essaygrade.grading.decisions.conflicts import changed_maximum
 from essaygrade.grading.decisions.rubric import live_items, outline
 from essaygrade.grading.forms.audit import CorrectingForm, ReadingForm, TicksForm
-from essaygrade.grading.forms.shared import fixed_points
 from essaygrade.grading.models import Draw
-from essaygrade.grading.views.lookup import find_assessment
+from essaygrade.grading.web.forms import fixed_points
+from essaygrade.grading.web.lookup import find_assessment
 
 _USUAL_TARGET = 5
 _ERRORS_LISTED = 50

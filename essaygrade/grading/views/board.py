@@ -24,8 +24,8 @@ from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.essays import Essays
 from essaygrade.grading.forms.essays import ClusterForm, ClusteringForm, posted_argument
 from essaygrade.grading.models import Argument, Stance
-from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded
 from essaygrade.grading.views.sentence_reading import CLUSTERS, notice
+from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded
 
 _CLUSTERS_PER_PAGE = 24
 _MEMBERS_SHOWN = 100

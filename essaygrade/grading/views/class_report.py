@@ -11,7 +11,7 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading.argument_report import ArgumentReport
 from essaygrade.grading.class_report import MarkReport
 from essaygrade.grading.mistakes import commonest_mistakes
-from essaygrade.grading.views.lookup import find_question, page_context
+from essaygrade.grading.web.lookup import find_question, page_context
 
 
 @for_graders

@@ -16,8 +16,8 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.forms.short_answers import PanelForm
 from essaygrade.grading.lines import MarkedClass, fetch_authors, gathered, joined
-from essaygrade.grading.views.lookup import find_analysed, find_short, page_context
 from essaygrade.grading.views.panel import save_mark
+from essaygrade.grading.web.lookup import find_analysed, find_short, page_context
 
 _SETS_PER_PAGE = 15
 

@@ -29,7 +29,7 @@ from essaygrade.grading.release.outbox import delivered_to
 from essaygrade.grading.release.released import awaiting_rerelease, reports_for
 from essaygrade.grading.team.graders import graders_by_question, has_lms
 from essaygrade.grading.team.progress import Progress, progress_of
-from essaygrade.grading.views.lookup import find_assessment
+from essaygrade.grading.web.lookup import find_assessment
 from essaygrade.jobs.api import PULL_JOB, latest_jobs
 from essaygrade.jobs.models import Job
 

@@ -15,7 +15,7 @@ from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.release.outbox import delivered_to
 from essaygrade.grading.team.progress import progress_of
-from essaygrade.grading.views.lookup import find_assessment, find_question
+from essaygrade.grading.web.lookup import find_assessment, find_question
 
 
 @for_instructors

@@ -25,15 +25,15 @@ from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.totals import argument_sum
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.filters import points
 from essaygrade.grading.forms.essays import CommentForm, RemarksForm, posted_argument
-from essaygrade.grading.forms.shared import DecisionForm, MarkForm, PassagesForm
 from essaygrade.grading.models import Argument
 from essaygrade.grading.reading import Check, Reading
 from essaygrade.grading.team.anonymity import author_label
 from essaygrade.grading.team.claims import claim_first, held_by_colleague
-from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
 from essaygrade.grading.views.sentence_reading import notice
+from essaygrade.grading.web.forms import DecisionForm, MarkForm, PassagesForm
+from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
+from essaygrade.grading.web.tags import points
 
 _COMMENTS_OFFERED = 30
 

@@ -28,8 +28,8 @@ from essaygrade.grading.lines import Line, MarkedClass, fetch_authors
 from essaygrade.grading.models import How
 from essaygrade.grading.offers import accept_offers, acceptable, offers_to
 from essaygrade.grading.team.claims import colleagues_claims
-from essaygrade.grading.views.lookup import find_analysed, find_short, guarded, page_context
 from essaygrade.grading.views.panel import save_mark
+from essaygrade.grading.web.lookup import find_analysed, find_short, guarded, page_context
 
 
 @for_graders

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
 from essaygrade.grading.history import history_of
-from essaygrade.grading.views.lookup import find_question, page_context
+from essaygrade.grading.web.lookup import find_question, page_context
 
 
 @for_graders

@@ -21,10 +21,10 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.decisions.actions import decision_revision
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.forms.shared import DecisionForm
 from essaygrade.grading.matrix import Standing, matrix_rows
-from essaygrade.grading.views.lookup import find_analysed, find_argument, guarded, page_context
 from essaygrade.grading.views.sentence_reading import notice
+from essaygrade.grading.web.forms import DecisionForm
+from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
 
 _ROWS_PER_PAGE = 40
 _NEAREST_SHOWN = 2

@@ -26,11 +26,11 @@ from essaygrade.grading.decisions.marks import (
 )
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.forms.course import AfterForm, OriginalMarkForm
-from essaygrade.grading.forms.shared import fixed_points
 from essaygrade.grading.models import FULL, Mark
 from essaygrade.grading.team.anonymity import author_label, document_label
 from essaygrade.grading.team.claims import claim_first, held_by_colleague
-from essaygrade.grading.views.lookup import find_question, guarded, page_context
+from essaygrade.grading.web.forms import fixed_points
+from essaygrade.grading.web.lookup import find_question, guarded, page_context
 
 _ROWS_SHOWN = 50
 

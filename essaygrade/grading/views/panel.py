@@ -17,9 +17,9 @@ from essaygrade.grading.decisions.marks import (
 )
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import ZERO, points_from
-from essaygrade.grading.forms.shared import fixed_points
 from essaygrade.grading.models import INDIVIDUAL, How
-from essaygrade.grading.views.lookup import guarded
+from essaygrade.grading.web.forms import fixed_points
+from essaygrade.grading.web.lookup import guarded
 
 
 def save_mark(

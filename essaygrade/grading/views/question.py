@@ -24,8 +24,8 @@ from essaygrade.grading.decisions.questions import (
 )
 from essaygrade.grading.forms.settings import MaximumsForm, SettingsForm
 from essaygrade.grading.views.board import render_clusters
-from essaygrade.grading.views.lookup import find_assessment, find_question, guarded, page_context
 from essaygrade.grading.views.short_answers import render_groups
+from essaygrade.grading.web.lookup import find_assessment, find_question, guarded, page_context
 
 
 @for_graders
@@ -53,7 +53,7 @@ def status(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
     if is_waiting and job and not (job.is_active or job.has_failed):
         return HttpResponseClientRefresh()
     context |= {"is_waiting": is_waiting, "is_polled": True}
-    return render(request, "grading/_job.html", context)
+    return render(request, "grading/web/_job.html", context)
 
 
 @for_graders

@@ -30,7 +30,7 @@ from essaygrade.grading.rubric_files import (
     rubric_of,
     write_rubric,
 )
-from essaygrade.grading.views.lookup import find_question, guarded, page_context
+from essaygrade.grading.web.lookup import find_question, guarded, page_context
 
 _SOURCES_SHOWN = 6
 

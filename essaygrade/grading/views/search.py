@@ -21,7 +21,7 @@ from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.forms.insight import RankForm, SearchForm
 from essaygrade.grading.ranking import Ranking, essay_side, reference_side
 from essaygrade.grading.search import Search
-from essaygrade.grading.views.lookup import find_analysed, find_question, page_context
+from essaygrade.grading.web.lookup import find_analysed, find_question, page_context
 
 _PAGE_SIZE = 20
 _EXEMPLARS = 3

@@ -12,7 +12,7 @@ from essaygrade.answers.records import Kind
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.views.lookup import find_analysed
+from essaygrade.grading.web.lookup import find_analysed
 from essaygrade.jobs.models import Job, State
 
 CLUSTERS, ARGUMENTS = "clusters", "arguments"

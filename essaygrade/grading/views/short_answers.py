@@ -31,8 +31,8 @@ from essaygrade.grading.learning.predictions import predictions
 from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
 from essaygrade.grading.placements import place_answers
 from essaygrade.grading.team.progress import progress_of
-from essaygrade.grading.views.lookup import find_analysed, find_short, guarded, page_context
 from essaygrade.grading.views.panel import save_mark
+from essaygrade.grading.web.lookup import find_analysed, find_short, guarded, page_context
 
 _MORE_LINES = 50
 _DESTINATIONS = 8
@@ -139,7 +139,7 @@ def second_stage(request: HttpRequest, member: Membership, question_id: int) -> 
         "has_ended": True,
         "had_answers": "answers" in request.GET,
     }
-    return render(request, "grading/_second_stage.html", context)
+    return render(request, "grading/web/_second_stage.html", context)
 
 
 def _listing(marked: MarkedClass, view: dict[str, Any]) -> dict[str, Any]:

@@ -32,7 +32,7 @@ from essaygrade.grading.rubric_items import (
     proposed_items,
     update_item,
 )
-from essaygrade.grading.views.lookup import find_short, guarded, page_context
+from essaygrade.grading.web.lookup import find_short, guarded, page_context
 
 _SPARE_ROWS = 2
 

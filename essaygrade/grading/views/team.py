@@ -14,7 +14,7 @@ from essaygrade.courses.models import Membership, Role
 from essaygrade.grading.forms.course import AssignmentsForm, GraderForm, SplitForm
 from essaygrade.grading.team import graders as team
 from essaygrade.grading.team.progress import progress_of
-from essaygrade.grading.views.lookup import find_assessment
+from essaygrade.grading.web.lookup import find_assessment
 
 
 @for_instructors

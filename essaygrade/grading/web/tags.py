@@ -1,13 +1,25 @@
-"""Template tags, available on every page."""
+"""Template filters and tags, available on every page."""
+
+from decimal import Decimal
 
 from django import template
 from django.utils.text import Truncator
 
 from essaygrade.answers.models import Answer, Document
+from essaygrade.answers.points import format_points, signed_points
+from essaygrade.core.wording import ago, chance, percent
 from essaygrade.grading.team.anonymity import author_label, document_label, shows_names
 from essaygrade.grading.team.own_names import OwnNames
 
 register = template.Library()
+for _filter in (ago, chance, percent, signed_points):
+    register.filter(_filter.__name__, _filter)
+
+
+@register.filter
+def points(value: Decimal | str | None) -> str:
+    # A variable that a template cannot resolve arrives as "".
+    return value if isinstance(value, str) else format_points(value)
 
 
 @register.simple_tag(takes_context=True)

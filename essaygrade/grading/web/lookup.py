@@ -22,11 +22,11 @@ from essaygrade.grading.decisions.conflicts import Seen, unless_changed
 from essaygrade.grading.decisions.redo import next_to_redo
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.undo import next_to_undo
-from essaygrade.grading.forms.shared import SeenForm
 from essaygrade.grading.learning.answer_job import unread_of
 from essaygrade.grading.models import Argument, Assignment
 from essaygrade.grading.team.graders import graders_of
 from essaygrade.grading.team.progress import progress_of
+from essaygrade.grading.web.forms import SeenForm
 
 
 def find_assessment(member: Membership, assessment_id: int) -> Assessment:

@@ -14,10 +14,10 @@ from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.decisions import redo as redoing
 from essaygrade.grading.decisions import undo as undoing
-from essaygrade.grading.forms.shared import UndoForm
 from essaygrade.grading.models import Action, ActionKind
 from essaygrade.grading.team.anonymity import set_shows_names
-from essaygrade.grading.views.lookup import find_question
+from essaygrade.grading.web.forms import UndoForm
+from essaygrade.grading.web.lookup import find_question
 
 _MAKES_A_PAGE = (ActionKind.CREATE_ARGUMENT, ActionKind.SPLIT, ActionKind.COPY_RUBRIC)
 _ENDS_A_PAGE = (ActionKind.DELETE_ARGUMENT, ActionKind.MERGE)
