@@ -7,8 +7,8 @@ import numpy as np
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
 from essaygrade.grading.class_report import COMMONEST, Tally
-from essaygrade.grading.groups import groups_in
-from essaygrade.grading.lines import MarkedClass
+from essaygrade.grading.short_answers.groups import groups_in
+from essaygrade.grading.short_answers.lines import MarkedClass
 from ml.text.non_answers import is_non_answer
 
 # A group can hold answers that only share a topic. From this cosine on they say much the same.

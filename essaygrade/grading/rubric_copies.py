@@ -17,7 +17,7 @@ from essaygrade.grading.decisions.questions import apply_settings
 from essaygrade.grading.decisions.rubric import live_arguments, live_items
 from essaygrade.grading.models import Action, ActionKind
 from essaygrade.grading.rubric_files import Entry, Rubric, name_key
-from essaygrade.grading.rubric_items import add_item
+from essaygrade.grading.short_answers.rubric_items import add_item
 
 
 def sources_for(user: User, question: Question) -> list[Question]:

@@ -19,7 +19,7 @@ from essaygrade.courses.models import LogEntry, Role, User
 from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.audit import draw_next
 from essaygrade.grading.decisions.marks import mark_group
-from essaygrade.grading.rubric_items import create_item
+from essaygrade.grading.short_answers.rubric_items import create_item
 from essaygrade.jobs.models import Job, State
 from lti.models import Source
 from tests.support import classes

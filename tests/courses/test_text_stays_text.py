@@ -29,7 +29,7 @@ from essaygrade.grading.decisions.comments import add_comment
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.essay_marks import mark_essay
-from essaygrade.grading.rubric_items import create_item
+from essaygrade.grading.short_answers.rubric_items import create_item
 from essaygrade.jobs.models import Job
 from tests.annotation import conftest as annotating
 from tests.annotation import test_access as research_access

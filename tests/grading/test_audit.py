@@ -27,7 +27,7 @@ from essaygrade.grading.decisions.undo import next_to_undo, undo
 from essaygrade.grading.essay_marks import accept_suggestions, save_remarks
 from essaygrade.grading.models import ActionKind, Draw, How
 from essaygrade.grading.release.results import results_of
-from essaygrade.grading.rubric_items import create_item, delete_item, update_item
+from essaygrade.grading.short_answers.rubric_items import create_item, delete_item, update_item
 from ml.audit import Sample
 from tests.support.classes import class_csv
 from tests.support.pages import HTMX, UploadPage, client_for, form_values, html, text_of

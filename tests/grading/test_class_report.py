@@ -2,10 +2,11 @@ from decimal import Decimal
 
 import pytest
 
-from essaygrade.grading import arguments, essay_marks, placements, rubric_items
+from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.decisions import marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.histogram import Histogram
+from essaygrade.grading.short_answers import moves, rubric_items
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
 from tests.support.pages import html, question_url, text_of
 from tests.support.queries import queries_for
@@ -25,7 +26,7 @@ def test_a_short_answer_report_counts_marks_items_and_mistakes(teacher, instruct
     marks.mark_answers(instructor, quiz, [pk["ada"]], Decimal(1))
     marks.mark_answers(instructor, quiz, [pk["ada"]], None, items=[tilt.pk])
     near = [pk["cy"], pk["dee"], pk["eli"]]
-    placements.place_answers(instructor, quiz, near, pk["cy"])
+    moves.place_answers(instructor, quiz, near, pk["cy"])
     few = queries_for(teacher, url)
     marks.mark_group(instructor, quiz, near, near, None, items=[distance.pk])
     marks.mark_answers(instructor, quiz, [pk["gus"]], Decimal(0))
@@ -62,7 +63,7 @@ def test_a_misconception_is_one_wrong_thing_that_several_students_said(teacher, 
     texts = [*mixed, *silent, "The wind stops.", "The wind stops."]
     question = load(class_csv(SEASONS, dict(enumerate(texts))))
     answers = list(question.answers.values_list("pk", flat=True))
-    placements.place_answers(instructor, question, answers[:4], answers[0])
+    moves.place_answers(instructor, question, answers[:4], answers[0])
     marks.mark_answers(instructor, question, answers, Decimal(0))
     page = html(teacher.get(question_url("report", question)))
     assert rows(page, "#mistakes") == [["The wind stops.", "2 15%"]]

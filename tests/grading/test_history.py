@@ -5,12 +5,13 @@ from django.utils import timezone
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
-from essaygrade.grading import arguments, essay_marks, placements, rubric_items
+from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.decisions import comments, marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import Delivery, DeliveryState, Mark, PassageComment, Release
 from essaygrade.grading.release.results import results_of
+from essaygrade.grading.short_answers import moves, rubric_items
 from tests.support import classes
 from tests.support.pages import UploadPage, html, question_url, text_of
 from tests.support.queries import queries_for
@@ -51,8 +52,8 @@ def test_a_short_answers_marks_sums_moves_and_undoing_are_told_newest_first(
         tess, question, [answer.pk], None, "Good", items=[item.pk], adjustment=Decimal("-0.5")
     )
     rubric_items.update_item(instructor, item, "Tilt", Decimal(3), "")
-    placements.place_answers(instructor, question, [answer.pk], other.pk)
-    placements.place_answers(instructor, question, [answer.pk], None)
+    moves.place_answers(instructor, question, [answer.pk], other.pk)
+    moves.place_answers(instructor, question, [answer.pk], None)
     marks.mark_answers(instructor, question, [answer.pk], Decimal(5))
     undo(instructor, question)
 

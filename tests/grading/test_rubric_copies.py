@@ -18,7 +18,7 @@ from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.learning.suggestions import board_of
 from essaygrade.grading.models import Evidence, Example
 from essaygrade.grading.rubric_files import rubric_of
-from essaygrade.grading.rubric_items import create_item
+from essaygrade.grading.short_answers.rubric_items import create_item
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
 from tests.support.questions import add_question

@@ -17,7 +17,7 @@ from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essay_marks import mark_by_arguments
 from essaygrade.grading.models import ActionKind
 from essaygrade.grading.release.released import awaiting_rerelease
-from essaygrade.grading.rubric_items import create_item, update_item
+from essaygrade.grading.short_answers.rubric_items import create_item, update_item
 from tests.support.pages import text_of
 from tests.support.school import ReleasePage, answers_of
 

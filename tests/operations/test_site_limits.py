@@ -19,7 +19,7 @@ from django.urls import reverse
 from annotation.gold.importing import import_dataset
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import Client, OutboundError
-from essaygrade.grading.rubric_items import create_item
+from essaygrade.grading.short_answers.rubric_items import create_item
 from tests.courses.test_access import stored
 from tests.support import classes, site
 from tests.support.caps import FRUGAL, MB, cap, run_capped

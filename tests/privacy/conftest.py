@@ -21,8 +21,8 @@ from essaygrade.grading.decisions.marks import mark_answers, mark_group
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import add_reference
 from essaygrade.grading.models import Claim
-from essaygrade.grading.placements import place_answers
-from essaygrade.grading.rubric_items import create_item
+from essaygrade.grading.short_answers.moves import place_answers
+from essaygrade.grading.short_answers.rubric_items import create_item
 from essaygrade.grading.team.graders import split_evenly
 from essaygrade.jobs.models import Job
 from tests.support import classes

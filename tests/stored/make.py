@@ -87,9 +87,10 @@ def answers(question):
 
 
 def grade_quiz(tess, quiz):
-    from essaygrade.grading import audit, rubric_items
+    from essaygrade.grading import audit
     from essaygrade.grading.decisions import marks
     from essaygrade.grading.decisions.undo import undo
+    from essaygrade.grading.short_answers import rubric_items
 
     first, *others = quiz.questions.order_by("pk")
     pk = {key: answer.pk for key, answer in answers(first).items()}

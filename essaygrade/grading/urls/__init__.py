@@ -2,14 +2,15 @@
 
 from django.urls import include, path
 
-from essaygrade.grading.urls import audit, course, essays, insight, short_answers
+from essaygrade.grading.short_answers import urls
+from essaygrade.grading.urls import audit, course, essays, insight
 from essaygrade.grading.web import toolbar
 
 _question = [
     path("undo", toolbar.undo, name="undo"),
     path("redo", toolbar.redo, name="redo"),
     *course.question,
-    *short_answers.question,
+    *urls.question,
     *essays.question,
     *insight.question,
 ]

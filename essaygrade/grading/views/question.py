@@ -23,8 +23,8 @@ from essaygrade.grading.decisions.questions import (
     has_points_to_scale,
 )
 from essaygrade.grading.forms.settings import MaximumsForm, SettingsForm
+from essaygrade.grading.short_answers.views.groups import render_groups
 from essaygrade.grading.views.board import render_clusters
-from essaygrade.grading.views.short_answers import render_groups
 from essaygrade.grading.web.lookup import find_assessment, find_question, guarded, page_context
 
 

@@ -17,7 +17,7 @@ from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, marked_ids
 from essaygrade.grading.essay_marks import accept_suggestions, mark_essay
 from essaygrade.grading.essays import Essays
-from essaygrade.grading.rubric_items import create_item
+from essaygrade.grading.short_answers.rubric_items import create_item
 from essaygrade.jobs.models import Job, Queue, State
 from essaygrade.jobs.tasks import work_through
 from essaygrade.operations.demo import load_demo

@@ -13,8 +13,8 @@ from essaygrade.grading.decisions.marks import mark_answers, mark_group, marks_b
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essay_marks import mark_essay
-from essaygrade.grading.placements import place_answers
-from essaygrade.grading.rubric_items import create_item, update_item
+from essaygrade.grading.short_answers.moves import place_answers
+from essaygrade.grading.short_answers.rubric_items import create_item, update_item
 from tests.support.ledger import Ledger
 from tests.support.questions import add_grader, add_question, placements_of
 

@@ -11,11 +11,12 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule, run_state_machine_as_test
 
-from essaygrade.grading import arguments, essay_marks, restructuring, rubric_items
+from essaygrade.grading import arguments, essay_marks, restructuring
 from essaygrade.grading.decisions import comments, marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.models import FULL, Argument, RubricItem
-from essaygrade.grading.placements import place_answers
+from essaygrade.grading.short_answers import rubric_items
+from essaygrade.grading.short_answers.moves import place_answers
 from tests.support.ledger import (
     ACCEPTED,
     BY_ARGUMENTS,

@@ -12,7 +12,7 @@ from essaygrade.grading.decisions.questions import change_question
 from essaygrade.grading.decisions.redo import redo
 from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import PassageComment
-from essaygrade.grading.rubric_items import create_item, delete_item, update_item
+from essaygrade.grading.short_answers.rubric_items import create_item, delete_item, update_item
 from tests.support import classes
 from tests.support.essay_grader import Grader
 from tests.support.pages import UploadPage, form_values, html, question_url, submit, text_of

@@ -16,9 +16,9 @@ from essaygrade.grading.decisions.rubric import outline
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essay_marks import accept_suggestions, mark_essay
-from essaygrade.grading.placements import place_answers
 from essaygrade.grading.restructuring import merge_arguments
-from essaygrade.grading.rubric_items import create_item, delete_item
+from essaygrade.grading.short_answers.moves import place_answers
+from essaygrade.grading.short_answers.rubric_items import create_item, delete_item
 from tests.support.pages import client_for, question_url, text_of
 from tests.support.questions import add_grader, add_question, placements_of
 from tests.support.tabs import Tab

@@ -17,7 +17,9 @@ from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.questions import change_options
-from essaygrade.grading.forms.short_answers import (
+from essaygrade.grading.learning.answer_job import unread_of
+from essaygrade.grading.learning.predictions import predictions
+from essaygrade.grading.short_answers.forms import (
     AnswersForm,
     DestinationsForm,
     ListingForm,
@@ -25,13 +27,11 @@ from essaygrade.grading.forms.short_answers import (
     PanelForm,
     RegroupForm,
 )
-from essaygrade.grading.groups import Group, GroupPages, destinations, groups_in
-from essaygrade.grading.learning.answer_job import unread_of
-from essaygrade.grading.learning.predictions import predictions
-from essaygrade.grading.lines import Chip, Line, MarkedClass, fetch_authors
-from essaygrade.grading.placements import place_answers
+from essaygrade.grading.short_answers.groups import Group, GroupPages, destinations, groups_in
+from essaygrade.grading.short_answers.lines import Chip, Line, MarkedClass, fetch_authors
+from essaygrade.grading.short_answers.moves import place_answers
+from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.team.progress import progress_of
-from essaygrade.grading.views.panel import save_mark
 from essaygrade.grading.web.lookup import find_analysed, find_short, guarded, page_context
 
 _MORE_LINES = 50
@@ -45,7 +45,7 @@ def render_groups(
     fetch_authors(line for group in listing["page"] for line in group.shown)
     steps = {"coarser": question.fineness - 1, "finer": question.fineness + 1}
     listing |= {name: str(step) for name, step in steps.items() if step in Fineness.values}
-    return render(request, "grading/groups.html", context | listing)
+    return render(request, "grading/short_answers/groups.html", context | listing)
 
 
 @for_graders
@@ -84,7 +84,7 @@ def other_groups(request: HttpRequest, member: Membership, question_id: int) -> 
     if not rows:
         raise Http404
     context = {"destinations": destinations(marked, rows[0], form["words"])[:_DESTINATIONS]}
-    return render(request, "grading/_destinations.html", context)
+    return render(request, "grading/short_answers/_destinations.html", context)
 
 
 @for_graders
@@ -119,7 +119,7 @@ def predicted_items(request: HttpRequest, member: Membership, question_id: int) 
     predicted = predictions(*find_analysed(member, question_id, Kind.SHORT))
     answer_id = asked(request, AnswersForm)["answers"][0]
     context = {"predicted_items": predicted.of_items(answer_id), "predicted_for": answer_id}
-    return render(request, "grading/_predicted_items.html", context)
+    return render(request, "grading/short_answers/_predicted_items.html", context)
 
 
 @for_graders
@@ -179,7 +179,7 @@ def _render_update(
     fetch_authors(group.shown)
     watched = [Line(marked, [row]) for row in marked.rows_of(view["watched"])]
     context |= {"group": group, "chips": _chips(list(page), watched)}
-    return render(request, "grading/_group_update.html", context)
+    return render(request, "grading/short_answers/_group_update.html", context)
 
 
 def _chips(groups: list[Group], watched: list[Line]) -> dict[str, Chip]:

@@ -5,7 +5,7 @@ from itertools import chain
 
 from essaygrade.courses.models import User
 from essaygrade.grading.learning.predictions import reading_order
-from essaygrade.grading.lines import Line, MarkedClass, gathered
+from essaygrade.grading.short_answers.lines import Line, MarkedClass, gathered
 from essaygrade.grading.team.claims import claim_first
 
 _REMEMBERED = 200

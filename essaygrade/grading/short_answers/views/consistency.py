@@ -14,9 +14,9 @@ from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.marks import standing_marks
-from essaygrade.grading.forms.short_answers import PanelForm
-from essaygrade.grading.lines import MarkedClass, fetch_authors, gathered, joined
-from essaygrade.grading.views.panel import save_mark
+from essaygrade.grading.short_answers.forms import PanelForm
+from essaygrade.grading.short_answers.lines import MarkedClass, fetch_authors, gathered, joined
+from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.web.lookup import find_analysed, find_short, page_context
 
 _SETS_PER_PAGE = 15
@@ -32,7 +32,7 @@ def flags(request: HttpRequest, member: Membership, question_id: int) -> HttpRes
     marked = MarkedClass(question, analysis)
     page = Paginator(sorted(marked.inconsistent), _SETS_PER_PAGE).get_page(request.GET.get("page"))
     context |= {"page": page} | _sets(marked, list(page))
-    return render(request, "grading/flags.html", context)
+    return render(request, "grading/short_answers/flags.html", context)
 
 
 @for_graders
@@ -45,7 +45,11 @@ def mark(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
         return HttpResponseClientRefresh()
     context, marked = page_context(member, question), MarkedClass(question, analysis)
     numbers = {marked.near_twins[row] for row in marked.rows_of(form["answers"])}
-    return render(request, "grading/_flags_update.html", context | _sets(marked, sorted(numbers)))
+    return render(
+        request,
+        "grading/short_answers/_flags_update.html",
+        context | _sets(marked, sorted(numbers)),
+    )
 
 
 def _sets(marked: MarkedClass, numbers: list[int]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ Answers whose anchor has been superseded stay together, in a group of their own.
 from collections import defaultdict
 from dataclasses import dataclass
 
-from essaygrade.grading.lines import MarkedClass
 from essaygrade.grading.models import Placement
+from essaygrade.grading.short_answers.lines import MarkedClass
 
 
 @dataclass(frozen=True)

@@ -18,14 +18,14 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.questions import add_reference, change_options, remove_reference
 from essaygrade.grading.decisions.rubric import live_items, require_short_enough
-from essaygrade.grading.forms.short_answers import (
+from essaygrade.grading.short_answers.forms import (
     ChosenItemForm,
     ChosenReferenceForm,
     ItemForm,
     ReferenceForm,
     SplitForm,
 )
-from essaygrade.grading.rubric_items import (
+from essaygrade.grading.short_answers.rubric_items import (
     create_item,
     create_split_items,
     delete_item,
@@ -40,7 +40,11 @@ _SPARE_ROWS = 2
 @for_graders
 @require_GET
 def rubric(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    return render(request, "grading/rubric.html", _context(member, find_short(member, question_id)))
+    return render(
+        request,
+        "grading/short_answers/rubric.html",
+        _context(member, find_short(member, question_id)),
+    )
 
 
 @for_graders
@@ -50,7 +54,7 @@ def add_item(request: HttpRequest, member: Membership, question_id: int) -> Http
     with guarded(request, question):
         create_item(member.user, question, **form)
     context = _context(member, question) | {"in_panel": "in_panel" in request.POST}
-    return render(request, "grading/_item_added.html", context)
+    return render(request, "grading/short_answers/_item_added.html", context)
 
 
 @for_graders
@@ -64,7 +68,7 @@ def change_item(request: HttpRequest, member: Membership, question_id: int) -> H
             return HttpResponseClientRefresh()
         update_item(member.user, item, **posted(request, ItemForm))
     context = page_context(member, question) | {"item": item}
-    return render(request, "grading/_item_saved.html", context)
+    return render(request, "grading/short_answers/_item_saved.html", context)
 
 
 @for_instructors
@@ -112,7 +116,7 @@ def split(request: HttpRequest, member: Membership, question_id: int) -> HttpRes
     reference = question.references[place]
     rows = [*proposed_items(question, reference), *[("", "")] * _SPARE_ROWS]
     context = page_context(member, question) | {"reference": reference, "rows": rows}
-    return render(request, "grading/split_reference.html", context)
+    return render(request, "grading/short_answers/split_reference.html", context)
 
 
 def _context(member: Membership, question: Question) -> dict[str, Any]:

@@ -21,14 +21,14 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership, User
-from essaygrade.grading.forms.short_answers import GuidedForm, PanelForm
-from essaygrade.grading.guided import Trail, rows_shown_with, serve_chosen, serve_next
 from essaygrade.grading.learning.predictions import nearest_marked
-from essaygrade.grading.lines import Line, MarkedClass, fetch_authors
 from essaygrade.grading.models import How
-from essaygrade.grading.offers import accept_offers, acceptable, offers_to
+from essaygrade.grading.short_answers.bulk_accept import accept_offers, acceptable, offers_to
+from essaygrade.grading.short_answers.forms import GuidedForm, PanelForm
+from essaygrade.grading.short_answers.guided import Trail, rows_shown_with, serve_chosen, serve_next
+from essaygrade.grading.short_answers.lines import Line, MarkedClass, fetch_authors
+from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.team.claims import colleagues_claims
-from essaygrade.grading.views.panel import save_mark
 from essaygrade.grading.web.lookup import find_analysed, find_short, guarded, page_context
 
 
@@ -50,7 +50,7 @@ def guided(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
             rows = rows_shown_with(marked, marked.stored.row_of[chosen])
     with _trail(request, question) as trail:
         context |= _serving(member.user, marked, trail, rows)
-    return render(request, "grading/guided.html", context)
+    return render(request, "grading/short_answers/guided.html", context)
 
 
 @for_graders
@@ -69,7 +69,7 @@ def mark(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
             trail.leave(marked.ids[rows[0]], is_skipped=rows[0] not in marked.marks)
             rows = []
         context |= _serving(member.user, marked, trail, rows)
-    return render(request, "grading/_guided_update.html", context)
+    return render(request, "grading/short_answers/_guided_update.html", context)
 
 
 @for_graders
@@ -81,7 +81,7 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
         context["offers"] = offers_to(member.user, MarkedClass(question, analysis))
         context["is_provisional"] = analysis.awaits_second_stage
         context["is_outdated"] = analysis.is_outdated(question)
-        return render(request, "grading/accept_predictions.html", context)
+        return render(request, "grading/short_answers/accept_predictions.html", context)
     if not (tokens := request.POST.getlist("offer")):
         raise Refused(_("Tick the predictions to accept."))
     with guarded(request, question):

@@ -10,9 +10,17 @@ from itertools import islice, zip_longest
 import numpy as np
 from django.core.paginator import Page, Paginator
 
-from essaygrade.grading.homes import Homes, homes_of
 from essaygrade.grading.learning.predictions import Prediction
-from essaygrade.grading.lines import Chip, Given, Line, MarkedClass, chip_of, gathered, joined
+from essaygrade.grading.short_answers.group_membership import Homes, homes_of
+from essaygrade.grading.short_answers.lines import (
+    Chip,
+    Given,
+    Line,
+    MarkedClass,
+    chip_of,
+    gathered,
+    joined,
+)
 
 _LINES_SHOWN = 8
 _ROWS_PER_PAGE = 60

@@ -19,8 +19,8 @@ from essaygrade.grading.decisions.actions import lock
 from essaygrade.grading.decisions.marks import accept_predictions
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import item_points
-from essaygrade.grading.lines import Line, MarkedClass
 from essaygrade.grading.models import RubricItem
+from essaygrade.grading.short_answers.lines import Line, MarkedClass
 from essaygrade.grading.team.claims import colleagues_claims
 
 _SAMPLE = 5

@@ -1,0 +1,1 @@
+"""Grading short answers: in groups, guided one at a time, and by rubric items."""
