@@ -10,7 +10,7 @@ from essaygrade.grading.class_report import COMMONEST, Tally
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.rubric import outline
 from essaygrade.grading.decisions.totals import standing_evidence
-from essaygrade.grading.essays import Essays
+from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.models import Argument, Stance
 
 

@@ -8,7 +8,7 @@ from essaygrade.grading.decisions.marks import write_marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import live_arguments, live_items
 from essaygrade.grading.decisions.totals import standing_evidence
-from essaygrade.grading.essay_marks import settle_accepted
+from essaygrade.grading.essays.marks import settle_accepted
 from essaygrade.grading.models import Action, How, Mark
 
 

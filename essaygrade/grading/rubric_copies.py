@@ -10,11 +10,11 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Role, User
-from essaygrade.grading.arguments import Details, add_argument
 from essaygrade.grading.decisions import totals
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.questions import apply_settings
 from essaygrade.grading.decisions.rubric import live_arguments, live_items
+from essaygrade.grading.essays.arguments import Details, add_argument
 from essaygrade.grading.models import Action, ActionKind
 from essaygrade.grading.rubric_files import Entry, Rubric, name_key
 from essaygrade.grading.short_answers.rubric_items import add_item

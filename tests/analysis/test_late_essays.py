@@ -8,7 +8,7 @@ from essaygrade.analysis.models import Analysis, Cluster, Sentence
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Question
 from essaygrade.answers.readers import read_file
-from essaygrade.grading.arguments import create_argument
+from essaygrade.grading.essays.arguments import create_argument
 from essaygrade.jobs.models import Job, State
 from tests.support import classes
 from tests.support.pages import html, question_url, run_queued_jobs, text_of

@@ -12,10 +12,10 @@ from essaygrade.analysis.items import findings_about, item_findings
 from essaygrade.analysis.models import Analysis, Reading
 from essaygrade.analysis.stored import short_answers_of
 from essaygrade.answers.api import delete_assessment
-from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.totals import standing_evidence
+from essaygrade.grading.essays.arguments import create_argument, decide
 from essaygrade.jobs.models import SECOND_STAGE_JOB, Job, Queue, State
 from essaygrade.jobs.queues import waiting_in_turn
 from essaygrade.jobs.tasks import run_job

@@ -8,9 +8,10 @@ from django.contrib.staticfiles import finders
 from django.test import Client
 
 from essaygrade.courses.models import Student
-from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.decisions import comments, marks
-from essaygrade.grading.essays import Essays
+from essaygrade.grading.essays import arguments
+from essaygrade.grading.essays import marks as essay_marks
+from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.models import COLOURS
 from tests.courses import test_access as access
 from tests.support.chromium import chromium, serious_violations

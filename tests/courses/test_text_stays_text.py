@@ -24,11 +24,11 @@ from essaygrade.answers.models import Assessment, Document
 from essaygrade.answers.spreadsheets import as_xlsx
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import User
-from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.decisions.comments import add_comment
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.decisions.passages import Passage
-from essaygrade.grading.essay_marks import mark_essay
+from essaygrade.grading.essays.arguments import create_argument
+from essaygrade.grading.essays.marks import mark_essay
 from essaygrade.grading.short_answers.rubric_items import create_item
 from essaygrade.jobs.models import Job
 from tests.annotation import conftest as annotating

@@ -12,7 +12,6 @@ from django.utils import timezone
 from essaygrade.answers.models import Answer
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
-from essaygrade.grading.arguments import create_argument, update_argument
 from essaygrade.grading.audit import draw_next, record_reading
 from essaygrade.grading.audit_report import audit_report
 from essaygrade.grading.decisions.marks import (
@@ -24,7 +23,8 @@ from essaygrade.grading.decisions.marks import (
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.decisions.undo import next_to_undo, undo
-from essaygrade.grading.essay_marks import accept_suggestions, save_remarks
+from essaygrade.grading.essays.arguments import create_argument, update_argument
+from essaygrade.grading.essays.marks import accept_suggestions, save_remarks
 from essaygrade.grading.models import ActionKind, Draw, How
 from essaygrade.grading.release.results import results_of
 from essaygrade.grading.short_answers.rubric_items import create_item, delete_item, update_item

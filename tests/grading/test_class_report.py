@@ -2,9 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.decisions import marks
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.essays import arguments
+from essaygrade.grading.essays import marks as essay_marks
 from essaygrade.grading.histogram import Histogram
 from essaygrade.grading.short_answers import moves, rubric_items
 from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv

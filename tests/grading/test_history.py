@@ -5,10 +5,11 @@ from django.utils import timezone
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
-from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.decisions import comments, marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.undo import undo
+from essaygrade.grading.essays import arguments
+from essaygrade.grading.essays import marks as essay_marks
 from essaygrade.grading.models import Delivery, DeliveryState, Mark, PassageComment, Release
 from essaygrade.grading.release.results import results_of
 from essaygrade.grading.short_answers import moves, rubric_items

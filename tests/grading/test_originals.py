@@ -6,9 +6,9 @@ from django.urls import reverse
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Role, User
-from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.decisions.marks import mark_group, marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.essays.arguments import create_argument, decide
 from essaygrade.grading.short_answers.rubric_items import create_item
 from tests.support.documents import as_pdf, as_png, as_scan
 from tests.support.pages import (

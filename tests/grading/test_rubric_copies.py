@@ -9,12 +9,12 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Course, Role
-from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.decisions.rubric import live_arguments, live_items, outline
 from essaygrade.grading.decisions.undo import undo
+from essaygrade.grading.essays.arguments import create_argument
 from essaygrade.grading.learning.suggestions import board_of
 from essaygrade.grading.models import Evidence, Example
 from essaygrade.grading.rubric_files import rubric_of

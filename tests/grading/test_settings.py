@@ -4,11 +4,11 @@ import pytest
 
 from essaygrade.analysis.api import analysis_jobs
 from essaygrade.courses.models import Role
-from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.decisions.marks import marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import add_reference
-from essaygrade.grading.essay_marks import mark_essay
+from essaygrade.grading.essays.arguments import create_argument
+from essaygrade.grading.essays.marks import mark_essay
 from essaygrade.jobs.models import Job
 from tests.support.pages import client_for, html, question_url
 from tests.support.questions import add_grader, add_question

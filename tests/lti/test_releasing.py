@@ -7,8 +7,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from essaygrade.courses.models import User
-from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.essays import arguments, marks
 from tests.support.lms import faults
 from tests.support.lms.moodle_rest import calling
 from tests.support.pages import html, text_of
@@ -84,7 +84,7 @@ def test_each_comment_stands_beside_its_sentence_and_text_stays_text(school, gra
     answer, grader = answers_of(graded.ours).last(), User.objects.get(display_name="Tess Teacher")
     argument = arguments.create_argument(grader, answer.question, "Size <i>& shape", Decimal(2))
     arguments.decide(grader, argument, [Passage(answer.pk, 23, 41)], True)
-    essay_marks.mark_essay(grader, answer.question, answer.pk, None)
+    marks.mark_essay(grader, answer.question, answer.pk, None)
     assert school.release(graded.ours).state(school.cy) == "Released"
 
     stretches = html(school.launch(school.cy).landing).select(".stretch")

@@ -6,7 +6,6 @@ from bs4 import BeautifulSoup
 
 from essaygrade.answers.records import Kind
 from essaygrade.courses.models import User
-from essaygrade.grading.arguments import create_argument, update_argument
 from essaygrade.grading.audit import draw_next, record_reading
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.comments import add_comment
@@ -14,7 +13,8 @@ from essaygrade.grading.decisions.marks import accept_predictions, mark_answers,
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import apply_settings
 from essaygrade.grading.decisions.undo import undo
-from essaygrade.grading.essay_marks import mark_by_arguments
+from essaygrade.grading.essays.arguments import create_argument, update_argument
+from essaygrade.grading.essays.marks import mark_by_arguments
 from essaygrade.grading.models import ActionKind
 from essaygrade.grading.release.released import awaiting_rerelease
 from essaygrade.grading.short_answers.rubric_items import create_item, update_item

@@ -17,11 +17,11 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Assessment
 from essaygrade.core.encryption import decrypt
 from essaygrade.courses.models import User
-from essaygrade.grading.arguments import update_argument
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer
 from essaygrade.grading.decisions.questions import apply_settings
 from essaygrade.grading.decisions.undo import undo
+from essaygrade.grading.essays.arguments import update_argument
 from essaygrade.grading.models import ActionKind, Draw
 from essaygrade.grading.release.outbox import delivered
 from essaygrade.jobs.models import PATIENT_KINDS, Job, State

@@ -14,12 +14,12 @@ from annotation.sharing import allow_research
 from essaygrade.analysis.api import encoded
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Person
-from essaygrade.grading.arguments import create_argument, update_argument
 from essaygrade.grading.audit import draw_next
 from essaygrade.grading.decisions.comments import add_comment
 from essaygrade.grading.decisions.marks import mark_answers, mark_group
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import add_reference
+from essaygrade.grading.essays.arguments import create_argument, update_argument
 from essaygrade.grading.models import Claim
 from essaygrade.grading.short_answers.moves import place_answers
 from essaygrade.grading.short_answers.rubric_items import create_item

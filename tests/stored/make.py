@@ -111,10 +111,11 @@ def grade_quiz(tess, quiz):
 
 
 def grade_essays(tess, question):
-    from essaygrade.grading import arguments, essay_marks
     from essaygrade.grading.decisions import comments
     from essaygrade.grading.decisions.passages import Passage
-    from essaygrade.grading.essays import Essays
+    from essaygrade.grading.essays import arguments
+    from essaygrade.grading.essays import marks as essay_marks
+    from essaygrade.grading.essays.essay_class import Essays
 
     essays = answers(question)
 

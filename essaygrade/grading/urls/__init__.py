@@ -2,8 +2,9 @@
 
 from django.urls import include, path
 
+from essaygrade.grading.essays import urls as essays
 from essaygrade.grading.short_answers import urls
-from essaygrade.grading.urls import audit, course, essays, insight
+from essaygrade.grading.urls import audit, course, insight
 from essaygrade.grading.web import toolbar
 
 _question = [

@@ -22,9 +22,9 @@ from essaygrade.grading.decisions.questions import (
     confirm_maximums,
     has_points_to_scale,
 )
+from essaygrade.grading.essays.views.board import render_clusters
 from essaygrade.grading.forms.settings import MaximumsForm, SettingsForm
 from essaygrade.grading.short_answers.views.groups import render_groups
-from essaygrade.grading.views.board import render_clusters
 from essaygrade.grading.web.lookup import find_assessment, find_question, guarded, page_context
 
 

@@ -41,8 +41,8 @@ def short_answers(ready: Ready, file: Path, size: int) -> None:
 def essays(ready: Ready, file: Path, size: int, claim: str) -> None:
     from essaygrade.answers.models import Question
     from essaygrade.courses.models import User
-    from essaygrade.grading.arguments import create_argument
-    from essaygrade.grading.essays import Essays
+    from essaygrade.grading.essays.arguments import create_argument
+    from essaygrade.grading.essays.essay_class import Essays
     from essaygrade.jobs.models import Queue
     from essaygrade.jobs.tasks import work_through
     from essaygrade.operations.trials.classes import essays_of

@@ -13,10 +13,10 @@ from essaygrade.analysis.vectors import pack
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, marked_ids
-from essaygrade.grading.essay_marks import accept_suggestions, mark_essay
-from essaygrade.grading.essays import Essays
+from essaygrade.grading.essays.arguments import create_argument, decide
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.marks import accept_suggestions, mark_essay
 from essaygrade.grading.short_answers.rubric_items import create_item
 from essaygrade.jobs.models import Job, Queue, State
 from essaygrade.jobs.tasks import work_through

@@ -6,13 +6,18 @@ from itertools import count
 
 import pytest
 
-from essaygrade.grading.arguments import create_argument, decide, delete_argument, update_argument
 from essaygrade.grading.decisions.actions import decision_revision
 from essaygrade.grading.decisions.conflicts import Conflict, Seen, unless_changed
 from essaygrade.grading.decisions.marks import mark_answers, mark_group, marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.undo import undo
-from essaygrade.grading.essay_marks import mark_essay
+from essaygrade.grading.essays.arguments import (
+    create_argument,
+    decide,
+    delete_argument,
+    update_argument,
+)
+from essaygrade.grading.essays.marks import mark_essay
 from essaygrade.grading.short_answers.moves import place_answers
 from essaygrade.grading.short_answers.rubric_items import create_item, update_item
 from tests.support.ledger import Ledger

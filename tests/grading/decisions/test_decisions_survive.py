@@ -11,9 +11,10 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, precondition, rule, run_state_machine_as_test
 
-from essaygrade.grading import arguments, essay_marks, restructuring
 from essaygrade.grading.decisions import comments, marks
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.essays import arguments, merge_split
+from essaygrade.grading.essays import marks as essay_marks
 from essaygrade.grading.models import FULL, Argument, RubricItem
 from essaygrade.grading.short_answers import rubric_items
 from essaygrade.grading.short_answers.moves import place_answers
@@ -144,12 +145,12 @@ class Essays(TwoGraders):
         source, found = self.argument(number), self.passages(places)
         with self.step(actor, "already an|Choose another|must be between") as (grader, expected):
             if isinstance(to, str):
-                target = restructuring.split_argument(grader, source, to, found)
+                target = merge_split.split_argument(grader, source, to, found)
                 same = {name: getattr(source, name) for name in ("points", "stance", "parent_id")}
                 expected.set_entry(target.pk, name=to, comment="", counts_at_most=None, **same)
             else:
                 target = self.argument(to)
-                restructuring.move_passages(grader, source, target, found)
+                merge_split.move_passages(grader, source, target, found)
             for one in found:
                 expected.decide(source.pk, one, REJECTED)
                 expected.decide(target.pk, one, CONFIRMED)
@@ -167,7 +168,7 @@ class Essays(TwoGraders):
             if expected.children(old) and not parent and not target.counts_at_most:
                 expected.set_entry(new, counts_at_most=source.counts_at_most)
             expected.delete_entry(old, heir=parent or new)
-            restructuring.merge_arguments(grader, source, target)
+            merge_split.merge_arguments(grader, source, target)
             beaten, brought = set(), {}
             for key in (*before.keys_of("example"), *before.keys_of("evidence")):
                 passage, merged = key[1:4], (*key[:4], new)

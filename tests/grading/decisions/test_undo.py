@@ -2,21 +2,21 @@ from decimal import Decimal
 
 import pytest
 
-from essaygrade.grading.arguments import (
-    add_examples,
-    create_argument,
-    decide,
-    delete_argument,
-    update_argument,
-)
 from essaygrade.grading.decisions.comments import add_comment, change_comment, standing_comments
 from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import outline
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.decisions.undo import undo
-from essaygrade.grading.essay_marks import accept_suggestions, mark_essay
-from essaygrade.grading.restructuring import merge_arguments
+from essaygrade.grading.essays.arguments import (
+    add_examples,
+    create_argument,
+    decide,
+    delete_argument,
+    update_argument,
+)
+from essaygrade.grading.essays.marks import accept_suggestions, mark_essay
+from essaygrade.grading.essays.merge_split import merge_arguments
 from essaygrade.grading.short_answers.moves import place_answers
 from essaygrade.grading.short_answers.rubric_items import create_item, delete_item
 from tests.support.pages import client_for, question_url, text_of

@@ -3,10 +3,10 @@ from django.db.migrations.executor import MigrationExecutor
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
-from essaygrade.grading.arguments import update_argument
 from essaygrade.grading.decisions.marks import marks_by_answer
 from essaygrade.grading.decisions.rubric import outline
 from essaygrade.grading.decisions.undo import next_to_undo, undo
+from essaygrade.grading.essays.arguments import update_argument
 
 
 def migrate(*targets):

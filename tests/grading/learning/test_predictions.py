@@ -5,12 +5,12 @@ import pytest
 
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
-from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.undo import undo
-from essaygrade.grading.essay_marks import accept_suggestions
-from essaygrade.grading.essays import Essays
+from essaygrade.grading.essays.arguments import create_argument, decide
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.marks import accept_suggestions
 from essaygrade.grading.learning import predictions
 from ml import ShortAnswerModel
 from ml.arguments.likeness import Likeness

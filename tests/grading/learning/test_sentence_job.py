@@ -11,10 +11,10 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.cross_encoding import digest, readings_of
 from essaygrade.analysis.models import Reading
 from essaygrade.analysis.stored import sentences_of
-from essaygrade.grading.arguments import create_argument, decide
 from essaygrade.grading.decisions.marks import standing_marks
-from essaygrade.grading.essay_marks import mark_essay
-from essaygrade.grading.essays import Essays
+from essaygrade.grading.essays.arguments import create_argument, decide
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.marks import mark_essay
 from essaygrade.jobs.models import PATIENT_KINDS, SENTENCE_READING_JOB, Job, State
 from essaygrade.jobs.tasks import run_job
 from ml import ArgumentModel, split_sentences

@@ -5,10 +5,10 @@ import re
 import pytest
 from django.urls import reverse
 
-from essaygrade.grading.arguments import create_argument
 from essaygrade.grading.decisions.marks import mark_group
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.totals import ZERO
+from essaygrade.grading.essays.arguments import create_argument
 from tests.support import classes
 from tests.support.pages import html, question_url
 

@@ -18,19 +18,19 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
-from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.decisions import comments
 from essaygrade.grading.decisions.marks import current_marks, mark_answers
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.totals import argument_sum
-from essaygrade.grading.essays import Essays
-from essaygrade.grading.forms.essays import CommentForm, RemarksForm, posted_argument
+from essaygrade.grading.essays import arguments, marks
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.forms import CommentForm, RemarksForm, posted_argument
+from essaygrade.grading.essays.reader import Check, Reading
+from essaygrade.grading.essays.views.second_stage import notice
 from essaygrade.grading.models import Argument
-from essaygrade.grading.reading import Check, Reading
 from essaygrade.grading.team.anonymity import author_label
 from essaygrade.grading.team.claims import claim_first, held_by_colleague
-from essaygrade.grading.views.sentence_reading import notice
 from essaygrade.grading.web.forms import DecisionForm, MarkForm, PassagesForm
 from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
 from essaygrade.grading.web.tags import points
@@ -60,7 +60,7 @@ def essay(
         "colleague": held_by_colleague(member.user, answer_id),
         "used_comments": [text for text, _uses in commonest],
     }
-    return render(request, "grading/essay.html", context)
+    return render(request, "grading/essays/essay.html", context)
 
 
 @for_graders
@@ -138,8 +138,10 @@ def remarks(
     analysis, answer = _find(member, question_id, answer_id)
     with guarded(request, answer.question):
         form = posted(request, RemarksForm)
-        essay_marks.save_remarks(member.user, answer.question, answer_id, **form)
-    return render(request, "grading/_total_update.html", _reader(request, member, analysis, answer))
+        marks.save_remarks(member.user, answer.question, answer_id, **form)
+    return render(
+        request, "grading/essays/_total_update.html", _reader(request, member, analysis, answer)
+    )
 
 
 @for_graders
@@ -157,7 +159,7 @@ def mark(
         route = [member.course_id, question_id, answer_id]
         return HttpResponseClientRedirect(reverse("essay", args=route))
     with guarded(request, question):
-        saved = essay_marks.mark_essay(
+        saved = marks.mark_essay(
             member.user,
             question,
             answer_id,
@@ -198,7 +200,9 @@ def _next_ungraded(request: HttpRequest, member: Membership, question: Question,
 def _update(
     request: HttpRequest, member: Membership, analysis: Analysis, answer: Answer
 ) -> HttpResponse:
-    return render(request, "grading/_essay_update.html", _reader(request, member, analysis, answer))
+    return render(
+        request, "grading/essays/_essay_update.html", _reader(request, member, analysis, answer)
+    )
 
 
 def _named(check: Check) -> str:

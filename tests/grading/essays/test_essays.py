@@ -5,7 +5,7 @@ import pytest
 from essaygrade.analysis import passages
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading import arguments
+from essaygrade.grading.essays import arguments
 from essaygrade.grading.models import Argument, Evidence, Mark
 from ml.text.sentences import Span
 from tests.support.pages import exported, html, question_url, run_queued_jobs, submit, text_of

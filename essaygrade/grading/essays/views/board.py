@@ -18,13 +18,13 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
-from essaygrade.grading import arguments
-from essaygrade.grading.clusters import ClusterCard
 from essaygrade.grading.decisions.questions import change_options
-from essaygrade.grading.essays import Essays
-from essaygrade.grading.forms.essays import ClusterForm, ClusteringForm, posted_argument
+from essaygrade.grading.essays import arguments
+from essaygrade.grading.essays.clusters import ClusterCard
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.forms import ClusterForm, ClusteringForm, posted_argument
+from essaygrade.grading.essays.views.second_stage import CLUSTERS, notice
 from essaygrade.grading.models import Argument, Stance
-from essaygrade.grading.views.sentence_reading import CLUSTERS, notice
 from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded
 
 _CLUSTERS_PER_PAGE = 24
@@ -47,7 +47,7 @@ def render_clusters(
         "matchings": Matching.choices,
         "finenesses": Fineness.choices,
     }
-    return render(request, "grading/clusters.html", context)
+    return render(request, "grading/essays/clusters.html", context)
 
 
 @for_graders
@@ -63,7 +63,7 @@ def cluster_members(
         "members": card.essays.quotes(card.passages[:_MEMBERS_SHOWN]),
         "others": max(0, len(card.rows) - _MEMBERS_SHOWN),
     }
-    return render(request, "grading/_cluster_members.html", context)
+    return render(request, "grading/essays/_cluster_members.html", context)
 
 
 @for_graders

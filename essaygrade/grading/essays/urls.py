@@ -2,12 +2,12 @@
 
 from django.urls import path
 
-from essaygrade.grading.views import arguments, board, essays, matrix, sentence_reading
+from essaygrade.grading.essays.views import arguments, board, matrix, reader, second_stage
 
 question = [
     path("clusters/<int:cluster_id>", board.cluster_members, name="cluster"),
     path("recluster", board.recluster, name="recluster"),
-    path("sentence-reading", sentence_reading.status, name="sentence-reading"),
+    path("sentence-reading", second_stage.status, name="sentence-reading"),
     path("arguments/", board.name_cluster, name="name-cluster"),
     path("arguments/<int:argument_id>", arguments.argument, name="argument"),
     path("arguments/<int:argument_id>/decide", arguments.decide, name="decide"),
@@ -18,13 +18,13 @@ question = [
     path("essays/", matrix.essay_list, name="essays"),
     path("essays/mark", matrix.mark_all, name="mark-essays"),
     path("essays/accept", matrix.accept, name="accept-suggestions"),
-    path("essays/next", essays.next_ungraded, name="next-essay"),
-    path("essays/<int:answer_id>", essays.essay, name="essay"),
-    path("essays/<int:answer_id>/arguments", essays.name_sentence, name="name-sentence"),
-    path("essays/<int:answer_id>/confirm", essays.confirm_all, name="confirm-in-essay"),
-    path("essays/<int:answer_id>/comment", essays.comment, name="comment"),
-    path("essays/<int:answer_id>/remarks", essays.remarks, name="remarks"),
-    path("essays/<int:answer_id>/mark", essays.mark, name="mark-essay"),
-    path("essays/<int:answer_id>/decide/<int:argument_id>", essays.decide, name="decide-in-essay"),
+    path("essays/next", reader.next_ungraded, name="next-essay"),
+    path("essays/<int:answer_id>", reader.essay, name="essay"),
+    path("essays/<int:answer_id>/arguments", reader.name_sentence, name="name-sentence"),
+    path("essays/<int:answer_id>/confirm", reader.confirm_all, name="confirm-in-essay"),
+    path("essays/<int:answer_id>/comment", reader.comment, name="comment"),
+    path("essays/<int:answer_id>/remarks", reader.remarks, name="remarks"),
+    path("essays/<int:answer_id>/mark", reader.mark, name="mark-essay"),
+    path("essays/<int:answer_id>/decide/<int:argument_id>", reader.decide, name="decide-in-essay"),
     path("essays/<int:answer_id>/cell/<int:argument_id>", matrix.cell, name="cell"),
 ]

@@ -8,7 +8,7 @@ from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Match, Quote
 from essaygrade.grading.decisions.totals import counted_arguments
-from essaygrade.grading.essays import Essays
+from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.models import Argument, PassageComment, Stance
 from ml.arguments.alignment import SCALES
 from ml.arguments.clusters import NO_CLUSTER

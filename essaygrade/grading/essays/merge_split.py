@@ -6,12 +6,12 @@ from django.utils.translation import gettext as _
 
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.arguments import acting_on, add_argument
 from essaygrade.grading.decisions.actions import append, edit, retire
 from essaygrade.grading.decisions.evidence import current_evidence, write_evidence, write_examples
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import check_rubric, require_live
 from essaygrade.grading.decisions.totals import refresh_totals, standing_evidence
+from essaygrade.grading.essays.arguments import acting_on, add_argument
 from essaygrade.grading.models import Action, ActionKind, Argument, Evidence
 
 

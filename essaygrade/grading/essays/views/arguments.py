@@ -18,14 +18,14 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
-from essaygrade.grading import arguments, restructuring
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.quotes import Match
-from essaygrade.grading.essays import Essays
-from essaygrade.grading.forms.essays import MoveForm, TickedForm, posted_argument
+from essaygrade.grading.essays import arguments, merge_split
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.forms import MoveForm, TickedForm, posted_argument
+from essaygrade.grading.essays.views.board import to_argument
+from essaygrade.grading.essays.views.second_stage import notice
 from essaygrade.grading.models import COLOURS, Argument, How, Stance
-from essaygrade.grading.views.board import to_argument
-from essaygrade.grading.views.sentence_reading import notice
 from essaygrade.grading.web.forms import DecisionForm, PassagesForm
 from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
 from ml.arguments.matching import SUGGESTED
@@ -46,9 +46,9 @@ def argument(
     found = find_argument(question, argument_id)
     context = _review(member, analysis, found, request.GET)
     if is_htmx(request):
-        return render(request, "grading/_review_update.html", context)
+        return render(request, "grading/essays/_review_update.html", context)
     context |= {"stances": Stance.choices, "colours": _colour_names()}
-    return render(request, "grading/argument.html", context)
+    return render(request, "grading/essays/argument.html", context)
 
 
 @for_graders
@@ -61,7 +61,7 @@ def decide(
     with guarded(request, question):
         arguments.decide(member.user, argument, form["passages"], form["verdict"])
     context = _review(member, analysis, argument, request.POST)
-    return render(request, "grading/_review_update.html", context)
+    return render(request, "grading/essays/_review_update.html", context)
 
 
 @for_graders
@@ -102,7 +102,7 @@ def merge(
         raise Refused(_("Choose the argument to merge it into."))
     target = find_argument(question, target_id)
     with guarded(request, question):
-        restructuring.merge_arguments(member.user, source, target)
+        merge_split.merge_arguments(member.user, source, target)
     names = {"source": source.name, "target": target.name}
     messages.success(request, _("Merged “%(source)s” into “%(target)s”.") % names)
     return to_argument(member, target)
@@ -122,9 +122,9 @@ def move(
     with guarded(request, question):
         if form["target"]:
             target = find_argument(question, form["target"])
-            restructuring.move_passages(member.user, source, target, passages)
+            merge_split.move_passages(member.user, source, target, passages)
         else:
-            target = restructuring.split_argument(member.user, source, form["name"], passages)
+            target = merge_split.split_argument(member.user, source, form["name"], passages)
     messages.success(
         request, _("Moved to “%(name)s”, and confirmed there.") % {"name": target.name}
     )

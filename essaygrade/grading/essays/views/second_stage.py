@@ -11,7 +11,7 @@ from essaygrade.analysis.models import Analysis
 from essaygrade.answers.records import Kind
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
-from essaygrade.grading.essays import Essays
+from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.web.lookup import find_analysed
 from essaygrade.jobs.models import Job, State
 
@@ -31,7 +31,7 @@ def status(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
     else:
         context = notice(Essays(question, analysis), about)
     context |= {"course": member.course, "question": question, "has_ended": True}
-    return render(request, "grading/_sentence_reading.html", context)
+    return render(request, "grading/essays/_sentence_reading.html", context)
 
 
 def notice(essays: Essays, about: str = ARGUMENTS) -> dict[str, Any]:

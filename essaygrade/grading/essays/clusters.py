@@ -14,7 +14,7 @@ from essaygrade.grading.models import Argument, Example
 from ml.arguments.known import by_typicality
 
 if TYPE_CHECKING:
-    from essaygrade.grading.essays import Essays
+    from essaygrade.grading.essays.essay_class import Essays
 
 
 @dataclass(frozen=True)

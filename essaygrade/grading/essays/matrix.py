@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from essaygrade.grading.decisions.marks import standing_marks, unreadable_ids
 from essaygrade.grading.decisions.totals import can_go_unread, counted_arguments, standing_evidence
-from essaygrade.grading.essays import EssayRow, Essays
+from essaygrade.grading.essays.essay_class import EssayRow, Essays
 from essaygrade.grading.models import INDIVIDUAL, Argument
 
 

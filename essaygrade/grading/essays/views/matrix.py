@@ -18,11 +18,11 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
-from essaygrade.grading import arguments, essay_marks
 from essaygrade.grading.decisions.actions import decision_revision
-from essaygrade.grading.essays import Essays
-from essaygrade.grading.matrix import Standing, matrix_rows
-from essaygrade.grading.views.sentence_reading import notice
+from essaygrade.grading.essays import arguments, marks
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.matrix import Standing, matrix_rows
+from essaygrade.grading.essays.views.second_stage import notice
 from essaygrade.grading.web.forms import DecisionForm
 from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
 
@@ -45,7 +45,7 @@ def essay_list(request: HttpRequest, member: Membership, question_id: int) -> Ht
         "summaries": essays.summaries(),
         "rows": matrix_rows(essays, list(page)),
     }
-    return render(request, "grading/essays.html", context)
+    return render(request, "grading/essays/essays.html", context)
 
 
 @for_graders
@@ -70,7 +70,7 @@ def cell(
     context["nearest"] = [] if is_found else unlikely[:_NEAREST_SHOWN]
     if request.method == "POST":
         context |= _offers(essays, Standing(essays)) | {"row": matrix_rows(essays, [answer_id])[0]}
-    return render(request, "grading/_cell.html", context)
+    return render(request, "grading/essays/_cell.html", context)
 
 
 @for_graders
@@ -78,7 +78,7 @@ def cell(
 def mark_all(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     question = find_analysed(member, question_id, Kind.ESSAY)[0]
     with guarded(request, question):
-        count = essay_marks.mark_by_arguments(member.user, question)
+        count = marks.mark_by_arguments(member.user, question)
     return _marked_unread(request, member, question_id, count)
 
 
@@ -94,7 +94,7 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
     with guarded(request, question):
         if request.POST.get("offer") != _offer(essays, decision_revision(question_id)):
             raise Refused(_("The suggestions have changed since this page was loaded. Reload it."))
-        count = essay_marks.accept_suggestions(member.user, question, suggested, essays.doubtful)
+        count = marks.accept_suggestions(member.user, question, suggested, essays.doubtful)
     if not count:
         messages.success(request, _("Accepted the surest suggestions. Now review the others."))
         return HttpResponseClientRefresh()

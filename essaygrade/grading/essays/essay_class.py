@@ -14,7 +14,6 @@ from essaygrade.analysis.api import load_current_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Answer, Question
-from essaygrade.grading.clusters import ClusterCard, cluster_cards
 from essaygrade.grading.decisions.marks import current_marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Match, Quote
@@ -25,6 +24,7 @@ from essaygrade.grading.decisions.totals import (
     standing_evidence,
     total_points,
 )
+from essaygrade.grading.essays.clusters import ClusterCard, cluster_cards
 from essaygrade.grading.learning.sentence_job import UnreadSentences, unread_in
 from essaygrade.grading.learning.suggestions import Matches, board_of
 from essaygrade.grading.models import Argument, Evidence, Mark, Stance

@@ -1,0 +1,1 @@
+"""Grading essays: naming arguments, confirming their passages, and marking."""
