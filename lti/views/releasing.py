@@ -14,7 +14,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Event, Membership
-from essaygrade.grading.audit_report import audit_report, origins_of
+from essaygrade.grading.audit.report import audit_report, origins_of
 from essaygrade.grading.decisions.questions import guessed_maximums
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release import outbox

@@ -16,7 +16,7 @@ from annotation.withdrawal import exclude_students
 from essaygrade.answers.models import Document
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import LogEntry, Role, User
-from essaygrade.grading.audit import draw_next
+from essaygrade.grading.audit.drawing import draw_next
 from essaygrade.grading.decisions.marks import mark_group
 from essaygrade.grading.essays.arguments import create_argument
 from essaygrade.grading.short_answers.rubric_items import create_item

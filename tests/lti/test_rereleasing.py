@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 
 from essaygrade.answers.records import Kind
 from essaygrade.courses.models import User
-from essaygrade.grading.audit import draw_next, record_reading
+from essaygrade.grading.audit.drawing import draw_next, record_reading
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.comments import add_comment
 from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, mark_group

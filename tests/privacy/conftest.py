@@ -14,7 +14,7 @@ from annotation.sharing import allow_research
 from essaygrade.analysis.api import encoded
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Person
-from essaygrade.grading.audit import draw_next
+from essaygrade.grading.audit.drawing import draw_next
 from essaygrade.grading.decisions.comments import add_comment
 from essaygrade.grading.decisions.marks import mark_answers, mark_group
 from essaygrade.grading.decisions.passages import Passage

@@ -87,7 +87,7 @@ def answers(question):
 
 
 def grade_quiz(tess, quiz):
-    from essaygrade.grading import audit
+    from essaygrade.grading.audit import drawing
     from essaygrade.grading.decisions import marks
     from essaygrade.grading.decisions.undo import undo
     from essaygrade.grading.short_answers import rubric_items
@@ -102,7 +102,7 @@ def grade_quiz(tess, quiz):
     undo(tess, first)
     marks.accept_predictions(tess, first, {pk["s004"]: Decimal("0.5")})
     # It is the only unread mark so far, so it is the one that is drawn.
-    audit.record_reading(tess, audit.draw_next(tess, quiz), Decimal("0.75"))
+    drawing.record_reading(tess, drawing.draw_next(tess, quiz), Decimal("0.75"))
     marks.mark_group(tess, first, [pk["s005"], pk["s006"]], [pk["s005"]], Decimal("1.5"))
     marks.accept_predictions(tess, first, {pk["s007"]: Decimal(2)})
     for question in others:

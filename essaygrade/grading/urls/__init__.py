@@ -2,9 +2,10 @@
 
 from django.urls import include, path
 
+from essaygrade.grading.audit import urls as audit
 from essaygrade.grading.essays import urls as essays
 from essaygrade.grading.short_answers import urls
-from essaygrade.grading.urls import audit, course, insight
+from essaygrade.grading.urls import course, insight
 from essaygrade.grading.web import toolbar
 
 _question = [

@@ -14,11 +14,11 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
-from essaygrade.grading.audit import correct_reading, draw_next, record_reading, sum_of
-from essaygrade.grading.audit_report import TARGETS, audit_report, origins_of
+from essaygrade.grading.audit.drawing import correct_reading, draw_next, record_reading, sum_of
+from essaygrade.grading.audit.forms import CorrectingForm, ReadingForm, TicksForm
+from essaygrade.grading.audit.report import TARGETS, audit_report, origins_of
 from essaygrade.grading.decisions.conflicts import changed_maximum
 from essaygrade.grading.decisions.rubric import live_items, outline
-from essaygrade.grading.forms.audit import CorrectingForm, ReadingForm, TicksForm
 from essaygrade.grading.models import Draw
 from essaygrade.grading.web.forms import fixed_points
 from essaygrade.grading.web.lookup import find_assessment
@@ -38,7 +38,7 @@ def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
         "came_from": _came_from(request, assessment),
         "errors": errors.select_related("answer__question").reverse()[:_ERRORS_LISTED],
     }
-    return render(request, "grading/audit.html", context)
+    return render(request, "grading/audit/audit.html", context)
 
 
 @for_graders
@@ -60,7 +60,7 @@ def reading(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
     if served is None:
         return _go_to("audit", request, member, assessment_id)
     context = _context(request, member, assessment) | _serving(served)
-    return render(request, "grading/audit_reading.html", context)
+    return render(request, "grading/audit/reading.html", context)
 
 
 @for_graders
@@ -75,7 +75,7 @@ def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
         last = record(member.user, last, _typed_points(form), form["ticked"])
     served = draw_next(member.user, assessment)
     context = _context(request, member, assessment) | _serving(served) | {"last": last}
-    return render(request, "grading/_audit_reading.html", context)
+    return render(request, "grading/audit/_reading.html", context)
 
 
 @for_graders
@@ -86,7 +86,7 @@ def ticked_sum(request: HttpRequest, member: Membership, assessment_id: int) -> 
     context = {}
     if answer and form["ticked"]:
         context = {"question": answer.question, "sum": sum_of(answer.question, form["ticked"])}
-    return render(request, "grading/_audit_sum.html", context)
+    return render(request, "grading/audit/_sum.html", context)
 
 
 def _find_draw(assessment: Assessment, draw_id: int) -> Draw:

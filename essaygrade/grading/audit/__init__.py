@@ -1,0 +1,1 @@
+"""The blind audit, which bounds the errors in the marks that nobody read."""
