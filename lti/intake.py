@@ -15,7 +15,7 @@ from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers.questions import QuestionDraft
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
 from essaygrade.core.wording import grouped
-from essaygrade.grading.importing import graded_changes, import_class
+from essaygrade.grading.uploads.importing import graded_changes, import_class
 from lti.authors import Authors, Placed
 from lti.connector import Pull, Response, Work
 from lti.gradebook import rounded

@@ -13,7 +13,7 @@ from essaygrade.answers.readers import read_file
 from essaygrade.answers.records import ClassRecords, Kind
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import Course, User
-from essaygrade.grading.importing import import_class
+from essaygrade.grading.uploads.importing import import_class
 
 SAMPLE_COURSE = "Environment and Society (model-written sample)"
 

@@ -17,7 +17,7 @@ from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Membership, Person, Student
 from essaygrade.courses.roster import learners
-from essaygrade.grading.matching import Proposal, confirm_matches, propose
+from essaygrade.grading.uploads.roster_matching import Proposal, confirm_matches, propose
 from essaygrade.grading.web.lookup import find_assessment
 from lti.roster import sync_roster
 from lti.views.lookup import find_link

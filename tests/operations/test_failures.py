@@ -9,7 +9,7 @@ from essaygrade.answers.api import delete_assessment
 from essaygrade.answers.models import Answer
 from essaygrade.answers.readers import entries
 from essaygrade.core import shortages
-from essaygrade.grading.views import upload
+from essaygrade.grading.uploads import views
 from essaygrade.jobs.models import Job
 from tests.support import classes
 from tests.support.documents import as_zip
@@ -71,12 +71,12 @@ def test_an_upload_is_in_no_file_that_a_kill_could_leave(
     teacher, course, settings, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    settings.FILE_UPLOAD_MAX_MEMORY_SIZE, read, held = 10, upload.posted_files, []
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE, read, held = 10, views.posted_files, []
 
     def look(request):
         held.append((request.FILES["file"].size, list(tmp_path.iterdir())))
         return read(request)
 
-    monkeypatch.setattr(upload, "posted_files", look)
+    monkeypatch.setattr(views, "posted_files", look)
     assert "8 new answers" in UploadPage(teacher, course, CLASS).text
     assert held == [(len(CLASS), [])]

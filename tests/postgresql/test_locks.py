@@ -14,7 +14,7 @@ from essaygrade.courses.models import Student
 from essaygrade.grading.decisions.actions import lock
 from essaygrade.grading.decisions.marks import mark_answers, standing_marks
 from essaygrade.grading.decisions.questions import change_options
-from essaygrade.grading.importing import import_class
+from essaygrade.grading.uploads.importing import import_class
 from essaygrade.jobs.api import enqueue
 from essaygrade.jobs.models import Job
 from tests.support import classes

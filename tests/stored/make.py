@@ -46,7 +46,7 @@ def main(folder):
 def fill():
     from essaygrade.answers.api import create_assessment
     from essaygrade.courses.api import create_local_user
-    from essaygrade.grading.importing import import_class
+    from essaygrade.grading.uploads.importing import import_class
     from essaygrade.jobs.models import Job
     from essaygrade.jobs.tasks import run_job
     from essaygrade.operations import demo

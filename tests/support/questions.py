@@ -12,8 +12,8 @@ from essaygrade.answers.records import (
 )
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
-from essaygrade.grading.importing import import_class
 from essaygrade.grading.models import Placement
+from essaygrade.grading.uploads.importing import import_class
 from tests.support.classes import CARS, CARS_ESSAYS
 
 

@@ -20,9 +20,9 @@ from essaygrade.courses.models import Role, User
 from essaygrade.grading.decisions.questions import change_question
 from essaygrade.grading.decisions.redo import next_to_redo, redo
 from essaygrade.grading.decisions.undo import next_to_undo, undo
-from essaygrade.grading.importing import import_class
 from essaygrade.grading.release.export import marks_table
 from essaygrade.grading.release.results import results_of
+from essaygrade.grading.uploads.importing import import_class
 from ml.encoders import unit_rows
 from tests.support.ledger import Judgement, Ledger
 from tests.support.pages import run_queued_jobs

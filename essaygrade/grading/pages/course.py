@@ -1,0 +1,170 @@
+"""A course's front page and what is done from it: renaming, exporting marks, analysing again."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from essaygrade.analysis.api import request_analysis
+from essaygrade.answers.api import rename_assessment, students_of
+from essaygrade.answers.models import Assessment, Question
+from essaygrade.answers.spreadsheets import as_csv, as_xlsx
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
+from essaygrade.courses import log
+from essaygrade.courses.access import for_graders, for_instructors, for_members, is_htmx
+from essaygrade.courses.models import Event, Membership
+from essaygrade.grading.pages.forms import TitleForm
+from essaygrade.grading.release import export
+from essaygrade.grading.release.outbox import delivered_to
+from essaygrade.grading.release.released import awaiting_rerelease, reports_for
+from essaygrade.grading.team.graders import graders_by_question, has_lms
+from essaygrade.grading.team.progress import Progress, progress_of
+from essaygrade.grading.web.lookup import find_assessment
+from essaygrade.jobs.api import PULL_JOB, latest_jobs
+from essaygrade.jobs.models import Job
+
+_FORMATS = {
+    "csv": (as_csv, "text/csv; charset=utf-8"),
+    "xlsx": (as_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+}
+
+
+@dataclass(frozen=True)
+class _Section:
+    assessment: Assessment
+    questions: list[Progress]
+    pull: Job | None = None
+    unmatched: int = 0
+    released: int = 0
+    changed: int = 0
+    """Students whose marks have changed since they were released."""
+    rows: Sequence[tuple[Progress, list[Membership]]] = ()
+    """The questions to list, each with its graders."""
+
+    @property
+    def unmarked(self) -> int:
+        return sum(progress.unmarked for progress in self.questions)
+
+    @property
+    def is_assigned(self) -> bool:
+        return any(graders for _progress, graders in self.rows)
+
+    @property
+    def analysing(self) -> int:
+        return sum(bool(one.job and one.job.is_active) for one in self.questions)
+
+    @property
+    def failed(self) -> list[Progress]:
+        return [one for one in self.questions if one.job and one.job.has_failed]
+
+
+@for_members
+@require_GET
+def course(request: HttpRequest, member: Membership) -> HttpResponse:
+    context: dict[str, Any] = {"member": member, "course": member.course}
+    if not member.can_grade:
+        return render(
+            request, "grading/release/student.html", context | {"reports": reports_for(member)}
+        )
+    progress = progress_of(Question.objects.filter(assessment__course=member.course))
+    assessments = list(member.course.assessments.all())
+    pulls = latest_jobs(PULL_JOB, [assessment.pk for assessment in assessments])
+    graders = graders_by_question(member.course)
+    mine = {pk for pk, its in graders.items() if member in its}
+    only_mine = bool(mine) and request.GET.get("show") == "mine"
+    sections = []
+    for assessment in assessments:
+        questions = [one for one in progress if one.question.assessment_id == assessment.pk]
+        listed = [one for one in questions if one.question.pk in mine]
+        if not only_mine:
+            listed += [one for one in questions if one.question.pk not in mine]
+        elif not listed:
+            continue
+        released = delivered_to(assessment)
+        sections.append(
+            _Section(
+                assessment,
+                questions,
+                pulls.get(assessment.pk),
+                students_of(assessment).filter(is_matched=False).count(),
+                released,
+                awaiting_rerelease(assessment) if released else 0,
+                [(one, graders[one.question.pk]) for one in listed],
+            )
+        )
+    context |= {
+        "sections": sections,
+        "is_busy": any(one.analysing or (one.pull and one.pull.is_active) for one in sections),
+        "mine": len(mine),
+        "only_mine": only_mine,
+    }
+    template = (
+        "grading/pages/_assessments.html" if is_htmx(request) else "grading/pages/course.html"
+    )
+    return render(request, template, context)
+
+
+@for_instructors
+def rename_course(request: HttpRequest, member: Membership) -> HttpResponse:
+    course = member.course
+    if has_lms(course):
+        raise Refused(_("This title comes from the LMS."))
+
+    def rename(title: str) -> None:
+        course.title = title
+        course.save(update_fields=["title"])
+
+    return _rename(request, member, course.title, rename)
+
+
+@for_instructors
+def rename(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    assessment = find_assessment(member, assessment_id)
+    if assessment.is_pulled:
+        raise Refused(_("This title comes from the LMS."))
+    return _rename(request, member, assessment.title, partial(rename_assessment, assessment))
+
+
+def _rename(
+    request: HttpRequest, member: Membership, title: str, rename: Callable[[str], None]
+) -> HttpResponse:
+    if request.method != "POST":
+        return render(
+            request, "grading/pages/rename.html", {"course": member.course, "title": title}
+        )
+    rename(" ".join(posted(request, TitleForm)["title"].split()))
+    messages.success(request, _("Saved the title."))
+    return HttpResponseClientRedirect(reverse("course", args=[member.course_id]))
+
+
+@for_instructors
+@require_GET
+def marks_file(
+    request: HttpRequest, member: Membership, assessment_id: int, extension: str
+) -> HttpResponse:
+    assessment = find_assessment(member, assessment_id)
+    write, content_type = _FORMATS[extension]
+    name = f"{slugify(assessment.title, allow_unicode=True) or 'assessment'}-marks.{extension}"
+    file = log.File(name, write(export.marks_table(assessment)), content_type)
+    return log.download(
+        file, Event.MARKS_EXPORTED, member.user, member.course, assessment=assessment_id
+    )
+
+
+@for_graders
+@require_POST
+def retry_failed(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    assessment = find_assessment(member, assessment_id)
+    for progress in _Section(assessment, progress_of(assessment.questions.all())).failed:
+        request_analysis(progress.question)
+    return redirect("course", member.course_id)

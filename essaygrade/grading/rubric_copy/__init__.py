@@ -1,0 +1,1 @@
+"""Copying a rubric from another question or a file, and downloading one."""

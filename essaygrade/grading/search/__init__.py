@@ -1,0 +1,1 @@
+"""Searching a class's answers, ranking its essays, and comparing two."""

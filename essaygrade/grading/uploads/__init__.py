@@ -1,0 +1,1 @@
+"""Bringing answers into a course: previewing a file, importing, and matching to the roster."""

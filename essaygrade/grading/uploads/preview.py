@@ -1,0 +1,304 @@
+"""An upload being previewed: the files, the instructor's choices so far, and what they would do.
+
+Nothing is stored between previews. The browser sends the files again with each change.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.db import transaction
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+
+from essaygrade.answers import api as answers
+from essaygrade.answers.comparison import (
+    Comparison,
+    Stored,
+    compare,
+    is_reworded,
+    likely_assessment,
+    same_answers,
+    undrawn,
+)
+from essaygrade.answers.erased import erased_among
+from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.readers import (
+    EXPORT_QUESTION_TEXT,
+    ColumnRole,
+    Entry,
+    Repeats,
+    StudentsBy,
+    Table,
+    UnreadableFile,
+    format_of,
+    open_files,
+    read_records,
+    read_submissions,
+)
+from essaygrade.answers.readers.questions import SUBMISSION_KEY
+from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
+from essaygrade.core.errors import Refused
+from essaygrade.courses.erased import Tombstone, readmit
+from essaygrade.courses.models import Membership
+from essaygrade.grading.uploads.importing import ImportResult, graded_changes, import_class
+from essaygrade.grading.web.forms import QuestionForm
+
+_SAMPLES = 3
+# Five choices at most, and enough answers that so few different ones are no accident.
+_CHOICES, _ANSWERS_PER_CHOICE = 5, 3
+_GRADE_ROLES = (ColumnRole.POINTS, ColumnRole.FEEDBACK)
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    header: str
+    role: ColumnRole
+    samples: list[str]
+
+
+@dataclass(frozen=True)
+class QuestionChoice:
+    form: QuestionForm
+    included: bool
+    stored: Question | None
+    answers: list[AnswerRecord]
+    copy_of: Question | None
+    """A stored question under another key that has these same answers."""
+
+    @property
+    def is_reworded(self) -> bool:
+        return self.stored is not None and is_reworded(self.stored, self.form.record)
+
+    @property
+    def samples(self) -> list[AnswerRecord]:
+        return [answer for answer in self.answers if answer.text][:_SAMPLES]
+
+    @property
+    def blanks(self) -> int:
+        return sum(answer.is_blank for answer in self.answers)
+
+    @property
+    def looks_like_choice(self) -> bool:
+        texts = [answer.text for answer in self.answers if answer.text]
+        return 0 < len(set(texts)) <= min(_CHOICES, len(texts) / _ANSWERS_PER_CHOICE)
+
+
+class Upload:
+    def __init__(self, member: Membership, files: Sequence[Entry], posted: QueryDict) -> None:
+        self.member = member
+        opened = open_files(files, posted.get("sheet", ""))
+        self.table = opened if isinstance(opened, Table) else None
+        contents = [_digest(file.read()) for file in files]
+        self.fingerprint = _digest(repr((contents, self.table and self.table.sheet)).encode())
+        # Choices made for another file or sheet say nothing about this one.
+        self.is_previewed = posted.get("fingerprint") == self.fingerprint
+        self.choices = posted if self.is_previewed else QueryDict()
+        self.opened_from = posted.get("opened_from", "")
+        self.assessments = list(member.course.assessments.filter(is_pulled=False))
+        self.title = self.choices.get("title", "").strip() or _title_of(files)
+        repeats = self.choices.get("repeats", "")
+        self.repeats = Repeats(repeats) if repeats in Repeats.values else Repeats.REFUSE
+        self.replace_graded = {"replace": True, "keep": False}.get(self.choices.get("graded", ""))
+        self.readmits = "readmit" in self.choices
+        self.trust_outdated = "outdated" in self.choices
+        by = self.choices.get("students_by", "")
+        self.students_by = StudentsBy(by) if by in StudentsBy.values else None
+        self.order = self.choices.get("order", "")
+        self.withdraw = {"withdraw": True, "keep": False}.get(self.choices.get("undrawn", ""))
+        self.roles = self._roles(self.table) if self.table else []
+        self.problem = ""
+        if not isinstance(opened, Table):
+            self.records = read_submissions(opened, self.students_by)
+            return
+        try:
+            self.records = read_records(opened, self.roles, self.repeats)
+        except UnreadableFile as error:
+            self.records, self.problem = ClassRecords([], []), str(error)
+
+    @property
+    def columns(self) -> list[ColumnChoice]:
+        if self.table is None:
+            return []
+        columns = []
+        for place, header in enumerate(self.table.headers):
+            cells = dict.fromkeys(row.cells[place] for row in self.table.rows[:200])
+            samples = [cell for cell in cells if cell][:_SAMPLES]
+            columns.append(ColumnChoice(header, self.roles[place], samples))
+        return columns
+
+    @cached_property
+    def target(self) -> Assessment | None:
+        """The assessment to add to, or None for a new one."""
+        wanted = self.choices.get("assessment") or self.opened_from
+        if not wanted:
+            likely = likely_assessment(self.member.course, self.records)
+            return likely if likely in self.assessments else None
+        return next((one for one in self.assessments if str(one.pk) == wanted), None)
+
+    @cached_property
+    def erased(self) -> dict[StudentRecord, list[Tombstone]]:
+        return erased_among(self.member.course, self.target, self.records.answers)
+
+    @cached_property
+    def lookalike(self) -> Assessment | None:
+        """When a new assessment is about to be made, one that has all these questions."""
+        keys = {question.key for question in self.records.questions}
+        # Every assignment has the same one question.
+        for assessment in [] if self.target or SUBMISSION_KEY in keys else self.assessments[::-1]:
+            if keys <= set(assessment.questions.values_list("key", flat=True)):
+                return assessment
+        return None
+
+    @cached_property
+    def pulled_twin(self) -> Assessment | None:
+        """A pulled assessment that already has most of these answers."""
+        texts = {answer.text for answer in self.records.answers if answer.text}
+        for assessment in self.member.course.assessments.filter(is_pulled=True):
+            stored = Answer.objects.filter(question__assessment=assessment)
+            if 2 * len(texts.intersection(stored.values_list("text", flat=True))) > len(texts):
+                return assessment
+        return None
+
+    @property
+    def is_unrelated(self) -> bool:
+        return self.target is not None and not any(choice.stored for choice in self.questions)
+
+    @cached_property
+    def questions(self) -> list[QuestionChoice]:
+        stored = {q.key: q for q in self.target.questions.all()} if self.target else {}
+        skipped = self.target.skipped_questions if self.target else []
+        given: dict[str, list[AnswerRecord]] = {q.key: [] for q in self.records.questions}
+        left_out = set() if self.readmits else {one.key for one in self.erased}
+        for answer in (one for one in self.records.answers if one.student.key not in left_out):
+            given[answer.question_key].append(answer)
+        absent = [question for key, question in stored.items() if key not in given]
+        copies = same_answers(absent, {key: given[key] for key in given.keys() - stored.keys()})
+        choices = []
+        for record in self.records.questions:
+            # Named by its prefilled values, so typing survives a new mapping that keeps them.
+            prefix = _digest(repr((record, self.target and self.target.pk)).encode())
+            seen = f"{prefix}-kind" in self.choices
+            form = QuestionForm(record, self.choices if seen else None, prefix)
+            is_new = record.key not in stored
+            copy_of = copies.get(record.key)
+            by_default = not is_new or not (record.key in skipped or copy_of or record.is_choice)
+            included = f"{prefix}-include" in self.choices if seen else by_default
+            choices.append(
+                QuestionChoice(form, included, stored.get(record.key), given[record.key], copy_of)
+            )
+        if self.choices.get("action") == "skip-choices":
+            return [replace(c, included=c.included and not c.looks_like_choice) for c in choices]
+        return choices
+
+    @property
+    def likely_choices(self) -> int:
+        return sum(choice.included and choice.looks_like_choice for choice in self.questions)
+
+    @property
+    def unreadable(self) -> list[AnswerRecord]:
+        included = (one for choice in self.questions if choice.included for one in choice.answers)
+        return [answer for answer in included if not answer.is_readable]
+
+    @property
+    def is_remapped(self) -> bool:
+        return self.table is not None and self.roles != format_of(self.table).roles()
+
+    @property
+    def can_continue(self) -> bool:
+        return not self.problem and not (self.records.goes_by_slot and self.order == "random")
+
+    @property
+    def order_problem(self) -> str:
+        if not self.records.goes_by_slot or self.order == "fixed":
+            return ""
+        if self.order != "random":
+            return _("Say whether the quiz's questions were shuffled or drawn at random.")
+        return _(
+            "This file cannot be imported, because a column may mix answers to different "
+            "questions. %(remedy)s"
+        ) % {"remedy": _(EXPORT_QUESTION_TEXT)}
+
+    @cached_property
+    def undrawn(self) -> list[Answer]:
+        """Left in place, these would count towards the total of an attempt that lacks them."""
+        if self.target is None or self.is_unrelated or not self.records.has_attempts:
+            return []
+        return undrawn(self.target, self.records, self.comparison)
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        included = (one for choice in self.questions if choice.included for one in choice.answers)
+        return compare(self.target, included, trust_outdated=self.trust_outdated)
+
+    @cached_property
+    def graded_changes(self) -> list[Stored]:
+        return graded_changes(self.target, self.comparison)
+
+    @property
+    def students(self) -> int:
+        return len({answer.student.key for answer in self.records.answers})
+
+    @transaction.atomic
+    def store(self) -> tuple[Assessment, ImportResult]:
+        if self.problem or not self.is_previewed:
+            raise Refused(self.problem or _("The file has changed. Check the preview again."))
+        if self.order_problem:
+            raise Refused(self.order_problem)
+        if self.undrawn and self.withdraw is None:
+            raise Refused(_("Choose what to do with the answers that this attempt did not draw."))
+        included = [choice for choice in self.questions if choice.included]
+        if not included:
+            raise Refused(_("Every question is skipped, so there is nothing to import."))
+        records = ClassRecords([_confirmed(choice) for choice in included], self.records.answers)
+        if self.readmits:
+            theirs = {one for some in self.erased.values() for one in some}
+            readmit(self.member.user, self.member.course, theirs)
+        assessment = self.target or answers.create_assessment(self.member.course, self.title)
+        answers.lock_assessment(assessment)
+        answers.withdraw_answers(self.undrawn if self.withdraw else [])
+        result = import_class(
+            self.member.user,
+            assessment,
+            records,
+            self.replace_graded,
+            trust_outdated=self.trust_outdated,
+        )
+        skipped = [choice.form.record.key for choice in self.questions if not choice.included]
+        roles = [ColumnRole.IGNORED if role in _GRADE_ROLES else role for role in self.roles]
+        mapped = zip(self.table.headers, roles, strict=True) if self.table else None
+        answers.remember_choices(assessment, mapped or assessment.column_roles, skipped)
+        return assessment, result
+
+    def _roles(self, table: Table) -> list[ColumnRole]:
+        """As chosen, else as they were for the last file with these headers, else guessed."""
+        chosen = self.choices.getlist("role")
+        if len(chosen) == len(table.headers) and set(chosen) <= set(ColumnRole.values):
+            return [ColumnRole(role) for role in chosen]
+        for assessment in reversed(self.assessments):
+            if [header for header, _ in assessment.column_roles] == table.headers:
+                return [ColumnRole(role) for _, role in assessment.column_roles]
+        return format_of(table).roles()
+
+
+def _title_of(files: Sequence[Entry]) -> str:
+    first = files[0].path
+    if len(first.parts) > 1:
+        return first.parts[0]
+    return first.stem if len(files) == 1 else _("Documents")
+
+
+def _confirmed(choice: QuestionChoice) -> QuestionRecord:
+    if choice.stored or not choice.form.is_bound:
+        return choice.form.record
+    if not choice.form.is_valid():
+        raise Refused(
+            _("Correct the settings of question %(question)s.")
+            % {"question": choice.form.record.label}
+        )
+    return choice.form.edited_record()
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

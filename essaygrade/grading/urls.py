@@ -1,0 +1,32 @@
+"""Routes below /courses/<course_id>/."""
+
+from django.urls import include, path
+
+from essaygrade.grading.audit import urls as audit
+from essaygrade.grading.essays import urls as essays
+from essaygrade.grading.pages import urls as pages
+from essaygrade.grading.reports import urls as reports
+from essaygrade.grading.rubric_copy import urls as rubric_copy
+from essaygrade.grading.search import urls as search
+from essaygrade.grading.short_answers import urls as short_answers
+from essaygrade.grading.uploads.views import upload
+from essaygrade.grading.web import toolbar
+
+_question = [
+    path("undo", toolbar.undo, name="undo"),
+    path("redo", toolbar.redo, name="redo"),
+    *pages.question,
+    *rubric_copy.question,
+    *short_answers.question,
+    *essays.question,
+    *search.question,
+    *reports.question,
+]
+
+urlpatterns = [
+    path("names", toolbar.names, name="names"),
+    path("upload", upload, name="upload"),
+    *pages.course,
+    path("assessments/<int:assessment_id>/", include([*pages.assessment, *audit.assessment])),
+    path("questions/<int:question_id>/", include(_question)),
+]
