@@ -18,10 +18,10 @@ from essaygrade.courses.roster import Member
 from essaygrade.jobs.api import enqueue
 from lti import vendors
 from lti.models import CourseLink, Deployment, Identity, Vendor
-from lti.protocol import CLAIM, claim
-from lti.roles import course_role
+from lti.protocol.oidc import CLAIM, claim
+from lti.protocol.roles import course_role
+from lti.protocol.services import GRADE_SCOPES
 from lti.roster import ROSTER_JOB, fetch_roster, store_roster
-from lti.services import GRADE_SCOPES
 
 __all__ = ["arrive", "course_role"]
 

@@ -9,7 +9,7 @@ from essaygrade.answers.records import DocumentRecord
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import TooLarge
 from essaygrade.courses.models import Person
-from lti.errors import NotConnected
+from lti.protocol.errors import NotConnected
 
 
 class Undownloaded(DocumentRecord):

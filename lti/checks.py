@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from essaygrade.core.errors import Refused
-from lti.errors import expecting_sense
+from lti.protocol.errors import expecting_sense
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from lti.gradebook import (
     points_field,
 )
 from lti.models import CourseLink
-from lti.services import GRADE_SCOPES, Service, extended
+from lti.protocol.services import GRADE_SCOPES, Service, extended
 
 _MEDIA = "application/vnd.ims.lis."
 LINE_ITEMS_TYPE = f"{_MEDIA}v2.lineitemcontainer+json"

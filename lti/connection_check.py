@@ -10,9 +10,9 @@ from lti import vendors
 from lti.checks import Finding, attempt
 from lti.column import LINE_ITEMS_TYPE
 from lti.models import CourseLink, Platform
-from lti.platforms import fetch_keys
+from lti.protocol.platforms import fetch_keys
+from lti.protocol.services import GRADE_SCOPES, ROSTER_SCOPES, Service
 from lti.roster import fetch_roster
-from lti.services import GRADE_SCOPES, ROSTER_SCOPES, Service
 
 
 def check_connection(platform: Platform) -> list[Finding]:

@@ -7,12 +7,12 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import User
-from lti.addresses import Addresses
 from lti.checks import Finding
 from lti.column import Column
 from lti.connector import Connector
-from lti.errors import NotConnected
 from lti.models import CourseLink, Platform
+from lti.protocol.addresses import Addresses
+from lti.protocol.errors import NotConnected
 
 
 class Dialect:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from lti.models import Platform, Vendor
-from lti.platforms import save_platform
+from lti.protocol.platforms import save_platform
 
 _URLS = ("auth_url", "keyset_url", "token_url", "api_url")
 

@@ -9,10 +9,10 @@ from essaygrade.courses.roster import learners
 from essaygrade.jobs.tasks import Run
 from lti import vendors
 from lti.connector import Pull, Work
-from lti.errors import LmsError, expecting_sense
 from lti.intake import Intake
 from lti.joining import WrongActivity
 from lti.models import Source
+from lti.protocol.errors import LmsError, expecting_sense
 from lti.roster import sync_roster
 from lti.sources import finish_pull, refresh_source, require_matched, stop_pulling
 

@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import Client, Credential, origin_of
 from lti import vendors
-from lti.addresses import DESCRIPTION, TITLE, Addresses
 from lti.dialect import Dialect
-from lti.errors import expecting_sense
 from lti.models import Invitation, Platform, Vendor
-from lti.platforms import save_platform
-from lti.services import GRADE_SCOPES, ROSTER_SCOPES
+from lti.protocol.addresses import DESCRIPTION, TITLE, Addresses
+from lti.protocol.errors import expecting_sense
+from lti.protocol.platforms import save_platform
+from lti.protocol.services import GRADE_SCOPES, ROSTER_SCOPES
 
 INVITATION_LIFETIME = timedelta(days=3)
 _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"

@@ -11,11 +11,11 @@ from essaygrade.courses.models import Role
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.jobs.tasks import Run
 from lti import vendors
-from lti.errors import LmsError, NotConnected, expecting_sense
 from lti.models import CourseLink
-from lti.protocol import CLAIM
-from lti.roles import course_role, outranks
-from lti.services import ROSTER_SCOPES, Service, extended
+from lti.protocol.errors import LmsError, NotConnected, expecting_sense
+from lti.protocol.oidc import CLAIM
+from lti.protocol.roles import course_role, outranks
+from lti.protocol.services import ROSTER_SCOPES, Service, extended
 
 ROSTER_JOB = "roster"
 _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"

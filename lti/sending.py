@@ -19,8 +19,8 @@ from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release import outbox
 from essaygrade.jobs.tasks import Run
 from lti.destination import Destination
-from lti.errors import LmsError, NotConnected, expecting_sense
 from lti.gradebook import COMMENT, Entry, differing, foreign, lacks_comment
+from lti.protocol.errors import LmsError, NotConnected, expecting_sense
 
 _ROUNDS = 4
 _TIMEOUTS_TO_SETTLE = 3

@@ -14,8 +14,8 @@ from essaygrade.core.wording import grouped
 from essaygrade.courses.models import Course, Student, User
 from essaygrade.jobs.api import PULL_JOB, enqueue
 from lti.connector import Activity, Connector
-from lti.errors import LmsError
 from lti.models import ActivityKind, Source
+from lti.protocol.errors import LmsError
 
 
 def find_activity(connector: Connector, kind: str, activity_id: str) -> Activity:

@@ -6,9 +6,9 @@ from essaygrade.courses.models import Role, User
 from lti.canvas.dialect import CanvasDialect
 from lti.connector import Connector
 from lti.dialect import Dialect
-from lti.errors import NotConnected
 from lti.models import CourseLink, Platform, Vendor
 from lti.moodle.dialect import MoodleDialect
+from lti.protocol.errors import NotConnected
 
 _DIALECTS: dict[str, Dialect] = {Vendor.MOODLE: MoodleDialect(), Vendor.CANVAS: CanvasDialect()}
 

@@ -15,8 +15,8 @@ from lti.attachments import fetch_document
 from lti.canvas.client import CanvasClient, included
 from lti.canvas.groups import groups_by_member, shares_grades
 from lti.connector import Activity, Pull, Response, Work
-from lti.errors import LmsError
 from lti.gradebook import Recipient
+from lti.protocol.errors import LmsError
 
 _READABLE = {"online_text_entry", "online_upload"}
 

@@ -14,7 +14,6 @@ from lti.canvas.assignments import anonymous_alias, submissions_path
 from lti.canvas.client import CanvasClient, included
 from lti.canvas.grades import late_note, plain_comment, why_hidden
 from lti.connector import Activity, Pull, Response, Work
-from lti.errors import LmsError
 from lti.gradebook import (
     RESUBMITTED,
     Entry,
@@ -25,6 +24,7 @@ from lti.gradebook import (
     Recipient,
     points_field,
 )
+from lti.protocol.errors import LmsError
 
 _KINDS = {"essay_question": None, "short_answer_question": Kind.SHORT}
 _HISTORY = {"include[]": "submission_history"}

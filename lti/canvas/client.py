@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from essaygrade.core.outbound import Client, Credential, Reply, origin_of
 from essaygrade.courses.models import User
 from lti.canvas import oauth
-from lti.errors import LmsError, NotConnected, refusal_in
 from lti.models import Platform
-from lti.paging import follow_pages
+from lti.protocol.errors import LmsError, NotConnected, refusal_in
+from lti.protocol.services import follow_pages
 
 _PAGE_SIZE = 100
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from lti.addresses import DESCRIPTION, TITLE, Addresses
-from lti.services import GRADE_SCOPES, ROSTER_SCOPES
+from lti.protocol.addresses import DESCRIPTION, TITLE, Addresses
+from lti.protocol.services import GRADE_SCOPES, ROSTER_SCOPES
 
 _PREFIX = "https://canvas.instructure.com/lti/"
 _CUSTOM = {"canvas_user_id": "$Canvas.user.id", "canvas_assignment_id": "$Canvas.assignment.id"}

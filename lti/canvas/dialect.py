@@ -6,7 +6,6 @@ from django.utils.translation import gettext_noop
 from essaygrade.answers.models import Assessment
 from essaygrade.core.outbound import origin_of
 from essaygrade.courses.models import Role, User
-from lti.addresses import Addresses
 from lti.canvas import configuration, oauth
 from lti.canvas.assignments import submissions_path
 from lti.canvas.client import included
@@ -17,7 +16,8 @@ from lti.column import Column
 from lti.connector import Connector
 from lti.dialect import Dialect
 from lti.models import CourseLink, Platform
-from lti.protocol import claim
+from lti.protocol.addresses import Addresses
+from lti.protocol.oidc import claim
 
 _PLACEMENT = "https://www.instructure.com/placement"
 _SHARED_ISSUERS = {f"https://canvas.{name}instructure.com" for name in ("", "beta.", "test.")}

@@ -15,8 +15,8 @@ from essaygrade.answers.readers.questions import stable_key
 from lti.canvas.assignments import anonymous_alias, submissions_path
 from lti.canvas.client import CanvasClient
 from lti.connector import Activity, Pull, Response, Work
-from lti.errors import LmsError
 from lti.gradebook import Part
+from lti.protocol.errors import LmsError
 
 _LONGEST_WAIT_SECONDS = 15 * 60
 _ALREADY_BEING_MADE = 409

@@ -12,8 +12,8 @@ from django.utils.translation import gettext_noop
 from essaygrade.core.encryption import Undecryptable, decrypt, encrypt
 from essaygrade.core.outbound import Client
 from essaygrade.courses.models import User
-from lti.errors import LmsError, NotAuthorised, NotConnected
 from lti.models import Grant, Identity, Platform
+from lti.protocol.errors import LmsError, NotAuthorised, NotConnected
 
 _COURSE = "/api/v1/courses/:course_id"
 _NEW_QUIZ = "/api/quiz/v1/courses/:course_id/quizzes/:assignment_id"

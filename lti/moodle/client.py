@@ -12,8 +12,8 @@ from essaygrade.core.encryption import decrypt
 from essaygrade.core.outbound import Client, Credential, Uncertain
 from essaygrade.courses.models import Person
 from lti.attachments import fetch_document
-from lti.errors import LmsError, NotConnected
 from lti.models import Platform
+from lti.protocol.errors import LmsError, NotConnected
 
 FUNCTIONS = (
     "core_webservice_get_site_info",

@@ -16,7 +16,7 @@ from lti import cookies, vendors
 from lti.arrival import arrive
 from lti.framing import allow_framing, is_framed
 from lti.models import Source
-from lti.protocol import accept_launch, start_login
+from lti.protocol.oidc import accept_launch, start_login
 from lti.sessions import sign_in
 
 

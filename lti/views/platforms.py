@@ -13,12 +13,12 @@ from django.views.decorators.http import require_POST
 from essaygrade.core.errors import Refused
 from essaygrade.courses.access import for_administrators
 from essaygrade.courses.repeats import once, secret_once
-from lti import keys
-from lti.addresses import Addresses
 from lti.connection_check import check_connection
 from lti.forms import PlatformForm
 from lti.models import Platform
-from lti.platforms import remove_platform
+from lti.protocol import keys
+from lti.protocol.addresses import Addresses
+from lti.protocol.platforms import remove_platform
 from lti.registration import INVITATION_LIFETIME, invite
 
 

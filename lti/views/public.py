@@ -8,10 +8,11 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_GET
 
 from essaygrade.core.errors import Refused
-from lti import keys, registration
-from lti.addresses import Addresses
+from lti import registration
 from lti.canvas import configuration, oauth
-from lti.errors import expecting_sense
+from lti.protocol import keys
+from lti.protocol.addresses import Addresses
+from lti.protocol.errors import expecting_sense
 
 
 @login_not_required

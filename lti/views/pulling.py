@@ -14,9 +14,9 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading.release.results import results_of
 from essaygrade.grading.web.lookup import find_assessment
 from lti import sources, vendors
-from lti.addresses import Addresses
-from lti.errors import NotAuthorised, expecting_sense
 from lti.models import Grant, Source
+from lti.protocol.addresses import Addresses
+from lti.protocol.errors import NotAuthorised, expecting_sense
 from lti.views.lookup import find_link, posted_ids
 
 

@@ -9,8 +9,8 @@ from django.utils import timezone
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, Membership, User
 from lti.models import PendingLaunch, Platform
-from lti.platforms import register_platform
-from lti.protocol import CLAIM
+from lti.protocol.oidc import CLAIM
+from lti.protocol.platforms import register_platform
 from tests.support import classes
 from tests.support.pages import UploadPage, question_url
 from tests.support.platform import ASSISTANT, INSTRUCTOR, LEARNER, Lms, private_key, running_lms

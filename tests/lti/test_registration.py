@@ -7,10 +7,10 @@ from django.apps import apps
 from django.urls import reverse
 from django.utils import timezone
 
-from lti import keys
 from lti.canvas.oauth import SCOPES
 from lti.models import CourseLink, Grant, Invitation, Platform
 from lti.moodle.client import FUNCTIONS
+from lti.protocol import keys
 from tests.support.classes import SAMPLE
 from tests.support.lms import faults
 from tests.support.lms.canvas import API_SCOPES, FakeCanvas

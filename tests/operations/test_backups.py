@@ -21,7 +21,7 @@ from essaygrade.jobs.models import Job, State, Worker
 from essaygrade.jobs.queues import claim
 from essaygrade.operations.backups import restoring, rows, saving
 from essaygrade.operations.backups.command import VARIABLE
-from lti.keys import public_keyset
+from lti.protocol.keys import public_keyset
 from tests import stored
 from tests.support import school as schools
 from tests.support.lms.moodle import FakeMoodle

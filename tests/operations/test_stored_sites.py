@@ -26,8 +26,8 @@ from essaygrade.grading.models import ActionKind, Draw
 from essaygrade.grading.release.outbox import delivered
 from essaygrade.jobs.models import PATIENT_KINDS, Job, State
 from essaygrade.operations.backups.restoring import restore
-from lti.keys import current_key, sign
 from lti.models import Grant, Platform
+from lti.protocol.keys import current_key, sign
 from tests import stored
 from tests.support.pages import client_for, exported, question_url, run_queued_jobs
 from tests.support.research import dataset_url

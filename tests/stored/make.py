@@ -50,7 +50,7 @@ def fill():
     from essaygrade.jobs.models import Job
     from essaygrade.jobs.tasks import run_job
     from essaygrade.operations import demo
-    from lti.platforms import save_platform
+    from lti.protocol.platforms import save_platform
     from tests.support.lms.canvas import FakeCanvas
     from tests.support.school import School
 

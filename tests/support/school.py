@@ -12,8 +12,8 @@ from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from lti.canvas.oauth import SCOPES
-from lti.keys import public_keyset
 from lti.models import CourseLink, Platform, SigningKey
+from lti.protocol.keys import public_keyset
 from tests.support.pages import form_values, html, submit, text_of
 
 # Django's own "testserver" is not a host name that a URL field accepts.

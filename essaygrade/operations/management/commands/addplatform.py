@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from essaygrade.core.commands import DEFAULT_PORT, LOOPBACK, migrate
 from essaygrade.core.errors import Refused
-from lti.platforms import register_platform
+from lti.protocol.platforms import register_platform
 
 
 class Command(BaseCommand):

@@ -19,7 +19,7 @@ from pylti1p3.session import SessionService
 
 from essaygrade.core.errors import Refused
 from lti.models import Deployment, PendingLaunch
-from lti.platforms import RegisteredPlatforms, fetch_keys, find_platform
+from lti.protocol.platforms import RegisteredPlatforms, fetch_keys, find_platform
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 

@@ -5,7 +5,7 @@ PyLTI1p3's own connector sets no timeout, and lowercases the address of the next
 
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -13,10 +13,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from django.utils.translation import gettext as _
 
 from essaygrade.core.outbound import Client, Credential, Reply
-from lti import keys
-from lti.errors import LmsError, NotConnected, refusal_in
 from lti.models import Platform
-from lti.paging import follow_pages
+from lti.protocol import keys
+from lti.protocol.errors import LmsError, NotConnected, refusal_in
 
 _SPEC = "https://purl.imsglobal.org/spec/"
 ROSTER_SCOPES = (f"{_SPEC}lti-nrps/scope/contextmembership.readonly",)
@@ -86,3 +85,13 @@ def extended(url: str, path: str = "", **query: str) -> str:
     parts = urlsplit(url)
     joined = urlencode(dict(parse_qsl(parts.query)) | query)
     return parts._replace(path=parts.path + path, query=joined).geturl()
+
+
+def follow_pages(url: str, get: Callable[[str], Reply]) -> Iterator[Any]:
+    """Each page's JSON. A link back to a page that has been read ends the list."""
+    seen = set()
+    while url and url not in seen:
+        seen.add(url)
+        reply = get(url)
+        yield reply.json()
+        url = reply.next_page

@@ -14,8 +14,8 @@ from pylti1p3.tool_config.abstract import ToolConfAbstract
 from essaygrade.core.encryption import encrypt
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import Client, origin_of
-from lti.errors import expecting_sense
 from lti.models import Deployment, Identity, Platform
+from lti.protocol.errors import expecting_sense
 
 _MAX_KEYSET_BYTES = 1024 * 1024
 
