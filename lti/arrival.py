@@ -16,7 +16,7 @@ from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Course, Role, User
 from essaygrade.courses.roster import Member
 from essaygrade.jobs.api import enqueue
-from lti import vendors
+from lti.lms import vendors
 from lti.models import CourseLink, Deployment, Identity, Vendor
 from lti.protocol.oidc import CLAIM, claim
 from lti.protocol.roles import course_role

@@ -7,9 +7,8 @@ from essaygrade.answers.api import add_student, students_of
 from essaygrade.courses.erased import tombstones_of
 from essaygrade.courses.models import Person, Student
 from essaygrade.courses.roster import match_student
-from lti.connector import Work
+from lti.lms.connector import Work
 from lti.models import Source, Submission
-from lti.sources import is_nameless
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ class Authors:
             return known
         # An anonymous download and the API call a student by the same stand-in.
         student = self._by_key.get(work.alias) if self._source.is_anonymous else None
-        return student if student and not student.is_matched and is_nameless(student) else None
+        return student if student and not student.is_matched and student.is_nameless else None
 
     def _new(self, work: Work) -> Student:
         key = (work.alias or work.people[0].lms_id)[:200]

@@ -6,9 +6,9 @@ from django.utils.translation import ngettext
 
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import grouped
-from lti import vendors
-from lti.checks import Finding, attempt
-from lti.column import LINE_ITEMS_TYPE
+from lti.lms import vendors
+from lti.lms.checks import Finding, attempt
+from lti.lms.column import LINE_ITEMS_TYPE
 from lti.models import CourseLink, Platform
 from lti.protocol.platforms import fetch_keys
 from lti.protocol.services import GRADE_SCOPES, ROSTER_SCOPES, Service

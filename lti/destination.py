@@ -9,9 +9,9 @@ from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import Student, User
 from essaygrade.grading.models import Delivery
 from essaygrade.grading.release import outbox
-from lti import vendors
-from lti.column import NoGradebook
-from lti.gradebook import RESUBMITTED, Entry, Gradebook, Part, Recipient
+from lti.lms import vendors
+from lti.lms.column import NoGradebook
+from lti.lms.gradebook import RESUBMITTED, Entry, Gradebook, Part, Recipient
 from lti.models import Source, Submission
 from lti.sources import refresh_source
 

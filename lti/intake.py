@@ -17,9 +17,9 @@ from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecor
 from essaygrade.core.wording import grouped
 from essaygrade.grading.uploads.importing import graded_changes, import_class
 from lti.authors import Authors, Placed
-from lti.connector import Pull, Response, Work
-from lti.gradebook import rounded
 from lti.joining import adopt_maximums, require_same_work
+from lti.lms.connector import Pull, Response, Work
+from lti.lms.gradebook import rounded
 from lti.models import Source, Submission
 from lti.recognition import recognised_keys
 

@@ -12,8 +12,8 @@ from essaygrade.grading.decisions.marks import marks_by_answer
 from essaygrade.grading.decisions.questions import change_question, confirm_maximums
 from essaygrade.grading.web.forms import QuestionForm
 from lti.authors import Placed
-from lti.connector import Response
-from lti.gradebook import rounded
+from lti.lms.connector import Response
+from lti.lms.gradebook import rounded
 from lti.models import Source
 
 # With fewer, resubmissions alone could explain it.

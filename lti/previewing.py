@@ -11,10 +11,10 @@ from essaygrade.grading.release import outbox
 from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.tasks import Run
 from lti.destination import Destination
-from lti.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike
+from lti.lms.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike
+from lti.lms.totals import Incomplete, Totals
 from lti.protocol.errors import NotConnected, expecting_sense
 from lti.roster import sync_roster
-from lti.totals import Incomplete, Totals
 
 
 def preview(run: Run) -> None:

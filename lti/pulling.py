@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 from essaygrade.core.wording import grouped
 from essaygrade.courses.roster import learners
 from essaygrade.jobs.tasks import Run
-from lti import vendors
-from lti.connector import Pull, Work
 from lti.intake import Intake
 from lti.joining import WrongActivity
+from lti.lms import vendors
+from lti.lms.connector import Pull, Work
 from lti.models import Source
 from lti.protocol.errors import LmsError, expecting_sense
 from lti.roster import sync_roster

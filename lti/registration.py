@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import Client, Credential, origin_of
-from lti import vendors
-from lti.dialect import Dialect
+from lti.lms import vendors
+from lti.lms.dialect import Dialect
 from lti.models import Invitation, Platform, Vendor
 from lti.protocol.addresses import DESCRIPTION, TITLE, Addresses
 from lti.protocol.errors import expecting_sense

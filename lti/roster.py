@@ -10,7 +10,7 @@ from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.jobs.tasks import Run
-from lti import vendors
+from lti.lms import vendors
 from lti.models import CourseLink
 from lti.protocol.errors import LmsError, NotConnected, expecting_sense
 from lti.protocol.oidc import CLAIM

@@ -19,7 +19,7 @@ from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release import outbox
 from essaygrade.jobs.tasks import Run
 from lti.destination import Destination
-from lti.gradebook import COMMENT, Entry, differing, foreign, lacks_comment
+from lti.lms.gradebook import COMMENT, Entry, differing, foreign, lacks_comment
 from lti.protocol.errors import LmsError, NotConnected, expecting_sense
 
 _ROUNDS = 4

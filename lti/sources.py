@@ -11,9 +11,9 @@ from essaygrade.answers.api import create_assessment, rename_assessment, set_pul
 from essaygrade.answers.models import Assessment
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import grouped
-from essaygrade.courses.models import Course, Student, User
+from essaygrade.courses.models import Course, User
 from essaygrade.jobs.api import PULL_JOB, enqueue
-from lti.connector import Activity, Connector
+from lti.lms.connector import Activity, Connector
 from lti.models import ActivityKind, Source
 from lti.protocol.errors import LmsError
 
@@ -91,7 +91,7 @@ def require_matched(assessment: Assessment, activity: Activity) -> None:
     open_rows = [
         student
         for student in students_of(assessment).filter(is_matched=False)
-        if not (activity.is_anonymous and is_nameless(student))
+        if not (activity.is_anonymous and student.is_nameless)
     ]
     if open_rows:
         count = len(open_rows)
@@ -105,10 +105,6 @@ def require_matched(assessment: Assessment, activity: Activity) -> None:
             )
             % {"assessment": assessment, "count": grouped(count)}
         )
-
-
-def is_nameless(student: Student) -> bool:
-    return not student.email and student.name in ("", student.key)
 
 
 def _require_joinable(assessment: Assessment, activity: Activity) -> None:

@@ -103,6 +103,10 @@ class Student(models.Model):
     def __str__(self) -> str:
         return self.name or self.key
 
+    @property
+    def is_nameless(self) -> bool:
+        return not self.email and self.name in ("", self.key)
+
 
 class ErasedPerson(models.Model):
     """Keeps someone out of every roster, pull and upload, without naming them."""

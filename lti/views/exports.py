@@ -13,9 +13,9 @@ from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.decisions.questions import guessed_maximums, require_confirmed_maximums
 from essaygrade.grading.web.lookup import find_assessment
-from lti.canvas.gradebook_file import gradebook_file
-from lti.moodle.worksheet import grades_worksheet, worksheet
-from lti.totals import FinalGrades
+from lti.lms.canvas.gradebook_file import gradebook_file
+from lti.lms.moodle.worksheet import grades_worksheet, worksheet
+from lti.lms.totals import FinalGrades
 
 _WRITERS = {"worksheet": worksheet, "grades": grades_worksheet, "gradebook": gradebook_file}
 

@@ -12,9 +12,10 @@ from django.views.decorators.http import require_http_methods, require_POST
 from pylti1p3.exception import LtiException, OIDCException
 
 from essaygrade.courses.models import Course, Role
-from lti import cookies, vendors
+from lti import cookies
 from lti.arrival import arrive
 from lti.framing import allow_framing, is_framed
+from lti.lms import vendors
 from lti.models import Source
 from lti.protocol.oidc import accept_launch, start_login
 from lti.sessions import sign_in

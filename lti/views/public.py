@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET
 
 from essaygrade.core.errors import Refused
 from lti import registration
-from lti.canvas import configuration, oauth
+from lti.lms.canvas import configuration, oauth
 from lti.protocol import keys
 from lti.protocol.addresses import Addresses
 from lti.protocol.errors import expecting_sense

@@ -13,7 +13,8 @@ from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading.release.results import results_of
 from essaygrade.grading.web.lookup import find_assessment
-from lti import sources, vendors
+from lti import sources
+from lti.lms import vendors
 from lti.models import Grant, Source
 from lti.protocol.addresses import Addresses
 from lti.protocol.errors import NotAuthorised, expecting_sense

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from lti.canvas.oauth import SCOPES
+from lti.lms.canvas.oauth import SCOPES
 from tests.browser.lms_pages import (
     SLOW,
     add_administrator,

@@ -123,7 +123,7 @@ def test_a_file_with_the_same_text_and_another_figure_is_a_new_version(school, a
 
 
 def test_an_oversized_resubmission_is_not_taken_for_the_draft(school, assignment, monkeypatch):
-    monkeypatch.setattr("lti.attachments.MAX_DOCUMENT_BYTES", 10)
+    monkeypatch.setattr("lti.lms.attachments.MAX_DOCUMENT_BYTES", 10)
     for content in (b"Draft.", b"The final version."):
         school.submit(assignment, school.ada, files={"a.txt": content})
         assessment = school.pull("Essay")

@@ -7,9 +7,9 @@ from django.apps import apps
 from django.urls import reverse
 from django.utils import timezone
 
-from lti.canvas.oauth import SCOPES
+from lti.lms.canvas.oauth import SCOPES
+from lti.lms.moodle.client import FUNCTIONS
 from lti.models import CourseLink, Grant, Invitation, Platform
-from lti.moodle.client import FUNCTIONS
 from lti.protocol import keys
 from tests.support.classes import SAMPLE
 from tests.support.lms import faults

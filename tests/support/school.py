@@ -11,7 +11,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
-from lti.canvas.oauth import SCOPES
+from lti.lms.canvas.oauth import SCOPES
 from lti.models import CourseLink, Platform, SigningKey
 from lti.protocol.keys import public_keyset
 from tests.support.pages import form_values, html, submit, text_of

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.grading.release.results import feedback_on_all
-from lti.gradebook import (
+from lti.lms.gradebook import (
     COMMENT,
     GRADE,
     Entry,

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from lti.canvas.client import CanvasClient
-from lti.connector import Activity
+from lti.lms.canvas.client import CanvasClient
+from lti.lms.connector import Activity
 
 
 @dataclass(frozen=True)

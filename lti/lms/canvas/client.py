@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.core.outbound import Client, Credential, Reply, origin_of
 from essaygrade.courses.models import User
-from lti.canvas import oauth
+from lti.lms.canvas import oauth
 from lti.models import Platform
 from lti.protocol.errors import LmsError, NotConnected, refusal_in
 from lti.protocol.services import follow_pages

@@ -10,12 +10,12 @@ from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person, Role
 from essaygrade.courses.roster import learners
 from essaygrade.grading.release.results import feedback_on_all
-from lti.canvas.assignments import is_resubmitted, submissions_path
-from lti.canvas.client import CanvasClient, included
-from lti.canvas.groups import groups_by_member, shares_grades
-from lti.column import Column
-from lti.connector import Activity
-from lti.gradebook import (
+from lti.lms.canvas.assignments import is_resubmitted, submissions_path
+from lti.lms.canvas.client import CanvasClient, included
+from lti.lms.canvas.groups import groups_by_member, shares_grades
+from lti.lms.column import Column
+from lti.lms.connector import Activity
+from lti.lms.gradebook import (
     COMMENT,
     GRADE,
     RESUBMITTED,

@@ -14,10 +14,9 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.courses.names import could_be_one_person
 from essaygrade.grading.release.results import feedback_on_all
-from lti.gradebook import Grade, rounded
-from lti.moodle.comments import comment_html
-from lti.sources import is_nameless
-from lti.totals import FinalGrades
+from lti.lms.gradebook import Grade, rounded
+from lti.lms.moodle.grades import comment_html
+from lti.lms.totals import FinalGrades
 
 _PARTICIPANT = re.compile(r"Participant \d+")
 _NUMBERED = re.compile(r"\D+?(\d+)")
@@ -68,7 +67,7 @@ def _made(grades: FinalGrades) -> list[list[Cell]]:
 
 def _is_participant(student: Student) -> bool:
     """A named folder of a ZIP may be a group's, whose number would be some other participant's."""
-    is_vouched_for = bool(student.email) or is_nameless(student)
+    is_vouched_for = bool(student.email) or student.is_nameless
     return is_vouched_for and bool(_PARTICIPANT.fullmatch(student.key))
 
 
@@ -128,7 +127,7 @@ class _Finder:
             return by_email
         # A group's folder in a ZIP has a number too, which is no participant's.
         is_named_alike = any(could_be_one_person(student.name, cell) for cell in cells[1:])
-        return self._grades[student] if is_nameless(student) or is_named_alike else None
+        return self._grades[student] if student.is_nameless or is_named_alike else None
 
 
 def _number(text: str) -> Decimal:

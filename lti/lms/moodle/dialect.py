@@ -5,12 +5,12 @@ from django.utils.translation import gettext_noop, ngettext
 
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from lti.checks import Finding, attempt
-from lti.connector import Connector
-from lti.dialect import Dialect
+from lti.lms.checks import Finding, attempt
+from lti.lms.connector import Connector
+from lti.lms.dialect import Dialect
+from lti.lms.moodle.client import FUNCTIONS, MoodleClient
+from lti.lms.moodle.connector import MoodleConnector
 from lti.models import CourseLink, Platform
-from lti.moodle.client import FUNCTIONS, MoodleClient
-from lti.moodle.connector import MoodleConnector
 
 
 class MoodleDialect(Dialect):

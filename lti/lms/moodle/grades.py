@@ -5,14 +5,15 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from django.utils.html import linebreaks
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import html_text
 from essaygrade.grading.release.results import feedback_on_all
-from lti.connector import Activity
-from lti.gradebook import (
+from lti.lms.connector import Activity
+from lti.lms.gradebook import (
     COMMENT,
     GRADE,
     RESUBMITTED,
@@ -23,9 +24,8 @@ from lti.gradebook import (
     Recipient,
     points_field,
 )
-from lti.moodle.assignments import is_superseded, latest_submission, submission_status
-from lti.moodle.client import MoodleClient
-from lti.moodle.comments import comment_html
+from lti.lms.moodle.assignments import is_superseded, latest_submission, submission_status
+from lti.lms.moodle.client import MoodleClient
 
 _WORKFLOW = gettext_noop("Marking workflow")
 _UNSEEN_COMMENT = gettext_noop(
@@ -214,3 +214,8 @@ def _difference(item: dict[str, Any], grade: str) -> str:
         if shown and grade and shown != grade
         else ""
     )
+
+
+def comment_html(text: str) -> str:
+    """Moodle's worksheets strip the tags, so each break has white space as well."""
+    return text and linebreaks(text, autoescape=True).replace("<br>", "<br>\n")

@@ -11,7 +11,7 @@ from essaygrade.answers.records import DocumentRecord
 from essaygrade.core.encryption import decrypt
 from essaygrade.core.outbound import Client, Credential, Uncertain
 from essaygrade.courses.models import Person
-from lti.attachments import fetch_document
+from lti.lms.attachments import fetch_document
 from lti.models import Platform
 from lti.protocol.errors import LmsError, NotConnected
 

@@ -13,9 +13,9 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.records import Kind
 from essaygrade.courses.models import Person
-from lti.connector import Activity, Pull, Response, Work
-from lti.gradebook import Part, Recipient
-from lti.moodle.client import MoodleClient
+from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.gradebook import Part, Recipient
+from lti.lms.moodle.client import MoodleClient
 
 _HIGHEST, _AVERAGE, _FIRST, _LAST = 1, 2, 3, 4
 _KINDS = {"essay": None, "shortanswer": Kind.SHORT}

@@ -11,11 +11,11 @@ from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, answer_text, html_tex
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person
-from lti.attachments import fetch_document
-from lti.canvas.client import CanvasClient, included
-from lti.canvas.groups import groups_by_member, shares_grades
-from lti.connector import Activity, Pull, Response, Work
-from lti.gradebook import Recipient
+from lti.lms.attachments import fetch_document
+from lti.lms.canvas.client import CanvasClient, included
+from lti.lms.canvas.groups import groups_by_member, shares_grades
+from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.gradebook import Recipient
 from lti.protocol.errors import LmsError
 
 _READABLE = {"online_text_entry", "online_upload"}

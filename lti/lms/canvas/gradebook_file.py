@@ -8,8 +8,8 @@ from essaygrade.answers.spreadsheets import Cell
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.courses.names import spellings
+from lti.lms.totals import FinalGrades
 from lti.models import ActivityKind, CourseLink, Source, Vendor
-from lti.totals import FinalGrades
 
 _UPLOAD_IT = gettext_noop("Export the course's gradebook from Canvas, and choose it here.")
 

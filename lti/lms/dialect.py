@@ -7,9 +7,9 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import User
-from lti.checks import Finding
-from lti.column import Column
-from lti.connector import Connector
+from lti.lms.checks import Finding
+from lti.lms.column import Column
+from lti.lms.connector import Connector
 from lti.models import CourseLink, Platform
 from lti.protocol.addresses import Addresses
 from lti.protocol.errors import NotConnected

@@ -3,11 +3,11 @@
 from django.utils.translation import gettext as _
 
 from essaygrade.courses.models import Role, User
-from lti.canvas.dialect import CanvasDialect
-from lti.connector import Connector
-from lti.dialect import Dialect
+from lti.lms.canvas.dialect import CanvasDialect
+from lti.lms.connector import Connector
+from lti.lms.dialect import Dialect
+from lti.lms.moodle.dialect import MoodleDialect
 from lti.models import CourseLink, Platform, Vendor
-from lti.moodle.dialect import MoodleDialect
 from lti.protocol.errors import NotConnected
 
 _DIALECTS: dict[str, Dialect] = {Vendor.MOODLE: MoodleDialect(), Vendor.CANVAS: CanvasDialect()}

@@ -11,7 +11,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.grading.release.results import Result, results_of
-from lti.gradebook import Grade, Part, QuestionGrade, points_field, rounded
+from lti.lms.gradebook import Grade, Part, QuestionGrade, points_field, rounded
 from lti.models import ActivityKind, Source, Submission
 
 

@@ -1,4 +1,4 @@
-"""What the tool needs of an LMS. `lti.moodle` and `lti.canvas` each provide it."""
+"""What the tool needs of an LMS. `lti.lms.moodle` and `lti.lms.canvas` each provide it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person, User
-from lti.attachments import Undownloaded
-from lti.gradebook import Gradebook, Part, Recipient
+from lti.lms.attachments import Undownloaded
+from lti.lms.gradebook import Gradebook, Part, Recipient
 from lti.models import ActivityKind, CourseLink
 
 T = TypeVar("T")

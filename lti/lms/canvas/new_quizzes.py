@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.readers.questions import stable_key
-from lti.canvas.assignments import anonymous_alias, submissions_path
-from lti.canvas.client import CanvasClient
-from lti.connector import Activity, Pull, Response, Work
-from lti.gradebook import Part
+from lti.lms.canvas.assignments import anonymous_alias, submissions_path
+from lti.lms.canvas.client import CanvasClient
+from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.gradebook import Part
 from lti.protocol.errors import LmsError
 
 _LONGEST_WAIT_SECONDS = 15 * 60

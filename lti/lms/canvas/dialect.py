@@ -6,15 +6,15 @@ from django.utils.translation import gettext_noop
 from essaygrade.answers.models import Assessment
 from essaygrade.core.outbound import origin_of
 from essaygrade.courses.models import Role, User
-from lti.canvas import configuration, oauth
-from lti.canvas.assignments import submissions_path
-from lti.canvas.client import included
-from lti.canvas.connector import CanvasConnector
-from lti.canvas.grades import CanvasColumn
-from lti.checks import Finding, attempt
-from lti.column import Column
-from lti.connector import Connector
-from lti.dialect import Dialect
+from lti.lms.canvas import configuration, oauth
+from lti.lms.canvas.assignments import submissions_path
+from lti.lms.canvas.client import included
+from lti.lms.canvas.connector import CanvasConnector
+from lti.lms.canvas.grades import CanvasColumn
+from lti.lms.checks import Finding, attempt
+from lti.lms.column import Column
+from lti.lms.connector import Connector
+from lti.lms.dialect import Dialect
 from lti.models import CourseLink, Platform
 from lti.protocol.addresses import Addresses
 from lti.protocol.oidc import claim

@@ -7,13 +7,13 @@ from urllib.parse import quote
 from django.utils.translation import gettext as _
 
 from essaygrade.courses.models import User
-from lti.canvas.assignments import assignment_work, is_resubmitted, submissions_path
-from lti.canvas.classic_quizzes import QuestionGrades, quiz_work
-from lti.canvas.client import CanvasClient
-from lti.canvas.grades import AssignmentGrades
-from lti.canvas.new_quizzes import new_quiz_work
-from lti.connector import Activity, Connector, Pull, Work
-from lti.gradebook import Gradebook, Recipient, rounded
+from lti.lms.canvas.assignments import assignment_work, is_resubmitted, submissions_path
+from lti.lms.canvas.classic_quizzes import QuestionGrades, quiz_work
+from lti.lms.canvas.client import CanvasClient
+from lti.lms.canvas.grades import AssignmentGrades
+from lti.lms.canvas.new_quizzes import new_quiz_work
+from lti.lms.connector import Activity, Connector, Pull, Work
+from lti.lms.gradebook import Gradebook, Recipient, rounded
 from lti.models import ActivityKind, CourseLink
 
 _HANDED_IN = {"online_text_entry", "online_upload"}

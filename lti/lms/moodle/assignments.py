@@ -11,8 +11,8 @@ from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person
-from lti.connector import Activity, Pull, Response, Work
-from lti.moodle.client import MoodleClient
+from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.moodle.client import MoodleClient
 
 _HTML_FORMATS = {0, 1}
 _LEFT_OUT = {

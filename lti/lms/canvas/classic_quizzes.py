@@ -10,11 +10,11 @@ from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.records import Kind
 from essaygrade.grading.release.results import feedback_on
-from lti.canvas.assignments import anonymous_alias, submissions_path
-from lti.canvas.client import CanvasClient, included
-from lti.canvas.grades import late_note, plain_comment, why_hidden
-from lti.connector import Activity, Pull, Response, Work
-from lti.gradebook import (
+from lti.lms.canvas.assignments import anonymous_alias, submissions_path
+from lti.lms.canvas.client import CanvasClient, included
+from lti.lms.canvas.grades import late_note, plain_comment, why_hidden
+from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.gradebook import (
     RESUBMITTED,
     Entry,
     Fields,

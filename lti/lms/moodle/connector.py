@@ -6,18 +6,18 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import html_text
 from essaygrade.courses.models import User
-from lti.connector import Activity, Connector, Pull, Work
-from lti.gradebook import Gradebook, Part, Recipient, rounded
-from lti.models import ActivityKind, CourseLink
-from lti.moodle.assignments import (
+from lti.lms.connector import Activity, Connector, Pull, Work
+from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
+from lti.lms.moodle.assignments import (
     assignment_work,
     is_superseded,
     latest_submission,
     submission_status,
 )
-from lti.moodle.client import MoodleClient
-from lti.moodle.grades import AssignmentGrades
-from lti.moodle.quizzes import has_later_attempt, parts_of, quiz_work, review
+from lti.lms.moodle.client import MoodleClient
+from lti.lms.moodle.grades import AssignmentGrades
+from lti.lms.moodle.quizzes import has_later_attempt, parts_of, quiz_work, review
+from lti.models import ActivityKind, CourseLink
 
 
 class MoodleConnector(Connector):

@@ -1,0 +1,1 @@
+"""Reading from and writing to an LMS. Each vendor has a folder, chosen by `vendors`."""
