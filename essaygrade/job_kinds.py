@@ -5,7 +5,7 @@ HANDLERS = {
     "second-stage": "essaygrade.grading.learning.answer_job.read_answers",
     "sentence-reading": "essaygrade.grading.learning.sentence_job.read_sentences",
     "encode": "essaygrade.analysis.encoding.encode_waiting",
-    "roster": "lti.roster.sync_job",
+    "roster": "lti.roster.sync.sync_job",
     "pull": "lti.pulling.pull",
     "preview": "lti.previewing.preview",
     "release": "lti.sending.send",

@@ -21,7 +21,7 @@ from lti.models import CourseLink, Deployment, Identity, Vendor
 from lti.protocol.oidc import CLAIM, claim
 from lti.protocol.roles import course_role
 from lti.protocol.services import GRADE_SCOPES
-from lti.roster import ROSTER_JOB, fetch_roster, store_roster
+from lti.roster.sync import ROSTER_JOB, fetch_roster, store_roster
 
 __all__ = ["arrive", "course_role"]
 

@@ -12,7 +12,7 @@ from lti.lms.column import LINE_ITEMS_TYPE
 from lti.models import CourseLink, Platform
 from lti.protocol.platforms import fetch_keys
 from lti.protocol.services import GRADE_SCOPES, ROSTER_SCOPES, Service
-from lti.roster import fetch_roster
+from lti.roster.sync import fetch_roster
 
 
 def check_connection(platform: Platform) -> list[Finding]:

@@ -2,11 +2,12 @@
 
 from django.urls import include, path
 
-from lti.views import exports, matching, pulling, releasing
+from lti.roster import views
+from lti.views import exports, pulling, releasing
 
 _assessment = [
     path("pull", pulling.pull_again, name="pull-again"),
-    path("match", matching.match, name="match"),
+    path("match", views.match, name="match"),
     path("export", exports.export, name="export"),
     path("release/", releasing.release, name="release"),
     path("release/preview", releasing.preview, name="preview-release"),

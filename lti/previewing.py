@@ -14,7 +14,7 @@ from lti.destination import Destination
 from lti.lms.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike
 from lti.lms.totals import Incomplete, Totals
 from lti.protocol.errors import NotConnected, expecting_sense
-from lti.roster import sync_roster
+from lti.roster.sync import sync_roster
 
 
 def preview(run: Run) -> None:

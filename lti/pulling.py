@@ -13,7 +13,7 @@ from lti.lms import vendors
 from lti.lms.connector import Pull, Work
 from lti.models import Source
 from lti.protocol.errors import LmsError, expecting_sense
-from lti.roster import sync_roster
+from lti.roster.sync import sync_roster
 from lti.sources import finish_pull, refresh_source, require_matched, stop_pulling
 
 # A class's scans need not all be in memory at once.

@@ -15,10 +15,10 @@ from essaygrade.grading.release.results import results_of
 from essaygrade.grading.web.lookup import find_assessment
 from lti import sources
 from lti.lms import vendors
+from lti.lookup import find_link, posted_ids
 from lti.models import Grant, Source
 from lti.protocol.addresses import Addresses
 from lti.protocol.errors import NotAuthorised, expecting_sense
-from lti.views.lookup import find_link, posted_ids
 
 
 @for_instructors

@@ -21,7 +21,7 @@ from essaygrade.grading.release import outbox
 from essaygrade.grading.release.released import awaiting_rerelease, report_of
 from essaygrade.grading.web.lookup import find_assessment
 from lti.lms.gradebook import reads_alike
-from lti.views.lookup import find_link, posted_ids
+from lti.lookup import find_link, posted_ids
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+"""Finding a course's link to its LMS, for the pages that need one."""
+
 from django.utils.translation import gettext as _
 
 from essaygrade.core.errors import Refused

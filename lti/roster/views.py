@@ -19,8 +19,8 @@ from essaygrade.courses.models import Membership, Person, Student
 from essaygrade.courses.roster import learners
 from essaygrade.grading.uploads.roster_matching import Proposal, confirm_matches, propose
 from essaygrade.grading.web.lookup import find_assessment
-from lti.roster import sync_roster
-from lti.views.lookup import find_link
+from lti.lookup import find_link
+from lti.roster.sync import sync_roster
 
 # A page may post only so many fields.
 _ROWS_PER_PAGE = 2000
@@ -65,7 +65,7 @@ def match(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
             return redirect("course", member.course_id)
     log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "labels": labels.values()}
-    return render(request, "lti/match.html", context | {"rows": rows})
+    return render(request, "lti/roster/match.html", context | {"rows": rows})
 
 
 def _summary(matched: int, left: int) -> str:
