@@ -6,7 +6,7 @@ HANDLERS = {
     "sentence-reading": "essaygrade.grading.learning.sentence_job.read_sentences",
     "encode": "essaygrade.analysis.encoding.encode_waiting",
     "roster": "lti.roster.sync.sync_job",
-    "pull": "lti.pulling.pull",
+    "pull": "lti.pull.job.pull",
     "preview": "lti.previewing.preview",
     "release": "lti.sending.send",
     "sync": "annotation.syncing.sync",

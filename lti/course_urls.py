@@ -2,8 +2,9 @@
 
 from django.urls import include, path
 
+from lti.pull import views as pulling
 from lti.roster import views
-from lti.views import exports, pulling, releasing
+from lti.views import exports, releasing
 
 _assessment = [
     path("pull", pulling.pull_again, name="pull-again"),

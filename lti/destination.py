@@ -13,7 +13,7 @@ from lti.lms import vendors
 from lti.lms.column import NoGradebook
 from lti.lms.gradebook import RESUBMITTED, Entry, Gradebook, Part, Recipient
 from lti.models import Source, Submission
-from lti.sources import refresh_source
+from lti.pull.sources import refresh_source
 
 
 class Destination:

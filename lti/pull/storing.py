@@ -16,12 +16,12 @@ from essaygrade.answers.readers.questions import QuestionDraft
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
 from essaygrade.core.wording import grouped
 from essaygrade.grading.uploads.importing import graded_changes, import_class
-from lti.authors import Authors, Placed
-from lti.joining import adopt_maximums, require_same_work
 from lti.lms.connector import Pull, Response, Work
 from lti.lms.gradebook import rounded
 from lti.models import Source, Submission
-from lti.recognition import recognised_keys
+from lti.pull.authors import Authors, Placed
+from lti.pull.link_upload import adopt_maximums, require_same_work
+from lti.pull.question_matching import recognised_keys
 
 
 class Intake:

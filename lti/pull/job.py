@@ -7,14 +7,14 @@ from django.utils.translation import gettext as _
 from essaygrade.core.wording import grouped
 from essaygrade.courses.roster import learners
 from essaygrade.jobs.tasks import Run
-from lti.intake import Intake
-from lti.joining import WrongActivity
 from lti.lms import vendors
 from lti.lms.connector import Pull, Work
 from lti.models import Source
 from lti.protocol.errors import LmsError, expecting_sense
+from lti.pull.link_upload import WrongActivity
+from lti.pull.sources import finish_pull, refresh_source, require_matched, stop_pulling
+from lti.pull.storing import Intake
 from lti.roster.sync import sync_roster
-from lti.sources import finish_pull, refresh_source, require_matched, stop_pulling
 
 # A class's scans need not all be in memory at once.
 _BATCH_BYTES = 100 * 1024 * 1024

@@ -13,12 +13,12 @@ from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading.release.results import results_of
 from essaygrade.grading.web.lookup import find_assessment
-from lti import sources
 from lti.lms import vendors
 from lti.lookup import find_link, posted_ids
 from lti.models import Grant, Source
 from lti.protocol.addresses import Addresses
 from lti.protocol.errors import NotAuthorised, expecting_sense
+from lti.pull import sources
 
 
 @for_instructors
@@ -44,7 +44,7 @@ def activities(request: HttpRequest, member: Membership) -> HttpResponse:
         listed.sort(key=lambda one: (one.id != wanted, one.title.casefold()))
         context["activities"] = [(one, pulled.get((one.kind, one.id))) for one in listed]
         context["uploaded"] = member.course.assessments.filter(source=None)
-    return render(request, "lti/activities.html", context)
+    return render(request, "lti/pull/activities.html", context)
 
 
 @for_instructors
@@ -78,4 +78,4 @@ def pull_again(request: HttpRequest, member: Membership, assessment_id: int) -> 
             one for one in results_of(source.assessment) if one.student.pk in source.withheld
         ],
     }
-    return render(request, "lti/resubmissions.html", context)
+    return render(request, "lti/pull/resubmissions.html", context)

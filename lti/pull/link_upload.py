@@ -11,10 +11,10 @@ from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.marks import marks_by_answer
 from essaygrade.grading.decisions.questions import change_question, confirm_maximums
 from essaygrade.grading.web.forms import QuestionForm
-from lti.authors import Placed
 from lti.lms.connector import Response
 from lti.lms.gradebook import rounded
 from lti.models import Source
+from lti.pull.authors import Placed
 
 # With fewer, resubmissions alone could explain it.
 _ENOUGH_TO_JUDGE = 3

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from essaygrade.answers.models import Answer
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.versions import bare
-from lti.authors import Placed
 from lti.models import ActivityKind, Source, Submission
+from lti.pull.authors import Placed
 
 
 def recognised_keys(

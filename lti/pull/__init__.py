@@ -1,0 +1,1 @@
+"""Pulling submissions from an LMS's assignment or quiz."""
