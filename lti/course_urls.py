@@ -3,13 +3,14 @@
 from django.urls import include, path
 
 from lti.pull import views as pulling
+from lti.release import export_views
+from lti.release import views as releasing
 from lti.roster import views
-from lti.views import exports, releasing
 
 _assessment = [
     path("pull", pulling.pull_again, name="pull-again"),
     path("match", views.match, name="match"),
-    path("export", exports.export, name="export"),
+    path("export", export_views.export, name="export"),
     path("release/", releasing.release, name="release"),
     path("release/preview", releasing.preview, name="preview-release"),
     path("release/send", releasing.send, name="send-release"),

@@ -47,4 +47,4 @@ def export(request: HttpRequest, member: Membership, assessment_id: int) -> Http
         log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "grades": grades}
     context["guessed"] = guessed_maximums(assessment)
-    return render(request, "lti/export.html", context)
+    return render(request, "lti/release/export.html", context)

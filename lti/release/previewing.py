@@ -10,10 +10,10 @@ from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release import outbox
 from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.tasks import Run
-from lti.destination import Destination
 from lti.lms.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike
 from lti.lms.totals import Incomplete, Totals
 from lti.protocol.errors import NotConnected, expecting_sense
+from lti.release.destination import Destination
 from lti.roster.sync import sync_roster
 
 

@@ -56,7 +56,9 @@ def release(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
     if is_htmx(request):
         is_active = job and job.is_active
         return (
-            render(request, "lti/_job.html", context) if is_active else HttpResponseClientRefresh()
+            render(request, "lti/release/_job.html", context)
+            if is_active
+            else HttpResponseClientRefresh()
         )
     context |= {
         "guessed": guessed_maximums(assessment),
@@ -67,7 +69,7 @@ def release(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
     if latest and latest.previewed_at:
         log.names_listed(member, assessment=assessment_id)
         context |= _overview(latest)
-    return render(request, "lti/release.html", context)
+    return render(request, "lti/release/release.html", context)
 
 
 @for_instructors
@@ -103,7 +105,7 @@ def as_student(
     delivery = get_object_or_404(Delivery, pk=delivery_id, release__assessment=assessment)
     log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "report": report_of(delivery)}
-    return render(request, "lti/as_student.html", context)
+    return render(request, "lti/release/as_student.html", context)
 
 
 def _overview(latest: Release) -> dict[str, Any]:

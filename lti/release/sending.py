@@ -18,9 +18,9 @@ from essaygrade.core.outbound import NoAnswer, Uncertain
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release import outbox
 from essaygrade.jobs.tasks import Run
-from lti.destination import Destination
 from lti.lms.gradebook import COMMENT, Entry, differing, foreign, lacks_comment
 from lti.protocol.errors import LmsError, NotConnected, expecting_sense
+from lti.release.destination import Destination
 
 _ROUNDS = 4
 _TIMEOUTS_TO_SETTLE = 3

@@ -1,0 +1,1 @@
+"""Releasing grades to an LMS: the preview, the sending, and files to import by hand."""
