@@ -58,7 +58,7 @@ if PRODUCTION and IS_HTTPS:
     SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
 SILENCED_SYSTEM_CHECKS = [
-    # X-Frame-Options cannot name an LMS. lti.framing sends frame-ancestors, which replaces it.
+    # X-Frame-Options cannot name an LMS. lti.launch.framing sends frame-ancestors instead.
     "security.W002",
     # HSTS for subdomains, and preloading, bind other sites. That is for the domain's owner.
     "security.W005",
@@ -88,7 +88,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "essaygrade.operations.content_policy.content_policy",
     "django.middleware.security.SecurityMiddleware",
-    "lti.cookies.partition_cookies",
+    "lti.launch.cookies.partition_cookies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -96,9 +96,9 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "essaygrade.courses.access.SignInRequiredMiddleware",
-    "lti.sessions.CourseAccountMiddleware",
+    "lti.launch.sessions.CourseAccountMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "lti.framing.frame_policy",
+    "lti.launch.framing.frame_policy",
     # Last, since it calls the view itself.
     "essaygrade.operations.sign_in_limits.SignInLimitMiddleware",
 ]

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from lti.views import launching, platforms, public
+from lti.launch import views
+from lti.views import platforms, public
 
 urlpatterns = [
-    path("login", launching.login, name="lti-login"),
-    path("launch", launching.launch, name="lti-launch"),
+    path("login", views.login, name="lti-login"),
+    path("launch", views.launch, name="lti-launch"),
     path("jwks", public.jwks, name="lti-jwks"),
     path("register", public.register, name="lti-register"),
     path("canvas.json", public.canvas_json, name="lti-canvas-json"),

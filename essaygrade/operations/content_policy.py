@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from lti.framing import Handler
+from lti.launch.framing import Handler
 
 _HEADER = "Content-Security-Policy"
 _SOURCES = "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 'self'"
@@ -14,7 +14,7 @@ def content_policy(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        # lti.framing has said who may frame the page, unless the request never got that far.
+        # lti.launch.framing has said who may frame the page, unless the request never got that far.
         is_exempt = getattr(response, "xframe_options_exempt", False)
         so_far = response.get(_HEADER, "" if is_exempt else "frame-ancestors 'self'")
         is_debug_page = settings.DEBUG and response.status_code in (404, 500)

@@ -23,7 +23,7 @@ from lti.protocol.roles import course_role
 from lti.protocol.services import GRADE_SCOPES
 from lti.roster.sync import ROSTER_JOB, fetch_roster, store_roster
 
-__all__ = ["arrive", "course_role"]
+__all__ = ["provision_from_launch", "course_role"]
 
 _LONGEST_ID = 255
 _ROSTER_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
@@ -34,7 +34,7 @@ _ROLE_UNKNOWN = gettext_noop(
 )
 
 
-def arrive(
+def provision_from_launch(
     deployment: Deployment, claims: dict[str, Any], warn: Callable[[str], None] | None = None
 ) -> tuple[User, Course, Role | None]:
     """The launch decides the role anew each time, so it also downgrades and revokes."""

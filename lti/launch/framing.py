@@ -31,7 +31,7 @@ def is_framed(request: HttpRequest) -> bool:
 
 @xframe_options_exempt
 def _signed_out(request: HttpRequest) -> HttpResponse:
-    return render(request, "lti/signed_out.html", {"user": None})
+    return render(request, "lti/launch/signed_out.html", {"user": None})
 
 
 def frame_policy(get_response: Handler) -> Handler:

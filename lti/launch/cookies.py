@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from lti.framing import Handler
+from lti.launch.framing import Handler
 
 _PROBE = "essaygrade_probe"
 _PROBE_SECONDS = 60

@@ -12,13 +12,13 @@ from django.views.decorators.http import require_http_methods, require_POST
 from pylti1p3.exception import LtiException, OIDCException
 
 from essaygrade.courses.models import Course, Role
-from lti import cookies
-from lti.arrival import arrive
-from lti.framing import allow_framing, is_framed
+from lti.launch import cookies
+from lti.launch.framing import allow_framing, is_framed
+from lti.launch.provisioning import provision_from_launch
+from lti.launch.sessions import sign_in
 from lti.lms import vendors
 from lti.models import Source
 from lti.protocol.oidc import accept_launch, start_login
-from lti.sessions import sign_in
 
 
 @login_not_required
@@ -42,7 +42,7 @@ def launch(request: HttpRequest) -> HttpResponse:
     warnings: list[str] = []
     try:
         deployment, claims = accept_launch(request)
-        user, course, role = arrive(deployment, claims, warnings.append)
+        user, course, role = provision_from_launch(deployment, claims, warnings.append)
     except LtiException as error:
         return _refusal(request, str(error), 403)
     if role is None or not user.is_active:
@@ -61,7 +61,7 @@ def _try_cookies(request: HttpRequest) -> HttpResponse:
     was_tried = query.pop("probed", None)
     again = f"{reverse('lti-login')}?{query.urlencode()}"
     if was_tried:
-        return render(request, "lti/new_tab.html", {"url": again})
+        return render(request, "lti/launch/new_tab.html", {"url": again})
     response = redirect(f"{again}&probed=1")
     cookies.set_probe(response)
     return response
@@ -80,4 +80,4 @@ def _landing(course: Course, role: Role, claims: dict[str, Any]) -> str:
 
 
 def _refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:
-    return render(request, "lti/refused.html", {"reason": reason}, status=status)
+    return render(request, "lti/launch/refused.html", {"reason": reason}, status=status)
