@@ -1,11 +1,16 @@
-from django.urls import path
+from django.urls import include, path
 
-from lti.launch import views
-from lti.views import platforms, public
+from lti.connecting import public_views as public
+from lti.connecting import views as platforms
+from lti.launch import views as launching
+from lti.pull import views as pulling
+from lti.release import export_views
+from lti.release import views as releasing
+from lti.roster import views as roster
 
-urlpatterns = [
-    path("login", views.login, name="lti-login"),
-    path("launch", views.launch, name="lti-launch"),
+_site = [
+    path("login", launching.login, name="lti-login"),
+    path("launch", launching.launch, name="lti-launch"),
     path("jwks", public.jwks, name="lti-jwks"),
     path("register", public.register, name="lti-register"),
     path("canvas.json", public.canvas_json, name="lti-canvas-json"),
@@ -16,4 +21,25 @@ urlpatterns = [
     path("platforms/<int:platform_id>/", platforms.edit, name="platform"),
     path("platforms/<int:platform_id>/check", platforms.check, name="check-platform"),
     path("platforms/<int:platform_id>/remove", platforms.remove, name="remove-platform"),
+]
+
+_assessment = [
+    path("pull", pulling.pull_again, name="pull-again"),
+    path("match", roster.match, name="match"),
+    path("export", export_views.export, name="export"),
+    path("release/", releasing.release, name="release"),
+    path("release/preview", releasing.preview, name="preview-release"),
+    path("release/send", releasing.send, name="send-release"),
+    path("release/<int:delivery_id>", releasing.as_student, name="as-student"),
+]
+
+_course = [
+    path("lms/", pulling.activities, name="activities"),
+    path("lms/pull", pulling.pull, name="pull"),
+    path("assessments/<int:assessment_id>/", include(_assessment)),
+]
+
+urlpatterns = [
+    path("lti/", include(_site)),
+    path("courses/<int:course_id>/", include(_course)),
 ]

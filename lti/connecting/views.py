@@ -13,13 +13,13 @@ from django.views.decorators.http import require_POST
 from essaygrade.core.errors import Refused
 from essaygrade.courses.access import for_administrators
 from essaygrade.courses.repeats import once, secret_once
-from lti.connection_check import check_connection
-from lti.forms import PlatformForm
+from lti.connecting.connection_check import check_connection
+from lti.connecting.forms import PlatformForm
+from lti.connecting.registration import INVITATION_LIFETIME, invite
 from lti.models import Platform
 from lti.protocol import keys
 from lti.protocol.addresses import Addresses
 from lti.protocol.platforms import remove_platform
-from lti.registration import INVITATION_LIFETIME, invite
 
 
 @for_administrators
@@ -36,7 +36,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         context["invitation"] = secret_once(request, lambda: invite(tool, is_private))
         if not context["invitation"]:
             messages.error(request, _("That invitation has been made, and cannot be shown again."))
-    return render(request, "lti/platforms.html", context)
+    return render(request, "lti/connecting/platforms.html", context)
 
 
 @for_administrators
@@ -63,14 +63,14 @@ def edit(request: HttpRequest, platform_id: int | None = None) -> HttpResponse:
         else:
             messages.success(request, _("Saved. Check the connection to see what works."))
             return redirect("platform", saved.pk)
-    return render(request, "lti/platform.html", {"form": form, "platform": platform})
+    return render(request, "lti/connecting/platform.html", {"form": form, "platform": platform})
 
 
 @for_administrators
 @require_POST
 def check(request: HttpRequest, platform_id: int) -> HttpResponse:
     findings = check_connection(get_object_or_404(Platform, pk=platform_id))
-    return render(request, "lti/_findings.html", {"findings": findings})
+    return render(request, "lti/connecting/_findings.html", {"findings": findings})
 
 
 @for_administrators

@@ -8,7 +8,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_GET
 
 from essaygrade.core.errors import Refused
-from lti import registration
+from lti.connecting import registration
 from lti.lms.canvas import configuration, oauth
 from lti.protocol import keys
 from lti.protocol.addresses import Addresses
@@ -39,8 +39,8 @@ def register(request: HttpRequest) -> HttpResponse:
             Addresses(request), *(request.GET.get(n, "") for n in names)
         )
     except Refused as refusal:
-        return render(request, "lti/registered.html", {"refusal": refusal}, status=400)
-    return render(request, "lti/registered.html", {"platform": platform})
+        return render(request, "lti/connecting/registered.html", {"refusal": refusal}, status=400)
+    return render(request, "lti/connecting/registered.html", {"platform": platform})
 
 
 @login_not_required
@@ -52,5 +52,5 @@ def canvas_authorised(request: HttpRequest) -> HttpResponse:
             answer = {name: request.GET.get(name, "") for name in request.GET}
             oauth.accept_answer(answer, Addresses(request).canvas_redirect)
     except Refused as refusal:
-        return render(request, "lti/authorised.html", {"refusal": refusal}, status=400)
-    return render(request, "lti/authorised.html")
+        return render(request, "lti/connecting/authorised.html", {"refusal": refusal}, status=400)
+    return render(request, "lti/connecting/authorised.html")

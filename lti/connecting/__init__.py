@@ -1,0 +1,1 @@
+"""Connecting an LMS: registration, the administrator's pages, and the connection check."""
