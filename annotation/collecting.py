@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from django.db import transaction
 
 from annotation.codebook import Codebook
-from annotation.findings import Finding, Kind
+from annotation.label_studio.findings import Finding, Kind
 from annotation.label_studio.regions import match_regions
 from annotation.label_studio.tasks import LabelPath, Submission, Task
 from annotation.models import Annotation, AnnotationState, Essay, Project
@@ -123,7 +123,7 @@ def _read(essay: Essay, task: Task, given: Submission, codebook: Codebook) -> An
             None if paths is None else sorted(set(filter(None, map(codebook.learn, paths))))
             for paths in matched.paths
         ]
-        annotation.findings = matched.findings
+        annotation.label_studio.findings = matched.findings
         if not given.is_independent:
-            annotation.findings.append({"kind": Kind.OTHER_HANDS})
+            annotation.label_studio.findings.append({"kind": Kind.OTHER_HANDS})
     return annotation

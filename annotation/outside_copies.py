@@ -6,8 +6,8 @@ from functools import cache
 
 from annotation.gold.drafts import Row
 from annotation.masking import OnlyWordsOf, Replacer
+from annotation.masking.masked_names import NO_ROSTER, masker_for
 from annotation.models import Essay, Project, Pseudonym
-from annotation.rosters import NO_ROSTER, masker_for
 from ml.text.sentences import Span
 
 _CODES_AT_ONCE = 500

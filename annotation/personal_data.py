@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from annotation.gold.drafts import Draft
 from annotation.gold.versions import retire, versions_holding
-from annotation.identities import excluded_students
 from annotation.masking import Masker
 from annotation.masking.listed import Listed
+from annotation.masking.masked_names import Roster
 from annotation.models import Essay, Pseudonym
 from annotation.remasking import remask_course
-from annotation.rosters import Roster
+from annotation.sharing.identities import excluded_students
 from annotation.withdrawal import copies_of, erase_copies
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Course

@@ -7,14 +7,20 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.codebook import Codebook
-from annotation.connection import require_server
 from annotation.gold.drafts import Source
 from annotation.gold.versions import cohort_named
+from annotation.label_studio.connection import require_server
 from annotation.masking import plain_lines
+from annotation.masking.masked_names import Roster, masker_for
 from annotation.models import Dataset, Essay, Project, Share, Version
 from annotation.projects import live_project, lock_project, request_sync
-from annotation.rosters import Roster, masker_for
-from annotation.sharing import copied_ids, hold_withdrawals, lock_course, pseudonyms, shared_answers
+from annotation.sharing.permission import (
+    copied_ids,
+    hold_withdrawals,
+    lock_course,
+    pseudonyms,
+    shared_answers,
+)
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import clean_label
 from essaygrade.jobs.models import Job

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.gold.versions import retire_versions_holding
-from annotation.identities import Identity, excluded_students
 from annotation.models import (
     Dataset,
     Essay,
@@ -21,7 +20,8 @@ from annotation.models import (
     Version,
 )
 from annotation.projects import lock_project, request_sync, sync_job
-from annotation.sharing import lock_course
+from annotation.sharing.identities import Identity, excluded_students
+from annotation.sharing.permission import lock_course
 from essaygrade.courses import log
 from essaygrade.courses.models import Course, Event, Student, User
 from essaygrade.jobs.models import Job

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from annotation.gold.exporting import extensions
 from annotation.models import BenchmarkRun, Dataset, Version
-from annotation.sharing import DEFAULT_LICENCE
+from annotation.sharing.permission import DEFAULT_LICENCE
 from essaygrade.jobs.models import State
 
 MAX_CLUSTERS = 100_000

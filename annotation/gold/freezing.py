@@ -9,11 +9,11 @@ from annotation.adjudication import Standing, standings
 from annotation.codebook import Codebook
 from annotation.gold.drafts import Draft, Origin, Provenance, Row, Source
 from annotation.gold.versions import issue
+from annotation.masking.masked_names import masker_for
 from annotation.models import Dataset, Project, Share, Version
 from annotation.projects import live_project, lock_project
 from annotation.remasking import remask, remask_title
-from annotation.rosters import masker_for
-from annotation.sharing import lock_course, pseudonyms, shared_answers
+from annotation.sharing.permission import lock_course, pseudonyms, shared_answers
 from annotation.withdrawal import erase_excluded
 from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.marks import marks_by_answer

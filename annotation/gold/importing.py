@@ -17,7 +17,7 @@ from annotation.gold.studio_exports import import_export
 from annotation.gold.versions import issue
 from annotation.models import Dataset, DatasetKind
 from annotation.outside_copies import mask_essays, masked_rows, pseudonyms_among
-from annotation.sharing import DEFAULT_LICENCE, hold_withdrawals
+from annotation.sharing.permission import DEFAULT_LICENCE, hold_withdrawals
 from essaygrade.answers.readers.archives import chunks_of, open_archive
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User

@@ -13,7 +13,7 @@ from annotation.collecting import collect
 from annotation.gold.drafts import UNKNOWN, Source
 from annotation.label_studio.tasks import Region, Task, region_id
 from annotation.models import Annotation, Dataset, Essay, Project
-from annotation.sharing import hold_withdrawals
+from annotation.sharing.permission import hold_withdrawals
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import clean_label
 from ml import split_sentences

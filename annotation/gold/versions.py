@@ -16,10 +16,10 @@ from annotation.gold.summaries import (
     summarise_short_answers,
     without_labels,
 )
+from annotation.masking.masked_names import Roster
 from annotation.models import Dataset, Version
 from annotation.models.sharing import CODE_PREFIX
 from annotation.outside_copies import masked_rows, whole_essays
-from annotation.rosters import Roster
 from essaygrade.core.errors import Refused
 from ml.datasets.cohorts import LabelledCohort
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotation.findings import Finding, Kind
+from annotation.label_studio.findings import Finding, Kind
 from annotation.label_studio.tasks import LabelPath, Region, region_id
 from essaygrade.core.wording import clean_label
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotation import forms
-from annotation.connection import connect, label_studio
+from annotation.label_studio.connection import connect, label_studio
 from annotation.models import Project, Server
 from annotation.researchers import create_token, set_researcher
 from annotation.views.access import for_researchers

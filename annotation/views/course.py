@@ -12,14 +12,20 @@ from django.views.decorators.http import require_POST
 
 from annotation import forms, withdrawal
 from annotation.gold.versions import versions_holding
-from annotation.identities import Identity, excluded_students, one_of_each, students_of, work_of
 from annotation.masking import split_at_masks
+from annotation.masking.masked_names import masker_for
 from annotation.models import DatasetKind, Share, Version
 from annotation.remasking import mask_also
 from annotation.researchers import name_researchers, site_researchers, visible_datasets
-from annotation.rosters import masker_for
 from annotation.seeding import seed_arguments
-from annotation.sharing import (
+from annotation.sharing.identities import (
+    Identity,
+    excluded_students,
+    one_of_each,
+    students_of,
+    work_of,
+)
+from annotation.sharing.permission import (
     allow_research,
     held_back,
     includable_answers,

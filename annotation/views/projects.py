@@ -19,7 +19,7 @@ from annotation.models import Annotation, Dataset, Server
 from annotation.progress import count_unsent, progress_of, reports_on
 from annotation.projects import live_project, request_sync, sync_job
 from annotation.sending import Options, change_options, send_cohort, send_for_annotation
-from annotation.sharing import shared_answers
+from annotation.sharing.permission import shared_answers
 from annotation.views.access import for_researchers, for_researchers_and_instructors, project_of
 from essaygrade.core.forms import posted
 from essaygrade.courses import log

@@ -11,7 +11,7 @@ from django.db.models.functions import Cast, Concat
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
-from annotation.sharing import allow_research
+from annotation.sharing.permission import allow_research
 from annotation.withdrawal import exclude_students
 from essaygrade.answers.models import Document
 from essaygrade.courses.api import create_course, set_role

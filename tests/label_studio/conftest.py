@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from annotation.connection import connect
+from annotation.label_studio.connection import connect
 from tests.support.label_studio import label_studio
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from annotation.connection import label_studio
+from annotation.label_studio.connection import label_studio
 from annotation.models import Server
 from essaygrade.courses.models import User
 from tests.support import site

@@ -18,7 +18,7 @@ from annotation.models import Annotation, Project, Server
 from annotation.projects import poll
 from annotation.remasking import mask_also
 from annotation.sending import Options, change_options, send_for_annotation
-from annotation.sharing import newest_answer, renew_consent
+from annotation.sharing.permission import newest_answer, renew_consent
 from annotation.withdrawal import end_research, exclude_students
 from essaygrade.courses.models import User
 from essaygrade.courses.roster import Member, replace_roster

@@ -10,7 +10,7 @@ from annotation.gold.freezing import freeze
 from annotation.models import Annotation, GoldDecision, Project, SentenceVectors, Server
 from annotation.remasking import mask_also
 from annotation.sending import send_for_annotation
-from annotation.sharing import allow_research
+from annotation.sharing.permission import allow_research
 from essaygrade.analysis.api import encoded
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Person

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from annotation.models import Share, Version
 from annotation.remasking import mask_also
 from annotation.researchers import name_researchers, set_researcher
-from annotation.sharing import allow_research
+from annotation.sharing.permission import allow_research
 from annotation.withdrawal import end_research, exclude_students
 from essaygrade.answers.models import Answer
 from essaygrade.courses import log

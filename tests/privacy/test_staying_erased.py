@@ -3,9 +3,9 @@
 import pytest
 from django.urls import reverse
 
-from annotation.identities import excluded_students
 from annotation.models import Project
-from annotation.sharing import includable_answers
+from annotation.sharing.identities import excluded_students
+from annotation.sharing.permission import includable_answers
 from annotation.withdrawal import exclude_students
 from essaygrade.answers.models import Answer
 from essaygrade.answers.readers import read_file

@@ -10,9 +10,9 @@ from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation.identities import excluded_students
+from annotation.masking.masked_names import masker_for
 from annotation.models import Project, Version
-from annotation.rosters import masker_for
+from annotation.sharing.identities import excluded_students
 from annotation.withdrawal import exclude_students
 from essaygrade.analysis import pipeline
 from essaygrade.analysis.models import Analysis

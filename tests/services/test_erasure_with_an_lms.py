@@ -5,7 +5,7 @@ import re
 import pytest
 from django.core.management import CommandError
 
-from annotation.sharing import includable_answers
+from annotation.sharing.permission import includable_answers
 from essaygrade.courses.models import Person
 from essaygrade.jobs.models import Job
 from tests.privacy import conftest as privacy

@@ -142,7 +142,7 @@ def research(tess, question):
     from annotation.gold.freezing import freeze
     from annotation.models import Project, Server
     from annotation.sending import send_for_annotation
-    from annotation.sharing import allow_research
+    from annotation.sharing.permission import allow_research
     from tests.support.research import Desk
 
     dataset = allow_research(tess, question, "They agreed.", licence="CC BY 4.0").dataset

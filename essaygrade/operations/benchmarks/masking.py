@@ -11,8 +11,8 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from annotation.masking.masked_names import NO_ROSTER
 from annotation.masking.replacing import merged
-from annotation.rosters import NO_ROSTER
 from essaygrade.answers.readers import UnreadableFile, read_file
 from essaygrade.answers.records import Kind
 from essaygrade.operations.benchmarks.encoder_rows import table

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotation.identities import excluded_students
+from annotation.sharing.identities import excluded_students
 from essaygrade.answers.erased import records_of
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log, personal_data

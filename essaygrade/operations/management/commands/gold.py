@@ -9,7 +9,7 @@ from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.models import Dataset, Version
 from annotation.projects import find_dataset
-from annotation.sharing import DEFAULT_LICENCE
+from annotation.sharing.permission import DEFAULT_LICENCE
 from essaygrade.core.commands import SiteCommand
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.connection import connect, label_studio
+from annotation.label_studio.connection import connect, label_studio
 from annotation.label_studio.hosting import DEFAULT_PORT, HOST, hosted
 from annotation.models import Server
 from essaygrade.core import home

@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotation.connection import connect
+from annotation.label_studio.connection import connect
 from annotation.models import Server as Connected
 from essaygrade.core.errors import Refused
 from tests.support.lms.server import Server

@@ -6,9 +6,9 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils.translation import gettext as _
 
-from annotation.identities import excluded_students
+from annotation.masking.masked_names import masked_title
 from annotation.models import Dataset, DatasetKind, Pseudonym, Share
-from annotation.rosters import masked_title
+from annotation.sharing.identities import excluded_students
 from essaygrade.answers.models import Answer, Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log

@@ -11,7 +11,7 @@ from annotation.gold.drafts import rows_of
 from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.researchers import create_token
-from annotation.sharing import shared_answers
+from annotation.sharing.permission import shared_answers
 from essaygrade.courses.models import LogEntry, User
 from essaygrade.grading.decisions.marks import mark_answers
 from tests.support import research

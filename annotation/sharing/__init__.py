@@ -1,0 +1,1 @@
+"""An instructor's permission for research use, and whose answers it covers."""
