@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import cast
 
-from annotation.adjudication import Standing
 from annotation.gold.drafts import UNKNOWN
 from annotation.label_studio.findings import EXPLANATIONS, Finding, Kind
+from annotation.labels.adjudication import Standing
 from annotation.models import Annotation, AnnotationState, Project
 from annotation.sharing.permission import copied_ids, shared_answers
 from ml.evaluation.agreement import Agreement, measure_agreement

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from decimal import Decimal
 
-from annotation.codebook import MAX_NAME_LENGTH
 from annotation.gold.versions import cohort_named
+from annotation.labels.codebook import MAX_NAME_LENGTH
 from annotation.models import Essay, Version
 from essaygrade.answers.models import Question
 from essaygrade.core.wording import clean_label

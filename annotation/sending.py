@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotation.codebook import Codebook
 from annotation.gold.drafts import Source
 from annotation.gold.versions import cohort_named
 from annotation.label_studio.connection import require_server
+from annotation.labels.codebook import Codebook
 from annotation.masking import plain_lines
 from annotation.masking.masked_names import Roster, masker_for
 from annotation.models import Dataset, Essay, Project, Share, Version

@@ -7,17 +7,17 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation.adjudication import Standing, standings
-from annotation.codebook import Codebook
-from annotation.collecting import collect, collect_task
 from annotation.label_studio import screen
 from annotation.label_studio.client import Client
 from annotation.label_studio.connection import label_studio
 from annotation.label_studio.tasks import Json, Region, Task, new_task, sentence_regions
+from annotation.labels.adjudication import Standing, standings
+from annotation.labels.codebook import Codebook
+from annotation.labels.collecting import collect, collect_task
+from annotation.labels.suggesting import suggest
 from annotation.models import Annotation, Essay, Project, SentenceVectors
 from annotation.remasking import remask
 from annotation.sharing.permission import withdrawn_codes
-from annotation.suggesting import suggest
 from annotation.withdrawal import forget_if_empty
 from essaygrade.jobs.tasks import JobFailed, Run
 

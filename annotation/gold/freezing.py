@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotation.adjudication import Standing, standings
-from annotation.codebook import Codebook
 from annotation.gold.drafts import Draft, Origin, Provenance, Row, Source
 from annotation.gold.versions import issue
+from annotation.labels.adjudication import Standing, standings
+from annotation.labels.codebook import Codebook
 from annotation.masking.masked_names import masker_for
 from annotation.models import Dataset, Project, Share, Version
 from annotation.projects import live_project, lock_project

@@ -8,10 +8,10 @@ from itertools import pairwise
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from annotation.codebook import Codebook
-from annotation.collecting import collect
 from annotation.gold.drafts import UNKNOWN, Source
 from annotation.label_studio.tasks import Region, Task, region_id
+from annotation.labels.codebook import Codebook
+from annotation.labels.collecting import collect
 from annotation.models import Annotation, Dataset, Essay, Project
 from annotation.sharing.permission import hold_withdrawals
 from essaygrade.core.errors import Refused

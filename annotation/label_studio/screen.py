@@ -38,7 +38,9 @@ def project_settings(project: Project, labels: Sequence[Label], invented: Collec
             "description": _("Managed by essaygrade, which sets its labels and guidelines.")
             + f" ({marker(project)})",
             "label_config": _screen(project, [one for one in labels if one.pk not in invented]),
-            "expert_instruction": render_to_string("annotation/guidelines.html", context),
+            "expert_instruction": render_to_string(
+                "annotation/label_studio/guidelines.html", context
+            ),
             "show_instruction": True,
             "maximum_annotations": project.annotators_per_essay,
             # The sentences are a prediction's regions, and vanish without either of these.

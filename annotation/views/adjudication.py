@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from annotation import forms
-from annotation.adjudication import Sentence, decide_gold, standings
-from annotation.codebook import Codebook
+from annotation.labels.adjudication import Sentence, decide_gold, standings
+from annotation.labels.codebook import Codebook
 from annotation.models import Dataset
 from annotation.views.access import for_researchers_and_instructors, project_of
 from essaygrade.core.forms import posted
@@ -51,7 +51,7 @@ def adjudication(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         "page": page,
         "cases": [_case(one, codebook) for one in page],
     }
-    return render(request, "annotation/adjudication.html", context)
+    return render(request, "annotation/labels/adjudication.html", context)
 
 
 @for_researchers_and_instructors
@@ -68,7 +68,7 @@ def decide(request: HttpRequest, dataset: Dataset, essay_id: int, position: int)
     codebook = Codebook(project)
     sentence = standings(codebook, essay.pk)[0].sentences[position]
     context = {"dataset": dataset, "labels": codebook.outline(), "case": _case(sentence, codebook)}
-    return render(request, "annotation/_case.html", context)
+    return render(request, "annotation/labels/_case.html", context)
 
 
 def _case(sentence: Sentence, codebook: Codebook) -> dict[str, Any]:

@@ -9,10 +9,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotation import codebook as editing
 from annotation import forms
-from annotation.adjudication import Sentence, standings
-from annotation.codebook import Codebook
+from annotation.labels import codebook as editing
+from annotation.labels.adjudication import Sentence, standings
+from annotation.labels.codebook import Codebook
 from annotation.models import Dataset
 from annotation.progress import progress_of
 from annotation.views.access import for_researchers_and_instructors, project_of
@@ -44,7 +44,7 @@ def codebook(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         ],
         "dropped": project.spellings.filter(label=None),
     }
-    return render(request, "annotation/codebook.html", context)
+    return render(request, "annotation/labels/codebook.html", context)
 
 
 @for_researchers_and_instructors
@@ -69,7 +69,7 @@ def label(request: HttpRequest, dataset: Dataset, label_id: int) -> HttpResponse
             (one, sum(found.name in (votes or ()) for votes in one.votes.values())) for one in page
         ],
     }
-    return render(request, "annotation/label.html", context)
+    return render(request, "annotation/labels/label.html", context)
 
 
 @for_researchers_and_instructors

@@ -12,9 +12,9 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotation import forms
-from annotation.adjudication import standings
-from annotation.codebook import Codebook
-from annotation.collecting import count_again
+from annotation.labels.adjudication import standings
+from annotation.labels.codebook import Codebook
+from annotation.labels.collecting import count_again
 from annotation.models import Annotation, Dataset, Server
 from annotation.progress import count_unsent, progress_of, reports_on
 from annotation.projects import live_project, request_sync, sync_job

@@ -9,9 +9,9 @@ from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 
-from annotation.codebook import change_label, create_label
 from annotation.gold.drafts import rows_of
 from annotation.gold.freezing import freeze
+from annotation.labels.codebook import change_label, create_label
 from annotation.models import ApiToken, BenchmarkRun
 from annotation.withdrawal import exclude_students
 from essaygrade.analysis.api import request_analysis

@@ -11,11 +11,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from annotation.codebook import change_label
 from annotation.gold.drafts import rows_of
 from annotation.gold.exporting import export
 from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
+from annotation.labels.codebook import change_label
 from annotation.models import Dataset, Project, Version
 from annotation.sending import send_for_annotation
 from essaygrade.courses.roster import Member, replace_roster

@@ -8,11 +8,11 @@ from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from annotation.codebook import change_label
 from annotation.gold.drafts import rows_of
 from annotation.gold.exporting import export
 from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
+from annotation.labels.codebook import change_label
 from annotation.models import Dataset, Essay, Project, Version
 from annotation.remasking import mask_also
 from annotation.sending import Options, send_cohort, send_for_annotation

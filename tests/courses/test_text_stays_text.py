@@ -16,8 +16,8 @@ from django.db import transaction
 from django.test import Client
 from openpyxl import load_workbook
 
-from annotation.codebook import change_label
 from annotation.gold.freezing import freeze
+from annotation.labels.codebook import change_label
 from annotation.models import Dataset, Project
 from annotation.sending import send_for_annotation
 from essaygrade.answers.models import Assessment, Document

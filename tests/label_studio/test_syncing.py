@@ -10,10 +10,10 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from annotation.codebook import change_label, create_label, merge_label
 from annotation.gold.drafts import rows_of
 from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
+from annotation.labels.codebook import change_label, create_label, merge_label
 from annotation.models import Annotation, Project, Server
 from annotation.projects import poll
 from annotation.remasking import mask_also

@@ -7,10 +7,10 @@ from itertools import count
 
 from django.urls import reverse
 
-from annotation.adjudication import standings
-from annotation.codebook import Codebook
-from annotation.collecting import collect
 from annotation.label_studio.tasks import Task, new_task, sentence_regions
+from annotation.labels.adjudication import standings
+from annotation.labels.codebook import Codebook
+from annotation.labels.collecting import collect
 from tests.support.classes import CARS, as_csv
 
 AIR, SHOPS = "Cars pollute the air", "Shops lose customers"

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotation.adjudication import standings
-from annotation.codebook import Codebook
+from annotation.labels.adjudication import standings
+from annotation.labels.codebook import Codebook
 from annotation.models import Project
 from annotation.progress import progress_of, reports_on
 from annotation.projects import find_dataset, request_sync

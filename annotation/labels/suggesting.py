@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from annotation.adjudication import Sentence, Standing
+from annotation.labels.adjudication import Sentence, Standing
 from annotation.models import Essay, Project, SentenceVectors
 from essaygrade.analysis.encoding import encoder_for
 from essaygrade.analysis.vectors import pack, remembering, unpack

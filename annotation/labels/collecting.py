@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
 
-from annotation.codebook import Codebook
 from annotation.label_studio.findings import Finding, Kind
 from annotation.label_studio.regions import match_regions
 from annotation.label_studio.tasks import LabelPath, Submission, Task
+from annotation.labels.codebook import Codebook
 from annotation.models import Annotation, AnnotationState, Essay, Project
 from annotation.projects import lock_project, request_sync
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotation.codebook import Codebook
 from annotation.label_studio.findings import Kind
+from annotation.labels.codebook import Codebook
 from annotation.models import Annotation, AnnotationState, Essay, GoldDecision, Project
 from annotation.projects import lock_project
 from essaygrade.core.errors import Refused

@@ -1,0 +1,1 @@
+"""A project's labels: the codebook, what annotators did, and deciding the gold."""
