@@ -10,9 +10,9 @@ from annotation.masking import Masker
 from annotation.masking.listed import Listed
 from annotation.masking.masked_names import Roster
 from annotation.models import Essay, Pseudonym
-from annotation.remasking import remask_course
 from annotation.sharing.identities import excluded_students
-from annotation.withdrawal import copies_of, erase_copies
+from annotation.withdrawal.remasking import remask_course
+from annotation.withdrawal.students import copies_of, erase_copies
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Course
 from essaygrade.courses.personal_data import AddFile, Json, Leaver, eraser, exporter

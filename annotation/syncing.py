@@ -16,9 +16,9 @@ from annotation.labels.codebook import Codebook
 from annotation.labels.collecting import collect, collect_task
 from annotation.labels.suggesting import suggest
 from annotation.models import Annotation, Essay, Project, SentenceVectors
-from annotation.remasking import remask
 from annotation.sharing.permission import withdrawn_codes
-from annotation.withdrawal import forget_if_empty
+from annotation.withdrawal.remasking import remask
+from annotation.withdrawal.students import forget_if_empty
 from essaygrade.jobs.tasks import JobFailed, Run
 
 _TASKS_AT_ONCE = 50

@@ -10,14 +10,14 @@ HANDLERS = {
     "preview": "lti.release.previewing.preview",
     "release": "lti.release.sending.send",
     "sync": "annotation.syncing.sync",
-    "exclusions": "annotation.upkeep.keep_up",
-    "benchmark": "annotation.benchmarks.measure",
+    "exclusions": "annotation.withdrawal.upkeep.keep_up",
+    "benchmark": "annotation.gold.benchmarks.measure",
     "retention": "essaygrade.operations.privacy.retention.apply_retention",
 }
 # Called every few seconds, to queue what is due.
 SCHEDULES = [
     "annotation.projects.poll",
-    "annotation.upkeep.watch_courses",
+    "annotation.withdrawal.upkeep.watch_courses",
     "essaygrade.operations.privacy.retention.watch_retention",
     "essaygrade.operations.privacy.residue.watch_erasures",
 ]

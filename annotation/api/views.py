@@ -14,14 +14,14 @@ from rest_framework.reverse import reverse
 from rest_framework.views import APIView
 
 from annotation.api import serializers as shapes
-from annotation.benchmarks import offered_encoders, request_run
+from annotation.gold.benchmarks import offered_encoders, request_run
+from annotation.gold.downloads import plot_response, version_file
 from annotation.gold.drafts import rows_of
 from annotation.gold.exporting import MEDIA_TYPES
 from annotation.gold.importing import Imported, import_dataset
 from annotation.gold.versions import require_live
 from annotation.models import BenchmarkRun, Dataset, Version
 from annotation.researchers import visible_datasets
-from annotation.views.downloads import plot_response, version_file
 from essaygrade.courses import log
 from essaygrade.courses.access import signed_in_user
 from essaygrade.courses.models import Event

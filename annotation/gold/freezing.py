@@ -12,9 +12,9 @@ from annotation.labels.codebook import Codebook
 from annotation.masking.masked_names import masker_for
 from annotation.models import Dataset, Project, Share, Version
 from annotation.projects import live_project, lock_project
-from annotation.remasking import remask, remask_title
 from annotation.sharing.permission import lock_course, pseudonyms, shared_answers
-from annotation.withdrawal import erase_excluded
+from annotation.withdrawal.remasking import remask, remask_title
+from annotation.withdrawal.students import erase_excluded
 from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.marks import marks_by_answer
 from essaygrade.grading.models import How, Mark

@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 
 from annotation.gold.card import read_card
 from annotation.gold.drafts import Draft, Provenance, Source, code_of
+from annotation.gold.outside_copies import mask_essays, masked_rows, pseudonyms_among
 from annotation.gold.studio_exports import import_export
 from annotation.gold.versions import issue
 from annotation.models import Dataset, DatasetKind
-from annotation.outside_copies import mask_essays, masked_rows, pseudonyms_among
 from annotation.sharing.permission import DEFAULT_LICENCE, hold_withdrawals
 from essaygrade.answers.readers.archives import chunks_of, open_archive
 from essaygrade.core.errors import Refused

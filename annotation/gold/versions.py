@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.gold.drafts import Draft, Row, as_json_lines, code_of, rows_of
+from annotation.gold.outside_copies import masked_rows, whole_essays
 from annotation.gold.summaries import (
     as_cohorts,
     summarise_arguments,
@@ -19,7 +20,6 @@ from annotation.gold.summaries import (
 from annotation.masking.masked_names import Roster
 from annotation.models import Dataset, Version
 from annotation.models.sharing import CODE_PREFIX
-from annotation.outside_copies import masked_rows, whole_essays
 from essaygrade.core.errors import Refused
 from ml.datasets.cohorts import LabelledCohort
 

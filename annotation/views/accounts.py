@@ -12,7 +12,7 @@ from annotation.label_studio.connection import connect, label_studio
 from annotation.models import Project, Server
 from annotation.researchers import create_token, set_researcher
 from annotation.views.access import for_researchers
-from annotation.withdrawal import give_up_remote
+from annotation.withdrawal.students import give_up_remote
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_administrators, signed_in_user

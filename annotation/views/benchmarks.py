@@ -12,11 +12,11 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotation import forms
-from annotation.benchmarks import request_run
+from annotation.gold.benchmarks import request_run
+from annotation.gold.downloads import plot_response
 from annotation.models import BenchmarkRun, Dataset
 from annotation.researchers import visible_datasets
 from annotation.views.access import for_researchers, for_researchers_and_instructors
-from annotation.views.downloads import plot_response
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import is_htmx, signed_in_user
@@ -56,7 +56,7 @@ def run(request: HttpRequest, run_id: int) -> HttpResponse:
             (cohort, _table((found, e["ran"], e["by_cohort"][place]) for e in report["encoders"]))
             for place, cohort in enumerate(report["cohorts"])
         ]
-    return render(request, "annotation/run.html", context)
+    return render(request, "annotation/gold/run.html", context)
 
 
 @for_researchers_and_instructors
@@ -77,7 +77,7 @@ def compare(request: HttpRequest) -> HttpResponse:
         "is_same_data": len({one.version.checksum for one in runs}) == 1,
         "is_same_count": len({one.clusters for one in runs}) == 1,
     }
-    return render(request, "annotation/compare.html", context)
+    return render(request, "annotation/gold/compare.html", context)
 
 
 def _runs(request: HttpRequest) -> QuerySet[BenchmarkRun]:

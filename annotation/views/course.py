@@ -10,12 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotation import forms, withdrawal
+from annotation import forms
 from annotation.gold.versions import versions_holding
 from annotation.masking import split_at_masks
 from annotation.masking.masked_names import masker_for
 from annotation.models import DatasetKind, Share, Version
-from annotation.remasking import mask_also
 from annotation.researchers import name_researchers, site_researchers, visible_datasets
 from annotation.seeding import seed_arguments
 from annotation.sharing.identities import (
@@ -32,6 +31,8 @@ from annotation.sharing.permission import (
     newest_answer,
     renew_consent,
 )
+from annotation.withdrawal import students as withdrawal
+from annotation.withdrawal.remasking import mask_also
 from essaygrade.answers.models import Question
 from essaygrade.core.forms import posted
 from essaygrade.courses import log
@@ -65,7 +66,7 @@ def research_use(request: HttpRequest, member: Membership) -> HttpResponse:
         "essay_questions": [one for one in questions if one.is_essay],
         "versions": Version.objects.filter(dataset__in=gold, retired_at=None).order_by("-pk"),
     }
-    return render(request, "annotation/course.html", context)
+    return render(request, "annotation/sharing/course.html", context)
 
 
 @for_instructors
@@ -105,7 +106,7 @@ def terms(request: HttpRequest, member: Membership, question_id: int) -> HttpRes
         "last_answer": newest_answer(share.question),
         "held_back": len(held_back(share)),
     }
-    return render(request, "annotation/terms.html", context)
+    return render(request, "annotation/sharing/terms.html", context)
 
 
 @for_instructors
@@ -127,7 +128,7 @@ def preview(request: HttpRequest, member: Membership, question_id: int) -> HttpR
         "texts": [split_at_masks(masker.mask(answer.text)) for answer in page],
         "found": Counter(one for answer in answers for one in masker.detected(answer.text)).items(),
     }
-    return render(request, "annotation/preview.html", context)
+    return render(request, "annotation/sharing/preview.html", context)
 
 
 @for_instructors
@@ -149,7 +150,7 @@ def end(request: HttpRequest, member: Membership, question_id: int) -> HttpRespo
     codes = set(share.question.answers.values_list("pseudonym__code", flat=True)) - {None}
     context = {"course": member.course, "share": share, "copies": len(codes)}
     context["versions"] = [str(one) for one in versions_holding(codes)]
-    return render(request, "annotation/end.html", context)
+    return render(request, "annotation/withdrawal/end.html", context)
 
 
 @for_instructors
@@ -168,7 +169,7 @@ def exclude(request: HttpRequest, member: Membership) -> HttpResponse:
             "copies": copies.select_related("answer__student", "answer__question__assessment"),
             "versions": [str(one) for one in versions_holding({one.code for one in copies})],
         }
-        return render(request, "annotation/withdraw.html", context)
+        return render(request, "annotation/withdrawal/withdraw.html", context)
     withdrawal.exclude_students(member.user, course, students)
     messages.success(request, _("Their work is kept out of research."))
     return redirect("research-use", course.pk)

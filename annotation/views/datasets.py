@@ -11,9 +11,9 @@ from django.views.decorators.http import require_POST
 from markdown_it import MarkdownIt
 
 from annotation import forms
-from annotation.benchmarks import offered_encoders
-from annotation.datasets import delete_dataset, set_terms
+from annotation.gold.benchmarks import offered_encoders
 from annotation.gold.card import card_text
+from annotation.gold.downloads import version_file
 from annotation.gold.exporting import extensions
 from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
@@ -21,7 +21,7 @@ from annotation.models import BenchmarkRun, Dataset
 from annotation.projects import live_project
 from annotation.researchers import may_set_terms, visible_datasets
 from annotation.views.access import for_researchers, for_researchers_and_instructors
-from annotation.views.downloads import version_file
+from annotation.withdrawal.datasets import delete_dataset, set_terms
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses import log
@@ -42,7 +42,7 @@ def datasets(request: HttpRequest) -> HttpResponse:
         "runs": runs.select_related("job").prefetch_related("version")[:50],
         "form": forms.ImportForm(),
     }
-    return render(request, "annotation/datasets.html", context)
+    return render(request, "annotation/gold/datasets.html", context)
 
 
 @for_researchers
@@ -79,7 +79,7 @@ def versions(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         "form": forms.DatasetForm(initial=terms),
         "may_set_terms": may_set_terms(signed_in_user(request), dataset),
     }
-    return render(request, "annotation/versions.html", context)
+    return render(request, "annotation/gold/versions.html", context)
 
 
 @for_researchers_and_instructors
@@ -126,7 +126,7 @@ def version(request: HttpRequest, dataset: Dataset, number: int) -> HttpResponse
         "runs": found.runs.select_related("job").defer("plot", "report"),
         "form": cohort_form,
     }
-    return render(request, "annotation/version.html", context)
+    return render(request, "annotation/gold/version.html", context)
 
 
 @for_researchers_and_instructors

@@ -4,7 +4,7 @@ from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotation.withdrawal import awaiting_erasure
+from annotation.withdrawal.students import awaiting_erasure
 from essaygrade.core.shortages import is_disk_full
 from essaygrade.courses.access import for_administrators, signed_in_user
 from essaygrade.courses.models import ConnectionPause

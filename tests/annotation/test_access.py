@@ -6,7 +6,7 @@ import pytest
 from django.db import transaction
 from django.test import Client
 
-from annotation.benchmarks import request_run
+from annotation.gold.benchmarks import request_run
 from annotation.gold.freezing import freeze
 from annotation.models import Annotation, ApiToken
 from annotation.researchers import create_token

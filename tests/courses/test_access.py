@@ -12,7 +12,7 @@ from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
 from annotation.sharing.permission import allow_research
-from annotation.withdrawal import exclude_students
+from annotation.withdrawal.students import exclude_students
 from essaygrade.answers.models import Document
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import LogEntry, Role, User

@@ -6,7 +6,7 @@ from dataclasses import asdict
 import pytest
 from django.core.management import call_command
 
-from annotation.benchmarks import request_run
+from annotation.gold.benchmarks import request_run
 from annotation.gold.drafts import rows_of
 from annotation.gold.freezing import freeze
 from annotation.models import Project, Version

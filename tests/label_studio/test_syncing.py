@@ -16,10 +16,10 @@ from annotation.gold.importing import import_dataset
 from annotation.labels.codebook import change_label, create_label, merge_label
 from annotation.models import Annotation, Project, Server
 from annotation.projects import poll
-from annotation.remasking import mask_also
 from annotation.sending import Options, change_options, send_for_annotation
 from annotation.sharing.permission import newest_answer, renew_consent
-from annotation.withdrawal import end_research, exclude_students
+from annotation.withdrawal.remasking import mask_also
+from annotation.withdrawal.students import end_research, exclude_students
 from essaygrade.courses.models import User
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.jobs.models import Job

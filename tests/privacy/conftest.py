@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from annotation.gold.freezing import freeze
 from annotation.models import Annotation, GoldDecision, Project, SentenceVectors, Server
-from annotation.remasking import mask_also
 from annotation.sending import send_for_annotation
 from annotation.sharing.permission import allow_research
+from annotation.withdrawal.remasking import mask_also
 from essaygrade.analysis.api import encoded
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Person

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotation.models import Project, Pseudonym
-from annotation.withdrawal import give_up_remote
+from annotation.withdrawal.students import give_up_remote
 from essaygrade.answers.models import Answer
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import Course, LogEntry, User

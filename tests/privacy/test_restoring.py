@@ -6,10 +6,10 @@ import pytest
 from django.core.management import call_command
 
 from annotation.models import Share, Version
-from annotation.remasking import mask_also
 from annotation.researchers import name_researchers, set_researcher
 from annotation.sharing.permission import allow_research
-from annotation.withdrawal import end_research, exclude_students
+from annotation.withdrawal.remasking import mask_also
+from annotation.withdrawal.students import end_research, exclude_students
 from essaygrade.answers.models import Answer
 from essaygrade.courses import log
 from essaygrade.courses.models import Event, LogEntry, User

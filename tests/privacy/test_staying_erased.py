@@ -6,7 +6,7 @@ from django.urls import reverse
 from annotation.models import Project
 from annotation.sharing.identities import excluded_students
 from annotation.sharing.permission import includable_answers
-from annotation.withdrawal import exclude_students
+from annotation.withdrawal.students import exclude_students
 from essaygrade.answers.models import Answer
 from essaygrade.answers.readers import read_file
 from essaygrade.courses.models import LogEntry, Person, Role, Student

@@ -13,7 +13,7 @@ from django.utils import timezone
 from annotation.masking.masked_names import masker_for
 from annotation.models import Project, Version
 from annotation.sharing.identities import excluded_students
-from annotation.withdrawal import exclude_students
+from annotation.withdrawal.students import exclude_students
 from essaygrade.analysis import pipeline
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import short_answers_of

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from annotation.models import Dataset, Exclusion, MaskedName, Pseudonym, Share
-from annotation.remasking import remask_course
 from annotation.researchers import name_researchers, set_researcher
-from annotation.withdrawal import end_research, erase_copies, erase_excluded
+from annotation.withdrawal.remasking import remask_course
+from annotation.withdrawal.students import end_research, erase_copies, erase_excluded
 from essaygrade.courses.models import Course, Event, LogEntry, Role, User
 
 

@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from annotation.withdrawal import forget_course
+from annotation.withdrawal.students import forget_course
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.api import delete_assessment
 from essaygrade.answers.models import Answer

@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 
 from annotation.gold.versions import versions_holding
 from annotation.models import Share, Version
-from annotation.withdrawal import copies_of
+from annotation.withdrawal.students import copies_of
 from essaygrade.answers.models import Answer, Assessment, Document
 from essaygrade.courses.models import Course
 from essaygrade.grading.decisions.marks import standing_marks

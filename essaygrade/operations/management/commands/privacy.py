@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db.models import QuerySet
 
-from annotation.withdrawal import awaiting_erasure
+from annotation.withdrawal.students import awaiting_erasure
 from essaygrade.core.commands import SiteCommand
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log

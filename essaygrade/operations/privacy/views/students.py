@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotation.withdrawal import awaiting_erasure
+from annotation.withdrawal.students import awaiting_erasure
 from essaygrade.core.errors import Refused
 from essaygrade.courses import erased, log
 from essaygrade.courses.access import for_instructors

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from annotation.gold.drafts import Draft
+from annotation.gold.outside_copies import mask_essays
 from annotation.gold.versions import remasked, retire, versions_holding
 from annotation.masking.masked_names import Roster, masked_title
 from annotation.models import Dataset, Essay, Project, Pseudonym
-from annotation.outside_copies import mask_essays
 from annotation.projects import lock_project, request_sync
 from annotation.sharing.permission import lock_course
 from essaygrade.courses.models import Course

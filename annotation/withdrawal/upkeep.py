@@ -2,8 +2,8 @@
 
 from django.conf import settings
 
-from annotation.remasking import remask_course
-from annotation.withdrawal import erase_excluded
+from annotation.withdrawal.remasking import remask_course
+from annotation.withdrawal.students import erase_excluded
 from essaygrade.courses.models import Course
 from essaygrade.jobs.api import enqueue_due
 from essaygrade.jobs.tasks import Run

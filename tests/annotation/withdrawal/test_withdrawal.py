@@ -14,9 +14,9 @@ from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.labels.codebook import change_label
 from annotation.models import Dataset, Essay, Project, Version
-from annotation.remasking import mask_also
 from annotation.sending import Options, send_cohort, send_for_annotation
-from annotation.upkeep import watch_courses
+from annotation.withdrawal.remasking import mask_also
+from annotation.withdrawal.upkeep import watch_courses
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses.roster import Member, match_student, replace_roster
 from essaygrade.grading.decisions.marks import mark_answers

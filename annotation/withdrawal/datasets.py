@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from annotation.masking.masked_names import masked_title
 from annotation.models import Dataset, Project
 from annotation.projects import request_sync
-from annotation.withdrawal import end_project
+from annotation.withdrawal.students import end_project
 from essaygrade.core.errors import Refused
 
 

@@ -13,7 +13,7 @@ from annotation.gold.drafts import rows_of
 from annotation.gold.freezing import freeze
 from annotation.labels.codebook import change_label, create_label
 from annotation.models import ApiToken, BenchmarkRun
-from annotation.withdrawal import exclude_students
+from annotation.withdrawal.students import exclude_students
 from essaygrade.analysis.api import request_analysis
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.marks import standing_marks
@@ -72,7 +72,7 @@ def test_runs_are_compared_with_a_warning_if_their_data_differ(version, agreed, 
 
 
 def test_a_cohort_over_the_limit_is_refused(version, researcher, monkeypatch):
-    monkeypatch.setattr("annotation.benchmarks.MAX_SENTENCES", 3)
+    monkeypatch.setattr("annotation.gold.benchmarks.MAX_SENTENCES", 3)
     url = dataset_url("start-run", version.dataset, version.number)
     assert "can have 3 sentences" in researcher.post(url, {"encoders": "tfidf"}, follow=True).text
     assert not BenchmarkRun.objects.exists()

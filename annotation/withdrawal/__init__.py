@@ -1,0 +1,1 @@
+"""Taking text back out of research: withdrawals, late masking, and ending a dataset."""
