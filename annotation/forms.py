@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.api.serializers import MAX_CLUSTERS
 from annotation.researchers import site_researchers
-from annotation.sending import MAX_ANNOTATORS
 from annotation.sharing.permission import DEFAULT_LICENCE
+from annotation.workflow.sending import MAX_ANNOTATORS
 from essaygrade.core.forms import IdField, TextField, TickedIdsField
 from essaygrade.core.wording import clean_label
 

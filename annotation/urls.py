@@ -1,8 +1,14 @@
-"""Routes below /research/."""
-
 from django.urls import include, path
 
-from annotation.views import accounts, adjudication, benchmarks, codebook, datasets, projects
+from annotation.views import (
+    accounts,
+    adjudication,
+    benchmarks,
+    codebook,
+    course,
+    datasets,
+    projects,
+)
 
 _dataset = [
     path("", datasets.home, name="dataset"),
@@ -29,7 +35,7 @@ _dataset = [
     path("versions/<int:number>/benchmark", benchmarks.start, name="start-run"),
 ]
 
-urlpatterns = [
+_research = [
     path("", datasets.datasets, name="research"),
     path("import", datasets.import_files, name="import-dataset"),
     path("datasets/<int:dataset_id>/", include(_dataset)),
@@ -42,4 +48,22 @@ urlpatterns = [
     path("settings/invitation", accounts.invitation, name="invitation"),
     path("settings/projects/<int:project_id>/gone", accounts.give_up, name="give-up"),
     path("settings/researcher", accounts.researcher, name="set-researcher"),
+]
+
+_course = [
+    path("research/", course.research_use, name="research-use"),
+    path("research/allow", course.allow, name="allow-research"),
+    path("research/<int:question_id>/terms", course.terms, name="research-terms"),
+    path("research/<int:question_id>/end", course.end, name="end-research"),
+    path("research/<int:question_id>/masked", course.preview, name="masked"),
+    path("research/names/<int:name_id>/unmask", course.unmask, name="unmask"),
+    path("research/exclude", course.exclude, name="exclude"),
+    path("research/exclusions/<int:exclusion_id>/lift", course.include, name="include"),
+    path("research/seed", course.seed, name="seed"),
+]
+
+urlpatterns = [
+    path("research/", include(_research)),
+    path("courses/<int:course_id>/", include(_course)),
+    path("api/", include("annotation.api.urls")),
 ]

@@ -9,7 +9,7 @@ HANDLERS = {
     "pull": "lti.pull.job.pull",
     "preview": "lti.release.previewing.preview",
     "release": "lti.release.sending.send",
-    "sync": "annotation.syncing.sync",
+    "sync": "annotation.workflow.syncing.sync",
     "exclusions": "annotation.withdrawal.upkeep.keep_up",
     "benchmark": "annotation.gold.benchmarks.measure",
     "retention": "essaygrade.operations.privacy.retention.apply_retention",

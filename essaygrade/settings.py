@@ -172,9 +172,9 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["annotation.api.access.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["annotation.api.access.IsResearcher"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "annotation.api.pages.Pages",
+    "DEFAULT_PAGINATION_CLASS": "annotation.api.conventions.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "annotation.api.errors.explain",
+    "EXCEPTION_HANDLER": "annotation.api.conventions.explain",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "essaygrade research API",

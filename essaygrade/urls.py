@@ -9,9 +9,7 @@ handler500 = "essaygrade.core.failed_requests.server_error"
 urlpatterns = [
     path("", include("essaygrade.courses.urls")),
     path("courses/<int:course_id>/", include("essaygrade.grading.urls")),
-    path("courses/<int:course_id>/", include("annotation.course_urls")),
-    path("research/", include("annotation.urls")),
-    path("api/", include("annotation.api.urls")),
+    path("", include("annotation.urls")),
     path("", include("lti.urls")),
     path("", include("essaygrade.operations.privacy.urls")),
     path("status", status, name="status"),

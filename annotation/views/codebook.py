@@ -14,8 +14,8 @@ from annotation.labels import codebook as editing
 from annotation.labels.adjudication import Sentence, standings
 from annotation.labels.codebook import Codebook
 from annotation.models import Dataset
-from annotation.progress import progress_of
 from annotation.views.access import for_researchers_and_instructors, project_of
+from annotation.workflow.progress import progress_of
 from essaygrade.core.forms import posted
 
 _SENTENCES_PER_PAGE = 30

@@ -16,7 +16,6 @@ from annotation.masking import split_at_masks
 from annotation.masking.masked_names import masker_for
 from annotation.models import DatasetKind, Share, Version
 from annotation.researchers import name_researchers, site_researchers, visible_datasets
-from annotation.seeding import seed_arguments
 from annotation.sharing.identities import (
     Identity,
     excluded_students,
@@ -33,6 +32,7 @@ from annotation.sharing.permission import (
 )
 from annotation.withdrawal import students as withdrawal
 from annotation.withdrawal.remasking import mask_also
+from annotation.workflow.rubric_from_gold import seed_arguments
 from essaygrade.answers.models import Question
 from essaygrade.core.forms import posted
 from essaygrade.courses import log

@@ -15,13 +15,13 @@ from annotation.gold.benchmarks import offered_encoders
 from annotation.gold.card import card_text
 from annotation.gold.downloads import version_file
 from annotation.gold.exporting import extensions
-from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.models import BenchmarkRun, Dataset
 from annotation.projects import live_project
 from annotation.researchers import may_set_terms, visible_datasets
 from annotation.views.access import for_researchers, for_researchers_and_instructors
 from annotation.withdrawal.datasets import delete_dataset, set_terms
+from annotation.workflow.freezing import freeze
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses import log

@@ -16,11 +16,11 @@ from annotation.labels.adjudication import standings
 from annotation.labels.codebook import Codebook
 from annotation.labels.collecting import count_again
 from annotation.models import Annotation, Dataset, Server
-from annotation.progress import count_unsent, progress_of, reports_on
 from annotation.projects import live_project, request_sync, sync_job
-from annotation.sending import Options, change_options, send_cohort, send_for_annotation
 from annotation.sharing.permission import shared_answers
 from annotation.views.access import for_researchers, for_researchers_and_instructors, project_of
+from annotation.workflow.progress import count_unsent, progress_of, reports_on
+from annotation.workflow.sending import Options, change_options, send_cohort, send_for_annotation
 from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import signed_in_user
@@ -42,7 +42,7 @@ def overview(request: HttpRequest, dataset: Dataset) -> HttpResponse:
             "essays": sum(len(shared_answers(one)) for one in dataset.shares.all()),
             "form": forms.OptionsForm(),
         }
-        return render(request, "annotation/send.html", context)
+        return render(request, "annotation/workflow/send.html", context)
     current = standings(Codebook(project))
     reports = Paginator(list(reports_on(project, current)), _REPORTS_PER_PAGE)
     context = {
@@ -54,7 +54,7 @@ def overview(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         "page": reports.get_page(request.GET.get("page")),
         "form": forms.OptionsForm(initial=asdict(Options.of(project))),
     }
-    return render(request, "annotation/overview.html", context)
+    return render(request, "annotation/workflow/overview.html", context)
 
 
 @for_researchers_and_instructors

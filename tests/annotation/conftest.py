@@ -1,7 +1,7 @@
 import pytest
 
 from annotation.models import Project, Server
-from annotation.sending import send_for_annotation
+from annotation.workflow.sending import send_for_annotation
 from essaygrade.jobs.models import Job
 from tests.support.research import Desk
 

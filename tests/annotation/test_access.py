@@ -7,9 +7,9 @@ from django.db import transaction
 from django.test import Client
 
 from annotation.gold.benchmarks import request_run
-from annotation.gold.freezing import freeze
 from annotation.models import Annotation, ApiToken
 from annotation.researchers import create_token
+from annotation.workflow.freezing import freeze
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import LogEntry, Role, User
 from tests.courses import test_access as access

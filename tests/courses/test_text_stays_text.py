@@ -16,10 +16,10 @@ from django.db import transaction
 from django.test import Client
 from openpyxl import load_workbook
 
-from annotation.gold.freezing import freeze
 from annotation.labels.codebook import change_label
 from annotation.models import Dataset, Project
-from annotation.sending import send_for_annotation
+from annotation.workflow.freezing import freeze
+from annotation.workflow.sending import send_for_annotation
 from essaygrade.answers.models import Assessment, Document
 from essaygrade.answers.spreadsheets import as_xlsx
 from essaygrade.courses.api import create_course

@@ -8,8 +8,8 @@ from django.core.management import call_command
 
 from annotation.gold.benchmarks import request_run
 from annotation.gold.drafts import rows_of
-from annotation.gold.freezing import freeze
 from annotation.models import Project, Version
+from annotation.workflow.freezing import freeze
 from ml.datasets.cohorts import read_labelled_cohorts
 from ml.encoders import DEFAULT_ENCODER
 from ml.evaluation.argument_benchmark import benchmark_arguments

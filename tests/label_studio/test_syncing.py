@@ -11,15 +11,15 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from annotation.gold.drafts import rows_of
-from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.labels.codebook import change_label, create_label, merge_label
 from annotation.models import Annotation, Project, Server
 from annotation.projects import poll
-from annotation.sending import Options, change_options, send_for_annotation
 from annotation.sharing.permission import newest_answer, renew_consent
 from annotation.withdrawal.remasking import mask_also
 from annotation.withdrawal.students import end_research, exclude_students
+from annotation.workflow.freezing import freeze
+from annotation.workflow.sending import Options, change_options, send_for_annotation
 from essaygrade.courses.models import User
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.jobs.models import Job

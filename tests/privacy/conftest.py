@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import pytest
 from django.utils import timezone
 
-from annotation.gold.freezing import freeze
 from annotation.models import Annotation, GoldDecision, Project, SentenceVectors, Server
-from annotation.sending import send_for_annotation
 from annotation.sharing.permission import allow_research
 from annotation.withdrawal.remasking import mask_also
+from annotation.workflow.freezing import freeze
+from annotation.workflow.sending import send_for_annotation
 from essaygrade.analysis.api import encoded
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Person

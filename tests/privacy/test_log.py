@@ -9,8 +9,8 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from annotation.gold.freezing import freeze
 from annotation.models import Server
+from annotation.workflow.freezing import freeze
 from essaygrade.courses import log
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import AppendOnly, Event, LogEntry, User

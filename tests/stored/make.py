@@ -139,10 +139,10 @@ def grade_essays(tess, question):
 
 
 def research(tess, question):
-    from annotation.gold.freezing import freeze
     from annotation.models import Project, Server
-    from annotation.sending import send_for_annotation
     from annotation.sharing.permission import allow_research
+    from annotation.workflow.freezing import freeze
+    from annotation.workflow.sending import send_for_annotation
     from tests.support.research import Desk
 
     dataset = allow_research(tess, question, "They agreed.", licence="CC BY 4.0").dataset

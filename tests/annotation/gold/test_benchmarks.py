@@ -10,10 +10,10 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation.gold.drafts import rows_of
-from annotation.gold.freezing import freeze
 from annotation.labels.codebook import change_label, create_label
 from annotation.models import ApiToken, BenchmarkRun
 from annotation.withdrawal.students import exclude_students
+from annotation.workflow.freezing import freeze
 from essaygrade.analysis.api import request_analysis
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.marks import standing_marks

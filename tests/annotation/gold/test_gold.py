@@ -13,11 +13,11 @@ from django.urls import reverse
 
 from annotation.gold.drafts import rows_of
 from annotation.gold.exporting import export
-from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.labels.codebook import change_label
 from annotation.models import Dataset, Project, Version
-from annotation.sending import send_for_annotation
+from annotation.workflow.freezing import freeze
+from annotation.workflow.sending import send_for_annotation
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.grading.decisions.marks import mark_answers, mark_group
 from ml.datasets.cohorts import read_labelled_cohorts

@@ -3,7 +3,7 @@
 import pytest
 
 from annotation.models import Annotation
-from annotation.sending import Options, change_options
+from annotation.workflow.sending import Options, change_options
 from tests.support.pages import html, text_of
 from tests.support.research import AIR, SHOPS, dataset_url, essay_with, gold_of
 

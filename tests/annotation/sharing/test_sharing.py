@@ -8,10 +8,10 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation.gold.drafts import rows_of
-from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.researchers import create_token
 from annotation.sharing.permission import shared_answers
+from annotation.workflow.freezing import freeze
 from essaygrade.courses.models import LogEntry, User
 from essaygrade.grading.decisions.marks import mark_answers
 from tests.support import research

@@ -10,13 +10,13 @@ from django.urls import reverse
 
 from annotation.gold.drafts import rows_of
 from annotation.gold.exporting import export
-from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.labels.codebook import change_label
 from annotation.models import Dataset, Essay, Project, Version
-from annotation.sending import Options, send_cohort, send_for_annotation
 from annotation.withdrawal.remasking import mask_also
 from annotation.withdrawal.upkeep import watch_courses
+from annotation.workflow.freezing import freeze
+from annotation.workflow.sending import Options, send_cohort, send_for_annotation
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses.roster import Member, match_student, replace_roster
 from essaygrade.grading.decisions.marks import mark_answers

@@ -5,11 +5,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotation.gold.exporting import loose_files
-from annotation.gold.freezing import freeze
 from annotation.gold.importing import import_dataset
 from annotation.models import Dataset, Version
 from annotation.projects import find_dataset
 from annotation.sharing.permission import DEFAULT_LICENCE
+from annotation.workflow.freezing import freeze
 from essaygrade.core.commands import SiteCommand
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log

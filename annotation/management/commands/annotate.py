@@ -7,9 +7,9 @@ from django.core.management.base import CommandParser
 from annotation.labels.adjudication import standings
 from annotation.labels.codebook import Codebook
 from annotation.models import Project
-from annotation.progress import progress_of, reports_on
 from annotation.projects import find_dataset, request_sync
-from annotation.sending import Options, send_for_annotation
+from annotation.workflow.progress import progress_of, reports_on
+from annotation.workflow.sending import Options, send_for_annotation
 from essaygrade.core.commands import SiteCommand
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log
