@@ -12,12 +12,12 @@ HANDLERS = {
     "sync": "annotation.workflow.syncing.sync",
     "exclusions": "annotation.withdrawal.upkeep.keep_up",
     "benchmark": "annotation.gold.benchmarks.measure",
-    "retention": "essaygrade.operations.privacy.retention.apply_retention",
+    "retention": "essaygrade.privacy.retention.apply_retention",
 }
 # Called every few seconds, to queue what is due.
 SCHEDULES = [
     "annotation.projects.poll",
     "annotation.withdrawal.upkeep.watch_courses",
-    "essaygrade.operations.privacy.retention.watch_retention",
-    "essaygrade.operations.privacy.residue.watch_erasures",
+    "essaygrade.privacy.retention.watch_retention",
+    "essaygrade.privacy.disk_and_caches.watch_erasures",
 ]

@@ -67,6 +67,7 @@ SILENCED_SYSTEM_CHECKS = [
 
 INSTALLED_APPS = [
     "essaygrade.operations",
+    "essaygrade.privacy",
     "lti",
     "annotation",
     "essaygrade.grading",

@@ -11,7 +11,7 @@ urlpatterns = [
     path("courses/<int:course_id>/", include("essaygrade.grading.urls")),
     path("", include("annotation.urls")),
     path("", include("lti.urls")),
-    path("", include("essaygrade.operations.privacy.urls")),
+    path("", include("essaygrade.privacy.urls")),
     path("status", status, name="status"),
     path("healthz", healthz, name="healthz"),
 ]

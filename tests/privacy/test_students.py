@@ -29,7 +29,7 @@ from essaygrade.grading.release.released import awaiting_rerelease
 from essaygrade.grading.release.results import results_of
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.queues import CLAIM
-from essaygrade.operations.privacy.residue import watch_erasures
+from essaygrade.privacy.disk_and_caches import watch_erasures
 from tests.courses import test_access as access
 from tests.support import classes
 from tests.support.pages import UploadPage, run_queued_jobs

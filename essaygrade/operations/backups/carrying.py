@@ -20,8 +20,8 @@ from essaygrade.courses.models import (
     User,
 )
 from essaygrade.operations.backups.withdrawals import Withdrawals
-from essaygrade.operations.privacy.erasing import erase_holdings
-from essaygrade.operations.privacy.records import holdings_of
+from essaygrade.privacy.erasing import erase_holdings
+from essaygrade.privacy.records import holdings_of
 from lti.models import Identity
 
 

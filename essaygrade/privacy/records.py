@@ -46,7 +46,7 @@ class Record:
 
 
 @dataclass
-class Holding:
+class StudentData:
     """What one course has of one student."""
 
     course: Course
@@ -101,7 +101,7 @@ def records_in(course: Course) -> list[Record]:
     return sorted(records, key=lambda one: words_of(one.name))
 
 
-def lookalikes(holding: Holding) -> list[Record]:
+def lookalikes(holding: StudentData) -> list[Record]:
     """The course's other records with the same name, email or student number."""
     tokens = {one.token for one in holding.records}
     signs = Record("", "", tuple(holding.labels), "").signs
@@ -109,11 +109,11 @@ def lookalikes(holding: Holding) -> list[Record]:
     return [one for one in others if one.signs & signs]
 
 
-def holding_in(course: Course, tokens: Collection[str]) -> Holding:
+def holding_in(course: Course, tokens: Collection[str]) -> StudentData:
     return holdings_of(tokens, Course.objects.filter(pk=course.pk))[0]
 
 
-def holdings_of(tokens: Collection[str], courses: QuerySet[Course]) -> list[Holding]:
+def holdings_of(tokens: Collection[str], courses: QuerySet[Course]) -> list[StudentData]:
     """What these courses have of the student whose records these are."""
     if not tokens:
         raise Refused(_("Choose a student first."))
@@ -128,10 +128,10 @@ def holdings_of(tokens: Collection[str], courses: QuerySet[Course]) -> list[Hold
     people, users = _same_in_the_lms(people, {one.user_id for one in members})
 
     inside = Q(course__in=courses)
-    holdings: dict[int, Holding] = {}
+    holdings: dict[int, StudentData] = {}
 
-    def holding(row: Person | Student | Membership | Exclusion) -> Holding:
-        return holdings.setdefault(row.course_id, Holding(row.course))
+    def holding(row: Person | Student | Membership | Exclusion) -> StudentData:
+        return holdings.setdefault(row.course_id, StudentData(row.course))
 
     for person in Person.objects.filter(inside, pk__in=[one.pk for one in people]):
         holding(person).people.append(person)
@@ -195,7 +195,7 @@ def _same_in_the_lms(people: list[Person], users: set[int]) -> tuple[list[Person
     return people, users
 
 
-def accounts_of(holding: Holding) -> QuerySet[User]:
+def accounts_of(holding: StudentData) -> QuerySet[User]:
     users = [*(one.user_id for one in holding.members), *(one.user_id for one in holding.leaving)]
     return User.objects.filter(pk__in=[pk for pk in users if pk])
 

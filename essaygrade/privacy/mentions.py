@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from essaygrade.answers.models import Answer, Question
 from essaygrade.grading.models import Argument, Edit, Mark, PassageComment, RubricItem
-from essaygrade.operations.privacy.records import Holding
+from essaygrade.privacy.records import StudentData
 
 BLANKED = "[…]"
 # Fewer, such as "by osmosis", are nobody's own.
@@ -85,7 +85,7 @@ class Copies:
 
 
 class Traces:
-    def __init__(self, holding: Holding) -> None:
+    def __init__(self, holding: StudentData) -> None:
         self._course = holding.course
         self.mentions = Mentions(holding.labels)
         everyones = Answer.objects.filter(question__assessment__course=holding.course)

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Membership
-from essaygrade.operations.privacy.deleting import delete_course, is_title_of
-from essaygrade.operations.privacy.preview import CoursePreview
-from essaygrade.operations.privacy.retention import deletion_date, keep_course, retention_months
+from essaygrade.privacy.deleting import delete_course, is_title_of
+from essaygrade.privacy.preview import CoursePreview
+from essaygrade.privacy.retention import deletion_date, keep_course, retention_months
 
 
 @for_instructors
@@ -28,7 +28,7 @@ def delete(request: HttpRequest, member: Membership) -> HttpResponse:
         "months": months,
         "date": months and deletion_date(course, months),
     }
-    return render(request, "operations/privacy/delete_course.html", context)
+    return render(request, "privacy/delete_course.html", context)
 
 
 @for_instructors

@@ -13,8 +13,8 @@ from essaygrade.answers.models import Answer, Assessment, Document
 from essaygrade.courses.models import Course
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.release.outbox import delivered
-from essaygrade.operations.privacy.records import Holding, Record, lookalikes
-from essaygrade.operations.privacy.traces import Remains, Traces
+from essaygrade.privacy.mentions import Remains, Traces
+from essaygrade.privacy.records import Record, StudentData, lookalikes
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class StudentPreview:
     remains: Remains
 
     @classmethod
-    def of(cls, holding: Holding) -> "StudentPreview":
+    def of(cls, holding: StudentData) -> "StudentPreview":
         traces, students = Traces(holding), [*holding.own, *holding.groups]
         codes = set(copies_of(students).values_list("code", flat=True))
         work = []
@@ -85,7 +85,7 @@ class CoursePreview:
         )
 
 
-def fingerprint(holdings: Iterable[Holding]) -> str:
+def fingerprint(holdings: Iterable[StudentData]) -> str:
     """A confirmation carries it, so that nothing is erased that the preview did not show."""
     shown = [
         (

@@ -12,10 +12,10 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses import erased, log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Course, Event, Membership
-from essaygrade.operations.privacy import exporting
-from essaygrade.operations.privacy.erasing import erase_student
-from essaygrade.operations.privacy.preview import StudentPreview, fingerprint
-from essaygrade.operations.privacy.records import holding_in, lookalikes, records_in
+from essaygrade.privacy import exporting
+from essaygrade.privacy.erasing import erase_student
+from essaygrade.privacy.preview import StudentPreview, fingerprint
+from essaygrade.privacy.records import holding_in, lookalikes, records_in
 from lti.models import Source
 
 _PER_PAGE = 50
@@ -36,7 +36,7 @@ def search(request: HttpRequest, member: Membership) -> HttpResponse:
         "erased": member.course.erased_people.filter(is_readmitted=False).count(),
         "erasing": awaiting_erasure(Course.objects.filter(pk=member.course_id)),
     }
-    return render(request, "operations/privacy/students.html", context)
+    return render(request, "privacy/students.html", context)
 
 
 @for_instructors
@@ -60,7 +60,7 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
         "has_anonymous": anonymous.exists(),
         "is_on_roster": bool(holding.people or holding.members),
     }
-    return render(request, "operations/privacy/student.html", context)
+    return render(request, "privacy/student.html", context)
 
 
 @for_instructors

@@ -9,14 +9,14 @@ from essaygrade.answers.models import Answer
 from essaygrade.courses import log
 from essaygrade.courses.models import Course, Event, User
 from essaygrade.grading.team.graders import graders_of
-from essaygrade.operations.privacy.accounts import forget_accounts
-from essaygrade.operations.privacy.residue import hold_still, overwriting
+from essaygrade.privacy.accounts import forget_accounts
+from essaygrade.privacy.disk_and_caches import lock_course, overwriting
 
 
 def delete_course(actor: User | None, course: Course, event: Event = Event.COURSE_DELETED) -> None:
     """Only its entries in the log remain."""
     with overwriting():
-        hold_still(course)
+        lock_course(course)
         if not Course.objects.filter(pk=course.pk).exists():
             return
         answers = Answer.objects.filter(question__assessment__course=course).count()

@@ -13,13 +13,13 @@ from essaygrade.answers.models import Answer, Assessment
 from essaygrade.courses.models import Student
 from essaygrade.courses.personal_data import Json, exported, fields_of
 from essaygrade.grading.models import AboutPassage, Draw, Evidence, Mark, PassageComment
-from essaygrade.operations.privacy.records import Holding, accounts_of
+from essaygrade.privacy.records import StudentData, accounts_of
 from lti.models import Identity, Source, Submission
 
 NAME = "student-data.zip"
 
 
-def export_student(holdings: Sequence[Holding], *, with_anonymous: bool) -> bytes:
+def export_student(holdings: Sequence[StudentData], *, with_anonymous: bool) -> bytes:
     """Without `with_anonymous`, work that the LMS has anonymous is named but not included."""
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
@@ -27,7 +27,7 @@ def export_student(holdings: Sequence[Holding], *, with_anonymous: bool) -> byte
         data = {"exported_at": timezone.now(), "courses": list(map(writer.course, holdings))}
         as_json = json.dumps(data, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
         archive.writestr("data.json", as_json)
-        archive.writestr("index.html", render_to_string("operations/privacy/export.html", data))
+        archive.writestr("index.html", render_to_string("privacy/export.html", data))
     return content.getvalue()
 
 
@@ -35,7 +35,7 @@ class _Writer:
     def __init__(self, archive: ZipFile, with_anonymous: bool) -> None:
         self._archive, self._with_anonymous = archive, with_anonymous
 
-    def course(self, holding: Holding) -> Json:
+    def course(self, holding: StudentData) -> Json:
         identities = Identity.objects.filter(user__in=accounts_of(holding))
         return {
             "title": holding.course.title,
@@ -54,7 +54,7 @@ class _Writer:
             "assessments": [self._work(holding, one) for one in (*holding.own, *holding.groups)],
         }
 
-    def _work(self, holding: Holding, student: Student) -> Json:
+    def _work(self, holding: StudentData, student: Student) -> Json:
         assessment = Assessment.objects.filter(questions__answers__student=student).first()
         work: Json = {"title": assessment.title if assessment else ""}
         is_anonymous = Source.objects.filter(assessment=assessment, is_anonymous=True).exists()

@@ -12,11 +12,11 @@ from essaygrade.courses import log, personal_data
 from essaygrade.courses.erased import Who, remember_erased
 from essaygrade.courses.models import Course, Event, Person, Student, User
 from essaygrade.grading.team.graders import graders_of
-from essaygrade.operations.privacy.accounts import forget_accounts
-from essaygrade.operations.privacy.preview import fingerprint
-from essaygrade.operations.privacy.records import Holding, accounts_of, holdings_of
-from essaygrade.operations.privacy.residue import hold_still, overwriting
-from essaygrade.operations.privacy.traces import Mentions, Traces
+from essaygrade.privacy.accounts import forget_accounts
+from essaygrade.privacy.disk_and_caches import lock_course, overwriting
+from essaygrade.privacy.mentions import Mentions, Traces
+from essaygrade.privacy.preview import fingerprint
+from essaygrade.privacy.records import StudentData, accounts_of, holdings_of
 from lti.models import Identity
 
 
@@ -26,7 +26,7 @@ def erase_student(
     """From those of the courses that have them. `confirmed` is the preview's `fingerprint`."""
     with overwriting():
         for holding in holdings_of(tokens, courses):
-            hold_still(holding.course)
+            lock_course(holding.course)
         holdings = holdings_of(tokens, courses)
         if fingerprint(holdings) != confirmed:
             raise Refused(
@@ -38,7 +38,7 @@ def erase_student(
         erase_holdings(holdings)
 
 
-def erase_holdings(holdings: Collection[Holding]) -> None:
+def erase_holdings(holdings: Collection[StudentData]) -> None:
     users = {user for holding in holdings for user in accounts_of(holding)}
     graders = {member.user for holding in holdings for member in graders_of(holding.course)}
     for holding in holdings:
@@ -46,7 +46,7 @@ def erase_holdings(holdings: Collection[Holding]) -> None:
     forget_accounts(users, graders)
 
 
-def _remember(holding: Holding) -> None:
+def _remember(holding: StudentData) -> None:
     identities = Identity.objects.filter(user__in=[one.user_id for one in holding.members])
     records = [
         *(records_of(one)[0] for one in holding.own),
@@ -58,7 +58,7 @@ def _remember(holding: Holding) -> None:
     remember_erased(holding.course, records, had_withdrawn=is_excluded or bool(holding.exclusions))
 
 
-def _erase(holding: Holding) -> None:
+def _erase(holding: StudentData) -> None:
     traces = Traces(holding)
     copies, answers = traces.copies(), dict(holding.answers.values_list("pk", "question"))
     leaver = personal_data.Leaver(
@@ -81,7 +81,7 @@ def _erase(holding: Holding) -> None:
         holding.course.memberships.filter(pk__in=[one.pk for one in holding.members]).delete()
 
 
-def _leave_groups(holding: Holding, mentions: Mentions) -> None:
+def _leave_groups(holding: StudentData, mentions: Mentions) -> None:
     """The work stays for the other members, but a group may have been named after this one."""
     lms_ids = {one.lms_id for one in holding.people}
     for group in holding.groups:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from essaygrade.operations.privacy.views import course, logs, site, students
+from essaygrade.privacy.views import course, logs, site, students
 
 _course = [
     path("", students.search, name="course-privacy"),

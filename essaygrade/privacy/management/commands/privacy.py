@@ -10,15 +10,15 @@ from essaygrade.core.commands import SiteCommand
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log
 from essaygrade.courses.models import Course, Event, LogEntry
-from essaygrade.operations.privacy import retention
-from essaygrade.operations.privacy.accounts import prune_accounts
-from essaygrade.operations.privacy.deleting import delete_course, is_title_of
-from essaygrade.operations.privacy.erasing import erase_student
-from essaygrade.operations.privacy.exporting import export_student
-from essaygrade.operations.privacy.log_table import log_csv
-from essaygrade.operations.privacy.preview import CoursePreview, StudentPreview, fingerprint
-from essaygrade.operations.privacy.records import Holding, Record, holdings_of, records_in
-from essaygrade.operations.privacy.residue import compact_database, overwriting
+from essaygrade.privacy import retention
+from essaygrade.privacy.accounts import prune_accounts
+from essaygrade.privacy.deleting import delete_course, is_title_of
+from essaygrade.privacy.disk_and_caches import compact_database, overwriting
+from essaygrade.privacy.erasing import erase_student
+from essaygrade.privacy.exporting import export_student
+from essaygrade.privacy.log_table import log_csv
+from essaygrade.privacy.preview import CoursePreview, StudentPreview, fingerprint
+from essaygrade.privacy.records import Record, StudentData, holdings_of, records_in
 
 _OUT_OF_REACH = "The LMS, downloaded files and backups keep their copies."
 
@@ -146,7 +146,7 @@ class Command(SiteCommand):
         compact_database()
         self._say("Compacted.")
 
-    def _preview(self, holding: Holding) -> None:
+    def _preview(self, holding: StudentData) -> None:
         preview = StudentPreview.of(holding)
         remains = preview.remains
         self._say(

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET
 from essaygrade.courses import log
 from essaygrade.courses.access import for_administrators, for_instructors, signed_in_user
 from essaygrade.courses.models import Course, Event, LogEntry, Membership
-from essaygrade.operations.privacy.log_table import lines_of, log_csv
+from essaygrade.privacy.log_table import lines_of, log_csv
 
 _PER_PAGE = 50
 
@@ -52,7 +52,7 @@ def _page(request: HttpRequest, course: Course | None) -> HttpResponse:
         "events": Event.choices,
         "event": request.GET.get("event"),
     }
-    return render(request, "operations/privacy/log.html", context)
+    return render(request, "privacy/log.html", context)
 
 
 def _file(request: HttpRequest, course: Course | None) -> HttpResponse:

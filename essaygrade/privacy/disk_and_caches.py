@@ -20,7 +20,7 @@ _ERASURES = (Event.STUDENT_ERASED, Event.COURSE_DELETED, Event.COURSE_EXPIRED)
 _last_erasure: int | None = None
 
 
-def hold_still(course: Course) -> None:
+def lock_course(course: Course) -> None:
     """Keep every import, decision and research copy out until the transaction ends."""
     # In the order in which those take their locks.
     for rows in (

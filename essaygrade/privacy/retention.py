@@ -15,8 +15,8 @@ from essaygrade.courses.models import Course, Event, Retention, User
 from essaygrade.grading.models import Action, Delivery
 from essaygrade.jobs.api import enqueue, enqueue_due
 from essaygrade.jobs.tasks import Run
-from essaygrade.operations.privacy.deleting import delete_course
-from essaygrade.operations.privacy.residue import hold_still
+from essaygrade.privacy.deleting import delete_course
+from essaygrade.privacy.disk_and_caches import lock_course
 
 LEAST_MONTHS, MOST_MONTHS = 3, 240
 WARNING = timedelta(days=60)
@@ -103,7 +103,7 @@ def _apply_to(pk: int) -> None:
     if policy is None or course is None:
         return
     if course.expires_at and course.expires_at <= timezone.now():
-        hold_still(course)
+        lock_course(course)
     date = deletion_date(course, policy.months)
     if date <= timezone.now():
         delete_course(None, course, Event.COURSE_EXPIRED)

@@ -19,7 +19,7 @@ from django.views.decorators.http import require_safe
 from annotation.models import Server
 from essaygrade.courses.access import for_administrators, signed_in_user
 from essaygrade.courses.models import Course, Membership, Role
-from essaygrade.operations.privacy import retention as policy
+from essaygrade.privacy import retention as policy
 from lti.models import Platform
 
 _PER_PAGE = 50
@@ -54,7 +54,7 @@ def privacy(request: HttpRequest) -> HttpResponse:
         "session_hours": settings.SESSION_COOKIE_AGE // 3600,
         "csrf_cookie": settings.CSRF_COOKIE_NAME,
     }
-    return render(request, "operations/privacy/privacy.html", context)
+    return render(request, "privacy/privacy.html", context)
 
 
 @for_administrators
@@ -75,7 +75,7 @@ def retention(request: HttpRequest) -> HttpResponse:
         "warning_days": policy.WARNING.days,
         "page": Paginator(warned, _PER_PAGE).get_page(request.GET.get("page")),
     }
-    return render(request, "operations/privacy/retention.html", context)
+    return render(request, "privacy/retention.html", context)
 
 
 def _public_host(url: str, is_private: bool) -> str:
