@@ -66,6 +66,7 @@ SILENCED_SYSTEM_CHECKS = [
 ]
 
 INSTALLED_APPS = [
+    "essaygrade.benchmarks",
     "essaygrade.operations",
     "essaygrade.privacy",
     "lti",

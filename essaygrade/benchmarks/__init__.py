@@ -1,0 +1,1 @@
+"""Measuring and training: the commands `benchmark`, `train` and `trainsbert`."""

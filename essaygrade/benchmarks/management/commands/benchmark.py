@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from essaygrade.analysis.commands import ModelCommand
+from essaygrade.benchmarks.tasks import (
+    arguments,
+    audit,
+    load,
+    masking,
+    pairs,
+    reading,
+    second_stage,
+    short,
+    speed,
+    workbench,
+)
+
+TASKS = {
+    "short": short,
+    "reading": reading,
+    "arguments": arguments,
+    "pairs": pairs,
+    "audit": audit,
+    "masking": masking,
+    "workbench": workbench,
+    "speed": speed,
+    "second-stage": second_stage,
+    "load": load,
+}
+
+
+class Command(ModelCommand):
+    help = "Measure the models on labelled data, and the site's speed. See docs/benchmarks.md."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        tasks = parser.add_subparsers(dest="task", required=True)
+        for name, task in TASKS.items():
+            task.add_arguments(tasks.add_parser(name, help=task.HELP))
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        for line in TASKS[options["task"]].run(options):
+            self.stdout.write(line)
+            self.stdout.flush()
