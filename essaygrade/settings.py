@@ -88,7 +88,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "essaygrade.operations.content_policy.content_policy",
+    "essaygrade.operations.serving.content_policy.content_policy",
     "django.middleware.security.SecurityMiddleware",
     "lti.launch.cookies.partition_cookies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -102,7 +102,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "lti.launch.framing.frame_policy",
     # Last, since it calls the view itself.
-    "essaygrade.operations.sign_in_limits.SignInLimitMiddleware",
+    "essaygrade.operations.serving.sign_in_limits.SignInLimitMiddleware",
 ]
 
 ROOT_URLCONF = "essaygrade.urls"

@@ -1,7 +1,6 @@
 from django.urls import include, path
 
-from essaygrade.operations.health import healthz
-from essaygrade.operations.status import status
+from essaygrade.operations.serving.status import healthz, status
 
 handler400 = "essaygrade.core.failed_requests.bad_request"
 handler500 = "essaygrade.core.failed_requests.server_error"

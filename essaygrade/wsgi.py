@@ -10,7 +10,7 @@ os.environ["ESSAYGRADE_PRODUCTION"] = "1"
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "essaygrade.settings")
 django.setup()
 
-from essaygrade.operations import production, server  # noqa: E402
+from essaygrade.operations.serving import production, server  # noqa: E402
 
 try:
     production.refuse_unsafe_settings()

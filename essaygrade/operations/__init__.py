@@ -1,1 +1,1 @@
-"""What spans every app: running the site, the demo and the research commands."""
+"""Running a site: serving it, backups, the demo and translations."""

@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.core import checks
 
-from essaygrade.operations.production import check_settings
+from essaygrade.operations.serving.production import check_settings
 
 
 class OperationsConfig(AppConfig):

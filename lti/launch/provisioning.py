@@ -23,8 +23,6 @@ from lti.protocol.roles import course_role
 from lti.protocol.services import GRADE_SCOPES
 from lti.roster.sync import ROSTER_JOB, fetch_roster, store_roster
 
-__all__ = ["provision_from_launch", "course_role"]
-
 _LONGEST_ID = 255
 _ROSTER_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 _GRADES_CLAIM = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"

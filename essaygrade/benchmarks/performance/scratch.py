@@ -121,7 +121,7 @@ def _build(ready: Callable[[None], None], recipe: Recipe, stage: str) -> None:
 
 
 def _serve(ready: Callable[[Site], None]) -> None:
-    from essaygrade.operations import server
+    from essaygrade.operations.serving import server
 
     server.migrate()
     server.serve(server.listen(server.LOOPBACK, 0), lambda address: ready(describe(address)))

@@ -18,9 +18,9 @@ from essaygrade.operations.backups import contents, files, rows, schema, sequenc
 from essaygrade.operations.backups.carrying import Carried
 from essaygrade.operations.backups.contents import Manifest, Table
 from essaygrade.operations.backups.credentials import Credentials
-from essaygrade.operations.backups.fitting import Fitting
-from essaygrade.operations.backups.resuming import settle_unfinished_work
-from essaygrade.operations.backups.sealing import Sealed
+from essaygrade.operations.backups.file_format import Sealed
+from essaygrade.operations.backups.postgres_limits import Fitting
+from essaygrade.operations.backups.unfinished_work import settle_unfinished_work
 
 # A site that has only been started has rows in these.
 _NOBODYS_WORK = {

@@ -10,7 +10,7 @@ from django.utils import timezone
 from essaygrade.core.errors import Refused
 from essaygrade.operations.backups import contents, files, rows, schema, sequences
 from essaygrade.operations.backups.credentials import Credentials
-from essaygrade.operations.backups.sealing import is_backup, sealing
+from essaygrade.operations.backups.file_format import is_backup, sealing
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from essaygrade.answers.records import Kind
 from essaygrade.core import home
 from essaygrade.core.errors import Refused
 from essaygrade.courses.sign_in_links import sign_in_path
-from essaygrade.operations import demo, server
+from essaygrade.operations import demo
+from essaygrade.operations.serving import server
 
 
 class Command(BaseCommand):

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from essaygrade.core.commands import migrate
-from essaygrade.operations.backups.resuming import resume_connections
+from essaygrade.operations.backups.unfinished_work import resume_connections
 
 
 class Command(BaseCommand):

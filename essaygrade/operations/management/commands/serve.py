@@ -6,8 +6,11 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from essaygrade.core import home
 from essaygrade.core.env_values import is_loopback
-from essaygrade.operations import server
-from essaygrade.operations.production import refuse_unsafe_settings, require_separate_workers
+from essaygrade.operations.serving import server
+from essaygrade.operations.serving.production import (
+    refuse_unsafe_settings,
+    require_separate_workers,
+)
 
 
 class Command(BaseCommand):
@@ -35,7 +38,7 @@ class Command(BaseCommand):
             server.serve(listener, self._announce)
         else:
             # Imported here, since gunicorn is an extra and does not run on Windows.
-            from essaygrade.operations.processes import serve_in_processes
+            from essaygrade.operations.serving.gunicorn_server import serve_in_processes
 
             serve_in_processes(listener, processes, self._announce)
 

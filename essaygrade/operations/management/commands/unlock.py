@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from essaygrade.core.commands import DEFAULT_PORT, LOOPBACK, migrate
 from essaygrade.courses.models import User
 from essaygrade.courses.sign_in_links import sign_in_path
-from essaygrade.operations.sign_in_limits import unlock
+from essaygrade.operations.serving.sign_in_limits import unlock
 
 
 class Command(BaseCommand):

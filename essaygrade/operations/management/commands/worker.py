@@ -11,7 +11,7 @@ from essaygrade.analysis.commands import ModelCommand
 from essaygrade.analysis.encoding import site_encoder
 from essaygrade.jobs.models import Queue
 from essaygrade.jobs.worker import embedded_worker
-from essaygrade.operations.production import refuse_unsafe_settings
+from essaygrade.operations.serving.production import refuse_unsafe_settings
 
 _QUEUES = {"model": [Queue.MODEL, Queue.URGENT], "lms": [Queue.LMS]}
 

@@ -17,7 +17,7 @@ from essaygrade.core.commands import (
     DEFAULT_PORT,
 )
 from essaygrade.jobs.worker import embedded_worker
-from essaygrade.operations.proxies import MAX_REQUEST_BYTES, behind_proxies
+from essaygrade.operations.serving.proxies import MAX_REQUEST_BYTES, behind_proxies
 
 THREADS = 6
 

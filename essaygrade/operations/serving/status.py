@@ -1,17 +1,20 @@
-"""The administrator's view of the workers and their queues."""
+"""How the site is: the administrator's Status page, and the health check."""
 
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
 from django.db.models import Count, Min, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 
 from annotation.withdrawal.students import awaiting_erasure
 from essaygrade.core.shortages import is_disk_full
 from essaygrade.courses.access import for_administrators, signed_in_user
-from essaygrade.courses.models import ConnectionPause
+from essaygrade.courses.models import ConnectionPause, Course
 from essaygrade.jobs.models import Queue, State
 from essaygrade.jobs.queues import jobs_in
 from essaygrade.jobs.worker import live_workers
-from essaygrade.operations.backups.resuming import resume_connections
+from essaygrade.operations.backups.unfinished_work import resume_connections
 
 
 @for_administrators
@@ -39,3 +42,15 @@ def status(request: HttpRequest) -> HttpResponse:
         "erasing": awaiting_erasure(),
     }
     return render(request, "operations/status.html", context)
+
+
+@login_not_required
+@never_cache
+def healthz(request: HttpRequest) -> JsonResponse:
+    try:
+        Course.objects.exists()
+    except DatabaseError:
+        return JsonResponse({"status": "database unavailable"}, status=503)
+    if is_disk_full():
+        return JsonResponse({"status": "disk full"}, status=503)
+    return JsonResponse({"status": "ok"})

@@ -11,8 +11,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
 
-from essaygrade.operations.production import refuse_unsafe_settings
-from essaygrade.operations.proxies import MAX_REQUEST_BYTES, behind_proxies
+from essaygrade.operations.serving.production import refuse_unsafe_settings
+from essaygrade.operations.serving.proxies import MAX_REQUEST_BYTES, behind_proxies
 from tests.support.site import COMMAND, environment, free_port, run, running
 
 KEY, URL = secrets.token_hex(32), "https://localhost:8443"
@@ -167,7 +167,7 @@ def test_pages_before_a_launch_may_be_framed_but_keep_the_rest_of_the_policy(cli
 
 
 def test_the_label_studio_image_is_the_tested_release():
-    checkout = Path(__file__).parents[2]
+    checkout = Path(__file__).parents[3]
     tested = re.search(r"LABEL_STUDIO_VERSION := (\S+)", (checkout / "Makefile").read_text())[1]
     assert f"label-studio=={tested}\n" in (checkout / "Dockerfile").read_text()
 

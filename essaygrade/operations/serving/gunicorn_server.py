@@ -8,7 +8,7 @@ from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
-from essaygrade.operations import server
+from essaygrade.operations.serving import server
 
 
 class _Site(BaseApplication):
