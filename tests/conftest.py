@@ -5,7 +5,7 @@ import dramatiq
 import pytest
 from django.urls import reverse
 
-from essaygrade.analysis import cross_encoding
+from essaygrade.analysis.second_stage import cross_encoding
 from essaygrade.answers.models import Question
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import User

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from annotation.gold.versions import cohorts_in
 from annotation.models import BenchmarkRun, Version
-from essaygrade.analysis.cross_encoding import site_cross_encoder
+from essaygrade.analysis.second_stage.cross_encoding import site_cross_encoder
 from essaygrade.core.errors import Refused
 from essaygrade.jobs.api import enqueue
 from essaygrade.jobs.tasks import JobFailed, Run

@@ -6,7 +6,7 @@ import numpy as np
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from essaygrade.analysis.memory import KeptByAnalysis
+from essaygrade.analysis.cache import AnalysisCache
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
 from essaygrade.analysis.vectors import pack, remembering
@@ -88,7 +88,7 @@ def encode_waiting(run: Run) -> None:
     analysis.encoded_texts.all().bulk_update(waiting, ["vector"], batch_size=100)
 
 
-@KeptByAnalysis
+@AnalysisCache
 def space_of(analysis: Analysis) -> Space:
     """Fitted on the class again, unless this process made the analysis."""
     prompt = analysis.prompt or analysis.question.text

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 
 from essaygrade.analysis.api import ANALYSIS_JOB, request_analysis
-from essaygrade.analysis.cross_encoding import readings_of
-from essaygrade.analysis.items import findings_about
 from essaygrade.analysis.models import (
     Analysis,
     EncodedText,
@@ -12,6 +10,8 @@ from essaygrade.analysis.models import (
     RefinedSuggestion,
     ShortAnswerSuggestion,
 )
+from essaygrade.analysis.second_stage.cross_encoding import readings_of
+from essaygrade.analysis.second_stage.items import findings_about
 from essaygrade.analysis.vectors import pack, unpack
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses.personal_data import AddFile, Json, Leaver, eraser, exporter, fields_of

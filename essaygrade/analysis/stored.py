@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from essaygrade.analysis.memory import KeptByAnalysis, KeptByStage
+from essaygrade.analysis.cache import AnalysisCache, KeptByStage
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Answer
@@ -124,7 +124,7 @@ def short_answers_of(analysis: Analysis) -> StoredAnswers:
     return _short_answers(analysis, analysis.suggestions.all())
 
 
-@KeptByAnalysis
+@AnalysisCache
 def first_groups_of(analysis: Analysis) -> dict[int, tuple[int, int]]:
     """By answer, the group and the subgroup that the first stage gave it."""
     rows = analysis.suggestions.order_by().values_list("answer", "group", "subgroup")

@@ -6,10 +6,10 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from essaygrade.analysis import cross_encoding
 from essaygrade.analysis.api import current_analysis, request_analysis, request_second_stage
-from essaygrade.analysis.items import findings_about, item_findings
 from essaygrade.analysis.models import Analysis, Reading
+from essaygrade.analysis.second_stage import cross_encoding
+from essaygrade.analysis.second_stage.items import findings_about, item_findings
 from essaygrade.analysis.stored import short_answers_of
 from essaygrade.answers.api import delete_assessment
 from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from essaygrade.analysis import memory
+from essaygrade.analysis import cache
 from essaygrade.analysis.api import current_analysis, request_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
@@ -53,7 +53,7 @@ def test_matching_takes_effect_without_encoding_again(essay, monkeypatch):
 
 def test_the_analyses_used_longest_ago_are_dropped():
     loads = []
-    rows_of = memory.KeptByAnalysis(lambda one: loads.append(one) or range(memory.ROWS_KEPT // 2))
+    rows_of = cache.AnalysisCache(lambda one: loads.append(one) or range(cache.ROWS_KEPT // 2))
     first, second, third = (Analysis() for _ in range(3))
     for analysis in (first, second, first, third, first, second):
         rows_of(analysis)

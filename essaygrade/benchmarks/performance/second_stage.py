@@ -71,7 +71,7 @@ def essays(ready: Ready, file: Path, size: int, claim: str) -> None:
 def _analysed(records: ClassRecords) -> list[Step]:
     """Load both models, and run the first stage."""
     from essaygrade.analysis.api import ANALYSIS_JOB
-    from essaygrade.analysis.cross_encoding import site_cross_encoder
+    from essaygrade.analysis.second_stage.cross_encoding import site_cross_encoder
     from essaygrade.core.commands import migrate
     from essaygrade.core.errors import Refused
     from essaygrade.jobs.api import finish

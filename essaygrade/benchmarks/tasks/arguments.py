@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from essaygrade.analysis.cross_encoding import site_cross_encoder
+from essaygrade.analysis.second_stage.cross_encoding import site_cross_encoder
 from essaygrade.benchmarks.options import at_least
 from essaygrade.benchmarks.tasks import encoder_rows
 from essaygrade.benchmarks.tasks.encoder_rows import table

@@ -9,11 +9,11 @@ from essaygrade.analysis.api import (
     request_second_stage,
     second_stage_job,
 )
-from essaygrade.analysis.cross_encoding import StoringCrossEncoder
 from essaygrade.analysis.encoding import described, encoder_for
-from essaygrade.analysis.items import read_wordings, unread_wordings
 from essaygrade.analysis.models import Analysis
-from essaygrade.analysis.second_stage import refine
+from essaygrade.analysis.second_stage.cross_encoding import StoringCrossEncoder
+from essaygrade.analysis.second_stage.items import read_wordings, unread_wordings
+from essaygrade.analysis.second_stage.short_answers import refine
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.jobs.models import Job

@@ -12,9 +12,9 @@ import numpy as np
 from django.db.models import BooleanField, ExpressionWrapper, Min, Q, TextField
 from django.db.models.functions import Cast
 
-from essaygrade.analysis.items import item_findings
-from essaygrade.analysis.memory import KeptByStage
+from essaygrade.analysis.cache import KeptByStage
 from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.second_stage.items import item_findings
 from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.marks import standing_marks

@@ -7,10 +7,10 @@ from functools import cache
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import current_analysis, keep_reading_sentences
-from essaygrade.analysis.cross_encoding import StoringCrossEncoder
 from essaygrade.analysis.encoding import encode_waiting
 from essaygrade.analysis.models import Analysis
-from essaygrade.analysis.sides import part_clusters
+from essaygrade.analysis.second_stage.cross_encoding import StoringCrossEncoder
+from essaygrade.analysis.second_stage.sides import part_clusters
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.rubric import outline
 from essaygrade.grading.learning.suggestions import Board, Matches

@@ -8,9 +8,9 @@ import numpy as np
 from django.db.models import Min, QuerySet
 
 from essaygrade.analysis.api import encoded
-from essaygrade.analysis.memory import KeptByAnalysis
+from essaygrade.analysis.cache import AnalysisCache
 from essaygrade.analysis.models import Analysis
-from essaygrade.analysis.sentence_readings import StoredReadings
+from essaygrade.analysis.second_stage.sentences import StoredReadings
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import standing_evidence
@@ -110,7 +110,7 @@ class Board:
         }
 
 
-board_of = KeptByAnalysis(Board)
+board_of = AnalysisCache(Board)
 
 
 def _words(argument: Argument, decided: known.Argument) -> str:

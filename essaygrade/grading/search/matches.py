@@ -8,7 +8,7 @@ from decimal import Decimal
 import numpy as np
 
 from essaygrade.analysis.api import encoded
-from essaygrade.analysis.memory import KeptByAnalysis
+from essaygrade.analysis.cache import AnalysisCache
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import (
     StoredAnswers,
@@ -128,7 +128,7 @@ def _stored(analysis: Analysis) -> StoredSentences | StoredAnswers:
     return sentences_of(analysis) if analysis.kind == Kind.ESSAY else short_answers_of(analysis)
 
 
-@KeptByAnalysis
+@AnalysisCache
 def _index(analysis: Analysis) -> TermIndex:
     stored = _stored(analysis)
     if isinstance(stored, StoredAnswers):

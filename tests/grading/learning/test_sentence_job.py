@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from essaygrade.analysis.api import current_analysis
-from essaygrade.analysis.cross_encoding import digest, readings_of
 from essaygrade.analysis.models import Reading
+from essaygrade.analysis.second_stage.cross_encoding import digest, readings_of
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.essays.arguments import create_argument, decide

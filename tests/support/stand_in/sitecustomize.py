@@ -8,7 +8,7 @@ class _WhenImported:
     """Importing the site here instead would slow every command, and come before its settings."""
 
     def find_spec(self, name, path, target=None):
-        if name != "essaygrade.analysis.cross_encoding":
+        if name != "essaygrade.analysis.second_stage.cross_encoding":
             return None
         spec = PathFinder.find_spec(name, path)
         run = spec.loader.exec_module

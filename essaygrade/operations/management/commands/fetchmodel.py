@@ -1,9 +1,9 @@
 from typing import Any
 
 from essaygrade.analysis.commands import ModelCommand
-from essaygrade.analysis.cross_encoding import site_cross_encoder
 from essaygrade.analysis.encoding import site_encoder
 from essaygrade.analysis.predicting import site_predictor
+from essaygrade.analysis.second_stage.cross_encoding import site_cross_encoder
 
 
 class Command(ModelCommand):

@@ -4,9 +4,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import lock_question
-from essaygrade.analysis.cross_encoding import StoringCrossEncoder
 from essaygrade.analysis.models import Analysis, RefinedSuggestion
 from essaygrade.analysis.predicting import predictor_for
+from essaygrade.analysis.second_stage.cross_encoding import StoringCrossEncoder
 from essaygrade.analysis.vectors import pack, remembering
 from ml import ShortAnswerModel
 from ml.encoders import Encoder

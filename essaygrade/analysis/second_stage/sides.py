@@ -7,8 +7,8 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import lock_question
-from essaygrade.analysis.cross_encoding import StoringCrossEncoder
 from essaygrade.analysis.models import Analysis, Cluster, Sentence
+from essaygrade.analysis.second_stage.cross_encoding import StoringCrossEncoder
 from essaygrade.analysis.stored import StoredSentences, sentences_of
 from ml.arguments.clusters import NO_CLUSTER
 from ml.arguments.sides import parted, side_pairs

@@ -7,8 +7,8 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import lock_question
-from essaygrade.analysis.cross_encoding import StoringCrossEncoder, digest
 from essaygrade.analysis.models import Analysis, ItemReading, ShortAnswerSuggestion
+from essaygrade.analysis.second_stage.cross_encoding import StoringCrossEncoder, digest
 from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.analysis.vectors import pack, unpack
 from essaygrade.answers.models import Answer

@@ -4,8 +4,8 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 
-from essaygrade.analysis.cross_encoding import digest
 from essaygrade.analysis.models import Reading
+from essaygrade.analysis.second_stage.cross_encoding import digest
 from essaygrade.analysis.vectors import unpack
 from ml.arguments.matching import ReadingsOf
 from ml.arguments.readings import Readings

@@ -15,7 +15,7 @@ _LEAST_ROWS = 500
 T = TypeVar("T", bound=Sized)
 
 
-class KeptByAnalysis(Generic[T]):
+class AnalysisCache(Generic[T]):
     """Keeps a function's results for the analyses used last, up to `ROWS_KEPT` rows in all."""
 
     def __init__(self, load: Callable[[Analysis], T]) -> None:
@@ -55,7 +55,7 @@ class KeptByAnalysis(Generic[T]):
         return analysis.pk
 
 
-class KeptByStage(KeptByAnalysis[T]):
+class KeptByStage(AnalysisCache[T]):
     """For results that change when the second stage ends."""
 
     def _key(self, analysis: Analysis) -> Hashable:

@@ -1,0 +1,1 @@
+"""The second stage: what the cross-encoder reads of answers and sentences, and storing it."""
