@@ -4,17 +4,17 @@ A table's columns are each given a role, by an LMS's format, a guess or the inst
 are sorted by student, and each student's become one answer.
 """
 
-from essaygrade.answers.readers.attempts import Repeats
-from essaygrade.answers.readers.columns import ColumnRole, guess_roles
 from essaygrade.answers.readers.documents import answer_text, html_text, pictures_in, read_document
 from essaygrade.answers.readers.entries import Entry, within_limits
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.files import EXPORT_QUESTION_TEXT, open_files, read_file
-from essaygrade.answers.readers.formats import format_of
 from essaygrade.answers.readers.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_UPLOAD_BYTES
-from essaygrade.answers.readers.rows import read_records
 from essaygrade.answers.readers.submissions import StudentsBy, read_submissions
-from essaygrade.answers.readers.tables import Table, read_table
+from essaygrade.answers.readers.tables.attempts import Repeats
+from essaygrade.answers.readers.tables.columns import ColumnRole, guess_roles
+from essaygrade.answers.readers.tables.formats import format_of
+from essaygrade.answers.readers.tables.rows import read_records
+from essaygrade.answers.readers.tables.table import Table, read_table
 
 __all__ = [
     "EXPORT_QUESTION_TEXT",

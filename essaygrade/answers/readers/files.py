@@ -6,16 +6,16 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.attempts import Repeats
-from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.documents import is_handed_in
 from essaygrade.answers.readers.entries import Entry, entries_at, unpack, without_litter
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.formats import format_of
 from essaygrade.answers.readers.limits import MAX_FILE_BYTES
-from essaygrade.answers.readers.rows import read_records
 from essaygrade.answers.readers.submissions import StudentsBy, read_submissions
-from essaygrade.answers.readers.tables import Table, is_table, read_table, require_table_size
+from essaygrade.answers.readers.tables.attempts import Repeats
+from essaygrade.answers.readers.tables.columns import ColumnRole
+from essaygrade.answers.readers.tables.formats import format_of
+from essaygrade.answers.readers.tables.rows import read_records
+from essaygrade.answers.readers.tables.table import Table, is_table, read_table, require_table_size
 from essaygrade.answers.records import ClassRecords, Kind
 
 EXPORT_QUESTION_TEXT = gettext_noop(

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
-from essaygrade.answers.readers.tables import TABLE_SUFFIXES
+from essaygrade.answers.readers.tables.table import TABLE_SUFFIXES
 from essaygrade.answers.records import StudentRecord
 
 _LONGEST_NAME = 4

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.documents import page_source, pictures_in
 from essaygrade.answers.readers.entries import Entry
-from essaygrade.answers.readers.students import participant_key
 from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
+from essaygrade.answers.readers.tables.students import participant_key
 from essaygrade.answers.records import DocumentRecord, StudentRecord
 
 # Only the default group has no number. Before Moodle 4.1, a folder's name ended in "_".

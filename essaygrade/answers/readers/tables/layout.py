@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.grids import Row
-from essaygrade.answers.readers.headers import number_in, question_number
+from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
+from essaygrade.answers.readers.tables.grids import Row
+from essaygrade.answers.readers.tables.headers import number_in, question_number
 
 
 @dataclass

@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from essaygrade.answers.readers.columns import ColumnRole
-from essaygrade.answers.readers.formats.plain import TableFormat
-from essaygrade.answers.readers.grids import Row
-from essaygrade.answers.readers.layout import AnswerColumns
+from essaygrade.answers.readers.tables.columns import ColumnRole
+from essaygrade.answers.readers.tables.formats.plain import TableFormat
+from essaygrade.answers.readers.tables.grids import Row
+from essaygrade.answers.readers.tables.layout import AnswerColumns
 
 NOTHING = ("", "-")
 

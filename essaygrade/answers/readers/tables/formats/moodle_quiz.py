@@ -10,14 +10,14 @@ from itertools import combinations
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.columns import STUDENT_ROLES, ColumnRole
-from essaygrade.answers.readers.formats.moodle import NOTHING, MoodleTable, parse_time
-from essaygrade.answers.readers.formats.moodle_choices import choice_questions
-from essaygrade.answers.readers.formats.plain import Asked, Written
-from essaygrade.answers.readers.grids import Row
-from essaygrade.answers.readers.headers import MOODLE_GRADE, Meaning, meaning_of
-from essaygrade.answers.readers.layout import AnswerColumns
 from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
+from essaygrade.answers.readers.tables.formats.moodle import NOTHING, MoodleTable, parse_time
+from essaygrade.answers.readers.tables.formats.moodle_choices import choice_questions
+from essaygrade.answers.readers.tables.formats.plain import Asked, Written
+from essaygrade.answers.readers.tables.grids import Row
+from essaygrade.answers.readers.tables.headers import MOODLE_GRADE, Meaning, meaning_of
+from essaygrade.answers.readers.tables.layout import AnswerColumns
 from essaygrade.answers.records import DocumentRecord
 
 _SLOT = re.compile(r"(?P<word>[^\d/]*[^\d/ _]|[ _])[ _]*(?P<number>\d[\w.]{0,5})")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.grids import Row
-from essaygrade.answers.readers.layout import Columns
 from essaygrade.answers.readers.limits import MAX_NAME_LENGTH
+from essaygrade.answers.readers.tables.columns import ColumnRole
+from essaygrade.answers.readers.tables.grids import Row
+from essaygrade.answers.readers.tables.layout import Columns
 from essaygrade.answers.records import StudentRecord
 
 

@@ -13,11 +13,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.grids import GridReader, Row, require_few_cells
-from essaygrade.answers.readers.headers import Meaning, asks_something, heads_an_export, meaning_of
 from essaygrade.answers.readers.limits import MAX_COLUMNS, MAX_FILE_BYTES, too_large
+from essaygrade.answers.readers.tables.grids import GridReader, Row, require_few_cells
+from essaygrade.answers.readers.tables.headers import (
+    Meaning,
+    asks_something,
+    heads_an_export,
+    meaning_of,
+)
+from essaygrade.answers.readers.tables.workbooks import read_sheets
 from essaygrade.answers.readers.text import decode
-from essaygrade.answers.readers.workbooks import read_sheets
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _DELIMITERS = ",;\t|"

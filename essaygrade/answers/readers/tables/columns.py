@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from essaygrade.answers.readers.headers import (
+from essaygrade.answers.readers.tables.headers import (
     Meaning,
     asks_something,
     meaning_of,

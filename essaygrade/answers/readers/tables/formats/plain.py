@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from essaygrade.answers.readers.columns import ColumnRole, guess_roles
-from essaygrade.answers.readers.grids import Row
-from essaygrade.answers.readers.headers import is_label, split_worth
-from essaygrade.answers.readers.layout import AnswerColumns
 from essaygrade.answers.readers.questions import stable_key
-from essaygrade.answers.readers.tables import Table
+from essaygrade.answers.readers.tables.columns import ColumnRole, guess_roles
+from essaygrade.answers.readers.tables.grids import Row
+from essaygrade.answers.readers.tables.headers import is_label, split_worth
+from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.table import Table
 from essaygrade.answers.records import DocumentRecord
 
 Written = tuple[str, tuple[DocumentRecord, ...]]

@@ -8,13 +8,13 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.documents import html_text, is_handed_in, pictures_in
-from essaygrade.answers.readers.formats.plain import Asked, TableFormat, Written
-from essaygrade.answers.readers.grids import Row
-from essaygrade.answers.readers.headers import POSSIBLE_POINTS, canvas_questions
-from essaygrade.answers.readers.layout import AnswerColumns
 from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.readers.tables.columns import ColumnRole
+from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat, Written
+from essaygrade.answers.readers.tables.grids import Row
+from essaygrade.answers.readers.tables.headers import POSSIBLE_POINTS, canvas_questions
+from essaygrade.answers.readers.tables.layout import AnswerColumns
 from essaygrade.answers.records import DocumentRecord
 
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")

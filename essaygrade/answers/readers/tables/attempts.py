@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.grids import Row
+from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.records import StudentRecord
 
 _ROWS_NAMED = 10

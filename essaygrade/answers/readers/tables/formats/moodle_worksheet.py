@@ -7,15 +7,15 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.formats.moodle import NOTHING, MoodleTable
-from essaygrade.answers.readers.formats.plain import Asked, Written
-from essaygrade.answers.readers.grids import Row
-from essaygrade.answers.readers.headers import MOODLE_PARTICIPANT, MOODLE_STATUS
-from essaygrade.answers.readers.layout import AnswerColumns
 from essaygrade.answers.readers.questions import SUBMISSION_KEY, SUBMISSION_LABEL
-from essaygrade.answers.readers.students import participant_key
+from essaygrade.answers.readers.tables.columns import ColumnRole
+from essaygrade.answers.readers.tables.formats.moodle import NOTHING, MoodleTable
+from essaygrade.answers.readers.tables.formats.plain import Asked, Written
+from essaygrade.answers.readers.tables.grids import Row
+from essaygrade.answers.readers.tables.headers import MOODLE_PARTICIPANT, MOODLE_STATUS
+from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.students import participant_key
 from essaygrade.answers.records import DocumentRecord
 
 _ONLINE_TEXT_ONLY = gettext_noop(

@@ -9,14 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from essaygrade.answers.points import parse_points
-from essaygrade.answers.readers.attempts import Repeats, chosen_attempt
-from essaygrade.answers.readers.columns import ColumnRole
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.formats import Asked, format_of
-from essaygrade.answers.readers.formats.plain import Written
-from essaygrade.answers.readers.grids import Row
-from essaygrade.answers.readers.headers import split_worth
-from essaygrade.answers.readers.layout import AnswerColumns, arrange
 from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_ANSWERS, MAX_QUESTIONS
 from essaygrade.answers.readers.questions import (
     QuestionDraft,
@@ -24,8 +17,15 @@ from essaygrade.answers.readers.questions import (
     split_references,
     stable_key,
 )
-from essaygrade.answers.readers.students import read_students
-from essaygrade.answers.readers.tables import Table
+from essaygrade.answers.readers.tables.attempts import Repeats, chosen_attempt
+from essaygrade.answers.readers.tables.columns import ColumnRole
+from essaygrade.answers.readers.tables.formats import Asked, format_of
+from essaygrade.answers.readers.tables.formats.plain import Written
+from essaygrade.answers.readers.tables.grids import Row
+from essaygrade.answers.readers.tables.headers import split_worth
+from essaygrade.answers.readers.tables.layout import AnswerColumns, arrange
+from essaygrade.answers.readers.tables.students import read_students
+from essaygrade.answers.readers.tables.table import Table
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, StudentRecord
 from essaygrade.core.wording import first_few, grouped
 

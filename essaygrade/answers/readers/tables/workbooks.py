@@ -14,7 +14,7 @@ from openpyxl.utils.escape import unescape
 
 from essaygrade.answers.readers.archives import check_workbook, open_archive
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.grids import GridReader, Row
+from essaygrade.answers.readers.tables.grids import GridReader, Row
 
 
 def read_sheets(content: bytes) -> dict[str, list[Row]]:

@@ -1,0 +1,16 @@
+"""The tables that Moodle and Canvas export, recognised by their shape in any language."""
+
+from essaygrade.answers.readers.tables.formats.canvas_quiz import ClassicAnalysis, NewQuizAnalysis
+from essaygrade.answers.readers.tables.formats.moodle_quiz import ResponsesReport
+from essaygrade.answers.readers.tables.formats.moodle_worksheet import GradingWorksheet
+from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat
+from essaygrade.answers.readers.tables.table import Table
+
+__all__ = ["Asked", "TableFormat", "format_of"]
+
+_EXPORTS = (ClassicAnalysis, NewQuizAnalysis, ResponsesReport, GradingWorksheet)
+
+
+def format_of(table: Table) -> TableFormat:
+    candidates = (export(table) for export in _EXPORTS)
+    return next((one for one in candidates if one.fits()), TableFormat(table))
