@@ -16,8 +16,8 @@ from essaygrade.core.errors import Refused
 from essaygrade.jobs.api import enqueue
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml.encoders import DEFAULT_ENCODER
-from ml.evaluation.argument_benchmark import benchmark_arguments, default_specs
-from ml.evaluation.argument_plot import plot_arguments
+from ml.evaluation.arguments.benchmark import benchmark_arguments, default_specs
+from ml.evaluation.arguments.plot import plot_arguments
 
 # Retrieval and Ward both grow with the square of a cohort.
 MAX_SENTENCES = 15_000

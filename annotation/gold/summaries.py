@@ -10,7 +10,7 @@ from annotation.gold.drafts import UNKNOWN, Draft, Row
 from ml.datasets import json_lines
 from ml.datasets.cohorts import LabelledCohort, cohorts_of
 from ml.evaluation.agreement import measure_agreement
-from ml.evaluation.statistics import dataset_statistics
+from ml.evaluation.arguments.statistics import dataset_statistics
 
 Summary = dict[str, Any]
 

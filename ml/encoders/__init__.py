@@ -1,8 +1,7 @@
 """Encoders turn texts into unit vectors whose dot product is their similarity."""
 
-from ml.encoders.base import Encoder, Vectors, unit_rows
+from ml.encoders.base import Encoder, Vectors, fit_to, unit_rows
 from ml.encoders.caching import CachingEncoder
-from ml.encoders.fitting import fit_to
 from ml.encoders.specs import Spec, load_encoder
 from ml.encoders.transformer import DEFAULT_ENCODER, EncoderUnavailable
 

@@ -1,7 +1,8 @@
 """What every encoder offers."""
 
+import hashlib
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,3 +35,25 @@ def without_direction(rows: Vectors, direction: Vectors, share: float = 1.0) -> 
 def similarity_to_the_rest(rows: Vectors) -> Vectors:
     """Each unit row's cosine with the centre of the others."""
     return np.asarray((rows * unit_rows(rows.sum(axis=0) - rows)).sum(axis=1), np.float32)
+
+
+@runtime_checkable
+class Fittable(Protocol):
+    def fit(self, texts: Sequence[str], language: str | None = None) -> Encoder:
+        """A new encoder for this cohort. This one stays as it is, so threads can share it."""
+
+
+def fit_to(encoder: Encoder, texts: Sequence[str], language: str | None = None) -> Encoder:
+    """The encoder for a cohort's texts. One that needs no fitting is returned as it is."""
+    return encoder.fit(texts, language) if isinstance(encoder, Fittable) else encoder
+
+
+def revision_of(*parts: str | bytes | NDArray[Any]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            digest.update(np.ascontiguousarray(part).data)
+        else:
+            digest.update(part.encode(errors="replace") if isinstance(part, str) else part)
+        digest.update(b"\0")
+    return digest.hexdigest()[:16]

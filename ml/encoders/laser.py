@@ -8,8 +8,7 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import PackedSequence, pack_sequence, pad_packed_sequence
 
-from ml.encoders.base import Vectors, unit_rows
-from ml.encoders.revisions import revision_of
+from ml.encoders.base import Vectors, revision_of, unit_rows
 from ml.encoders.transformer import EncoderUnavailable
 
 # LASER fixes these numbers, whatever a checkpoint's dictionary says.

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ml.encoders.base import Vectors, unit_rows
-from ml.encoders.revisions import revision_of
+from ml.encoders.base import Vectors, revision_of, unit_rows
 from ml.encoders.word_vectors import read_word_vectors
 
 _WORD = re.compile(r"\w+(?:['-]\w+)*")

@@ -13,8 +13,7 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
-from ml.encoders.base import Vectors
-from ml.encoders.revisions import revision_of
+from ml.encoders.base import Vectors, revision_of
 from ml.entailment.weights import LAYERS, Weights
 
 SHIPPED = Path(__file__).with_name("adapter.safetensors")

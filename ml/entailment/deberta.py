@@ -10,9 +10,8 @@ import numpy as np
 import torch
 from scipy.special import ndtr
 
-from ml.encoders.base import Vectors
+from ml.encoders.base import Vectors, revision_of
 from ml.encoders.integer_graph import equal_lengths
-from ml.encoders.revisions import revision_of
 from ml.encoders.transformer import note_device
 from ml.entailment.adapter import TOP, Adapter
 from ml.entailment.base import CREDIT, STATE, Pair

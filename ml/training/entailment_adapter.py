@@ -12,9 +12,8 @@ from torch.nn import functional
 from ml.datasets.errors import DatasetError
 from ml.datasets.questions import GradedQuestion, read_graded_questions
 from ml.encoders import Encoder, load_encoder
-from ml.encoders.base import Vectors
+from ml.encoders.base import Vectors, revision_of
 from ml.encoders.integer_graph import equal_lengths
-from ml.encoders.revisions import revision_of
 from ml.entailment import CONTRADICTION, DEFAULT_CROSS_ENCODER, NEUTRAL, SUPPORT, Pair
 from ml.entailment.adapter import ADAPTED, TOP, Adapter, shipped_adapter
 from ml.entailment.deberta import Deberta

@@ -12,7 +12,7 @@ from annotation.models import Project, Version
 from annotation.workflow.freezing import freeze
 from ml.datasets.cohorts import read_labelled_cohorts
 from ml.encoders import DEFAULT_ENCODER
-from ml.evaluation.argument_benchmark import benchmark_arguments
+from ml.evaluation.arguments.benchmark import benchmark_arguments
 from tests.support import classes
 from tests.support.pages import run_queued_jobs
 from tests.support.research import by_keywords, dataset_url

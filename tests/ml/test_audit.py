@@ -8,8 +8,8 @@ import pytest
 from ml.audit import RISK, Reading, Sample
 from ml.datasets.questions import read_graded_questions
 from ml.encoders import load_encoder
-from ml.evaluation.audit import simulate, unread_errors
-from ml.evaluation.short_answers import DefaultModels
+from ml.evaluation.short_answers.audit import simulate, unread_errors
+from ml.evaluation.short_answers.predictions import DefaultModels
 from tests.support.classes import shared_file
 
 

@@ -13,7 +13,7 @@ from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.analysis.vectors import pack, unpack
 from essaygrade.answers.models import Answer
 from ml.encoders import Encoder
-from ml.short_answers.rubric_wording import ItemFindings, ItemReader
+from ml.short_answers.rubric.wording import ItemFindings, ItemReader
 
 
 def unread_wordings(analysis: Analysis, wordings: Iterable[str]) -> list[str]:

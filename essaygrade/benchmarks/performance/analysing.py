@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from ml import ArgumentModel, split_sentences
 from ml.encoders import CachingEncoder
 from ml.encoders.transformer import TransformerEncoder, loading_model
-from ml.evaluation.plain_arguments import plain_clusters
+from ml.evaluation.arguments.baseline import plain_clusters
 from ml.text.languages import detect_language
 
 _MOST_SAMPLED = 4000

@@ -9,17 +9,17 @@ from essaygrade.benchmarks.options import at_least
 from essaygrade.benchmarks.tasks import encoder_rows
 from essaygrade.benchmarks.tasks.encoder_rows import table
 from ml.datasets.cohorts import read_labelled_cohorts
-from ml.evaluation.argument_benchmark import (
+from ml.evaluation.arguments.baseline import PLAIN_METHOD
+from ml.evaluation.arguments.benchmark import (
     ArgumentReport,
     ModelResult,
     Scores,
     benchmark_arguments,
     default_specs,
 )
-from ml.evaluation.argument_model import SEEDS, SHARE_READ
-from ml.evaluation.argument_plot import plot_arguments
+from ml.evaluation.arguments.model import SEEDS, SHARE_READ
+from ml.evaluation.arguments.plot import plot_arguments
 from ml.evaluation.clustering import DRAWS
-from ml.evaluation.plain_arguments import PLAIN_METHOD
 
 HELP = "the essay paper's tables, and the essay model's figures, on labelled sentences"
 

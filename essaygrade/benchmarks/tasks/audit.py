@@ -7,7 +7,7 @@ from django.core.management.base import CommandError
 
 from essaygrade.benchmarks.tasks.site_models import site_models
 from ml.datasets.questions import read_test_splits
-from ml.evaluation.audit import simulate, unread_errors
+from ml.evaluation.short_answers.audit import simulate, unread_errors
 
 HELP = "how often the audit's bound holds on real errors"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from essaygrade.benchmarks.options import at_least
 from essaygrade.benchmarks.tasks import encoder_rows
-from ml.evaluation.pairs import benchmark_pairs, read_pairs, shuffled
+from ml.evaluation.arguments.pairs import benchmark_pairs, read_pairs, shuffled
 
 HELP = "cosine against people's judgement of sentence pairs, such as the Finnish paraphrases"
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from essaygrade.benchmarks.tasks.site_models import site_models
 from ml.datasets.questions import GradedQuestion, learnable, read_graded_questions
-from ml.evaluation.plain_short_answers import PlainHead
-from ml.evaluation.reading import (
+from ml.evaluation.short_answers.baseline import PlainHead
+from ml.evaluation.short_answers.reading import (
     Finishing,
     ModelMaker,
     Stage,
@@ -17,7 +17,7 @@ from ml.evaluation.reading import (
     measure_groups,
     read_classes,
 )
-from ml.evaluation.reading_plot import plot_reading
+from ml.evaluation.short_answers.reading_plot import plot_reading
 
 HELP = "how much of each class need never be read, how right the rest is, and the groups' purity"
 

@@ -12,10 +12,10 @@ from essaygrade.benchmarks.options import add_paper_options
 from essaygrade.benchmarks.tasks.site_models import cross_encoder_name, site_models
 from ml.datasets.graded_files import paths_of_tests
 from ml.datasets.questions import Questions, read_test_splits, read_train_split
-from ml.evaluation.contenders import CONTENDERS, Setup
-from ml.evaluation.credit_metrics import Figure
-from ml.evaluation.short_answers import cross_validate
-from ml.evaluation.short_benchmark import SplitResult, compare_models
+from ml.evaluation.short_answers.benchmark import SplitResult, compare_models
+from ml.evaluation.short_answers.contenders import CONTENDERS, Setup
+from ml.evaluation.short_answers.credit_metrics import Figure
+from ml.evaluation.short_answers.predictions import cross_validate
 
 HELP = "predicted credit, by the default model and the short-answer paper's"
 

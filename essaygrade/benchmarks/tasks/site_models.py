@@ -5,7 +5,7 @@ from django.conf import settings
 from essaygrade.analysis.encoding import site_encoder
 from ml.encoders import CachingEncoder
 from ml.entailment import DEFAULT_CROSS_ENCODER
-from ml.evaluation.short_answers import DefaultModels
+from ml.evaluation.short_answers.predictions import DefaultModels
 
 
 def cross_encoder_name() -> str:

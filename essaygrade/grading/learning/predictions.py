@@ -24,10 +24,10 @@ from essaygrade.grading.learning.cache import RevisionCache
 from essaygrade.grading.models import Edit, RubricItem
 from ml.short_answers.findings import with_findings
 from ml.short_answers.learner import CONFIDENT, Learner
-from ml.short_answers.rubric import ItemPrediction, item_prediction
-from ml.short_answers.rubric_learner import RubricEstimate
-from ml.short_answers.rubric_scoring import ItemMark, Scoring
-from ml.short_answers.rubric_wording import ItemFindings
+from ml.short_answers.rubric.learner import RubricEstimate
+from ml.short_answers.rubric.model import ItemPrediction, item_prediction
+from ml.short_answers.rubric.scoring import ItemMark, Scoring
+from ml.short_answers.rubric.wording import ItemFindings
 from ml.short_answers.twins import BLANK
 
 _LIKELY = 0.7

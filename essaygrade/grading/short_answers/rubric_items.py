@@ -15,7 +15,7 @@ from essaygrade.grading.decisions.actions import acting, edit
 from essaygrade.grading.decisions.rubric import add_entry, change_entry, check_rubric, require_live
 from essaygrade.grading.decisions.totals import refresh_totals
 from essaygrade.grading.models import Action, ActionKind, RubricItem
-from ml.short_answers.rubric import split_reference
+from ml.short_answers.rubric.model import split_reference
 
 _MOST_SPLIT = 20
 _LONGEST_NAME = 200

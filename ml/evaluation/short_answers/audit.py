@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ml.audit import Sample
 from ml.datasets.questions import GradedQuestion
-from ml.evaluation.short_answers import DefaultModels
+from ml.evaluation.short_answers.predictions import DefaultModels
 
 _SHARE_READ = 0.2
 _SIZES = (50, 100, 200)

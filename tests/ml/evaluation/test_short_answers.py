@@ -7,11 +7,11 @@ from sklearn.metrics import accuracy_score, f1_score, mean_squared_error
 from ml.datasets.questions import GradedQuestion
 from ml.datasets.splits import split_by_answer
 from ml.encoders import load_encoder
-from ml.evaluation import contenders
-from ml.evaluation.contenders import Contender, Setup
-from ml.evaluation.credit_metrics import measure_credit
-from ml.evaluation.short_answers import DefaultModels
-from ml.evaluation.short_benchmark import compare_models
+from ml.evaluation.short_answers import contenders
+from ml.evaluation.short_answers.benchmark import compare_models
+from ml.evaluation.short_answers.contenders import Contender, Setup
+from ml.evaluation.short_answers.credit_metrics import measure_credit
+from ml.evaluation.short_answers.predictions import DefaultModels
 from ml.short_answers.head import shipped_head
 from tests.support.graded import QUESTIONS, question_on, write_vectors
 

@@ -15,7 +15,8 @@ from ml.entailment import (
     CrossEncoderUnavailable,
     load_cross_encoder,
 )
-from ml.evaluation.argument_model import (
+from ml.evaluation.arguments.baseline import PlainArgumentModel
+from ml.evaluation.arguments.model import (
     SEEDS,
     ClusterAgreement,
     Matching,
@@ -25,6 +26,7 @@ from ml.evaluation.argument_model import (
     outlasting_a_rejection,
     retrieval_map,
 )
+from ml.evaluation.arguments.statistics import Statistics, dataset_statistics
 from ml.evaluation.averages import mean_figures
 from ml.evaluation.clustering import (
     Clustering,
@@ -33,9 +35,7 @@ from ml.evaluation.clustering import (
     ward_by_count,
 )
 from ml.evaluation.encoders import NotMeasured, SharedEncoders, WhatRan
-from ml.evaluation.plain_arguments import PlainArgumentModel
 from ml.evaluation.retrieval import Retrieval, retrieval_scores
-from ml.evaluation.statistics import Statistics, dataset_statistics
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.datasets.questions import GradedQuestion, Questions
-from ml.evaluation.contenders import CONTENDERS, NotRun, Setup
-from ml.evaluation.credit_metrics import CreditMetrics, measure_credit
-from ml.evaluation.short_answers import marks_for
+from ml.evaluation.short_answers.contenders import CONTENDERS, NotRun, Setup
+from ml.evaluation.short_answers.credit_metrics import CreditMetrics, measure_credit
+from ml.evaluation.short_answers.predictions import marks_for
 from ml.siamese.grader import NO_OPINION
 
 PAPERS_SPLIT = "80/10/10"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ml.evaluation.reading import Stage
+from ml.evaluation.short_answers.reading import Stage
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -13,8 +13,8 @@ from ml.datasets.splits import Tenths, split_by_answer
 from ml.encoders import CachingEncoder, Encoder, load_encoder
 from ml.encoders.base import Scores
 from ml.entailment import DEFAULT_CROSS_ENCODER
-from ml.evaluation.plain_short_answers import PlainHead, predict_plainly
-from ml.evaluation.short_answers import DefaultModels
+from ml.evaluation.short_answers.baseline import PlainHead, predict_plainly
+from ml.evaluation.short_answers.predictions import DefaultModels
 from ml.siamese.knn import KnnGrader
 from ml.siamese.lexicon import Lexicon
 from ml.training.head import train_head

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ml.evaluation.argument_benchmark import ArgumentReport
+from ml.evaluation.arguments.benchmark import ArgumentReport
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

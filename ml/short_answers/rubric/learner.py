@@ -10,7 +10,7 @@ import numpy as np
 from ml.encoders.base import Numbers, Scores
 from ml.learning import logit, sigmoid
 from ml.short_answers.learner import CONFIDENT, Estimate, Learner, confidence_of
-from ml.short_answers.rubric_scoring import Flags, ItemMark, Scoring, same
+from ml.short_answers.rubric.scoring import Flags, ItemMark, Scoring, same
 from ml.short_answers.twins import BLANK
 
 # How much of a wording's logit is believed before any mark. The name of a deduction or of pure

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from ml.short_answers.rubric import RubricModel, split_reference
-from ml.short_answers.rubric_scoring import ItemMark, Scoring
+from ml.short_answers.rubric.model import RubricModel, split_reference
+from ml.short_answers.rubric.scoring import ItemMark, Scoring
 from tests.support.stand_in.letter_reader import READER
 
 NAN = float("nan")

@@ -8,9 +8,9 @@ from ml.encoders import CachingEncoder, Encoder, load_encoder
 from ml.entailment import CrossEncoder, load_cross_encoder
 from ml.short_answers.learner import Learner
 from ml.short_answers.model import ShortAnswerModel
-from ml.short_answers.rubric_learner import RubricEstimate
-from ml.short_answers.rubric_scoring import ItemMark, Scoring
-from ml.short_answers.rubric_wording import (
+from ml.short_answers.rubric.learner import RubricEstimate
+from ml.short_answers.rubric.scoring import ItemMark, Scoring
+from ml.short_answers.rubric.wording import (
     CONTRADICTS,
     EARNS,
     ItemFindings,

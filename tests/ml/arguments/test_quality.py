@@ -12,7 +12,7 @@ from ml import ArgumentModel, split_sentences
 from ml.arguments.adapter import Adapter, shipped_adapter
 from ml.datasets.cohorts import LabelledCohort, read_labelled_cohorts
 from ml.encoders import CachingEncoder, load_encoder
-from ml.evaluation.argument_model import (
+from ml.evaluation.arguments.model import (
     cluster_agreement,
     matching_f1,
     outlasting_a_rejection,

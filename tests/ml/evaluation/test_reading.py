@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from ml.datasets.questions import GradedQuestion
-from ml.evaluation.reading import (
+from ml.evaluation.short_answers.reading import (
     Finishing,
     finish_classes,
     lopsided_classes,

@@ -12,17 +12,17 @@ from ml import ArgumentModel
 from ml.datasets.cohorts import LabelledCohort, read_labelled_cohorts
 from ml.datasets.errors import DatasetError
 from ml.encoders import load_encoder
-from ml.evaluation.argument_model import (
+from ml.evaluation.arguments.baseline import PlainArgumentModel
+from ml.evaluation.arguments.model import (
     cluster_agreement,
     matching_f1,
     outlasting_a_rejection,
     retrieval_map,
 )
+from ml.evaluation.arguments.pairs import Pair, pair_scores, shuffled
+from ml.evaluation.arguments.statistics import Statistics, dataset_statistics
 from ml.evaluation.clustering import clustering_scores, true_cluster_count, ward_by_count
-from ml.evaluation.pairs import Pair, pair_scores, shuffled
-from ml.evaluation.plain_arguments import PlainArgumentModel
 from ml.evaluation.retrieval import evaluate_retrieval, mean_average_precision, retrieval_scores
-from ml.evaluation.statistics import Statistics, dataset_statistics
 from tests.support.classes import shared_file
 
 

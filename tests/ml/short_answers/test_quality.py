@@ -7,8 +7,8 @@ import pytest
 
 from ml.datasets.questions import read_graded_questions
 from ml.encoders import CachingEncoder, load_encoder
-from ml.evaluation.reading import finish_classes, read_classes
-from ml.evaluation.short_answers import DefaultModels
+from ml.evaluation.short_answers.predictions import DefaultModels
+from ml.evaluation.short_answers.reading import finish_classes, read_classes
 from ml.short_answers.learner import CONFIDENT
 from tests.support.classes import shared_file
 

@@ -1,0 +1,1 @@
+"""Benchmarks of the short-answer models and of the audit."""
