@@ -5,12 +5,11 @@ from django.db import transaction
 from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
+from annotation.job_kinds import SYNC_JOB
 from annotation.models import Dataset, Project
 from essaygrade.core.errors import Refused
 from essaygrade.jobs.api import enqueue, enqueue_due, latest_jobs
 from essaygrade.jobs.models import Job
-
-SYNC_JOB = "sync"
 
 
 def live_project(dataset: Dataset) -> Project | None:

@@ -24,6 +24,7 @@ x-essaygrade: &essaygrade
     ESSAYGRADE_LANGUAGE:
     ESSAYGRADE_LMS_TIMEOUT:
     ESSAYGRADE_SYNC_SECONDS:
+    ESSAYGRADE_JOB_CLAIM_SECONDS:
     ESSAYGRADE_BENCHMARK_ENCODERS:
     HF_HUB_OFFLINE:
     # Under another name, or a path in the shell of this machine would be passed on.

@@ -11,7 +11,6 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import to_language
 
-from essaygrade import job_kinds
 from essaygrade.core import env_values, home, languages
 
 env = environ.Env()
@@ -35,7 +34,7 @@ PREDICTOR: str | None = env.str("ESSAYGRADE_PREDICTOR", "") or None
 LMS_TIMEOUT = env_values.seconds("ESSAYGRADE_LMS_TIMEOUT", 30)
 SYNC_SECONDS = env_values.seconds("ESSAYGRADE_SYNC_SECONDS", 60)
 BENCHMARK_ENCODERS: list[str] = env.list("ESSAYGRADE_BENCHMARK_ENCODERS", default=[])
-JOB_HANDLERS, JOB_SCHEDULES = job_kinds.HANDLERS, job_kinds.SCHEDULES
+JOB_CLAIM_SECONDS = env_values.seconds("ESSAYGRADE_JOB_CLAIM_SECONDS", 20)
 
 DEBUG = env.bool("ESSAYGRADE_DEBUG", False)
 GIVEN_SECRET_KEY: str = env.str("ESSAYGRADE_SECRET_KEY", "")
@@ -68,9 +67,9 @@ SILENCED_SYSTEM_CHECKS = [
 INSTALLED_APPS = [
     "essaygrade.benchmarks",
     "essaygrade.operations",
-    "essaygrade.privacy",
     "lti",
     "annotation",
+    "essaygrade.privacy",
     "essaygrade.grading",
     "essaygrade.analysis",
     "essaygrade.answers",
@@ -118,6 +117,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.templatetags.i18n",
+                "essaygrade.core.page_parts",
                 "essaygrade.grading.web.tags",
             ],
         },

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.gold.versions import cohorts_in
+from annotation.job_kinds import BENCHMARK_JOB
 from annotation.models import BenchmarkRun, Version
 from essaygrade.analysis.second_stage.cross_encoding import site_cross_encoder
 from essaygrade.core.errors import Refused
@@ -53,7 +54,7 @@ def request_run(
     run = version.runs.create(
         encoders=list(dict.fromkeys(encoders)), with_model=with_model, clusters=clusters
     )
-    run.job = enqueue(None, "benchmark", run.pk)
+    run.job = enqueue(None, BENCHMARK_JOB, run.pk)
     run.save(update_fields=["job"])
     return run
 

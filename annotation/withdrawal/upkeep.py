@@ -2,6 +2,7 @@
 
 from django.conf import settings
 
+from annotation.job_kinds import UPKEEP_JOB
 from annotation.withdrawal.remasking import remask_course
 from annotation.withdrawal.students import erase_excluded
 from essaygrade.courses.models import Course
@@ -11,7 +12,7 @@ from essaygrade.jobs.tasks import Run
 
 def watch_courses() -> None:
     sharing = Course.objects.filter(datasets__shares__isnull=False).values_list("pk", flat=True)
-    enqueue_due("exclusions", set(sharing), settings.SYNC_SECONDS)
+    enqueue_due(UPKEEP_JOB, set(sharing), settings.SYNC_SECONDS)
 
 
 def keep_up(run: Run) -> None:

@@ -8,15 +8,20 @@ from typing import TypeVar
 from django.db import transaction
 from django.utils import timezone
 
+from essaygrade.analysis.job_kinds import (
+    ANALYSIS_JOB,
+    ENCODE_JOB,
+    SECOND_STAGE_JOB,
+    SENTENCE_READING_JOB,
+)
 from essaygrade.analysis.models import Analysis, EncodedText
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Question
 from essaygrade.jobs.api import enqueue, latest_jobs
-from essaygrade.jobs.models import ENCODE_JOB, SECOND_STAGE_JOB, SENTENCE_READING_JOB, Job, State
+from essaygrade.jobs.models import Job, State
 from ml import split_sentences
 from ml.encoders import Vectors
 
-ANALYSIS_JOB = "analysis"
 RETRY_AFTER = timedelta(minutes=1)
 _CHARACTERS_ENCODED = 5000
 

@@ -1,9 +1,13 @@
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+MANAGED_ELSEWHERE: list[Callable[["Course"], bool]] = []
+"""An app that brings courses from another system adds the check that tells which they are."""
 
 
 class User(AbstractUser):
@@ -32,6 +36,11 @@ class Course(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def is_managed_elsewhere(self) -> bool:
+        """Whether its title and members come from another system, such as an LMS."""
+        return any(check(self) for check in MANAGED_ELSEWHERE)
 
 
 class Role(models.TextChoices):

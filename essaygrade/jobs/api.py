@@ -11,12 +11,10 @@ from django.utils import timezone
 
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course
+from essaygrade.jobs.kinds import KINDS
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import announce, run_job
 from essaygrade.jobs.worker import requeue_lapsed
-
-# `lti` runs these jobs, and pages below it show their progress. The subject is an assessment.
-PULL_JOB = "pull"
 
 
 @transaction.atomic
@@ -65,3 +63,9 @@ def latest_jobs(kind: str, subject_ids: Iterable[int]) -> dict[int, Job]:
 def carry_out(job: Job) -> None:
     if (job := finish(job)).has_failed:
         raise Refused(job.error)
+
+
+def is_adding_answers(course: Course) -> bool:
+    """Whether a job that brings answers into the course is waiting or running."""
+    kinds = [name for name, kind in KINDS.items() if kind.adds_answers]
+    return course.jobs.filter(kind__in=kinds, state__in=(State.QUEUED, State.RUNNING)).exists()

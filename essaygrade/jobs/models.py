@@ -1,24 +1,7 @@
 from django.db import models
-from django.utils.translation import gettext_lazy as _
 
 from essaygrade.courses.models import Course
-
-ENCODE_JOB = "encode"
-SECOND_STAGE_JOB = "second-stage"
-SENTENCE_READING_JOB = "sentence-reading"
-# Grading goes on meanwhile, so these wait for the others in their queue.
-PATIENT_KINDS = {SECOND_STAGE_JOB, SENTENCE_READING_JOB}
-
-
-class Queue(models.TextChoices):
-    MODEL = "model", _("Analyses, benchmarks and Label Studio")
-    URGENT = "urgent", _("Searches and descriptions")
-    LMS = "lms", _("Rosters, pulls and releases")
-
-
-QUEUE_OF_KIND = {ENCODE_JOB: Queue.URGENT} | dict.fromkeys(
-    ("roster", "pull", "preview", "release"), Queue.LMS
-)
+from essaygrade.jobs.kinds import KINDS, Queue
 
 
 class State(models.TextChoices):
@@ -32,7 +15,7 @@ class Job(models.Model):
     """The record of one piece of work. The broker's message is only a hint to look at it."""
 
     course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="jobs")
-    kind = models.CharField(max_length=50, help_text="A key of settings.JOB_HANDLERS.")
+    kind = models.CharField(max_length=50, help_text="A key of jobs.kinds.KINDS.")
     subject_id = models.BigIntegerField(help_text="What the handler works on.")
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED, db_index=True)
     step = models.TextField(blank=True)
@@ -65,7 +48,7 @@ class Job(models.Model):
 
     @property
     def queue(self) -> Queue:
-        return QUEUE_OF_KIND.get(self.kind, Queue.MODEL)
+        return KINDS[self.kind].queue if self.kind in KINDS else Queue.MODEL
 
     @property
     def is_urgent(self) -> bool:

@@ -3,21 +3,24 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Count, F, Max, Q, QuerySet
 from django.utils import timezone
 
-from essaygrade.jobs.models import PATIENT_KINDS, QUEUE_OF_KIND, Job, Queue, State
+from essaygrade.jobs.kinds import KINDS, Queue, patient_kinds
+from essaygrade.jobs.models import Job, State
 
-CLAIM = timedelta(seconds=20)
+CLAIM = timedelta(seconds=settings.JOB_CLAIM_SECONDS)
 
 
 def jobs_in(queue: Queue) -> QuerySet[Job]:
+    # By exclusion, so that a job of an unknown kind is taken and fails, rather than waits for ever.
     if queue == Queue.MODEL:
-        return Job.objects.exclude(kind__in=QUEUE_OF_KIND)
-    return Job.objects.filter(
-        kind__in=[kind for kind, its in QUEUE_OF_KIND.items() if its == queue]
-    )
+        return Job.objects.exclude(
+            kind__in=[name for name, it in KINDS.items() if it.queue != queue]
+        )
+    return Job.objects.filter(kind__in=[name for name, it in KINDS.items() if it.queue == queue])
 
 
 def waiting_in_turn(queue: Queue) -> Iterator[Job]:
@@ -29,7 +32,7 @@ def waiting_in_turn(queue: Queue) -> Iterator[Job]:
     order = {course: (running, last.timestamp()) for course, running, last in turns}
 
     def place(job: Job) -> tuple[bool, tuple[int, float], float]:
-        is_patient = job.kind in PATIENT_KINDS
+        is_patient = job.kind in patient_kinds()
         # A patient job that has paused goes behind the rest of its course's.
         last_turn = job.started_at.timestamp() if is_patient and job.started_at else 0
         return is_patient, order.get(job.course_id, (0, 0)), last_turn

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 import dramatiq
-from django.conf import settings
 from django.db import Error, InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -17,7 +16,8 @@ from django.utils.module_loading import import_string
 
 from essaygrade.core.errors import Refused
 from essaygrade.core.shortages import shortage_behind
-from essaygrade.jobs.models import PATIENT_KINDS, Job, Queue, State
+from essaygrade.jobs.kinds import KINDS, Queue, patient_kinds
+from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.queues import CLAIM, claim, is_free, jobs_in, waiting_in_turn
 
 MAX_ATTEMPTS = 3
@@ -66,8 +66,8 @@ class Run:
         now = timezone.now()
         self._turn_ends = self._turn_ends or now + TURN
         waiting = jobs_in(self.job.queue).filter(state=State.QUEUED)
-        pressing = waiting.exclude(kind__in=PATIENT_KINDS)
-        is_patient = self.job.kind in PATIENT_KINDS
+        pressing = waiting.exclude(kind__in=patient_kinds())
+        is_patient = self.job.kind in patient_kinds()
         # An idle worker would have taken a job that has waited this long.
         if is_patient and any(map(is_free, pressing.filter(created_at__lt=now - TURN / 20))):
             raise _Interrupted
@@ -123,7 +123,7 @@ def announce(queue: Queue) -> None:
 def _run(run: Run) -> None:
     try:
         with _claim_renewed(run):
-            import_string(settings.JOB_HANDLERS[run.job.kind])(run)
+            import_string(KINDS[run.job.kind].handler)(run)
     except _Interrupted:
         run.claimed().update(state=State.QUEUED, attempts=F("attempts") - 1, step="", percent=0)
     except Exception as error:

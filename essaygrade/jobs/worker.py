@@ -8,19 +8,19 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
 import dramatiq
-from django.conf import settings
 from django.db import Error, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
-from essaygrade.jobs.models import Job, Queue, State, Worker
+from essaygrade.jobs.kinds import SCHEDULES, Queue
+from essaygrade.jobs.models import Job, State, Worker
 from essaygrade.jobs.queues import CLAIM, jobs_in
 from essaygrade.jobs.tasks import MAX_ATTEMPTS, announce, busy, stopping
 from ml.encoders.transformer import loaded_devices
 
-_SWEEP_SECONDS = 5
+_SWEEP_SECONDS = min(5, CLAIM.total_seconds() / 4)
 
 logger = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ def _sweep(queues: Collection[Queue]) -> None:
         try:
             _beat(name, queues)
             recover_jobs(queues)
-            for schedule in settings.JOB_SCHEDULES:
+            for schedule in SCHEDULES:
                 import_string(schedule)()
         except Error:
             logger.exception("Could not look for lost or due jobs")

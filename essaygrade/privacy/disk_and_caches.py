@@ -12,7 +12,8 @@ from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, Event, LogEntry
 from essaygrade.courses.personal_data import clear_caches
-from essaygrade.jobs.models import Queue, State
+from essaygrade.jobs.kinds import Queue
+from essaygrade.jobs.models import State
 from essaygrade.jobs.queues import jobs_in
 
 _ERASURES = (Event.STUDENT_ERASED, Event.COURSE_DELETED, Event.COURSE_EXPIRED)

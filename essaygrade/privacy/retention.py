@@ -17,12 +17,13 @@ from essaygrade.jobs.api import enqueue, enqueue_due
 from essaygrade.jobs.tasks import Run
 from essaygrade.privacy.deleting import delete_course
 from essaygrade.privacy.disk_and_caches import lock_course
+from essaygrade.privacy.job_kinds import RETENTION_JOB
 
 LEAST_MONTHS, MOST_MONTHS = 3, 240
 WARNING = timedelta(days=60)
 _MONTH = timedelta(days=365.25 / 12)
 _LONGEST_PAUSE = timedelta(days=7)
-_JOB, _SITE, _SECONDS_BETWEEN = "retention", 0, 60 * 60
+_SITE, _SECONDS_BETWEEN = 0, 60 * 60
 
 
 def retention_months() -> int | None:
@@ -46,7 +47,7 @@ def set_retention(actor: User | None, months: int | None) -> None:
     else:
         Retention.objects.create(pk=1, months=months, checked_at=timezone.now())
         log.record(Event.RETENTION_SET, actor, None, months=months)
-        enqueue(None, _JOB, _SITE)
+        enqueue(None, RETENTION_JOB, _SITE)
 
 
 @transaction.atomic
@@ -77,7 +78,7 @@ def deletion_date(course: Course, months: int) -> datetime:
 
 def watch_retention() -> None:
     if Retention.objects.exists():
-        enqueue_due(_JOB, [_SITE], _SECONDS_BETWEEN)
+        enqueue_due(RETENTION_JOB, [_SITE], _SECONDS_BETWEEN)
 
 
 def apply_retention(run: Run) -> None:

@@ -16,12 +16,13 @@ from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Course, Role, User
 from essaygrade.courses.roster import Member
 from essaygrade.jobs.api import enqueue
+from lti.job_kinds import ROSTER_JOB
 from lti.lms import vendors
 from lti.models import CourseLink, Deployment, Identity, Vendor
 from lti.protocol.oidc import CLAIM, claim
 from lti.protocol.roles import course_role
 from lti.protocol.services import GRADE_SCOPES
-from lti.roster.sync import ROSTER_JOB, fetch_roster, store_roster
+from lti.roster.sync import fetch_roster, store_roster
 
 _LONGEST_ID = 255
 _ROSTER_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"

@@ -12,7 +12,8 @@ from essaygrade.answers.models import Assessment
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import grouped
 from essaygrade.courses.models import Course, User
-from essaygrade.jobs.api import PULL_JOB, enqueue
+from essaygrade.jobs.api import enqueue
+from lti.job_kinds import PULL_JOB
 from lti.lms.connector import Activity, Connector
 from lti.models import ActivityKind, Source
 from lti.protocol.errors import LmsError

@@ -17,7 +17,6 @@ from lti.protocol.oidc import CLAIM
 from lti.protocol.roles import course_role, outranks
 from lti.protocol.services import ROSTER_SCOPES, Service, extended
 
-ROSTER_JOB = "roster"
 _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 
 

@@ -12,9 +12,10 @@ from essaygrade.analysis.api import (
     reference_sentences,
     request_analysis,
 )
+from essaygrade.analysis.job_kinds import ENCODE_JOB
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
-from essaygrade.jobs.models import ENCODE_JOB, Job
+from essaygrade.jobs.models import Job
 from tests.support.pages import run_queued_jobs
 
 JOBS = Job.objects.filter(kind=ENCODE_JOB)

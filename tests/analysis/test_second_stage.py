@@ -7,6 +7,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from essaygrade.analysis.api import current_analysis, request_analysis, request_second_stage
+from essaygrade.analysis.job_kinds import SECOND_STAGE_JOB
 from essaygrade.analysis.models import Analysis, Reading
 from essaygrade.analysis.second_stage import cross_encoding
 from essaygrade.analysis.second_stage.items import findings_about, item_findings
@@ -16,7 +17,8 @@ from essaygrade.grading.decisions.marks import mark_answers, marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.essays.arguments import create_argument, decide
-from essaygrade.jobs.models import SECOND_STAGE_JOB, Job, Queue, State
+from essaygrade.jobs.kinds import Queue
+from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.queues import waiting_in_turn
 from essaygrade.jobs.tasks import run_job
 from ml import ShortAnswerModel

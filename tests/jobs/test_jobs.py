@@ -1,13 +1,17 @@
 import threading
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.db import OperationalError, transaction
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
+from essaygrade.analysis.job_kinds import ENCODE_JOB, SENTENCE_READING_JOB
 from essaygrade.courses.api import create_course
 from essaygrade.jobs.api import enqueue
-from essaygrade.jobs.models import ENCODE_JOB, SENTENCE_READING_JOB, Job, State
+from essaygrade.jobs.kinds import KINDS, SCHEDULES, JobKind
+from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import JobFailed, run_job, work_through
 from essaygrade.jobs.worker import MAX_ATTEMPTS, embedded_worker, recover_jobs
 from tests.support.site import wait_for
@@ -16,11 +20,11 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
-def handle(settings, monkeypatch):
+def handle(monkeypatch):
     """Make a function the handler of jobs of the kind "test"."""
-    settings.JOB_HANDLERS = dict.fromkeys(
-        ["test", "pull", "release", ENCODE_JOB, SENTENCE_READING_JOB], "tests.support.handler"
-    )
+    for name in ("test", "pull", "release", ENCODE_JOB, SENTENCE_READING_JOB):
+        kind = replace(KINDS.get(name, JobKind("")), handler="tests.support.handler")
+        monkeypatch.setitem(KINDS, name, kind)
     return lambda function: monkeypatch.setattr("tests.support.handler", function, raising=False)
 
 
@@ -201,3 +205,10 @@ def test_stopping_the_worker_puts_its_job_back(course, handle):
         reaches(job, step="Working")
     job.refresh_from_db()
     assert (job.state, job.attempts) == (State.QUEUED, 0)
+
+
+def test_every_kind_that_a_release_stored_has_a_handler():
+    released = "analysis encode roster pull preview release sync exclusions benchmark retention"
+    assert set(released.split()) <= set(KINDS)
+    for path in [*(kind.handler for kind in KINDS.values()), *SCHEDULES]:
+        assert callable(import_string(path))

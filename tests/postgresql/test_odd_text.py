@@ -11,6 +11,7 @@ from django.test import Client
 
 from essaygrade.courses.models import User
 from essaygrade.jobs.api import enqueue
+from essaygrade.jobs.kinds import KINDS, JobKind
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import JobFailed, run_job
 from tests.annotation import conftest as research
@@ -119,11 +120,11 @@ def test_a_class_is_pulled_and_released_with_nul_all_through_the_lms(db, make):
         assert not Job.objects.filter(state="failed").exists()
 
 
-def test_a_job_can_fail_with_nul_in_its_cause(course, settings, monkeypatch):
+def test_a_job_can_fail_with_nul_in_its_cause(course, monkeypatch):
     def fail(run):
         raise JobFailed("The LMS said \0.")
 
-    settings.JOB_HANDLERS = {"test": "tests.support.handler"}
+    monkeypatch.setitem(KINDS, "test", JobKind("tests.support.handler"))
     monkeypatch.setattr("tests.support.handler", fail, raising=False)
     run_job(enqueue(course, "test", 1).pk)
     assert Job.objects.get().error == "The LMS said \ufffd."

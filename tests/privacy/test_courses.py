@@ -4,7 +4,6 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
-from django.conf import settings
 from django.core.management import CommandError
 from django.urls import reverse
 from django.utils import timezone
@@ -16,6 +15,7 @@ from essaygrade.answers.models import Answer
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import Course, LogEntry, User
 from essaygrade.grading.decisions.marks import mark_answers
+from essaygrade.jobs.kinds import SCHEDULES
 from essaygrade.jobs.models import Job
 from tests.support import classes
 from tests.support.pages import UploadPage, client_for, html, text_of
@@ -78,7 +78,7 @@ def clock(monkeypatch, db):
     def wait(days, step=5):
         for _ in range(0, days, step):
             passed[0] += timedelta(days=step)
-            for schedule in settings.JOB_SCHEDULES:
+            for schedule in SCHEDULES:
                 import_string(schedule)()
             run_lms_jobs()
         assert not Job.objects.filter(state="failed")

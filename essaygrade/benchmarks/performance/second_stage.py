@@ -45,7 +45,7 @@ def essays(ready: Ready, file: Path, size: int, claim: str) -> None:
     from essaygrade.courses.models import User
     from essaygrade.grading.essays.arguments import create_argument
     from essaygrade.grading.essays.essay_class import Essays
-    from essaygrade.jobs.models import Queue
+    from essaygrade.jobs.kinds import Queue
     from essaygrade.jobs.tasks import work_through
 
     made = essays_of([file], size)
@@ -70,7 +70,7 @@ def essays(ready: Ready, file: Path, size: int, claim: str) -> None:
 
 def _analysed(records: ClassRecords) -> list[Step]:
     """Load both models, and run the first stage."""
-    from essaygrade.analysis.api import ANALYSIS_JOB
+    from essaygrade.analysis.job_kinds import ANALYSIS_JOB
     from essaygrade.analysis.second_stage.cross_encoding import site_cross_encoder
     from essaygrade.core.commands import migrate
     from essaygrade.core.errors import Refused

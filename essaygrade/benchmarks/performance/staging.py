@@ -19,7 +19,8 @@ from essaygrade.grading.essays.arguments import create_argument, decide
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.marks import accept_suggestions, mark_essay
 from essaygrade.grading.short_answers.rubric_items import create_item
-from essaygrade.jobs.models import Job, Queue, State
+from essaygrade.jobs.kinds import Queue
+from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import work_through
 from essaygrade.operations.demo import load_demo
 from ml.encoders import CachingEncoder, unit_rows

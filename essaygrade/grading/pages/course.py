@@ -15,7 +15,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.analysis.api import request_analysis
-from essaygrade.answers.api import rename_assessment, students_of
+from essaygrade.answers.api import rename_assessment
 from essaygrade.answers.models import Assessment, Question
 from essaygrade.answers.spreadsheets import as_csv, as_xlsx
 from essaygrade.core.errors import Refused
@@ -27,11 +27,10 @@ from essaygrade.grading.pages.forms import TitleForm
 from essaygrade.grading.release import export
 from essaygrade.grading.release.outbox import delivered_to
 from essaygrade.grading.release.released import awaiting_rerelease, reports_for
-from essaygrade.grading.team.graders import graders_by_question, has_lms
+from essaygrade.grading.team.graders import graders_by_question
 from essaygrade.grading.team.progress import Progress, progress_of
 from essaygrade.grading.web.lookup import find_assessment
-from essaygrade.jobs.api import PULL_JOB, latest_jobs
-from essaygrade.jobs.models import Job
+from essaygrade.jobs.api import is_adding_answers
 
 _FORMATS = {
     "csv": (as_csv, "text/csv; charset=utf-8"),
@@ -43,8 +42,6 @@ _FORMATS = {
 class _Section:
     assessment: Assessment
     questions: list[Progress]
-    pull: Job | None = None
-    unmatched: int = 0
     released: int = 0
     changed: int = 0
     """Students whose marks have changed since they were released."""
@@ -76,9 +73,10 @@ def course(request: HttpRequest, member: Membership) -> HttpResponse:
         return render(
             request, "grading/release/student.html", context | {"reports": reports_for(member)}
         )
+    # First, so that a job which ends in between is still polled for.
+    is_adding = is_adding_answers(member.course)
     progress = progress_of(Question.objects.filter(assessment__course=member.course))
     assessments = list(member.course.assessments.all())
-    pulls = latest_jobs(PULL_JOB, [assessment.pk for assessment in assessments])
     graders = graders_by_question(member.course)
     mine = {pk for pk, its in graders.items() if member in its}
     only_mine = bool(mine) and request.GET.get("show") == "mine"
@@ -95,8 +93,6 @@ def course(request: HttpRequest, member: Membership) -> HttpResponse:
             _Section(
                 assessment,
                 questions,
-                pulls.get(assessment.pk),
-                students_of(assessment).filter(is_matched=False).count(),
                 released,
                 awaiting_rerelease(assessment) if released else 0,
                 [(one, graders[one.question.pk]) for one in listed],
@@ -104,7 +100,7 @@ def course(request: HttpRequest, member: Membership) -> HttpResponse:
         )
     context |= {
         "sections": sections,
-        "is_busy": any(one.analysing or (one.pull and one.pull.is_active) for one in sections),
+        "is_busy": is_adding or any(one.analysing for one in sections),
         "mine": len(mine),
         "only_mine": only_mine,
     }
@@ -117,7 +113,7 @@ def course(request: HttpRequest, member: Membership) -> HttpResponse:
 @for_instructors
 def rename_course(request: HttpRequest, member: Membership) -> HttpResponse:
     course = member.course
-    if has_lms(course):
+    if course.is_managed_elsewhere:
         raise Refused(_("This title comes from the LMS."))
 
     def rename(title: str) -> None:

@@ -30,7 +30,6 @@ def graders(request: HttpRequest, member: Membership) -> HttpResponse:
     context = {
         "member": member,
         "course": course,
-        "has_lms": team.has_lms(course),
         "graders": everyone,
         "assessments": list(assessments.values()),
         "assessment": assessment,

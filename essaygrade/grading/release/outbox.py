@@ -13,13 +13,12 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.wording import grouped
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.questions import require_confirmed_maximums
+from essaygrade.grading.job_kinds import PREVIEW_JOB, RELEASE_JOB
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.api import enqueue, latest_jobs
 from essaygrade.jobs.models import Job
 
-PREVIEW_JOB = "preview"
-RELEASE_JOB = "release"
 RELEASED = (DeliveryState.DELIVERED, DeliveryState.UNCHANGED)
 
 

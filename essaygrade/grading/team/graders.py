@@ -18,10 +18,6 @@ Pair = tuple[int, int]
 """The IDs of a question and of a grader's membership."""
 
 
-def has_lms(course: Course) -> bool:
-    return hasattr(course, "lms")
-
-
 def graders_of(course: Course) -> QuerySet[Membership]:
     graders = course.memberships.filter(role__in=(Role.INSTRUCTOR, Role.ASSISTANT))
     return graders.select_related("user").order_by("pk")
@@ -72,7 +68,7 @@ def set_local_grader(actor: User, course: Course, username: str, role: Role | No
     """Add a local account to a course that has no LMS, change its role or, with None, remove it."""
     # Two instructors who remove each other at once must not both succeed.
     Course.objects.select_for_update(no_key=True).get(pk=course.pk)
-    if has_lms(course):
+    if course.is_managed_elsewhere:
         raise Refused(_("This course's graders come from the LMS. Change their roles there."))
     user = User.objects.filter(username=username, is_local=True).first()
     if user is None or (role and not user.is_active):

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from annotation.models import Server
 from essaygrade.courses import log
 from essaygrade.courses.models import ConnectionPause, Course, Event, User
+from essaygrade.grading.job_kinds import RELEASE_JOB
 from essaygrade.grading.models import Delivery, DeliveryState
-from essaygrade.grading.release.outbox import RELEASE_JOB
 from essaygrade.jobs.models import Job, State, Worker
 from lti.models import PendingLaunch, Platform
 

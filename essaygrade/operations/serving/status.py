@@ -11,7 +11,8 @@ from annotation.withdrawal.students import awaiting_erasure
 from essaygrade.core.shortages import is_disk_full
 from essaygrade.courses.access import for_administrators, signed_in_user
 from essaygrade.courses.models import ConnectionPause, Course
-from essaygrade.jobs.models import Queue, State
+from essaygrade.jobs.kinds import Queue
+from essaygrade.jobs.models import State
 from essaygrade.jobs.queues import jobs_in
 from essaygrade.jobs.worker import live_workers
 from essaygrade.operations.backups.unfinished_work import resume_connections

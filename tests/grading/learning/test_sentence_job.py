@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from essaygrade.analysis.api import current_analysis
+from essaygrade.analysis.job_kinds import SENTENCE_READING_JOB
 from essaygrade.analysis.models import Reading
 from essaygrade.analysis.second_stage.cross_encoding import digest, readings_of
 from essaygrade.analysis.stored import sentences_of
@@ -15,7 +16,8 @@ from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.essays.arguments import create_argument, decide
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.marks import mark_essay
-from essaygrade.jobs.models import PATIENT_KINDS, SENTENCE_READING_JOB, Job, State
+from essaygrade.jobs.kinds import patient_kinds
+from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from ml import ArgumentModel, split_sentences
 from tests.support.classes import class_csv
@@ -48,7 +50,7 @@ def upload(teacher, course):
 
 
 def first_stage():
-    for job in Job.objects.filter(state=State.QUEUED).exclude(kind__in=PATIENT_KINDS):
+    for job in Job.objects.filter(state=State.QUEUED).exclude(kind__in=patient_kinds()):
         run_job(job.pk)
 
 

@@ -9,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from essaygrade.analysis.commands import ModelCommand
 from essaygrade.analysis.encoding import site_encoder
-from essaygrade.jobs.models import Queue
+from essaygrade.jobs.kinds import Queue
 from essaygrade.jobs.worker import embedded_worker
 from essaygrade.operations.serving.production import refuse_unsafe_settings
 

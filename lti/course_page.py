@@ -1,0 +1,32 @@
+"""What an LMS adds to a course and its pages."""
+
+from typing import Any
+
+from django.template import Context
+
+from essaygrade.answers.api import students_of
+from essaygrade.core.page_parts import add_part
+from essaygrade.courses.models import MANAGED_ELSEWHERE
+from essaygrade.jobs.api import latest_jobs
+from lti.job_kinds import PULL_JOB
+
+
+def register() -> None:
+    MANAGED_ELSEWHERE.append(lambda course: hasattr(course, "lms"))
+    add_part("answer-sources", "lti/parts/pull_button.html")
+    add_part("answer-sources-hint", "lti/parts/pull_hint.html")
+    add_part("assessment-buttons", "lti/parts/assessment_buttons.html")
+    add_part("assessment-notices", "lti/parts/assessment_notices.html", _pull_and_matches)
+    add_part("assessment-links", "lti/parts/assessment_links.html", _pull_and_matches)
+    add_part("assessment-exports", "lti/parts/export_link.html")
+    add_part("audit-buttons", "lti/parts/release_button.html")
+
+
+def _pull_and_matches(page: Context) -> dict[str, Any]:
+    assessment = page["section"].assessment
+    if not assessment.course.is_managed_elsewhere:
+        return {}
+    return {
+        "job": latest_jobs(PULL_JOB, [assessment.pk]).get(assessment.pk),
+        "unmatched": students_of(assessment).filter(is_matched=False).count(),
+    }
