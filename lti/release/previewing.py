@@ -6,8 +6,8 @@ from django.utils.translation import ngettext
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import NoAnswer
 from essaygrade.courses.models import Person, Role
-from essaygrade.grading.models import Delivery, DeliveryState, Release
-from essaygrade.grading.release import outbox
+from essaygrade.grading.models import Delivery, Release
+from essaygrade.grading.release import deliveries, outbox
 from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.tasks import Run
 from lti.lms.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike
@@ -40,15 +40,15 @@ def preview(run: Run) -> None:
 
     results = results_of(release.assessment)
     rows = _Rows(release, destination, Totals(release.assessment, results))
-    deliveries = []
+    previewed = []
     for done, result in enumerate(results):
         run.report(
             _("Comparing %(number)s of %(total)s") % {"number": done + 1, "total": len(results)},
             100 * done / len(results),
         )
-        deliveries += rows.of(result)
+        previewed += rows.of(result)
     release.notes += rows.strays(results)
-    outbox.store_preview(release, deliveries)
+    outbox.store_preview(release, previewed)
 
 
 class _Rows:
@@ -61,8 +61,9 @@ class _Rows:
         people = list(student.people.all())
         shared = {"release": self.release, "student": student, "marks": result.marks}
         if not people:
-            reason = _("Not matched to the roster.")
-            return [Delivery(**shared, label=str(student), state=DeliveryState.HELD, reason=reason)]
+            row = Delivery(**shared, label=str(student))
+            deliveries.preview_held(row, _("Not matched to the roster."))
+            return [row]
         rows = []
         for number, person in enumerate(people, 1):
             row = Delivery(**shared, person=person)
@@ -73,7 +74,7 @@ class _Rows:
             except (NotConnected, NoAnswer):
                 raise
             except Refused as refusal:
-                row.state, row.reason = DeliveryState.HELD, str(refusal)
+                deliveries.preview_held(row, str(refusal))
             rows.append(row)
         return rows
 
@@ -126,19 +127,18 @@ class _Rows:
         row.adds_comment = _adds_comment(entry, row, last)
         is_there = not differing(entry, row.fields) and not row.adds_comment
         if is_there and last and _as_shown(last) == _as_shown(row):
-            row.state, row.reason = DeliveryState.UNCHANGED, entry.note
+            deliveries.preview_unchanged(row, entry.note)
         elif foreign(entry, row.fields, entry.automatic | ours):
-            row.state = DeliveryState.CONFLICT
             doubt = (
                 _("What the LMS holds has changed since the last release.")
                 if last
                 else _("What the LMS holds was not put there from here.")
             )
-            row.reason = f"{doubt} {entry.warning}".strip()
+            deliveries.preview_conflict(row, f"{doubt} {entry.warning}".strip())
         elif entry.warning and not is_there:
-            row.state, row.reason = DeliveryState.CONFLICT, entry.warning
+            deliveries.preview_conflict(row, entry.warning)
         else:
-            row.state = DeliveryState.READY
+            deliveries.preview_ready(row)
 
 
 def _as_shown(row: Delivery) -> tuple[object, ...]:

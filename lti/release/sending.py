@@ -6,7 +6,6 @@ before every write, and a second write waits until the first can no longer be un
 
 import time
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.conf import settings
 from django.db.models import Max
@@ -15,8 +14,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import NoAnswer, Uncertain
-from essaygrade.grading.models import Delivery, DeliveryState, Release
-from essaygrade.grading.release import outbox
+from essaygrade.grading.models import Delivery, Release
+from essaygrade.grading.release import deliveries, outbox
 from essaygrade.jobs.tasks import Run
 from lti.lms.gradebook import COMMENT, Entry, differing, foreign, lacks_comment
 from lti.protocol.errors import LmsError, NotConnected, expecting_sense
@@ -28,13 +27,12 @@ _SILENCES_TO_GIVE_UP = 3
 
 
 def send(run: Run) -> None:
-    queued = Delivery.objects.filter(release=run.job.subject_id, state=DeliveryState.QUEUED)
+    queued = deliveries.queued(release=run.job.subject_id)
     first = queued.first()
     if first is None or first.released_by is None or first.out_of is None:
         return
     if run.job.attempts > 1:
-        # The worker that died may have made its last write at any time until now.
-        queued.exclude(sent_at=None).update(sent_at=timezone.now())
+        deliveries.writer_lost(queued)
     try:
         with expecting_sense():
             destination = Destination(first.release.assessment, first.released_by)
@@ -44,8 +42,8 @@ def send(run: Run) -> None:
         for _round in range(_ROUNDS):
             sender.send_round()
     except Refused as refusal:
-        queued.update(state=DeliveryState.FAILED, reason=str(refusal))
-    queued.update(state=DeliveryState.FAILED)
+        deliveries.fail(queued, str(refusal))
+    deliveries.fail(queued)
 
 
 def _require_as_previewed(row: Delivery, destination: Destination) -> None:
@@ -58,17 +56,18 @@ class _Sender:
     def __init__(self, run: Run, release: Release, destination: Destination) -> None:
         self.run, self.release, self.destination = run, release, destination
         self.earlier = destination.last_deliveries()
-        self.size = release.deliveries.filter(state=DeliveryState.QUEUED).count()
+        self.size = deliveries.queued(release=release).count()
         self.finished = self.silences = 0
         self.settled_at = timezone.now()
 
     def send_round(self) -> None:
-        queued = self.release.deliveries.filter(state=DeliveryState.QUEUED)
+        queued = deliveries.queued(release=self.release)
         while timezone.now() < self.settled_at and queued.exists():
             self._report(_("Waiting to be sure of requests that the LMS did not confirm"))
             time.sleep(0.25)
         for row in outbox.outdated(self.release.assessment, queued):
-            self._finish(row, DeliveryState.HELD, _("The marks have changed. Preview again."))
+            deliveries.hold(row, _("The marks have changed. Preview again."))
+            self.finished += 1
         for row in queued.select_related("person", "student"):
             self._report(
                 _("Sending %(number)s of %(total)s")
@@ -84,9 +83,10 @@ class _Sender:
                 self.silences += isinstance(error, NoAnswer)
                 if self.silences == _SILENCES_TO_GIVE_UP:
                     raise
-                _update(row, reason=str(error))
+                deliveries.postpone(row, str(error))
             except Refused as refusal:
-                self._finish(row, DeliveryState.FAILED, str(refusal))
+                deliveries.fail(queued.filter(pk=row.pk), str(refusal))
+                self.finished += 1
 
     def _deliver(self, row: Delivery) -> None:
         gradebook, recipient = self.destination.gradebook, self.destination.recipient(row)
@@ -94,14 +94,14 @@ class _Sender:
         is_settled = self._is_settled(row)
         entry = self.destination.read(row)
         if self._missing(row, entry):
-            if not is_settled or not self._may_write(row, entry) or not self._claim(row):
+            if not is_settled or not self._may_write(row, entry) or not deliveries.begin_write(row):
                 return
             comment = row.added_comment if self._lacks_comment(row, entry) else ""
             try:
                 gradebook.write(recipient, entry, row.fields, comment)
             except Uncertain as error:
                 # Anew, since waiting out throttling may have come between the claim and the write.
-                _update(row, reason=str(error), sent_at=timezone.now())
+                deliveries.write_unconfirmed(row, str(error))
                 self._is_settled(row)
                 if self._missing(row, entry := gradebook.read(recipient)):
                     return
@@ -112,13 +112,8 @@ class _Sender:
                     "fields": _listed(missing)
                 }
                 raise LmsError(f"{lost} {entry.obstacle}".strip())
-        self._finish(
-            row,
-            DeliveryState.DELIVERED,
-            entry.note,
-            hidden=entry.hidden,
-            delivered_at=timezone.now(),
-        )
+        deliveries.deliver(row, entry.note, entry.hidden)
+        self.finished += 1
 
     def _missing(self, row: Delivery, entry: Entry) -> list[str]:
         return differing(entry, row.fields) + [COMMENT] * self._lacks_comment(row, entry)
@@ -140,13 +135,9 @@ class _Sender:
             if names
             else ""
         )
-        self._finish(
-            row,
-            DeliveryState.CONFLICT,
-            f"{changed} {entry.warning}".strip(),
-            found={name: entry.fields.get(name, "") for name in row.fields},
-            warning=entry.warning,
-        )
+        found = {name: entry.fields.get(name, "") for name in row.fields}
+        deliveries.ask_again(row, f"{changed} {entry.warning}".strip(), found, entry.warning)
+        self.finished += 1
         return False
 
     def _is_settled(self, row: Delivery) -> bool:
@@ -161,22 +152,9 @@ class _Sender:
         self.settled_at = max(self.settled_at, settled_at)
         return settled_at <= timezone.now()
 
-    def _claim(self, row: Delivery) -> bool:
-        """False if another worker has written this row meanwhile."""
-        mine = Delivery.objects.filter(pk=row.pk, state=DeliveryState.QUEUED, sent_at=row.sent_at)
-        return bool(mine.update(sent_at=timezone.now()))
-
-    def _finish(self, row: Delivery, state: DeliveryState, reason: str, **more: Any) -> None:
-        self.finished += 1
-        _update(row, state=state, reason=reason, **more)
-
     def _report(self, step: str) -> None:
         self.run.report(step, 100 * self.finished / max(1, self.size))
 
 
 def _listed(fields: list[str]) -> str:
     return ", ".join(map(_, fields))
-
-
-def _update(row: Delivery, **values: Any) -> None:
-    Delivery.objects.filter(pk=row.pk, state=DeliveryState.QUEUED).update(**values)

@@ -1,9 +1,9 @@
-"""Previewing and releasing an assessment's marks. `lti` fills the outbox and sends it."""
+"""Previewing and releasing an assessment's marks. Jobs fill the outbox and send it."""
 
 from collections.abc import Collection, Sequence
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -15,9 +15,10 @@ from essaygrade.courses.models import User
 from essaygrade.grading.decisions.questions import require_confirmed_maximums
 from essaygrade.grading.job_kinds import PREVIEW_JOB, RELEASE_JOB
 from essaygrade.grading.models import Delivery, DeliveryState, Release
+from essaygrade.grading.release import deliveries
 from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.api import enqueue, latest_jobs
-from essaygrade.jobs.models import Job
+from essaygrade.jobs.models import Job, State
 
 RELEASED = (DeliveryState.DELIVERED, DeliveryState.UNCHANGED)
 
@@ -31,7 +32,7 @@ def request_preview(actor: User, assessment: Assessment) -> Release:
         return latest
     earlier = Delivery.objects.filter(release__assessment=assessment)
     earlier.filter(sent_at=None, delivered_at=None).delete()
-    earlier.filter(state=DeliveryState.QUEUED).update(state=DeliveryState.FAILED)
+    deliveries.fail(earlier)
     assessment.releases.filter(deliveries=None).delete()
     preview = Release.objects.create(assessment=assessment, previewed_by=actor)
     enqueue(assessment.course, PREVIEW_JOB, preview.pk)
@@ -39,7 +40,7 @@ def request_preview(actor: User, assessment: Assessment) -> Release:
 
 
 @transaction.atomic
-def store_preview(preview: Release, deliveries: Sequence[Delivery]) -> None:
+def store_preview(preview: Release, rows: Sequence[Delivery]) -> None:
     if (
         Release.objects.select_for_update(no_key=True)
         .filter(pk=preview.pk, previewed_at=None)
@@ -47,7 +48,7 @@ def store_preview(preview: Release, deliveries: Sequence[Delivery]) -> None:
     ):
         preview.previewed_at = timezone.now()
         preview.save()
-        Delivery.objects.bulk_create(deliveries)
+        Delivery.objects.bulk_create(rows)
 
 
 @transaction.atomic
@@ -59,10 +60,7 @@ def release_marks(actor: User, preview: Release, overwrite: Collection[int] = ()
     if (job := job_of(preview)) and job.is_active:
         raise Refused(_("Grades are being sent already."))
     require_confirmed_maximums(assessment)
-    waiting = (DeliveryState.READY, DeliveryState.FAILED, DeliveryState.QUEUED)
-    chosen = preview.deliveries.filter(
-        Q(state__in=waiting) | Q(state=DeliveryState.CONFLICT, pk__in=overwrite)
-    )
+    chosen = deliveries.releasable(preview, overwrite)
     if changed := outdated(assessment, chosen):
         count = len(changed)
         raise Refused(
@@ -75,16 +73,16 @@ def release_marks(actor: User, preview: Release, overwrite: Collection[int] = ()
             )
             % {"count": grouped(count)}
         )
-    count = chosen.update(state=DeliveryState.QUEUED, reason="", released_by=actor)
+    count = deliveries.queue(chosen, actor)
     if not count:
         raise Refused(_("Nothing here is ready to release. Tick a row to overwrite its grade."))
     enqueue(assessment.course, RELEASE_JOB, preview.pk)
     return count
 
 
-def outdated(assessment: Assessment, deliveries: QuerySet[Delivery]) -> list[Delivery]:
+def outdated(assessment: Assessment, rows: QuerySet[Delivery]) -> list[Delivery]:
     """Those that no longer say what the student's marks are, or whose they are."""
-    return _outdated(results_of(assessment), deliveries)
+    return _outdated(results_of(assessment), rows)
 
 
 def changed_since(preview: Release) -> int:
@@ -94,7 +92,7 @@ def changed_since(preview: Release) -> int:
     return len(newcomers | {row.student_id for row in _outdated(results, rows)})
 
 
-def _outdated(results: list[Result], deliveries: QuerySet[Delivery]) -> list[Delivery]:
+def _outdated(results: list[Result], rows: QuerySet[Delivery]) -> list[Delivery]:
     by_student = {result.student.pk: result for result in results}
 
     def is_current(row: Delivery) -> bool:
@@ -105,7 +103,7 @@ def _outdated(results: list[Result], deliveries: QuerySet[Delivery]) -> list[Del
         is_theirs = row.person_id in people if people else row.person_id is None
         return is_theirs and (row.total is None or not result.ungraded)
 
-    return [row for row in deliveries if not is_current(row)]
+    return [row for row in rows if not is_current(row)]
 
 
 def job_of(preview: Release) -> Job | None:
@@ -122,3 +120,12 @@ def delivered_to(assessment: Assessment) -> int:
     """How many people have been given a grade."""
     rows = delivered().filter(release__assessment=assessment)
     return rows.order_by().values("person").distinct().count()
+
+
+def stop_sending(reason: str) -> int:
+    """Fail every release that is under way on the site, and return how many grades were queued."""
+    Job.objects.filter(kind=RELEASE_JOB, state__in=(State.QUEUED, State.RUNNING)).update(
+        state=State.FAILED, error=reason, finished_at=timezone.now()
+    )
+    deliveries.writer_lost(deliveries.queued())
+    return deliveries.fail(deliveries.queued(), reason)

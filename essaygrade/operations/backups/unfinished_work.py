@@ -1,14 +1,12 @@
 """What was under way when a backup was made, and may have gone on since."""
 
 from django.contrib.sessions.models import Session
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.models import Server
 from essaygrade.courses import log
 from essaygrade.courses.models import ConnectionPause, Course, Event, User
-from essaygrade.grading.job_kinds import RELEASE_JOB
-from essaygrade.grading.models import Delivery, DeliveryState
+from essaygrade.grading.release.outbox import stop_sending
 from essaygrade.jobs.models import Job, State, Worker
 from lti.models import PendingLaunch, Platform
 
@@ -21,7 +19,10 @@ def settle_unfinished_work() -> list[str]:
     Worker.objects.all().delete()
     # Or a course that retention has deleted since would be deleted again at once.
     Course.objects.exclude(expires_at=None).update(expires_at=None)
-    stopped = _stop_releases()
+    # The backup may be old, or this a trial copy, so no grade goes out until someone says so.
+    stopped = stop_sending(
+        _("The site was restored from a backup made during this release. Release again.")
+    )
     Job.objects.filter(state=State.RUNNING).update(
         state=State.QUEUED, step="", percent=0, claimed_until=None
     )
@@ -48,16 +49,3 @@ def resume_connections(actor: User | None) -> bool:
     if were_paused := bool(ConnectionPause.objects.all().delete()[0]):
         log.record(Event.CONNECTIONS_RESUMED, actor, None)
     return were_paused
-
-
-def _stop_releases() -> int:
-    """The backup may be old, or this a trial copy, so no grade goes out until someone says so."""
-    now = timezone.now()
-    reason = _("The site was restored from a backup made during this release. Release again.")
-    Job.objects.filter(kind=RELEASE_JOB, state__in=(State.QUEUED, State.RUNNING)).update(
-        state=State.FAILED, error=reason, finished_at=now
-    )
-    queued = Delivery.objects.filter(state=DeliveryState.QUEUED)
-    # The old site may have made its last write at any time until now.
-    queued.exclude(sent_at=None).update(sent_at=now)
-    return queued.update(state=DeliveryState.FAILED, reason=reason)
