@@ -11,8 +11,8 @@ from essaygrade.courses.api import create_course
 from essaygrade.courses.models import User
 from essaygrade.jobs.models import Job
 from ml.entailment import load_cross_encoder
-from tests.support import classes, research
-from tests.support.pages import UploadPage, client_for, run_queued_jobs
+from tests.support.clients.pages import UploadPage, client_for, run_queued_jobs
+from tests.support.samples import classes, research
 from tests.support.stand_in import letter_reader
 
 collect_ignore = [] if os.environ.get("TEST_DATABASE_URL") else ["postgresql"]

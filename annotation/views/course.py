@@ -39,7 +39,7 @@ from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Course, Event, Membership
 from essaygrade.courses.repeats import once
-from essaygrade.grading.web.lookup import find_question
+from essaygrade.grading.api import find_question
 
 _ANSWERS_PER_PAGE = 30
 

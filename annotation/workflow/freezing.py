@@ -16,7 +16,7 @@ from annotation.sharing.permission import lock_course, pseudonyms, shared_answer
 from annotation.withdrawal.remasking import remask, remask_title
 from annotation.withdrawal.students import erase_excluded
 from essaygrade.core.errors import Refused
-from essaygrade.grading.decisions.marks import marks_by_answer
+from essaygrade.grading.api import marks_by_answer
 from essaygrade.grading.models import How, Mark
 from ml.datasets.graded_files import REFERENCE_SEPARATOR
 

@@ -9,11 +9,7 @@ from annotation.models import Essay, Version
 from essaygrade.answers.models import Question
 from essaygrade.core.wording import clean_label
 from essaygrade.courses.models import User
-from essaygrade.grading.decisions.actions import acting
-from essaygrade.grading.decisions.evidence import write_examples
-from essaygrade.grading.decisions.passages import Passage
-from essaygrade.grading.decisions.rubric import live_arguments
-from essaygrade.grading.essays.arguments import add_argument
+from essaygrade.grading.api import Passage, acting, add_argument, live_arguments, write_examples
 from essaygrade.grading.models import ActionKind
 from ml.datasets.cohorts import LabelledCohort
 

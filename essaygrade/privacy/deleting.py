@@ -8,7 +8,7 @@ from essaygrade.answers.api import delete_assessment
 from essaygrade.answers.models import Answer
 from essaygrade.courses import log
 from essaygrade.courses.models import Course, Event, User
-from essaygrade.grading.team.graders import graders_of
+from essaygrade.grading.api import graders_of
 from essaygrade.privacy.accounts import forget_accounts
 from essaygrade.privacy.disk_and_caches import lock_course, overwriting
 

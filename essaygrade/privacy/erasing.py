@@ -11,7 +11,7 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses import log, personal_data
 from essaygrade.courses.erased import Who, remember_erased
 from essaygrade.courses.models import Course, Event, Person, Student, User
-from essaygrade.grading.team.graders import graders_of
+from essaygrade.grading.api import graders_of
 from essaygrade.privacy.accounts import forget_accounts
 from essaygrade.privacy.disk_and_caches import lock_course, overwriting
 from essaygrade.privacy.mentions import Mentions, Traces

@@ -11,7 +11,7 @@ from annotation.models import Share, Version
 from annotation.withdrawal.students import copies_of
 from essaygrade.answers.models import Answer, Assessment, Document
 from essaygrade.courses.models import Course
-from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.api import standing_marks
 from essaygrade.grading.release.outbox import delivered
 from essaygrade.privacy.mentions import Remains, Traces
 from essaygrade.privacy.records import Record, StudentData, lookalikes

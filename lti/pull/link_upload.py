@@ -8,9 +8,7 @@ from django.utils.translation import ngettext
 from essaygrade.answers.models import Answer
 from essaygrade.answers.versions import bare
 from essaygrade.core.errors import Refused
-from essaygrade.grading.decisions.marks import marks_by_answer
-from essaygrade.grading.decisions.questions import change_question, confirm_maximums
-from essaygrade.grading.web.forms import QuestionForm
+from essaygrade.grading.api import QuestionForm, change_question, confirm_maximums, marks_by_answer
 from lti.lms.connector import Response
 from lti.lms.gradebook import rounded
 from lti.models import Source

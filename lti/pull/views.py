@@ -11,8 +11,8 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Membership
+from essaygrade.grading.api import find_assessment
 from essaygrade.grading.release.results import results_of
-from essaygrade.grading.web.lookup import find_assessment
 from lti.lms import vendors
 from lti.lookup import find_link, posted_ids
 from lti.models import Grant, Source

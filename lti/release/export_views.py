@@ -11,8 +11,7 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Event, Membership
-from essaygrade.grading.decisions.questions import guessed_maximums, require_confirmed_maximums
-from essaygrade.grading.web.lookup import find_assessment
+from essaygrade.grading.api import find_assessment, guessed_maximums, require_confirmed_maximums
 from lti.lms.canvas.gradebook_file import gradebook_file
 from lti.lms.moodle.worksheet import grades_worksheet, worksheet
 from lti.lms.totals import FinalGrades

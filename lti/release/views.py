@@ -14,12 +14,10 @@ from django_htmx.http import HttpResponseClientRefresh
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Event, Membership
-from essaygrade.grading.audit.report import audit_report, origins_of
-from essaygrade.grading.decisions.questions import guessed_maximums
+from essaygrade.grading.api import audit_report, find_assessment, guessed_maximums, origins_of
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release import outbox
 from essaygrade.grading.release.released import awaiting_rerelease, report_of
-from essaygrade.grading.web.lookup import find_assessment
 from lti.lms.gradebook import reads_alike
 from lti.lookup import find_link, posted_ids
 

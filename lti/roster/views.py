@@ -17,8 +17,8 @@ from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Membership, Person, Student
 from essaygrade.courses.roster import learners
+from essaygrade.grading.api import find_assessment
 from essaygrade.grading.uploads.roster_matching import Proposal, confirm_matches, propose
-from essaygrade.grading.web.lookup import find_assessment
 from lti.lookup import find_link
 from lti.roster.sync import sync_roster
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ml.datasets.cohorts import LabelledCohort as LabelledCohort
-from ml.datasets.cohorts import read_labelled_cohorts as read_labelled_cohorts
 from ml.datasets.errors import DatasetError
 from ml.datasets.graded_files import REFERENCE_SEPARATOR, paths_of_tests, read_rows, train_path
 

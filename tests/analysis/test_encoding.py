@@ -16,7 +16,7 @@ from essaygrade.analysis.job_kinds import ENCODE_JOB
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
 from essaygrade.jobs.models import Job
-from tests.support.pages import run_queued_jobs
+from tests.support.clients.pages import run_queued_jobs
 
 JOBS = Job.objects.filter(kind=ENCODE_JOB)
 

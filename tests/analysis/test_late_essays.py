@@ -10,8 +10,8 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.readers import read_file
 from essaygrade.grading.essays.arguments import create_argument
 from essaygrade.jobs.models import Job, State
-from tests.support import classes
-from tests.support.pages import html, question_url, run_queued_jobs, text_of
+from tests.support.clients.pages import html, question_url, run_queued_jobs, text_of
+from tests.support.samples import classes
 
 SAMPLE = read_file(classes.SAMPLE / "essay.csv")
 PROMPT = SAMPLE.questions[0].text

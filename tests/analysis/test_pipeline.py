@@ -6,8 +6,15 @@ from essaygrade.analysis.models import Analysis, Embedding
 from essaygrade.answers.models import Question
 from essaygrade.jobs.models import Job
 from ml.encoders import DEFAULT_ENCODER, load_encoder
-from tests.support import classes
-from tests.support.pages import UploadPage, exported, html, question_url, run_queued_jobs, text_of
+from tests.support.clients.pages import (
+    UploadPage,
+    exported,
+    html,
+    question_url,
+    run_queued_jobs,
+    text_of,
+)
+from tests.support.samples import classes
 
 
 def page_text(client, question, name="question"):

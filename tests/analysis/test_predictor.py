@@ -16,9 +16,9 @@ from ml.short_answers.head import shipped_head
 from ml.siamese.knn import KnnGrader
 from ml.siamese.lexicon import Lexicon
 from ml.siamese.network_grader import NetworkGrader
-from tests.support.classes import class_csv
-from tests.support.graded import QUESTIONS, write_vectors
-from tests.support.pages import html, question_url, run_queued_jobs, text_of
+from tests.support.clients.pages import html, question_url, run_queued_jobs, text_of
+from tests.support.samples.classes import class_csv
+from tests.support.samples.graded import QUESTIONS, write_vectors
 from tests.support.site import environment
 
 WATER = QUESTIONS["water"]

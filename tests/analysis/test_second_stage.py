@@ -22,9 +22,9 @@ from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.queues import waiting_in_turn
 from essaygrade.jobs.tasks import run_job
 from ml import ShortAnswerModel
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
-from tests.support.pages import run_queued_jobs
-from tests.support.panel import page, send
+from tests.support.clients.pages import run_queued_jobs
+from tests.support.clients.panel import page, send
+from tests.support.samples.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
 from tests.support.stand_in.letter_reader import READER
 
 JOBS = Job.objects.filter(kind=SECOND_STAGE_JOB)

@@ -6,8 +6,8 @@ from essaygrade.analysis.api import current_analysis, request_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from ml.encoders import load_encoder
-from tests.support.classes import CARS
-from tests.support.pages import run_queued_jobs
+from tests.support.clients.pages import run_queued_jobs
+from tests.support.samples.classes import CARS
 
 
 def test_sentences_are_loaded_once_and_found_by_offset(essay, django_assert_num_queries):

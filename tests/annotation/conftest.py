@@ -3,7 +3,7 @@ import pytest
 from annotation.models import Project, Server
 from annotation.workflow.sending import send_for_annotation
 from essaygrade.jobs.models import Job
-from tests.support.research import Desk
+from tests.support.samples.research import Desk
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from essaygrade.courses.api import create_course
 from essaygrade.courses.models import LogEntry, Role, User
 from tests.courses import test_access as access
 from tests.courses import test_translation as translation
-from tests.support import classes, research
-from tests.support.pages import client_for, run_queued_jobs
+from tests.support.clients.pages import client_for, run_queued_jobs
+from tests.support.samples import classes, research
 from tests.support.translation import Proofreader
 
 folder, offered, by_default = translation.folder, translation.offered, translation.by_default

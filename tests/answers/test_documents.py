@@ -18,9 +18,9 @@ from essaygrade.answers.readers import (
 )
 from essaygrade.answers.records import DocumentRecord
 from ml import split_sentences
-from tests.support.classes import SAMPLE, shared_file
-from tests.support.documents import as_docx, as_odt, as_pdf, as_png, as_scan, as_zip, saved
-from tests.support.oversized import odt_with
+from tests.support.samples.classes import SAMPLE, shared_file
+from tests.support.samples.documents import as_docx, as_odt, as_pdf, as_png, as_scan, as_zip, saved
+from tests.support.samples.oversized import odt_with
 
 PARAGRAPHS = [
     "Resistance",

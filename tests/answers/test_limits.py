@@ -14,11 +14,11 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from essaygrade.answers.readers import limits
-from tests.support import oversized as big
 from tests.support.caps import MB, run_capped
-from tests.support.classes import as_csv
-from tests.support.exports import attempt, canvas_page, responses_report
-from tests.support.oversized import (
+from tests.support.samples import oversized as big
+from tests.support.samples.classes import as_csv
+from tests.support.samples.exports import attempt, canvas_page, responses_report
+from tests.support.samples.oversized import (
     deflated,
     docx_with,
     odt_with,

@@ -1,8 +1,8 @@
 import pytest
 
 from essaygrade.answers.readers import Repeats, UnreadableFile, read_file
-from tests.support.classes import as_csv, shared_file
-from tests.support.exports import (
+from tests.support.samples.classes import as_csv, shared_file
+from tests.support.samples.exports import (
     REPORT_HEADERS,
     WORKSHEET_HEADERS,
     attempt,

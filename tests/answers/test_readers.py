@@ -9,7 +9,7 @@ import pytest
 
 from essaygrade.answers.points import parse_points
 from essaygrade.answers.readers import Repeats, UnreadableFile, read_file
-from tests.support.classes import as_csv, shared_file
+from tests.support.samples.classes import as_csv, shared_file
 
 HEADER = ["student", "question", "answer", "score"]
 ROWS = [

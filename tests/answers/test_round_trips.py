@@ -22,8 +22,8 @@ from essaygrade.answers.readers import (
     read_submissions,
 )
 from essaygrade.answers.readers.text import clean
-from tests.support import exports
-from tests.support.documents import as_odt, as_pdf, as_zip, saved
+from tests.support.samples import exports
+from tests.support.samples.documents import as_odt, as_pdf, as_zip, saved
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=15)
 

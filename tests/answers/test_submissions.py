@@ -5,9 +5,9 @@ import pytest
 from django.core.management import call_command
 
 from essaygrade.answers.readers import StudentsBy, UnreadableFile, read_file
-from tests.support.classes import shared_file
-from tests.support.documents import as_docx, as_pdf, as_png, as_scan, as_zip
-from tests.support.exports import canvas_page, online_text
+from tests.support.samples.classes import shared_file
+from tests.support.samples.documents import as_docx, as_pdf, as_png, as_scan, as_zip
+from tests.support.samples.exports import canvas_page, online_text
 
 LITTER = {"__MACOSX/._a.docx": "x", ".DS_Store": "x", "Thumbs.db": "x", "~$draft.docx": "x"}
 

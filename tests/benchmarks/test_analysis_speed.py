@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import ml.training
-from tests.support import classes
+from tests.support.samples import classes
 from tests.support.site import COMMAND, environment, run
 
 ESSAYS = classes.SAMPLE / "essay.csv"

@@ -12,7 +12,7 @@ from essaygrade.jobs.models import Job
 from ml.datasets.errors import DatasetError
 from ml.datasets.nli import Inference, read_inferences
 from ml.encoders import load_encoder
-from tests.support import classes, encoder_files
+from tests.support.samples import classes, encoder_files
 
 ARGUMENTS = {
     "air": ["Exhaust pollutes the air.", "The air is polluted by exhaust.", "Exhaust fouls air."],

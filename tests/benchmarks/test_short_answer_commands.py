@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from ml.encoders import load_encoder
 from ml.predictors import load_predictor
 from ml.siamese import MODELS
-from tests.support.graded import QUESTIONS, question_on, write_csv, write_vectors
+from tests.support.samples.graded import QUESTIONS, question_on, write_csv, write_vectors
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from essaygrade.benchmarks.performance import scratch, staging, timing
 from essaygrade.benchmarks.performance.browser import Browser
 from essaygrade.benchmarks.performance.classes import make_class
-from tests.support import classes
+from tests.support.samples import classes
 from tests.support.site import COMMAND, environment
 
 

@@ -15,10 +15,10 @@ from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.models import COLOURS
 from tests.courses import test_access as access
 from tests.support.chromium import chromium, serious_violations
+from tests.support.clients.pages import form_values, html, question_url, run_queued_jobs
+from tests.support.clients.school import School, run_lms_jobs
 from tests.support.lms.moodle import FakeMoodle
-from tests.support.pages import form_values, html, question_url, run_queued_jobs
 from tests.support.policy import watch_all_of
-from tests.support.school import School, run_lms_jobs
 
 ids = access.ids
 

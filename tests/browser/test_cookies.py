@@ -11,9 +11,9 @@ import trustme
 from playwright.sync_api import expect
 
 from tests.browser.lms_pages import click, shot
-from tests.support.classes import SAMPLE
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.policy import watch
+from tests.support.samples.classes import SAMPLE
 from tests.support.site import free_port, run, running
 
 

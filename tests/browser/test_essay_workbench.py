@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.chromium import look
-from tests.support.classes import SAMPLE
+from tests.support.samples.classes import SAMPLE
 from tests.support.site import running
 
 ANALYSIS_TIMEOUT = 180_000

@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.chromium import look
-from tests.support.classes import SAMPLE
-from tests.support.documents import as_docx, as_png, as_scan
 from tests.support.platform import running_lms
+from tests.support.samples.classes import SAMPLE
+from tests.support.samples.documents import as_docx, as_png, as_scan
 from tests.support.site import run, running
 
 PASSWORD = "correct horse battery"

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.chromium import look
-from tests.support.classes import SEASONS, class_csv
+from tests.support.samples.classes import SEASONS, class_csv
 from tests.support.site import running
 
 ANALYSIS_TIMEOUT = 180_000

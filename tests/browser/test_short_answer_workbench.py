@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.chromium import look, serious_violations
-from tests.support.classes import SAMPLE, as_csv
+from tests.support.samples.classes import SAMPLE, as_csv
 from tests.support.site import running
 
 ANALYSIS_TIMEOUT = 180_000

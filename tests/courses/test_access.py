@@ -22,9 +22,9 @@ from essaygrade.grading.essays.arguments import create_argument
 from essaygrade.grading.short_answers.rubric_items import create_item
 from essaygrade.jobs.models import Job, State
 from lti.models import Source
-from tests.support import classes
-from tests.support.documents import as_png
-from tests.support.pages import HTMX, UploadPage, client_for, question_url, run_queued_jobs
+from tests.support.clients.pages import HTMX, UploadPage, client_for, question_url, run_queued_jobs
+from tests.support.samples import classes
+from tests.support.samples.documents import as_png
 
 PUBLIC = {"sign-in", "sign-in/<token>", "healthz", "lti/login", "lti/launch", "lti/jwks"}
 PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised", "api/schema/", "privacy"}

@@ -2,7 +2,7 @@ from django.urls import reverse
 
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import LogEntry, Role, User
-from tests.support.pages import client_for, html, text_of
+from tests.support.clients.pages import client_for, html, text_of
 
 
 def test_each_change_of_a_graders_or_researchers_role_is_logged_once(teacher, instructor, course):

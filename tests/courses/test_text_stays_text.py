@@ -35,12 +35,12 @@ from tests.annotation import conftest as annotating
 from tests.annotation import test_access as research_access
 from tests.courses import test_access as access
 from tests.lti import conftest as schools
-from tests.support import lookalikes, research
-from tests.support.classes import as_csv
-from tests.support.documents import as_png
-from tests.support.lookalikes import in_reply, name, prose
-from tests.support.pages import UploadPage, form_values, html
-from tests.support.school import answers_of, run_lms_jobs
+from tests.support.clients.pages import UploadPage, form_values, html
+from tests.support.clients.school import answers_of, run_lms_jobs
+from tests.support.samples import lookalikes, research
+from tests.support.samples.classes import as_csv
+from tests.support.samples.documents import as_png
+from tests.support.samples.lookalikes import in_reply, name, prose
 
 course_ids, research_ids = access.ids, research_access.ids
 server, moodle, canvas, school = annotating.server, schools.moodle, schools.canvas, schools.school

@@ -17,12 +17,12 @@ from essaygrade.core.languages import offer_languages
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
 from tests.courses import test_access as access
-from tests.support import classes
-from tests.support.documents import as_png
+from tests.support.clients.pages import UploadPage, form_values, html
+from tests.support.clients.school import School, run_lms_jobs
 from tests.support.lms.canvas import FakeCanvas
 from tests.support.lms.moodle import FakeMoodle
-from tests.support.pages import UploadPage, form_values, html
-from tests.support.school import School, run_lms_jobs
+from tests.support.samples import classes
+from tests.support.samples.documents import as_png
 from tests.support.translation import (
     LANGUAGE,
     Proofreader,

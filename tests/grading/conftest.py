@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.essay_grader import Grader
+from tests.support.clients.essay_grader import Grader
 
 
 @pytest.fixture

@@ -13,9 +13,9 @@ from annotation.workflow.freezing import freeze
 from ml.datasets.cohorts import read_labelled_cohorts
 from ml.encoders import DEFAULT_ENCODER
 from ml.evaluation.arguments.benchmark import benchmark_arguments
-from tests.support import classes
-from tests.support.pages import run_queued_jobs
-from tests.support.research import by_keywords, dataset_url
+from tests.support.clients.pages import run_queued_jobs
+from tests.support.samples import classes
+from tests.support.samples.research import by_keywords, dataset_url
 from tests.support.stand_in.letter_reader import READER
 
 pytestmark = pytest.mark.label_studio

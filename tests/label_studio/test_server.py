@@ -10,8 +10,8 @@ from annotation.label_studio.connection import label_studio
 from annotation.models import Server
 from essaygrade.courses.models import User
 from tests.support import site
+from tests.support.clients.pages import client_for
 from tests.support.label_studio import PASSWORD, PROGRAM
-from tests.support.pages import client_for
 
 pytestmark = pytest.mark.label_studio
 

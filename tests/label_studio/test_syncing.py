@@ -23,9 +23,9 @@ from annotation.workflow.sending import Options, change_options, send_for_annota
 from essaygrade.courses.models import User
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.jobs.models import Job
-from tests.support import research
-from tests.support.pages import UploadPage, client_for, html, run_queued_jobs
-from tests.support.research import AIR, SHOPS, by_keywords, dataset_url, gold_of
+from tests.support.clients.pages import UploadPage, client_for, html, run_queued_jobs
+from tests.support.samples import research
+from tests.support.samples.research import AIR, SHOPS, by_keywords, dataset_url, gold_of
 
 pytestmark = pytest.mark.label_studio
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import research
 from tests.support.chromium import chromium, serious_violations
 from tests.support.label_studio import PASSWORD
-from tests.support.research import AIR, SHOPS, by_keywords, unzipped
+from tests.support.samples import research
+from tests.support.samples.research import AIR, SHOPS, by_keywords, unzipped
 from tests.support.site import running, wait_for
 
 pytestmark = pytest.mark.label_studio

@@ -1,8 +1,8 @@
 import pytest
 
+from tests.support.clients.school import School
 from tests.support.lms.canvas import FakeCanvas
 from tests.support.lms.moodle import FakeMoodle
-from tests.support.school import School
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from ml.datasets.questions import read_graded_questions
 from ml.encoders import load_encoder
 from ml.evaluation.short_answers.audit import simulate, unread_errors
 from ml.evaluation.short_answers.predictions import DefaultModels
-from tests.support.classes import shared_file
+from tests.support.samples.classes import shared_file
 
 
 def test_a_hundred_clean_readings_of_a_thousand_leave_under_five_per_cent():

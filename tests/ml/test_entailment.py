@@ -17,7 +17,7 @@ from ml.entailment import (
 )
 from ml.entailment.adapter import SHIPPED, Adapter, shipped_adapter
 from ml.training import calibration, entailment_adapter
-from tests.support.graded import question_on, write_csv
+from tests.support.samples.graded import question_on, write_csv
 
 PAIRS = [
     ("Prices go up when goods are scarce.", "Scarcity raises prices."),

@@ -9,7 +9,7 @@ from ml.datasets.questions import (
     read_test_splits,
     read_train_split,
 )
-from tests.support.classes import as_csv, shared_file
+from tests.support.samples.classes import as_csv, shared_file
 
 HEADER = ["question_id", "question", "reference_answer", "answer_id", "answer", "label", "correct"]
 ROWS = [

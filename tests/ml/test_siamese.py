@@ -17,7 +17,7 @@ from ml.siamese.lexicon import Lexicon
 from ml.siamese.network_grader import NetworkGrader
 from ml.siamese.networks import SiameseNetwork
 from ml.siamese.training import train_network
-from tests.support.graded import QUESTIONS, question_on, write_vectors
+from tests.support.samples.graded import QUESTIONS, question_on, write_vectors
 
 WATER = QUESTIONS["water"]
 NEW = question_on("water", ["Then", "I know"])

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.clients.school import School, page_text
 from tests.support.lms.moodle import FakeMoodle
-from tests.support.school import School, page_text
 
 CONTEXT = "https://purl.imsglobal.org/spec/lti/claim/context"
 

@@ -17,8 +17,8 @@ from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.uploads.importing import import_class
 from essaygrade.jobs.api import enqueue
 from essaygrade.jobs.models import Job
-from tests.support import classes
-from tests.support.privacy import command, confirmed
+from tests.support.clients.privacy import command, confirmed
+from tests.support.samples import classes
 from tests.support.site import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)

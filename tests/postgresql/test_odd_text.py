@@ -17,11 +17,11 @@ from essaygrade.jobs.tasks import JobFailed, run_job
 from tests.annotation import conftest as research
 from tests.annotation import test_access as research_access
 from tests.courses import test_access as access
-from tests.support import classes
+from tests.support.clients.pages import HTMX, UploadPage, form_values
+from tests.support.clients.school import School, texts
 from tests.support.lms.canvas import FakeCanvas
 from tests.support.lms.moodle import FakeMoodle
-from tests.support.pages import HTMX, UploadPage, form_values
-from tests.support.school import School, texts
+from tests.support.samples import classes
 
 ids, research_ids = access.ids, research_access.ids
 desk, project, server = research.desk, research.project, research.server

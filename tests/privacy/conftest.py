@@ -25,12 +25,12 @@ from essaygrade.grading.short_answers.moves import place_answers
 from essaygrade.grading.short_answers.rubric_items import create_item
 from essaygrade.grading.team.graders import split_evenly
 from essaygrade.jobs.models import Job
-from tests.support import classes
+from tests.support.clients.pages import UploadPage, run_queued_jobs
+from tests.support.clients.school import School
 from tests.support.lms.canvas import FakeCanvas
 from tests.support.lms.moodle import FakeMoodle
-from tests.support.pages import UploadPage, run_queued_jobs
-from tests.support.research import Desk
-from tests.support.school import School
+from tests.support.samples import classes
+from tests.support.samples.research import Desk
 
 
 def _school(lms):

@@ -17,11 +17,11 @@ from essaygrade.courses.models import Course, LogEntry, User
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.jobs.kinds import SCHEDULES
 from essaygrade.jobs.models import Job
-from tests.support import classes
-from tests.support.pages import UploadPage, client_for, html, text_of
-from tests.support.privacy import command
+from tests.support.clients.pages import UploadPage, client_for, html, text_of
+from tests.support.clients.privacy import command
+from tests.support.clients.school import administrator, page_text, run_lms_jobs
+from tests.support.samples import classes
 from tests.support.scanning import filled_tables, tables_holding
-from tests.support.school import administrator, page_text, run_lms_jobs
 
 THE_SITES_OWN = {
     *("auth_permission", "django_content_type", "django_migrations", "django_session"),

@@ -17,9 +17,9 @@ from essaygrade.courses.models import AppendOnly, Event, LogEntry, User
 from essaygrade.grading.decisions.marks import mark_answers
 from lti.models import Platform
 from tests.courses import test_translation as translation
-from tests.support.pages import html, text_of
-from tests.support.privacy import command
-from tests.support.school import administrator, page_text
+from tests.support.clients.pages import html, text_of
+from tests.support.clients.privacy import command
+from tests.support.clients.school import administrator, page_text
 from tests.support.translation import Proofreader
 
 folder, offered, by_default = translation.folder, translation.offered, translation.by_default

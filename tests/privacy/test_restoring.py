@@ -15,8 +15,8 @@ from essaygrade.courses import log
 from essaygrade.courses.models import Event, LogEntry, User
 from essaygrade.jobs.models import Job
 from essaygrade.operations.backups.command import VARIABLE
-from tests.support.privacy import command, confirmed
-from tests.support.questions import add_question
+from tests.support.clients.privacy import command, confirmed
+from tests.support.samples.questions import add_question
 from tests.support.scanning import tables_holding
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -12,9 +12,9 @@ from essaygrade.answers.readers import read_file
 from essaygrade.courses.models import LogEntry, Person, Role, Student
 from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.operations.demo import load_demo
-from tests.support import classes
-from tests.support.pages import UploadPage, client_for, html, text_of
-from tests.support.privacy import StudentPage, command, confirmed
+from tests.support.clients.pages import UploadPage, client_for, html, text_of
+from tests.support.clients.privacy import StudentPage, command, confirmed
+from tests.support.samples import classes
 from tests.support.scanning import tables_holding
 
 ZEB = ["s9900771", "Zebedee Quixwold", "zq@uni.test", "Wombats dig burrows to keep cool."]

@@ -31,9 +31,9 @@ from essaygrade.jobs.models import Job
 from essaygrade.jobs.queues import CLAIM
 from essaygrade.privacy.disk_and_caches import watch_erasures
 from tests.courses import test_access as access
-from tests.support import classes
-from tests.support.pages import UploadPage, run_queued_jobs
-from tests.support.privacy import StudentPage, command, confirmed
+from tests.support.clients.pages import UploadPage, run_queued_jobs
+from tests.support.clients.privacy import StudentPage, command, confirmed
+from tests.support.samples import classes
 from tests.support.scanning import dump, filled_tables, tables_holding
 
 # A new table must either be filled by the `world` fixture, or be listed here.

@@ -12,10 +12,10 @@ from playwright.sync_api import expect
 
 from tests.browser.lms_pages import PASSWORD, SLOW, click, shot
 from tests.support.chromium import chromium
-from tests.support.classes import SAMPLE
 from tests.support.compose import DEPLOY, Compose
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.policy import take_violations, watch_all_of
+from tests.support.samples.classes import SAMPLE
 from tests.support.services import Redis, postgresql
 from tests.support.site import free_port
 

@@ -9,9 +9,9 @@ from annotation.sharing.permission import includable_answers
 from essaygrade.courses.models import Person
 from essaygrade.jobs.models import Job
 from tests.privacy import conftest as privacy
-from tests.support.privacy import StudentPage, command, confirmed, unzip
+from tests.support.clients.privacy import StudentPage, command, confirmed, unzip
+from tests.support.clients.school import answers_of, run_lms_jobs, texts
 from tests.support.scanning import tables_holding
-from tests.support.school import answers_of, run_lms_jobs, texts
 
 pytestmark = pytest.mark.services
 moodle, school = privacy.moodle, privacy.school

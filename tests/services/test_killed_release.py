@@ -7,11 +7,11 @@ from urllib.parse import urlencode
 import pytest
 import requests
 
+from tests.support.clients.pages import form_values
 from tests.support.deployment import RECOVERY_SECONDS, kill, parsed, recovers
 from tests.support.lms import faults
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.lms.moodle_rest import calling
-from tests.support.pages import form_values
 from tests.support.site import COMMAND, environment, wait_for
 
 pytestmark = pytest.mark.services

@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 import requests
 
-from tests.support import classes
 from tests.support.deployment import Site, kill, recovers, streets
+from tests.support.samples import classes
 from tests.support.site import wait_for
 
 pytestmark = pytest.mark.services

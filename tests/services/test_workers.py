@@ -7,8 +7,8 @@ import pytest
 from bs4 import BeautifulSoup
 from dramatiq.brokers.redis import RedisBroker
 
+from tests.support.clients.pages import text_of
 from tests.support.deployment import kill, recovers
-from tests.support.pages import text_of
 from tests.support.site import run, wait_for
 
 pytestmark = pytest.mark.services

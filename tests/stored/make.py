@@ -51,8 +51,8 @@ def fill():
     from essaygrade.jobs.tasks import run_job
     from essaygrade.operations import demo
     from lti.protocol.platforms import save_platform
+    from tests.support.clients.school import School
     from tests.support.lms.canvas import FakeCanvas
-    from tests.support.school import School
 
     with FakeCanvas() as lms:
         school = School(lms)
@@ -143,7 +143,7 @@ def research(tess, question):
     from annotation.sharing.permission import allow_research
     from annotation.workflow.freezing import freeze
     from annotation.workflow.sending import send_for_annotation
-    from tests.support.research import Desk
+    from tests.support.samples.research import Desk
 
     dataset = allow_research(tess, question, "They agreed.", licence="CC BY 4.0").dataset
     # Never called, and removed again: the annotations are handed over as a sync would find them.

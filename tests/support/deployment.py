@@ -11,8 +11,8 @@ import psycopg
 import requests
 from bs4 import BeautifulSoup
 
-from tests.support import classes
-from tests.support.pages import form_values
+from tests.support.clients.pages import form_values
+from tests.support.samples import classes
 from tests.support.services import Redis, empty_database
 from tests.support.site import COMMAND, environment, free_port, running, wait_for
 

@@ -24,9 +24,9 @@ from essaygrade.grading.release.export import marks_table
 from essaygrade.grading.release.results import results_of
 from essaygrade.grading.uploads.importing import import_class
 from ml.encoders import unit_rows
+from tests.support.clients.pages import run_queued_jobs
 from tests.support.ledger import Judgement, Ledger
-from tests.support.pages import run_queued_jobs
-from tests.support.questions import add_grader, add_question, records
+from tests.support.samples.questions import add_grader, add_question, records
 
 ACTOR = st.integers(0, 1)
 PICK = st.integers(0, 11)

@@ -20,9 +20,9 @@ from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.models import Example
 from ml.encoders import DEFAULT_ENCODER
-from tests.support import research
-from tests.support.pages import client_for, html, question_url, run_queued_jobs, text_of
-from tests.support.research import AIR, SHOPS, dataset_url
+from tests.support.clients.pages import client_for, html, question_url, run_queued_jobs, text_of
+from tests.support.samples import research
+from tests.support.samples.research import AIR, SHOPS, dataset_url
 
 
 @pytest.fixture

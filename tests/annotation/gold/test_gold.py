@@ -22,9 +22,17 @@ from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.grading.decisions.marks import mark_answers, mark_group
 from ml.datasets.cohorts import read_labelled_cohorts
 from ml.datasets.questions import read_graded_questions
-from tests.support import classes, research
-from tests.support.pages import UploadPage, html, text_of
-from tests.support.research import AIR, SHOPS, Desk, dataset_url, essay_with, json_lines, unzipped
+from tests.support.clients.pages import UploadPage, html, text_of
+from tests.support.samples import classes, research
+from tests.support.samples.research import (
+    AIR,
+    SHOPS,
+    Desk,
+    dataset_url,
+    essay_with,
+    json_lines,
+    unzipped,
+)
 
 FORMULA = "=1+1 is what small shops will lose in customers."
 ROWS = [

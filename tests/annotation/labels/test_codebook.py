@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.pages import HTMX, form_values, html, submit, text_of
-from tests.support.research import AIR, SHOPS, by_keywords, dataset_url, essay_with, gold_of
+from tests.support.clients.pages import HTMX, form_values, html, submit, text_of
+from tests.support.samples.research import AIR, SHOPS, by_keywords, dataset_url, essay_with, gold_of
 
 LUNGS = "Polluted air gives lung disease."
 

@@ -4,8 +4,8 @@ import pytest
 
 from annotation.models import Annotation
 from annotation.workflow.sending import Options, change_options
-from tests.support.pages import html, text_of
-from tests.support.research import AIR, SHOPS, dataset_url, essay_with, gold_of
+from tests.support.clients.pages import html, text_of
+from tests.support.samples.research import AIR, SHOPS, dataset_url, essay_with, gold_of
 
 FIRST, SECOND = "😀👩‍🔬 Exhaust fumes pollute the air.", "Shops would lose their customers."
 THIRD = "Hyvää yötä, wrote [name], [number]."

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from annotation.masking import Masker, Subjects
 from ml import split_sentences
-from tests.support.classes import SAMPLE
+from tests.support.samples.classes import SAMPLE
 
 NAMES = ["Väinö Äijälä", "O'Brien, Siobhán", "Will Young", "Ludwig van der Berg", "王小明"]
 NAMES += ["Matti Virtanen", "Anna-Maija Lahti", "Student 3", "He Zhang", "Team Rocket"]

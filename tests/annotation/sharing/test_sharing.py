@@ -14,9 +14,9 @@ from annotation.sharing.permission import shared_answers
 from annotation.workflow.freezing import freeze
 from essaygrade.courses.models import LogEntry, User
 from essaygrade.grading.decisions.marks import mark_answers
-from tests.support import research
-from tests.support.pages import UploadPage, client_for, form_values, html, text_of
-from tests.support.research import Desk, dataset_url, json_lines
+from tests.support.clients.pages import UploadPage, client_for, form_values, html, text_of
+from tests.support.samples import research
+from tests.support.samples.research import Desk, dataset_url, json_lines
 
 LATE = {"s2400199": ("Lena Late", "ll@example.edu", "The air is bad.")}
 

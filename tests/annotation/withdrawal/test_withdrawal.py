@@ -22,9 +22,9 @@ from essaygrade.courses.roster import Member, match_student, replace_roster
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import run_job
-from tests.support import classes, research
-from tests.support.pages import form_values, html
-from tests.support.research import AIR, dataset_url
+from tests.support.clients.pages import form_values, html
+from tests.support.samples import classes, research
+from tests.support.samples.research import AIR, dataset_url
 
 
 def research_tables():

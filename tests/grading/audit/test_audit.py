@@ -29,8 +29,8 @@ from essaygrade.grading.models import ActionKind, Draw, How
 from essaygrade.grading.release.results import results_of
 from essaygrade.grading.short_answers.rubric_items import create_item, delete_item, update_item
 from ml.audit import Sample
-from tests.support.classes import class_csv
-from tests.support.pages import HTMX, UploadPage, client_for, form_values, html, text_of
+from tests.support.clients.pages import HTMX, UploadPage, client_for, form_values, html, text_of
+from tests.support.samples.classes import class_csv
 
 ONE, TWO = Decimal(1), Decimal(2)
 

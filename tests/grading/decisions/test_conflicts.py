@@ -21,7 +21,7 @@ from essaygrade.grading.essays.marks import mark_essay
 from essaygrade.grading.short_answers.moves import place_answers
 from essaygrade.grading.short_answers.rubric_items import create_item, update_item
 from tests.support.ledger import Ledger
-from tests.support.questions import add_grader, add_question, placements_of
+from tests.support.samples.questions import add_grader, add_question, placements_of
 
 ONE, TWO = Decimal(1), Decimal(2)
 _pages = count()

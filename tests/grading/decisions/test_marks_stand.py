@@ -13,12 +13,12 @@ from essaygrade.grading.decisions.redo import redo
 from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import PassageComment
 from essaygrade.grading.short_answers.rubric_items import create_item, delete_item, update_item
-from tests.support import classes
-from tests.support.essay_grader import Grader
-from tests.support.pages import UploadPage, form_values, html, question_url, submit, text_of
-from tests.support.panel import add_item, column, group, line, mark, page, row_with, send
-from tests.support.questions import add_grader, add_question
-from tests.support.tabs import Tab
+from tests.support.clients.essay_grader import Grader
+from tests.support.clients.pages import UploadPage, form_values, html, question_url, submit, text_of
+from tests.support.clients.panel import add_item, column, group, line, mark, page, row_with, send
+from tests.support.clients.tabs import Tab
+from tests.support.samples import classes
+from tests.support.samples.questions import add_grader, add_question
 
 
 @pytest.fixture

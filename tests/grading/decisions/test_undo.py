@@ -19,9 +19,9 @@ from essaygrade.grading.essays.marks import accept_suggestions, mark_essay
 from essaygrade.grading.essays.merge_split import merge_arguments
 from essaygrade.grading.short_answers.moves import place_answers
 from essaygrade.grading.short_answers.rubric_items import create_item, delete_item
-from tests.support.pages import client_for, question_url, text_of
-from tests.support.questions import add_grader, add_question, placements_of
-from tests.support.tabs import Tab
+from tests.support.clients.pages import client_for, question_url, text_of
+from tests.support.clients.tabs import Tab
+from tests.support.samples.questions import add_grader, add_question, placements_of
 
 ZERO, ONE, TWO = map(Decimal, range(3))
 

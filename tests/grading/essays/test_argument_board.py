@@ -3,9 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from essaygrade.grading.models import Argument
-from tests.support import classes
-from tests.support.essay_grader import Grader
-from tests.support.pages import run_queued_jobs, submit, text_of
+from tests.support.clients.essay_grader import Grader
+from tests.support.clients.pages import run_queued_jobs, submit, text_of
+from tests.support.samples import classes
 
 
 def students(page, section):

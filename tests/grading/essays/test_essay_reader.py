@@ -3,9 +3,9 @@ from essaygrade.analysis.stored import sentences_of
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.release.results import results_of
-from tests.support.classes import CARS_ESSAYS
-from tests.support.essay_grader import Grader
-from tests.support.pages import client_for, html, question_url, submit, text_of
+from tests.support.clients.essay_grader import Grader
+from tests.support.clients.pages import client_for, html, question_url, submit, text_of
+from tests.support.samples.classes import CARS_ESSAYS
 
 
 def cells(page, answer):

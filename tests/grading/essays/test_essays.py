@@ -8,7 +8,14 @@ from essaygrade.courses.models import User
 from essaygrade.grading.essays import arguments
 from essaygrade.grading.models import Argument, Evidence, Mark
 from ml.text.sentences import Span
-from tests.support.pages import exported, html, question_url, run_queued_jobs, submit, text_of
+from tests.support.clients.pages import (
+    exported,
+    html,
+    question_url,
+    run_queued_jobs,
+    submit,
+    text_of,
+)
 
 
 def test_a_cluster_shows_students_phrases_a_typical_sentence_and_members(grader):

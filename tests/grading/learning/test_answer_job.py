@@ -9,9 +9,9 @@ from essaygrade.grading.decisions.questions import add_reference
 from essaygrade.grading.learning.predictions import predictions
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
-from tests.support.pages import HTMX, UploadPage, html, run_queued_jobs, text_of
-from tests.support.panel import column, group, inherited, line, mark, page, row_with, send
+from tests.support.clients.pages import HTMX, UploadPage, html, run_queued_jobs, text_of
+from tests.support.clients.panel import column, group, inherited, line, mark, page, row_with, send
+from tests.support.samples.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
 from tests.support.stand_in.letter_reader import READER
 
 

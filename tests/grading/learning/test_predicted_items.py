@@ -10,9 +10,9 @@ from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import item_points
 from essaygrade.grading.learning.predictions import predictions, reading_order
 from essaygrade.grading.short_answers.rubric_items import create_item
-from tests.support.classes import class_csv
-from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
-from tests.support.panel import add_item, column, page, send
+from tests.support.clients.pages import HTMX, html, question_url, run_queued_jobs, text_of
+from tests.support.clients.panel import add_item, column, page, send
+from tests.support.samples.classes import class_csv
 
 ROOTS, LEAVES = "Roots absorb water from the soil.", "Leaves capture sunlight for photosynthesis."
 ENDINGS = [

@@ -14,8 +14,8 @@ from essaygrade.grading.essays.marks import accept_suggestions
 from essaygrade.grading.learning import predictions
 from ml import ShortAnswerModel
 from ml.arguments.likeness import Likeness
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
-from tests.support.pages import run_queued_jobs
+from tests.support.clients.pages import run_queued_jobs
+from tests.support.samples.classes import SEASONS, SEASONS_ANSWERS, class_csv
 from tests.support.stand_in.letter_reader import READER
 
 AIR, SHOPS = [0, 3, 5], [1, 4, 6]

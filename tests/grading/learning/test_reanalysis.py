@@ -6,7 +6,7 @@ from essaygrade.analysis.api import current_analysis, request_analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.short_answers.lines import MarkedClass
-from tests.support.pages import run_queued_jobs
+from tests.support.clients.pages import run_queued_jobs
 
 
 def replaced_analysis(question):

@@ -20,8 +20,8 @@ from essaygrade.jobs.kinds import patient_kinds
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from ml import ArgumentModel, split_sentences
-from tests.support.classes import class_csv
-from tests.support.pages import UploadPage, html, run_queued_jobs, text_of
+from tests.support.clients.pages import UploadPage, html, run_queued_jobs, text_of
+from tests.support.samples.classes import class_csv
 from tests.support.stand_in.letter_reader import READER
 
 PROMPT, CLAIM = "What should our town do?", "Curfews keep teenagers out of trouble"

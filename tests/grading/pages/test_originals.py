@@ -10,8 +10,7 @@ from essaygrade.grading.decisions.marks import mark_group, marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.essays.arguments import create_argument, decide
 from essaygrade.grading.short_answers.rubric_items import create_item
-from tests.support.documents import as_pdf, as_png, as_scan
-from tests.support.pages import (
+from tests.support.clients.pages import (
     HTMX,
     UploadPage,
     client_for,
@@ -22,8 +21,9 @@ from tests.support.pages import (
     submit,
     text_of,
 )
-from tests.support.questions import add_grader
-from tests.support.tabs import Tab
+from tests.support.clients.tabs import Tab
+from tests.support.samples.documents import as_pdf, as_png, as_scan
+from tests.support.samples.questions import add_grader
 
 SCANS = {"ada.pdf": as_scan(), "ben.png": as_png()}
 MIXED = SCANS | {

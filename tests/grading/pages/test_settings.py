@@ -10,9 +10,9 @@ from essaygrade.grading.decisions.questions import add_reference
 from essaygrade.grading.essays.arguments import create_argument
 from essaygrade.grading.essays.marks import mark_essay
 from essaygrade.jobs.models import Job
-from tests.support.pages import client_for, html, question_url
-from tests.support.questions import add_grader, add_question
-from tests.support.tabs import Tab
+from tests.support.clients.pages import client_for, html, question_url
+from tests.support.clients.tabs import Tab
+from tests.support.samples.questions import add_grader, add_question
 
 FORM = "form.settings"
 REFERENCES = ["a ||| b", " Two\r\nlines </textarea> ", "Plain"]

@@ -5,8 +5,8 @@ from django.test.utils import CaptureQueriesContext
 
 from essaygrade.answers.comparison import same_answers
 from essaygrade.answers.records import AnswerRecord, StudentRecord
-from tests.support import classes
-from tests.support.pages import question_url
+from tests.support.clients.pages import question_url
+from tests.support.samples import classes
 
 
 def texts_loaded(client, url):

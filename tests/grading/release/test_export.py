@@ -12,8 +12,8 @@ from essaygrade.answers.models import Assessment
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.release.results import results_of
 from ml.datasets.csv_rows import csv_rows
-from tests.support.classes import as_csv, class_csv
-from tests.support.pages import UploadPage, exported
+from tests.support.clients.pages import UploadPage, exported
+from tests.support.samples.classes import as_csv, class_csv
 
 
 def sheet(client, assessment):

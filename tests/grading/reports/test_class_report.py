@@ -8,9 +8,9 @@ from essaygrade.grading.essays import arguments
 from essaygrade.grading.essays import marks as essay_marks
 from essaygrade.grading.reports.histogram import Histogram
 from essaygrade.grading.short_answers import moves, rubric_items
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
-from tests.support.pages import html, question_url, text_of
+from tests.support.clients.pages import html, question_url, text_of
 from tests.support.queries import queries_for
+from tests.support.samples.classes import SEASONS, SEASONS_ANSWERS, class_csv
 
 
 def rows(page, selector):

@@ -13,9 +13,9 @@ from essaygrade.grading.essays import marks as essay_marks
 from essaygrade.grading.models import Delivery, DeliveryState, Mark, PassageComment, Release
 from essaygrade.grading.release.results import results_of
 from essaygrade.grading.short_answers import moves, rubric_items
-from tests.support import classes
-from tests.support.pages import UploadPage, html, question_url, text_of
+from tests.support.clients.pages import UploadPage, html, question_url, text_of
 from tests.support.queries import queries_for
+from tests.support.samples import classes
 
 
 @pytest.fixture

@@ -19,11 +19,11 @@ from essaygrade.grading.learning.suggestions import board_of
 from essaygrade.grading.models import Evidence, Example
 from essaygrade.grading.rubric_copy.files import rubric_of
 from essaygrade.grading.short_answers.rubric_items import create_item
+from tests.support.clients.pages import HTMX, html, question_url, run_queued_jobs, text_of
+from tests.support.clients.school import School
+from tests.support.clients.tabs import Tab
 from tests.support.lms.moodle import FakeMoodle
-from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
-from tests.support.questions import add_question
-from tests.support.school import School
-from tests.support.tabs import Tab
+from tests.support.samples.questions import add_question
 
 FORM = "#copy-preview"
 

@@ -9,9 +9,9 @@ from essaygrade.answers.models import Matching, Question
 from essaygrade.grading.decisions import marks
 from essaygrade.grading.models import Argument
 from essaygrade.grading.search import matches, views
-from tests.support import classes
-from tests.support.pages import HTMX, html, question_url, run_queued_jobs, submit, text_of
+from tests.support.clients.pages import HTMX, html, question_url, run_queued_jobs, submit, text_of
 from tests.support.queries import queries_for
+from tests.support.samples import classes
 
 AIR = "Exhaust pollutes the air and harms lungs."
 

@@ -8,9 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.learning.predictions import predictions
 from essaygrade.grading.models import Mark
-from tests.support.classes import GROUPED_ANSWERS, SEASONS, SEASONS_REFERENCE, class_csv
-from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
-from tests.support.panel import (
+from tests.support.clients.pages import HTMX, html, question_url, run_queued_jobs, text_of
+from tests.support.clients.panel import (
     add_item,
     assistant_in,
     column,
@@ -22,6 +21,7 @@ from tests.support.panel import (
     row_with,
     send,
 )
+from tests.support.samples.classes import GROUPED_ANSWERS, SEASONS, SEASONS_REFERENCE, class_csv
 
 
 @pytest.fixture

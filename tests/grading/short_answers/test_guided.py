@@ -5,9 +5,9 @@ from django.utils import timezone
 
 from essaygrade.grading.learning.predictions import reading_order
 from essaygrade.grading.models import Claim
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
-from tests.support.pages import html, text_of
-from tests.support.panel import add_item, assistant_in, column, line, mark, page, send
+from tests.support.clients.pages import html, text_of
+from tests.support.clients.panel import add_item, assistant_in, column, line, mark, page, send
+from tests.support.samples.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
 
 
 def served(client, question, **query):

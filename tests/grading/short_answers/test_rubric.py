@@ -1,14 +1,7 @@
 """The rubric and consistency pages."""
 
-from tests.support.classes import (
-    GROUPED_ANSWERS,
-    SEASONS,
-    SEASONS_ANSWERS,
-    SEASONS_REFERENCE,
-    class_csv,
-)
-from tests.support.pages import HTMX, html, question_url, run_queued_jobs, text_of
-from tests.support.panel import (
+from tests.support.clients.pages import HTMX, html, question_url, run_queued_jobs, text_of
+from tests.support.clients.panel import (
     add_item,
     assistant_in,
     column,
@@ -18,6 +11,13 @@ from tests.support.panel import (
     page,
     row_with,
     send,
+)
+from tests.support.samples.classes import (
+    GROUPED_ANSWERS,
+    SEASONS,
+    SEASONS_ANSWERS,
+    SEASONS_REFERENCE,
+    class_csv,
 )
 
 

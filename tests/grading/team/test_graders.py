@@ -14,10 +14,10 @@ from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import Assignment, DeliveryState
 from essaygrade.grading.release.results import results_of
 from essaygrade.grading.team.graders import split_evenly
+from tests.support.clients.pages import HTMX, client_for, html, submit, text_of
+from tests.support.clients.school import School
 from tests.support.lms.moodle import FakeMoodle
-from tests.support.pages import HTMX, client_for, html, submit, text_of
-from tests.support.questions import add_grader, add_question
-from tests.support.school import School
+from tests.support.samples.questions import add_grader, add_question
 
 
 def page_of(client, name, *route, **query):

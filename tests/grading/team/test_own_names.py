@@ -9,8 +9,8 @@ from essaygrade.grading.decisions.marks import mark_group
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.totals import ZERO
 from essaygrade.grading.essays.arguments import create_argument
-from tests.support import classes
-from tests.support.pages import html, question_url
+from tests.support.clients.pages import html, question_url
+from tests.support.samples import classes
 
 SIGNED = "I, Zebedee Quixwold, say that exhaust pollutes the air. zq@uni.test s9900771 QUIXWOLD"
 ROWS = [

@@ -7,10 +7,10 @@ from essaygrade.answers.records import AnswerRecord, ClassRecords, DocumentRecor
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.uploads.importing import import_class
 from essaygrade.grading.web.forms import QuestionForm
-from tests.support.classes import as_csv
-from tests.support.documents import as_docx, as_zip
-from tests.support.exports import attempt, online_text, responses_report, worksheet
-from tests.support.pages import UploadPage, exported
+from tests.support.clients.pages import UploadPage, exported
+from tests.support.samples.classes import as_csv
+from tests.support.samples.documents import as_docx, as_zip
+from tests.support.samples.exports import attempt, online_text, responses_report, worksheet
 
 WORKSHEET = worksheet(
     {"Ada Oka": "Heat rises.So it goes.", "Ben Li": "", "Cy Day": "See my notes."}

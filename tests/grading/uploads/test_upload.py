@@ -8,8 +8,8 @@ from essaygrade.courses.models import Student
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import Mark
 from essaygrade.jobs.models import Job
-from tests.support.classes import SEASONS, SEASONS_ANSWERS, class_csv
-from tests.support.pages import UploadPage, exported, question_url, run_queued_jobs
+from tests.support.clients.pages import UploadPage, exported, question_url, run_queued_jobs
+from tests.support.samples.classes import SEASONS, SEASONS_ANSWERS, class_csv
 
 WIDE = b"Name,Why?,How?,Grade\nAda,heat,slowly,2\nBen,light,,0\n"
 GRADED = b"student;answer;score;comment\nada;heat;1,5;Almost\nben;light;3;\ncy;dark;;\n"

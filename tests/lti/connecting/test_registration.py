@@ -11,13 +11,13 @@ from lti.lms.canvas.oauth import SCOPES
 from lti.lms.moodle.client import FUNCTIONS
 from lti.models import CourseLink, Grant, Invitation, Platform
 from lti.protocol import keys
-from tests.support.classes import SAMPLE
+from tests.support.clients.school import School, administrator, browser, invitation, page_text
 from tests.support.lms import faults
 from tests.support.lms.canvas import API_SCOPES, FakeCanvas
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.lms.platform import Platform as PlainPlatform
 from tests.support.lms.records import ROSTER
-from tests.support.school import School, administrator, browser, invitation, page_text
+from tests.support.samples.classes import SAMPLE
 
 DOCS = SAMPLE.parents[2] / "docs"
 

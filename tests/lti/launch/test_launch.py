@@ -11,9 +11,9 @@ from essaygrade.courses.models import Course, Membership, User
 from lti.models import PendingLaunch, Platform
 from lti.protocol.oidc import CLAIM
 from lti.protocol.platforms import register_platform
-from tests.support import classes
-from tests.support.pages import UploadPage, question_url
+from tests.support.clients.pages import UploadPage, question_url
 from tests.support.platform import ASSISTANT, INSTRUCTOR, LEARNER, Lms, private_key, running_lms
+from tests.support.samples import classes
 
 STAFF = "http://purl.imsglobal.org/vocab/lis/v2/institution/person#Instructor"
 

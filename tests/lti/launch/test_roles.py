@@ -3,10 +3,10 @@ from django.test import Client
 
 from essaygrade.courses.models import Course, Membership
 from lti.models import CourseLink
+from tests.support.clients.pages import form_values, html
+from tests.support.clients.school import page_text, texts
 from tests.support.lms import faults
 from tests.support.lms.records import LTI
-from tests.support.pages import form_values, html
-from tests.support.school import page_text, texts
 
 
 def role_of(person):

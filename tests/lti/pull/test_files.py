@@ -9,13 +9,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from essaygrade.answers.models import Assessment
 from essaygrade.grading.decisions.marks import mark_answers, standing_marks
-from tests.support.classes import as_csv
-from tests.support.documents import as_zip
+from tests.support.clients.pages import UploadPage, form_values, html, submit, text_of
+from tests.support.clients.school import School, answers_of, page_text, texts
 from tests.support.lms.moodle import FakeMoodle
 from tests.support.lms.moodle_quiz import Question
 from tests.support.lms.records import ROSTER
-from tests.support.pages import UploadPage, form_values, html, submit, text_of
-from tests.support.school import School, answers_of, page_text, texts
+from tests.support.samples.classes import as_csv
+from tests.support.samples.documents import as_zip
 
 
 def upload(school, content, name="class.csv"):

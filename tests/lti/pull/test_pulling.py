@@ -5,11 +5,11 @@ import pytest
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.jobs.models import Job
+from tests.support.clients.school import answers_of, page_text, texts
 from tests.support.lms import faults
 from tests.support.lms.messages import Reply
 from tests.support.lms.moodle_rest import calling
 from tests.support.lms.records import LTI
-from tests.support.school import answers_of, page_text, texts
 
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(40)
 

@@ -6,13 +6,13 @@ import pytest
 
 from essaygrade.answers.api import delete_question
 from essaygrade.grading.decisions.marks import standing_marks
-from tests.support.classes import shared_file
+from tests.support.clients.pages import question_url, run_queued_jobs
+from tests.support.clients.school import answers_of, page_text
 from tests.support.lms import faults
 from tests.support.lms.canvas import Draw, choice, essay, short_answer
 from tests.support.lms.messages import Reply
 from tests.support.lms.moodle_quiz import Question
-from tests.support.pages import question_url, run_queued_jobs
-from tests.support.school import answers_of, page_text
+from tests.support.samples.classes import shared_file
 
 
 def by_student(assessment):

@@ -9,10 +9,10 @@ from bs4 import BeautifulSoup
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.essays import arguments, marks
+from tests.support.clients.pages import html, text_of
+from tests.support.clients.school import ReleasePage, answers_of, page_text
 from tests.support.lms import faults
 from tests.support.lms.moodle_rest import calling
-from tests.support.pages import html, text_of
-from tests.support.school import ReleasePage, answers_of, page_text
 
 ESSAY = "Water leaves the cell. <b>It shrinks.</b> Penguins huddle."
 

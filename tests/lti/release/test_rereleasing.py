@@ -18,8 +18,8 @@ from essaygrade.grading.essays.marks import mark_by_arguments
 from essaygrade.grading.models import ActionKind
 from essaygrade.grading.release.released import awaiting_rerelease
 from essaygrade.grading.short_answers.rubric_items import create_item, update_item
-from tests.support.pages import text_of
-from tests.support.school import ReleasePage, answers_of
+from tests.support.clients.pages import text_of
+from tests.support.clients.school import ReleasePage, answers_of
 
 
 class Pulled:

@@ -5,7 +5,7 @@ import pytest
 
 from ml import ArgumentModel, split_sentences
 from ml.text.phrases import key_phrases
-from tests.support.classes import CARS, CARS_ESSAYS, SAMPLE
+from tests.support.samples.classes import CARS, CARS_ESSAYS, SAMPLE
 
 AIR, SHOPS = [0, 3, 5], [1, 4, 6]
 

@@ -20,7 +20,7 @@ from ml.evaluation.arguments.model import (
 )
 from ml.evaluation.retrieval import mean_average_precision
 from ml.training import argument_adapter
-from tests.support.classes import CARS, SAMPLE, shared_file
+from tests.support.samples.classes import CARS, SAMPLE, shared_file
 
 
 @cache

@@ -7,7 +7,7 @@ import pytest
 
 from ml import ArgumentModel, ShortAnswerModel
 from ml.encoders import fit_to, load_encoder
-from tests.support import encoder_files
+from tests.support.samples import encoder_files
 
 KINDS = {
     "tfidf": ("tfidf", None),

@@ -14,8 +14,8 @@ from transformers import AutoModel, AutoTokenizer
 from ml.encoders import EncoderUnavailable, Spec, fit_to, load_encoder, transformer, unit_rows
 from ml.encoders.laser_tokens import tokens_beside
 from ml.encoders.word_vectors import read_word_vectors
-from tests.support import encoder_files
-from tests.support.encoder_files import word_vectors_bytes
+from tests.support.samples import encoder_files
+from tests.support.samples.encoder_files import word_vectors_bytes
 
 # The third's bytes, as a binary vector, are spaces and line breaks.
 VECTORS = {"suo": [3, 0], "hiiltä": [0, 4], "7": list(np.frombuffer(b"\n \n  \n \n", "<f4"))}

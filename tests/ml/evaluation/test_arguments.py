@@ -23,7 +23,7 @@ from ml.evaluation.arguments.pairs import Pair, pair_scores, shuffled
 from ml.evaluation.arguments.statistics import Statistics, dataset_statistics
 from ml.evaluation.clustering import clustering_scores, true_cluster_count, ward_by_count
 from ml.evaluation.retrieval import evaluate_retrieval, mean_average_precision, retrieval_scores
-from tests.support.classes import shared_file
+from tests.support.samples.classes import shared_file
 
 
 def at_angles(*degrees):

@@ -13,7 +13,7 @@ from ml.evaluation.short_answers.contenders import Contender, Setup
 from ml.evaluation.short_answers.credit_metrics import measure_credit
 from ml.evaluation.short_answers.predictions import DefaultModels
 from ml.short_answers.head import shipped_head
-from tests.support.graded import QUESTIONS, question_on, write_vectors
+from tests.support.samples.graded import QUESTIONS, question_on, write_vectors
 
 
 def answers_of(questions):

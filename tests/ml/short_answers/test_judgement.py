@@ -8,7 +8,7 @@ import pytest
 from ml import ShortAnswerModel
 from ml.entailment import load_cross_encoder
 from ml.short_answers.learner import CONFIDENT
-from tests.support.classes import SAMPLE
+from tests.support.samples.classes import SAMPLE
 
 RUST = "Why does a bicycle left in the rain go rusty?"
 REFERENCE = "The iron in the frame reacts with oxygen and water to form iron oxide."

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from ml import ShortAnswerModel
-from tests.support.classes import SAMPLE, SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE
+from tests.support.samples.classes import SAMPLE, SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE
 
 ADA, BEN, CY, DEE, ELI, FAY, BLANK, OFF_TOPIC = range(8)
 

@@ -10,7 +10,7 @@ from ml.encoders import CachingEncoder, load_encoder
 from ml.evaluation.short_answers.predictions import DefaultModels
 from ml.evaluation.short_answers.reading import finish_classes, read_classes
 from ml.short_answers.learner import CONFIDENT
-from tests.support.classes import shared_file
+from tests.support.samples.classes import shared_file
 
 pytestmark = pytest.mark.quality
 

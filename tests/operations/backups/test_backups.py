@@ -23,7 +23,7 @@ from essaygrade.operations.backups import restoring, rows, saving
 from essaygrade.operations.backups.command import VARIABLE
 from lti.protocol.keys import public_keyset
 from tests import stored
-from tests.support import school as schools
+from tests.support.clients import school as schools
 from tests.support.lms.moodle import FakeMoodle
 
 STORED = stored.FOLDERS[0] / "site.backup"

@@ -30,8 +30,8 @@ from essaygrade.operations.backups.restoring import restore
 from lti.models import Grant, Platform
 from lti.protocol.keys import current_key, sign
 from tests import stored
-from tests.support.pages import client_for, exported, question_url, run_queued_jobs
-from tests.support.research import dataset_url
+from tests.support.clients.pages import client_for, exported, question_url, run_queued_jobs
+from tests.support.samples.research import dataset_url
 
 pytestmark = pytest.mark.parametrize("folder", stored.FOLDERS, ids=lambda folder: folder.name)
 

@@ -11,9 +11,9 @@ from essaygrade.answers.readers import entries
 from essaygrade.core import shortages
 from essaygrade.grading.uploads import views
 from essaygrade.jobs.models import Job
-from tests.support import classes
-from tests.support.documents import as_zip
-from tests.support.pages import UploadPage, run_queued_jobs
+from tests.support.clients.pages import UploadPage, run_queued_jobs
+from tests.support.samples import classes
+from tests.support.samples.documents import as_zip
 
 CLASS = classes.class_csv(classes.SEASONS, classes.SEASONS_ANSWERS)
 

@@ -10,7 +10,7 @@ from django.test import Client
 
 from essaygrade.courses.api import create_local_user
 from essaygrade.operations.models import SignInAttempt
-from tests.support.pages import html
+from tests.support.clients.pages import html
 
 PASSWORD = "correct horse battery"
 WRONG, SIGNED_IN, LIMITED = 200, 302, 429

@@ -21,12 +21,13 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import Client, OutboundError
 from essaygrade.grading.short_answers.rubric_items import create_item
 from tests.courses.test_access import stored
-from tests.support import classes, site
+from tests.support import site
 from tests.support.caps import FRUGAL, MB, cap, run_capped
+from tests.support.clients.pages import HTMX, UploadPage, html, question_url, text_of
 from tests.support.lms.messages import Reply
 from tests.support.lms.server import Server
-from tests.support.oversized import docx_with, packed, repeated, understated, xlsx_with
-from tests.support.pages import HTMX, UploadPage, html, question_url, text_of
+from tests.support.samples import classes
+from tests.support.samples.oversized import docx_with, packed, repeated, understated, xlsx_with
 
 # The address, its other fields, the field, and how long that may be.
 FIELDS = [

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.pages import HTMX, form_values, html, question_url
+from tests.support.clients.pages import HTMX, form_values, html, question_url
 
 
 class Tab:

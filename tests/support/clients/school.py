@@ -14,7 +14,7 @@ from essaygrade.jobs.tasks import run_job
 from lti.lms.canvas.oauth import SCOPES
 from lti.models import CourseLink, Platform, SigningKey
 from lti.protocol.keys import public_keyset
-from tests.support.pages import form_values, html, submit, text_of
+from tests.support.clients.pages import form_values, html, submit, text_of
 
 # Django's own "testserver" is not a host name that a URL field accepts.
 SITE = "http://localhost"

@@ -4,7 +4,7 @@ import json
 
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
-from tests.support.pages import (
+from tests.support.clients.pages import (
     HTMX,
     client_for,
     exported,

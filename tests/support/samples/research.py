@@ -11,7 +11,7 @@ from annotation.label_studio.tasks import Task, new_task, sentence_regions
 from annotation.labels.adjudication import standings
 from annotation.labels.codebook import Codebook
 from annotation.labels.collecting import collect
-from tests.support.classes import CARS, as_csv
+from tests.support.samples.classes import CARS, as_csv
 
 AIR, SHOPS = "Cars pollute the air", "Shops lose customers"
 # By student number: name, email, essay.

@@ -4,7 +4,7 @@ import numpy as np
 
 from ml.datasets.questions import GradedQuestion
 from ml.text.words import words
-from tests.support.classes import as_csv
+from tests.support.samples.classes import as_csv
 
 HEADER = ["question_id", "question", "reference_answer", "answer_id", "answer", "correct"]
 THINGS = ["water", "juice", "rain", "milk"]

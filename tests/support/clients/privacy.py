@@ -7,7 +7,7 @@ import zipfile
 from django.core.management import call_command
 from django.urls import reverse
 
-from tests.support.pages import form_values, html, text_of
+from tests.support.clients.pages import form_values, html, text_of
 
 
 class StudentPage:

@@ -1,6 +1,6 @@
 """Model-written downloads in the shapes that Moodle and Canvas give them."""
 
-from tests.support.classes import as_csv
+from tests.support.samples.classes import as_csv
 
 REPORT_HEADERS = {
     "en": "Last name,First name,Email address,Status,Started,Completed,Duration,Grade/10.00"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-SHARED = Path(__file__).parents[3] / "shared"
-SAMPLE = Path(__file__).parents[2] / "essaygrade/operations/sample"
+SHARED = Path(__file__).parents[4] / "shared"
+SAMPLE = Path(__file__).parents[3] / "essaygrade/operations/sample"
 
 SEASONS = "Why is it warmer in summer than in winter?"
 SEASONS_REFERENCE = "The Earth's axis is tilted, so sunlight hits more directly in summer."

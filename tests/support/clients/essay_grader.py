@@ -1,7 +1,7 @@
 """Grading an essay question through its pages."""
 
 from essaygrade.grading.models import Argument
-from tests.support.pages import HTMX, exported, html, question_url, run_queued_jobs, submit
+from tests.support.clients.pages import HTMX, exported, html, question_url, run_queued_jobs, submit
 
 
 class Grader:

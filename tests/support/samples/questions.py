@@ -14,7 +14,7 @@ from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.models import Placement
 from essaygrade.grading.uploads.importing import import_class
-from tests.support.classes import CARS, CARS_ESSAYS
+from tests.support.samples.classes import CARS, CARS_ESSAYS
 
 
 def records(answers, kind="essay", text=CARS, max_points=5, references=(), key="q"):

@@ -9,7 +9,7 @@ import zlib
 import openpyxl
 
 from tests.support.caps import MB
-from tests.support.documents import as_docx, as_odt, saved
+from tests.support.samples.documents import as_docx, as_odt, saved
 
 SHEET = "xl/worksheets/sheet1.xml"
 _SPREADSHEET = b'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'

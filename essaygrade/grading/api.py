@@ -1,0 +1,38 @@
+"""What other apps may use of grading, besides its models, `release` and `uploads`."""
+
+from essaygrade.grading.audit.report import audit_report, origins_of
+from essaygrade.grading.decisions.actions import acting
+from essaygrade.grading.decisions.evidence import write_examples
+from essaygrade.grading.decisions.marks import marks_by_answer, standing_marks
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.questions import (
+    change_question,
+    confirm_maximums,
+    guessed_maximums,
+    require_confirmed_maximums,
+)
+from essaygrade.grading.decisions.rubric import live_arguments
+from essaygrade.grading.essays.arguments import add_argument
+from essaygrade.grading.team.graders import graders_of
+from essaygrade.grading.web.forms import QuestionForm
+from essaygrade.grading.web.lookup import find_assessment, find_question
+
+__all__ = [
+    "Passage",
+    "QuestionForm",
+    "acting",
+    "add_argument",
+    "audit_report",
+    "change_question",
+    "confirm_maximums",
+    "find_assessment",
+    "find_question",
+    "graders_of",
+    "guessed_maximums",
+    "live_arguments",
+    "marks_by_answer",
+    "origins_of",
+    "require_confirmed_maximums",
+    "standing_marks",
+    "write_examples",
+]

@@ -1,0 +1,1 @@
+"""Using the site through Django's test client, as its users would."""

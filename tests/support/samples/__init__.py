@@ -1,0 +1,1 @@
+"""Model-written classes, files and models for the tests."""
