@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotation.views import (
     accounts,
@@ -35,7 +35,7 @@ _dataset = [
     path("versions/<int:number>/benchmark", benchmarks.start, name="start-run"),
 ]
 
-_research = [
+_research: list[URLPattern | URLResolver] = [
     path("", datasets.datasets, name="research"),
     path("import", datasets.import_files, name="import-dataset"),
     path("datasets/<int:dataset_id>/", include(_dataset)),

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from lti.connecting import public_views as public
 from lti.connecting import views as platforms
@@ -33,7 +33,7 @@ _assessment = [
     path("release/<int:delivery_id>", releasing.as_student, name="as-student"),
 ]
 
-_course = [
+_course: list[URLPattern | URLResolver] = [
     path("lms/", pulling.activities, name="activities"),
     path("lms/pull", pulling.pull, name="pull"),
     path("assessments/<int:assessment_id>/", include(_assessment)),

@@ -123,7 +123,7 @@ def _read(essay: Essay, task: Task, given: Submission, codebook: Codebook) -> An
             None if paths is None else sorted(set(filter(None, map(codebook.learn, paths))))
             for paths in matched.paths
         ]
-        annotation.label_studio.findings = matched.findings
+        annotation.findings = matched.findings
         if not given.is_independent:
-            annotation.label_studio.findings.append({"kind": Kind.OTHER_HANDS})
+            annotation.findings.append({"kind": Kind.OTHER_HANDS})
     return annotation

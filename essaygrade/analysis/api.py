@@ -31,7 +31,7 @@ def request_analysis(question: Question, *, afresh: bool = False) -> Job:
     """Update the suggestions. Late essays join the clusters as they are, unless `afresh`."""
     if afresh:
         lock_question(question.pk)
-        Analysis.objects.filter(question=question).update(needs_reclustering=True)
+        Analysis.objects.filter(question=question).update(is_to_be_redone=True)
     return enqueue(question.assessment.course, ANALYSIS_JOB, question.pk)
 
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 from essaygrade.analysis.api import current_analysis, lock_question
 from essaygrade.analysis.embedding import embed
 from essaygrade.analysis.encoding import space_of
-from essaygrade.analysis.models import Analysis, Cluster, ContextVectors, EncodedText, Sentence
+from essaygrade.analysis.models import Analysis, Cluster, EncodedText, OtherVectors, Sentence
 from essaygrade.analysis.passages import passages_of, sentences_in, texts_of
 from essaygrade.analysis.stored import StoredSentences, sentences_of
 from essaygrade.analysis.vectors import pack
@@ -77,7 +77,7 @@ def add_late_essays(
 def _still_holds(analysis: Analysis, question: Question, encoder: Encoder) -> bool:
     return (
         question.is_essay
-        and not analysis.needs_reclustering
+        and not analysis.is_to_be_redone
         and analysis.encoder_revision == encoder.revision
         and (analysis.prompt, analysis.matching, analysis.fineness)
         == (question.text, question.matching, question.fineness)
@@ -113,7 +113,7 @@ def _extend(analysis: Analysis, changes: dict[str, Any], sentences: list[Sentenc
     lock_question(analysis.question_id)
     if not Analysis.objects.filter(pk=earlier).update(id=later, **changes):
         return False
-    for part in (Cluster, Sentence, EncodedText, ContextVectors):
+    for part in (Cluster, Sentence, EncodedText, OtherVectors):
         part.objects.filter(analysis=earlier).update(analysis=later)
     analysis.pk = later
     for sentence in sentences:

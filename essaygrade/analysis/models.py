@@ -56,9 +56,7 @@ class Analysis(models.Model):
     parted_rows = models.PositiveIntegerField(
         default=0, help_text="The first sentences, which have been read against a cluster."
     )
-    needs_reclustering = models.BooleanField(
-        default=False, help_text="New clusters were asked for."
-    )
+    is_to_be_redone = models.BooleanField(default=False, help_text="New clusters were asked for.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -97,7 +95,7 @@ def digest_of_references(references: list[str]) -> str:
     return hashlib.sha256(json.dumps(references).encode()).hexdigest()
 
 
-class ContextVectors(models.Model):
+class OtherVectors(models.Model):
     """What an analysis encoded beside the passages: the question, references and single words.
 
     With them, any worker fits the same space again, whatever its device rounds differently.

@@ -13,7 +13,7 @@ from essaygrade.analysis.late import add_late_essays
 from essaygrade.analysis.models import (
     Analysis,
     Cluster,
-    ContextVectors,
+    OtherVectors,
     Sentence,
     ShortAnswerSuggestion,
     digest_of_references,
@@ -162,7 +162,7 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: CachingEn
 
 
 @transaction.atomic
-def _replace(analysis: Analysis, result: _Result, others: ContextVectors) -> None:
+def _replace(analysis: Analysis, result: _Result, others: OtherVectors) -> None:
     if not lock_question(analysis.question_id):
         return
     earlier = Analysis.objects.filter(question=analysis.question)

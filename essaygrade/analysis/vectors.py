@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from essaygrade.analysis.models import Analysis, ContextVectors, Embedding
+from essaygrade.analysis.models import Analysis, Embedding, OtherVectors
 from essaygrade.answers.models import Question
 from ml.encoders import CachingEncoder, Encoder, Vectors
 
@@ -23,10 +23,10 @@ def unpack(packed: bytes | memoryview) -> Vectors:
 
 def other_vectors(
     analysis: Analysis, used: CachingEncoder, passages: Collection[str]
-) -> ContextVectors:
+) -> OtherVectors:
     """What the analysis asked of the encoder beyond its passages, ready to be saved."""
     texts = [text for text in used.known if text not in passages]
-    return ContextVectors(analysis=analysis, texts=texts, vectors=pack(used.encode(texts)))
+    return OtherVectors(analysis=analysis, texts=texts, vectors=pack(used.encode(texts)))
 
 
 def remembering(question: Question, texts: Mapping[int, str], encoder: Encoder) -> CachingEncoder:
@@ -34,7 +34,7 @@ def remembering(question: Question, texts: Mapping[int, str], encoder: Encoder) 
 
     The answers are given as texts by their ids.
     """
-    others = ContextVectors.objects.filter(
+    others = OtherVectors.objects.filter(
         analysis__question=question, analysis__encoder_revision=encoder.revision
     ).first()
     known = dict(zip(others.texts, unpack(others.vectors), strict=True)) if others else {}

@@ -11,6 +11,7 @@ from essaygrade.courses.models import Student
 from essaygrade.grading.decisions import comments, marks
 from essaygrade.grading.essays import arguments
 from essaygrade.grading.essays import marks as essay_marks
+from essaygrade.grading.essays.clusters import cluster_cards
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.models import COLOURS
 from tests.courses import test_access as access
@@ -27,7 +28,7 @@ ids = access.ids
 def under_way(instructor, quiz, essay, ids):
     """Something of everything: each colour, and each state of a passage and of a mark."""
     essays = Essays(essay, essay.analysis)
-    clusters = essays.clusters()
+    clusters = cluster_cards(essays)
     for number in range(COLOURS - 2):
         passages = clusters[number % len(clusters)].passages
         argument = arguments.create_argument(

@@ -115,6 +115,7 @@ def grade_essays(tess, question):
     from essaygrade.grading.decisions.passages import Passage
     from essaygrade.grading.essays import arguments
     from essaygrade.grading.essays import marks as essay_marks
+    from essaygrade.grading.essays.clusters import cluster_cards
     from essaygrade.grading.essays.essay_class import Essays
 
     essays = answers(question)
@@ -123,7 +124,7 @@ def grade_essays(tess, question):
         start = essays[key].text.index(words)
         return Passage(essays[key].pk, start, start + len(words))
 
-    cluster = Essays(question, question.analysis).clusters()[0]
+    cluster = cluster_cards(Essays(question, question.analysis))[0]
     arguments.create_argument(tess, question, "Largest cluster", Decimal(1), cluster.passages)
     air = arguments.create_argument(tess, question, "Cleaner air", Decimal(3))
     shops = arguments.create_argument(tess, question, "Shops lose customers", Decimal("2.5"))

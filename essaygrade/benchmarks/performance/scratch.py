@@ -121,7 +121,8 @@ def _build(ready: Callable[[None], None], recipe: Recipe, stage: str) -> None:
 
 
 def _serve(ready: Callable[[Site], None]) -> None:
+    from essaygrade.core.commands import LOOPBACK, migrate
     from essaygrade.operations.serving import server
 
-    server.migrate()
-    server.serve(server.listen(server.LOOPBACK, 0), lambda address: ready(describe(address)))
+    migrate()
+    server.serve(server.listen(LOOPBACK, 0), lambda address: ready(describe(address)))

@@ -16,6 +16,7 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, marked_ids
 from essaygrade.grading.essays.arguments import create_argument, decide
+from essaygrade.grading.essays.clusters import cluster_cards
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.marks import accept_suggestions, mark_essay
 from essaygrade.grading.short_answers.rubric_items import create_item
@@ -110,7 +111,7 @@ def _store_vectors(question: Question, made: MadeClass) -> None:
 
 
 def name_arguments(user: User, question: Question) -> None:
-    cards = Essays(question, question.analysis).clusters()[:_ARGUMENTS]
+    cards = cluster_cards(Essays(question, question.analysis))[:_ARGUMENTS]
     if not cards:
         raise Refused("These essays have no sentences in common to make arguments of.")
     for number, card in enumerate(cards, 1):

@@ -4,23 +4,21 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from essaygrade.analysis.models import Cluster
+from essaygrade.analysis.api import load_current_analysis
+from essaygrade.analysis.models import Analysis, Cluster
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.models import Argument, Example
 from ml.arguments.known import by_typicality
-
-if TYPE_CHECKING:
-    from essaygrade.grading.essays.essay_class import Essays
 
 
 @dataclass(frozen=True)
 class ClusterCard:
     cluster: Cluster
-    essays: "Essays"
+    essays: Essays
     rows: Sequence[int]
     """Its sentences, the most typical first."""
     students: int
@@ -45,7 +43,16 @@ class ClusterCard:
         return self.essays.stored.text(self._typical_row)
 
 
-def cluster_cards(essays: "Essays") -> list[ClusterCard]:
+def cluster_cards(essays: Essays) -> list[ClusterCard]:
+    """The class's clusters. Those that most students made come first."""
+
+    def cards(analysis: Analysis) -> list[ClusterCard]:
+        return _cards(essays if analysis == essays.analysis else Essays(essays.question, analysis))
+
+    return load_current_analysis(essays.question, essays.analysis, cards)[1]
+
+
+def _cards(essays: Essays) -> list[ClusterCard]:
     stored, named = essays.stored, _examples_by_cluster(essays)
     in_order = np.argsort(-stored.typicality, kind="stable")
     in_order = in_order[essays.is_current[in_order]]
@@ -60,7 +67,7 @@ def cluster_cards(essays: "Essays") -> list[ClusterCard]:
     return sorted(cards, key=lambda card: -card.students)
 
 
-def _examples_by_cluster(essays: "Essays") -> defaultdict[int, Counter[int]]:
+def _examples_by_cluster(essays: Essays) -> defaultdict[int, Counter[int]]:
     """By cluster and argument, how many of the cluster's sentences are the argument's examples."""
     stored = essays.stored
     examples = Example.objects.filter(argument__in=essays.arguments, is_current=True).order_by()

@@ -24,7 +24,6 @@ from essaygrade.grading.decisions.totals import (
     standing_evidence,
     total_points,
 )
-from essaygrade.grading.essays.clusters import ClusterCard, cluster_cards
 from essaygrade.grading.learning.sentence_job import UnreadSentences, unread_in
 from essaygrade.grading.learning.suggestions import Matches, board_of
 from essaygrade.grading.models import Argument, Evidence, Mark, Stance
@@ -78,15 +77,6 @@ class Essays:
     def quotes(self, passages: Iterable[Passage]) -> list[Quote]:
         passages = list(passages)
         return list(map(Quote, self.load([one.answer_id for one in passages]), passages))
-
-    def clusters(self) -> list[ClusterCard]:
-        """Those that most students made first."""
-
-        def cards(analysis: Analysis) -> list[ClusterCard]:
-            is_ours = analysis == self.analysis
-            return cluster_cards(self if is_ours else Essays(self.question, analysis))
-
-        return load_current_analysis(self.question, self.analysis, cards)[1]
 
     def summaries(self) -> list[ArgumentSummary]:
         return [

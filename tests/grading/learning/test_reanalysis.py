@@ -4,6 +4,7 @@ import pytest
 
 from essaygrade.analysis.api import current_analysis, request_analysis
 from essaygrade.analysis.stored import sentences_of, short_answers_of
+from essaygrade.grading.essays.clusters import cluster_cards
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.short_answers.lines import MarkedClass
 from tests.support.clients.pages import run_queued_jobs
@@ -24,8 +25,8 @@ def test_a_request_that_found_the_old_analysis_still_shows_the_answers(quiz):
 
 @pytest.mark.parametrize("was_loaded", [False, True])
 def test_a_request_that_found_the_old_analysis_still_shows_the_clusters(essay, was_loaded):
-    expected = [card.typical_text for card in Essays(essay, current_analysis(essay)).clusters()]
+    expected = [card.typical_text for card in cluster_cards(Essays(essay, current_analysis(essay)))]
     if not was_loaded:
         sentences_of.cache_clear()
-    cards = Essays(essay, replaced_analysis(essay)).clusters()
+    cards = cluster_cards(Essays(essay, replaced_analysis(essay)))
     assert [card.typical_text for card in cards] == expected != []

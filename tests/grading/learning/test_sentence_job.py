@@ -14,6 +14,7 @@ from essaygrade.analysis.second_stage.cross_encoding import digest, readings_of
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.essays.arguments import create_argument, decide
+from essaygrade.grading.essays.clusters import cluster_cards
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.marks import mark_essay
 from essaygrade.jobs.kinds import patient_kinds
@@ -78,7 +79,7 @@ def suggested(question, argument):
 def curfew_clusters(question):
     return [
         keys(question, [one.answer_id for one in card.passages])
-        for card in essays_of(question).clusters()
+        for card in cluster_cards(essays_of(question))
         if "urfews" in card.typical_text
     ]
 
@@ -143,7 +144,7 @@ def test_a_cluster_that_was_shown_can_still_be_named_after_its_opposites_have_le
     question = upload()
     assert curfew_clusters(question) == [FOR | AGAINST]
     assert "both sides" in notice(teacher, question, "question")
-    shown = next(one for one in essays_of(question).clusters() if "urfews" in one.typical_text)
+    shown = next(one for one in cluster_cards(essays_of(question)) if "urfews" in one.typical_text)
 
     run_queued_jobs()
     assert notice(teacher, question, "question") == ""

@@ -20,7 +20,7 @@ from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.essays import arguments
-from essaygrade.grading.essays.clusters import ClusterCard
+from essaygrade.grading.essays.clusters import ClusterCard, cluster_cards
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.forms import ClusterForm, ClusteringForm, posted_argument
 from essaygrade.grading.essays.views.second_stage import CLUSTERS, notice
@@ -35,7 +35,7 @@ def render_clusters(
     request: HttpRequest, question: Question, analysis: Analysis, context: dict[str, Any]
 ) -> HttpResponse:
     essays = Essays(question, analysis)
-    pages = Paginator(essays.clusters(), _CLUSTERS_PER_PAGE, orphans=8)
+    pages = Paginator(cluster_cards(essays), _CLUSTERS_PER_PAGE, orphans=8)
     described = {argument.description: argument for argument in essays.arguments}
     sentences = (one for some in reference_sentences(question, analysis) for one in some)
     context |= notice(essays, CLUSTERS) | {
@@ -103,7 +103,7 @@ def to_argument(
 
 
 def _find_cluster(question: Question, analysis: Analysis, cluster_id: int) -> ClusterCard:
-    for card in Essays(question, analysis).clusters():
+    for card in cluster_cards(Essays(question, analysis)):
         if card.cluster.pk == cluster_id:
             return card
     raise Refused(_("The essays have been clustered again since this page was loaded. Reload it."))

@@ -9,6 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from essaygrade.answers.readers import Repeats, StudentsBy, UnreadableFile, read_file
 from essaygrade.answers.records import Kind
 from essaygrade.core import home
+from essaygrade.core.commands import LOOPBACK, migrate
 from essaygrade.core.errors import Refused
 from essaygrade.courses.sign_in_links import sign_in_path
 from essaygrade.operations import demo
@@ -55,8 +56,8 @@ class Command(BaseCommand):
             title, assessments = f"Demo: {file.name}{kind}", {file.stem: records}
         else:
             title, assessments = demo.SAMPLE_COURSE, demo.read_sample()
-        listener = server.listen(server.LOOPBACK, options["port"])
-        server.migrate()
+        listener = server.listen(LOOPBACK, options["port"])
+        migrate()
         try:
             user, course = demo.load_demo(title, assessments, self.stderr.write)
         except Refused as refusal:

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from essaygrade.core import home
+from essaygrade.core.commands import DEFAULT_PORT, LOOPBACK, migrate
 from essaygrade.core.env_values import is_loopback
 from essaygrade.operations.serving import server
 from essaygrade.operations.serving.production import (
@@ -17,10 +18,8 @@ class Command(BaseCommand):
     help = "Bring the database up to date, then run the site and its worker."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--host", default=server.LOOPBACK, help="default: %(default)s")
-        parser.add_argument(
-            "--port", type=int, default=server.DEFAULT_PORT, help="default: %(default)s"
-        )
+        parser.add_argument("--host", default=LOOPBACK, help="default: %(default)s")
+        parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")
         parser.add_argument(
             "--processes", type=int, default=1, help="more than 1 needs REDIS_URL; default: 1"
         )
@@ -31,7 +30,7 @@ class Command(BaseCommand):
         refuse_unsafe_settings()
         processes = _checked(options["processes"])
         listener = server.listen(options["host"], options["port"])
-        server.migrate()
+        migrate()
         if settings.GIVEN_SECRET_KEY:
             home.note_given_key()
         if processes == 1:
