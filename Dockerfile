@@ -1,4 +1,4 @@
-# The site and its workers; see docs/deploying.md. The last stage is the default.
+# The site and its workers; see docs/administrators/deploying.md. The last stage is the default.
 FROM python:3.11-slim-bookworm AS base
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONUNBUFFERED=1
 # A new volume takes its owner and mode from the folder that it covers.

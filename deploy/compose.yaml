@@ -1,4 +1,4 @@
-# See docs/deploying.md. Settings come from .env; example.env is its pattern.
+# See docs/administrators/deploying.md. Settings come from .env; example.env is its pattern.
 name: essaygrade
 
 x-confined: &confined

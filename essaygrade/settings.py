@@ -1,4 +1,4 @@
-"""Django's settings. docs/running.md lists the environment variables."""
+"""Django's settings. docs/administrators/running.md lists the environment variables."""
 
 import gc
 import os

@@ -1,4 +1,4 @@
-"""The models behind essaygrade, as a plain library. See docs/library.md."""
+"""The models behind essaygrade, as a plain library. See docs/researchers/library.md."""
 
 from ml.arguments.model import ArgumentModel
 from ml.short_answers.model import ShortAnswerModel

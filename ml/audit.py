@@ -1,4 +1,4 @@
-"""An upper bound on the wrong marks among those that nobody read. See docs/audit.md.
+"""An upper bound on the wrong marks among those that nobody read. See docs/researchers/models.md.
 
 Each reading is drawn uniformly from the marks that are unread at that moment. If a share p of
 those is wrong, a bet that stakes c on the drawn mark being right multiplies its wealth by

@@ -1,6 +1,6 @@
 """A linear map of the default encoder's vectors, towards the point that a sentence makes.
 
-Its model card is in docs/essay-model.md.
+Its model card is in docs/researchers/models.md.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Gold files: sentences labelled with the arguments that they make. See docs/papers.md."""
+"""Gold files: sentences labelled with their arguments. See docs/researchers/papers.md."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping

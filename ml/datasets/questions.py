@@ -1,4 +1,4 @@
-"""Labelled short answers, as CSV or XML; see docs/papers.md."""
+"""Labelled short answers, as CSV or XML; see docs/researchers/papers.md."""
 
 import math
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""One way of naming every encoder. See docs/papers.md."""
+"""One way of naming every encoder. See docs/researchers/papers.md."""
 
 import threading
 from collections.abc import Callable

@@ -1,6 +1,6 @@
 """Small changes to the model's top layers, with which it judges an answer as a teacher does.
 
-Its model card is in docs/models.md.
+Its model card is in docs/researchers/models.md.
 """
 
 import json

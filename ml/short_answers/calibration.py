@@ -1,4 +1,4 @@
-"""The few weights that turn what the models find into probabilities. See docs/models.md."""
+"""The weights that turn the models' findings into chances. See docs/researchers/models.md."""
 
 import json
 from collections.abc import Mapping

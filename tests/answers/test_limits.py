@@ -1,4 +1,4 @@
-"""`essaygrade read` at, just over and vastly over each limit in docs/files.md.
+"""`essaygrade read` at, just over and vastly over each limit in docs/teachers/files.md.
 
 `make test` tries the cheap cases in its own process. `make test-large` gives every case to the real
 command, under caps on memory and CPU time.
@@ -376,7 +376,9 @@ def test_a_limit_holds_under_caps(case, tmp_path):
 
 
 def test_the_docs_state_every_limit():
-    stated = (Path(__file__).parents[2] / "docs/files.md").read_text().partition("## Limits")[2]
+    stated = (
+        (Path(__file__).parents[2] / "docs/teachers/files.md").read_text().partition("## Limits")[2]
+    )
     for name, value in vars(limits).items():
         if name.startswith("MAX_"):
             figure = f"{value // MB:,} MB" if name.endswith("_BYTES") else f"{value:,}"

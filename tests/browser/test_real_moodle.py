@@ -1,4 +1,4 @@
-"""The whole way through a real Moodle, by clicking in it. docs/architecture.md has the set-up."""
+"""The whole way through a real Moodle, by clicking in it. CONTRIBUTING.md has the set-up."""
 
 import json
 import os

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.services
 
 
 def save_models_as_documented(folder):
-    guide = (DEPLOY.parent / "docs/deploying.md").read_text()
+    guide = (DEPLOY.parent / "docs/administrators/deploying.md").read_text()
     program = re.search(r"python - <<'END'\n(.*?)\nEND", guide, re.DOTALL)[1]
     subprocess.run([sys.executable, "-c", program], cwd=folder, check=True, capture_output=True)
     return {

@@ -1,4 +1,4 @@
-"""How much is read. Each limit is well above real use, and docs/files.md states them all."""
+"""How much is read. Each limit is well above real use; docs/teachers/files.md states them."""
 
 from django.utils.translation import gettext as _
 

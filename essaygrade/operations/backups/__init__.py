@@ -1,1 +1,1 @@
-"""A whole site in one encrypted file. docs/backups.md has the format, which releases must keep."""
+"""A whole site in one encrypted file, in the format of docs/administrators/backups.md."""

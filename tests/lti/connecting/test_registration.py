@@ -19,7 +19,7 @@ from tests.support.lms.platform import Platform as PlainPlatform
 from tests.support.lms.records import ROSTER
 from tests.support.samples.classes import SAMPLE
 
-DOCS = SAMPLE.parents[2] / "docs"
+DOCS = SAMPLE.parents[2] / "docs/administrators"
 
 
 @pytest.fixture

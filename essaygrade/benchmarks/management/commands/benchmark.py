@@ -31,7 +31,7 @@ TASKS = {
 
 
 class Command(ModelCommand):
-    help = "Measure the models on labelled data, and the site's speed. See docs/benchmarks.md."
+    help = "Measure the models and the site's speed. See docs/researchers/benchmarks.md."
 
     def add_arguments(self, parser: CommandParser) -> None:
         tasks = parser.add_subparsers(dest="task", required=True)

@@ -23,7 +23,7 @@ _HEAD = "head"
 
 
 class Command(ModelCommand):
-    help = "Train a short-answer predictor on graded answers. See docs/papers.md."
+    help = "Train a short-answer predictor on graded answers. See docs/researchers/papers.md."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

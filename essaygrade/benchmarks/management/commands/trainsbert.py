@@ -10,7 +10,7 @@ from ml.training.sbert import Recipe, SbertTrainer
 
 
 class Command(ModelCommand):
-    help = "Train SBERT from a BERT and NLI files, as the essay paper does. See docs/papers.md."
+    help = "Train SBERT from a BERT and NLI files. See docs/researchers/papers.md."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("bert", help="a BERT's name or folder, or a preset such as finbert")
