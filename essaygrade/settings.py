@@ -67,6 +67,7 @@ SILENCED_SYSTEM_CHECKS = [
 INSTALLED_APPS = [
     "essaygrade.benchmarks",
     "essaygrade.operations",
+    "essaygrade.manual",
     "lti",
     "annotation",
     "essaygrade.privacy",
@@ -124,6 +125,8 @@ TEMPLATES = [
     }
 ]
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+MANUAL = _PACKAGE.parent / "docs"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_PACKAGE / "static"]

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from essaygrade.manual import views as manual
 from essaygrade.operations.serving.status import healthz, status
 
 handler400 = "essaygrade.core.failed_requests.bad_request"
@@ -11,6 +12,7 @@ urlpatterns = [
     path("", include("annotation.urls")),
     path("", include("lti.urls")),
     path("", include("essaygrade.privacy.urls")),
+    path("help/<path:name>", manual.page, name="help"),
     path("status", status, name="status"),
     path("healthz", healthz, name="healthz"),
 ]

@@ -53,5 +53,6 @@ def test_an_installed_copy_runs_the_demo(tmp_path, source):
         course = browser.get(link).text
         assets = re.findall(r'"(/static/[^"]+)"', course)
         assert [browser.get(site + asset).status_code for asset in assets] == [200] * 8
+        assert "<h1 id=" in browser.get(f"{site}/help/tutorial.md").text
         question = site + re.search(r'"(/courses/\d+/questions/\d+/)"', course)[1]
         assert wait_for(lambda: "Likely correct" in browser.get(question).text)
