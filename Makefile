@@ -4,11 +4,12 @@ BIN := .venv/bin
 IN_TWO := -n 2 --dist loadfile
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest $(IN_TWO)
 IN_PROCESS := -m "not quality and not label_studio and not services and not large" --ignore tests/browser
+ON_POSTGRESQL := OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql --database-only $(IN_TWO) $(IN_PROCESS)
 
 LABEL_STUDIO_VERSION := 1.23.2
 LABEL_STUDIO := .venv-label-studio/bin/label-studio
 
-.PHONY: setup demo label-studio install-label-studio test test-browser test-label-studio test-services test-quality test-large lint format messages compile-messages
+.PHONY: setup demo label-studio install-label-studio models test test-browser test-label-studio test-services test-services-briefly test-quality test-large docs screenshots lint format messages compile-messages
 
 setup: .venv/.ready
 
@@ -31,31 +32,43 @@ install-label-studio: .venv-label-studio/.ready-$(LABEL_STUDIO_VERSION)
 	.venv-label-studio/bin/python -m pip install --quiet --no-compile label-studio==$*
 	touch $@
 
-# The tests use the real language model, fetched first so that no test waits for a download.
-test: setup
+# The tests use the real language models, fetched first so that no test waits for a download.
+models: .venv/.models
+
+.venv/.models: .venv/.ready
 	$(BIN)/essaygrade fetchmodel
+	touch $@
+
+test: models
 	$(PYTEST) $(IN_PROCESS)
 
-test-browser: setup
-	$(BIN)/essaygrade fetchmodel
+test-browser: models
 	$(PYTEST) -m "not large" tests/browser
 
-test-label-studio: setup install-label-studio
-	$(BIN)/essaygrade fetchmodel
+test-label-studio: models install-label-studio
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m label_studio tests/label_studio
 
 # The tests of `make test` that use a database, on PostgreSQL, and then the faults.
-test-services: setup
-	$(BIN)/essaygrade fetchmodel
-	OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql --database-only $(IN_TWO) $(IN_PROCESS)
+test-services: models
+	$(ON_POSTGRESQL)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m services tests/services
 
-test-quality: setup
+# Where PostgreSQL differs most from SQLite, and one kill.
+test-services-briefly: models
+	$(ON_POSTGRESQL) tests/postgresql tests/jobs tests/grading/decisions/test_conflicts.py tests/operations/backups/test_stored_sites.py
+	OMP_NUM_THREADS=1 $(BIN)/pytest "tests/services/test_killed_release.py::test_every_grade_arrives_once[stored]"
+
+test-quality: models
 	$(BIN)/pytest -m quality
 
-test-large: setup
-	$(BIN)/essaygrade fetchmodel
+test-large: models
 	$(BIN)/pytest -n 2 -m large
+
+docs: setup
+	$(BIN)/mkdocs build
+
+screenshots: models
+	$(BIN)/python -m tests.screenshots
 
 lint: setup
 	$(BIN)/ruff check .

@@ -16,6 +16,7 @@ for _name in (
     "ESSAYGRADE_CROSS_ENCODER",
     "ESSAYGRADE_PREDICTOR",
     "ESSAYGRADE_LANGUAGE",
+    "ESSAYGRADE_JOB_CLAIM_SECONDS",
 ):
     os.environ.pop(_name, None)
 # A variable of its own, so that a real site's DATABASE_URL is never used by accident.

@@ -14,7 +14,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from essaygrade.answers.readers import limits
-from tests.support.caps import MB, run_capped
+from tests.support.caps import MB
+from tests.support.forking import forking_command
 from tests.support.samples import oversized as big
 from tests.support.samples.classes import as_csv
 from tests.support.samples.exports import attempt, canvas_page, responses_report
@@ -365,9 +366,15 @@ def test_a_limit_holds(case, tmp_path, capsys):
         check(case, 0, *capsys.readouterr())
 
 
+@pytest.fixture(scope="module")
+def run_capped(tmp_path_factory):
+    with forking_command(tmp_path_factory.mktemp("forks")) as run:
+        yield run
+
+
 @pytest.mark.large
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
-def test_a_limit_holds_under_caps(case, tmp_path):
+def test_a_limit_holds_under_caps(case, tmp_path, run_capped):
     path = write(case, tmp_path)
     done = run_capped(tmp_path / "home", "read", path, "--json", seconds=case.seconds)
     path.unlink()

@@ -14,8 +14,8 @@ CLASS = """
 from decimal import Decimal
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import User
-from essaygrade.grading.marks import mark_group
-from essaygrade.grading.rubric_items import create_item
+from essaygrade.grading.decisions.marks import mark_group
+from essaygrade.grading.short_answers.rubric_items import create_item
 
 tess = User.objects.get()
 exam = create_course("Geography", tess).assessments.create(title="Seasons")

@@ -34,8 +34,8 @@ MARK_BY_NUMBER = """
 import re
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
-from essaygrade.grading.actions import acting
-from essaygrade.grading.marks import write_marks
+from essaygrade.grading.decisions.actions import acting
+from essaygrade.grading.decisions.marks import write_marks
 from essaygrade.grading.models import Mark
 # As the instructor must: Canvas does not give the points of a New Quiz's questions from a bank.
 Question.objects.filter(assessment__title="New").update(max_points=8)
@@ -89,7 +89,7 @@ class Site:
         self.start()
 
     def start(self):
-        env = {"ESSAYGRADE_LMS_TIMEOUT": str(TIMEOUT)}
+        env = {"ESSAYGRADE_LMS_TIMEOUT": str(TIMEOUT), "ESSAYGRADE_JOB_CLAIM_SECONDS": "8"}
         started = running(self.home, "serve", env=env, port=self.port)
         self.url, self.process = self.stack.enter_context(started)
 

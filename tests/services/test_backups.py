@@ -21,9 +21,10 @@ import json
 from annotation.gold.exporting import loose_files
 from annotation.models import Version
 from essaygrade.answers.models import Assessment
-from essaygrade.encryption import decrypt
-from essaygrade.grading.export import as_csv, marks_table
-from lti.keys import sign
+from essaygrade.core.encryption import decrypt
+from essaygrade.answers.spreadsheets import as_csv
+from essaygrade.grading.release.export import marks_table
+from lti.protocol.keys import sign
 from lti.models import Platform
 print(json.dumps({
     "marks": [as_csv(marks_table(one)).decode() for one in Assessment.objects.order_by("pk")],

@@ -23,7 +23,7 @@ TIMEOUT = int(os.environ.get("TEST_LMS_TIMEOUT", 5))
 MARK_BY_NUMBER = """
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import User
-from essaygrade.grading.marks import mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 for one in Answer.objects.filter(question__assessment__is_pulled=True):
     mark_answers(User.objects.get(is_local=False), one.question, [one.pk], int(one.text))
 """

@@ -24,6 +24,10 @@ def run_capped(home, *arguments, command=COMMAND, **caps):
         capture_output=True,
         text=True,
     )
+    return ended_cleanly(done)
+
+
+def ended_cleanly(done):
     assert done.returncode >= 0, f"killed by signal {-done.returncode}"
     assert "Traceback" not in done.stderr, done.stderr[-2000:]
     return done

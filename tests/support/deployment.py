@@ -1,5 +1,6 @@
 """A site of real processes, which a test can kill and start again, and a signed-in browser."""
 
+import os
 import re
 import secrets
 import sqlite3
@@ -17,6 +18,8 @@ from tests.support.services import Redis, empty_database
 from tests.support.site import COMMAND, environment, free_port, running, wait_for
 
 RECOVERY_SECONDS = 60
+# Short, so that no test waits long for a killed worker's job. 20 shows a real site's times.
+CLAIM_SECONDS = os.environ.get("TEST_JOB_CLAIM_SECONDS", "8")
 
 
 def streets(sentences, question=classes.CARS):
@@ -40,7 +43,10 @@ class Site:
 
     def __init__(self, folder, stack, server=None):
         self.folder, self.stack, self.port = folder, stack, free_port()
-        self.env = {"ESSAYGRADE_SECRET_KEY": secrets.token_hex(32)}
+        self.env = {
+            "ESSAYGRADE_SECRET_KEY": secrets.token_hex(32),
+            "ESSAYGRADE_JOB_CLAIM_SECONDS": CLAIM_SECONDS,
+        }
         self.url, self.browser = f"http://127.0.0.1:{self.port}", requests.Session()
         self.may_log_errors = False
         if server:

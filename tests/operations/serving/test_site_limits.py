@@ -110,7 +110,7 @@ settings.configure(LMS_TIMEOUT=600, INSTALLED_APPS=[
     "django.contrib.auth", "django.contrib.contenttypes", "essaygrade.courses"
 ], AUTH_USER_MODEL="courses.User")
 django.setup()
-from essaygrade.outbound import Client, TooLarge
+from essaygrade.core.outbound import Client, TooLarge
 try:
     print(len(Client(private_network=True, patient=False).request("GET", sys.argv[1]).content))
 except TooLarge as refusal:
