@@ -26,7 +26,7 @@ class _Transport(httpx.BaseTransport):
 
     def __init__(self, home: str, private_network: bool) -> None:
         self._home = home
-        self._client = outbound.Client(private_network=private_network, patient=False)
+        self._client = outbound.Client(private_network=private_network, retries=False)
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
@@ -58,7 +58,7 @@ class Client:
 
     def has_open_sign_up(self) -> bool:
         """Its sign-in page links to signing up only if that needs no invitation."""
-        stranger = outbound.Client(private_network=self._private_network, patient=False)
+        stranger = outbound.Client(private_network=self._private_network, retries=False)
         page = stranger.request("GET", f"{self.url}/user/login/")
         if not page.is_ok:
             raise _refusal(self.url, page.status)

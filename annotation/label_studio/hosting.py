@@ -92,7 +92,7 @@ def _owner(folder: Path) -> dict[str, str]:
 
 
 def _wait_until_healthy(url: str, process: subprocess.Popen[bytes], log: Path) -> None:
-    client = outbound.Client(private_network=True, patient=False)
+    client = outbound.Client(private_network=True, retries=False)
     deadline = time.monotonic() + _STARTUP_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(outbound.OutboundError):

@@ -111,12 +111,16 @@ def is_allowed(address: str, private_network: bool) -> bool:
 
 
 class Client:
-    """A patient client waits out throttling and passing faults; a page cannot wait for that."""
+    """Makes requests under the site's rules.
 
-    def __init__(self, *, private_network: bool, patient: bool) -> None:
+    With `retries` it waits out throttling and passing faults. Without, it tries once more at most,
+    since a page cannot wait.
+    """
+
+    def __init__(self, *, private_network: bool, retries: bool) -> None:
         self._private_network = private_network
-        self._tries = _TRIES if patient else 2
-        self._longest_pause = _LONGEST_PAUSE_SECONDS if patient else 1
+        self._tries = _TRIES if retries else 2
+        self._longest_pause = _LONGEST_PAUSE_SECONDS if retries else 1
         self._session = _Session()
         # Or requests would add a password from ~/.netrc.
         self._session.auth = lambda request: request

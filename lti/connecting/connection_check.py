@@ -27,7 +27,7 @@ def check_connection(platform: Platform) -> list[Finding]:
         }
 
     def token() -> str:
-        Service(platform, "", ROSTER_SCOPES, patient=False).fetch_token()
+        Service(platform, "", ROSTER_SCOPES, retries=False).fetch_token()
         return _("The LMS accepts essaygrade's signature.")
 
     findings = [
@@ -60,7 +60,7 @@ def check_connection(platform: Platform) -> list[Finding]:
 def _roster(link: CourseLink) -> str:
     if not link.roster_url:
         raise Refused(_("The latest launch did not offer it."))
-    members = fetch_roster(link, patient=False)
+    members = fetch_roster(link, retries=False)
     if link.platform.vendor and not all(member.lms_id for member in members):
         raise Refused(_("It lacks the LMS's own user IDs."))
     count = len(members)
@@ -70,7 +70,7 @@ def _roster(link: CourseLink) -> str:
 
 
 def _names(link: CourseLink) -> str:
-    members = fetch_roster(link, patient=False)
+    members = fetch_roster(link, retries=False)
     if not (any(one.name for one in members) and any(one.email for one in members)):
         raise Refused(_("The roster lacks them, so a file's rows cannot be matched to it."))
     return _("The roster has them.")
@@ -79,6 +79,6 @@ def _names(link: CourseLink) -> str:
 def _columns(link: CourseLink) -> str:
     if not link.line_items_url:
         raise Refused(_("The latest launch did not offer them."))
-    service = Service(link.platform, link.line_items_url, GRADE_SCOPES, patient=False)
+    service = Service(link.platform, link.line_items_url, GRADE_SCOPES, retries=False)
     next(service.pages(link.line_items_url, LINE_ITEMS_TYPE))
     return _("essaygrade may manage its own.")

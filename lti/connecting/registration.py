@@ -58,7 +58,7 @@ def register(tool: Addresses, token: str, configuration_url: str, lms_token: str
 def _register(
     tool: Addresses, invitation: Invitation, configuration_url: str, lms_token: str
 ) -> Platform:
-    http = Client(private_network=invitation.private_network, patient=False)
+    http = Client(private_network=invitation.private_network, retries=False)
     reply = http.request(
         "GET", configuration_url, Credential(configuration_url, lms_token), limit=_MAX_REPLY_BYTES
     )

@@ -71,7 +71,7 @@ def provision_from_launch(
 def _instructor_or_assistant(link: CourseLink, identity: Identity) -> tuple[Role, list[Member]]:
     """If the roster cannot say, only someone already known as an instructor is one."""
     try:
-        roster = fetch_roster(link, patient=False)
+        roster = fetch_roster(link, retries=False)
     except Refused:
         known = link.course.people.filter(subject=identity.subject, role=Role.INSTRUCTOR)
         return (Role.INSTRUCTOR if known.exists() else Role.ASSISTANT), []

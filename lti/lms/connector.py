@@ -104,8 +104,8 @@ class Pull:
 class Connector(ABC):
     """It reaches one course only, whatever its credential could reach."""
 
-    def __init__(self, link: CourseLink, user: User, *, patient: bool) -> None:
-        self.link, self.user, self.patient = link, user, patient
+    def __init__(self, link: CourseLink, user: User, *, retries: bool) -> None:
+        self.link, self.user, self.retries = link, user, retries
 
     @abstractmethod
     def activities(self) -> list[Activity]: ...

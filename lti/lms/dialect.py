@@ -1,4 +1,4 @@
-"""How one make of LMS differs from the LTI standard. This base class is the standard itself."""
+"""How one vendor's LMS differs from the LTI standard. This base class is the standard itself."""
 
 from typing import Any
 
@@ -56,7 +56,7 @@ class Dialect:
     def column(self, link: CourseLink, assessment: Assessment) -> Column:
         return Column(link, assessment)
 
-    def connector(self, link: CourseLink, user: User, *, patient: bool) -> Connector:
+    def connector(self, link: CourseLink, user: User, *, retries: bool) -> Connector:
         raise NotConnected(_("essaygrade can pull from Moodle and Canvas only. Upload a file."))
 
     def permission_url(self, platform: Platform, user: User, tool: Addresses) -> str:

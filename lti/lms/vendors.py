@@ -1,4 +1,4 @@
-"""The one place that knows which makes of LMS there are."""
+"""The one place that knows which LMS vendors there are."""
 
 from django.utils.translation import gettext as _
 
@@ -21,7 +21,7 @@ def dialect_of(platform: Platform) -> Dialect:
     return dialect_named(platform.vendor)
 
 
-def connector(link: CourseLink, user: User, *, patient: bool = True) -> Connector:
+def connector(link: CourseLink, user: User, *, retries: bool = True) -> Connector:
     # A job runs later than the request that was checked.
     if not link.course.memberships.filter(user=user, role=Role.INSTRUCTOR).exists():
         raise NotConnected(
@@ -35,4 +35,4 @@ def connector(link: CourseLink, user: User, *, patient: bool = True) -> Connecto
             )
             % {"lms": link.platform.lms_name}
         )
-    return dialect_of(link.platform).connector(link, user, patient=patient)
+    return dialect_of(link.platform).connector(link, user, retries=retries)

@@ -75,7 +75,7 @@ def find_platform(issuer: str, client_id: str | None) -> Platform:
 def fetch_keys(platform: Platform) -> list[Any]:
     # A registration for launches alone calls nothing but this URL, which its administrator typed.
     private_network = platform.private_network or not platform.token_url
-    reply = Client(private_network=private_network, patient=False).request(
+    reply = Client(private_network=private_network, retries=False).request(
         "GET", platform.keyset_url, limit=_MAX_KEYSET_BYTES
     )
     with expecting_sense():

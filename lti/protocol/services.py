@@ -30,10 +30,10 @@ class Service:
     """One service for one course. Its token goes only to the host of `url`, which was signed."""
 
     def __init__(
-        self, platform: Platform, url: str, scopes: tuple[str, ...], *, patient: bool = True
+        self, platform: Platform, url: str, scopes: tuple[str, ...], *, retries: bool = True
     ) -> None:
         self.platform, self.url, self.scopes = platform, url, scopes
-        self._http = Client(private_network=platform.private_network, patient=patient)
+        self._http = Client(private_network=platform.private_network, retries=retries)
         self._token = ""
 
     def request(self, method: str, url: str, **content: Any) -> Reply:

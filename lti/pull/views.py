@@ -32,7 +32,7 @@ def activities(request: HttpRequest, member: Membership) -> HttpResponse:
     context: dict[str, Any] = {"course": member.course, "platform": link.platform}
     try:
         with expecting_sense():
-            listed = vendors.connector(link, member.user, patient=False).activities()
+            listed = vendors.connector(link, member.user, retries=False).activities()
     except NotAuthorised:
         dialect, tool = vendors.dialect_of(link.platform), Addresses(request)
         context["permission_url"] = dialect.permission_url(link.platform, member.user, tool)
@@ -53,7 +53,7 @@ def pull(request: HttpRequest, member: Membership) -> HttpResponse:
     chosen = posted_ids(request.POST.getlist("into"))
     into = find_assessment(member, chosen[0]) if chosen else None
     with expecting_sense():
-        connector = vendors.connector(find_link(member), member.user, patient=False)
+        connector = vendors.connector(find_link(member), member.user, retries=False)
         kind, activity_id = request.POST.get("kind", ""), request.POST.get("activity", "")
         activity = sources.find_activity(connector, kind, activity_id)
     sources.start_pulling(member.user, member.course, activity, into)

@@ -24,11 +24,11 @@ def sync_job(run: Run) -> None:
     sync_roster(CourseLink.objects.get(pk=run.job.subject_id))
 
 
-def sync_roster(link: CourseLink, *, patient: bool = True) -> None:
-    store_roster(link, fetch_roster(link, patient=patient))
+def sync_roster(link: CourseLink, *, retries: bool = True) -> None:
+    store_roster(link, fetch_roster(link, retries=retries))
 
 
-def fetch_roster(link: CourseLink, *, patient: bool = True) -> list[Member]:
+def fetch_roster(link: CourseLink, *, retries: bool = True) -> list[Member]:
     if not link.roster_url:
         raise NotConnected(
             _(
@@ -38,7 +38,7 @@ def fetch_roster(link: CourseLink, *, patient: bool = True) -> list[Member]:
             )
         )
     dialect = vendors.dialect_of(link.platform)
-    service = Service(link.platform, link.roster_url, ROSTER_SCOPES, patient=patient)
+    service = Service(link.platform, link.roster_url, ROSTER_SCOPES, retries=retries)
     first = extended(link.roster_url, **dialect.roster_query(link))
 
     def member(listed: dict[str, Any]) -> Member:

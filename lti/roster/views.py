@@ -38,7 +38,7 @@ class _Row:
 def match(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     assessment, link = find_assessment(member, assessment_id), find_link(member)
     if request.method != "POST":
-        sync_roster(link, patient=False)
+        sync_roster(link, retries=False)
     labels = _labels(list(learners(member.course)))
     students = students_of(assessment).prefetch_related("people")
     if assessment.is_pulled:

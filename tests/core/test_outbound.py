@@ -29,7 +29,7 @@ def server(db):
 
 @pytest.fixture
 def client():
-    return Client(private_network=True, patient=True)
+    return Client(private_network=True, retries=True)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_an_origin_is_the_one_that_a_request_would_reach():
 
 
 def test_by_default_neither_plain_http_nor_a_name_for_a_private_address_is_called(server):
-    strict = Client(private_network=False, patient=False)
+    strict = Client(private_network=False, retries=False)
     with pytest.raises(OutboundError, match="does not use HTTPS"):
         strict.request("GET", f"{server.url}/ok")
     with pytest.raises(OutboundError, match="not a public address"):

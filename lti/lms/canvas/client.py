@@ -17,10 +17,10 @@ _PAGE_SIZE = 100
 
 
 class CanvasClient:
-    def __init__(self, platform: Platform, user: User, *, patient: bool) -> None:
-        self._site, self._user, self._patient = platform.api_url.rstrip("/"), user, patient
+    def __init__(self, platform: Platform, user: User, *, retries: bool) -> None:
+        self._site, self._user, self._retries = platform.api_url.rstrip("/"), user, retries
         self._token = oauth.access_token(user)
-        self._http = Client(private_network=platform.private_network, patient=patient)
+        self._http = Client(private_network=platform.private_network, retries=retries)
 
     def get(self, path: str, **params: Any) -> Any:
         return self.request("GET", path, params=params).json()
@@ -35,7 +35,7 @@ class CanvasClient:
         reply = self._send(method, url, content)
         # Without this header, a 401 means a missing scope or permission.
         if self._is_own(reply) and reply.status == 401 and "WWW-Authenticate" in reply.headers:
-            self._token = oauth.renewed_token(self._user, self._token, patient=self._patient)
+            self._token = oauth.renewed_token(self._user, self._token, retries=self._retries)
             reply = self._send(method, url, content)
         if reply.is_ok or reply.status == tolerate:
             return reply

@@ -26,9 +26,9 @@ _READERS = {
 
 
 class CanvasConnector(Connector):
-    def __init__(self, link: CourseLink, user: User, *, patient: bool) -> None:
-        super().__init__(link, user, patient=patient)
-        self.client = CanvasClient(link.platform, user, patient=patient)
+    def __init__(self, link: CourseLink, user: User, *, retries: bool) -> None:
+        super().__init__(link, user, retries=retries)
+        self.client = CanvasClient(link.platform, user, retries=retries)
 
     @cached_property
     def course(self) -> str:

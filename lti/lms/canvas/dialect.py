@@ -65,8 +65,8 @@ class CanvasDialect(Dialect):
     def column(self, link: CourseLink, assessment: Assessment) -> Column:
         return CanvasColumn(link, assessment)
 
-    def connector(self, link: CourseLink, user: User, *, patient: bool) -> Connector:
-        return CanvasConnector(link, user, patient=patient)
+    def connector(self, link: CourseLink, user: User, *, retries: bool) -> Connector:
+        return CanvasConnector(link, user, retries=retries)
 
     def permission_url(self, platform: Platform, user: User, tool: Addresses) -> str:
         return oauth.authorisation_url(platform, user, tool.canvas_redirect)
@@ -87,7 +87,7 @@ class CanvasDialect(Dialect):
 
 
 def _read_something(link: CourseLink, user: User) -> str:
-    connector = CanvasConnector(link, user, patient=False)
+    connector = CanvasConnector(link, user, retries=False)
     for activity in connector.activities()[:1]:
         path = submissions_path(connector.course, activity)
         for one in connector.client.get(path, per_page=1, **{"include[]": "submission_comments"}):

@@ -93,14 +93,14 @@ def access_token(user: User) -> str:
         raise NotAuthorised(_(_ASK_AGAIN)) from None
 
 
-def renewed_token(user: User, refused: str, *, patient: bool) -> str:
+def renewed_token(user: User, refused: str, *, retries: bool) -> str:
     # Refreshing ends the token before it, so one that another thread has renewed is used as it is.
     if (stored := access_token(user)) != refused:
         return stored
     grant = _grant(user)
     refresh_token = decrypt(grant.encrypted_refresh_token)
     tokens = _exchange(
-        grant.platform, patient, grant_type="refresh_token", refresh_token=refresh_token
+        grant.platform, retries, grant_type="refresh_token", refresh_token=refresh_token
     )
     if tokens is None:
         grant.delete()
@@ -125,13 +125,13 @@ def _grant(user: User) -> Grant:
     return grant
 
 
-def _exchange(platform: Platform, patient: bool, **form: str) -> dict[str, Any] | None:
+def _exchange(platform: Platform, retries: bool, **form: str) -> dict[str, Any] | None:
     """None if Canvas does not know the code or refresh token."""
     form |= {
         "client_id": platform.api_client_id,
         "client_secret": decrypt(platform.encrypted_api_secret),
     }
-    reply = Client(private_network=platform.private_network, patient=patient).request(
+    reply = Client(private_network=platform.private_network, retries=retries).request(
         "POST", f"{platform.api_url.rstrip('/')}/login/oauth2/token", data=form, repeatable=True
     )
     body: dict[str, Any] = reply.json()

@@ -38,10 +38,10 @@ _TOKEN_REFUSED = gettext_noop(
 
 
 class MoodleClient:
-    def __init__(self, platform: Platform, *, patient: bool) -> None:
+    def __init__(self, platform: Platform, *, retries: bool) -> None:
         self._site = platform.api_url.rstrip("/")
         self._token = decrypt(platform.encrypted_api_secret)
-        self._http = Client(private_network=platform.private_network, patient=patient)
+        self._http = Client(private_network=platform.private_network, retries=retries)
 
     def call(self, function: str, *, raw: bool = False, **arguments: Any) -> Any:
         """With `raw`, texts come as they are stored, not as they would be shown."""

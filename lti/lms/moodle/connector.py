@@ -21,9 +21,9 @@ from lti.models import ActivityKind, CourseLink
 
 
 class MoodleConnector(Connector):
-    def __init__(self, link: CourseLink, user: User, *, patient: bool) -> None:
-        super().__init__(link, user, patient=patient)
-        self._client = MoodleClient(link.platform, patient=patient)
+    def __init__(self, link: CourseLink, user: User, *, retries: bool) -> None:
+        super().__init__(link, user, retries=retries)
+        self._client = MoodleClient(link.platform, retries=retries)
         # The signed context ID. A custom parameter is whatever a teacher typed.
         self._course_id = link.context_id
 

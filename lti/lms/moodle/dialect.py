@@ -38,14 +38,14 @@ class MoodleDialect(Dialect):
     def api_url(self, configuration: dict[str, Any]) -> str:
         return str(configuration["issuer"])
 
-    def connector(self, link: CourseLink, user: User, *, patient: bool) -> Connector:
-        return MoodleConnector(link, user, patient=patient)
+    def connector(self, link: CourseLink, user: User, *, retries: bool) -> Connector:
+        return MoodleConnector(link, user, retries=retries)
 
     def check_api(self, platform: Platform, link: CourseLink | None) -> list[Finding]:
         site: dict[str, Any] = {}
 
         def token() -> str:
-            client = MoodleClient(platform, patient=False)
+            client = MoodleClient(platform, retries=False)
             site.update(client.call("core_webservice_get_site_info"))
             return _("It belongs to %(user)s, on Moodle %(release)s.") % {
                 "user": site["fullname"],
@@ -71,7 +71,7 @@ class MoodleDialect(Dialect):
 
         def course() -> str:
             assert link
-            found = MoodleConnector(link, User(), patient=False).activities()
+            found = MoodleConnector(link, User(), retries=False).activities()
             return ngettext(
                 "“%(course)s” has %(count)s assignments and quizzes.",
                 "“%(course)s” has %(count)s assignments and quizzes.",

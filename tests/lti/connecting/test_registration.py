@@ -111,7 +111,7 @@ def test_canvas_takes_the_json_and_is_entered_by_hand(db):
             )
 
 
-def test_another_make_of_lms_gets_launches_and_the_roster(db):
+def test_another_vendors_lms_gets_launches_and_the_roster(db):
     with PlainPlatform() as lms:
         school = School(lms, api=False)
         assert school.ours.people.count() == 4

@@ -98,7 +98,7 @@ def test_a_gold_zip_that_understates_its_size_is_not_inflated():
 def test_a_reply_that_is_nested_too_deep():
     with Server() as server:
         server.route("GET", "/deep", lambda request: Reply(b"[" * 100_000))
-        reply = Client(private_network=True, patient=False).request("GET", f"{server.url}/deep")
+        reply = Client(private_network=True, retries=False).request("GET", f"{server.url}/deep")
     with pytest.raises(OutboundError, match="not in JSON"):
         reply.json()
 
@@ -112,7 +112,7 @@ settings.configure(LMS_TIMEOUT=600, INSTALLED_APPS=[
 django.setup()
 from essaygrade.core.outbound import Client, TooLarge
 try:
-    print(len(Client(private_network=True, patient=False).request("GET", sys.argv[1]).content))
+    print(len(Client(private_network=True, retries=False).request("GET", sys.argv[1]).content))
 except TooLarge as refusal:
     print(refusal)
 """
