@@ -3,22 +3,24 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from itertools import count
+from typing import Any, TypeVar
 from urllib.parse import urljoin
 
 import httpx
 from django.utils.translation import gettext as _
+from pydantic import ValidationError
 
+from annotation.label_studio import replies
+from annotation.label_studio.replies import LabelStudioError, parse
 from annotation.label_studio.tasks import CONTROL, MODEL_VERSION, Json, LabelPath, Task
 from essaygrade.core import outbound
-from essaygrade.core.errors import Refused
+from essaygrade.core.shapes import first_path
+
+T = TypeVar("T")
 
 _PAGE = 100
 _LISTINGS_TRIED = 3
-
-
-class LabelStudioError(Refused):
-    pass
 
 
 class _Transport(httpx.BaseTransport):
@@ -37,6 +39,11 @@ class _Transport(httpx.BaseTransport):
             data=request.read(),
             headers={"Content-Type": "application/json", "Accept": "application/json"},
         )
+        if request.url.path.endswith("/api/token/refresh/"):
+            # The SDK reads this one by itself, and its errors would quote the reply.
+            body = _decoded(self._home, reply.content)
+            if reply.status == 200:
+                parse(replies.AccessToken, body)
         return httpx.Response(reply.status, content=reply.content)
 
 
@@ -54,7 +61,7 @@ class Client:
         )
 
     def account(self) -> str:
-        return str(self._json("GET", "api/current-user/whoami")["email"])
+        return parse(replies.Account, self._json("GET", "api/current-user/whoami")).email
 
     def has_open_sign_up(self) -> bool:
         """Its sign-in page links to signing up only if that needs no invitation."""
@@ -65,20 +72,23 @@ class Client:
         return b"/user/signup" in page.content
 
     def emails(self) -> dict[int, str]:
-        return {user.id: user.email for user in self._sdk.users.list() if user.email}
+        users = parse(list[replies.User], self._json("GET", "api/users/"))
+        return {user.id: user.email for user in users if user.email}
 
     def invitation(self) -> str:
-        return urljoin(self.url, str(self._json("GET", "api/invite")["invite_url"]))
+        invitation = parse(replies.Invitation, self._json("GET", "api/invite"))
+        return urljoin(self.url, invitation.invite_url)
 
     def project(self, project_id: int) -> Json | None:
-        found: Json | None = self._json("GET", f"api/projects/{project_id}/", may_be_gone=True)
-        return found
+        found = self._json("GET", f"api/projects/{project_id}/", may_be_gone=True)
+        return None if found is None else dict(parse(replies.Project, found))
 
     def projects(self) -> list[Json]:
-        return list(self._listed("api/projects/"))
+        return [dict(one) for one in self._listed(replies.Project, "api/projects/")]
 
     def create_project(self, settings: Json) -> int:
-        return int(self._sdk.projects.create(**settings).id)
+        created = self._sdk.projects.create(**settings)
+        return parse(replies.Identified, {"id": getattr(created, "id", None)}).id
 
     def update_project(self, project_id: int, settings: Json) -> None:
         self._sdk.projects.update(project_id, **settings)
@@ -88,7 +98,8 @@ class Client:
         self._sdk.projects.delete(project_id)
 
     def delete_snapshots(self, project_id: int) -> None:
-        for snapshot in self._sdk.projects.exports.list(project_id):
+        listed = self._json("GET", f"api/projects/{project_id}/exports/")
+        for snapshot in parse(list[replies.Identified], listed):
             self._sdk.projects.exports.delete(project_id, snapshot.id)
 
     def fingerprint(self, project_id: int) -> str:
@@ -106,11 +117,12 @@ class Client:
             found: dict[int, Task] = {}
             totals: list[int] = []
             while not totals or len(totals) * _PAGE < totals[-1]:
-                page = self._tasks_page(
+                given = self._tasks_page(
                     project_id, page=len(totals) + 1, page_size=_PAGE, fields="all"
                 )
-                totals.append(page["total"] if page else -1)
-                found |= {one["id"]: Task.read(one) for one in page["tasks"]} if page else {}
+                page = None if given is None else parse(replies.TaskPage, given)
+                totals.append(page.total if page else -1)
+                found |= {one.id: Task.read(dict(one)) for one in page.tasks} if page else {}
                 on_page(len(found) / max(totals[0], len(found), 1))
             if set(totals) == {len(found)}:
                 return list(found.values())
@@ -119,7 +131,7 @@ class Client:
     def task(self, task_id: int) -> Task | None:
         query = {"resolve_uri": "false"}
         found = self._json("GET", f"api/tasks/{task_id}/", query, may_be_gone=True)
-        return Task.read(found) if found else None
+        return None if found is None else Task.read(dict(parse(replies.ListedTask, found)))
 
     def add_tasks(self, project_id: int, tasks: list[Json]) -> None:
         self._sdk.projects.import_tasks(project_id, request=tasks)
@@ -135,8 +147,10 @@ class Client:
 
     def invented_labels(self, project_id: int) -> dict[int, LabelPath]:
         """By the id of their link to the project, oldest first. The SDK has no call for these."""
-        links = self._listed("api/label_links/", project=project_id, expand="label")
-        values = {one["id"]: one["label"]["value"] for one in links if one["from_name"] == CONTROL}
+        links = self._listed(
+            replies.LabelLink, "api/label_links/", project=project_id, expand="label"
+        )
+        values = {one.id: one.label.value for one in links if one.from_name == CONTROL}
         return {
             link: tuple(map(str, value)) if isinstance(value, list) else (str(value),)
             for link, value in sorted(values.items())
@@ -145,42 +159,49 @@ class Client:
     def unlink_label(self, link_id: int) -> None:
         self._json("DELETE", f"api/label_links/{link_id}/", may_be_gone=True)
 
-    def _tasks_page(self, project_id: int, **query: Any) -> Json | None:
+    def _tasks_page(self, project_id: int, **query: Any) -> object:
         # Resolving would rewrite an essay that begins like a storage address.
         query |= {"project": project_id, "resolve_uri": "false"}
-        page: Json | None = self._json("GET", "api/tasks/", query, may_be_gone=True)
-        return page
+        return self._json("GET", "api/tasks/", query, may_be_gone=True)
 
-    def _listed(self, path: str, **query: Any) -> Iterator[Json]:
-        page: Json = {"next": True}
-        number = 0
-        while page["next"]:
-            number += 1
-            page = self._json("GET", path, query | {"page": number})
-            yield from page["results"]
+    def _listed(self, shape: type[T], path: str, **query: Any) -> Iterator[T]:
+        for number in count(1):
+            page = parse(replies.Page, self._json("GET", path, query | {"page": number}))
+            yield from (parse(shape, one) for one in page.results)
+            if not page.next:
+                return
 
     def _json(
         self, method: str, path: str, query: Json | None = None, *, may_be_gone: bool = False
-    ) -> Any:
+    ) -> object:
         headers = self._sdk.get_auth_headers()
         reply = self._http.request(method, f"{self.url}/{path}", params=query, headers=headers)
         if reply.status_code == 204 or (may_be_gone and reply.status_code == 404):
             return None
         if not reply.is_success:
             raise _refusal(self.url, reply.status_code)
-        return reply.json()
+        return _decoded(self.url, reply.content)
 
 
 @contextmanager
 def connected(url: str, token: str, private_network: bool) -> Iterator[Client]:
     from label_studio_sdk.core.api_error import ApiError
+    from label_studio_sdk.core.parse_error import ParsingError
 
     try:
         yield Client(url, token, private_network)
     except ApiError as error:
         # Not its body, which can quote an essay.
         raise _refusal(url, error.status_code) from None
-    except json.JSONDecodeError:
+    except ParsingError as error:
+        path = first_path(error.cause) if isinstance(error.cause, ValidationError) else "?"
+        raise replies.unexpected(path) from None
+
+
+def _decoded(url: str, content: bytes) -> object:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
         raise _refusal(url, 404) from None
 
 

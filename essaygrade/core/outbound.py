@@ -156,7 +156,7 @@ class Client:
             if not (300 <= reply.status < 400 and repeatable and "Location" in reply.headers):
                 return reply
             # A body can hold a secret, so it never follows a redirect.
-            method, url = "GET", urljoin(url, reply.headers["Location"])
+            method, url = "GET", _joined(url, reply.headers["Location"])
             content = {"headers": content.get("headers", {})}
         raise OutboundError(_("%(host)s redirects too many times.") % {"host": reply.host})
 
@@ -230,9 +230,20 @@ class Client:
             raise NoAnswer(
                 _("%(host)s could not be reached, or did not answer in time.") % {"host": host}
             ) from None
+        except UnicodeError:
+            raise OutboundError(
+                _("A request to %(host)s has a character that cannot be sent.") % {"host": host}
+            ) from None
         following = response.links.get("next", {}).get("url")
-        next_page = urljoin(url, following) if following else ""
+        next_page = _joined(url, following) if following else ""
         return Reply(host, response.status_code, response.headers, body, next_page)
+
+
+def _joined(url: str, link: str) -> str:
+    try:
+        return urljoin(url, link)
+    except ValueError:
+        raise OutboundError(_("An address is not a valid HTTP or HTTPS URL.")) from None
 
 
 def _with_credential(

@@ -12,7 +12,6 @@ from lti.connecting import registration
 from lti.lms.canvas import configuration, oauth
 from lti.protocol import keys
 from lti.protocol.addresses import Addresses
-from lti.protocol.errors import expecting_sense
 
 
 @login_not_required
@@ -48,9 +47,8 @@ def register(request: HttpRequest) -> HttpResponse:
 @require_GET
 def canvas_authorised(request: HttpRequest) -> HttpResponse:
     try:
-        with expecting_sense():
-            answer = {name: request.GET.get(name, "") for name in request.GET}
-            oauth.accept_answer(answer, Addresses(request).canvas_redirect)
+        answer = {name: request.GET.get(name, "") for name in request.GET}
+        oauth.accept_answer(answer, Addresses(request).canvas_redirect)
     except Refused as refusal:
         return render(request, "lti/connecting/authorised.html", {"refusal": refusal}, status=400)
     return render(request, "lti/connecting/authorised.html")

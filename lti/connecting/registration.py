@@ -15,13 +15,12 @@ from lti.lms import vendors
 from lti.lms.dialect import Dialect
 from lti.models import Invitation, Platform, Vendor
 from lti.protocol.addresses import DESCRIPTION, TITLE, Addresses
-from lti.protocol.errors import expecting_sense
 from lti.protocol.platforms import save_platform
+from lti.protocol.replies import OpenIdConfiguration, Registered, parse
 from lti.protocol.services import GRADE_SCOPES, ROSTER_SCOPES
 
 INVITATION_LIFETIME = timedelta(days=3)
 _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
-_PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 _MAX_REPLY_BYTES = 1024 * 1024
 
 
@@ -48,9 +47,8 @@ def register(tool: Addresses, token: str, configuration_url: str, lms_token: str
     if invitation is None or not open_invitations.filter(pk=invitation.pk).delete()[0]:
         raise Refused(_("This invitation is wrong, used or expired. Ask for a new one."))
     try:
-        with expecting_sense():
-            return _register(tool, invitation, configuration_url, lms_token)
-    except Refused:
+        return _register(tool, invitation, configuration_url, lms_token)
+    except Exception:
         invitation.save()
         raise
 
@@ -67,13 +65,12 @@ def _register(
             _("%(host)s answered %(status)s when asked for its configuration.")
             % {"host": reply.host, "status": reply.status}
         )
-    lms = reply.json()
-    about = lms.get(_PLATFORM) or {}
-    vendor = str(about.get("product_family_code"))
+    lms = parse(OpenIdConfiguration, reply.json())
+    vendor = lms.product.product_family_code if lms.product else ""
     dialect = vendors.dialect_named(vendor)
     _require_own_addresses(lms, configuration_url, dialect)
 
-    endpoint = lms["registration_endpoint"]
+    endpoint = lms.registration_endpoint
     reply = http.request(
         "POST",
         endpoint,
@@ -86,18 +83,16 @@ def _register(
             _("%(host)s refused the registration with status %(status)s.")
             % {"host": reply.host, "status": reply.status}
         )
-    granted = reply.json()
-    # Moodle gives the deployment inside the tool's configuration, and Canvas beside it or never.
-    deployment = (granted.get(_TOOL) or {}).get("deployment_id") or granted.get("deployment_id")
+    granted = parse(Registered, reply.json())
     api_url = dialect.api_url(lms)
     platform = Platform(
-        issuer=lms["issuer"],
-        client_id=str(granted["client_id"]),
-        auth_url=lms["authorization_endpoint"],
-        keyset_url=lms["jwks_uri"],
-        token_url=lms["token_endpoint"],
+        issuer=lms.issuer,
+        client_id=granted.client_id,
+        auth_url=lms.authorization_endpoint,
+        keyset_url=lms.jwks_uri,
+        token_url=lms.token_endpoint,
         token_audience=dialect.token_audience(lms),
-        name=(api_url or lms["issuer"]).partition("//")[2][:255],
+        name=(api_url or lms.issuer).partition("//")[2][:255],
         vendor=vendor if vendor in Vendor.values else "",
         private_network=invitation.private_network,
         accepts_new_deployments=dialect.makes_deployments_later,
@@ -107,17 +102,19 @@ def _register(
         # Or an invitation would be enough to replace another school's keys.
         if Platform.objects.filter(issuer=platform.issuer, client_id=platform.client_id).exists():
             raise Refused(_("This LMS and client ID are registered already, and were left as is."))
-        save_platform(platform, [str(deployment)] if deployment else [])
+        save_platform(platform, [granted.deployment] if granted.deployment else [])
     return platform
 
 
-def _require_own_addresses(lms: dict[str, Any], configuration_url: str, dialect: Dialect) -> None:
-    home, issuer = origin_of(configuration_url), lms["issuer"]
+def _require_own_addresses(
+    lms: OpenIdConfiguration, configuration_url: str, dialect: Dialect
+) -> None:
+    home, issuer = origin_of(configuration_url), lms.issuer
     if dialect.shares_issuer(issuer):
         return
     if origin_of(issuer) != home:
         raise Refused(_("The LMS's configuration names an issuer on another host than its own."))
-    if origin_of(lms["registration_endpoint"]) != home and not dialect.registers_on_another_host:
+    if origin_of(lms.registration_endpoint) != home and not dialect.registers_on_another_host:
         raise Refused(_("The LMS's configuration sends the registration to another host."))
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from essaygrade.core.errors import Refused
-from lti.protocol.errors import expecting_sense
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,6 @@ class Finding:
 def attempt(subject: str, probe: Callable[[], str], remedy: str = "") -> Finding:
     """`probe` says what it found, or raises Refused."""
     try:
-        with expecting_sense():
-            return Finding(subject, True, probe())
+        return Finding(subject, True, probe())
     except Refused as refusal:
         return Finding(subject, False, f"{refusal} {remedy}".strip())

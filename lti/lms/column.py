@@ -1,6 +1,7 @@
 """The tool's own gradebook column for an assessment, by Assignment and Grade Services."""
 
-from datetime import datetime, timedelta
+from collections.abc import Iterator
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
+from essaygrade.core.outbound import Reply
 from essaygrade.grading.release.results import feedback_on_all
 from lti.lms.gradebook import (
     COMMENT,
@@ -22,6 +24,7 @@ from lti.lms.gradebook import (
     points_field,
 )
 from lti.models import CourseLink
+from lti.protocol.replies import Json, LineItem, Result, ResultOwner, needed, parse
 from lti.protocol.services import GRADE_SCOPES, Service, extended
 
 _MEDIA = "application/vnd.ims.lis."
@@ -47,9 +50,9 @@ class Column(Gradebook):
     @cached_property
     def _line_item(self) -> str:
         url = extended(self._service.url, resource_id=self._resource_id)
-        pages = self._service.pages(url, LINE_ITEMS_TYPE)
-        ours = [one for page in pages for one in page if one.get("resourceId") == self._resource_id]
-        return str(ours[0]["id"]) if ours else ""
+        listed = self._listed(url, LINE_ITEMS_TYPE)
+        ours = [one for one in listed if one.get("resourceId") == self._resource_id]
+        return parse(LineItem, ours[0]).id if ours else ""
 
     def open(self, out_of: Decimal) -> None:
         if not self._line_item:
@@ -58,7 +61,8 @@ class Column(Gradebook):
                 "scoreMaximum": float(out_of),
                 "resourceId": self._resource_id,
             }
-            self._line_item = self._post(self._service.url, "v2.lineitem", column).json()["id"]
+            made = self._post(self._service.url, "v2.lineitem", column)
+            self._line_item = parse(LineItem, made.json()).id
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         comment = feedback_on_all(grade.marks, itemised=bool(grade.questions))
@@ -67,12 +71,13 @@ class Column(Gradebook):
         return {GRADE: format_points(grade.total), COMMENT: comment}, ""
 
     def read(self, recipient: Recipient) -> Entry:
-        result = self._result(recipient)
-        score = result.get("resultScore")
+        given = self._result(recipient)
+        result = parse(Result, given)
+        score = result.score
         if score is not None:
             # The column's maximum may have been changed since we made it.
-            score = Decimal(str(score)) * recipient.out_of / Decimal(str(result["resultMaximum"]))
-        return Entry({GRADE: points_field(score), COMMENT: result.get("comment") or ""}, raw=result)
+            score = score * recipient.out_of / needed(result.maximum or None, "resultMaximum")
+        return Entry({GRADE: points_field(score), COMMENT: result.comment}, raw=given)
 
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
         score = self._score(recipient, entry, fields) | self.extras(entry, fields, comment)
@@ -81,30 +86,35 @@ class Column(Gradebook):
     def extras(self, entry: Entry, fields: Fields, comment: str) -> dict[str, Any]:
         return {"comment": fields.get(COMMENT, entry.fields[COMMENT])}
 
+    def timestamp(self, entry: Entry) -> datetime:
+        """The time to give a score that replaces `entry`."""
+        return timezone.now()
+
     def _score(self, recipient: Recipient, entry: Entry, fields: Fields) -> dict[str, Any]:
-        moment = timezone.now()
-        if last := entry.raw.get("timestamp"):
-            # Moodle refuses a score unless it is of a later whole second than the last.
-            moment = max(moment, datetime.fromisoformat(last) + timedelta(seconds=1))
         return {
             "userId": recipient.person.subject,
             "scoreGiven": float(fields[GRADE]),
             "scoreMaximum": float(recipient.out_of),
-            "timestamp": moment.isoformat(timespec="milliseconds"),
+            "timestamp": self.timestamp(entry).isoformat(timespec="milliseconds"),
             "activityProgress": "Completed",
-            # Moodle discards any other score.
+            # An LMS may discard any other score.
             "gradingProgress": "FullyGraded",
         }
 
-    def _result(self, recipient: Recipient) -> dict[str, Any]:
+    def _result(self, recipient: Recipient) -> Json:
         subject = recipient.person.subject
         if not self._line_item:
             return {}
         url = extended(self._line_item, "/results", user_id=subject)
-        pages = self._service.pages(url, f"{_MEDIA}v2.resultcontainer+json")
-        return next((one for page in pages for one in page if str(one["userId"]) == subject), {})
+        listed = self._listed(url, f"{_MEDIA}v2.resultcontainer+json")
+        return next((one for one in listed if parse(ResultOwner, one).user_id == subject), {})
 
-    def _post(self, url: str, media_type: str, body: dict[str, Any]) -> Any:
+    def _listed(self, url: str, media_type: str) -> Iterator[Json]:
+        """Every page's items, unchecked: an LMS may ignore the filter and list others' too."""
+        for page in self._service.pages(url, media_type):
+            yield from parse(list[Json], [] if page == {} else page)
+
+    def _post(self, url: str, media_type: str, body: dict[str, Any]) -> Reply:
         headers = {"Content-Type": f"{_MEDIA}{media_type}+json"}
         return self._service.request("POST", url, json=body, headers=headers)
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person, User
 from lti.lms.attachments import Undownloaded
-from lti.lms.gradebook import Gradebook, Part, Recipient
+from lti.lms.gradebook import Gradebook, Part, Recipient, mark_of
 from lti.models import ActivityKind, CourseLink
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ class Activity:
     max_points: Decimal | None
     is_anonymous: bool = False
     settings: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
-    """As the LMS gave them, for its own connector."""
+    """As the LMS gave them. Its connector checks them on use, so an odd one stops no other."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +89,7 @@ class Pull:
             self.note(
                 _("Of several attempts not fully marked, the one that can score most was taken")
             )
-        ceilings = [
-            sum(Decimal(part["mark"] or part["worth"] or 1) for part in parts) for parts in attempts
-        ]
+        ceilings = [sum(map(_ceiling, parts)) for parts in attempts]
         return max(reversed(range(len(attempts))), key=ceilings.__getitem__)
 
     def authors(self, lms_ids: Collection[object]) -> list[Person]:
@@ -99,6 +97,11 @@ class Pull:
         if not found:
             self.note(_("Left out, as not a student on the roster"))
         return found
+
+
+def _ceiling(part: Part) -> Decimal:
+    mark = mark_of(part)
+    return Decimal(part["worth"] or 1) if mark is None else mark
 
 
 class Connector(ABC):

@@ -13,6 +13,7 @@ from lti.lms.connector import Connector
 from lti.models import CourseLink, Platform
 from lti.protocol.addresses import Addresses
 from lti.protocol.errors import NotConnected
+from lti.protocol.replies import OpenIdConfiguration
 
 
 class Dialect:
@@ -46,12 +47,12 @@ class Dialect:
         """Whether an LMS may use this issuer although it is served from another host."""
         return False
 
-    def api_url(self, configuration: dict[str, Any]) -> str:
+    def api_url(self, configuration: OpenIdConfiguration) -> str:
         """From the LMS's OpenID configuration."""
         return ""
 
-    def token_audience(self, configuration: dict[str, Any]) -> str:
-        return str(configuration.get("authorization_server") or "")
+    def token_audience(self, configuration: OpenIdConfiguration) -> str:
+        return configuration.authorization_server
 
     def column(self, link: CourseLink, assessment: Assessment) -> Column:
         return Column(link, assessment)

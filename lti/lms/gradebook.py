@@ -9,8 +9,10 @@ from typing import Any, TypedDict
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.points import format_points
+from essaygrade.core.shapes import NumberOrNone, Shape
 from essaygrade.courses.models import Person
 from essaygrade.grading.release.results import MarkedAnswer
+from lti.protocol.replies import parse
 
 GRADE = gettext_noop("Grade")
 COMMENT = gettext_noop("Comment")
@@ -27,7 +29,19 @@ class Part(TypedDict):
     worth: str
     """Empty if the LMS does not say, and another part then stands for it in the sum."""
     mark: str | None
-    """The LMS's own."""
+    """The LMS's own, as it wrote it."""
+
+
+class _Marked(Shape):
+    mark: NumberOrNone
+
+
+def mark_of(part: Part) -> Decimal | None:
+    """The part's mark as a number, or LmsError.
+
+    It is checked only where it counts, so that one student's odd mark does not stop a pull.
+    """
+    return parse(_Marked, {"mark": part["mark"]}).mark
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.grading.release.results import Result, results_of
-from lti.lms.gradebook import Grade, Part, QuestionGrade, points_field, rounded
+from lti.lms.gradebook import Grade, Part, QuestionGrade, mark_of, points_field, rounded
 from lti.models import ActivityKind, Source, Submission
 
 
@@ -45,6 +45,8 @@ class Totals:
         return self._scaled(result, result.earned, result.out_of)
 
     def _scaled(self, result: Result, earned: Decimal, possible: Decimal) -> Grade:
+        if not possible:
+            raise Incomplete(_("Their questions are worth no points in all."))
         # The working is written to the LMS and compared with it later, so it is never translated.
         total = max(Decimal(0), rounded(earned * self.out_of / possible))
         scaling = f"{_share(earned, possible)} is scaled to {_share(total, self.out_of)}."
@@ -66,10 +68,10 @@ class Totals:
             points, worth_here = Decimal(mark["points"]) * worth / out_of, worth_here + worth
             ours[part["question_key"]] = points
             questions.append(QuestionGrade(part["question_key"], rounded(points), mark))
-        theirs = [part["mark"] for part in parts if part["question_key"] not in ours]
+        theirs = [mark_of(part) for part in parts if part["question_key"] not in ours]
         if None in theirs:
             raise Incomplete(_("A question that is not graded here has no mark in the LMS either."))
-        elsewhere = sum((Decimal(mark or 0) for mark in theirs), Decimal(0))
+        elsewhere = sum(filter(None, theirs), Decimal(0))
         possible = sum((Decimal(part["worth"] or 0) for part in parts), Decimal(0))
         here = sum(ours.values(), Decimal(0))
         grade = self._scaled(result, here + elsewhere, possible)

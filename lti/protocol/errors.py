@@ -1,14 +1,9 @@
-import logging
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""What can go wrong with an LMS, and how its refusals are put into words."""
 
 from django.utils.translation import gettext as _
 
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import Reply
-
-logger = logging.getLogger(__name__)
 
 
 class LmsError(Refused):
@@ -37,17 +32,3 @@ def refusal_in(reply: Reply) -> str:
             "reason": str(said)[:160],
         }
     return _("%(host)s answered %(status)s.") % {"host": reply.host, "status": reply.status}
-
-
-@contextmanager
-def expecting_sense() -> Iterator[None]:
-    """Around code that reads an LMS's replies, which another release may shape otherwise."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        # Only the place: the message can quote a student's text.
-        trace = "".join(traceback.format_tb(error.__traceback__))
-        logger.warning("An LMS's reply raised %s\n%s", type(error).__name__, trace)
-        raise LmsError(
-            _("The LMS's reply was not as expected (%(error)s).") % {"error": type(error).__name__}
-        ) from error

@@ -15,7 +15,7 @@ from essaygrade.core.encryption import encrypt
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import Client, origin_of
 from lti.models import Deployment, Identity, Platform
-from lti.protocol.errors import expecting_sense
+from lti.protocol.replies import KeySet, parse
 
 _MAX_KEYSET_BYTES = 1024 * 1024
 
@@ -78,8 +78,7 @@ def fetch_keys(platform: Platform) -> list[Any]:
     reply = Client(private_network=private_network, retries=False).request(
         "GET", platform.keyset_url, limit=_MAX_KEYSET_BYTES
     )
-    with expecting_sense():
-        return list(reply.json()["keys"])
+    return parse(KeySet, reply.json()).keys
 
 
 class RegisteredPlatforms(ToolConfAbstract[Any]):

@@ -16,6 +16,7 @@ from essaygrade.core.outbound import Client, Credential, Reply
 from lti.models import Platform
 from lti.protocol import keys
 from lti.protocol.errors import LmsError, NotConnected, refusal_in
+from lti.protocol.replies import Token, parse
 
 _SPEC = "https://purl.imsglobal.org/spec/"
 ROSTER_SCOPES = (f"{_SPEC}lti-nrps/scope/contextmembership.readonly",)
@@ -77,7 +78,7 @@ class Service:
                 )
                 % {"reason": refusal_in(reply)}
             )
-        return str(reply.json()["access_token"])
+        return parse(Token, reply.json()).access_token
 
 
 def extended(url: str, path: str = "", **query: str) -> str:

@@ -10,7 +10,7 @@ from essaygrade.jobs.tasks import Run
 from lti.lms import vendors
 from lti.lms.connector import Pull, Work
 from lti.models import Source
-from lti.protocol.errors import LmsError, expecting_sense
+from lti.protocol.errors import LmsError
 from lti.pull.link_upload import WrongActivity
 from lti.pull.sources import finish_pull, refresh_source, require_matched, stop_pulling
 from lti.pull.storing import Intake
@@ -35,9 +35,8 @@ def pull(run: Run) -> None:
                 "names the setting."
             )
         )
-    with expecting_sense():
-        connector = vendors.connector(link, source.requested_by)
-        activity = refresh_source(connector, source)
+    connector = vendors.connector(link, source.requested_by)
+    activity = refresh_source(connector, source)
     require_matched(source.assessment, activity)
 
     progress = Pull(people, run.report)
@@ -55,11 +54,10 @@ def pull(run: Run) -> None:
 
 def _batches(works: Iterable[Work]) -> Iterator[list[Work]]:
     batch, size = [], 0
-    with expecting_sense():
-        for work in works:
-            batch.append(work)
-            size += sum(len(one.content) for part in work.responses for one in part.documents)
-            if size > _BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
+    for work in works:
+        batch.append(work)
+        size += sum(len(one.content) for part in work.responses for one in part.documents)
+        if size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
     yield batch

@@ -17,7 +17,7 @@ from lti.lms import vendors
 from lti.lookup import find_link, posted_ids
 from lti.models import Grant, Source
 from lti.protocol.addresses import Addresses
-from lti.protocol.errors import NotAuthorised, expecting_sense
+from lti.protocol.errors import NotAuthorised
 from lti.pull import sources
 
 
@@ -31,8 +31,7 @@ def activities(request: HttpRequest, member: Membership) -> HttpResponse:
         return HttpResponseClientRefresh() if is_given else HttpResponse(status=204)
     context: dict[str, Any] = {"course": member.course, "platform": link.platform}
     try:
-        with expecting_sense():
-            listed = vendors.connector(link, member.user, retries=False).activities()
+        listed = vendors.connector(link, member.user, retries=False).activities()
     except NotAuthorised:
         dialect, tool = vendors.dialect_of(link.platform), Addresses(request)
         context["permission_url"] = dialect.permission_url(link.platform, member.user, tool)
@@ -52,10 +51,9 @@ def activities(request: HttpRequest, member: Membership) -> HttpResponse:
 def pull(request: HttpRequest, member: Membership) -> HttpResponse:
     chosen = posted_ids(request.POST.getlist("into"))
     into = find_assessment(member, chosen[0]) if chosen else None
-    with expecting_sense():
-        connector = vendors.connector(find_link(member), member.user, retries=False)
-        kind, activity_id = request.POST.get("kind", ""), request.POST.get("activity", "")
-        activity = sources.find_activity(connector, kind, activity_id)
+    connector = vendors.connector(find_link(member), member.user, retries=False)
+    kind, activity_id = request.POST.get("kind", ""), request.POST.get("activity", "")
+    activity = sources.find_activity(connector, kind, activity_id)
     sources.start_pulling(member.user, member.course, activity, into)
     return redirect("course", member.course_id)
 

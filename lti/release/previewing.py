@@ -12,7 +12,7 @@ from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.tasks import Run
 from lti.lms.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike
 from lti.lms.totals import Incomplete, Totals
-from lti.protocol.errors import NotConnected, expecting_sense
+from lti.protocol.errors import NotConnected
 from lti.release.destination import Destination
 from lti.roster.sync import sync_roster
 
@@ -22,9 +22,8 @@ def preview(run: Run) -> None:
     if release is None:
         return
     run.report(_("Reading the roster"), 0)
-    with expecting_sense():
-        sync_roster(release.assessment.course.lms)
-        destination = Destination(release.assessment, release.previewed_by)
+    sync_roster(release.assessment.course.lms)
+    destination = Destination(release.assessment, release.previewed_by)
     gradebook = destination.gradebook
     release.gradebook, release.destination = gradebook.key, gradebook.destination
     release.notes = list(gradebook.notes)
@@ -69,8 +68,7 @@ class _Rows:
             row = Delivery(**shared, person=person)
             row.label = self._label(result, person, number if len(people) > 1 else 0)
             try:
-                with expecting_sense():
-                    self._fill(row, result, person)
+                self._fill(row, result, person)
             except (NotConnected, NoAnswer):
                 raise
             except Refused as refusal:

@@ -18,7 +18,7 @@ from essaygrade.grading.models import Delivery, Release
 from essaygrade.grading.release import deliveries, outbox
 from essaygrade.jobs.tasks import Run
 from lti.lms.gradebook import COMMENT, Entry, differing, foreign, lacks_comment
-from lti.protocol.errors import LmsError, NotConnected, expecting_sense
+from lti.protocol.errors import LmsError, NotConnected
 from lti.release.destination import Destination
 
 _ROUNDS = 4
@@ -34,10 +34,9 @@ def send(run: Run) -> None:
     if run.job.attempts > 1:
         deliveries.writer_lost(queued)
     try:
-        with expecting_sense():
-            destination = Destination(first.release.assessment, first.released_by)
-            _require_as_previewed(first, destination)
-            destination.gradebook.open(first.out_of)
+        destination = Destination(first.release.assessment, first.released_by)
+        _require_as_previewed(first, destination)
+        destination.gradebook.open(first.out_of)
         sender = _Sender(run, first.release, destination)
         for _round in range(_ROUNDS):
             sender.send_round()
@@ -74,8 +73,7 @@ class _Sender:
                 % {"number": self.finished + 1, "total": self.size}
             )
             try:
-                with expecting_sense():
-                    self._deliver(row)
+                self._deliver(row)
                 self.silences = 0
             except NotConnected:
                 raise

@@ -1,7 +1,6 @@
 """Reading a course's roster by Names and Roles, and holding memberships to it."""
 
 from dataclasses import replace
-from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -12,8 +11,8 @@ from essaygrade.courses.roster import Member, replace_roster
 from essaygrade.jobs.tasks import Run
 from lti.lms import vendors
 from lti.models import CourseLink
-from lti.protocol.errors import LmsError, NotConnected, expecting_sense
-from lti.protocol.oidc import CLAIM
+from lti.protocol.errors import LmsError, NotConnected
+from lti.protocol.replies import RosterMember, RosterPage, needed, parse
 from lti.protocol.roles import course_role, outranks
 from lti.protocol.services import ROSTER_SCOPES, Service, extended
 
@@ -41,21 +40,19 @@ def fetch_roster(link: CourseLink, *, retries: bool = True) -> list[Member]:
     service = Service(link.platform, link.roster_url, ROSTER_SCOPES, retries=retries)
     first = extended(link.roster_url, **dialect.roster_query(link))
 
-    def member(listed: dict[str, Any]) -> Member:
-        subject = str(listed["user_id"])
-        is_active = listed.get("status", "Active") == "Active"
-        custom = (listed.get("message") or [{}])[0].get(f"{CLAIM}custom") or {}
+    def member(listed: RosterMember) -> Member:
+        is_active = listed.status == "Active"
+        custom = listed.message[0].custom if listed.message else None
         return Member(
-            subject,
-            course_role(listed["roles"]) if is_active else None,
-            dialect.user_id(subject, custom),
-            listed.get("name") or "",
-            listed.get("email") or "",
+            listed.user_id,
+            course_role(needed(listed.roles, "members.roles")) if is_active else None,
+            dialect.user_id(listed.user_id, custom or {}),
+            listed.name,
+            listed.email,
         )
 
-    with expecting_sense():
-        pages = service.pages(first, _MEDIA_TYPE)
-        members = [member(listed) for page in pages for listed in page["members"]]
+    pages = (parse(RosterPage, page) for page in service.pages(first, _MEDIA_TYPE))
+    members = [member(listed) for page in pages for listed in page.members]
     if not members:
         raise LmsError(_("The LMS gave an empty roster."))
     if any(len(one) > 255 for member in members for one in (member.subject, member.lms_id)):

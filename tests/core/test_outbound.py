@@ -103,6 +103,14 @@ def test_only_what_is_safe_to_repeat_is_repeated(client, server):
     assert [one.method for one in server.log] == ["GET", "GET", "POST", "POST"]
 
 
+def test_a_link_or_a_token_that_cannot_be_used_is_refused_in_words(client, server):
+    server.route("GET", "/moved", lambda request: Reply("", 302, {"Location": "http://["}))
+    with pytest.raises(OutboundError, match="not a valid"):
+        client.request("GET", f"{server.url}/moved")
+    with pytest.raises(OutboundError, match="cannot be sent"):
+        client.request("GET", f"{server.url}/ok", Credential(server.url, "“token”"))
+
+
 def test_silence_and_excess_end_in_errors_that_quote_no_url(client, server, settings):
     settings.LMS_TIMEOUT = 0.1
     server.inject(faults.delay(0.5), times=1)

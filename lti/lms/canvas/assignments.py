@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
@@ -13,77 +12,92 @@ from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person
 from lti.lms.attachments import fetch_document
 from lti.lms.canvas.client import CanvasClient, included
-from lti.lms.canvas.groups import groups_by_member, shares_grades
+from lti.lms.canvas.groups import groups_by_member
+from lti.lms.canvas.replies import Assignment, Attachment, GroupName, HandedIn, Submission
 from lti.lms.connector import Activity, Pull, Response, Work
 from lti.lms.gradebook import Recipient
 from lti.protocol.errors import LmsError
+from lti.protocol.replies import needed, parse
 
 _READABLE = {"online_text_entry", "online_upload"}
+_NO_GROUP = GroupName(id=None)
 
 
 def submissions_path(course: str, activity: Activity) -> str:
     return f"{course}/assignments/{activity.id}/submissions"
 
 
-def anonymous_alias(activity: Activity, submission: dict[str, Any]) -> str:
-    """Canvas gives its own stand-in to administrators only."""
+def anonymous_alias(activity: Activity, user_id: str, anonymous_id: str = "") -> str:
+    """The stand-in for an author's name, or "" if marking is not anonymous.
+
+    Canvas gives its own `anonymous_id` to administrators only.
+    """
     if not activity.is_anonymous:
         return ""
-    ours = salted_hmac("canvas.anonymous", f"{activity.id}:{submission['user_id']}").hexdigest()
-    return f"anon_{submission.get('anonymous_id') or ours[:6]}"
+    ours = salted_hmac("canvas.anonymous", f"{activity.id}:{user_id}").hexdigest()
+    return f"anon_{anonymous_id or ours[:6]}"
 
 
 def assignment_work(
     client: CanvasClient, course: str, activity: Activity, pull: Pull
 ) -> Iterator[Work]:
-    submissions = client.all(submissions_path(course, activity), **{"include[]": "group"})
-    is_team = bool(activity.settings.get("group_category_id"))
-    current = groups_by_member(client, activity) if shares_grades(activity) else None
+    assignment, path = parse(Assignment, activity.settings), submissions_path(course, activity)
+    prompt = html_text(assignment.description) or activity.title
+    submissions = client.all(list[HandedIn], path, **{"include[]": "group"})
+    current = groups_by_member(client, assignment) if assignment.shares_grades else None
     # Every member of a group has a copy of its submission.
     by_author = defaultdict(list)
+    group_names: dict[str, str] = {}
+    moved: set[str] = set()
     for one in submissions:
-        group = included(one, "group") if is_team else {"id": None}
+        group = included(one.group) if assignment.group_category_id else _NO_GROUP
         if current is not None:
-            now = current.get(str(one["user_id"]))
-            one["is_elsewhere"] = now is not None and group["id"] not in (None, now.id)
-            group = one["group"] = {"id": now and now.id, "name": now and now.name}
-        by_author[f"group:{group['id']}" if group["id"] else f"user:{one['user_id']}"].append(one)
+            now = current.get(one.user_id)
+            if now and group.id not in (None, now.id):
+                moved.add(one.user_id)
+            group = GroupName(id=now.id, name=now.name) if now else _NO_GROUP
+        group_names[one.user_id] = group.name if group.id else ""
+        by_author[f"group:{group.id}" if group.id else f"user:{one.user_id}"].append(one)
     for key, members in pull.each(by_author.items()):
-        copies = [one for one in members if one.get("submitted_at") and not one.get("is_elsewhere")]
-        if copies and (people := pull.authors([one["user_id"] for one in members])):
-            latest = max(copies, key=lambda one: one["submitted_at"])
-            name = latest["group"]["name"] if key.startswith("group") else ""
+        copies = [one for one in members if one.submitted_at and one.user_id not in moved]
+        if copies and (people := pull.authors([one.user_id for one in members])):
+            latest = max(copies, key=lambda one: one.submitted_at)
+            alias = anonymous_alias(activity, members[0].user_id, members[0].anonymous_id)
             yield Work(
                 key,
                 people,
-                [_response(client, activity, latest, people)],
-                {str(one["user_id"]): one["attempt"] for one in members},
-                alias=anonymous_alias(activity, members[0]) or name,
-                members=[str(one["user_id"]) for one in members],
+                [_response(client, activity, prompt, latest, people)],
+                {one.user_id: one.attempt for one in members},
+                alias=alias or group_names[latest.user_id],
+                members=[one.user_id for one in members],
             )
-        elif not copies and any(one.get("is_elsewhere") for one in members):
+        elif not copies and any(one.user_id in moved for one in members):
             pull.note(_("Left out, as a group whose only work was handed in for another group"))
 
 
-def is_resubmitted(recipient: Recipient, submission: dict[str, Any]) -> bool:
+def is_resubmitted(recipient: Recipient, submission: Submission) -> bool:
     lms_id = recipient.person.lms_id
-    return lms_id in recipient.attempt and submission["attempt"] != recipient.attempt[lms_id]
+    return lms_id in recipient.attempt and submission.attempt != recipient.attempt[lms_id]
 
 
 def _response(
-    client: CanvasClient, activity: Activity, submission: dict[str, Any], people: Sequence[Person]
+    client: CanvasClient,
+    activity: Activity,
+    prompt: str,
+    submission: HandedIn,
+    people: Sequence[Person],
 ) -> Response:
-    kind = submission.get("submission_type")
-    body = (submission.get("body") or "") if kind == "online_text_entry" else ""
-    files = (submission.get("attachments") or []) if kind == "online_upload" else []
+    kind = submission.submission_type
+    body = submission.body if kind == "online_text_entry" else ""
+    files = submission.attachments if kind == "online_upload" else []
     documents = [_document(client, file, people) for file in files]
     if kind not in _READABLE:
-        name = f"Attempt {submission['attempt']}"
+        name = f"Attempt {submission.attempt}"
         problem = _("It is a link, a recording or another tool's work. Open it in Canvas.")
         documents.append(DocumentRecord(name, b"", problem=problem))
     return Response(
         SUBMISSION_KEY,
-        html_text(activity.settings.get("description") or "") or activity.title,
+        prompt,
         activity.max_points,
         answer_text(html_text(body), documents),
         Kind.ESSAY,
@@ -91,14 +105,13 @@ def _response(
     )
 
 
-def _document(
-    client: CanvasClient, file: dict[str, Any], people: Sequence[Person]
-) -> DocumentRecord:
+def _document(client: CanvasClient, file: Attachment, people: Sequence[Person]) -> DocumentRecord:
     def download() -> bytes:
-        reply = client.request("GET", file["url"], limit=MAX_DOCUMENT_BYTES)
+        reply = client.request("GET", needed(file.url, "attachments.url"), limit=MAX_DOCUMENT_BYTES)
         is_page = reply.headers.get("Content-Type", "").startswith("text/html")
-        if is_page and "html" not in file.get("content-type", ""):
+        if is_page and "html" not in file.content_type:
             raise LmsError(_("Canvas sent a web page in its place."))
         return reply.content
 
-    return fetch_document(file["display_name"], file.get("size") or 0, download, people)
+    name = needed(file.display_name, "attachments.display_name")
+    return fetch_document(name, file.size or 0, download, people)

@@ -1,7 +1,7 @@
 """Canvas's REST API, as one instructor."""
 
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django.utils.translation import gettext as _
@@ -11,7 +11,10 @@ from essaygrade.courses.models import User
 from lti.lms.canvas import oauth
 from lti.models import Platform
 from lti.protocol.errors import LmsError, NotConnected, refusal_in
+from lti.protocol.replies import parse
 from lti.protocol.services import follow_pages
+
+T = TypeVar("T")
 
 _PAGE_SIZE = 100
 
@@ -22,12 +25,14 @@ class CanvasClient:
         self._token = oauth.access_token(user)
         self._http = Client(private_network=platform.private_network, retries=retries)
 
-    def get(self, path: str, **params: Any) -> Any:
-        return self.request("GET", path, params=params).json()
+    def get(self, shape: type[T], path: str, **params: Any) -> T:
+        return parse(shape, self.request("GET", path, params=params).json())
 
-    def all(self, path: str, **params: Any) -> list[dict[str, Any]]:
+    def all(self, shape: type[list[T]], path: str, **params: Any) -> list[T]:
+        """The items of every page of a list."""
         first = f"{path}?{urlencode(params | {'per_page': _PAGE_SIZE})}"
-        return [item for page in follow_pages(first, partial(self.request, "GET")) for item in page]
+        pages = follow_pages(first, partial(self.request, "GET"))
+        return [item for page in pages for item in parse(shape, page)]
 
     def request(self, method: str, target: str, *, tolerate: int = 0, **content: Any) -> Reply:
         """`target` is a path or a URL. A reply of the status `tolerate` is no error."""
@@ -50,13 +55,13 @@ class CanvasClient:
         return origin_of(self._site).endswith(f"//{reply.host}")
 
 
-def included(reply: dict[str, Any], name: str) -> Any:
+def included(part: T | None) -> T:
     """A part asked for with include[], which a key can drop without a word."""
-    if name not in reply:
+    if part is None:
         raise NotConnected(
             _(
                 "Canvas leaves out parts of its replies. An administrator must tick “Allow "
                 "Include Parameters” on essaygrade's API key."
             )
         )
-    return reply[name]
+    return part

@@ -11,6 +11,7 @@ from lti.lms.canvas.assignments import submissions_path
 from lti.lms.canvas.client import included
 from lti.lms.canvas.connector import CanvasConnector
 from lti.lms.canvas.grades import CanvasColumn
+from lti.lms.canvas.replies import GradedSubmission
 from lti.lms.checks import Finding, attempt
 from lti.lms.column import Column
 from lti.lms.connector import Connector
@@ -18,6 +19,7 @@ from lti.lms.dialect import Dialect
 from lti.models import CourseLink, Platform
 from lti.protocol.addresses import Addresses
 from lti.protocol.oidc import claim
+from lti.protocol.replies import OpenIdConfiguration
 
 _PLACEMENT = "https://www.instructure.com/placement"
 _SHARED_ISSUERS = {f"https://canvas.{name}instructure.com" for name in ("", "beta.", "test.")}
@@ -54,11 +56,11 @@ class CanvasDialect(Dialect):
     def shares_issuer(self, issuer: str) -> bool:
         return issuer in _SHARED_ISSUERS
 
-    def api_url(self, configuration: dict[str, Any]) -> str:
+    def api_url(self, configuration: OpenIdConfiguration) -> str:
         # The only address in it that is the school's own.
-        return origin_of(configuration["registration_endpoint"])
+        return origin_of(configuration.registration_endpoint)
 
-    def token_audience(self, configuration: dict[str, Any]) -> str:
+    def token_audience(self, configuration: OpenIdConfiguration) -> str:
         # Its authorization_server is a bare host name, which only recent releases accept.
         return ""
 
@@ -90,8 +92,9 @@ def _read_something(link: CourseLink, user: User) -> str:
     connector = CanvasConnector(link, user, retries=False)
     for activity in connector.activities()[:1]:
         path = submissions_path(connector.course, activity)
-        for one in connector.client.get(path, per_page=1, **{"include[]": "submission_comments"}):
-            included(one, "submission_comments")
+        query = {"per_page": 1, "include[]": "submission_comments"}
+        for one in connector.client.get(list[GradedSubmission], path, **query):
+            included(one.submission_comments)
             return _("Assignments and submissions can be read in “%(course)s”.") % {
                 "course": link.course
             }

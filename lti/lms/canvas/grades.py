@@ -12,7 +12,8 @@ from essaygrade.courses.roster import learners
 from essaygrade.grading.release.results import feedback_on_all
 from lti.lms.canvas.assignments import is_resubmitted, submissions_path
 from lti.lms.canvas.client import CanvasClient, included
-from lti.lms.canvas.groups import groups_by_member, shares_grades
+from lti.lms.canvas.groups import groups_by_member
+from lti.lms.canvas.replies import Assignment, GradedSubmission, require
 from lti.lms.column import Column
 from lti.lms.connector import Activity
 from lti.lms.gradebook import (
@@ -28,6 +29,7 @@ from lti.lms.gradebook import (
     reads_alike,
 )
 from lti.models import CourseLink
+from lti.protocol.replies import parse
 
 _MARKUP_START = re.compile(r"<(?=[a-z/!?])|&(?=#|\w+;|amp|lt|gt|quot|nbsp|copy|reg|not)", re.I)
 
@@ -37,24 +39,27 @@ def plain_comment(text: str) -> str:
     return _MARKUP_START.sub(r"\g<0> ", text)
 
 
-def why_hidden(submission: dict[str, Any]) -> str:
-    is_unposted = submission.get("score") is not None and not submission.get("posted_at", True)
+def why_hidden(submission: GradedSubmission) -> str:
+    is_unposted = submission.score is not None and not submission.is_posted
     return _("Canvas hides this grade until you post it.") if is_unposted else ""
 
 
-def late_note(submission: dict[str, Any]) -> str:
-    if not submission.get("points_deducted"):
+def late_note(submission: GradedSubmission) -> str:
+    if not submission.points_deducted:
         return ""
-    deducted, score = points_field(submission["points_deducted"]), points_field(submission["score"])
+    deducted, score = points_field(submission.points_deducted), points_field(submission.score)
     return _("Canvas takes off %(deducted)s for lateness, which leaves %(score)s.") % {
         "deducted": deducted,
         "score": score,
     }
 
 
-def _entered(submission: dict[str, Any]) -> str:
+def _entered(submission: GradedSubmission) -> str:
     """The grade before any late penalty."""
-    return "excused" if submission.get("excused") else points_field(submission["entered_score"])
+    if submission.excused:
+        return "excused"
+    require(submission, "entered_score")
+    return points_field(submission.entered_score)
 
 
 class AssignmentGrades(Gradebook):
@@ -64,16 +69,16 @@ class AssignmentGrades(Gradebook):
 
     def __init__(self, client: CanvasClient, course: str, activity: Activity) -> None:
         self._client, self._path = client, submissions_path(course, activity)
-        self._is_team = bool(activity.settings.get("group_category_id"))
-        self._shares_grade = shares_grades(activity)
-        self._groups = groups_by_member(client, activity) if self._shares_grade else {}
+        assignment = parse(Assignment, activity.settings)
+        self._is_team = bool(assignment.group_category_id)
+        self._groups = groups_by_member(client, assignment) if assignment.shares_grades else {}
         self.destination = _("the Canvas assignment “%(title)s”") % {"title": activity.title}
         self.notes = []
-        if activity.settings.get("post_manually") or activity.is_anonymous:
+        if assignment.post_manually or activity.is_anonymous:
             self.notes.append(
                 _("Canvas hides these grades from students until you post them there.")
             )
-        if self._shares_grade:
+        if assignment.shares_grades:
             self.notes.append(_("Canvas gives one member's grade to the whole group."))
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
@@ -83,7 +88,9 @@ class AssignmentGrades(Gradebook):
     def read(self, recipient: Recipient) -> Entry:
         submissions = {
             name: self._client.get(
-                f"{self._path}/{person.lms_id}", **{"include[]": "submission_comments"}
+                GradedSubmission,
+                f"{self._path}/{person.lms_id}",
+                **{"include[]": "submission_comments"},
             )
             for name, person in self._graded_together(recipient).items()
         }
@@ -91,22 +98,21 @@ class AssignmentGrades(Gradebook):
         pulled = recipient.attempt.get(recipient.person.lms_id)
         return Entry(
             # Canvas passes over an excused member when it spreads a grade.
-            {
-                name: _entered(own if one.get("excused") else one)
-                for name, one in submissions.items()
-            },
-            [comment["comment"] for comment in included(own, "submission_comments")],
+            {name: _entered(own if one.excused else one) for name, one in submissions.items()},
+            [one.comment for one in included(own.submission_comments)],
             warning=_(RESUBMITTED) if is_resubmitted(recipient, own) else "",
             obstacle=self._obstacle(recipient),
             hidden=why_hidden(own),
             note=late_note(own),
-            raw=pulled or own["attempt"],
+            raw=pulled or own.attempt,
         )
 
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
         path = f"{self._path}/{recipient.person.lms_id}"
         parts: list[dict[str, Any]] = []
-        if any(not reads_alike(entry.fields[name], fields[name]) for name in fields):
+        # A member who has left the group since the preview has no field any more.
+        held = fields.keys() & entry.fields.keys()
+        if any(not reads_alike(entry.fields[name], fields[name]) for name in held):
             grade = {"posted_grade": fields[GRADE]}
             parts.append({"submission": grade, "prefer_points_over_scheme": True})
         if comment:

@@ -3,27 +3,21 @@
 from dataclasses import dataclass
 
 from lti.lms.canvas.client import CanvasClient
-from lti.lms.connector import Activity
+from lti.lms.canvas.replies import Assignment, Identified, ListedGroup
 
 
 @dataclass(frozen=True)
 class Group:
-    id: int
+    id: str
     name: str
     members: frozenset[str]
 
 
-def shares_grades(activity: Activity) -> bool:
-    settings = activity.settings
-    is_individual = settings.get("grade_group_students_individually")
-    return bool(settings.get("group_category_id")) and not is_individual
-
-
-def groups_by_member(client: CanvasClient, activity: Activity) -> dict[str, Group]:
-    category = activity.settings["group_category_id"]
+def groups_by_member(client: CanvasClient, assignment: Assignment) -> dict[str, Group]:
+    path = f"/api/v1/group_categories/{assignment.group_category_id}/groups"
     groups: dict[str, Group] = {}
-    for listed in client.all(f"/api/v1/group_categories/{category}/groups"):
-        users = client.all(f"/api/v1/groups/{listed['id']}/users")
-        group = Group(listed["id"], listed["name"], frozenset(str(one["id"]) for one in users))
+    for listed in client.all(list[ListedGroup], path):
+        users = client.all(list[Identified], f"/api/v1/groups/{listed.id}/users")
+        group = Group(listed.id, listed.name, frozenset(one.id for one in users))
         groups |= dict.fromkeys(group.members, group)
     return groups

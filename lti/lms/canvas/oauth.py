@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
-from typing import Any
+from typing import TypeVar
 from urllib.parse import urlencode
 
 from django.core import signing
@@ -12,8 +12,12 @@ from django.utils.translation import gettext_noop
 from essaygrade.core.encryption import Undecryptable, decrypt, encrypt
 from essaygrade.core.outbound import Client
 from essaygrade.courses.models import User
+from lti.lms.canvas.replies import OauthError, Permission
 from lti.models import Grant, Identity, Platform
 from lti.protocol.errors import LmsError, NotAuthorised, NotConnected
+from lti.protocol.replies import Token, parse
+
+T = TypeVar("T")
 
 _COURSE = "/api/v1/courses/:course_id"
 _NEW_QUIZ = "/api/quiz/v1/courses/:course_id/quizzes/:assignment_id"
@@ -66,13 +70,12 @@ def accept_answer(answer: Mapping[str, str], redirect_uri: str) -> None:
     except (signing.BadSignature, Identity.DoesNotExist):
         raise LmsError(_("This request is wrong or has expired. Start again in Canvas.")) from None
     platform, user = identity.deployment.platform, identity.user
-    tokens = _exchange(
-        platform, False, grant_type="authorization_code", code=code, redirect_uri=redirect_uri
-    )
+    form = {"grant_type": "authorization_code", "code": code, "redirect_uri": redirect_uri}
+    tokens = _exchange(Permission, platform, form, retries=False)
     if tokens is None:
         raise LmsError(_("Canvas did not accept the permission. Try again."))
     # Whoever is signed in to Canvas approves, and that need not be who launched.
-    if str(tokens["user"]["id"]) != identity.lms_id:
+    if tokens.user.id != identity.lms_id:
         raise LmsError(
             _("Another Canvas account gave the permission. Sign in to Canvas as yourself.")
         )
@@ -80,8 +83,8 @@ def accept_answer(answer: Mapping[str, str], redirect_uri: str) -> None:
         user=user,
         defaults={
             "platform": platform,
-            "encrypted_access_token": encrypt(tokens["access_token"]),
-            "encrypted_refresh_token": encrypt(tokens["refresh_token"]),
+            "encrypted_access_token": encrypt(tokens.access_token),
+            "encrypted_refresh_token": encrypt(tokens.refresh_token),
         },
     )
 
@@ -98,24 +101,23 @@ def renewed_token(user: User, refused: str, *, retries: bool) -> str:
     if (stored := access_token(user)) != refused:
         return stored
     grant = _grant(user)
-    refresh_token = decrypt(grant.encrypted_refresh_token)
-    tokens = _exchange(
-        grant.platform, retries, grant_type="refresh_token", refresh_token=refresh_token
-    )
+    form = {"grant_type": "refresh_token", "refresh_token": decrypt(grant.encrypted_refresh_token)}
+    tokens = _exchange(Token, grant.platform, form, retries=retries)
     if tokens is None:
         grant.delete()
         raise NotAuthorised(
             _("Your permission in Canvas has been withdrawn. %(remedy)s")
             % {"remedy": _(_ASK_AGAIN)}
         )
-    grant.encrypted_access_token = encrypt(tokens["access_token"])
+    grant.encrypted_access_token = encrypt(tokens.access_token)
     grant.save(update_fields=["encrypted_access_token"])
-    return str(tokens["access_token"])
+    return tokens.access_token
 
 
 def check_key(platform: Platform) -> None:
     """Canvas checks the key before the code, so a code that nobody has tries the key alone."""
-    _exchange(platform, False, grant_type="authorization_code", code="connection-check")
+    form = {"grant_type": "authorization_code", "code": "connection-check"}
+    _exchange(object, platform, form, retries=False)
 
 
 def _grant(user: User) -> Grant:
@@ -125,24 +127,26 @@ def _grant(user: User) -> Grant:
     return grant
 
 
-def _exchange(platform: Platform, retries: bool, **form: str) -> dict[str, Any] | None:
+def _exchange(
+    shape: type[T], platform: Platform, form: dict[str, str], *, retries: bool
+) -> T | None:
     """None if Canvas does not know the code or refresh token."""
-    form |= {
+    form = form | {
         "client_id": platform.api_client_id,
         "client_secret": decrypt(platform.encrypted_api_secret),
     }
     reply = Client(private_network=platform.private_network, retries=retries).request(
         "POST", f"{platform.api_url.rstrip('/')}/login/oauth2/token", data=form, repeatable=True
     )
-    body: dict[str, Any] = reply.json()
     if reply.is_ok:
-        return body
-    if body.get("error") == "invalid_grant":
+        return parse(shape, reply.json())
+    error = parse(OauthError, reply.json()).error
+    if error == "invalid_grant":
         return None
     raise NotConnected(
         _(
             "Canvas refused essaygrade's API key (%(error)s). An administrator must check its ID "
             "and secret, and that it is turned on."
         )
-        % {"error": str(body.get("error"))[:40]}
+        % {"error": str(error)[:40]}
     )

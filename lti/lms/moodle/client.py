@@ -1,7 +1,7 @@
 """Moodle's web services, which answer 200 whether or not they worked."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -12,8 +12,12 @@ from essaygrade.core.encryption import decrypt
 from essaygrade.core.outbound import Client, Credential, Uncertain
 from essaygrade.courses.models import Person
 from lti.lms.attachments import fetch_document
+from lti.lms.moodle.replies import File, Outcome
 from lti.models import Platform
 from lti.protocol.errors import LmsError, NotConnected
+from lti.protocol.replies import needed, parse
+
+T = TypeVar("T")
 
 FUNCTIONS = (
     "core_webservice_get_site_info",
@@ -43,8 +47,15 @@ class MoodleClient:
         self._token = decrypt(platform.encrypted_api_secret)
         self._http = Client(private_network=platform.private_network, retries=retries)
 
-    def call(self, function: str, *, raw: bool = False, **arguments: Any) -> Any:
-        """With `raw`, texts come as they are stored, not as they would be shown."""
+    def read(self, shape: type[T], function: str, *, raw: bool = False, **arguments: Any) -> T:
+        """Call a function, and return its reply as a `shape`."""
+        return parse(shape, self.call(function, raw=raw, **arguments))
+
+    def call(self, function: str, *, raw: bool = False, **arguments: Any) -> object:
+        """Call a function, and return its JSON unless that reports a failure.
+
+        With `raw`, texts come as they are stored, not as they would be shown.
+        """
         form = dict(_flattened(arguments)) | {"wsfunction": function, "moodlewsrestformat": "json"}
         if raw:
             form |= {"moodlewssettingraw": 1, "moodlewssettingfileurl": 0}
@@ -66,14 +77,15 @@ class MoodleClient:
             )
         result = reply.json()
         if isinstance(result, dict):
-            _raise_error(function, result)
+            _raise_error(function, parse(Outcome, result))
         return result
 
-    def document(self, file: Mapping[str, Any], authors: Sequence[Person]) -> DocumentRecord:
+    def document(self, file: File, authors: Sequence[Person]) -> DocumentRecord:
         def download() -> bytes:
-            return self._download(file["fileurl"])
+            return self._download(needed(file.fileurl, "files.fileurl"))
 
-        return fetch_document(file["filename"], file.get("filesize") or 0, download, authors)
+        name = needed(file.filename, "files.filename")
+        return fetch_document(name, file.filesize or 0, download, authors)
 
     def _download(self, url: str) -> bytes:
         if "/webservice/pluginfile.php" not in url:
@@ -85,7 +97,7 @@ class MoodleClient:
         )
         is_json = "json" in reply.headers.get("Content-Type", "")
         if is_json and "Content-Disposition" not in reply.headers:
-            code = reply.json().get("errorcode")
+            code = parse(Outcome, reply.json()).errorcode
             if code == "invalidtoken":
                 raise NotConnected(_(_TOKEN_REFUSED))
             if code == "accessexception":
@@ -100,8 +112,8 @@ class MoodleClient:
         return reply.content
 
 
-def _raise_error(function: str, result: dict[str, Any]) -> None:
-    code = result.get("errorcode")
+def _raise_error(function: str, result: Outcome) -> None:
+    code = result.errorcode
     if code == "invalidtoken":
         raise NotConnected(_(_TOKEN_REFUSED))
     if code == "accessexception":
@@ -115,13 +127,13 @@ def _raise_error(function: str, result: dict[str, Any]) -> None:
     if code in ("sitemaintenance", "dbconnectionfailed"):
         raise Uncertain(_("Moodle is down for now."))
     if code:
-        raise LmsError(_("Moodle said: %(message)s") % {"message": result.get("message") or code})
+        raise LmsError(_("Moodle said: %(message)s") % {"message": result.message or code})
     # A missing permission can look like an empty list.
-    for warning in result.get("warnings") or ():
-        if str(warning.get("warningcode")) in _NO_ACCESS:
+    for warning in result.warnings:
+        if warning.warningcode in _NO_ACCESS:
             raise LmsError(
                 _("Moodle does not let the token's user read this: %(message)s.")
-                % {"message": warning["message"]}
+                % {"message": warning.message}
             )
 
 

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -8,16 +7,13 @@ from essaygrade.answers.readers import html_text
 from essaygrade.courses.models import User
 from lti.lms.connector import Activity, Connector, Pull, Work
 from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
-from lti.lms.moodle.assignments import (
-    assignment_work,
-    is_superseded,
-    latest_submission,
-    submission_status,
-)
+from lti.lms.moodle.assignments import assignment_work, is_superseded, submission_status
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.grades import AssignmentGrades
 from lti.lms.moodle.quizzes import has_later_attempt, parts_of, quiz_work, review
+from lti.lms.moodle.replies import Assignment, Courses, GradingAreas, ListedActivity, Quizzes
 from lti.models import ActivityKind, CourseLink
+from lti.protocol.replies import parse
 
 
 class MoodleConnector(Connector):
@@ -28,24 +24,25 @@ class MoodleConnector(Connector):
         self._course_id = link.context_id
 
     def activities(self) -> list[Activity]:
-        courses = self._client.call(
-            "mod_assign_get_assignments", courseids=[self._course_id], includenotenrolledcourses=1
-        )["courses"]
-        quizzes = self._client.call("mod_quiz_get_quizzes_by_courses", courseids=[self._course_id])
-        listed = [(ActivityKind.ASSIGNMENT, one) for each in courses for one in each["assignments"]]
-        listed += [(ActivityKind.QUIZ, one) for one in quizzes["quizzes"]]
+        ids = [self._course_id]
+        courses = self._client.read(
+            Courses, "mod_assign_get_assignments", courseids=ids, includenotenrolledcourses=1
+        ).courses
+        quizzes = self._client.read(Quizzes, "mod_quiz_get_quizzes_by_courses", courseids=ids)
+        listed = [(ActivityKind.ASSIGNMENT, one) for each in courses for one in each.assignments]
+        listed += [(ActivityKind.QUIZ, one) for one in quizzes.quizzes]
         return [
             Activity(
                 kind,
-                str(one["id"]),
-                html_text(one["name"]),
+                one.id,
+                html_text(one.name),
                 # A negative grade names a scale.
-                rounded(Decimal(str(one["grade"]))) if one["grade"] > 0 else None,
-                bool(one.get("blindmarking")) and not one["revealidentities"],
-                one,
+                rounded(one.grade) if one.grade and one.grade > 0 else None,
+                one.blindmarking and not one.revealidentities,
+                settings,
             )
-            for kind, one in listed
-            if str(one["course"]) == self._course_id
+            for kind, settings in listed
+            if (one := parse(ListedActivity, settings)).course == self._course_id
         ]
 
     def work(self, activity: Activity, pull: Pull) -> Iterator[Work]:
@@ -56,7 +53,7 @@ class MoodleConnector(Connector):
         if activity.kind == ActivityKind.QUIZ:
             return has_later_attempt(self._client, activity, recipient)
         status = submission_status(self._client, activity, recipient.person)
-        return is_superseded(recipient.attempt, latest_submission(status))
+        return is_superseded(recipient.attempt, status.latest)
 
     def current_parts(self, attempt: dict[str, Any], stored: list[Part]) -> list[Part]:
         return parts_of(review(self._client, attempt["id"]))
@@ -81,9 +78,10 @@ class MoodleConnector(Connector):
         return column
 
     def _has_marking_form(self, activity: Activity) -> bool:
-        areas = self._client.call(
+        areas = self._client.read(
+            GradingAreas,
             "core_grading_get_definitions",
-            cmids=[activity.settings["cmid"]],
+            cmids=[parse(Assignment, activity.settings).cmid],
             areaname="submissions",
-        )["areas"]
-        return any(area.get("activemethod") for area in areas)
+        ).areas
+        return any(area.activemethod for area in areas)

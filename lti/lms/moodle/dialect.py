@@ -3,14 +3,19 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop, ngettext
 
+from essaygrade.answers.models import Assessment
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from lti.lms.checks import Finding, attempt
+from lti.lms.column import Column
 from lti.lms.connector import Connector
 from lti.lms.dialect import Dialect
 from lti.lms.moodle.client import FUNCTIONS, MoodleClient
 from lti.lms.moodle.connector import MoodleConnector
+from lti.lms.moodle.grades import MoodleColumn
+from lti.lms.moodle.replies import SiteInfo
 from lti.models import CourseLink, Platform
+from lti.protocol.replies import OpenIdConfiguration
 
 
 class MoodleDialect(Dialect):
@@ -35,25 +40,30 @@ class MoodleDialect(Dialect):
     def user_id(self, subject: str, custom: dict[str, Any]) -> str:
         return subject
 
-    def api_url(self, configuration: dict[str, Any]) -> str:
-        return str(configuration["issuer"])
+    def api_url(self, configuration: OpenIdConfiguration) -> str:
+        return configuration.issuer
+
+    def column(self, link: CourseLink, assessment: Assessment) -> Column:
+        return MoodleColumn(link, assessment)
 
     def connector(self, link: CourseLink, user: User, *, retries: bool) -> Connector:
         return MoodleConnector(link, user, retries=retries)
 
     def check_api(self, platform: Platform, link: CourseLink | None) -> list[Finding]:
-        site: dict[str, Any] = {}
+        site: SiteInfo | None = None
 
         def token() -> str:
+            nonlocal site
             client = MoodleClient(platform, retries=False)
-            site.update(client.call("core_webservice_get_site_info"))
+            site = client.read(SiteInfo, "core_webservice_get_site_info")
             return _("It belongs to %(user)s, on Moodle %(release)s.") % {
-                "user": site["fullname"],
-                "release": site.get("release", ""),
+                "user": site.fullname,
+                "release": site.release,
             }
 
         def functions() -> str:
-            present = {function["name"] for function in site["functions"]}
+            assert site
+            present = {function.name for function in site.functions}
             if missing := [name for name in FUNCTIONS if name not in present]:
                 raise Refused(
                     _("Add to the external service: %(missing)s.") % {"missing": ", ".join(missing)}
@@ -65,7 +75,8 @@ class MoodleDialect(Dialect):
             ) % {"count": len(FUNCTIONS)}
 
         def downloads() -> str:
-            if not site.get("downloadfiles"):
+            assert site
+            if not site.downloadfiles:
                 raise Refused(_("Tick “Can download files” in the external service's settings."))
             return _("The service allows them.")
 

@@ -1,9 +1,11 @@
-"""A Moodle assignment's own grades. Saving one returns null even when Moodle discards it."""
+"""A Moodle assignment's own grades, and the tool's own column there.
+
+Saving a grade returns null even when Moodle discards it.
+"""
 
 import re
 from dataclasses import replace
-from decimal import Decimal
-from typing import Any
+from datetime import datetime, timedelta
 
 from django.utils.html import linebreaks
 from django.utils.translation import gettext as _
@@ -12,6 +14,7 @@ from django.utils.translation import gettext_noop
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import html_text
 from essaygrade.grading.release.results import feedback_on_all
+from lti.lms.column import Column
 from lti.lms.connector import Activity
 from lti.lms.gradebook import (
     COMMENT,
@@ -24,8 +27,20 @@ from lti.lms.gradebook import (
     Recipient,
     points_field,
 )
-from lti.lms.moodle.assignments import is_superseded, latest_submission, submission_status
+from lti.lms.moodle.assignments import is_superseded, submission_status
 from lti.lms.moodle.client import MoodleClient
+from lti.lms.moodle.replies import (
+    Assignment,
+    AttemptGrade,
+    Editor,
+    GradeCell,
+    GradeReport,
+    Grades,
+    Points,
+    StampedResult,
+    SubmissionStatus,
+)
+from lti.protocol.replies import parse
 
 _WORKFLOW = gettext_noop("Marking workflow")
 _UNSEEN_COMMENT = gettext_noop(
@@ -41,16 +56,17 @@ class AssignmentGrades(Gradebook):
 
     def __init__(self, client: MoodleClient, course_id: str, activity: Activity) -> None:
         self._client, self._course_id, self._activity = client, course_id, activity
-        self._has_workflow = bool(activity.settings["markingworkflow"])
+        settings = parse(Assignment, activity.settings)
+        self._has_workflow, self._is_team = settings.markingworkflow, settings.teamsubmission
         self._takes_comments = any(
-            (one["subtype"], one["plugin"], one["name"], one["value"])
+            (one.subtype, one.plugin, one.name, one.value)
             == ("assignfeedback", "comments", "enabled", "1")
-            for one in activity.settings["configs"]
+            for one in settings.configs
         )
-        self._reopens = activity.settings["maxattempts"] != 1 and (
-            activity.settings["attemptreopenmethod"] in ("untilpass", "automatic")
+        self._reopens = settings.maxattempts != 1 and (
+            settings.attemptreopenmethod in ("untilpass", "automatic")
         )
-        self._grades: dict[tuple[str, int], str] = {}
+        self._grades: dict[tuple[str, int], AttemptGrade] = {}
         self._grades_since = 0
         self.destination = _("the Moodle assignment “%(title)s”") % {"title": activity.title}
         self.notes = []
@@ -84,15 +100,15 @@ class AssignmentGrades(Gradebook):
     def read(self, recipient: Recipient) -> Entry:
         user_id = recipient.person.lms_id
         status = submission_status(self._client, self._activity, recipient.person)
-        submission = latest_submission(status)
+        submission = status.latest
         # Never "the latest": a failing grade can itself open a new attempt.
-        latest = submission.get("attemptnumber", 0) - (submission.get("status") == "reopened")
+        latest = submission.attemptnumber - (submission.status == "reopened") if submission else 0
         number = recipient.attempt.get("number", latest)
         grade, editor = self._grade_and_comment(status, user_id, number)
-        comment = html_text(editor["text"]) + " [media]" * bool(_MEDIA.search(editor["text"]))
+        comment = html_text(editor.text) + " [media]" * bool(_MEDIA.search(editor.text))
         fields = {GRADE: grade, COMMENT: comment}
         warnings = [_(RESUBMITTED)] * is_superseded(recipient.attempt, submission)
-        state = (status.get("lastattempt") or {}).get("gradingstatus", "notmarked")
+        state = status.lastattempt.gradingstatus if status.lastattempt else "notmarked"
         if self._has_workflow:
             fields[_WORKFLOW] = "" if state == "notmarked" else state
             is_held = self._takes_comments and state != "released"
@@ -111,7 +127,7 @@ class AssignmentGrades(Gradebook):
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
         number, editor = entry.raw
         if COMMENT in fields:
-            editor = {"text": comment_html(fields[COMMENT]), "format": _HTML}
+            editor = Editor(text=comment_html(fields[COMMENT]), format=_HTML)
         self._client.call(
             "mod_assign_save_grade",
             assignmentid=self._activity.id,
@@ -122,7 +138,7 @@ class AssignmentGrades(Gradebook):
             workflowstate=fields.get(_WORKFLOW, ""),
             applytoall=int(self._must_grade_team_at_once(recipient)),
             # Leaving this out fails when there is a comment, so that one is given back.
-            plugindata={"assignfeedbackcomments_editor": editor},
+            plugindata={"assignfeedbackcomments_editor": dict(editor)},
         )
 
     def _must_grade_team_at_once(self, recipient: Recipient) -> bool:
@@ -130,7 +146,7 @@ class AssignmentGrades(Gradebook):
 
         Otherwise members are graded one by one, so that nobody's grade is overwritten unasked.
         """
-        if not (self._reopens and self._activity.settings["teamsubmission"]):
+        if not (self._reopens and self._is_team):
             return False
         entries = (self.read(replace(recipient, person=person)) for person in recipient.team)
         return not any(
@@ -138,77 +154,78 @@ class AssignmentGrades(Gradebook):
         )
 
     def _grade_and_comment(
-        self, status: dict[str, Any], user_id: str, number: int
-    ) -> tuple[str, dict[str, Any]]:
-        feedback = status.get("feedback") or {}
-        graded = [(feedback.get("grade"), feedback.get("plugins"))]
-        graded += [
-            (one.get("grade"), one.get("feedbackplugins"))
-            for one in status.get("previousattempts") or ()
-        ]
+        self, status: SubmissionStatus, user_id: str, number: int
+    ) -> tuple[str, Editor]:
+        graded = [(status.feedback.grade, status.feedback.plugins)] if status.feedback else []
+        graded += [(one.grade, one.feedbackplugins) for one in status.previousattempts]
         grade, plugins = next(
-            (pair for pair in graded if pair[0] and pair[0]["attemptnumber"] == number), (None, [])
+            (pair for pair in graded if pair[0] and pair[0].attemptnumber == number), (None, [])
         )
-        editors = [
-            {"text": field["text"], "format": field["format"]}
-            for plugin in plugins or ()
-            if plugin["type"] == "comments"
-            for field in plugin.get("editorfields") or ()
-        ]
-        given = grade["grade"] if grade else self._unshown_grade(user_id, number)
-        is_graded = given not in (None, "") and Decimal(given) >= 0
-        editor = editors[0] if editors else {"text": "", "format": _HTML}
-        return points_field(given) if is_graded else "", editor
+        editors = [field for one in plugins if one.type == "comments" for field in one.editorfields]
+        grade = grade or self._unshown_grade(user_id, number)
+        given = parse(Points, dict(grade)).grade if grade else None
+        editor = editors[0] if editors else Editor(text="", format=_HTML)
+        return points_field(given) if given is not None and given >= 0 else "", editor
 
-    def _unshown_grade(self, user_id: str, number: int) -> str | None:
+    def _unshown_grade(self, user_id: str, number: int) -> AttemptGrade | None:
         """The status leaves out a grade that is held by the workflow or by anonymous marking."""
-        changed = self._client.call(
-            "mod_assign_get_grades", assignmentids=[self._activity.id], since=self._grades_since
+        changed = self._client.read(
+            Grades,
+            "mod_assign_get_grades",
+            assignmentids=[self._activity.id],
+            since=self._grades_since,
         )
-        for assignment in changed["assignments"]:
-            for one in assignment["grades"]:
-                self._grades[str(one["userid"]), one["attemptnumber"]] = one["grade"]
-                self._grades_since = max(self._grades_since, one["timemodified"] - 2)
+        for assignment in changed.assignments:
+            for one in assignment.grades:
+                self._grades[one.userid, one.attemptnumber] = one
+                self._grades_since = max(self._grades_since, (one.timemodified or 0) - 2)
         return self._grades.get((user_id, number))
 
-    def _gradebook_item(self, user_id: str) -> dict[str, Any]:
-        report = self._client.call(
-            "gradereport_user_get_grade_items", courseid=self._course_id, userid=user_id
+    def _gradebook_item(self, user_id: str) -> GradeCell:
+        report = self._client.read(
+            GradeReport,
+            "gradereport_user_get_grade_items",
+            courseid=self._course_id,
+            userid=user_id,
         )
         ours = ("assign", self._activity.id, 0)
-        items = (item for user in report["usergrades"] for item in user["gradeitems"])
+        items = (item for user in report.usergrades for item in user.gradeitems)
         return next(
-            (
-                one
-                for one in items
-                if (one["itemmodule"], str(one["iteminstance"]), one["itemnumber"]) == ours
-            ),
-            {},
+            (one for one in items if (one.itemmodule, one.iteminstance, one.itemnumber) == ours),
+            GradeCell(),
         )
 
-    def _why_hidden(self, item: dict[str, Any], grade: str) -> str:
-        if item.get("gradeishidden") or item.get("gradehiddenbydate"):
+    def _why_hidden(self, item: GradeCell, grade: str) -> str:
+        if item.gradeishidden or item.gradehiddenbydate:
             return _("Moodle's gradebook hides this grade.")
-        if self._activity.is_anonymous and item.get("graderaw") is None:
+        if self._activity.is_anonymous and item.graderaw is None:
             return _("Moodle hides this grade until you reveal identities.")
-        if grade and item.get("graderaw") is None:
+        if grade and item.graderaw is None:
             return _("The assignment has this grade, but Moodle's gradebook does not show it.")
         return ""
 
 
-def _obstacle(item: dict[str, Any]) -> str:
-    if item.get("gradeislocked") or item.get("locked"):
+class MoodleColumn(Column):
+    """The tool's column in Moodle, which takes a score only of a later second than the last."""
+
+    def timestamp(self, entry: Entry) -> datetime:
+        now, last = super().timestamp(entry), parse(StampedResult, entry.raw).timestamp
+        return max(now, last + timedelta(seconds=1)) if last else now
+
+
+def _obstacle(item: GradeCell) -> str:
+    if item.gradeislocked or item.locked:
         return _("This grade is locked in Moodle's gradebook.")
-    if item.get("gradeisoverridden"):
+    if item.gradeisoverridden:
         return _(
             "This grade is overridden in Moodle's gradebook. Clear the override to release it."
         )
     return ""
 
 
-def _difference(item: dict[str, Any], grade: str) -> str:
+def _difference(item: GradeCell, grade: str) -> str:
     """As after a late penalty, or when a later attempt is the one that counts."""
-    shown = points_field(item.get("graderaw"))
+    shown = points_field(item.graderaw)
     return (
         _("Moodle's gradebook shows %(points)s.") % {"points": shown}
         if shown and grade and shown != grade

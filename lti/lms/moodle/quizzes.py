@@ -3,8 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
-from decimal import Decimal
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup
@@ -16,11 +14,11 @@ from essaygrade.courses.models import Person
 from lti.lms.connector import Activity, Pull, Response, Work
 from lti.lms.gradebook import Part, Recipient
 from lti.lms.moodle.client import MoodleClient
+from lti.lms.moodle.replies import Question, Quiz, QuizAttempt, QuizAttempts, Review
+from lti.protocol.replies import needed, parse, unexpected
 
 _HIGHEST, _AVERAGE, _FIRST, _LAST = 1, 2, 3, 4
 _KINDS = {"essay": None, "shortanswer": Kind.SHORT}
-
-Question = dict[str, Any]
 
 
 def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[Work]:
@@ -32,7 +30,7 @@ def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[
         responses = [
             _response(client, key, question, person)
             for key, question in _keyed(questions)
-            if key and question["maxmark"]
+            if key and question.maxmark
         ]
         if responses:
             attempt = {"id": attempt_id, "finished": len(finished)}
@@ -40,41 +38,43 @@ def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[
 
 
 def has_later_attempt(client: MoodleClient, activity: Activity, recipient: Recipient) -> bool:
-    if activity.settings["grademethod"] == _FIRST:
+    if parse(Quiz, activity.settings).grademethod == _FIRST:
         return False
     finished = _finished(client, activity, recipient.person)
     return len(finished) > int(recipient.attempt["finished"])
 
 
-def _finished(client: MoodleClient, activity: Activity, person: Person) -> list[dict[str, Any]]:
-    attempts = client.call(
+def _finished(client: MoodleClient, activity: Activity, person: Person) -> list[QuizAttempt]:
+    attempts = client.read(
+        QuizAttempts,
         "mod_quiz_get_user_quiz_attempts",
         quizid=activity.id,
         userid=person.lms_id,
         status="finished",
-    )["attempts"]
+    ).attempts
     # That status includes abandoned attempts, which Moodle never grades.
-    return [one for one in attempts if one["state"] == "finished"]
+    return [one for one in attempts if one.state == "finished"]
 
 
 def review(client: MoodleClient, attempt_id: int) -> list[Question]:
-    questions = client.call("mod_quiz_get_attempt_review", attemptid=attempt_id)["questions"]
-    return [one for one in questions if one["type"] != "description"]
+    """The questions of an attempt, less its descriptions."""
+    reply = client.read(Review, "mod_quiz_get_attempt_review", attemptid=attempt_id)
+    return [one for one in reply.questions if one]
 
 
 def parts_of(questions: list[Question]) -> list[Part]:
     return [
-        Part(question_key=key, worth=str(question["maxmark"]), mark=_mark(question))
+        Part(question_key=key, worth=str(question.maxmark), mark=_mark(question))
         for key, question in _keyed(questions)
     ]
 
 
 def _counted(
-    client: MoodleClient, activity: Activity, attempts: list[dict[str, Any]], pull: Pull
+    client: MoodleClient, activity: Activity, attempts: list[QuizAttempt], pull: Pull
 ) -> tuple[int, list[Question]]:
     """The attempt that the quiz's grading method selects."""
-    ids = [one["id"] for one in sorted(attempts, key=lambda one: one["attempt"])]
-    method = activity.settings["grademethod"]
+    ids = [one.id for one in sorted(attempts, key=lambda one: one.attempt)]
+    method = parse(Quiz, activity.settings).grademethod
     if len(ids) > 1 and method == _AVERAGE:
         pull.note(_("Moodle averages several attempts, and only the last is graded here"))
     if method != _HIGHEST:
@@ -85,18 +85,18 @@ def _counted(
 
 
 def _mark(question: Question) -> str | None:
-    mark = str(question.get("mark") or "").replace(",", ".")
-    if mark or (question.get("state") != "needsgrading" and question["type"] != "essay"):
+    mark = question.mark.replace(",", ".")
+    if mark or (question.state != "needsgrading" and question.type != "essay"):
         # A question that was left unanswered has no mark, and counts as nothing.
         return mark or "0"
-    return "0" if question.get("state") in ("gaveup", "mangaveup") else None
+    return "0" if question.state in ("gaveup", "mangaveup") else None
 
 
 def _keyed(questions: list[Question]) -> Iterator[tuple[str, Question]]:
     """By text, since a slot holds another question for another student. Others have no key."""
     seen: Counter[str] = Counter()
     for question in questions:
-        if question["type"] not in _KINDS:
+        if question.type not in _KINDS:
             yield "", question
             continue
         # With its letter case, since "CO" and "Co" are two questions.
@@ -106,27 +106,30 @@ def _keyed(questions: list[Question]) -> Iterator[tuple[str, Question]]:
 
 
 def _page(question: Question) -> BeautifulSoup:
-    return BeautifulSoup(question["html"], "html.parser")
+    return BeautifulSoup(question.html, "html.parser")
 
 
 def _question_text(question: Question) -> str:
-    text = _page(question).select(".qtext")[0]
+    text = needed(_page(question).select_one(".qtext"), "questions.html")
     for hidden in text.select(".visually-hidden, .sr-only, .accesshide, .icon"):
         hidden.decompose()
     for blank in text.select("input"):
         blank.replace_with("_____")
     # Questions can differ in nothing but their picture.
     for image in text.select("img[src]"):
-        name = unquote(urlsplit(str(image["src"])).path).rpartition("/")[2][:80]
+        try:
+            name = unquote(urlsplit(str(image["src"])).path).rpartition("/")[2][:80]
+        except ValueError:
+            raise unexpected("questions.html") from None
         image.replace_with(f"[{image.get('alt') or name}]")
     return html_text(str(text))
 
 
 def _response(client: MoodleClient, key: str, question: Question, person: Person) -> Response:
     page = _page(question)
-    areas = question.get("responsefileareas") or ()
-    documents = [client.document(file, [person]) for area in areas for file in area["files"]]
-    if question["type"] == "essay":
+    areas = question.responsefileareas
+    documents = [client.document(file, [person]) for area in areas for file in area.files]
+    if question.type == "essay":
         # A question that takes only attachments has no box.
         box = page.select_one(".ablock .qtype_essay_response")
         typed = ""
@@ -136,16 +139,17 @@ def _response(client: MoodleClient, key: str, question: Question, person: Person
             typed = html_text(box.decode_contents())
             documents += pictures_in(box.decode_contents())
     else:
-        typed = str(page.select("input[name$=_answer]")[0].get("value") or "")
-    right = page.select_one(".rightanswer") if question["type"] == "shortanswer" else None
+        field = needed(page.select_one("input[name$=_answer]"), "questions.html")
+        typed = str(field.get("value") or "")
+    right = page.select_one(".rightanswer") if question.type == "shortanswer" else None
     # "The correct answer is: …", in Moodle's language.
     reference = right.get_text().partition(":")[2].strip() if right else ""
     return Response(
         key,
         _question_text(question),
-        Decimal(str(question["maxmark"])),
+        question.maxmark,
         answer_text(typed, documents),
-        _KINDS[question["type"]],
+        _KINDS[question.type],
         (reference,) if reference else (),
         tuple(documents),
     )

@@ -1,5 +1,6 @@
 """Faults for Server.inject. An effect gets the request, and `apply`, which runs the handler."""
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -50,6 +51,18 @@ def fail_after(status=500):
     def effect(request, apply):
         apply()
         return fail_before(status)(request, apply)
+
+    return effect
+
+
+def altered(change):
+    """Let `change(body)` edit the JSON of the reply, or return another in its place."""
+
+    def effect(request, apply):
+        reply = apply()
+        body = json.loads(reply.encoded()[1])
+        changed = change(body)
+        return Reply(json.dumps(body if changed is None else changed), reply.status, reply.headers)
 
     return effect
 
