@@ -6,5 +6,7 @@ class LtiConfig(AppConfig):
 
     def ready(self) -> None:
         from lti import course_page
+        from lti.lms import vendors
 
         course_page.register()
+        vendors.register()

@@ -32,6 +32,9 @@ _TIMEOUTS_PER_REPLY = 10
 pauses: list[Callable[[], bool]] = []
 """Checks that apps register. While one holds, no credential or change is sent."""
 
+throttling_signs: list[Callable[["Reply"], bool]] = []
+"""Checks that apps register, for servers that limit requests with another status than 429."""
+
 
 class OutboundError(Refused):
     """A request that came to nothing."""
@@ -73,9 +76,7 @@ class Reply:
 
     @property
     def is_throttled(self) -> bool:
-        # Older Canvas releases say so with a 403.
-        is_limited = self.status == 403 and b"Rate Limit Exceeded" in self.content[:200]
-        return self.status == 429 or is_limited
+        return self.status == 429 or any(says_so(self) for says_so in throttling_signs)
 
     def json(self) -> Any:
         try:

@@ -2,7 +2,9 @@
 
 from django.utils.translation import gettext as _
 
+from essaygrade.core import outbound
 from essaygrade.courses.models import Role, User
+from lti.lms.canvas.client import is_rate_limited
 from lti.lms.canvas.dialect import CanvasDialect
 from lti.lms.connector import Connector
 from lti.lms.dialect import Dialect
@@ -11,6 +13,10 @@ from lti.models import CourseLink, Platform, Vendor
 from lti.protocol.errors import NotConnected
 
 _DIALECTS: dict[str, Dialect] = {Vendor.MOODLE: MoodleDialect(), Vendor.CANVAS: CanvasDialect()}
+
+
+def register() -> None:
+    outbound.throttling_signs.append(is_rate_limited)
 
 
 def dialect_named(vendor: str) -> Dialect:

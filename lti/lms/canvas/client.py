@@ -55,6 +55,11 @@ class CanvasClient:
         return origin_of(self._site).endswith(f"//{reply.host}")
 
 
+def is_rate_limited(reply: Reply) -> bool:
+    """Whether this is how older Canvas releases limit requests, to LTI's services too."""
+    return reply.status == 403 and b"Rate Limit Exceeded" in reply.content[:200]
+
+
 def included(part: T | None) -> T:
     """A part asked for with include[], which a key can drop without a word."""
     if part is None:
