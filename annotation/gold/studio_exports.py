@@ -21,7 +21,7 @@ from ml.text.sentences import Span
 
 
 def import_export(dataset: Dataset, listed: list[object], descriptions: Mapping[str, str]) -> int:
-    """Returns how many essays were left out as withdrawn."""
+    """Store an export as a project, and return how many essays were left out as withdrawn."""
     given = [_task(one, number) for number, one in enumerate(listed, 1)]
     withdrawn = hold_withdrawals()
     tasks = [task for task in given if task.code not in withdrawn and task.data["text"].strip()]

@@ -48,7 +48,7 @@ class _Transport(httpx.BaseTransport):
 
 
 class Client:
-    """Use it inside `connected`, which puts failures into words."""
+    """One server's API. Use it inside `connected`, which puts failures into words."""
 
     def __init__(self, url: str, token: str, private_network: bool) -> None:
         from label_studio_sdk import LabelStudio
@@ -64,7 +64,10 @@ class Client:
         return parse(replies.Account, self._json("GET", "api/current-user/whoami")).email
 
     def has_open_sign_up(self) -> bool:
-        """Its sign-in page links to signing up only if that needs no invitation."""
+        """Whether anyone can sign up.
+
+        Its sign-in page links to signing up only if that needs no invitation.
+        """
         stranger = outbound.Client(private_network=self._private_network, retries=False)
         page = stranger.request("GET", f"{self.url}/user/login/")
         if not page.is_ok:
@@ -103,15 +106,15 @@ class Client:
             self._sdk.projects.exports.delete(project_id, snapshot.id)
 
     def fingerprint(self, project_id: int) -> str:
-        """It changes when a task or an annotation is added, edited or deleted."""
+        """A text that changes when a task or an annotation is added, edited or deleted."""
         newest = json.dumps({"ordering": ["-tasks:updated_at"]})
         page = self._tasks_page(project_id, page_size=1, query=newest, include="id,updated_at")
         return json.dumps(page, sort_keys=True)
 
     def tasks(self, project_id: int, on_page: Callable[[float], None]) -> list[Task]:
-        """All of them or an error, since a task that is left out would pass for deleted.
+        """All of a project's tasks or an error, since one left out would pass for deleted.
 
-        Read as JSON, because the SDK's types drop the predictions' ids.
+        They are read as JSON, because the SDK's types drop the predictions' ids.
         """
         for _attempt in range(_LISTINGS_TRIED):
             found: dict[int, Task] = {}
@@ -146,7 +149,10 @@ class Client:
             self._sdk.predictions.create(task=task.id, result=regions, model_version=MODEL_VERSION)
 
     def invented_labels(self, project_id: int) -> dict[int, LabelPath]:
-        """By the id of their link to the project, oldest first. The SDK has no call for these."""
+        """The labels that annotators added, oldest first.
+
+        They are keyed by the id of their link to the project. The SDK has no call for these.
+        """
         links = self._listed(
             replies.LabelLink, "api/label_links/", project=project_id, expand="label"
         )

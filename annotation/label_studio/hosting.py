@@ -41,7 +41,10 @@ class Hosted:
 
 @contextmanager
 def hosted(program: Path, folder: Path, port: int) -> Iterator[Hosted]:
-    """Its database, its log and its owner's password are kept in `folder`."""
+    """Run a Label Studio for the length of the block.
+
+    Its database, its log and its owner's password are kept in `folder`.
+    """
     try:
         # Label Studio would quietly take the next port, and we would talk to a stranger.
         socket.create_server((HOST, port)).close()

@@ -24,7 +24,11 @@ def match_regions(
     *,
     is_text_ours: bool = True,
 ) -> Matched:
-    """By sentence id. Failing that, by offsets, provided that they count in our own text."""
+    """Each sentence's labels, from an annotation's regions.
+
+    A region is matched by its id; failing that, by its offsets, provided that they count in our own
+    text.
+    """
     by_id = {region_id(position): position for position in range(len(spans))}
     by_span = {(start, end): position for position, (start, end) in enumerate(spans)}
     matched = Matched([None] * len(spans), [])

@@ -25,12 +25,18 @@ def marker(project: Project) -> str:
 
 
 def is_ours(project: Project, remote: Json) -> bool:
-    """An id is not enough: a reinstalled server gives the same ids to other projects."""
+    """Whether this project in Label Studio is the twin of ours.
+
+    An id is not enough: a reinstalled server gives the same ids to other projects.
+    """
     return marker(project) in f"{remote.get('description')} {remote.get('label_config')}"
 
 
 def project_settings(project: Project, labels: Sequence[Label], invented: Collection[int]) -> Json:
-    """`invented` are the labels that Label Studio offers already, and would list twice."""
+    """The settings that the project should have in Label Studio.
+
+    `invented` are the labels that Label Studio offers already, and would list twice.
+    """
     with override(settings.LANGUAGE_CODE):
         context = {"project": project, "labels": labels, "none": NONE}
         return {

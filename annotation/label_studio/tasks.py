@@ -24,7 +24,10 @@ class Region:
 
     @classmethod
     def read_all(cls, result: Any) -> list["Region"]:
-        """The annotation API stores anything, so nothing here is assumed."""
+        """The regions in an annotation's result.
+
+        The API stores anything, so nothing here is assumed.
+        """
         regions = []
         for item in result if isinstance(result, list) else []:
             value = item.get("value") if isinstance(item, dict) else None
@@ -108,7 +111,7 @@ class Task:
 
     @property
     def spans(self) -> list[tuple[int, int]]:
-        """Of the regions that annotators are given."""
+        """The offsets of the regions that annotators are given."""
         edges = {(one.start or 0, one.end or 0) for one in self.prefilled}
         return sorted((start, end) for start, end in edges if start < end)
 
@@ -129,7 +132,7 @@ def new_task(essay: Essay, prompt: str) -> Json:
 
 
 def sentence_regions(essay: Essay, labels: Sequence[Sequence[str]] = ()) -> list[Json]:
-    """Offsets are code points, which is how the Text tag counts."""
+    """A region for each sentence. Offsets are code points, which is how the Text tag counts."""
     return [
         {
             "id": region_id(position),

@@ -20,7 +20,10 @@ def collect(
     emails: Mapping[int, str],
     invented: Iterable[LabelPath] = (),
 ) -> None:
-    """`tasks` are all that the project has. What a missing task held stays as it was."""
+    """Store the annotations of a project's tasks.
+
+    `tasks` are all that the project has. What a missing task held stays as it was.
+    """
     lock_project(project)
     codebook = Codebook(project)
     for path in invented:

@@ -54,7 +54,7 @@ class NoAnswer(Uncertain):
 
 @dataclass(frozen=True, repr=False)
 class Credential:
-    """Added only to requests for the origin of `home`."""
+    """A secret that is added only to requests for the origin of `home`."""
 
     home: str
     bearer: str = ""
@@ -103,7 +103,10 @@ def origin_of(url: str) -> str:
 
 
 def is_allowed(address: str, private_network: bool) -> bool:
-    """Link-local addresses, where clouds serve a machine's own secrets, are never allowed."""
+    """Whether this IP address may be called.
+
+    Link-local addresses, where clouds serve a machine's own secrets, are never allowed.
+    """
     ip = ipaddress.ip_address(address)
     ip = getattr(ip, "ipv4_mapped", None) or ip
     if ip.is_link_local or ip.is_multicast or ip.is_unspecified:
@@ -139,9 +142,10 @@ class Client:
         limit: int = MAX_REPLY_BYTES,
         **content: Any,
     ) -> Reply:
-        """`content` is requests' `params`, `data`, `json` and `headers`.
+        """Send a request, and return its reply or raise OutboundError.
 
-        A request that may have been acted on is sent again only if `repeatable`, as a GET is.
+        `content` is requests' `params`, `data`, `json` and `headers`. A request that may have been
+        acted on is sent again only if `repeatable`, as a GET is.
         """
         # A launch needs the LMS's public keys, and fetching those changes and tells nothing.
         if (credential or method != "GET") and any(is_paused() for is_paused in pauses):

@@ -25,7 +25,7 @@ _MAX_REPLY_BYTES = 1024 * 1024
 
 
 def invite(tool: Addresses, private_network: bool) -> str:
-    """The link, which is not stored and so cannot be shown again."""
+    """Make an invitation, and return its link, which is not stored and cannot be shown again."""
     token, now = secrets.token_urlsafe(24), timezone.now()
     Invitation.objects.filter(expires_at__lt=now).delete()
     Invitation.objects.create(
@@ -37,7 +37,10 @@ def invite(tool: Addresses, private_network: bool) -> str:
 
 
 def register(tool: Addresses, token: str, configuration_url: str, lms_token: str) -> Platform:
-    """A registration that fails leaves the invitation to be tried again."""
+    """Spend an invitation on registering with the LMS.
+
+    A registration that fails leaves the invitation to be tried again.
+    """
     open_invitations = Invitation.objects.filter(expires_at__gte=timezone.now())
     invitation = open_invitations.filter(token_digest=_digest(token)).first()
     if invitation and not configuration_url:

@@ -10,7 +10,7 @@ _PROBE_SECONDS = 60
 
 
 def partition_cookies(get_response: Handler) -> Handler:
-    """A partitioned cookie is kept for the frame even when third-party cookies are blocked."""
+    """Middleware that partitions cross-site cookies, so that a frame keeps them."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
@@ -24,7 +24,7 @@ def partition_cookies(get_response: Handler) -> Handler:
 
 
 def set_probe(response: HttpResponse) -> None:
-    """A cookie that is kept wherever the session's would be."""
+    """Set a cookie that is kept wherever the session's would be."""
     response.set_cookie(
         _PROBE,
         "1",

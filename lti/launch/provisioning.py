@@ -36,7 +36,10 @@ _ROLE_UNKNOWN = gettext_noop(
 def provision_from_launch(
     deployment: Deployment, claims: dict[str, Any], warn: Callable[[str], None] | None = None
 ) -> tuple[User, Course, Role | None]:
-    """The launch decides the role anew each time, so it also downgrades and revokes."""
+    """The launch's user, course and role, made or updated as needed.
+
+    The launch decides the role anew each time, so it also downgrades and revokes.
+    """
     roles = claims[f"{CLAIM}roles"]
     if not claim(claims, "context").get("id"):
         raise LtiException(_("it does not come from a course"))

@@ -14,7 +14,11 @@ _SESSION_KEY = "lti_accounts"
 
 
 def sign_in(request: HttpRequest, user: User, course: Course) -> None:
-    """Django's login would replace the CSRF token that the forms in another tab hold."""
+    """Sign the user in for this course.
+
+    Someone who is signed in already skips Django's login, which would replace the CSRF token that
+    the forms in another tab hold.
+    """
     if _is_same_person(request.user.pk, user):
         request.session.cycle_key()
     else:
@@ -34,7 +38,10 @@ def _is_same_person(signed_in: int | None, user: User) -> bool:
 
 
 class CourseAccountMiddleware(MiddlewareMixin):
-    """A person has an account for each deployment, and two open courses can be in two of them."""
+    """Switches a request to the account that launched its course.
+
+    A person has an account for each deployment, and two open courses can be in two of them.
+    """
 
     def process_view(
         self, request: HttpRequest, view: Callable[..., Any], args: Any, route: dict[str, Any]

@@ -15,7 +15,7 @@ class Finding:
 
 
 def attempt(subject: str, probe: Callable[[], str], remedy: str = "") -> Finding:
-    """`probe` says what it found, or raises Refused."""
+    """The finding of one probe, which says what it found or raises Refused."""
     try:
         return Finding(subject, True, probe())
     except Refused as refusal:

@@ -32,7 +32,10 @@ LINE_ITEMS_TYPE = f"{_MEDIA}v2.lineitemcontainer+json"
 
 
 class Column(Gradebook):
-    """A score replaces the comment, and one that is left out is cleared."""
+    """The column as LTI defines it.
+
+    A score replaces the comment, and one that is left out is cleared.
+    """
 
     key = "column"
 
@@ -120,7 +123,7 @@ class Column(Gradebook):
 
 
 class NoGradebook(Gradebook):
-    """For an LMS that takes no grades from the tool: students see them here only."""
+    """Stands in where the LMS takes no grades from the tool: students see them here only."""
 
     key = "none"
 

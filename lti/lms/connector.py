@@ -105,7 +105,7 @@ def _ceiling(part: Part) -> Decimal:
 
 
 class Connector(ABC):
-    """It reaches one course only, whatever its credential could reach."""
+    """Access to one course's activities, whatever else its credential could reach."""
 
     def __init__(self, link: CourseLink, user: User, *, retries: bool) -> None:
         self.link, self.user, self.retries = link, user, retries
@@ -118,11 +118,17 @@ class Connector(ABC):
 
     @abstractmethod
     def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
-        """The activity's own, where the API can write to it safely; else `column`, saying why."""
+        """Where the activity's grades go.
+
+        That is its own gradebook if the API can write to it safely; else `column`, saying why.
+        """
 
     @abstractmethod
     def has_newer_work(self, activity: Activity, recipient: Recipient) -> bool:
-        """Asked for grades that go to the column; an activity's own gradebook sees for itself."""
+        """Whether they have handed in other work since the pull.
+
+        Asked for grades that go to the column; an activity's own gradebook sees for itself.
+        """
 
     def current_parts(self, attempt: dict[str, Any], stored: list[Part]) -> list[Part]:
         """A quiz attempt's parts as they are now, if the LMS can be asked."""

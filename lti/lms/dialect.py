@@ -33,14 +33,17 @@ class Dialect:
         return ""
 
     def launched_activity(self, claims: dict[str, Any]) -> str | None:
-        """Its ID; "" for an activity's menu that does not say which; None for the course."""
+        """The ID of the activity that a launch came from.
+
+        It is "" for an activity's menu that does not say which, and None for the course.
+        """
         return None
 
     def roster_query(self, link: CourseLink) -> dict[str, str]:
         return {}
 
     def registration_extras(self, tool: Addresses) -> dict[str, Any]:
-        """Added to the tool configuration of a dynamic registration."""
+        """What to add to the tool configuration of a dynamic registration."""
         return {}
 
     def shares_issuer(self, issuer: str) -> bool:
@@ -48,7 +51,7 @@ class Dialect:
         return False
 
     def api_url(self, configuration: OpenIdConfiguration) -> str:
-        """From the LMS's OpenID configuration."""
+        """The address of the REST API, or "" if it is not known."""
         return ""
 
     def token_audience(self, configuration: OpenIdConfiguration) -> str:

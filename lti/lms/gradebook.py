@@ -57,7 +57,7 @@ class Recipient:
 
 @dataclass(frozen=True)
 class QuestionGrade:
-    """By the LMS's key, and on its scale."""
+    """One question's grade, by the LMS's key and on its scale."""
 
     key: str
     points: Decimal
@@ -100,7 +100,7 @@ class Gradebook(ABC):
     notes: list[str]
 
     def open(self, out_of: Decimal) -> None:  # noqa: B027
-        """Called once before the first write."""
+        """Get ready for the first write."""
 
     @abstractmethod
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
@@ -142,7 +142,10 @@ def foreign(entry: Entry, fields: Fields, expected: Fields) -> list[str]:
 
 
 def lacks_comment(entry: Entry, comment: str, superseded: str = "") -> bool:
-    """Going back to an earlier wording adds it again, since the last comment is what counts."""
+    """Whether the comment has yet to be appended.
+
+    Going back to an earlier wording adds it again, since the last comment is what counts.
+    """
     for held in reversed(entry.comments):
         if reads_alike(held, comment):
             return False

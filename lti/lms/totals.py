@@ -30,7 +30,10 @@ class Totals:
         self.out_of = (source and source.max_points) or self._fullest
 
     def grade(self, result: Result, parts: Sequence[Part] | None = None) -> Grade:
-        """`parts` are the quiz attempt's, if there are newer ones than the pull stored."""
+        """A student's total, or Incomplete.
+
+        `parts` are the quiz attempt's, if there are newer ones than the pull stored.
+        """
         if result.ungraded:
             raise Incomplete(
                 _("Not graded yet: %(questions)s.") % {"questions": ", ".join(result.ungraded[:6])}

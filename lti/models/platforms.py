@@ -5,7 +5,7 @@ from essaygrade.courses.models import Course, User
 
 
 class Vendor(models.TextChoices):
-    """The values are the LMSs' own product_family_code."""
+    """Who makes an LMS. The values are the LMSs' own product_family_code."""
 
     MOODLE = "moodle"
     CANVAS = "canvas"

@@ -19,7 +19,7 @@ class NotAuthorised(NotConnected):
 
 
 def refusal_in(reply: Reply) -> str:
-    """With the LMS's own reason, which each of its interfaces puts under another name."""
+    """An error reply in words, with the LMS's own reason wherever that interface puts it."""
     body = reply.json() if reply.content.lstrip().startswith(b"{") else {}
     errors = body.get("errors") or [{}]
     error = errors[0] if isinstance(errors, list) else errors

@@ -35,7 +35,10 @@ def register_platform(
 
 @transaction.atomic
 def save_platform(platform: Platform, deployment_ids: Iterable[str], api_secret: str = "") -> None:
-    """Deployments are only ever added, since courses and accounts belong to them."""
+    """Validate and store a platform, with these deployments.
+
+    Deployments are only ever added, since courses and accounts belong to them.
+    """
     stored = Platform.objects.filter(pk=platform.pk).first()
     if stored and origin_of(stored.api_url) != origin_of(platform.api_url):
         # Credentials must not follow the address to another host.
@@ -64,7 +67,10 @@ def remove_platform(platform: Platform) -> None:
 
 
 def find_platform(issuer: str, client_id: str | None) -> Platform:
-    """LTI lets a login leave out the client ID, which is enough if the issuer has only one."""
+    """The platform with this issuer and client ID, or LtiException.
+
+    LTI lets a login leave out the client ID, which is enough if the issuer has only one.
+    """
     platforms = Platform.objects.filter(issuer=issuer)
     found = list(platforms.filter(client_id=client_id) if client_id else platforms)
     if len(found) != 1:

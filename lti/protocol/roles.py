@@ -9,7 +9,10 @@ _RANKS: list[str | None] = [None, Role.STUDENT, Role.ASSISTANT, Role.INSTRUCTOR]
 
 
 def course_role(roles: Iterable[str]) -> Role | None:
-    """Only roles in the course count: an institution's instructor may be a student here."""
+    """Our role for these LTI roles, if any.
+
+    Only roles in the course count: an institution's instructor may be a student here.
+    """
     # LTI still allows a course role's bare name.
     held = {role if ":" in role else f"{_IN_COURSE}#{role}" for role in roles}
     # Platforms send an assistant's sub-role beside Instructor, so it must be looked for first.

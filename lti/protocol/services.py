@@ -82,7 +82,7 @@ class Service:
 
 
 def extended(url: str, path: str = "", **query: str) -> str:
-    """Moodle's service addresses carry a query, which must stay after the added path."""
+    """The URL with more path and query. A query that it has already stays after the path."""
     parts = urlsplit(url)
     joined = urlencode(dict(parse_qsl(parts.query)) | query)
     return parts._replace(path=parts.path + path, query=joined).geturl()

@@ -30,7 +30,10 @@ class Authors:
         }
 
     def place(self, work: Work) -> list[Placed]:
-        """One student, unless a file has already given a group's members a row each."""
+        """The work with the student it belongs to.
+
+        There are several only if a file has already given a group's members a row each.
+        """
         work, has_lost_member = self._without_erased(work)
         members: dict[Student | None, list[Person]] = defaultdict(list)
         for person in work.people:

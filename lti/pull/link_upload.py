@@ -24,7 +24,10 @@ class WrongActivity(Refused):
 
 
 def require_same_work(placed: Sequence[Placed], stored: Mapping[int, Mapping[str, Answer]]) -> None:
-    """By how the answers open, since a download can lack their files."""
+    """Raise WrongActivity unless the pulled answers resemble the uploaded ones.
+
+    It goes by how they open, since a download can lack their files.
+    """
     agreeing = []
     for one in placed:
         theirs = {bare(response.text)[:_OPENING] for response in one.work.responses} - {""}
@@ -46,7 +49,10 @@ def require_same_work(placed: Sequence[Placed], stored: Mapping[int, Mapping[str
 
 
 def adopt_maximums(source: Source, responses: Mapping[str, Response]) -> None:
-    """Downloads seldom give them. A question with marks keeps its own, and is scaled on release."""
+    """Take the questions' maximums from the LMS, since downloads seldom give them.
+
+    A question with marks keeps its own, and is scaled on release.
+    """
     for question in source.assessment.questions.filter(key__in=responses):
         worth = rounded(responses[question.key].worth or question.max_points)
         if worth and worth != question.max_points and not marks_by_answer(question):

@@ -20,7 +20,7 @@ from lti.protocol.errors import LmsError
 
 
 def find_activity(connector: Connector, kind: str, activity_id: str) -> Activity:
-    """Only ever from the course's own list, since the credential may reach other courses."""
+    """The activity, from the course's own list, since the credential may reach other courses."""
     for activity in connector.activities():
         if (activity.kind, activity.id) == (kind, activity_id):
             return activity
@@ -38,7 +38,10 @@ def refresh_source(connector: Connector, source: Source) -> Activity:
 def start_pulling(
     actor: User, course: Course, activity: Activity, into: Assessment | None = None
 ) -> Source:
-    """Into a new assessment, or one that was uploaded from a file of the same activity."""
+    """Tie the activity to an assessment, and queue its pull.
+
+    The assessment is new, or `into`, which was uploaded from a file of the same activity.
+    """
     Course.objects.select_for_update(no_key=True).get(pk=course.pk)
     identity = {"course": course, "kind": activity.kind, "activity_id": activity.id}
     source = Source.objects.filter(**identity).first()
@@ -57,7 +60,10 @@ def start_pulling(
 
 @transaction.atomic
 def request_pull(actor: User, source: Source, replaceable: Collection[int] = ()) -> None:
-    """`replaceable` are the students whose graded answers a newer submission may supersede."""
+    """Queue a pull.
+
+    `replaceable` are the students whose graded answers a newer submission may supersede.
+    """
     source.requested_by, source.replaceable = actor, list(replaceable)
     source.save(update_fields=["requested_by", "replaceable"])
     enqueue(source.course, PULL_JOB, source.assessment_id)
@@ -88,7 +94,7 @@ def finish_pull(source: Source, activity: Activity, notes: list[str], withheld: 
 
 
 def require_matched(assessment: Assessment, activity: Activity) -> None:
-    """A file's row that nobody has matched could be someone whom the pull would add again."""
+    """Refuse a pull while a file's row is unmatched, since it could add that person again."""
     open_rows = [
         student
         for student in students_of(assessment).filter(is_matched=False)

@@ -60,7 +60,10 @@ def pull(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @for_instructors
 def pull_again(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    """A GET lists the graded work that the last pull found changed, and asks what to replace."""
+    """Ask for another pull.
+
+    A GET lists the graded work that the last pull found changed, and asks what to replace.
+    """
     source = get_object_or_404(Source, assessment=find_assessment(member, assessment_id))
     if request.method == "POST":
         if "reviewed" in request.POST:

@@ -62,9 +62,10 @@ def fetch_roster(link: CourseLink, *, retries: bool = True) -> list[Member]:
 
 @transaction.atomic
 def store_roster(link: CourseLink, members: list[Member]) -> None:
-    """A roster downgrades and revokes; only a launch grants.
+    """Store the roster, and hold memberships to it.
 
-    Someone who was off it already, such as the LMS's administrator, keeps their launch's role.
+    A roster downgrades and revokes; only a launch grants. Someone who was off it already, such as
+    the LMS's administrator, keeps their launch's role.
     """
     course = link.course
     roles = dict(course.memberships.values_list("user", "role"))

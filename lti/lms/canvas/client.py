@@ -35,7 +35,10 @@ class CanvasClient:
         return [item for page in pages for item in parse(shape, page)]
 
     def request(self, method: str, target: str, *, tolerate: int = 0, **content: Any) -> Reply:
-        """`target` is a path or a URL. A reply of the status `tolerate` is no error."""
+        """Send a request, renewing the token if need be.
+
+        `target` is a path or a URL. A reply of the status `tolerate` is no error.
+        """
         url = self._site + target if target.startswith("/") else target
         reply = self._send(method, url, content)
         # Without this header, a 401 means a missing scope or permission.

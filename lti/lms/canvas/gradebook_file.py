@@ -15,7 +15,10 @@ _UPLOAD_IT = gettext_noop("Export the course's gradebook from Canvas, and choose
 
 
 def gradebook_file(grades: FinalGrades, exported: Table | None) -> list[list[Cell]]:
-    """Canvas goes by the ID alone, so each one comes from its roster or from its own export."""
+    """The rows of a file to import into Canvas's gradebook.
+
+    Canvas goes by the ID alone, so each one comes from its roster or from its own export.
+    """
     assessment = grades.assessment
     is_canvas = CourseLink.objects.filter(
         course=assessment.course, deployment__platform__vendor=Vendor.CANVAS

@@ -35,7 +35,10 @@ _MARKUP_START = re.compile(r"<(?=[a-z/!?])|&(?=#|\w+;|amp|lt|gt|quot|nbsp|copy|r
 
 
 def plain_comment(text: str) -> str:
-    """Some Canvas releases read a comment as HTML and some as text. This is the same in both."""
+    """The text, changed so that it reads the same as HTML and as plain text.
+
+    Canvas releases differ in which they take a comment for.
+    """
     return _MARKUP_START.sub(r"\g<0> ", text)
 
 
@@ -63,7 +66,7 @@ def _entered(submission: GradedSubmission) -> str:
 
 
 class AssignmentGrades(Gradebook):
-    """Comments are appended. A group's members may share one grade."""
+    """An assignment's own grades. Comments are appended. A group's members may share one grade."""
 
     key = "canvas-assignment"
 
@@ -150,7 +153,10 @@ class AssignmentGrades(Gradebook):
 
 
 class CanvasColumn(Column):
-    """Every score's comment is appended, and every score counts as a submission unless told."""
+    """The tool's column in Canvas.
+
+    Every score's comment is appended, and every score counts as a submission unless told.
+    """
 
     def __init__(self, link: CourseLink, assessment: Assessment) -> None:
         super().__init__(link, assessment)

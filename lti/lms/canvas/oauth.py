@@ -48,7 +48,11 @@ _ASK_AGAIN = gettext_noop("Allow essaygrade to use Canvas in your name, under â€
 
 
 def authorisation_url(platform: Platform, user: User, redirect_uri: str) -> str:
-    """For a new tab. That lacks the frame's cookies, so the state says whose permission it is."""
+    """The page where Canvas asks for the user's permission.
+
+    It opens in a new tab, which lacks the frame's cookies, so the state says whose permission it
+    is.
+    """
     query = {
         "client_id": platform.api_client_id,
         "response_type": "code",
@@ -60,7 +64,10 @@ def authorisation_url(platform: Platform, user: User, redirect_uri: str) -> str:
 
 
 def accept_answer(answer: Mapping[str, str], redirect_uri: str) -> None:
-    """`answer` is the query with which Canvas sent the browser back."""
+    """Store the permission that Canvas gave, or raise LmsError.
+
+    `answer` is the query with which Canvas sent the browser back.
+    """
     state, code = answer.get("state", ""), answer.get("code")
     if not code:
         is_scope = answer.get("error") == "invalid_scope"
@@ -115,7 +122,10 @@ def renewed_token(user: User, refused: str, *, retries: bool) -> str:
 
 
 def check_key(platform: Platform) -> None:
-    """Canvas checks the key before the code, so a code that nobody has tries the key alone."""
+    """Raise NotConnected if Canvas refuses the API key.
+
+    Canvas checks the key before the code, so a code that nobody has tries the key alone.
+    """
     form = {"grant_type": "authorization_code", "code": "connection-check"}
     _exchange(object, platform, form, retries=False)
 
@@ -130,7 +140,7 @@ def _grant(user: User) -> Grant:
 def _exchange(
     shape: type[T], platform: Platform, form: dict[str, str], *, retries: bool
 ) -> T | None:
-    """None if Canvas does not know the code or refresh token."""
+    """Ask for tokens. None if Canvas does not know the code or refresh token."""
     form = form | {
         "client_id": platform.api_client_id,
         "client_secret": decrypt(platform.encrypted_api_secret),

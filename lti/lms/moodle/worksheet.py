@@ -30,7 +30,7 @@ _UPLOAD_IT = gettext_noop(
 
 
 def worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
-    """Moodle's own, filled in; or without it, one for a Moodle that is in English."""
+    """The rows of a grading worksheet: `blank` filled in, or else one for a Moodle in English."""
     header, *rows = _filled(grades, blank) if blank else _made(grades)
     if not any(row[3:] and row[3] for row in rows):
         return [row[:3] for row in (header, *rows)]
