@@ -44,27 +44,37 @@ def test_a_scan_is_kept_with_its_reason_and_pulled_only_once(school, assignment)
     assert (bytes(document.content), bool(document.problem)) == (PICTURE, True)
 
 
-def test_pulling_again_adds_late_work_and_asks_before_superseding_a_mark(school, assignment):
+@pytest.fixture
+def resubmitted(school, assignment):
+    """The assessment, pulled again after Ada's marked work and Ben's unmarked work changed."""
     for person in (school.ada, school.ben):
         school.submit(assignment, person, "First.")
     assessment = school.pull("Essay")
     school.mark(assessment, school.ada, 7)
     for person in (school.ada, school.ben, school.cy):
         school.submit(assignment, person, "Second.")
-    school.pull("Essay")
-    assert list(texts(assessment).values()) == ["First.", "Second.", "Second."]
+    return school.pull("Essay")
+
+
+def test_pulling_again_adds_late_work_and_asks_before_superseding_a_mark(school, resubmitted):
+    assert list(texts(resubmitted).values()) == ["First.", "Second.", "Second."]
     assert standing_marks().get().points == 7
     assert "since you graded them: 1 submission" in school.home()
-    school.teacher.post(school.url("pull-again", assessment.pk), {"reviewed": "", "keep": ""})
+
+
+def test_work_kept_as_graded_is_not_asked_about_again_but_can_still_be_taken(school, resubmitted):
+    school.teacher.post(school.url("pull-again", resubmitted.pk), {"reviewed": "", "keep": ""})
     school.pull("Essay")
     assert "since you graded" not in school.home() and "Kept as graded" in school.home()
 
-    school.take_resubmissions(assessment)
-    assert set(texts(assessment).values()) == {"Second."}
+    school.take_resubmissions(resubmitted)
+    assert set(texts(resubmitted).values()) == {"Second."}
     assert not standing_marks().exists()
     assert Answer.objects.get(text="First.", student__name="Ada Okafor").marks.get().points == 7
     assert "since you graded" not in school.home()
 
+
+def test_going_back_to_an_earlier_text_is_a_resubmission_too(school, assignment, resubmitted):
     school.submit(assignment, school.ben, "First.")
     assert texts(school.pull("Essay"))["Ben O'Neil-García"] == "First."
     assert Assessment.objects.count() == 1

@@ -54,7 +54,7 @@ def graded(school):
     return Graded(school)
 
 
-def test_a_preview_changes_nothing_and_a_release_sends_only_complete_totals(school, graded):
+def test_a_preview_changes_nothing(school, graded):
     preview = school.preview(graded.ours)
     assert preview.states == {
         school.ada.name: "Ready",
@@ -65,7 +65,9 @@ def test_a_preview_changes_nothing_and_a_release_sends_only_complete_totals(scho
     assert school.lms.requests(is_write) == []
     assert "Nothing to see here yet" in school.seen_by(school.ada)
 
-    assert "Released: 2" in preview.send().text
+
+def test_a_release_sends_only_complete_totals(school, graded):
+    assert "Released: 2" in school.release(graded.ours).text
     assert [graded.grade(one) for one in (school.ada, school.ben, school.cy)] == [7.5, 0, None]
     assert (graded.comments(school.ada), graded.comments(school.ben)) == (["Clear."], [])
     assert "released to 2 students" in school.home()

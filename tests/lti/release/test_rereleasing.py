@@ -47,31 +47,48 @@ def origins(release):
     return [text_of(one) for one in release.page.select("#origins dd")]
 
 
-def test_new_points_for_a_rubric_item_are_flagged_and_released_again(
-    moodle, django_assert_num_queries
-):
+def marked_three_ways(moodle):
+    """By hand and as a group, both with a rubric item, and by accepting a prediction."""
     work = Pulled(moodle, Kind.SHORT)
     grader, question, (ada, ben, cy) = work.grader, work.question, work.answers
     item = create_item(grader, question, "Osmosis", Decimal(4), "You named the process.")
     mark_answers(grader, question, [ada], None, items=[item.pk])
     mark_group(grader, question, [ben], (), None, items=[item.pk])
     accept_predictions(grader, question, {cy: Decimal(10)})
+    return work, item
+
+
+def test_before_any_release_one_query_says_that_nothing_is_flagged(
+    moodle, django_assert_num_queries
+):
+    work, _ = marked_three_ways(moodle)
     with django_assert_num_queries(1):
         assert awaiting_rerelease(work.ours) == 0
 
+
+def test_the_page_says_how_the_marks_were_given_and_what_the_audit_found(moodle):
+    work, _ = marked_three_ways(moodle)
     for page in (ReleasePage(moodle, work.ours), moodle.preview(work.ours)):
         assert origins(page) == ["1", "1", "1"]
         assert "2 marks were given without reading, and have not been audited" in page.text
         assert page.page.select_one("#trust a")["href"] == moodle.url("audit", work.ours.pk)
-    draw = draw_next(grader, work.ours)
-    record_reading(grader, draw, draw.points)
-    released = page.send()
-    assert "Read in the audit: 1. Found wrong: 0. With 95% confidence" in released.text
+    draw = draw_next(work.grader, work.ours)
+    record_reading(work.grader, draw, draw.points)
+    assert "Read in the audit: 1. Found wrong: 0. With 95% confidence" in page.send().text
+
+
+def test_a_rubric_items_points_and_comment_are_released(moodle):
+    work, _ = marked_three_ways(moodle)
+    released = moodle.release(work.ours)
     assert not released.page.select("#rerelease")
     assert work.grades() == [4, 4, 10]
     assert "You named the process. (+4)" in work.feedback(moodle.ben)
 
-    update_item(grader, item, item.name, Decimal(6), item.comment)
+
+def test_new_points_for_a_rubric_item_are_flagged_and_released_again(moodle):
+    work, item = marked_three_ways(moodle)
+    moodle.release(work.ours)
+    update_item(work.grader, item, item.name, Decimal(6), item.comment)
     flagged = ReleasePage(moodle, work.ours).text
     assert "comments of 2 students have changed since they were released" in flagged
     assert "You named the process. (+4)" in moodle.seen_by(moodle.ben)
