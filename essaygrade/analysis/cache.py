@@ -30,10 +30,10 @@ class AnalysisCache(Generic[T]):
             with self._loading:
                 if (found := self._find(analysis)) is None:
                     found = self._load(analysis)
-                    self.keep(analysis, found)
+                    self._store(analysis, found)
         return found
 
-    def keep(self, analysis: Analysis, value: T) -> None:
+    def _store(self, analysis: Analysis, value: T) -> None:
         with self._looking:
             self._kept[self._key(analysis)] = value
             rows = [max(_LEAST_ROWS, len(one)) for one in self._kept.values()]

@@ -1,15 +1,16 @@
 """The job that puts new texts, such as a search, into an analysis's vector space."""
 
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
 from django.conf import settings
+from django.db import transaction
 from django.utils.translation import gettext as _
 
+from essaygrade.analysis.api import analysis_jobs, lock_question, request_analysis
 from essaygrade.analysis.cache import AnalysisCache
-from essaygrade.analysis.models import Analysis
-from essaygrade.analysis.stored import sentences_of, short_answers_of
-from essaygrade.analysis.vectors import pack, remembering
+from essaygrade.analysis.models import Analysis, FittedSpace
+from essaygrade.analysis.vectors import pack, remembering, unpack_space
 from essaygrade.answers.records import Kind
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
@@ -24,20 +25,20 @@ from ml.encoders import (
 from ml.entailment import CrossEncoder
 
 TEXTS_KEPT = 1000
-# A space's vocabulary takes as much memory as this many rows.
-_VOCABULARY_ROWS = 12_000
-_ROWS_CHECKED = 4
+# A space takes about as much memory as this many rows.
+_ROWS_PER_SPACE = 15_000
 
 
 @dataclass(frozen=True)
 class Space:
+    """A model that has an analysis's space and none of its class, so it can only encode."""
+
     model: ArgumentModel | ShortAnswerModel
     encoder: CachingEncoder
     """The model's own."""
-    rows: int
 
     def __len__(self) -> int:
-        return self.rows + _VOCABULARY_ROWS
+        return _ROWS_PER_SPACE
 
 
 def site_encoder() -> Encoder:
@@ -67,12 +68,13 @@ def encoder_for(run: Run) -> Encoder:
     return encoder
 
 
-def encode_waiting(run: Run) -> None:
+def encode_waiting(run: Run) -> bool:
+    """Encode the question's waiting texts. False if they must wait for a new analysis."""
     run.forget_earlier_jobs()
     analysis = Analysis.objects.defer("vectors").filter(question=run.job.subject_id).first()
     waiting = list(analysis.encoded_texts.filter(vector=None).order_by("pk")) if analysis else []
     if analysis is None or not waiting:
-        return
+        return True
     # Before anything can fail, so that texts do not pile up while it does.
     newest = analysis.encoded_texts.order_by("-pk").values_list("pk", flat=True)
     for too_old in newest[TEXTS_KEPT : TEXTS_KEPT + 1]:
@@ -81,52 +83,45 @@ def encode_waiting(run: Run) -> None:
 
     if encoder_for(run).revision != analysis.encoder_revision:
         raise JobFailed(_("The language model has changed. Analyse the question again."))
-    vectors = space_of(analysis).model.encode([one.text for one in waiting])
+    try:
+        space = space_of(analysis)
+    except FittedSpace.DoesNotExist:
+        _analyse_again(analysis)
+        return False
+    vectors = space.model.encode([one.text for one in waiting])
     for one, vector in zip(waiting, vectors, strict=True):
         one.vector = pack(vector)
     # Late essays may have given these rows to a newer analysis, and left this one empty.
     analysis.encoded_texts.all().bulk_update(waiting, ["vector"], batch_size=100)
+    return True
 
 
 @AnalysisCache
 def space_of(analysis: Analysis) -> Space:
-    """Fitted on the class again, unless this process made the analysis."""
-    prompt = analysis.prompt or analysis.question.text
-    language, matching = analysis.language, analysis.matching
-    model: ArgumentModel | ShortAnswerModel
+    """Load the stored space, or raise `FittedSpace.DoesNotExist`."""
+    state = unpack_space(FittedSpace.objects.get(analysis=analysis))
+    encoder = remembering(analysis.question, {}, site_encoder())
+    options: dict[str, Any] = {
+        "encoder": encoder,
+        "space_state": state,
+        "language": analysis.language,
+        "matching": analysis.matching,
+        "second_stage": False,
+    }
     if analysis.kind == Kind.ESSAY:
-        sentences = sentences_of(analysis)
-        texts, vectors = sentences.sentences, sentences.vectors
-        essays = sentences.essays()
-        encoder = remembering(analysis.question, sentences.texts, site_encoder())
-        model = ArgumentModel(
-            prompt,
-            essays[: len(essays) - analysis.late_essays],
-            encoder=encoder,
-            language=language,
-            matching=matching,
-            second_stage=False,
-        )
-    else:
-        answers = short_answers_of(analysis)
-        texts, vectors = answers.texts, answers.vectors
-        encoder = remembering(analysis.question, {}, site_encoder())
-        model = ShortAnswerModel(
-            prompt,
-            [],
-            texts,
-            encoder=encoder,
-            language=language,
-            matching=matching,
-            second_stage=False,
-        )
-        # Twins have the vector of the first of them.
-        firsts = np.unique(answers.twins, return_index=True)[1]
-        texts, vectors = [texts[row] for row in firsts], vectors[firsts]
+        return Space(ArgumentModel(analysis.prompt, [], **options), encoder)
+    return Space(ShortAnswerModel(analysis.prompt, [], [], **options), encoder)
 
-    # A deleted answer or a new version of a library would give another space, and wrong matches.
-    step = max(1, len(texts) // _ROWS_CHECKED)
-    again, stored = model.encode(texts[::step]), vectors[::step]
-    if texts and not (again.shape == stored.shape and np.allclose(again, stored, atol=0.02)):
-        raise JobFailed(_("The analysis is out of date. Analyse the question again."))
-    return Space(model, encoder, len(texts))
+
+def _analyse_again(analysis: Analysis) -> None:
+    """Ask for an analysis that has a space. The pages then ask that one for their texts."""
+    with transaction.atomic():
+        lock_question(analysis.question_id)
+        job = analysis_jobs([analysis.question_id]).get(analysis.question_id)
+        # An analysis that has just been replaced has no space either.
+        if (job and job.is_active) or not Analysis.objects.filter(pk=analysis.pk).exists():
+            return
+        request_analysis(analysis.question, afresh=True)
+    # Or the pages would wait for ever on an analysis that keeps failing.
+    if job and job.has_failed:
+        raise JobFailed(job.error)

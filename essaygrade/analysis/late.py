@@ -11,12 +11,19 @@ from django.utils import timezone
 from essaygrade.analysis.api import current_analysis, lock_question
 from essaygrade.analysis.embedding import embed
 from essaygrade.analysis.encoding import space_of
-from essaygrade.analysis.models import Analysis, Cluster, EncodedText, OtherVectors, Sentence
+from essaygrade.analysis.models import (
+    Analysis,
+    Cluster,
+    EncodedText,
+    FittedSpace,
+    OtherVectors,
+    Sentence,
+)
 from essaygrade.analysis.passages import passages_of, sentences_in, texts_of
 from essaygrade.analysis.stored import StoredSentences, sentences_of
 from essaygrade.analysis.vectors import pack
 from essaygrade.answers.models import Answer, Question
-from essaygrade.jobs.tasks import JobFailed, Run
+from essaygrade.jobs.tasks import Run
 from ml import ArgumentModel
 from ml.arguments.clusters import NO_CLUSTER
 from ml.encoders import Encoder, Vectors, unit_rows
@@ -54,7 +61,7 @@ def add_late_essays(
 
     try:
         space = space_of(analysis)
-    except JobFailed:
+    except FittedSpace.DoesNotExist:
         return False
     space.encoder.remember(texts, embed(question, spans, encoder, report).encode(texts))
     vectors = np.vstack([stored.vectors, space.model.encode(texts)])
@@ -68,10 +75,7 @@ def add_late_essays(
         "vectors": pack(vectors),
         "created_at": timezone.now(),
     }
-    if not _extend(analysis, changes, sentences):
-        return False
-    space_of.keep(analysis, space)
-    return True
+    return _extend(analysis, changes, sentences)
 
 
 def _still_holds(analysis: Analysis, question: Question, encoder: Encoder) -> bool:
@@ -113,7 +117,7 @@ def _extend(analysis: Analysis, changes: dict[str, Any], sentences: list[Sentenc
     lock_question(analysis.question_id)
     if not Analysis.objects.filter(pk=earlier).update(id=later, **changes):
         return False
-    for part in (Cluster, Sentence, EncodedText, OtherVectors):
+    for part in (Cluster, Sentence, EncodedText, FittedSpace, OtherVectors):
         part.objects.filter(analysis=earlier).update(analysis=later)
     analysis.pk = later
     for sentence in sentences:

@@ -95,10 +95,25 @@ def digest_of_references(references: list[str]) -> str:
     return hashlib.sha256(json.dumps(references).encode()).hexdigest()
 
 
+class FittedSpace(models.Model):
+    """The state of an analysis's vector space. It is large, so only workers read it.
+
+    Analyses from release 0.1.0 have none, and are made again when one is needed. So a migration
+    that deletes these rows is all that a change to the spaces' state or formulas needs.
+    """
+
+    analysis = models.OneToOneField(Analysis, models.CASCADE, related_name="+")
+    strings = models.JSONField(help_text="Lists of the class's words and n-grams, by name.")
+    arrays = models.BinaryField(help_text="NumPy's .npz format.")
+
+    def __str__(self) -> str:
+        return f"space of analysis {self.analysis_id}"
+
+
 class OtherVectors(models.Model):
     """What an analysis encoded beside the passages: the question, references and single words.
 
-    With them, any worker fits the same space again, whatever its device rounds differently.
+    With them, later jobs encode these only once, whatever their device rounds differently.
     """
 
     analysis = models.OneToOneField(Analysis, models.CASCADE, related_name="+")

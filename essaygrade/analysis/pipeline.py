@@ -8,11 +8,12 @@ from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import lock_question, request_second_stage, request_sentence_reading
 from essaygrade.analysis.embedding import embed
-from essaygrade.analysis.encoding import Space, described, encoder_for, space_of
+from essaygrade.analysis.encoding import described, encoder_for
 from essaygrade.analysis.late import add_late_essays
 from essaygrade.analysis.models import (
     Analysis,
     Cluster,
+    FittedSpace,
     OtherVectors,
     Sentence,
     ShortAnswerSuggestion,
@@ -20,7 +21,7 @@ from essaygrade.analysis.models import (
 )
 from essaygrade.analysis.passages import Passages, passages_of, sentences_in, texts_of
 from essaygrade.analysis.predicting import SitePredictor, predictor_for
-from essaygrade.analysis.vectors import other_vectors, pack, remembering
+from essaygrade.analysis.vectors import other_vectors, pack, pack_space, remembering
 from essaygrade.answers.models import Answer, Matching, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
@@ -34,6 +35,7 @@ MAX_PASSAGES = 60_000
 
 @dataclass
 class _Result:
+    space: FittedSpace
     suggestions: list[ShortAnswerSuggestion] = field(default_factory=list)
     clusters: list[Cluster] = field(default_factory=list)
     sentences: list[Sentence] = field(default_factory=list)
@@ -118,9 +120,9 @@ def _suggest_groups(
         second_stage=False,
     )
     analysis.vectors = pack(model.vectors())
-    space_of.keep(analysis, Space(model, encoder, len(passages)))
     grouping, priors = model.grouping, model.priors()
     return _Result(
+        pack_space(analysis, model.space_state()),
         suggestions=[
             ShortAnswerSuggestion(
                 analysis=analysis,
@@ -130,7 +132,7 @@ def _suggest_groups(
                 **ShortAnswerSuggestion.levels(grouping, row),
             )
             for row, answer in enumerate(passages)
-        ]
+        ],
     )
 
 
@@ -147,8 +149,8 @@ def _suggest_clusters(analysis: Analysis, passages: Passages, encoder: CachingEn
     )
     vectors, numbers = model.vectors(), model.clusters()
     analysis.vectors = pack(vectors)
-    space_of.keep(analysis, Space(model, encoder, len(vectors)))
-    result = _Result(sentences=sentences_in(analysis, passages))
+    space = pack_space(analysis, model.space_state())
+    result = _Result(space, sentences=sentences_in(analysis, passages))
     cluster_of = np.array(numbers)
     texts = [text for essay in essays for text in essay]
     for number, phrases in sorted(key_phrases(texts, numbers, analysis.language).items()):
@@ -170,6 +172,7 @@ def _replace(analysis: Analysis, result: _Result, others: OtherVectors) -> None:
         return
     earlier.defer("vectors").delete()
     analysis.save()
+    result.space.save()
     others.save()
     ShortAnswerSuggestion.objects.bulk_create(result.suggestions)
     Cluster.objects.bulk_create(result.clusters)

@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from essaygrade.analysis.models import Analysis, Embedding, OtherVectors
+from essaygrade.analysis.models import Analysis, Embedding, FittedSpace, OtherVectors
 from essaygrade.answers.models import Question
 from ml.encoders import CachingEncoder, Encoder, Vectors
+from ml.encoders.base import SpaceState
 
 
 def pack(vectors: Vectors) -> bytes:
@@ -19,6 +20,20 @@ def pack(vectors: Vectors) -> bytes:
 
 def unpack(packed: bytes | memoryview) -> Vectors:
     return np.asarray(np.load(io.BytesIO(packed), allow_pickle=False), np.float32)
+
+
+def pack_space(analysis: Analysis, state: SpaceState) -> FittedSpace:
+    """A model's `space_state()` as a row, ready to be saved."""
+    strings = {name: value for name, value in state.items() if isinstance(value, list)}
+    arrays = {name: value for name, value in state.items() if name not in strings}
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, **arrays)
+    return FittedSpace(analysis=analysis, strings=strings, arrays=packed.getvalue())
+
+
+def unpack_space(space: FittedSpace) -> SpaceState:
+    with np.load(io.BytesIO(space.arrays), allow_pickle=False) as arrays:
+        return {**space.strings, **arrays}
 
 
 def other_vectors(

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -16,8 +16,16 @@ from ml.arguments.sides import parted, side_pairs
 from ml.arguments.space import POINTS, WORDING_DIMENSIONS, PlainSpace, PointSpace
 from ml.arguments.topic import beyond_topic
 from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
-from ml.encoders.base import Numbers, Scores
-from ml.encoders.spaces import BOTH, MEANING, TERMS, Space, check_choices, class_space
+from ml.encoders.base import Numbers, Scores, SpaceState
+from ml.encoders.spaces import (
+    BOTH,
+    MEANING,
+    TERMS,
+    Space,
+    check_choices,
+    class_space,
+    fit_class_space,
+)
 from ml.entailment import CachingCrossEncoder, CrossEncoder, load_cross_encoder
 from ml.text.languages import detect_language
 
@@ -42,6 +50,7 @@ class ArgumentModel:
         second_stage: bool = True,
         language: str | None = None,
         vectors: Vectors | None = None,
+        space_state: SpaceState | None = None,
         matching: str = BOTH,
         fineness: int = 0,
     ) -> None:
@@ -60,7 +69,7 @@ class ArgumentModel:
         self._chosen_encoder = encoder
         self._chosen_cross_encoder = cross_encoder
         self._has_second_stage = second_stage and matching != TERMS
-        self._vectors = vectors
+        self._vectors, self._space_state = vectors, space_state
         ends = list(accumulate(len(essay) for essay in self.essays))
         self._rows = [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
         self._essay_of = np.repeat(np.arange(len(self.essays)), [len(rows) for rows in self._rows])
@@ -74,6 +83,28 @@ class ArgumentModel:
         if self._vectors is None:
             self._vectors = self.encode(self._sentences)
         return self._vectors
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """Other texts as rows that compare with `vectors()`."""
+        return self._space.encode(texts)
+
+    def space_state(self) -> SpaceState:
+        """What was fitted on the class. A model that is given it encodes as this one does."""
+        if self._space_state is None:
+            state = fit_class_space(
+                self.matching,
+                self._sentences,
+                self.language,
+                wording_share=_WORDING_SHARE,
+                dimensions=WORDING_DIMENSIONS,
+            )
+            if self.space == POINTS:
+                blend = self._class_space(state)
+                state |= PointSpace.fit(
+                    self._encoder, blend, self.prompt, self.essays, self.language
+                )
+            self._space_state = state
+        return self._space_state
 
     def clusters(self, *, earlier: Sequence[int] | None = None) -> list[int]:
         """A cluster number per sentence, -1 for none. Cluster 0 is shared by most essays.
@@ -212,20 +243,16 @@ class ArgumentModel:
         return CachingCrossEncoder(self._chosen_cross_encoder or load_cross_encoder())
 
     @cached_property
+    def _encoder(self) -> Encoder:
+        return CachingEncoder(self._chosen_encoder or load_encoder())
+
+    @cached_property
     def _space(self) -> Space:
-        encoder = cache(lambda: CachingEncoder(self._chosen_encoder or load_encoder()))
-        space = class_space(
-            self.matching,
-            encoder,
-            self._sentences,
-            self.language,
-            wording_share=_WORDING_SHARE,
-            dimensions=WORDING_DIMENSIONS,
-        )
+        state = self.space_state()
+        space = self._class_space(state)
         if self.space == POINTS:
-            return PointSpace(encoder(), space, self.prompt, self.essays, self.language)
+            return PointSpace(self._encoder, space, self.prompt, self.language, state)
         return PlainSpace(space, self.prompt)
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
-        """Other texts as rows that compare with `vectors()`."""
-        return self._space.encode(texts)
+    def _class_space(self, state: SpaceState) -> Space:
+        return class_space(self.matching, lambda: self._encoder, self.language, state)

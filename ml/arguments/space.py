@@ -9,7 +9,14 @@ from ml.arguments.adapter import beside_prompt, shipped_adapter
 from ml.arguments.neighbours import ROWS_AT_ONCE, evenly, towards_neighbours
 from ml.arguments.vocabulary import Vocabulary
 from ml.encoders import spaces
-from ml.encoders.base import Encoder, Vectors, similarity_to_the_rest, unit_rows, without_direction
+from ml.encoders.base import (
+    Encoder,
+    SpaceState,
+    Vectors,
+    similarity_to_the_rest,
+    unit_rows,
+    without_direction,
+)
 
 # A space is named after its matching. `PointSpace` is what matching by both has by default.
 POINTS = "points"
@@ -53,44 +60,56 @@ class PointSpace:
     """
 
     def __init__(
-        self,
+        self, encoder: Encoder, blend: spaces.Space, prompt: str, language: str, state: SpaceState
+    ) -> None:
+        self._encoder, self._blend, self._prompt = encoder, blend, prompt
+        self._vocabulary = Vocabulary(encoder, prompt, language, state)
+        self._state = state
+
+    @classmethod
+    def fit(
+        cls,
         encoder: Encoder,
         blend: spaces.Space,
         prompt: str,
         essays: Sequence[Sequence[str]],
         language: str,
-    ) -> None:
-        self._encoder, self._blend, self._prompt = encoder, blend, prompt
-        self._vocabulary = Vocabulary(encoder, prompt, essays, language)
+    ) -> SpaceState:
+        """Learn the class's subject, its axes of wording, and a sample of it as neighbours."""
+        state = Vocabulary.fit(encoder, essays, language)
+        # Each step below uses the space as far as it has been fitted.
+        space = cls(encoder, blend, prompt, language, state)
         distinct = list(dict.fromkeys(text for essay in essays for text in essay))
         sample = distinct[evenly(len(distinct))] or [prompt]
         meanings = encoder.encode(sample)
-        self._subject = unit_rows(meanings.sum(axis=0))
+        state["subject"] = unit_rows(meanings.sum(axis=0))
         # Where texts have no subject in common, their neighbours are only noise.
         cohesion = similarity_to_the_rest(meanings).mean()
-        self._pull = float(np.interp(cohesion, [_SCATTERED, _ON_ONE_SUBJECT], [0, _PULL]))
+        state["pull"] = np.array(np.interp(cohesion, [_SCATTERED, _ON_ONE_SUBJECT], [0, _PULL]))
 
-        wording = self._wording(sample)
+        wording = space._wording(sample)
         rank = min(WORDING_DIMENSIONS, *wording.shape)
-        self._axes = randomized_svd(wording, rank, n_iter=2, random_state=0)[2].T
-        joined = self._joined(sample, wording)
+        state["wording_axes"] = randomized_svd(wording, rank, n_iter=2, random_state=0)[2].T
+        joined = space._joined(sample, wording)
         # Discounted in a small class, where what sentences share is mostly chance.
-        self._common = _CENTRING * joined.sum(axis=0) / (len(sample) + 10)
-        self._landmarks = unit_rows(joined - self._common)
+        state["centre"] = _CENTRING * joined.sum(axis=0) / (len(sample) + 10)
+        state["landmarks"] = unit_rows(joined - state["centre"])
+        return state
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        vectors = np.zeros((len(texts), len(self._common)), np.float32)
+        centre, landmarks = self._state["centre"], self._state["landmarks"]
+        vectors = np.zeros((len(texts), len(centre)), np.float32)
         for start in range(0, len(texts), ROWS_AT_ONCE):
             some = texts[start : start + ROWS_AT_ONCE]
-            alone = unit_rows(self._joined(some, self._wording(some)) - self._common)
+            alone = unit_rows(self._joined(some, self._wording(some)) - centre)
             # A text on another subject would be drawn to whatever it chanced to resemble.
-            on_subject = self._encoder.encode(some) @ self._subject
-            pulls = np.interp(on_subject, [_STRAY, _AT_HOME], [0, self._pull])
-            vectors[start : start + len(some)] = towards_neighbours(alone, self._landmarks, pulls)
+            on_subject = self._encoder.encode(some) @ self._state["subject"]
+            pulls = np.interp(on_subject, [_STRAY, _AT_HOME], [0, float(self._state["pull"])])
+            vectors[start : start + len(some)] = towards_neighbours(alone, landmarks, pulls)
         return vectors
 
     def _wording(self, texts: Sequence[str]) -> Vectors:
-        spelling = unit_rows(self._blend.encode(texts)[:, len(self._subject) :])
+        spelling = unit_rows(self._blend.encode(texts)[:, len(self._state["subject"]) :])
         words = self._vocabulary.encode(texts)
         return np.hstack([spelling * _SPELLING_SHARE**0.5, words * _WORDS_SHARE**0.5])
 
@@ -98,4 +117,5 @@ class PointSpace:
         meaning = beside_prompt(self._encoder, self._prompt, list(texts))
         if shipped_adapter().suits(self._encoder):
             meaning = shipped_adapter().apply(meaning)
-        return unit_rows(np.hstack([meaning * _MEANING_SHARE**0.5, wording @ self._axes]))
+        reduced = wording @ self._state["wording_axes"]
+        return unit_rows(np.hstack([meaning * _MEANING_SHARE**0.5, reduced]))

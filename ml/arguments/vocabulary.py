@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from ml.encoders.base import Encoder, Vectors, unit_rows
+from ml.encoders.base import Encoder, SpaceState, Vectors, unit_rows
 from ml.text.languages import word_lists
 from ml.text.words import content_lemmas
 
@@ -32,19 +32,15 @@ def own_words(text: str, language: str) -> set[str]:
 class Vocabulary:
     """A column for each of the class's words. An encoded word also counts for those like it."""
 
-    def __init__(
-        self, encoder: Encoder, prompt: str, essays: Sequence[Sequence[str]], language: str
-    ) -> None:
+    def __init__(self, encoder: Encoder, prompt: str, language: str, state: SpaceState) -> None:
         self._encoder, self._language = encoder, language
         self._in_prompt = own_words(prompt, language)
-        self._essay_count = max(1, sum(map(bool, essays)))
-        sentences = [text for essay in essays for text in essay]
-        self._uses = Counter(word for text in sentences for word in self._words(text))
-        common = [word for word, _ in self._uses.most_common(_MOST_COLUMNS)]
+        self._essay_count = int(state["essay_count"])
+        self._uses = Counter(dict(zip(state["words"], state["word_uses"].tolist(), strict=True)))
+        common = state["words"][:_MOST_COLUMNS]
         self._column_of = {word: column for column, word in enumerate(common)}
 
-        affordable = np.cumsum(_work(common)) <= _EXTRA_WORK * sum(_work([*set(sentences)]))
-        meanings = encoder.encode(common[: min(_MOST_ENCODED, int(affordable.sum()))])
+        meanings = state["word_meanings"]
         self._usual = meanings.sum(axis=0) / (len(meanings) + 10)
         self._meanings = unit_rows(meanings - self._usual)
         self._codes = np.eye(len(common), dtype=np.float32)
@@ -52,12 +48,26 @@ class Vocabulary:
         np.maximum(among, self._likeness(meanings), out=among)
         among[:] = unit_rows(among)
 
+    @staticmethod
+    def fit(encoder: Encoder, essays: Sequence[Sequence[str]], language: str) -> SpaceState:
+        """Learn the class's words, commonest first, their counts, and the first ones' vectors."""
+        sentences = [text for essay in essays for text in essay]
+        uses = Counter(word for text in sentences for word in sorted(own_words(text, language)))
+        words = [word for word, _ in uses.most_common()]
+        affordable = np.cumsum(_work(words)) <= _EXTRA_WORK * sum(_work([*set(sentences)]))
+        return {
+            "essay_count": np.array(max(1, sum(map(bool, essays)))),
+            "words": words,
+            "word_uses": np.array([uses[word] for word in words], int),
+            "word_meanings": encoder.encode(words[: min(_MOST_ENCODED, int(affordable.sum()))]),
+        }
+
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A row per text, short of unit length by as much as its words have no column.
 
         A word that is new to the class is encoded, and counts for the class's words like it.
         """
-        said = [self._words(text) for text in texts]
+        said = [sorted(own_words(text, self._language)) for text in texts]
         place_of = {word: place for place, word in enumerate(sorted(set().union(*said)))}
         codes = np.zeros((len(place_of), len(self._codes)), np.float32)
         for word in place_of.keys() & self._column_of.keys():
@@ -84,9 +94,6 @@ class Vocabulary:
         # Squaring keeps near synonyms, and silences the many words that are only a little alike.
         cosines = unit_rows(meanings - self._usual) @ self._meanings.T
         return np.asarray(np.maximum(cosines, 0) ** 2, np.float32)
-
-    def _words(self, text: str) -> list[str]:
-        return sorted(own_words(text, self._language))
 
     def _weight(self, word: str) -> float:
         """A word that few use names no shared point, and one that essays repeat is the topic."""

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 Scores = NDArray[np.float64]
 Numbers = NDArray[np.int_]
+SpaceState = dict[str, Any]
+"""All that a space has learnt from a class: NumPy arrays and lists of strings, by name."""
 
 
 class Encoder(Protocol):

@@ -7,9 +7,9 @@ from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.utils.extmath import randomized_svd
 
-from ml.encoders.base import Encoder, Vectors, unit_rows
+from ml.encoders.base import Encoder, SpaceState, Vectors, unit_rows
 
-# More texts would add little to the axes, and make them slow to fit again.
+# More texts would add little to the axes, and make them slow to fit.
 _MOST_FITTED = 8000
 
 
@@ -17,24 +17,33 @@ class BlendedSpace:
     """A neural encoder's vector beside character TF-IDF fitted on the class.
 
     The encoder knows paraphrases; TF-IDF knows the subject's terms and survives misspelling.
-    TF-IDF is reduced to `dimensions` so that the result is dense and can be stored.
+    TF-IDF is reduced to a few axes so that the result is dense and can be stored.
     """
 
-    def __init__(
-        self, encoder: Encoder, texts: Sequence[str], *, wording_share: float, dimensions: int
-    ) -> None:
+    def __init__(self, encoder: Encoder, state: SpaceState) -> None:
         self._encoder = encoder
-        self._wording_share = wording_share
-        self._grams = CountVectorizer(analyzer="char_wb", ngram_range=(2, 5), dtype=np.float32)
+        self._wording_share = float(state["wording_share"])
+        self._grams = _gram_counter(state["grams"])
         self._tfidf = TfidfTransformer(sublinear_tf=True)
+        self._tfidf.idf_ = state["gram_idf"]
+        self._axes = state["gram_axes"]
+
+    @staticmethod
+    def fit(texts: Sequence[str], *, wording_share: float, dimensions: int) -> SpaceState:
+        """Learn the class's n-grams, their weights, and axes of shape (n-grams, dimensions)."""
+        grams, tfidf = _gram_counter(), TfidfTransformer(sublinear_tf=True)
         sample = texts[:: 1 + (len(texts) - 1) // _MOST_FITTED] if texts else []
         # The extra text keeps the vocabulary from being empty when the whole class is blank.
         uses, words = _word_counts([*sample, "-"])
-        counts = self._tfidf.fit_transform(uses @ self._grams.fit_transform(words))
+        counts = tfidf.fit_transform(uses @ grams.fit_transform(words))
         rank = min(dimensions, *counts.shape)
-        self._axes = np.ascontiguousarray(
-            randomized_svd(counts, rank, n_iter=2, random_state=0)[2].T
-        )
+        axes = randomized_svd(counts, rank, n_iter=2, random_state=0)[2].T
+        return {
+            "wording_share": np.array(wording_share),
+            "grams": grams.get_feature_names_out().tolist(),
+            "gram_idf": tfidf.idf_,
+            "gram_axes": np.ascontiguousarray(axes),
+        }
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         meaning = self._encoder.encode(texts)
@@ -45,6 +54,12 @@ class BlendedSpace:
             wording = unit_rows(counts @ self._axes)
         share = self._wording_share
         return unit_rows(np.hstack([meaning * (1 - share) ** 0.5, wording * share**0.5]))
+
+
+def _gram_counter(grams: list[str] | None = None) -> CountVectorizer:
+    return CountVectorizer(
+        analyzer="char_wb", ngram_range=(2, 5), dtype=np.float32, vocabulary=grams
+    )
 
 
 def _word_counts(texts: Sequence[str]) -> tuple[csr_matrix, Sequence[str]]:

@@ -1,9 +1,12 @@
-"""Choosing what makes a class's texts alike: their meaning, their terms, or both."""
+"""Choosing what makes a class's texts alike: their meaning, their terms, or both.
+
+A space is built from its state alone, so a stored state gives the very space that was fitted.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from ml.encoders.base import Encoder, Vectors
+from ml.encoders.base import Encoder, SpaceState, Vectors
 from ml.encoders.blend import BlendedSpace
 from ml.encoders.terms import TermSpace
 
@@ -23,18 +26,21 @@ def check_choices(matching: str, fineness: int) -> None:
         raise ValueError(f"fineness lies between -2 and 2, not {fineness}")
 
 
-def class_space(
-    matching: str,
-    encoder: Callable[[], Encoder],
-    texts: Sequence[str],
-    language: str,
-    *,
-    wording_share: float,
-    dimensions: int,
-) -> Space:
-    """The same texts always give the same space. Matching by terms does not call `encoder`."""
+def fit_class_space(
+    matching: str, texts: Sequence[str], language: str, *, wording_share: float, dimensions: int
+) -> SpaceState:
+    """The state that `class_space` needs. Matching by meaning has nothing to learn."""
     if matching == TERMS:
-        return TermSpace(texts, language)
+        return TermSpace.fit(texts, language)
     if matching == MEANING:
-        return encoder()
-    return BlendedSpace(encoder(), texts, wording_share=wording_share, dimensions=dimensions)
+        return {}
+    return BlendedSpace.fit(texts, wording_share=wording_share, dimensions=dimensions)
+
+
+def class_space(
+    matching: str, encoder: Callable[[], Encoder], language: str, state: SpaceState
+) -> Space:
+    """The space of a fitted state. Matching by terms does not call `encoder`."""
+    if matching == TERMS:
+        return TermSpace(language, state)
+    return encoder() if matching == MEANING else BlendedSpace(encoder(), state)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from ml.encoders.base import Vectors, unit_rows
+from ml.encoders.base import SpaceState, Vectors, unit_rows
 from ml.text.languages import word_lists
 from ml.text.words import lemma, words
 
@@ -20,14 +20,11 @@ _FUNCTION_WORD_WEIGHT = 0.2
 class TermSpace:
     """TF-IDF over lemmas. Texts are alike only through the lemmas that they share."""
 
-    def __init__(self, texts: Sequence[str], language: str) -> None:
-        def lemmas(text: str) -> list[str]:
-            return [lemma(word, language) for word in words(text)]
-
-        self._tfidf = TfidfVectorizer(analyzer=lemmas, sublinear_tf=True, dtype=np.float32)
-        # The extra text keeps the vocabulary from being empty when the whole class is blank.
-        self._tfidf.fit([*texts, "_"])
-        commonest = np.argsort(self._tfidf.idf_, kind="stable")
+    def __init__(self, language: str, state: SpaceState) -> None:
+        self._tfidf = _lemma_tfidf(language, state["terms"])
+        self._tfidf.idf_ = state["term_idf"]
+        # The codes are large and follow from the state: NumPy never changes RandomState's stream.
+        commonest = np.argsort(state["term_idf"], kind="stable")
         own, rest = commonest[:_OWN_COLUMNS], commonest[_OWN_COLUMNS:]
         shared = min(len(rest), _SHARED_COLUMNS)
         self._codes = np.zeros((len(commonest), len(own) + shared), np.float32)
@@ -37,10 +34,27 @@ class TermSpace:
             if len(rest) == shared
             else unit_rows(np.random.RandomState(0).standard_normal((len(rest), shared)))
         )
+        self._codes[state["is_function_word"]] *= _FUNCTION_WORD_WEIGHT
+
+    @staticmethod
+    def fit(texts: Sequence[str], language: str) -> SpaceState:
+        """Learn the class's lemmas and their weights."""
+        # The extra text keeps the vocabulary from being empty when the whole class is blank.
+        tfidf = _lemma_tfidf(language).fit([*texts, "_"])
+        terms = tfidf.get_feature_names_out().tolist()
         minor = {lemma(word, language) for word in word_lists(language).function_words}
-        self._codes[np.isin(self._tfidf.get_feature_names_out(), list(minor))] *= (
-            _FUNCTION_WORD_WEIGHT
-        )
+        return {
+            "terms": terms,
+            "term_idf": tfidf.idf_,
+            "is_function_word": np.array([term in minor for term in terms]),
+        }
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         return unit_rows(self._tfidf.transform(texts) @ self._codes if texts else self._codes[:0])
+
+
+def _lemma_tfidf(language: str, terms: list[str] | None = None) -> TfidfVectorizer:
+    def lemmas(text: str) -> list[str]:
+        return [lemma(word, language) for word in words(text)]
+
+    return TfidfVectorizer(analyzer=lemmas, sublinear_tf=True, dtype=np.float32, vocabulary=terms)

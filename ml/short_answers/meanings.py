@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from ml.encoders.base import Encoder, Scores, Vectors, unit_rows
+from ml.encoders.base import Encoder, Scores, SpaceState, Vectors, unit_rows
 from ml.encoders.spaces import Space
 from ml.short_answers.wording import likeness
 from ml.text.words import content_lemmas
@@ -14,7 +14,7 @@ from ml.text.words import content_lemmas
 _UNRELATED = 0.4
 _COMMON_WORDS = 64
 _COMMON_SHARE = 0.2
-# Enough to know what a usual answer has. A search has to wait for their words to be encoded.
+# Enough to know what a usual answer has.
 _MOST_AVERAGED = 200
 
 
@@ -35,22 +35,29 @@ class WithCommonWords:
     A mark often turns on one such word, and TF-IDF gives those the least weight.
     """
 
-    def __init__(self, space: Space, encoder: Encoder, texts: Sequence[str], language: str) -> None:
+    def __init__(self, space: Space, encoder: Encoder, language: str, state: SpaceState) -> None:
         self._space, self._encoder, self._language = space, encoder, language
-        uses = Counter(word for text in texts for word in self._lemmas(text))
-        self._words = [word for word, count in uses.most_common(_COMMON_WORDS) if count > 1]
-        sample = self._presence(texts[:: 1 + len(texts) // _MOST_AVERAGED])
-        self._usual = sample.sum(axis=0) / max(1, len(sample))
+        self._words, self._usual = state["common_words"], state["usual_presence"]
+        self._scale = float(state["presence_scale"])
+
+    @staticmethod
+    def fit(encoder: Encoder, texts: Sequence[str], language: str) -> SpaceState:
+        """Learn the class's commonest words, and how much of each a usual answer has."""
+        said = _lemmas(texts, language)
+        uses = Counter(word for text in said for word in text)
+        words = [word for word, count in uses.most_common(_COMMON_WORDS) if count > 1]
+        sample = presence(words, said[:: 1 + len(texts) // _MOST_AVERAGED], encoder)
+        usual = sample.sum(axis=0) / max(1, len(sample))
         # At least 1, so that slight differences in a class of like answers stay slight.
-        variance = max(1, ((sample - self._usual) ** 2).sum() / max(1, len(sample)))
-        self._scale = (_COMMON_SHARE / (1 - _COMMON_SHARE) / variance) ** 0.5
+        variance = max(1, ((sample - usual) ** 2).sum() / max(1, len(sample)))
+        scale = (_COMMON_SHARE / (1 - _COMMON_SHARE) / variance) ** 0.5
+        return {"common_words": words, "usual_presence": usual, "presence_scale": np.array(scale)}
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        common = (self._presence(texts) - self._usual) * self._scale
+        present = presence(self._words, _lemmas(texts, self._language), self._encoder)
+        common = (present - self._usual) * self._scale
         return unit_rows(np.hstack([self._space.encode(texts), common]))
 
-    def _presence(self, texts: Sequence[str]) -> Scores:
-        return presence(self._words, [self._lemmas(text) for text in texts], self._encoder)
 
-    def _lemmas(self, text: str) -> list[str]:
-        return sorted(set(content_lemmas(text, self._language)))
+def _lemmas(texts: Sequence[str], language: str) -> list[list[str]]:
+    return [sorted(set(content_lemmas(text, language))) for text in texts]

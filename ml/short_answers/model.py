@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
-from ml.encoders.base import Scores
-from ml.encoders.spaces import BOTH, TERMS, Space, check_choices, class_space
+from ml.encoders.base import Scores, SpaceState
+from ml.encoders.spaces import BOTH, TERMS, Space, check_choices, class_space, fit_class_space
 from ml.entailment import CrossEncoder, load_cross_encoder
 from ml.short_answers.calibration import Signs, shipped_calibration, weighed
 from ml.short_answers.findings import OPPOSED, findings_of, verdicts_in, with_findings
@@ -49,6 +49,7 @@ class ShortAnswerModel:
         language: str | None = None,
         vectors: Vectors | None = None,
         priors: Scores | Sequence[float] | None = None,
+        space_state: SpaceState | None = None,
         head: Predictor | None = None,
         matching: str = BOTH,
         fineness: int = 0,
@@ -70,7 +71,7 @@ class ShortAnswerModel:
         self._head = head
         self.blend = shipped_calibration().blend
         """The weights of `blend_signs`. Only fitting them changes this."""
-        self._vectors = vectors
+        self._vectors, self._space_state = vectors, space_state
         self._priors = None if priors is None else np.asarray(priors, np.float64)
         self._scores: dict[int, float] = {}
         self._estimate: Estimate | None = None
@@ -95,6 +96,22 @@ class ShortAnswerModel:
         if not self._reads:
             return self._space.encode(texts)
         return with_findings(self._space.encode(texts), self._findings_in(self._read(texts)))
+
+    def space_state(self) -> SpaceState:
+        """What was fitted on the class. A model that is given it encodes as this one does."""
+        if self._space_state is None:
+            texts, language = self._texts, self.language
+            state = fit_class_space(
+                self.matching,
+                texts,
+                language,
+                wording_share=_WORDING_SHARE,
+                dimensions=_WORDING_DIMENSIONS,
+            )
+            if self.matching == BOTH:
+                state |= WithCommonWords.fit(self._encoder, texts, language)
+            self._space_state = state
+        return self._space_state
 
     def findings(self) -> Vectors:
         """The columns that the second stage adds to each answer's vector."""
@@ -175,17 +192,11 @@ class ShortAnswerModel:
 
     @cached_property
     def _space(self) -> Space:
-        space = class_space(
-            self.matching,
-            lambda: self._encoder,
-            self._texts,
-            self.language,
-            wording_share=_WORDING_SHARE,
-            dimensions=_WORDING_DIMENSIONS,
-        )
+        state = self.space_state()
+        space = class_space(self.matching, lambda: self._encoder, self.language, state)
         if self.matching != BOTH:
             return space
-        return WithCommonWords(space, self._encoder, self._texts, self.language)
+        return WithCommonWords(space, self._encoder, self.language, state)
 
     @cached_property
     def _first_credit(self) -> Scores:

@@ -1,9 +1,11 @@
+from decimal import Decimal
+
 import pytest
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from essaygrade.analysis import encoding
+from essaygrade.analysis import encoding, pipeline
 from essaygrade.analysis.api import (
     RETRY_AFTER,
     current_analysis,
@@ -11,12 +13,14 @@ from essaygrade.analysis.api import (
     encoding_failure,
     reference_sentences,
     request_analysis,
+    request_sentence_reading,
 )
-from essaygrade.analysis.job_kinds import ENCODE_JOB
-from essaygrade.analysis.models import Analysis
+from essaygrade.analysis.job_kinds import ANALYSIS_JOB, ENCODE_JOB
+from essaygrade.analysis.models import Analysis, FittedSpace
 from essaygrade.analysis.stored import sentences_of, short_answers_of
-from essaygrade.jobs.models import Job
-from tests.support.clients.pages import run_queued_jobs
+from essaygrade.grading.essays.arguments import create_argument
+from essaygrade.jobs.models import Job, State
+from tests.support.clients.pages import question_url, run_queued_jobs
 
 JOBS = Job.objects.filter(kind=ENCODE_JOB)
 
@@ -89,9 +93,69 @@ def test_a_failure_is_explained_and_tried_again_only_later(essay):
     assert after_the_worker(current_analysis(essay), ["air"])
 
 
-def test_a_space_that_cannot_be_rebuilt_is_refused(essay):
-    essay.answers.get(student__key="ada").delete()
-    encoding.space_of.cache_clear()
+def test_deleting_an_answer_does_not_move_the_space(essay):
     analysis = current_analysis(essay)
-    assert after_the_worker(analysis, ["air"]) == {}
-    assert "out of date" in encoding_failure(analysis)
+    stored = sentences_of(analysis)
+    row = stored.rows_of(essay.answers.get(student__key="ben").pk)[-1]
+    essay.answers.get(student__key="ada").delete()
+    vector = after_the_worker(analysis, [stored.text(row)])[stored.text(row)]
+    assert vector == pytest.approx(stored.vectors[row], abs=1e-3)
+
+
+@pytest.mark.parametrize("matching", ["both", "meaning", "terms"])
+@pytest.mark.parametrize("kind", ["essay", "quiz"])
+def test_every_kind_of_space_is_stored_whole(request, kind, matching):
+    question = request.getfixturevalue(kind)
+    question.matching = matching
+    question.save()
+    request_analysis(question, afresh=True)
+    run_queued_jobs()
+    analysis = current_analysis(question)
+    stored = sentences_of(analysis) if kind == "essay" else short_answers_of(analysis)
+    text = stored.text(0) if kind == "essay" else stored.texts[0]
+    assert after_the_worker(analysis, [text])[text] == pytest.approx(stored.vectors[0], abs=1e-3)
+
+
+def test_pages_do_not_read_the_space(teacher, essay):
+    after_the_worker(current_analysis(essay), ["air"])
+    sentences_of.cache_clear()
+    with CaptureQueriesContext(connection) as queries:
+        assert teacher.get(question_url("question", essay)).status_code == 200
+        assert encoded(current_analysis(essay), ["air", "shops"]).keys() == {"air"}
+    assert not [query for query in queries if FittedSpace._meta.db_table in query["sql"]]
+
+
+def test_an_analysis_without_a_space_is_made_again_once(essay):
+    FittedSpace.objects.all().delete()
+    earlier, analyses = current_analysis(essay), Job.objects.filter(kind=ANALYSIS_JOB)
+    count, text, vector = (
+        analyses.count(),
+        sentences_of(earlier).text(0),
+        sentences_of(earlier).vectors[0],
+    )
+    # A page asks again while it waits.
+    after_the_worker(earlier, [text])
+    after_the_worker(earlier, [text])
+    analysis = current_analysis(essay)
+    assert analysis != earlier and encoding_failure(analysis) == ""
+    assert after_the_worker(analysis, [text])[text] == pytest.approx(vector, abs=1e-3)
+    assert analyses.count() == count + 1
+
+
+def test_a_description_is_matched_though_the_analysis_had_no_space(instructor, essay):
+    FittedSpace.objects.all().delete()
+    description = "Exhaust fumes are bad for our lungs."
+    create_argument(instructor, essay, "Air", Decimal(1), description=description)
+    request_sentence_reading(essay)
+    run_queued_jobs()
+    run_queued_jobs()
+    assert encoded(current_analysis(essay), [description]).keys() == {description}
+    assert not Job.objects.filter(state=State.FAILED).exists()
+
+
+def test_a_search_says_why_a_missing_space_cannot_be_made(essay, monkeypatch):
+    FittedSpace.objects.all().delete()
+    monkeypatch.setattr(pipeline, "MAX_PASSAGES", 1)
+    analysis = current_analysis(essay)
+    assert after_the_worker(analysis, ["air"]) == after_the_worker(analysis, ["air"]) == {}
+    assert "which is the limit" in encoding_failure(analysis)

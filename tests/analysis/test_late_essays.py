@@ -4,7 +4,7 @@ import pytest
 
 from essaygrade.analysis import encoding, late
 from essaygrade.analysis.api import current_analysis, encoded, request_analysis
-from essaygrade.analysis.models import Analysis, Cluster, Sentence
+from essaygrade.analysis.models import Analysis, Cluster, FittedSpace, Sentence
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Question
 from essaygrade.answers.readers import read_file
@@ -120,7 +120,8 @@ def test_a_search_that_overlaps_a_late_essay_is_encoded_again(hand_in, monkeypat
 
 
 @pytest.mark.parametrize(
-    "cause", ["analyse", "recluster", "fineness", "prompt", "many", "another model", "deleted"]
+    "cause",
+    ["analyse", "recluster", "fineness", "prompt", "many", "another model", "deleted", "no space"],
 )
 def test_the_class_is_clustered_anew(teacher, hand_in, monkeypatch, cause):
     hand_in()
@@ -131,6 +132,9 @@ def test_the_class_is_clustered_anew(teacher, hand_in, monkeypatch, cause):
         teacher.post(question_url("recluster", question), {"matching": "both", "fineness": 1})
     elif cause == "many":
         monkeypatch.setattr(late, "MOST_LATE_SHARE", 2.5 / Sentence.objects.count())
+        hand_in(late=LATE, later="Cars foul the air.")
+    elif cause == "no space":
+        FittedSpace.objects.all().delete()
         hand_in(late=LATE, later="Cars foul the air.")
     else:
         if cause == "prompt":

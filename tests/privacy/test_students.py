@@ -82,6 +82,7 @@ def test_what_is_exported_is_then_erased_from_every_table_and_no_classmates_mark
         *("answers_question", "answers_document", "analysis_embedding", "analysis_encodedtext"),
         *("grading_edit", "grading_argument", "grading_delivery", "annotation_version"),
         *("annotation_essay", "courses_user", "django_session", "jobs_job"),
+        "analysis_fittedspace",
     }
     before = classmates_results(world)
     Project.objects.update(remote_id=1)

@@ -63,7 +63,8 @@ def _read_arguments(
     while Analysis.objects.filter(pk=analysis.pk).exists():
         matches = board.matches(outline(analysis.question))
         if matches.unencoded:
-            encode_waiting(run)
+            if not encode_waiting(run):
+                return False
             continue
         pairs = [
             (board.stored.sentences[row], match.claim)

@@ -82,7 +82,9 @@ def test_spelling_is_character_tfidf():
     texts = ["The CAT sat;  the cat!", "a cat\u00a0sat\nhere", "İki kedi", "dogs bark", "-"]
     plain = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
     expected = plain.fit_transform(texts).toarray()
-    space = BlendedSpace(load_encoder(), texts[:-1], wording_share=1, dimensions=8)
+    space = BlendedSpace(
+        load_encoder(), BlendedSpace.fit(texts[:-1], wording_share=1, dimensions=8)
+    )
     vectors = space.encode(texts)
     assert vectors @ vectors.T == pytest.approx(expected @ expected.T, abs=1e-4)
     assert not space.encode([" "]).any()
@@ -123,6 +125,6 @@ def test_threads_can_share_the_encoder():
 
 def test_a_rare_term_finds_only_its_own_text_in_a_large_vocabulary():
     texts = [f"term{number} common" for number in range(1000)]
-    space = TermSpace(texts, "en")
+    space = TermSpace("en", TermSpace.fit(texts, "en"))
     similarity = space.encode(texts) @ space.encode(["term999"])[0]
     assert np.flatnonzero(similarity > 0.3).tolist() == [999]

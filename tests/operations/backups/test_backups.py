@@ -15,6 +15,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from essaygrade.analysis.models import FittedSpace
 from essaygrade.courses.models import Course, User
 from essaygrade.grading.models import Delivery
 from essaygrade.jobs.models import Job, State, Worker
@@ -118,6 +119,13 @@ def test_a_site_comes_back_exactly_but_for_work_in_flight(transactional_db, home
         assert "Resumed" in command("resume")
         assert "Released: 2" in schools.ReleasePage(school, essay).send().text
         assert (assignment.gradebook[school.ada].value, assignment.writes[school.ada]) == (7.35, 1)
+
+
+def test_an_analysis_comes_back_with_its_space(transactional_db, essay, file):
+    before = FittedSpace.objects.values().get()
+    command("backup", file)
+    command("restore", file, "--replace")
+    assert FittedSpace.objects.values().get() == before
 
 
 def test_a_restored_course_is_not_deleted_again_at_once(transactional_db, file):

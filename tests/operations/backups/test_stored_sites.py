@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.html import escape
 
 from annotation.models import Version
-from essaygrade.analysis.api import current_analysis
+from essaygrade.analysis.api import current_analysis, encoded
 from essaygrade.answers.models import Assessment
 from essaygrade.core.encryption import decrypt
 from essaygrade.courses.models import User
@@ -93,6 +93,13 @@ def check_site():
     assert current_analysis(quiz.questions.order_by("pk")[1]).awaits_second_stage, (
         "nobody opened it"
     )
+
+    # The stored analyses have no space, so the first search has its question analysed again.
+    for _job in ("encode", "analysis", "encode"):
+        encoded(current_analysis(essay), ["dirty air"])
+        run_queued_jobs()
+    assert encoded(current_analysis(essay), ["dirty air"])
+    assert (marks(first), marks(essay)) == decided
 
     # Grading goes on: a new mark, a rubric that marks follow, and undo of what was done before.
     mark_answers(tess, first, [first.answers.get(student__key="s008").pk], Decimal(1))
