@@ -1,16 +1,12 @@
-"""A data set's CSV file, however a spreadsheet saved it."""
+"""A data set's CSV file as cells under the column names that it must have."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
 
-from bs4 import UnicodeDammit
-
+from ml.datasets.csv_text import DELIMITERS, UnclosedQuote, csv_text, parse_csv
 from ml.datasets.errors import DatasetError
 from ml.datasets.files import File
 
-_DELIMITERS = ",;\t|"
 _FORMULA_GUARD = re.compile(r"""(?:\A|(?<=[;\t\n]))'(?=['" ]*[-=+@])|\A'(?=['" ]*[\t\n])""")
 
 
@@ -22,21 +18,17 @@ def csv_rows(
     content = path.read_bytes()
     if not content.strip():
         return {}
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = csv_text(content)
     if "\0" in text:
         raise DatasetError(f"{path} is not text. Save it as CSV.")
-    text = re.sub(r"\Asep=.\r?\n", "", text)
-    written = [line for line in text.splitlines() if line.strip(f"{_DELIMITERS} ")]
+    written = [line for line in text.splitlines() if line.strip(f"{DELIMITERS} ")]
     header_line = next(filter(in_header.search, written), "".join(written[:1]))
-    delimiter = max(_DELIMITERS, key=header_line.count)
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    grid: list[list[str]] = []
-    lines = io.StringIO(text, newline=None)
+    delimiter = max(DELIMITERS, key=header_line.count)
     try:
-        grid.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error as error:
+        grid = list(parse_csv(text, delimiter))
+    except UnclosedQuote as error:
         raise DatasetError(
-            f"{path}, row {len(grid) + 1}: a quotation mark is not closed where its cell ends."
+            f"{path}, row {error.row_number}: a quotation mark is not closed where its cell ends."
         ) from error
     filled = [(n, row) for n, row in enumerate(grid, 1) if any(cell.strip() for cell in row)]
     if not filled:

@@ -1,23 +1,13 @@
 """One form for text, so that saving it again or in another format changes no answer."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Iterable
 from itertools import groupby
 
-from bs4 import UnicodeDammit
-
 _INVISIBLE = re.compile("[\0\u00ad\u200b\ufeff\ud800-\udfff]")
 _MANY_MARKS = re.compile(r"[^\w\s\0-\u02ff]{30,}")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-
-
-def decode(content: bytes) -> str:
-    # UnicodeDammit would log a failure for the first, and take the others for letters.
-    if content in (b"", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return ""
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def clean(text: str) -> str:

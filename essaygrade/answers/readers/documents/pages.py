@@ -8,7 +8,8 @@ from markdown_it import MarkdownIt
 
 from essaygrade.answers.readers.documents.extract import Extract
 from essaygrade.answers.readers.limits import MAX_HTML_LENGTH, MAX_UNTIDIED_LENGTH, too_long
-from essaygrade.answers.readers.text import clean, decode, from_paragraphs, raised
+from essaygrade.answers.readers.text import clean, from_paragraphs, raised
+from ml.datasets.csv_text import decode
 
 _BLOCK_NAMES = """address article aside blockquote caption dd details div dl dt figcaption figure
     footer h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr ul"""

@@ -1,9 +1,7 @@
 """A CSV or XLSX file as a header and rows of text, however it was saved."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import PurePath
@@ -22,10 +20,9 @@ from essaygrade.answers.readers.tables.headers import (
     meaning_of,
 )
 from essaygrade.answers.readers.tables.workbooks import read_sheets
-from essaygrade.answers.readers.text import decode
+from ml.datasets.csv_text import DELIMITERS, UnclosedQuote, csv_text, decode, parse_csv
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
-_DELIMITERS = ",;\t|"
 _ROWS_SAMPLED = 40
 _LENGTH_SAMPLED = 500_000
 _RULE = re.compile(r"[-=_*`~ ]{3,}")
@@ -36,8 +33,6 @@ _OTHER_FORMATS = {
 }
 _LIST_HEADERS = {"answer", "response"}
 _NOT_TABLES = {".json", ".jsonl", ".html", ".htm", ".xml", ".md"}
-
-csv.field_size_limit(MAX_FILE_BYTES)
 
 
 @dataclass(frozen=True)
@@ -75,7 +70,7 @@ def _unreadable(file_name: str, reason: UnreadableFile) -> UnreadableFile:
 def is_table(content: bytes) -> bool:
     """Whether a text file has a header row, rather than being someone's prose."""
     text = decode(content)
-    for delimiter in _DELIMITERS:
+    for delimiter in DELIMITERS:
         rows = _sample(text, delimiter)
         if len(rows) < 2:
             return False
@@ -104,27 +99,25 @@ def _workbook_table(content: bytes, wanted: str) -> Table:
 
 
 def _csv_table(content: bytes, suffix: str) -> Table:
-    if not content.strip(f"{_DELIMITERS} \r\n".encode()):
+    if not content.strip(f"{DELIMITERS} \r\n".encode()):
         raise UnreadableFile(_("It is empty."))
-    text = decode(content)
+    text = csv_text(content)
     other = next((_(it) for start, it in _OTHER_FORMATS.items() if content.startswith(start)), "")
     if other or "\0" in text or suffix in _NOT_TABLES:
         what = other or (
             _("It is binary data, not a table.") if "\0" in text else _("It is not a table.")
         )
         raise UnreadableFile(" ".join([what, _("A table must be a CSV or XLSX file.")]))
-    text = re.sub(r"\Asep=.\r?\n", "", text)
-    delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(text, delimiter))
-    grid = GridReader()
+    delimiter = max(DELIMITERS, key=lambda delimiter: _fit(text, delimiter))
     try:
-        rows = grid.filled_rows(_parse(text, delimiter, strict=True))
-    except csv.Error as error:
+        rows = GridReader().filled_rows(parse_csv(text, delimiter, check_width=require_few_cells))
+    except UnclosedQuote as error:
         raise UnreadableFile(
             _(
                 "Row %(number)s has a quotation mark that is not closed where its cell ends, or "
                 "the file is cut short."
             )
-            % {"number": grid.number + 1}
+            % {"number": error.row_number}
         ) from error
     if not rows:
         raise UnreadableFile(_("It is empty."))
@@ -141,16 +134,6 @@ def _csv_table(content: bytes, suffix: str) -> Table:
     return _table(rows)
 
 
-def _parse(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
-    def lines() -> Iterator[str]:
-        for line in io.StringIO(text, newline=None):
-            # The parser would hold all of a row's cells before they could be counted.
-            require_few_cells(line.count(delimiter))
-            yield line
-
-    return csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
 def _fit(text: str, delimiter: str) -> tuple[int, float, int]:
     """How well a delimiter explains the first rows: known headers, then rows that fit them."""
     rows = _sample(text, delimiter)
@@ -163,7 +146,7 @@ def _fit(text: str, delimiter: str) -> tuple[int, float, int]:
 
 def _sample(text: str, delimiter: str) -> list[Row]:
     """The first rows, cut to the limits, since this delimiter may be the wrong one."""
-    rows = islice(_parse(text[:_LENGTH_SAMPLED], delimiter), _ROWS_SAMPLED)
+    rows = islice(parse_csv(text[:_LENGTH_SAMPLED], delimiter, strict=False), _ROWS_SAMPLED)
     return GridReader().filled_rows(row[:MAX_COLUMNS] for row in rows)
 
 
