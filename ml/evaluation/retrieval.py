@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ml.arguments.model import ArgumentModel
-from ml.datasets.cohorts import LabelledCohort
-from ml.encoders import CachingEncoder, Encoder, Vectors
+from ml.encoders import Vectors
 from ml.evaluation.averages import mean_figures
 
 _QUERIES_AT_ONCE = 512
@@ -57,23 +55,3 @@ def _of_one_query(relevant: list[bool]) -> Retrieval | None:
         mrr=precisions[0],
         map=precisions.mean(),
     )
-
-
-def mean_average_precision(vectors: Vectors, labels: Sequence[set[str]]) -> float | None:
-    scores = retrieval_scores(vectors, labels)
-    return None if scores is None else scores.map
-
-
-def evaluate_retrieval(cohorts: Sequence[LabelledCohort], encoder: Encoder) -> dict[str, float]:
-    """MAP averaged over cohorts, for the model's vectors and for the bare encoder's."""
-    encoder = CachingEncoder(encoder)
-    results: dict[str, list[float]] = {}
-    for cohort in cohorts:
-        methods = {
-            "essaygrade": ArgumentModel(cohort.prompt, cohort.essays, encoder=encoder).vectors(),
-            "encoder alone": encoder.encode(cohort.sentences),
-        }
-        for method, vectors in methods.items():
-            if (figure := mean_average_precision(vectors, cohort.labels)) is not None:
-                results.setdefault(method, []).append(figure)
-    return {method: float(np.mean(figures)) for method, figures in results.items()}

@@ -71,10 +71,6 @@ class Wording:
         return [frozenset(lemmas) for lemmas in found if lemmas]
 
     @property
-    def negated(self) -> bool:
-        return self.negations > 0
-
-    @property
     def length(self) -> int:
         return len(self.words)
 

@@ -18,7 +18,7 @@ from ml.evaluation.arguments.model import (
     outlasting_a_rejection,
     retrieval_map,
 )
-from ml.evaluation.retrieval import mean_average_precision
+from ml.evaluation.retrieval import retrieval_scores
 from ml.training import argument_adapter
 from tests.support.samples.classes import CARS, SAMPLE, shared_file
 
@@ -150,7 +150,7 @@ def test_an_adapter_learns_what_the_labels_go_by():
     )
     adapted = argument_adapter.train_adapter([cohort] * 10, encoder()).apply(unseen)
     labels = [{colour} for colour in colours] * 2
-    assert mean_average_precision(adapted, labels) == 1 > mean_average_precision(unseen, labels)
+    assert retrieval_scores(adapted, labels).map == 1 > retrieval_scores(unseen, labels).map
 
 
 def test_the_training_command_writes_an_adapter_or_says_why_not(tmp_path, capsys):

@@ -22,7 +22,7 @@ from ml.evaluation.arguments.model import (
 from ml.evaluation.arguments.pairs import Pair, pair_scores, shuffled
 from ml.evaluation.arguments.statistics import Statistics, dataset_statistics
 from ml.evaluation.clustering import clustering_scores, true_cluster_count, ward_by_count
-from ml.evaluation.retrieval import evaluate_retrieval, mean_average_precision, retrieval_scores
+from ml.evaluation.retrieval import retrieval_scores
 from tests.support.samples.classes import shared_file
 
 
@@ -54,8 +54,8 @@ def test_mean_average_precision_on_a_case_worked_by_hand():
     # match. The last shares "b" with the third: ranks 1 for it, and 3 for the third.
     labels = [{"a"}, set(), {"a", "b"}, {"b"}]
     expected = (1 / 2 + (1 / 2 + 2 / 3) / 2 + 1) / 3
-    assert mean_average_precision(vectors, labels) == pytest.approx(expected)
-    assert mean_average_precision(vectors, [set()] * 4) is None
+    assert retrieval_scores(vectors, labels).map == pytest.approx(expected)
+    assert retrieval_scores(vectors, [set()] * 4) is None
 
 
 def test_the_six_retrieval_metrics_on_a_case_worked_by_hand():
@@ -256,14 +256,14 @@ def test_a_fault_in_a_gold_file_is_named_with_its_line(second, complaint, tmp_pa
         read_labelled_cohorts(tmp_path / "gold.jsonl")
 
 
-def test_evaluate_retrieval_has_the_model_beside_its_encoder():
+def test_a_models_map_is_that_of_its_vectors():
     cohort = LabelledCohort("0", [["10"], ["40"], ["60"], ["80"]], sets("a", "a", "b", "b"))
     model = retrieval_map([cohort], partial(ArgumentModel, encoder=Angles()))
-    bare = mean_average_precision(Angles().encode(cohort.sentences), cohort.labels)
-    assert evaluate_retrieval([cohort], Angles()) == {"essaygrade": model, "encoder alone": bare}
+    vectors = ArgumentModel(cohort.prompt, cohort.essays, encoder=Angles()).vectors()
+    assert model == retrieval_scores(vectors, cohort.labels).map
 
 
 @pytest.mark.quality
 def test_argkp_floor():
     cohorts = read_labelled_cohorts(shared_file("data/arguments/argkp2021/dev.jsonl"))
-    assert evaluate_retrieval(cohorts, load_encoder())["essaygrade"] >= 0.6
+    assert retrieval_map(cohorts, partial(ArgumentModel, encoder=load_encoder())) >= 0.6
