@@ -27,6 +27,7 @@ def sigmoid(logits: Scores) -> Scores:
 
 
 def logit(probabilities: Scores) -> Scores:
+    """The inverse of `sigmoid`, clipped so that 0 and 1 stay finite."""
     clipped = np.clip(probabilities, 0.005, 0.995)
     return np.log(clipped / (1 - clipped))
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from annotation.labels.adjudication import Sentence, Standing
 from annotation.models import Essay, Project, SentenceVectors
 from essaygrade.analysis.encoding import encoder_for
-from essaygrade.analysis.vectors import pack, remembering, unpack
+from essaygrade.analysis.vectors import caching_encoder, pack, unpack
 from essaygrade.jobs.tasks import Run
 from ml import ArgumentModel
 from ml.encoders import Encoder, Vectors
@@ -56,7 +56,7 @@ def _vectors(project: Project, essays: list[list[str]], encoder: Encoder) -> Vec
     if share := project.dataset.shares.first():
         # Most sentences have nothing masked, and were encoded for grading.
         texts = dict(share.question.current_answers().values_list("pk", "text"))
-        encoder = remembering(share.question, texts, encoder)
+        encoder = caching_encoder(share.question, texts, encoder)
     vectors = ArgumentModel(project.prompt, essays, encoder=encoder).vectors()
     SentenceVectors.objects.update_or_create(
         project=project, defaults={"digest": digest, "vectors": pack(vectors)}

@@ -41,7 +41,7 @@ def request_second_stage(question: Question) -> Job:
 
 
 def second_stage_job(question: Question) -> Job | None:
-    """The one that is running, or else the newest."""
+    """The question's second-stage job: the one that is running, or else the newest."""
     kind = SENTENCE_READING_JOB if question.is_essay else SECOND_STAGE_JOB
     jobs = Job.objects.filter(kind=kind, subject_id=question.pk).order_by("-pk")
     return min(jobs, key=lambda job: job.state != State.RUNNING, default=None)
@@ -53,7 +53,10 @@ def request_sentence_reading(question: Question) -> Job:
 
 
 def keep_reading_sentences(analysis: Analysis) -> Job:
-    """The job that is under way or has failed, or else a new one. Only a person tries again."""
+    """Queue the reading of sentences, unless it is under way or has failed, and return its job.
+
+    Only a person tries a failed one again.
+    """
     job = second_stage_job(analysis.question)
     if job and (job.is_active or job.has_failed):
         return job
@@ -61,7 +64,7 @@ def keep_reading_sentences(analysis: Analysis) -> Job:
 
 
 def lock_question(question_id: int) -> bool:
-    """Whatever changes a question's analysis takes this lock first. False if it is deleted."""
+    """Lock the question, as every change to its analysis must. False if it is deleted."""
     return Question.objects.select_for_update(no_key=True).filter(pk=question_id).exists()
 
 
@@ -83,7 +86,7 @@ def reference_sentences(question: Question, analysis: Analysis) -> list[list[str
 
 
 def encoded(analysis: Analysis, texts: Iterable[str]) -> dict[str, Vectors]:
-    """Those of the texts that are ready to compare with the analysis's vectors.
+    """By text, the vectors that are ready to compare with the analysis's.
 
     The worker is asked for the rest, so ask again until they come or `encoding_failure` says why
     they will not. After a failure, it is not asked again for `RETRY_AFTER`.
@@ -142,7 +145,10 @@ T = TypeVar("T", bound=Sized)
 def load_current_analysis(
     question: Question, analysis: Analysis, load: Callable[[Analysis], T]
 ) -> tuple[Analysis, T]:
-    """A replaced analysis has no rows left, and would show as a class with nothing to grade."""
+    """The analysis and what `load` gives for it, or for its successor if it was just replaced.
+
+    A replaced analysis has no rows left, and would show as a class with nothing to grade.
+    """
     while not len(loaded := load(analysis)):
         newer = current_analysis(question)
         if newer is None or newer == analysis:

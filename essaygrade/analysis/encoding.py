@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.api import analysis_jobs, lock_question, request_analysis
 from essaygrade.analysis.cache import AnalysisCache
 from essaygrade.analysis.models import Analysis, FittedSpace
-from essaygrade.analysis.vectors import pack, remembering, unpack_space
+from essaygrade.analysis.vectors import caching_encoder, pack, unpack_space
 from essaygrade.answers.records import Kind
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
@@ -24,7 +24,7 @@ from ml.encoders import (
 )
 from ml.entailment import CrossEncoder
 
-TEXTS_KEPT = 1000
+MOST_CACHED_TEXTS = 1000
 # A space takes about as much memory as this many rows.
 _ROWS_PER_SPACE = 15_000
 
@@ -77,9 +77,9 @@ def encode_waiting(run: Run) -> bool:
         return True
     # Before anything can fail, so that texts do not pile up while it does.
     newest = analysis.encoded_texts.order_by("-pk").values_list("pk", flat=True)
-    for too_old in newest[TEXTS_KEPT : TEXTS_KEPT + 1]:
+    for too_old in newest[MOST_CACHED_TEXTS : MOST_CACHED_TEXTS + 1]:
         analysis.encoded_texts.filter(pk__lte=too_old).delete()
-    waiting = waiting[-TEXTS_KEPT:]
+    waiting = waiting[-MOST_CACHED_TEXTS:]
 
     if encoder_for(run).revision != analysis.encoder_revision:
         raise JobFailed(_("The language model has changed. Analyse the question again."))
@@ -100,7 +100,7 @@ def encode_waiting(run: Run) -> bool:
 def space_of(analysis: Analysis) -> Space:
     """Load the stored space, or raise `FittedSpace.DoesNotExist`."""
     state = unpack_space(FittedSpace.objects.get(analysis=analysis))
-    encoder = remembering(analysis.question, {}, site_encoder())
+    encoder = caching_encoder(analysis.question, {}, site_encoder())
     options: dict[str, Any] = {
         "encoder": encoder,
         "space_state": state,

@@ -40,7 +40,7 @@ def add_late_essays(
     report: Callable[[float], None],
     most_rows: int,
 ) -> bool:
-    """False if that will not do, and the whole class has to be analysed."""
+    """Add the new essays to the clusters. False if the whole class has to be analysed instead."""
     analysis = current_analysis(question)
     if analysis is None or not _still_holds(analysis, question, encoder):
         return False

@@ -8,7 +8,7 @@ from django.db import models
 
 from essaygrade.answers.models import Answer, Fineness, Matching, Question
 from essaygrade.answers.records import Kind
-from ml.arguments.space import POINTS
+from ml.arguments.space import ARGUMENT_SPACE
 from ml.short_answers.groups import Grouping
 
 
@@ -65,8 +65,8 @@ class Analysis(models.Model):
     @property
     def space(self) -> str:
         """Names the scale of its vectors' cosines."""
-        is_of_points = self.kind == Kind.ESSAY and self.matching == Matching.BOTH
-        return POINTS if is_of_points else self.matching
+        is_argument_space = self.kind == Kind.ESSAY and self.matching == Matching.BOTH
+        return ARGUMENT_SPACE if is_argument_space else self.matching
 
     @property
     def has_second_stage(self) -> bool:
@@ -74,7 +74,7 @@ class Analysis(models.Model):
 
     @property
     def has_sentence_reading(self) -> bool:
-        """The second stage of essays, which goes on as arguments are named."""
+        """Whether it has the essays' second stage, which goes on as arguments are named."""
         return self.kind == Kind.ESSAY and self.matching != Matching.TERMS
 
     @property
@@ -82,12 +82,12 @@ class Analysis(models.Model):
         return self.has_second_stage and not self.cross_encoder
 
     def is_outdated(self, question: Question) -> bool:
-        """Its predictions were made from another text or other references than the question has."""
+        """Whether it was made from another text or other references than the question has."""
         now = question.text, digest_of_references(question.references)
         return (self.prompt, self.references_digest) != now
 
     def is_provisional(self, question: Question) -> bool:
-        """None of its predictions may be accepted."""
+        """Whether its predictions are about to change, so that none may be accepted."""
         return self.awaits_second_stage or self.is_outdated(question)
 
 
@@ -148,13 +148,16 @@ class Suggestion(models.Model):
 
 
 class ShortAnswerSuggestion(Suggestion):
-    """The first stage's. It stays after the second, for the pages that were opened before."""
+    """An answer's groups and prior from the first stage.
+
+    It stays after the second, for the pages that were opened before.
+    """
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="suggestions")
 
 
 class RefinedSuggestion(Suggestion):
-    """The second stage's."""
+    """An answer's groups and prior from the second stage."""
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="refined_suggestions")
     findings = models.BinaryField(help_text="Its row of ShortAnswerModel.findings.")

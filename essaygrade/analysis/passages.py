@@ -13,7 +13,7 @@ Passages = Mapping[Answer, list[Span]]
 def passages_of(
     question: Question, answers: Iterable[Answer], language: str, most: float
 ) -> Passages | None:
-    """None as soon as there are more than `most`."""
+    """Each essay's sentences, or each short answer whole. None if there are more than `most`."""
     passages, count = {}, 0
     for answer in answers:
         text = answer.text
@@ -29,7 +29,7 @@ def texts_of(passages: Passages) -> list[list[str]]:
 
 
 def sentences_in(analysis: Analysis, passages: Passages, first_row: int = 0) -> list[Sentence]:
-    """Not yet saved."""
+    """An unsaved `Sentence` for each passage, numbered from `first_row`."""
     located = [(answer, span) for answer in passages for span in passages[answer]]
     return [
         Sentence(analysis=analysis, answer=answer, row=row, start=span.start, end=span.end)

@@ -43,7 +43,10 @@ def export(answer: Answer, add_file: AddFile) -> Json:
 
 @eraser
 def erase(leaver: Leaver) -> Iterator[None]:
-    """An analysis is fitted on the whole class, so no part of it can be kept."""
+    """Delete the analyses of the student's questions, and ask for new ones.
+
+    An analysis is fitted on the whole class, so no part of it can stay.
+    """
     course, question_ids = leaver.course, leaver.question_ids
     # A running one has read the answers. Without its row it stops at its next step, and should it
     # be past the last, the database refuses its rows for answers that have gone.

@@ -21,7 +21,7 @@ from essaygrade.analysis.models import (
 )
 from essaygrade.analysis.passages import Passages, passages_of, sentences_in, texts_of
 from essaygrade.analysis.predicting import SitePredictor, predictor_for
-from essaygrade.analysis.vectors import other_vectors, pack, pack_space, remembering
+from essaygrade.analysis.vectors import caching_encoder, other_vectors, pack, pack_space
 from essaygrade.answers.models import Answer, Matching, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
@@ -72,7 +72,9 @@ def analyse(run: Run) -> None:
             % {"limit": f"{MAX_PASSAGES:,}"}
         )
 
-    used = CachingEncoder(embed(question, passages, remembering(question, {}, encoder), embedded))
+    used = CachingEncoder(
+        embed(question, passages, caching_encoder(question, {}, encoder), embedded)
+    )
 
     run.report(_("Clustering") if question.is_essay else _("Grouping and predicting"), 90)
     analysis = Analysis(

@@ -35,7 +35,10 @@ class SitePredictor:
 
 
 def predictor_for(question: Question, encoder: Encoder) -> SitePredictor | None:
-    """None for a question that would not use it, which a faulty one therefore cannot hold up."""
+    """The site's predictor, or None for a question that would not use it.
+
+    A faulty predictor therefore cannot hold such a question up.
+    """
     if question.is_essay or question.matching == Matching.TERMS or not question.references:
         return None
     try:

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from essaygrade.analysis.cache import AnalysisCache, KeptByStage
+from essaygrade.analysis.cache import AnalysisCache, StageCache
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Answer
@@ -22,7 +22,7 @@ from ml.encoders.base import Numbers, Scores, Vectors
 
 @dataclass(frozen=True, eq=False)
 class StoredSentences:
-    """An essay's sentences are in consecutive rows, in order."""
+    """A class's sentences, a row each. An essay's are in consecutive rows, in order."""
 
     answer_ids: Numbers
     starts: Numbers
@@ -83,7 +83,10 @@ class StoredSentences:
 
 @dataclass(frozen=True, eq=False)
 class StoredAnswers:
-    """See `ml.short_answers.groups.Grouping` for the levels. Their numbers are class-wide."""
+    """A class's short answers, a row each.
+
+    See `ml.short_answers.groups.Grouping` for the levels. Their numbers are class-wide.
+    """
 
     answer_ids: Numbers
     kinds: Numbers
@@ -104,7 +107,7 @@ class StoredAnswers:
         return len(self.answer_ids)
 
 
-@KeptByStage
+@StageCache
 def sentences_of(analysis: Analysis) -> StoredSentences:
     answers = Answer.objects.filter(pk__in=analysis.sentences.values("answer"))
     texts = dict(answers.order_by().values_list("pk", "text"))
@@ -116,9 +119,9 @@ def sentences_of(analysis: Analysis) -> StoredSentences:
     )
 
 
-@KeptByStage
+@StageCache
 def short_answers_of(analysis: Analysis) -> StoredAnswers:
-    """As of the last stage that has ended."""
+    """The analysis's short answers, as of the last stage that has ended."""
     if analysis.cross_encoder:
         return _short_answers(analysis, analysis.refined_suggestions.all(), "findings")
     return _short_answers(analysis, analysis.suggestions.all())

@@ -12,7 +12,7 @@ from ml.encoders.base import SpaceState
 
 
 def pack(vectors: Vectors) -> bytes:
-    """NumPy's .npy format, which carries its own shape and type."""
+    """An array in NumPy's .npy format, which carries its own shape and type."""
     packed = io.BytesIO()
     np.save(packed, vectors, allow_pickle=False)
     return packed.getvalue()
@@ -44,7 +44,9 @@ def other_vectors(
     return OtherVectors(analysis=analysis, texts=texts, vectors=pack(used.encode(texts)))
 
 
-def remembering(question: Question, texts: Mapping[int, str], encoder: Encoder) -> CachingEncoder:
+def caching_encoder(
+    question: Question, texts: Mapping[int, str], encoder: Encoder
+) -> CachingEncoder:
     """An encoder that knows the question's other vectors, and these answers' stored passages.
 
     The answers are given as texts by their ids.

@@ -36,7 +36,7 @@ class Comparison:
 
     @property
     def tidied(self) -> set[Answer]:
-        """Among the changed, those whose words are the same. A mark is worth more than that."""
+        """The changed answers whose words are the same. A mark is worth more than such a change."""
         return {old for new, old in self.changed if old.is_current and is_cleaner_copy(new, old)}
 
     @property

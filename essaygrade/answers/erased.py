@@ -13,7 +13,10 @@ from essaygrade.courses.models import Course, Student
 def erased_among(
     course: Course, assessment: Assessment | None, answers: Iterable[AnswerRecord]
 ) -> dict[StudentRecord, list[Tombstone]]:
-    """Nobody whom the assessment has now is among them."""
+    """The answers' students who were erased, with their tombstones.
+
+    Nobody whom the assessment has now is among them.
+    """
     if not (tombstones := tombstones_of(course)):
         return {}
     stored = set(students_of(assessment).values_list("key", flat=True)) if assessment else set()

@@ -60,7 +60,7 @@ class DocumentRecord:
 
     @property
     def digest(self) -> str:
-        """Empty if there is no original, as for a link or a file that could not be downloaded."""
+        """The original's hash. Empty without one, as for a link or a failed download."""
         return hashlib.sha256(self.content).hexdigest() if self.content else ""
 
 

@@ -10,7 +10,10 @@ from essaygrade.answers.records import AnswerRecord, DocumentRecord
 
 
 def is_same(record: AnswerRecord, answer: Answer) -> bool:
-    """By text, and by bytes where a file is unread or its name is the same: a figure may differ."""
+    """Whether the record is the stored answer.
+
+    Bytes count too where a file is unread or its name is the same: a figure may differ.
+    """
     stored = _files(answer)
     digests = {one.name: one.digest for one in stored if one.digest}
     is_revised = any(
@@ -52,7 +55,7 @@ def is_fuller_copy(record: AnswerRecord, answer: Answer) -> bool:
 
 
 def would_lose_files(record: AnswerRecord, answer: Answer) -> bool:
-    """A source that never has files cannot show that the student took theirs away."""
+    """Whether the record lacks the answer's files only because its source never has any."""
     has_files = any(one.digest for one in _files(answer))
     return record.is_rough and (has_files or not record.text and bool(answer.text))
 
@@ -66,5 +69,8 @@ def _unread(documents: Iterable[Document | DocumentRecord]) -> set[str]:
 
 
 def bare(text: str) -> str:
-    """Moodle's reports put bold in capitals, italics between "_" and list items after "*"."""
+    """The text without case, spacing, underscores and asterisks.
+
+    Moodle's reports use those for bold, italics and list items.
+    """
     return re.sub(r"[\s_*]", "", unicodedata.normalize("NFKC", text)).upper().casefold()

@@ -33,10 +33,11 @@ class Adapter:
     encoder_revision: str
 
     def suits(self, encoder: Encoder) -> bool:
-        """A copy of the encoder in a folder has another name and the same revision."""
+        """Whether it was trained for this encoder, or for a copy of it under another name."""
         return encoder.revision == self.encoder_revision or encoder.name == self.encoder_name
 
     def apply(self, vectors: Vectors) -> Vectors:
+        """Map unit rows of shape (texts, width) to unit rows of the same shape."""
         return unit_rows(vectors + vectors @ self.change)
 
     def save(self, path: Path) -> None:

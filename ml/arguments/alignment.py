@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ml.arguments.space import POINTS
+from ml.arguments.space import ARGUMENT_SPACE
 from ml.encoders.base import Scores, Vectors
 from ml.encoders.spaces import LIKENESS, MEANING, TERMS
 
@@ -26,11 +26,12 @@ class Scale(NamedTuple):
     same: float
 
     def credit(self, similarity: Vectors) -> Vectors:
+        """Map cosines of any shape to 0..1, from unrelated to the same point."""
         return np.clip((similarity - self.unrelated) / (self.same - self.unrelated), 0, 1)
 
 
 SCALES = {
-    POINTS: Scale(0.1, 0.45, 0.65, 0.8, 0.9),
+    ARGUMENT_SPACE: Scale(0.1, 0.45, 0.65, 0.8, 0.9),
     # Estimated, and not measured by itself.
     MEANING: Scale(*(cosine + LIKENESS[MEANING] for cosine in (0.1, 0.45, 0.55, 0.7, 0.8))),
     TERMS: Scale(0, 0.15, 0.35, 0.5, 0.6),
@@ -43,7 +44,7 @@ class Pair(NamedTuple):
     similarity: float
 
 
-def overlaps(query: Vectors, essays: Sequence[Vectors], matching: str = POINTS) -> Scores:
+def overlaps(query: Vectors, essays: Sequence[Vectors], matching: str = ARGUMENT_SPACE) -> Scores:
     """Per essay, how much of the query it covers, from 0 to 1.
 
     A sentence answers for only one of the query's, so a vague one cannot cover them all.
@@ -56,7 +57,7 @@ def overlaps(query: Vectors, essays: Sequence[Vectors], matching: str = POINTS) 
     return scores
 
 
-def align(query: Vectors, essay: Vectors, matching: str = POINTS) -> list[Pair]:
+def align(query: Vectors, essay: Vectors, matching: str = ARGUMENT_SPACE) -> list[Pair]:
     """The matched pairs, in the query's order and then the strongest first.
 
     They are one to one where they can be. A sentence that is left over joins the one most like it,

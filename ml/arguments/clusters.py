@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ml.arguments.neighbours import evenly, towards_neighbours
-from ml.arguments.space import POINTS
+from ml.arguments.space import ARGUMENT_SPACE
 from ml.encoders.base import Numbers, Vectors, similarity_to_the_rest, unit_rows
 from ml.encoders.spaces import MEANING, TERMS
 from ml.linkage import MAX_TREE, average_cuts
@@ -15,7 +15,7 @@ NO_CLUSTER = -1
 _CENTRING = 0.4
 _PULL = 3.0
 # The mean cosine between two clusters, after the pull, above which they are one.
-_SAME_CLUSTER = {POINTS: 0.45, MEANING: 0.38, TERMS: 0.15}
+_SAME_CLUSTER = {ARGUMENT_SPACE: 0.45, MEANING: 0.38, TERMS: 0.15}
 _CLUSTERS_PER_FINENESS = 1.4
 _OTHER_CUTS = [hundredths / 100 for hundredths in range(-30, 100, 2)]
 # In a very small class, few neighbours have drawn a point's wordings together.
@@ -26,9 +26,12 @@ _REFINEMENTS = 2
 
 
 def cluster_sentences(
-    vectors: Vectors, essay_of: Numbers, matching: str = POINTS, fineness: int = 0
+    vectors: Vectors, essay_of: Numbers, matching: str = ARGUMENT_SPACE, fineness: int = 0
 ) -> Numbers:
-    """A cluster per sentence, numbered from the one that most essays share."""
+    """A cluster number per sentence, or -1. Cluster 0 is the one that most essays share.
+
+    `vectors` is (sentences, width), and `essay_of` gives each sentence's essay.
+    """
     vectors, drawn = _centred_and_drawn(vectors)
     # In a large class a sample finds the centres, and the refinement places every sentence.
     sample = np.sort(np.random.RandomState(0).permutation(len(vectors))[:MAX_TREE])
@@ -43,13 +46,19 @@ def cluster_sentences(
 
 
 def ranked(clusters: Numbers, essay_of: Numbers) -> Numbers:
-    """Numbered from the one that most essays share, without those that only one has."""
+    """Renumber each sentence's cluster, from the one that most essays share.
+
+    A cluster that only one essay has becomes -1.
+    """
     ranks = {number: rank for rank, number in enumerate(_shared(clusters, essay_of))}
     return np.array([ranks.get(number, NO_CLUSTER) for number in clusters.tolist()], int)
 
 
 def extend_clusters(vectors: Vectors, earlier: Numbers) -> Numbers:
-    """The first sentences stay in their `earlier` clusters. Each later one joins one or none."""
+    """A cluster number per row of `vectors`, which is (sentences, width).
+
+    The first sentences stay in their `earlier` clusters. Each later one joins one or none.
+    """
     clusters = np.concatenate([earlier, np.full(len(vectors) - len(earlier), NO_CLUSTER)])
     if numbers := sorted(set(earlier.tolist()) - {NO_CLUSTER}):
         vectors, drawn = _centred_and_drawn(vectors)

@@ -16,7 +16,7 @@ _FIRST_CONFIRMED = 3
 
 @dataclass(frozen=True)
 class Argument:
-    """Sentences are given by their row in the class."""
+    """What is known of one argument. Sentences are given by their row in the class."""
 
     description: str = ""
     vector: Vectors | None = field(default=None, compare=False)
@@ -51,7 +51,7 @@ def is_statement(name: str) -> bool:
 
 
 def by_typicality(rows: Numbers, texts: Sequence[str], vectors: Vectors) -> list[int]:
-    """The nearest to their centre first, but of the nearer half, plain statements before others."""
+    """The rows, nearest to their centre first. In the nearer half, simple statements lead."""
     ranked = rows[np.argsort(-vectors[rows] @ vectors[rows].sum(axis=0), kind="stable")].tolist()
     half = (len(ranked) + 1) // 2
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ml.arguments.known import Argument
-from ml.arguments.space import POINTS, likeness_in
+from ml.arguments.space import ARGUMENT_SPACE, likeness_in
 from ml.encoders.base import Numbers, Scores, Vectors, similarity_to_the_rest, unit_rows
 from ml.encoders.spaces import MEANING, TERMS
 from ml.learning import Kernel
@@ -17,9 +17,9 @@ _DESCRIPTION_WEIGHT = 8.0
 _CENTRING = 0.5
 _STEEPNESS = 9.0
 # The likeness at which a sentence is suggested, where nothing else accounts for it.
-_LINE = 0.33
+_THRESHOLD = 0.33
 # Cosines are spread less widely in some spaces.
-_GAIN = {POINTS: 1.0, MEANING: 1.0, TERMS: 1.7}
+_GAIN = {ARGUMENT_SPACE: 1.0, MEANING: 1.0, TERMS: 1.7}
 
 _RIDGE = 0.15
 # Two arguments this alike are one point twice, or opposites, which only a reading tells apart.
@@ -28,8 +28,8 @@ _SAME_POINT = 0.9
 # A sentence makes an argument given by examples if it is as like them as most of them are.
 _EXAMPLE_LOGIT = 1.0
 _EXAMPLE_QUANTILE = 0.2
-_LOWEST_LINE = 0.3
-_LINE_FOR_FEW = 0.45
+_LOWEST_THRESHOLD = 0.3
+_THRESHOLD_FOR_FEW = 0.45
 _ROWS_AT_ONCE = 1024
 
 _SAYS_THE_SAME, _NEARER = 0.8, 0.1
@@ -51,10 +51,11 @@ class Likeness:
         self._given = vectors
 
     def centre(self, argument: Argument) -> Vectors:
+        """The argument's direction, as a unit vector of shape (width,)."""
         return unit_rows(self._total(argument, argument.members()))
 
     def rivalries(self, arguments: Sequence[Argument]) -> Scores:
-        """By argument and sentence, what its likeness gains or loses beside the other arguments.
+        """What likeness gains or loses beside the other arguments, as (arguments, sentences).
 
         Each sentence is written as a mixture of them all, so that it can make several.
         """
@@ -69,7 +70,7 @@ class Likeness:
         return (beyond @ self._vectors.T).astype(float)
 
     def logits(self, argument: Argument, rivalry: Scores) -> Scores:
-        """Per sentence, above zero if it is like enough to suggest."""
+        """A logit per sentence, above zero if it is like enough to suggest."""
         members = argument.members()
         total, own = self._total(argument, members), self._vectors[members]
         likeness: Scores = (self._vectors @ unit_rows(total)).astype(float)
@@ -77,15 +78,15 @@ class Likeness:
             # Compared with itself, a confirmed sentence would seem to have been expected.
             if len(members) > 1 or argument.vector is not None:
                 likeness[members] = (own * unit_rows(total - own)).sum(axis=1)
-            return _STEEPNESS * (self._gain * (likeness + rivalry) - _LINE)
+            return _STEEPNESS * (self._gain * (likeness + rivalry) - _THRESHOLD)
 
-        line = _LINE_FOR_FEW + self._usual
+        threshold = _THRESHOLD_FOR_FEW + self._usual
         if len(members) > 2:
             usual = np.quantile(similarity_to_the_rest(own), _EXAMPLE_QUANTILE)
-            line = max(_LOWEST_LINE + self._usual, float(usual))
-        # The line is drawn through the examples, so rivals count only for more than they do there.
+            threshold = max(_LOWEST_THRESHOLD + self._usual, float(usual))
+        # The examples set the threshold, so rivals count only for more than they do there.
         rivalry = rivalry - np.median(rivalry[list(argument.examples)])
-        logits: Scores = _STEEPNESS * (likeness + rivalry - line)
+        logits: Scores = _STEEPNESS * (likeness + rivalry - threshold)
 
         # An example is suggested for being one, unless it is more like a rejected sentence.
         examples = np.array(argument.examples)
@@ -130,5 +131,5 @@ class Likeness:
 
 
 def anchor_rows(argument: Argument) -> tuple[int, ...]:
-    """The sentences that stand for it as a rival. A decision then seldom changes the others."""
+    """The sentences that stand for an argument as a rival, which a decision seldom changes."""
     return argument.examples or (() if argument.description else argument.confirmed)

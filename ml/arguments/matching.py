@@ -90,7 +90,10 @@ class _Learned:
 
 
 class Matcher(Generic[Name]):
-    """One class. It works out again only the arguments that changed, and threads can share it."""
+    """Scores one class's sentences against its arguments.
+
+    It works out again only the arguments that changed, and threads can share it.
+    """
 
     def __init__(
         self, texts: Sequence[str], vectors: Vectors, essay_of: Numbers, space: str
@@ -109,7 +112,7 @@ class Matcher(Generic[Name]):
     def match(
         self, arguments: Mapping[Name, Argument], readings_of: ReadingsOf | None = None
     ) -> dict[Name, Match]:
-        """The arguments compete. Without `readings_of`, there is no second stage."""
+        """A `Match` for each of the rival arguments. The second stage needs `readings_of`."""
         if not (arguments and len(self._vectors)):
             nothing = Match(np.zeros(0), "", np.zeros(0, bool), np.zeros(0, int), np.zeros(0, bool))
             return dict.fromkeys(arguments, nothing)

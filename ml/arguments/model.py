@@ -13,7 +13,7 @@ from ml.arguments.known import Argument, is_statement
 from ml.arguments.matching import SUGGESTED, Match, Matcher
 from ml.arguments.readings import Readings
 from ml.arguments.sides import parted, side_pairs
-from ml.arguments.space import POINTS, WORDING_DIMENSIONS, PlainSpace, PointSpace
+from ml.arguments.space import ARGUMENT_SPACE, WORDING_DIMENSIONS, ArgumentSpace, WithoutPrompt
 from ml.arguments.topic import beyond_topic
 from ml.encoders import CachingEncoder, Encoder, Vectors, load_encoder
 from ml.encoders.base import Numbers, Scores, SpaceState
@@ -64,7 +64,7 @@ class ArgumentModel:
             raise ValueError("vectors need one row per sentence")
         self.language = language or detect_language([prompt, *self._sentences])
         self.matching, self.fineness = matching, fineness
-        self.space = POINTS if matching == BOTH else matching
+        self.space = ARGUMENT_SPACE if matching == BOTH else matching
         """Names the scale of its cosines, for `Matcher` and `ml.arguments.alignment`."""
         self._chosen_encoder = encoder
         self._chosen_cross_encoder = cross_encoder
@@ -85,7 +85,7 @@ class ArgumentModel:
         return self._vectors
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """Other texts as rows that compare with `vectors()`."""
+        """Other texts as unit rows of shape (texts, width) that compare with `vectors()`."""
         return self._space.encode(texts)
 
     def space_state(self) -> SpaceState:
@@ -98,9 +98,9 @@ class ArgumentModel:
                 wording_share=_WORDING_SHARE,
                 dimensions=WORDING_DIMENSIONS,
             )
-            if self.space == POINTS:
+            if self.space == ARGUMENT_SPACE:
                 blend = self._class_space(state)
-                state |= PointSpace.fit(
+                state |= ArgumentSpace.fit(
                     self._encoder, blend, self.prompt, self.essays, self.language
                 )
             self._space_state = state
@@ -156,7 +156,7 @@ class ArgumentModel:
         self._change(name, description=words, vector=vector, examples=tuple(sorted(rows)))
 
     def record(self, essay: int, labels: Sequence[Collection[str]]) -> None:
-        """A whole essay was read: each sentence makes the arguments named for it, and no other."""
+        """Learn a whole essay: each sentence makes the arguments named for it, and no other."""
         rows = self._rows[essay]
         if len(labels) != len(rows) or any(isinstance(names, str) for names in labels):
             raise ValueError(f"essay {essay} needs {len(rows)} sets of names, one per sentence")
@@ -250,9 +250,9 @@ class ArgumentModel:
     def _space(self) -> Space:
         state = self.space_state()
         space = self._class_space(state)
-        if self.space == POINTS:
-            return PointSpace(self._encoder, space, self.prompt, self.language, state)
-        return PlainSpace(space, self.prompt)
+        if self.space == ARGUMENT_SPACE:
+            return ArgumentSpace(self._encoder, space, self.prompt, self.language, state)
+        return WithoutPrompt(space, self.prompt)
 
     def _class_space(self, state: SpaceState) -> Space:
         return class_space(self.matching, lambda: self._encoder, self.language, state)

@@ -16,12 +16,15 @@ ROWS_AT_ONCE = 2000
 
 
 def evenly(count: int) -> slice:
-    """At most `MOST_LANDMARKS` of so many rows, from all through the class."""
+    """A slice of at most `MOST_LANDMARKS` of so many rows, from all through the class."""
     return slice(None, None, max(1, -(-count // MOST_LANDMARKS)))
 
 
 def towards_neighbours(rows: Vectors, landmarks: Vectors, pull: float | Scores) -> Vectors:
-    """Unit rows, each with up to `pull` times the weighted mean of its nearest landmarks added."""
+    """Add to each row up to `pull` times the weighted mean of its nearest landmarks.
+
+    `rows` and the result are unit rows of shape (texts, width); `landmarks` is (sample, width).
+    """
     moved, pulls = rows.copy(), np.broadcast_to(pull, len(rows))[:, None]
     for start in range(0, len(rows), ROWS_AT_ONCE):
         some = moved[start : start + ROWS_AT_ONCE]
@@ -30,11 +33,13 @@ def towards_neighbours(rows: Vectors, landmarks: Vectors, pull: float | Scores) 
         # would be drawn to other points only.
         nearest = np.arange(len(some)), weights.argmax(axis=1)
         weights[nearest] *= weights[nearest] < _SAME_TEXT
-        line = np.full((len(some), 1), _LEAST_LIKENESS, np.float32)
+        threshold = np.full((len(some), 1), _LEAST_LIKENESS, np.float32)
         if len(landmarks) > _NEIGHBOURS:
-            line = np.maximum(line, -np.partition(-weights, _NEIGHBOURS)[:, [_NEIGHBOURS]])
-        # Weights fall to nothing at the line, so rounding cannot swap one neighbour for another.
-        weights = np.maximum(weights - line, 0)
+            threshold = np.maximum(
+                threshold, -np.partition(-weights, _NEIGHBOURS)[:, [_NEIGHBOURS]]
+            )
+        # Weights fall to zero at the threshold, so rounding cannot swap one neighbour for another.
+        weights = np.maximum(weights - threshold, 0)
         means = weights @ landmarks / (weights.sum(axis=1, keepdims=True) + _HALF_PULL)
         some += pulls[start : start + ROWS_AT_ONCE] * means
     return unit_rows(moved)

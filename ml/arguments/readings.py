@@ -16,6 +16,7 @@ _HINTS, _TIMES_THE_SUPPORT = 0.1, 5
 
 
 def denials_in(readings: Vectors) -> NDArray[np.bool_]:
+    """For each row of (pairs, columns) readings, whether the text contradicts its claim."""
     support, denial = chances(readings)[:, [SUPPORT, CONTRADICTION]].T
     return np.asarray(denial > np.clip(_TIMES_THE_SUPPORT * support, _HINTS, _DENIES))
 

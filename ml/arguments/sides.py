@@ -35,8 +35,9 @@ def parted(
     essay_of: Numbers,
     settled: int = 0,
 ) -> Numbers:
-    """The sentences that deny their cluster's leave it, for a new one if two essays share them.
+    """A cluster number per sentence, once those that deny their cluster have left it.
 
+    They form a new one if two essays share them.
     Once some rows are `settled`, the clusters stay as they are, and a later opposite joins none.
     """
     result = clusters.copy()

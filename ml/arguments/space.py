@@ -18,13 +18,13 @@ from ml.encoders.base import (
     without_direction,
 )
 
-# A space is named after its matching. `PointSpace` is what matching by both has by default.
-POINTS = "points"
+# A space is named after its matching, except that essays matched by both have an `ArgumentSpace`.
+ARGUMENT_SPACE = "points"
 
 WORDING_DIMENSIONS = 128
 
 _MEANING_SHARE, _SPELLING_SHARE, _WORDS_SHARE = 0.4, 0.19, 0.41
-_PLAIN_PROMPT_SHARE = 0.5
+_PROMPT_SHARE = 0.5
 _CENTRING = 0.5
 _PULL = 3.0
 # A sentence's usual cosine with the centre of the others, in texts on any subject and in a class.
@@ -34,14 +34,14 @@ _STRAY, _AT_HOME = 0.25, 0.45
 
 
 def likeness_in(space: str, sentences: int) -> float:
-    """How much higher the cosine of two texts that make one point is than in the plain blend."""
-    if space != POINTS:
+    """How much higher the cosine of two texts that make one point is than in a `BlendedSpace`."""
+    if space != ARGUMENT_SPACE:
         return spaces.LIKENESS[space]
     # A very small class has few neighbours to draw them together.
     return float(np.interp(sentences, [10, 60], [0.12, 0.22]))
 
 
-class PlainSpace:
+class WithoutPrompt:
     """Any space, less some of what texts share with the prompt."""
 
     def __init__(self, space: spaces.Space, prompt: str) -> None:
@@ -49,11 +49,11 @@ class PlainSpace:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         vectors = self._space.encode([*texts, self._prompt])
-        share = _PLAIN_PROMPT_SHARE if self._prompt.strip() else 0
+        share = _PROMPT_SHARE if self._prompt.strip() else 0
         return without_direction(vectors[:-1], vectors[-1], share)
 
 
-class PointSpace:
+class ArgumentSpace:
     """A sentence's meaning, spelling and words, moved towards the class's sentences like it.
 
     `blend` gives the encoder's columns and then those for spelling. The encoder should cache.

@@ -25,7 +25,10 @@ _CENTRING = 0.5
 def beyond_topic(
     prompt: str, sentences: Sequence[str], essay_count: int, vectors: Vectors, language: str
 ) -> tuple[Vectors, NDArray[np.bool_]]:
-    """The vectors without the topic words' effect, and which sentences say more than the topic."""
+    """The (sentences, width) vectors less the topic words' effect, and a flag per sentence.
+
+    The flag is whether it says more than the topic.
+    """
     signposts = word_lists(language).signposts
     lemmas = [set(content_lemmas(sentence, language)) - signposts for sentence in sentences]
     uses = Counter(word for sentence in lemmas for word in sentence)

@@ -36,7 +36,7 @@ class LabelledCohort:
 
     @property
     def shares_a_label(self) -> bool:
-        """Whether two sentences do. If not, retrieval and clustering have nothing to find."""
+        """Whether two sentences share a label. If not, retrieval and clustering find nothing."""
         return sum(map(len, self.labels)) > len(self.label_names)
 
     def labels_by_essay(self) -> list[list[set[str]]]:
@@ -45,7 +45,7 @@ class LabelledCohort:
 
 
 def read_labelled_cohorts(path: Path) -> list[LabelledCohort]:
-    """With the descriptions in NAME.labels.json, if it lies beside NAME.jsonl or NAME.csv."""
+    """A gold file's cohorts, with the descriptions in NAME.labels.json if that lies beside it."""
     described = path.with_suffix(".labels.json")
     return cohorts_of(
         labelled_rows(path), read_descriptions(described) if described.exists() else {}

@@ -8,7 +8,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class InMemory:
-    """For an upload, of which a temporary file could be left behind."""
+    """A file held in memory, for an upload that must leave no temporary file behind."""
 
     name: str
     content: bytes = field(repr=False)

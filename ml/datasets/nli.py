@@ -19,7 +19,7 @@ class Inference(NamedTuple):
 
 
 def read_inferences(path: Path) -> list[Inference]:
-    """From JSON Lines or tab-separated text. Pairs whose annotators disagreed are left out."""
+    """The pairs in JSON Lines or tab-separated text, less those whose annotators disagreed."""
     is_json = next(numbered_lines(path))[1].lstrip().startswith("{")
     pairs = []
     for row in json_rows(path) if is_json else _tab_separated(path):

@@ -46,7 +46,7 @@ Questions = Mapping[str, GradedQuestion]
 
 
 def read_graded_questions(path: Path) -> dict[str, GradedQuestion]:
-    """From a CSV file, one of SemEval's XML files, or a folder of those.
+    """Questions by id, from a CSV file, one of SemEval's XML files, or a folder of those.
 
     A test-*.csv takes each question's full marks from the train.csv beside it too, since it may
     itself have no answer with full marks.

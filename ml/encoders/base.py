@@ -20,7 +20,7 @@ class Encoder(Protocol):
     """Changes whenever the vectors would, beyond rounding, so stored ones are never mixed up."""
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """A unit row per text."""
+        """Unit rows of shape (texts, width)."""
 
 
 def unit_rows(rows: NDArray[np.floating]) -> Vectors:
@@ -30,7 +30,7 @@ def unit_rows(rows: NDArray[np.floating]) -> Vectors:
 
 
 def without_direction(rows: Vectors, direction: Vectors, share: float = 1.0) -> Vectors:
-    """Unit rows with `share` of what they have in common with a unit vector taken out."""
+    """Take `share` of a (width,) unit vector out of (texts, width) rows, and rescale them."""
     return unit_rows(rows - share * np.outer(rows @ direction, direction))
 
 

@@ -47,7 +47,7 @@ class IntegerGraph:
         self._constants: list[TensorProto] = []
 
     def session(self, inputs: Mapping[str, type], outputs: Sequence[str]) -> Any:
-        """Threads can share it."""
+        """The finished graph as an ONNX Runtime session, which threads can share."""
         taken, given = (
             [
                 helper.make_tensor_value_info(

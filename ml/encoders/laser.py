@@ -17,7 +17,7 @@ _BATCH_TOKENS = 4000
 
 
 class LaserEncoder:
-    """Runs on the GPU if there is one. An LSTM has no window, so any text is read whole."""
+    """LASER's BiLSTM, on the GPU if there is one. It has no window, so any text is read whole."""
 
     def __init__(self, path: str) -> None:
         try:

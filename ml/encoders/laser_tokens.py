@@ -17,7 +17,7 @@ _CONTINUED = "@@"
 
 
 class BpeTokens:
-    """From NAME.fcodes, the merges in order, and NAME.fvocab, the pieces that may be used."""
+    """A BPE tokenizer from NAME.fcodes, the merges in order, and NAME.fvocab, the pieces."""
 
     def __init__(self, codes: Path) -> None:
         self.files = [codes, codes.with_suffix(".fvocab")]
@@ -72,7 +72,10 @@ class SentencePieceTokens:
 
 
 def tokens_beside(checkpoint: Path) -> BpeTokens | SentencePieceTokens:
-    """By LASER's names: laser2.pt has laser2.spm; bilstm.93langs.DATE.pt has 93langs.fcodes."""
+    """The tokenizer whose files lie beside a checkpoint.
+
+    By LASER's names, laser2.pt has laser2.spm, and bilstm.93langs.DATE.pt has 93langs.fcodes.
+    """
     if (model := checkpoint.with_suffix(".spm")).exists():
         return SentencePieceTokens(model)
     for name in (checkpoint.stem, *checkpoint.stem.split(".")):

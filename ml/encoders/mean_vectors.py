@@ -14,7 +14,7 @@ _WORD = re.compile(r"\w+(?:['-]\w+)*")
 
 
 class MeanVectorsEncoder:
-    """Words that the file lacks are left out; a text with no other is a row of zeros."""
+    """The mean of a text's word vectors. A text with no word in the file is a row of zeros."""
 
     def __init__(self, path: str) -> None:
         self._vectors = read_word_vectors(Path(path).expanduser())

@@ -12,7 +12,7 @@ _BATCH_TOKENS = 512
 
 
 class QuantisedBert:
-    """Threads can share it."""
+    """A BERT encoder that runs in integers on the CPU. Threads can share it."""
 
     def __init__(self, weights: Mapping[str, Vectors], heads: int, epsilon: float) -> None:
         """`weights` is a BertModel's state dictionary."""

@@ -17,7 +17,7 @@ _SHARED_COLUMNS = _MOST_COLUMNS // 2
 
 
 class TfidfEncoder:
-    """Its vocabulary and weights come from a cohort, so it encodes only after `fit`."""
+    """Character TF-IDF. Its vocabulary comes from a cohort, so it encodes only after `fit`."""
 
     name = "tfidf"
     revision = "unfitted"

@@ -53,7 +53,7 @@ def loading_model(name: str) -> Iterator[None]:
 
 
 class TransformerEncoder:
-    """Reads a text longer than its window in parts.
+    """A sentence-transformers model. It reads a text longer than its window in parts.
 
     Unless it is `exact`, it runs in half precision on a GPU, and the default model runs in 8-bit
     integers on a CPU. The revision is the same, so that all workers share their stored vectors.

@@ -30,7 +30,7 @@ ADAPTED = [f"encoder.layer.{layer}.{part}" for layer in TOP for part in _PARTS]
 
 @dataclass(frozen=True)
 class Adapter:
-    """The mean of several, each trained on a part of the data.
+    """A tuning of the cross-encoder: the mean of several, each trained on a part of the data.
 
     So a part's answers can be read by an adapter that never saw them, which calibration needs.
     """

@@ -31,7 +31,7 @@ class CrossEncoder(Protocol):
 
 
 def chances(readings: Vectors) -> Scores:
-    """The probabilities of support, of neither, and of contradiction."""
+    """From (..., columns) readings to (..., 3) probabilities: support, neither, contradiction."""
     return np.asarray(softmax(readings[..., :CREDIT], axis=-1), float)
 
 

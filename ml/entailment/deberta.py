@@ -30,7 +30,7 @@ _PAIRS_AT_ONCE = 4096
 
 
 class Deberta:
-    """Unless it is `exact`, it runs in integers on a CPU and in 16 bits on a GPU."""
+    """The cross-encoder. Unless `exact`, it runs in integers on a CPU and in 16 bits on a GPU."""
 
     def __init__(self, weights: Weights, adapter: Adapter, *, exact: bool = False) -> None:
         self.name, self.revision = weights.name, revision_of(weights.digest, adapter.revision)

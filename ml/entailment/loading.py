@@ -11,13 +11,13 @@ _loading = threading.Lock()
 
 
 def load_cross_encoder(name: str = DEFAULT_CROSS_ENCODER) -> CrossEncoder:
-    """`name` may be a folder with a copy. After "exact:", it runs at full precision."""
+    """The named cross-encoder, or a folder's copy. After "exact:", it runs at full precision."""
     with _loading:
         return _load_once(name, None)
 
 
 def held_out_cross_encoder(question: str, name: str = DEFAULT_CROSS_ENCODER) -> CrossEncoder:
-    """The same, less the part of its adapter that was trained on this question, if one was."""
+    """The cross-encoder, less the part of its adapter that was trained on this question, if any."""
     from ml.entailment.adapter import shipped_adapter
 
     with _loading:

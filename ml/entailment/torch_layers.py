@@ -16,7 +16,7 @@ Addition = Callable[[str, torch.Tensor], torch.Tensor | float]
 
 
 class TorchLayers:
-    """As `IntegerLayers`."""
+    """The same layers as `IntegerLayers`, in torch."""
 
     def __init__(
         self,
@@ -40,7 +40,10 @@ class TorchLayers:
         return result
 
     def forward(self, state: torch.Tensor, addition: Addition = lambda *_: 0.0) -> torch.Tensor:
-        """`addition` is given a linear layer's name and input, and adds to its result."""
+        """Run the layers on (texts, tokens, width).
+
+        `addition` is given a linear layer's name and input, and adds to its result.
+        """
 
         def dense(values: torch.Tensor, name: str) -> torch.Tensor:
             return functional.linear(values, *self._pair(name)) + addition(name, values)

@@ -20,7 +20,7 @@ _DIGEST = "7c8e29f1115986d0"
 
 
 class Weights(Mapping[str, Vectors]):
-    """By the names that transformers gives them, less "deberta."."""
+    """DeBERTa's weights, by the names that transformers gives them less their common prefix."""
 
     def __init__(self, name: str) -> None:
         """`name` is the model's on huggingface.co, or a folder with a copy."""
@@ -57,6 +57,7 @@ class Weights(Mapping[str, Vectors]):
 
 
 def standardised(rows: Vectors) -> Vectors:
+    """The rows with mean 0 and variance 1 along the last axis, as in layer normalisation."""
     centred = rows - rows.mean(axis=-1, keepdims=True)
     return np.asarray(centred / np.sqrt(centred.var(axis=-1, keepdims=True) + EPSILON))
 

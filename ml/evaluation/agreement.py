@@ -19,7 +19,7 @@ _SETS_AT_ONCE = 512
 
 @dataclass(frozen=True)
 class Agreement:
-    """`dataclasses.asdict` makes JSON of it. A figure is None where it is undefined."""
+    """How far annotators agree. A figure is None where it is undefined."""
 
     sentences: int
     """Those that two or more annotators judged. The others do not count."""
@@ -41,7 +41,7 @@ def measure_agreement(units: Iterable[Unit]) -> Agreement:
 
 
 def krippendorff_alpha(units: Iterable[Unit]) -> float | None:
-    """With Passonneau's MASI distance between sets. Two empty sets agree."""
+    """Krippendorff's alpha, with Passonneau's MASI distance between sets. Two empty sets agree."""
     shared = [list(unit.values()) for unit in units if len(unit) > 1]
     counts = Counter(labels for values in shared for labels in values)
     if len(counts) < 2:

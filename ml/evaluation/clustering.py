@@ -15,7 +15,7 @@ DRAWS = 50
 
 @dataclass(frozen=True)
 class Clustering:
-    """The deviations are over the draws of one label for each sentence that has several."""
+    """The clustering metrics. Deviations are over draws of one label for each sentence."""
 
     ari: float
     ari_sd: float
@@ -40,7 +40,7 @@ def ward_by_count(vectors: Vectors, count: int) -> list[int]:
 
 
 def clustering_scores(clusters: Sequence[int], labels: Sequence[set[str]]) -> Clustering:
-    """An unlabelled sentence counts as having a label of its own."""
+    """Compare each sentence's cluster with its labels. One without has a label of its own."""
     return Clustering(
         *over_draws(adjusted_rand_score, clusters, labels),
         *over_draws(adjusted_mutual_info_score, clusters, labels),

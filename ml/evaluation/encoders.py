@@ -21,7 +21,7 @@ class NotMeasured:
 
 
 class SharedEncoders:
-    """Rows that use the same weights encode each text once between them."""
+    """Loads a benchmark's encoders, so that those with the same weights encode each text once."""
 
     def __init__(self) -> None:
         self._cached: dict[Encoder, Encoder] = {}

@@ -24,7 +24,7 @@ class Retrieval:
 
 
 def retrieval_scores(vectors: Vectors, labels: Sequence[set[str]]) -> Retrieval | None:
-    """Each sentence queries all others; a result is relevant if they share a label.
+    """Score (sentences, width) unit rows. Each queries the others for those that share a label.
 
     A query with nothing relevant is skipped, and None means that all were.
     """

@@ -19,7 +19,7 @@ Signs = dict[str, Scores]
 
 
 class Calibration(NamedTuple):
-    """Each is a logistic layer's weights, by the name of what they weigh."""
+    """The fitted logistic layers. Each is its weights, by the name of what they weigh."""
 
     blend: dict[str, float]
     """From both stages to an answer's expected credit before any mark."""
@@ -40,5 +40,6 @@ def shipped_calibration() -> Calibration:
 
 
 def weighed(signs: Signs, weights: Mapping[str, float]) -> Scores:
+    """A logistic layer: from named arrays of one shape to probabilities of that shape."""
     total = sum(weight * signs[name] for name, weight in weights.items() if name != BIAS)
     return sigmoid(np.asarray(total + weights[BIAS], float))

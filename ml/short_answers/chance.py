@@ -20,7 +20,7 @@ _USUAL_ERROR, _GUESS_WEIGHT = 0.12, 6
 
 
 class Prediction(NamedTuple):
-    """A value per answer. A marked one has what the other marks say of it."""
+    """Predicted marks, a value per answer. A marked one has what the other marks say of it."""
 
     credit: Scores
     mark: Scores
@@ -30,7 +30,10 @@ class Prediction(NamedTuple):
 def predict_marks(
     regression: Regression, near: csr_array, priors: Scores, scores: Scores
 ) -> Prediction:
-    """`near` and `scores` have a row for each of the regression's marked answers."""
+    """Predict every answer's mark from `priors`, which has a value per answer.
+
+    `near` and `scores` have a row for each of the regression's marked answers.
+    """
     marked, size, levels = regression.marked, len(priors), _levels(scores)
     # Marks are ordered, so it learns for each level whether an answer reaches it.
     reaches = regression.fit(priors, (scores[:, None] >= levels[1:]).astype(float))

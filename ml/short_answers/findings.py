@@ -18,12 +18,12 @@ _VERDICT = np.float32(0.25)
 
 
 def findings_of(readings: Vectors, verdicts: Numbers) -> Vectors:
-    """From one tuned reading per answer."""
+    """From a tuned reading and a verdict per answer to (answers, state width + 1) findings."""
     return np.column_stack([unit_rows(readings[:, STATE]), verdicts]).astype(np.float32)
 
 
 def with_findings(vectors: Vectors, findings: Vectors) -> Vectors:
-    """Unit rows, from the first stage's vectors."""
+    """Join the first stage's (answers, width) vectors and their findings into unit rows."""
     if not findings.shape[1]:
         return vectors
     parts = [vectors * (1 - _STATE_SHARE) ** 0.5, findings[:, :-1] * _STATE_SHARE**0.5]
@@ -32,7 +32,7 @@ def with_findings(vectors: Vectors, findings: Vectors) -> Vectors:
 
 
 def verdicts_in(vectors: Vectors) -> Numbers:
-    """Of the rows of `with_findings`. The first stage's own have none."""
+    """The verdict in each row of `with_findings`. The first stage's own rows have none."""
     last = vectors[:, -1:]
     verdicts = np.where(np.abs(last) == _VERDICT, np.sign(last), NO_VERDICT)
     return np.asarray(verdicts.sum(axis=1), int)

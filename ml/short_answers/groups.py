@@ -48,7 +48,10 @@ def group_answers(
     fineness: int = 0,
     verdicts: Numbers | None = None,
 ) -> Grouping:
-    """Answers with different `verdicts` from the second stage are of different kinds."""
+    """Group the answers, given their (answers, width) vectors and a prior for each.
+
+    Answers with different `verdicts` from the second stage are of different kinds.
+    """
     twins = twins_of(texts, language)
     rows = np.unique(twins, return_index=True)[1]
     distinct = [texts[row] for row in rows]

@@ -26,6 +26,7 @@ _LONGEST_NAME = 2
 def guarded(
     credit: Scores, question: str, reference: str, answers: Sequence[str], language: str
 ) -> Scores:
+    """Each answer's credit, clipped to the bounds that its wording sets."""
     asked, expected = Wording.of(question, language), Wording.of(reference, language)
     bounds = [_bounds(asked, expected, Wording.of(answer, language)) for answer in answers]
     least, most = np.transpose(bounds)

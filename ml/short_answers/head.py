@@ -47,7 +47,10 @@ class Head:
         encoder_name: str,
         importance: Sequence[float] | None = None,
     ) -> "Head":
-        """A part mark in `correct` counts as that much of a right answer, and the rest wrong."""
+        """Fit the logistic layer on (answers, features).
+
+        A part mark in `correct` counts as that much of a right answer, and the rest wrong.
+        """
         centre, spread = features.mean(axis=0), features.std(axis=0)
         spread[spread < 1e-6] = 1
         spread[FEATURES.index(CLASS_FEATURE)] *= _CLASS_RESTRAINT

@@ -34,12 +34,13 @@ _BLOCK = 256
 
 
 def confidence_of(chance: Scores) -> Scores:
+    """Rescale chances of being right to 0..1, where `CONFIDENT` is fit to accept."""
     return np.interp(chance, [0.5, SURE_ENOUGH, 1], [0, CONFIDENT, 1])
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A value per answer."""
+    """What the marks so far predict, with a value per answer."""
 
     credit: Scores
     """The expected score."""
@@ -58,7 +59,10 @@ class Estimate:
 
 
 class Learner:
-    """Everything is worked out once per set of twins, then spread back over them."""
+    """Predicts a class's marks from some of them.
+
+    Everything is worked out once per set of twins, then spread back over them.
+    """
 
     def __init__(
         self, vectors: Vectors, priors: Scores, twins: Numbers, kinds: Numbers, texts: Sequence[str]
@@ -78,7 +82,10 @@ class Learner:
         self._last: tuple[Regression, csr_array] | None = None
 
     def estimate(self, marks: Mapping[int, float], priors: Scores | None = None) -> Estimate:
-        """From scores by row. With other `priors` it predicts something else, such as an item."""
+        """Predict every answer from `marks`, which are scores from 0 to 1 by row.
+
+        With other `priors` it predicts something else, such as a rubric item.
+        """
         rows = np.array(sorted(marks), int)
         scores = np.array([marks[row] for row in rows.tolist()], float)
         priors = self._priors if priors is None else priors[self._first]
@@ -135,7 +142,7 @@ class Learner:
         return list(zip(others[order].tolist(), similarity[order].tolist(), strict=True))
 
     def _taught_by(self, taught: Numbers) -> tuple[Regression, csr_array]:
-        """The last is kept, since a rubric's items are mostly marked on the same answers."""
+        """The last is cached, since a rubric's items are mostly marked on the same answers."""
         last = self._last
         if last is None or not np.array_equal(last[0].marked, taught):
             last = self._last = Regression(self._likeness, taught), self._near[taught]

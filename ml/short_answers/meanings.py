@@ -19,7 +19,7 @@ _MOST_AVERAGED = 200
 
 
 def presence(wanted: Sequence[str], texts: Sequence[Collection[str]], encoder: Encoder) -> Scores:
-    """From 0 to 1, with a row per text, given as its lemmas, and a column per wanted word."""
+    """How far each text, given as its lemmas, has each word: 0..1, of shape (texts, wanted)."""
     used = sorted({word for text in texts for word in text})
     if not wanted or not used:
         return np.zeros((len(texts), len(wanted)))

@@ -92,7 +92,7 @@ class ShortAnswerModel:
         return self._vectors
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """Other texts as rows that compare with `vectors()`."""
+        """Other texts as unit rows of shape (texts, width) that compare with `vectors()`."""
         if not self._reads:
             return self._space.encode(texts)
         return with_findings(self._space.encode(texts), self._findings_in(self._read(texts)))

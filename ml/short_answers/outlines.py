@@ -37,7 +37,7 @@ _ROWS_AT_ONCE = 500
 
 
 def outlines_of(texts: Sequence[str], language: str) -> list[Outline]:
-    """Equal for answers that differ only in punctuation, slips, English endings or fillers."""
+    """A key per answer, equal where only punctuation, slips, English endings or fillers differ."""
     said = [unpunctuated(_cause_last(text[:MOST_COMPARED]), language) for text in texts]
     uses = Counter(token.lower() for some in said for token in some if token[0].isalpha())
     known = {word for word in uses if is_known(word, language)}
@@ -83,6 +83,7 @@ class Clashes:
         return self.between(rows, rows)
 
     def between(self, rows: Numbers, columns: Numbers) -> NDArray[np.bool_]:
+        """Which outlines clash, as flags of shape (rows, columns)."""
         others, sizes = self._bags[columns].T.tocsr(), self._sizes[columns]
         clashes = rows[:, None] != columns
         for start in range(0, len(rows), _ROWS_AT_ONCE):

@@ -9,7 +9,10 @@ _CONTEXT = 110
 
 
 def answer_pair(question: str, answer: str, claim: str) -> Pair:
-    """`claim` is a reference answer, a rubric item, or a classmate's answer."""
+    """The pair for the cross-encoder to read. A terse answer gets the question's ending.
+
+    `claim` is a reference answer, a rubric item, or a classmate's answer.
+    """
     answer, claim = (" ".join(text.split()) for text in (answer, claim))
     if len(answer) > _TERSE:
         return answer, claim

@@ -36,7 +36,7 @@ class Likeness:
 
 
 class Regression:
-    """For one set of marked rows, whatever their marks are."""
+    """Kernel regression for one set of marked rows, whatever their marks are."""
 
     def __init__(self, likeness: Likeness, marked: Numbers) -> None:
         self.marked, self._noise = marked, likeness.noise
@@ -49,9 +49,9 @@ class Regression:
         self._uncertain = np.einsum("ij,ij->i", self._whitened, self._whitened).astype(float)
 
     def fit(self, priors: Scores, targets: Scores) -> Scores:
-        """`targets` has a row per marked row. Each of its columns starts from `priors`.
+        """From (marked, columns) `targets` to (answers, columns), each starting from `priors`.
 
-        The result has a row per answer. A marked one has what the other marks predict for it.
+        A marked answer gets what the other marks predict for it.
         """
         marked, noise, slope = self.marked, self._noise[self.marked], _TRUST**0.5 * (priors - 0.5)
         wanted = np.column_stack([targets - priors[marked, None], slope[marked]])

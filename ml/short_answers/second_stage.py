@@ -25,7 +25,7 @@ _BRIEF = 120
 
 
 class AnswerReadings(NamedTuple):
-    """A row per answer, and a column for each of the references that are nearest to it."""
+    """The cross-encoder's readings, by answer and then by each of its nearest references."""
 
     references: Numbers
     forward: Vectors
@@ -38,6 +38,7 @@ class AnswerReadings(NamedTuple):
 
     @property
     def verdicts(self) -> Numbers:
+        """A verdict per reading, of shape (answers, references read)."""
         denial = np.maximum(chances(self.forward), self.backward)[..., CONTRADICTION]
         is_part = (self.backward[..., SUPPORT] > 0.5) & (self.forward[..., CREDIT] <= _PROMISING)
         return np.select([denial > 0.5, is_part], [OPPOSED, INCOMPLETE], NO_VERDICT)
@@ -87,7 +88,10 @@ def typical_answer(answers: Sequence[str], encoder: Encoder) -> str:
 def blend_signs(
     first: Scores, clashes: NDArray[np.bool_], readings: AnswerReadings, references: Sequence[str]
 ) -> Signs:
-    """A value for each reading. The first stage's credit and clashes are answers × references."""
+    """What the blend weighs, as named arrays of shape (answers, references read).
+
+    The first stage's credit and `clashes` are (answers, references).
+    """
     # A word or two from the reference, likeness is high whichever way those words go.
     is_close = np.take_along_axis(clashes, readings.references, axis=1)
     lengths = np.log([len(reference) for reference in references])[readings.references]

@@ -22,12 +22,13 @@ def numbered(keys: Iterable[Hashable]) -> Numbers:
 
 
 def twins_of(texts: Sequence[str], language: str) -> Numbers:
+    """A number per text, equal for texts that differ only in how they were typed."""
     spellings = {text: spelling(text, language) for text in set(texts)}
     return numbered(spellings[text] for text in texts)
 
 
 def kinds_of(texts: Sequence[str], language: str) -> Numbers:
-    """Answers that differ in a negation, number, unit, sign or identifier are of other kinds."""
+    """A number per text, which differs with any negation, number, unit, sign or identifier."""
     found = (details(text, language) if len(text) <= MOST_COMPARED else text for text in texts)
     kinds = numbered(zip(found, _contested_symbols(texts, language), strict=True))
     return np.where([bool(fold(text)) for text in texts], kinds, BLANK)

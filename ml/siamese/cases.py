@@ -15,8 +15,9 @@ def exemplars_among(texts: Sequence[Stems], correct: Sequence[bool]) -> list[Ste
 
 
 def make_case(answer: Stems, reference: Stems, candidates: Iterable[Stems], count: int) -> Case:
-    """With the first `count` candidates as exemplars, and the reference for any that are lacking.
+    """A network's input: the answer, the reference, and the first `count` candidates as exemplars.
 
+    The reference stands in for any that are lacking.
     The answer is told from them by its stems, not its row: a twin would give its label away too.
     """
     exemplars = list(islice((text for text in candidates if text != answer), count))

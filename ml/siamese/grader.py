@@ -65,7 +65,7 @@ class Grader(ABC):
         return {}
 
     def save(self, path: Path) -> None:
-        """One file that needs no other. It holds the text of `graded`."""
+        """Write one file that needs no other. It holds the text of `graded`."""
         texts = {
             "language": self.lexicon.language,
             "uses": self.lexicon.uses,

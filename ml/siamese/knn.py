@@ -21,6 +21,7 @@ class KnnGrader(Grader):
         super().__init__(KNN, lexicon, graded)
 
     def predict(self, question: GradedQuestion, answers: Sequence[str]) -> Scores | None:
+        """Credit per answer from the nearest graded ones, or None if the question has none."""
         if not question.answers:
             return None
         graded = self.lexicon.read(question.answers, question)

@@ -39,7 +39,7 @@ class Lexicon:
 
     @classmethod
     def build(cls, vectors_file: Path, questions: Collection[GradedQuestion]) -> "Lexicon":
-        """Keeps the dictionary's words as well as the questions', to serve new questions too.
+        """A lexicon of the questions' words and the dictionary's, to serve new questions too.
 
         A stem is seldom a word ("evapor"), so it takes the vector of one of its words: the one
         that the questions and their answers use most, or else the shortest.

@@ -37,7 +37,7 @@ class NetworkGrader(Grader):
         super().__init__(name, lexicon, exemplars if self.network.exemplars else ())
 
     def predict(self, question: GradedQuestion, answers: Sequence[str]) -> Scores:
-        """With several references, the best counts."""
+        """The probability that each answer is correct. With several references, the best counts."""
         by_reference = [self.probabilities(cases) for cases in self.cases(question, answers)]
         return np.asarray(np.max(by_reference, axis=0))
 
@@ -62,7 +62,7 @@ class NetworkGrader(Grader):
             return np.asarray(self.logits(cases).sigmoid().cpu().numpy(), np.float64)
 
     def logits(self, cases: Sequence[Case]) -> Tensor:
-        """Each distinct text is encoded once, beside others of about its length."""
+        """A logit per case. Each distinct text is encoded once, beside others of its length."""
         texts = sorted(dict.fromkeys(text for case in cases for text in case), key=len)[::-1]
         parts = [self.network.encode(*self._padded(alike)) for alike in _by_length(texts)]
         rows = {text: row for row, text in enumerate(texts)}

@@ -58,7 +58,10 @@ def train_network(
     seed: int = 0,
     report: Callable[[str], object] = lambda line: None,
 ) -> Trained:
-    """`dev` only chooses the epoch: its answers are neither learnt from nor exemplars."""
+    """Train the named network on `train`.
+
+    `dev` only chooses the epoch: its answers are neither learnt from nor exemplars.
+    """
     if epochs < 1 or not all(any(one.answers for one in part.values()) for part in (train, dev)):
         raise ValueError("training needs an epoch, and answers in both train and dev")
     with torch.random.fork_rng(devices=[]):

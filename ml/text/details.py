@@ -56,7 +56,7 @@ def unpunctuated(text: str, language: str) -> list[str]:
 
 
 def spelling(text: str, language: str) -> tuple[str, ...]:
-    """Equal for texts that are the same but for how they were typed.
+    """A key that is equal for texts that differ only in how they were typed.
 
     That is spacing, a closing stop, the case of plain words and the spelling of a number.
     """
@@ -131,7 +131,7 @@ def _terms(said: list[str], language: str) -> Iterator[str]:
 
 
 def number(word: str, language: str) -> str:
-    """In digits, or "" if the word is no number."""
+    """The word in digits, or "" if it is no number."""
     return word if _NUMBER.match(word) else NUMBER_WORDS.get(language, {}).get(word, "")
 
 

@@ -18,17 +18,17 @@ _WITHOUT_DOTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "
 
 @lru_cache(maxsize=50_000)
 def fold(word: str) -> str:
-    """Without letter case or accents."""
+    """The text without letter case or accents."""
     return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", word.casefold())))
 
 
 def spellings(word: str) -> set[str]:
-    """Folded: Mäkelä is also written Makela and Maekelae."""
+    """A name's folded spellings: Mäkelä is also written Makela and Maekelae."""
     return {fold(word), fold(unicodedata.normalize("NFC", word.lower()).translate(_WITHOUT_DOTS))}
 
 
 class Inflections:
-    """Of folded names. A class in any language can have Finnish writers."""
+    """Finds inflections of folded names. A class in any language can have Finnish writers."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names = set(names)

@@ -25,7 +25,10 @@ _SIGNING = re.compile(
 
 
 class KnownNames:
-    """`names` are people's; `identifiers` are emails, usernames and student numbers."""
+    """Finds known people in a text, by their `names` and `identifiers`.
+
+    Identifiers are emails, usernames and student numbers.
+    """
 
     def __init__(self, names: Iterable[str], identifiers: Iterable[str], language: str) -> None:
         self._language = language
@@ -38,7 +41,7 @@ class KnownNames:
         self._inflections = Inflections(self._words)
 
     def names_in(self, text: str) -> list[tuple[int, int]]:
-        """They can overlap."""
+        """Where the text has the names. The places can overlap."""
         unspaced = (one.span() for name in self._unspaced for one in re.finditer(name, text))
         return [*self._names(text), *unspaced]
 

@@ -19,7 +19,7 @@ _CONTEXT = 12
 
 
 def respell_numbers(text: str, language: str) -> str:
-    """With 0.5 for .5, 0.50 and 0,5, and 1000 for 1,000 where that is a thousand."""
+    """The text with 0.5 for .5, 0.50 and 0,5, and 1000 for 1,000 where that is a thousand."""
     depth = 0
 
     def respell(found: re.Match[str]) -> str:

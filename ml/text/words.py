@@ -71,7 +71,7 @@ def tokens(text: str) -> list[str]:
 
 
 def retyped(text: str, language: str) -> str:
-    """With one kind of dash, quote and digit, one spelling per number, and x^2 for x²."""
+    """The text with one kind of dash, quote and digit, one spelling per number, and x^2 for x²."""
 
     def retype(found: re.Match[str]) -> str:
         plain = unicodedata.normalize("NFKC", found[0]).translate(_SAME_CHARACTER)

@@ -21,7 +21,7 @@ _DESCRIPTION_WEIGHT = 6.0
 
 
 def train_adapter(cohorts: Sequence[LabelledCohort], encoder: Encoder) -> Adapter:
-    """Each sentence and description learns to pick out those of its cohort that share a label."""
+    """Train the map by which each sentence and description picks out those that share a label."""
     batches = [batch for cohort in cohorts if (batch := _batch(cohort, encoder))]
     if not batches:
         raise DatasetError("No two sentences of a cohort share a label.")

@@ -35,7 +35,7 @@ Examples = list[tuple[Signs, Scores, Scores | float]]
 
 
 def calibrate(questions: Sequence[GradedQuestion]) -> Calibration:
-    """Each question is read by an adapter that was not trained on it."""
+    """Fit the calibration. Each question is read by an adapter that was not trained on it."""
     if not all(any(question.references) for question in questions):
         raise DatasetError("Each question needs a reference answer.")
     classes = [_sample(question) for question in questions]
@@ -65,7 +65,10 @@ def calibrate(questions: Sequence[GradedQuestion]) -> Calibration:
 
 
 def fit_chance(classes: Sequence[tuple[Learner, Scores, Numbers]]) -> dict[str, float]:
-    """Each class is its learner, its answers' scores, and their sets of twins."""
+    """Fit the weights of the chance that a predicted mark is right.
+
+    Each class is its learner, its answers' scores, and their sets of twins.
+    """
     weights = _FIRST_GUESS
     for _ in range(_ROUNDS):
         examples: Examples = []

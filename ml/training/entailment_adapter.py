@@ -37,7 +37,7 @@ def train_in_halves(
     epochs: int = EPOCHS,
     report: Callable[[str], object] = lambda line: None,
 ) -> Adapter:
-    """One part learns from the first half of each file's questions, and one from the second."""
+    """Train an adapter in two parts, each on one half of every file's questions."""
     weights, encoder, parts = Weights(DEFAULT_CROSS_ENCODER), load_encoder(), []
     model = Deberta(weights, shipped_adapter())
     for half in (0, 1):

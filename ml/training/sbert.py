@@ -107,7 +107,7 @@ class SbertTrainer:
             return sum(int((got.argmax(1) == true).sum()) for got, true in scored) / len(pairs)
 
     def save(self, folder: Path) -> None:
-        """The encoder alone: the classifier was only a means of training it."""
+        """Write the encoder alone: the classifier was only a means of training it."""
         self._model.save(str(folder), create_model_card=False)
         (folder / "training.json").write_text(json.dumps(self._record, indent=1) + "\n")
 

@@ -57,7 +57,7 @@ def test_a_new_process_does_not_encode_the_sentences_again(essay, monkeypatch):
 
 def test_queries_and_storage_are_bounded(quiz, monkeypatch):
     analysis, counts = current_analysis(quiz), set()
-    monkeypatch.setattr(encoding, "TEXTS_KEPT", 25)
+    monkeypatch.setattr(encoding, "MOST_CACHED_TEXTS", 25)
     encoding.space_of.cache_clear()
     after_the_worker(analysis, ["the first job"])
     for texts in (["one"], [f"text {n}" for n in range(20)], [f"more {n}" for n in range(20)]):

@@ -53,7 +53,9 @@ def test_matching_takes_effect_without_encoding_again(essay, monkeypatch):
 
 def test_the_analyses_used_longest_ago_are_dropped():
     loads = []
-    rows_of = cache.AnalysisCache(lambda one: loads.append(one) or range(cache.ROWS_KEPT // 2))
+    rows_of = cache.AnalysisCache(
+        lambda one: loads.append(one) or range(cache.MOST_CACHED_ROWS // 2)
+    )
     first, second, third = (Analysis() for _ in range(3))
     for analysis in (first, second, first, third, first, second):
         rows_of(analysis)

@@ -124,7 +124,7 @@ def digest(text: str) -> str:
 
 
 def readings_of(answer: Answer) -> QuerySet[Reading]:
-    """Those of its whole text and of its sentences, which identical answers share."""
+    """The readings of an answer's whole text and its sentences, which identical answers share."""
     analysis = current_analysis(answer.question)
     spans = split_sentences(answer.text, analysis.language) if analysis else []
     texts = {answer.text, *(answer.text[start:end] for start, end in spans)}

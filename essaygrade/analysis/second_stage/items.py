@@ -26,7 +26,7 @@ def unread_wordings(analysis: Analysis, wordings: Iterable[str]) -> list[str]:
 def item_findings(
     analysis: Analysis, stored: StoredAnswers, wordings: Collection[str]
 ) -> dict[str, ItemFindings]:
-    """For those that have been read, by the rows of `stored`."""
+    """The findings for each wording that has been read, by the rows of `stored`."""
     by_digest = {digest(wording): wording for wording in wordings}
     readings = analysis.item_readings.filter(wording__in=by_digest)
     found = {}
@@ -39,7 +39,7 @@ def item_findings(
 
 
 def findings_about(answer: Answer, wordings: Iterable[str]) -> list[dict[str, object]]:
-    """Its row of every item's reading. An item that has been reworded is named by a digest."""
+    """An answer's row of every item's reading. An item since reworded is named by a digest."""
     name_of = {digest(wording): wording for wording in wordings}
     rows = ShortAnswerSuggestion.objects.filter(answer=answer).values_list("analysis", "row")
     return [
@@ -57,7 +57,10 @@ def read_wordings(
     cross_encoder: StoringCrossEncoder,
     start: float,
 ) -> None:
-    """Each is stored as it ends. `start` is how far the job's progress has come."""
+    """Read every answer against each rubric item's wording, storing each as it ends.
+
+    `start` is how far the job's progress has come.
+    """
     if not len(stored := short_answers_of(analysis)):
         return
     reader = ItemReader(analysis.prompt, stored.texts, analysis.language, encoder, cross_encoder)

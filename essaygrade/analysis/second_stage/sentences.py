@@ -13,7 +13,10 @@ from ml.encoders import Vectors
 
 
 class StoredReadings:
-    """Each is loaded once, and only the newest revision's count. Threads can share it."""
+    """A question's readings of sentences by the newest revision, each loaded once.
+
+    Threads can share it.
+    """
 
     def __init__(self, question_id: int, sentences: Sequence[str]) -> None:
         self._question_id, self._newest, self._revision = question_id, 0, ""

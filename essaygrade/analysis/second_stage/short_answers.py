@@ -7,7 +7,7 @@ from essaygrade.analysis.api import lock_question
 from essaygrade.analysis.models import Analysis, RefinedSuggestion
 from essaygrade.analysis.predicting import predictor_for
 from essaygrade.analysis.second_stage.cross_encoding import StoringCrossEncoder
-from essaygrade.analysis.vectors import pack, remembering
+from essaygrade.analysis.vectors import caching_encoder, pack
 from ml import ShortAnswerModel
 from ml.encoders import Encoder
 
@@ -27,7 +27,7 @@ def refine(analysis: Analysis, encoder: Encoder, reader: StoringCrossEncoder, en
         analysis.prompt,
         question.references,
         list(texts.values()),
-        encoder=remembering(question, texts, encoder),
+        encoder=caching_encoder(question, texts, encoder),
         cross_encoder=reader,
         head=predictor.model if predictor else None,
         language=analysis.language,

@@ -23,7 +23,10 @@ _PAIRS_PER_TURN = 32
 def part_clusters(
     analysis: Analysis, reader: StoringCrossEncoder, between: Callable[[], bool]
 ) -> None:
-    """`between` does any more pressing work, and returns whether to go on."""
+    """Move the sentences that contradict their cluster out of it.
+
+    `between` does any more pressing work, and returns whether to go on.
+    """
     stored, settled = sentences_of(analysis), analysis.parted_rows
     pairs = side_pairs(stored.cluster_ids, stored.sentences, stored.vectors, settled)
     # Pairs of a length are batched together.

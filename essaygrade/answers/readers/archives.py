@@ -64,7 +64,10 @@ def check_document(package: zipfile.ZipFile) -> None:
 
 
 def check_workbook(package: zipfile.ZipFile) -> None:
-    """Rows and shared strings are parsed one at a time, and the rest whole as a document is."""
+    """Refuse a workbook with too many XML elements, in all or at once.
+
+    Rows and shared strings are parsed one at a time, and the rest whole as a document is.
+    """
     elements = at_once = 0
     for _part, chunk in _markup(package):
         found = _elements_in(chunk)

@@ -60,7 +60,7 @@ def entries_at(path: Path) -> list[Entry]:
 
 
 def within_limits(entries: Iterable[Entry], limit: int = MAX_UPLOAD_BYTES) -> list[Entry]:
-    """Sorted by path. Sizes are checked before anything is read."""
+    """The entries sorted by path. Too many or too large are refused before any is read."""
     kept, size = [], 0
     for entry in entries:
         kept.append(entry)
@@ -75,7 +75,7 @@ def within_limits(entries: Iterable[Entry], limit: int = MAX_UPLOAD_BYTES) -> li
 
 
 def without_litter(entries: Iterable[Entry]) -> list[Entry]:
-    """Less what operating systems and word processors leave in a folder."""
+    """The entries, less what operating systems and word processors leave in a folder."""
     return [
         entry
         for entry in entries
@@ -87,7 +87,7 @@ def without_litter(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def unpack(content: bytes, file_name: str) -> list[Entry]:
-    """Nothing is written to disk, so a name such as "../x" is only a name."""
+    """A ZIP's entries. Nothing is written to disk, so a name such as "../x" is only a name."""
     try:
         archive = open_archive(content)
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:

@@ -2,4 +2,4 @@ from essaygrade.core.errors import Refused
 
 
 class UnreadableFile(Refused):
-    """Its message names the cause, the place and, where there is one, the fix."""
+    """A refused file. The message names the cause, the place and, where there is one, the fix."""

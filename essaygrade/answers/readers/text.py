@@ -25,7 +25,7 @@ def _in_canonical_order(marks: re.Match[str]) -> str:
 
 
 def from_paragraphs(paragraphs: Iterable[str]) -> str:
-    """With a blank line between them, and without the spacing that only lays out a page."""
+    """Join paragraphs by blank lines, without the spacing that only lays out a page."""
     text = _INVISIBLE.sub("", "\n\n".join(paragraphs))
     lines = (" ".join(line.split()) for line in text.splitlines())
     return clean(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)))

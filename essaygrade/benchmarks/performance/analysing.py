@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from ml import ArgumentModel, split_sentences
 from ml.encoders import CachingEncoder
 from ml.encoders.transformer import TransformerEncoder, loading_model
-from ml.evaluation.arguments.baseline import plain_clusters
+from ml.evaluation.arguments.baseline import baseline_clusters
 from ml.text.languages import detect_language
 
 _MOST_SAMPLED = 4000
@@ -62,7 +62,7 @@ class Agreement:
     ami: float
 
 
-def plain(ready: Callable[[Timed], None], made: Essays, model_name: str) -> None:
+def baseline(ready: Callable[[Timed], None], made: Essays, model_name: str) -> None:
     started = time.perf_counter()
     from sentence_transformers import SentenceTransformer
 
@@ -72,7 +72,7 @@ def plain(ready: Callable[[Timed], None], made: Essays, model_name: str) -> None
     loaded = time.perf_counter()
     vectors = model.encode(made.distinct(), normalize_embeddings=True, show_progress_bar=False)
     embedded = time.perf_counter()
-    clusters = plain_clusters(vectors)
+    clusters = baseline_clusters(vectors)
     seconds = time.perf_counter() - loaded
     device = f"{model.device}, {str(model.dtype).removeprefix('torch.')}"
     rate = len(vectors) / (embedded - loaded)
@@ -80,7 +80,7 @@ def plain(ready: Callable[[Timed], None], made: Essays, model_name: str) -> None
 
 
 def ours(ready: Callable[[Timed], None], made: Essays) -> None:
-    """The site's own job, from the import of the texts to the stored clusters."""
+    """Time the site's own job, from the import of the texts to the stored clusters."""
     from essaygrade.analysis.encoding import site_encoder, space_of
     from essaygrade.analysis.models import Cluster, Sentence
     from essaygrade.analysis.stored import sentences_of
@@ -113,7 +113,7 @@ def ours(ready: Callable[[Timed], None], made: Essays) -> None:
 
 
 def agreement(ready: Callable[[Agreement], None], made: Essays, model_name: str) -> None:
-    """Between the encoder as a worker here runs it, and the same on the CPU at full precision."""
+    """Compare the encoder as a worker here runs it with the same at full precision on the CPU."""
     vectors, clusters = [], []
     for exact in (False, True):
         encoder = CachingEncoder(TransformerEncoder(model_name, exact=exact, on_cpu=exact))

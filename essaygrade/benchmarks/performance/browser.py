@@ -48,7 +48,7 @@ class Browser:
         return self._send(self.pages[name], "GET", path, params=query)
 
     def post(self, name: str | None, path: Any, values: dict[str, Any]) -> Page:
-        """Without a name, it is not among the results."""
+        """Post as htmx does, and time it under `name` if it has one."""
         token = self._session.cookies[settings.CSRF_COOKIE_NAME]
         headers = {"HX-Request": "true", "X-CSRFToken": token}
         times = self.decisions[name] if name else []

@@ -31,7 +31,7 @@ def scratch_environment(home: Path) -> dict[str, str]:
 
 
 def on_a_scratch_site(work: Callable[..., None], *arguments: Any) -> Any:
-    """In a new process, so that nothing is cached and the peak of memory is this work's own."""
+    """Run the work in a new process, with empty caches and a peak of memory of its own."""
     with TemporaryDirectory() as home:
         return result_of(scratch_environment(Path(home)), work, *arguments)
 

@@ -89,7 +89,7 @@ def run_waiting_jobs() -> None:
 
 
 def read_candidates(question: Question) -> None:
-    """Asking what is unread queues it, as a page does."""
+    """Run the second stage until no suggested sentence is unread."""
     while Essays(question, question.analysis).unread:
         run_waiting_jobs()
 

@@ -9,7 +9,7 @@ from essaygrade.benchmarks.options import at_least
 from essaygrade.benchmarks.tasks import encoder_rows
 from essaygrade.benchmarks.tasks.encoder_rows import table
 from ml.datasets.cohorts import read_labelled_cohorts
-from ml.evaluation.arguments.baseline import PLAIN_METHOD
+from ml.evaluation.arguments.baseline import BASELINE_METHOD
 from ml.evaluation.arguments.benchmark import (
     ArgumentReport,
     ModelResult,
@@ -69,7 +69,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
         if model.cross_encoder:
             yield f"The {model.name} read with {model.cross_encoder}."
     if report.models:
-        yield f"The plain model is {PLAIN_METHOD}."
+        yield f"The plain model is {BASELINE_METHOD}."
     if not options["encoder"]:
         yield "The paper's other rows need --encoder: vectors:FILE, laser:FILE and bert:NAME."
 

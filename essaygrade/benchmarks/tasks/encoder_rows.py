@@ -41,7 +41,7 @@ def announce(row: str) -> None:
 
 
 def results_path(task: str, options: dict[str, Any]) -> Path:
-    """Its folder is made at once, so that a bad one is refused before the work."""
+    """Where the JSON goes. Its folder is made now, so that a bad one is refused before the work."""
     folder: Path = options["output"]
     folder.mkdir(parents=True, exist_ok=True)
     return folder / f"{task}-{options['file'].stem}.json"
@@ -52,7 +52,7 @@ def write_json(path: Path, results: dict[str, Any]) -> None:
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """The first column names the row. A table without rows is left out."""
+    """A table's lines, or none if it has no rows. The first column names the row."""
     lines = [header, *([_cell(value) for value in row] for row in rows)]
     if len(lines) > 1:
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]

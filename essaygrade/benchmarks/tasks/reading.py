@@ -7,7 +7,7 @@ from typing import Any
 
 from essaygrade.benchmarks.tasks.site_models import site_models
 from ml.datasets.questions import GradedQuestion, learnable, read_graded_questions
-from ml.evaluation.short_answers.baseline import PlainHead
+from ml.evaluation.short_answers.baseline import BaselineHead
 from ml.evaluation.short_answers.reading import (
     Finishing,
     ModelMaker,
@@ -44,7 +44,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
     models = site_models()
     makers: dict[str, ModelMaker] = {_DEFAULT: models}
     if train:
-        makers["plain"] = PlainHead(train, models.encoder).model
+        makers["plain"] = BaselineHead(train, models.encoder).model
 
     answers = sum(len(one.answers) for one in classes)
     title = f"{options['file'].stem}: {answers} answers to {len(classes)} questions"

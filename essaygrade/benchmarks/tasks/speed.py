@@ -53,8 +53,8 @@ def run(options: dict[str, Any]) -> Iterator[str]:
     made = Essays(prompt, texts[:size], texts[size : size + len(_WORKERS)])
 
     ours = _in_a_new_process("essaygrade", analysing.ours, made)
-    plain = _in_a_new_process("plain", analysing.plain, made, spec.source)
-    yield from _comparison(made, ours, plain)
+    baseline = _in_a_new_process("plain", analysing.baseline, made, spec.source)
+    yield from _comparison(made, ours, baseline)
     if options["growth"]:
         yield from _growth(made, sorted(options["growth"]))
     if options["agreement"] or not ours.device.startswith("cpu"):
@@ -81,17 +81,17 @@ def _in_a_new_process(name: str, work: Callable[..., None], *arguments: Any) -> 
     return on_a_scratch_site(work, *arguments)
 
 
-def _comparison(made: Essays, ours: Timed, plain: Timed) -> Iterator[str]:
+def _comparison(made: Essays, ours: Timed, baseline: Timed) -> Iterator[str]:
     yield from encoder_rows.table(
         f"{len(made.essays):,} essays, {len(made.distinct()):,} distinct sentences",
         ["", "Device", "Loading", "Text to clusters", "Sentences/s", "Clusters", "Peak memory"],
         (
             [name, one.device, f"{one.loading:.1f} s", f"{one.seconds:.1f} s"]
             + [f"{one.rate:.0f}", one.clusters, _gigabytes(one)]
-            for name, one in (("plain", plain), ("essaygrade", ours))
+            for name, one in (("plain", baseline), ("essaygrade", ours))
         ),
     )
-    yield f"essaygrade is {plain.seconds / ours.seconds:.2f} times as fast, loading aside."
+    yield f"essaygrade is {baseline.seconds / ours.seconds:.2f} times as fast, loading aside."
     for worker, late in zip(_WORKERS, ours.late, strict=False):
         yield (
             f"A late essay of {late.sentences} sentences, on {worker}: {late.seconds:.2f} s; "

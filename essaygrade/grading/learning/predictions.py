@@ -12,7 +12,7 @@ import numpy as np
 from django.db.models import BooleanField, ExpressionWrapper, Min, Q, TextField
 from django.db.models.functions import Cast
 
-from essaygrade.analysis.cache import KeptByStage
+from essaygrade.analysis.cache import StageCache
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.second_stage.items import item_findings
 from essaygrade.analysis.stored import StoredAnswers, short_answers_of
@@ -237,7 +237,7 @@ class _Class:
         )
 
 
-_class_of = KeptByStage(_Class)
+_class_of = StageCache(_Class)
 
 
 def predictions(question: Question, analysis: Analysis) -> Predictions:

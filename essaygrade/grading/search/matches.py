@@ -22,13 +22,13 @@ from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Quote
 from essaygrade.grading.search.terms import TermIndex, Terms
-from ml.arguments.space import POINTS
+from ml.arguments.space import ARGUMENT_SPACE
 from ml.encoders.spaces import LIKENESS
 from ml.short_answers.twins import BLANK
 
 # A few words score lower against a sentence than a sentence does. In each space, this finds about
 # four in five of the sentences that make a key point in ArgKP's training cohorts.
-_RELATED = {POINTS: 0.25} | {space: 0.3 + likeness for space, likeness in LIKENESS.items()}
+_RELATED = {ARGUMENT_SPACE: 0.25} | {space: 0.3 + likeness for space, likeness in LIKENESS.items()}
 _WEIGHT_OF_WORDS = 0.25
 
 Pieces = list[tuple[str, bool]]

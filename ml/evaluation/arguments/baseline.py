@@ -9,18 +9,18 @@ from ml.encoders import Encoder, Vectors, unit_rows
 from ml.evaluation.clustering import ward_by_count
 
 _MATCH = 0.5
-PLAIN_METHOD = (
+BASELINE_METHOD = (
     "the bare encoder, Ward into sqrt(sentences / 2) clusters, and the nearest "
     f"argument if its cosine is over {_MATCH}"
 )
 
 
-def plain_clusters(vectors: Vectors) -> list[int]:
-    """As many as the usual rule of thumb gives: the root of half the sentences."""
+def baseline_clusters(vectors: Vectors) -> list[int]:
+    """A Ward cluster per row of (sentences, width). Their count is the root of half the rows."""
     return ward_by_count(vectors, max(1, round((len(vectors) / 2) ** 0.5)))
 
 
-class PlainArgumentModel:
+class BaselineArgumentModel:
     """The bare encoder, Ward's clusters, and the nearest argument. Nothing in it was fitted."""
 
     def __init__(self, prompt: str, essays: Sequence[Sequence[str]], *, encoder: Encoder) -> None:
@@ -33,7 +33,7 @@ class PlainArgumentModel:
         return self._vectors
 
     def clusters(self) -> list[int]:
-        return plain_clusters(self._vectors)
+        return baseline_clusters(self._vectors)
 
     def describe(self, name: str, description: str) -> None:
         self._add(name, self._encoder.encode([description])[0])

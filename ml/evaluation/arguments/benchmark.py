@@ -15,7 +15,7 @@ from ml.entailment import (
     CrossEncoderUnavailable,
     load_cross_encoder,
 )
-from ml.evaluation.arguments.baseline import PlainArgumentModel
+from ml.evaluation.arguments.baseline import BaselineArgumentModel
 from ml.evaluation.arguments.model import (
     SEEDS,
     ClusterAgreement,
@@ -77,7 +77,7 @@ class ModelResult:
 
 @dataclass(frozen=True)
 class ArgumentReport:
-    """`dataclasses.asdict` makes JSON of it."""
+    """The argument benchmark's results. `dataclasses.asdict` makes JSON of it."""
 
     statistics: Statistics
     cohorts: list[CohortSummary]
@@ -103,7 +103,7 @@ def benchmark_arguments(
     seeds: int = SEEDS,
     on_start: Callable[[str], object] = lambda name: None,
 ) -> ArgumentReport:
-    """A row per encoder spec and, unless `model_encoder` is None, the default and plain models'.
+    """A row per encoder spec and, unless `model_encoder` is None, the model and its baseline.
 
     `clusters` replaces the true count. `on_start` hears of each row before it is measured.
     """
@@ -132,10 +132,10 @@ def benchmark_arguments(
             cross_encoder=f"{reader.name}@{reader.revision}",
         )
 
-    def plain(name: str, encoder: Encoder, ran: WhatRan) -> ModelResult:
-        return _model_result(name, ran, usable, _fitting(PlainArgumentModel, encoder), seeds)
+    def baseline(name: str, encoder: Encoder, ran: WhatRan) -> ModelResult:
+        return _model_result(name, ran, usable, _fitting(BaselineArgumentModel, encoder), seeds)
 
-    for name, measure in (("default model", default), ("plain model", plain)):
+    for name, measure in (("default model", default), ("plain model", baseline)):
         on_start(name)
         try:
             report.models.append(measure(name, *encoders.load(model_encoder)))

@@ -37,7 +37,7 @@ ModelFactory = Callable[[str, list[list[str]]], EssayModel]
 
 @dataclass(frozen=True)
 class ClusterAgreement:
-    """On the labelled sentences, under both readings of "in no cluster"."""
+    """How clusters agree with the labelled sentences, under both readings of being in none."""
 
     ami_alone: float
     """Each unclustered sentence is a cluster of its own."""
@@ -48,7 +48,7 @@ class ClusterAgreement:
 
 @dataclass(frozen=True)
 class Matching:
-    """Over the cells of the unread essays' essay-by-argument table."""
+    """How well arguments are matched, over the unread essays' essay-by-argument table."""
 
     f1: float
     precision: float
@@ -69,7 +69,7 @@ def retrieval_map(cohorts: Sequence[LabelledCohort], make: ModelFactory) -> floa
 def cluster_agreement(
     cohorts: Sequence[LabelledCohort], make: ModelFactory
 ) -> ClusterAgreement | None:
-    """The model clusters every sentence, with no count given."""
+    """The mean agreement over cohorts, when the model clusters with no count given."""
     return mean_figures(_agreement(cohort, make) for cohort in cohorts)
 
 
@@ -81,7 +81,7 @@ def matching_f1(
     seeds: int = SEEDS,
     sides_together: bool = False,
 ) -> Matching | None:
-    """The model is given the labels' descriptions, and a random share of the essays as read.
+    """Score the model's matches, given the descriptions and a random share of the essays as read.
 
     With `sides_together`, it is measured where cohorts share a prompt, on those as one class.
     """

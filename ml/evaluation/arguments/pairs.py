@@ -65,12 +65,12 @@ def read_pairs(path: Path) -> list[Pair]:
 
 
 def shuffled(pairs: Sequence[Pair], sample: int | None = None, seed: int = 0) -> list[Pair]:
-    """In a seeded random order: all of them, or the first `sample`."""
+    """The pairs in a seeded random order: all of them, or the first `sample`."""
     return [pairs[row] for row in np.random.RandomState(seed).permutation(len(pairs))[:sample]]
 
 
 def pair_scores(pairs: Sequence[Pair], vectors_of: Callable[[list[str]], Vectors]) -> PairScores:
-    """`vectors_of` is given one class's sentences at a time."""
+    """How well cosines tell paraphrases apart. `vectors_of` gets a class's sentences at a time."""
     labels = np.array([pair.label for pair in pairs])
     if not 0 < (labels >= PARAPHRASE).sum() < len(pairs):
         raise DatasetError("The pairs must include both paraphrases (3 or 4) and others (1 or 2).")

@@ -54,7 +54,7 @@ def unread_errors(
 
 
 def simulate(errors: Errors, runs: int, seed: int = 0) -> list[Coverage]:
-    """Every rule for when to stop, on the same random orders."""
+    """The coverage of every rule for when to stop, on the same random orders."""
     rules: dict[str, Callable[[Errors], int]] = {
         **{f"read {size}": partial(_after, size) for size in _SIZES if size <= len(errors)},
         **{f"stop at {target}%": partial(_satisfied, target) for target in _TARGETS},

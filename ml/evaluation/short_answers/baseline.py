@@ -17,7 +17,7 @@ _RIDGE, _FALLOFF, _SHARED = 0.3, 1.5, 0.1
 _ANSWERS_PER_GROUP = 3
 
 
-class PlainHead:
+class BaselineHead:
     """Logistic regression on likenesses and length, each also less the class's mean."""
 
     def __init__(self, questions: Iterable[GradedQuestion], encoder: Encoder) -> None:
@@ -27,10 +27,10 @@ class PlainHead:
             [correct for one in questions for correct in one.correct],
         )
 
-    def model(self, question: GradedQuestion) -> "PlainModel":
-        """It is shown the question's answers, and none of their marks."""
+    def model(self, question: GradedQuestion) -> "BaselineModel":
+        """The baseline for a question. It is shown the answers, and none of their marks."""
         features, similarity = self._compare(question)
-        return PlainModel(self._fitted.predict_proba(features)[:, 1], similarity)
+        return BaselineModel(self._fitted.predict_proba(features)[:, 1], similarity)
 
     def _compare(self, question: GradedQuestion) -> tuple[Scores, Scores]:
         """Each answer's features, and its similarity to each classmate."""
@@ -64,7 +64,7 @@ def _centred(cosines: Scores | Vectors) -> Scores:
     return np.asarray(products / np.outer(lengths, lengths))
 
 
-class PlainModel:
+class BaselineModel:
     """Kernel regression on the head's errors, the most doubtful answer next, and Ward's groups."""
 
     def __init__(self, priors: Scores, similarity: Scores) -> None:
@@ -96,7 +96,9 @@ class PlainModel:
         return [int(one) for one in fcluster(tree, max(1, count // _ANSWERS_PER_GROUP), "maxclust")]
 
 
-def predict_plainly(head: PlainHead, marked: GradedQuestion, answers: Sequence[str]) -> list[float]:
+def predict_by_baseline(
+    head: BaselineHead, marked: GradedQuestion, answers: Sequence[str]
+) -> list[float]:
     """Credit for `answers`, given the marks of `marked`."""
     model = head.model(GradedQuestion(marked.text, marked.references, [*marked.answers, *answers]))
     for row, score in enumerate(marked.scores):

@@ -13,7 +13,7 @@ from ml.datasets.splits import Tenths, split_by_answer
 from ml.encoders import CachingEncoder, Encoder, load_encoder
 from ml.encoders.base import Scores
 from ml.entailment import DEFAULT_CROSS_ENCODER
-from ml.evaluation.short_answers.baseline import PlainHead, predict_plainly
+from ml.evaluation.short_answers.baseline import BaselineHead, predict_by_baseline
 from ml.evaluation.short_answers.predictions import DefaultModels
 from ml.siamese.knn import KnnGrader
 from ml.siamese.lexicon import Lexicon
@@ -85,9 +85,9 @@ def _default(setup: Setup, train: Questions) -> Contender:
     )
 
 
-def _plain(setup: Setup, train: Questions) -> Contender:
+def _baseline(setup: Setup, train: Questions) -> Contender:
     return Contender(
-        partial(predict_plainly, PlainHead(learnable(train.values()), setup.encoder)),
+        partial(predict_by_baseline, BaselineHead(learnable(train.values()), setup.encoder)),
         f"logistic and kernel regression over {setup.encoder.name} and character TF-IDF",
     )
 
@@ -126,7 +126,7 @@ CONTENDERS: dict[str, Callable[[Setup, Questions], Contender]] = {
     "majority": _majority,
     siamese.KNN: _knn,
     **{name: partial(_network, name) for name in siamese.NETWORKS},
-    "plain": _plain,
+    "plain": _baseline,
     "essaygrade": _default,
 }
 """Each is given the answers that it may train on: the 80%, or `Setup.train` itself."""

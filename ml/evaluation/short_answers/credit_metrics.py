@@ -32,7 +32,10 @@ class CreditMetrics:
 def measure_credit(
     questions: Sequence[GradedQuestion], credit: Sequence[Scores], by_question: bool, seed: int = 0
 ) -> CreditMetrics:
-    """`by_question` resamples whole questions, whose answers tend to fail or succeed together."""
+    """Score predicted credit against the marks.
+
+    `by_question` resamples whole questions, whose answers tend to fail or succeed together.
+    """
     tallies = [_tallies(*pair) for pair in zip(questions, credit, strict=True)]
     units = np.vstack([one.sum(axis=0) for one in tallies] if by_question else tallies)
     chance = np.random.default_rng(seed)

@@ -83,7 +83,7 @@ class DefaultModels:
 
 
 def cross_validate(questions: Questions, models: DefaultModels) -> list[Accuracy]:
-    """For choosing settings: each question meets a head and an adapter that never saw it."""
+    """Predict each question with a head and an adapter that never saw it, to choose settings."""
     ordered = list(questions.values())
     unmarked: Outcomes = []
     marked: Outcomes = []

@@ -28,7 +28,10 @@ ModelMaker = Callable[[GradedQuestion], Model]
 
 @dataclass(frozen=True)
 class Stage:
-    """All classes pooled. To agree is to be on the teacher's side of half marks."""
+    """The results once a share is read, all classes pooled.
+
+    To agree is to be on the teacher's side of half marks.
+    """
 
     share: float
     """Of each class, rounded down to whole answers."""
@@ -49,7 +52,7 @@ class Groups:
 
 @dataclass(frozen=True)
 class Finishing:
-    """All classes pooled, each read in the model's order until the rest is fit to accept."""
+    """The results of reading each class in the model's order until the rest is fit to accept."""
 
     answers: int
     never_read: int
@@ -81,7 +84,10 @@ def read_classes(
     shares: Sequence[float] = SHARES,
     seed: int | None = None,
 ) -> list[Stage]:
-    """In the model's order, or with a `seed` in a random one. Shares ascend and are under 1."""
+    """A `Stage` per share read, in the model's order or, with a `seed`, in a random one.
+
+    Shares ascend and are under 1.
+    """
     chance = None if seed is None else np.random.default_rng(seed)
     unread: list[list[Scores]] = [[] for _ in shares]
     total = 0

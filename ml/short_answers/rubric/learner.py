@@ -31,7 +31,7 @@ _DOUBTFUL = 0.9
 
 @dataclass(frozen=True, eq=False)
 class ItemEstimate:
-    """A row per answer and a column per item."""
+    """Which answers have which rubric items, as arrays of shape (answers, items)."""
 
     chance: Scores
     """That the answer has the item."""

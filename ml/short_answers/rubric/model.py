@@ -35,7 +35,10 @@ class ItemPrediction(NamedTuple):
 def item_prediction(
     chance: float, text: str, findings: ItemFindings | None, row: int
 ) -> ItemPrediction:
-    """Where marks have overruled the wording, the sentence that it found explains nothing."""
+    """An answer's chance of having an item, with the sentence that explains it.
+
+    Where marks have overruled the wording, the sentence that it found explains nothing.
+    """
     if findings is None or findings.stance[row] != (EARNS if chance > 0.5 else CONTRADICTS):
         return ItemPrediction(chance, "")
     return ItemPrediction(chance, text[findings.start[row] : findings.end[row]])

@@ -29,7 +29,7 @@ class ItemMark(NamedTuple):
 
 @dataclass(frozen=True)
 class Scoring:
-    """A mark is `start` plus its items' points, kept between `floor` and `cap`."""
+    """A rubric's arithmetic: `start` plus the items' points, between `floor` and `cap`."""
 
     points: tuple[float, ...]
     most: float
@@ -99,5 +99,5 @@ class Scoring:
 
 
 def same(one: Scores | float, other: Scores | float) -> Flags:
-    """Scores that differ only by the rounding of floats."""
+    """Whether scores differ only by the rounding of floats."""
     return np.asarray(np.abs(np.subtract(one, other)) < 1e-7)

@@ -33,7 +33,7 @@ _CLAUSE_WORDS = 3
 
 
 class ItemFindings(NamedTuple):
-    """A value per answer."""
+    """What the cross-encoder found of one rubric item, with a value per answer."""
 
     chance: Scores
     """That it says what the wording says."""

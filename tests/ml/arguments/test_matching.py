@@ -4,7 +4,7 @@ import numpy as np
 
 from ml.arguments.known import Argument
 from ml.arguments.matching import Matcher
-from ml.arguments.space import POINTS
+from ml.arguments.space import ARGUMENT_SPACE
 from ml.encoders import unit_rows
 
 AXES = np.eye(256, dtype=np.float32)
@@ -16,7 +16,7 @@ def matcher(*parts, per_essay=1):
     shared = np.array([vector for count, vector in parts for _ in range(count)])
     vectors = unit_rows(shared + 0.3 * AXES[-len(shared) :])
     texts = [f"Sentence {row}." for row in range(len(vectors))]
-    return Matcher(texts, vectors, np.arange(len(vectors)) // per_essay, POINTS)
+    return Matcher(texts, vectors, np.arange(len(vectors)) // per_essay, ARGUMENT_SPACE)
 
 
 def likely(matching, **arguments):

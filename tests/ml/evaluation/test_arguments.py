@@ -12,7 +12,7 @@ from ml import ArgumentModel
 from ml.datasets.cohorts import LabelledCohort, read_labelled_cohorts
 from ml.datasets.errors import DatasetError
 from ml.encoders import load_encoder
-from ml.evaluation.arguments.baseline import PlainArgumentModel
+from ml.evaluation.arguments.baseline import BaselineArgumentModel
 from ml.evaluation.arguments.model import (
     cluster_agreement,
     matching_f1,
@@ -159,7 +159,7 @@ def test_cohorts_that_share_a_prompt_are_measured_as_two_sides_of_one_class():
         return LabelledCohort(prompt, essays, [{name}] * len(essays), "", {name: angles[0]})
 
     cohorts = [side("Why?", "a", "0", "10", "80"), side("How?", "c", "0"), side("Why?", "b", "90")]
-    make = partial(PlainArgumentModel, encoder=Angles())
+    make = partial(BaselineArgumentModel, encoder=Angles())
     found = matching_f1(cohorts, make, share_read=0, sides_together=True)
     assert (found.f1, found.right_side) == (3 / 4, 3 / 4)
     assert matching_f1(cohorts[:2], make, sides_together=True) is None
@@ -187,7 +187,7 @@ def test_a_rejection_is_of_the_likeliest_wrong_suggestion():
 
 
 def test_the_plain_model():
-    model = PlainArgumentModel("", [["0", "50"], ["80"], ["200"]], encoder=Angles())
+    model = BaselineArgumentModel("", [["0", "50"], ["80"], ["200"]], encoder=Angles())
     model.describe("a", "10")
     assert model.predict() == [sets("a", "a"), sets(""), sets("")]
     model.record(1, sets("b"))
@@ -195,7 +195,7 @@ def test_the_plain_model():
 
     # Cohorts count equally, whatever their size: these have 1 and 1/2.
     cohorts = [cohort_of("a", "a", "a", "a"), cohort_of("a", "", "a")]
-    assert retrieval_map(cohorts, partial(PlainArgumentModel, encoder=Angles())) == 0.75
+    assert retrieval_map(cohorts, partial(BaselineArgumentModel, encoder=Angles())) == 0.75
 
 
 def test_pair_scores_on_a_case_worked_by_hand():

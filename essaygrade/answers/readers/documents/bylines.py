@@ -17,7 +17,10 @@ _SEPARATOR = re.compile(r"(:\s+|\s+[-–—|/]\s+|,\s+|\s+(?=by\s)|\s+(?=\())", 
 
 
 def without_byline(text: str, authors: Sequence[str], title: str = "") -> str:
-    """A first heading that repeats the page's `title` and names the student goes whole."""
+    """The text without its author's name at the top.
+
+    A first heading that repeats the page's `title` and names the student goes whole.
+    """
     names = {form for author in authors for form in spellings(author)}
     lines = text.split("\n")
     filled = [place for place, line in enumerate(lines) if line.strip()]

@@ -36,7 +36,10 @@ def read_markup(html: str) -> Extract:
 
 
 def with_stray_tags_as_text(html: str) -> str:
-    """After a tag or comment that never ends, a parser would search to the end from every "<"."""
+    """The HTML, with a tag or comment that never ends turned into text.
+
+    A parser would otherwise search to the end from every later opening bracket.
+    """
     parser = HTMLParser()
     parser.feed(html)
     rest = parser.rawdata

@@ -47,7 +47,7 @@ def is_handed_in(name: str) -> bool:
 
 
 def read_document(name: str, content: bytes, authors: Sequence[str] = ()) -> DocumentRecord:
-    """What cannot be read, wholly or in part, has a `problem`.
+    """A file's text as a record. What cannot be read, wholly or in part, has a `problem`.
 
     `authors` are the student's names, dropped where they are the title or a heading.
     """

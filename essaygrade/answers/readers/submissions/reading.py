@@ -17,7 +17,10 @@ from essaygrade.core.wording import first_few
 def read_submissions(
     entries: Sequence[Entry], by: StudentsBy | None = None, kind: Kind | None = None
 ) -> ClassRecords:
-    """With `by`, files that only look like an LMS's are read as the instructor says."""
+    """A class's records from its students' files.
+
+    With `by`, files that only look like an LMS's are read as the instructor says.
+    """
     sorting = _sort(entries, by)
     drafts: dict[str, QuestionDraft] = {}
     for work in sorting.students:

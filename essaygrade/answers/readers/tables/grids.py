@@ -28,7 +28,7 @@ class Row:
 
 
 class GridReader:
-    """One for each file, since a workbook's sheets share the limits."""
+    """Collects rows within the limits. One serves a whole file, whose sheets share them."""
 
     def __init__(self) -> None:
         self.number = 0

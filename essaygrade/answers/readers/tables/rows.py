@@ -41,7 +41,10 @@ def read_records(
     repeats: Repeats = Repeats.REFUSE,
     kind: Kind | None = None,
 ) -> ClassRecords:
-    """Each question is of the given kind, or of the one that its answers' length suggests."""
+    """A class's records from a table.
+
+    Each question is of the given kind, or of the one that its answers' length suggests.
+    """
     return _RowReader(table, roles, repeats).read(kind)
 
 

@@ -13,7 +13,7 @@ from essaygrade.benchmarks.performance.load.ledger import Row, mark_value
 
 @dataclass(frozen=True)
 class Stage:
-    """Paths, for the most part."""
+    """What the graders need to know of the staged course: paths, for the most part."""
 
     database: str
     instructor: str

@@ -20,7 +20,7 @@ class ClassFiles:
         self._chance = random.Random(0)
 
     def quiz(self, students: Sequence[str]) -> bytes:
-        """Each answer is one of the sample's, or two joined."""
+        """A quiz in which each answer is one of the sample's, or two joined."""
         rows = []
         for question in self._quiz.questions:
             texts = _texts(self._quiz, question.key)

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 @dataclass(frozen=True)
 class Write:
-    """As the grader made it."""
+    """A change as the grader made it."""
 
     page: str
     subjects: tuple[str, ...]
@@ -27,7 +27,7 @@ class Write:
 
 @dataclass(frozen=True)
 class Row:
-    """As it is stored."""
+    """A change as it is stored."""
 
     page: str
     subject: str
@@ -38,7 +38,10 @@ class Row:
 
 
 def mark_value(points: Decimal | None, feedback: str) -> str:
-    """None stands for the sum of an essay's arguments, which colleagues go on changing."""
+    """A mark as text to compare.
+
+    None stands for the sum of an essay's arguments, which colleagues go on changing.
+    """
     given = "the sum" if points is None else f"{points:.2f}"
     return f"{given}, “{feedback}”"
 

@@ -24,7 +24,7 @@ _ESSAY_PAGES = ("", "essays/", "report", "search?q=clean+air", "status")
 
 
 class Grader(Visitor):
-    """Every other one marks the essays, and the rest share the quiz's questions."""
+    """A simulated grader. Every other one marks the essays, and the rest share the quiz."""
 
     def __init__(self, address: str, stage: Stage, number: int, pause: float) -> None:
         super().__init__(address, stage.graders[number])
@@ -110,7 +110,7 @@ class Grader(Visitor):
 
 
 class Instructor(Visitor):
-    """Keeps analyses coming: of the questions being graded, and of new classes."""
+    """A simulated instructor, who asks for analyses of graded questions and of new classes."""
 
     def __init__(self, address: str, stage: Stage, students: int) -> None:
         super().__init__(address, stage.instructor)
@@ -118,7 +118,7 @@ class Instructor(Visitor):
         self._turn, self._awaited = 0, ""
 
     def warm_up(self) -> None:
-        """A site's first analysis also loads the language model."""
+        """Wait for an untimed analysis, since a site's first also loads the language model."""
         self._analyse_essays()
         deadline = time.monotonic() + _SECONDS_TO_WARM_UP
         while not self._is_analysed():

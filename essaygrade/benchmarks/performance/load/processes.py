@@ -26,7 +26,7 @@ def running_site(env: Mapping[str, str], logs: Path, workers: int, processes: in
 
 
 def tracebacks(logs: Path) -> list[str]:
-    """A request's is an error already, but the worker's would otherwise go unseen."""
+    """The tracebacks in the logs. The worker's would otherwise go unseen."""
     pattern = re.compile(r"^Traceback .*\n(?: .*\n)+.*", re.MULTILINE)
     return [one for log in sorted(logs.glob("*.log")) for one in pattern.findall(log.read_text())]
 

@@ -54,7 +54,7 @@ class Visitor:
     def post(
         self, kind: str, path: str, values: Any, also: Collection[int] = (), **options: Any
     ) -> requests.Response:
-        """`also` are the statuses other than 200 that are no failure."""
+        """Post as htmx does. `also` are the statuses other than 200 that are no failure."""
         token = self._session.cookies[settings.CSRF_COOKIE_NAME]
         options |= {"data": values, "headers": {"HX-Request": "true", "X-CSRFToken": token}}
         return self._send(kind, "POST", path, [HTTPStatus.OK, *also], **options)

@@ -76,7 +76,10 @@ class _StudentAnalysis(TableFormat):
 
 
 class ClassicAnalysis(_StudentAnalysis):
-    """Each question has "<id>: <text>", then a column headed by its possible points."""
+    """The student analysis of a Canvas classic quiz.
+
+    Each question has "<id>: <text>", then a column headed by its possible points.
+    """
 
     @cached_property
     def answer_places(self) -> list[int]:
@@ -101,7 +104,10 @@ class ClassicAnalysis(_StudentAnalysis):
 
 
 class NewQuizAnalysis(_StudentAnalysis):
-    """Each question has ItemID, ItemType, its text, EarnedPoints and Status."""
+    """The student analysis of Canvas's New Quizzes.
+
+    Each question has ItemID, ItemType, its text, EarnedPoints and Status.
+    """
 
     @cached_property
     def answer_places(self) -> list[int]:

@@ -72,7 +72,10 @@ class TableFormat:
     def questions(
         self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int
     ) -> list[Asked | None]:
-        """One for each row. `occurrence` counts the answer columns that have this header."""
+        """The question that each row answers.
+
+        `occurrence` counts the answer columns that have this header.
+        """
         for role in (ColumnRole.QUESTION_ID, ColumnRole.QUESTION):
             if names := {columns.cell(row, role) for row in rows} - {""}:
                 # A file of one question may name it only once.
