@@ -10,13 +10,20 @@ from tests.support.clients.pages import run_queued_jobs
 from tests.support.samples.classes import CARS
 
 
-def test_sentences_are_loaded_once_and_found_by_offset(essay, django_assert_num_queries):
-    analysis, ben = current_analysis(essay), essay.answers.get(student__key="ben")
+def test_sentences_are_loaded_once_and_read_only(essay, django_assert_num_queries):
+    analysis = current_analysis(essay)
     stored = sentences_of(analysis)
     with django_assert_num_queries(0):
         assert (
             sentences_of(Analysis(pk=analysis.pk, cross_encoder=analysis.cross_encoder)) is stored
         )
+    with pytest.raises(ValueError, match="read-only"):
+        stored.vectors[0] = 0
+
+
+def test_sentences_are_found_by_answer_and_offset(essay):
+    analysis, ben = current_analysis(essay), essay.answers.get(student__key="ben")
+    stored = sentences_of(analysis)
     first, second = stored.rows_of(ben.pk)
     assert [stored.text(first), stored.text(second)] == ben.text.split("\n\n")
     assert stored.cluster_ids[first] == -1
@@ -28,8 +35,6 @@ def test_sentences_are_loaded_once_and_found_by_offset(essay, django_assert_num_
     assert [stored.rows_under(*passage) for passage in passages] == expected
     which, rows = stored.rows_under_each(*np.transpose(passages))
     assert [rows[which == number].tolist() for number in range(5)] == expected
-    with pytest.raises(ValueError, match="read-only"):
-        stored.vectors[0] = 0
 
 
 def test_matching_takes_effect_without_encoding_again(essay, monkeypatch):

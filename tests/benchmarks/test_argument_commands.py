@@ -164,29 +164,36 @@ def test_nli_files_in_both_formats(tmp_path):
             read_inferences(tabbed)
 
 
-def test_sbert_learns_from_nli(run, tmp_path):
-    def pairs(animal, action):
-        premise = f"the {animal} {action}"
-        others = [f"a {animal} {one}" for one in actions if one != action]
-        yield premise, f"a {animal} {action}", "entailment"
-        yield premise, f"no {animal} {action}", "contradiction"
-        yield premise, others[len(animal) % 3], "neutral"
+ACTIONS = ["sleeps", "runs", "eats", "sings"]
+SCENES = list(product(["cat", "dog", "bird", "horse"], ACTIONS))
+HELD_OUT = SCENES[::5]
 
-    actions = ["sleeps", "runs", "eats", "sings"]
-    scenes = list(product(["cat", "dog", "bird", "horse"], actions))
-    held_out = scenes[::5]
+
+def nli_pairs(animal, action):
+    premise = f"the {animal} {action}"
+    others = [f"a {animal} {one}" for one in ACTIONS if one != action]
+    yield premise, f"a {animal} {action}", "entailment"
+    yield premise, f"no {animal} {action}", "contradiction"
+    yield premise, others[len(animal) % 3], "neutral"
+
+
+@pytest.fixture
+def bert(tmp_path):
+    """An untrained model, with the files "train" and "dev" beside it."""
     for name, part in [
-        ("train", [one for one in scenes if one not in held_out]),
-        ("dev", held_out),
+        ("train", [one for one in SCENES if one not in HELD_OUT]),
+        ("dev", HELD_OUT),
     ]:
-        rows = [row for scene in part for row in pairs(*scene)]
+        rows = [row for scene in part for row in nli_pairs(*scene)]
         keys = ("sentence1", "sentence2", "gold_label")
         write_lines(tmp_path / name, [dict(zip(keys, row, strict=True)) for row in rows])
-    bert = encoder_files.bert(tmp_path / "bert", 0)
+    return encoder_files.bert(tmp_path / "bert", 0)
 
+
+def test_sbert_learns_from_nli(run, bert, tmp_path):
     def lead(spec):
         """How much nearer an unseen premise is to what it entails than to its negation."""
-        rows = [[text for pair in pairs(*one) for text in pair[:2]] for one in held_out]
+        rows = [[text for pair in nli_pairs(*one) for text in pair[:2]] for one in HELD_OUT]
         vectors = [load_encoder(spec).encode(texts) for texts in rows]
         return sum(one[0] @ (one[1] - one[3]) for one in vectors) / len(vectors)
 
@@ -198,10 +205,15 @@ def test_sbert_learns_from_nli(run, tmp_path):
     assert abs(lead(f"bert:{bert}")) < 0.05 and lead(str(tmp_path / "trained")) > 0.2
     with pytest.raises(CommandError, match="not empty"):
         run(*command)
+
+
+def test_sbert_training_that_diverges_saves_nothing(run, bert, tmp_path):
     with pytest.raises(CommandError, match="diverged"):
-        run(*command[:-1], "wild", "--learning-rate", 1e30)
+        run("trainsbert", bert, "train", "--output", "wild", "--learning-rate", 1e30)
     assert not any((tmp_path / "wild").iterdir())
 
+
+def test_sbert_training_repeats_the_papers_recipe_by_default(run, bert, tmp_path):
     for folder in ("paper", "again"):
         run("trainsbert", bert, "train", "--output", folder)
     recipe = json.loads((tmp_path / "paper/training.json").read_text())
