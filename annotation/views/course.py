@@ -32,7 +32,7 @@ from annotation.sharing.permission import (
 )
 from annotation.withdrawal import students as withdrawal
 from annotation.withdrawal.remasking import mask_also
-from annotation.workflow.rubric_from_gold import seed_arguments
+from annotation.workflow.rubric_from_gold import add_arguments_from_gold
 from essaygrade.answers.models import Question
 from essaygrade.core.forms import posted
 from essaygrade.courses import log
@@ -189,7 +189,7 @@ def seed(request: HttpRequest, member: Membership) -> HttpResponse:
     question = find_question(member, form["question"])
     pk, _colon, cohort = form["source"].partition(":")
     version = get_object_or_404(Version, pk=pk, dataset__in=visible_datasets(member.user))
-    added = seed_arguments(member.user, question, version, cohort)
+    added = add_arguments_from_gold(member.user, question, version, cohort)
     message = _("Arguments added: %(count)s. They are worth nothing until you give them points.")
     messages.success(request, message % {"count": added})
     return redirect("question", member.course_id, question.pk)

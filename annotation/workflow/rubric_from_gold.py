@@ -14,7 +14,9 @@ from essaygrade.grading.models import ActionKind
 from ml.datasets.cohorts import LabelledCohort
 
 
-def seed_arguments(actor: User, question: Question, version: Version, cohort_name: str) -> int:
+def add_arguments_from_gold(
+    actor: User, question: Question, version: Version, cohort_name: str
+) -> int:
     """Returns how many are new. They are worth nothing, and gold sentences only suggest.
 
     It is one action, so the instructor can undo it.

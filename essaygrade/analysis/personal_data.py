@@ -16,7 +16,7 @@ from essaygrade.analysis.second_stage.items import findings_about
 from essaygrade.analysis.vectors import pack, unpack
 from essaygrade.answers.models import Answer, Question
 from essaygrade.courses.personal_data import AddFile, Json, Leaver, eraser, exporter, fields_of
-from essaygrade.jobs.kinds import patient_kinds
+from essaygrade.jobs.kinds import low_priority_kinds
 
 
 @exporter
@@ -50,7 +50,7 @@ def erase(leaver: Leaver) -> Iterator[None]:
     course, question_ids = leaver.course, leaver.question_ids
     # A running one has read the answers. Without its row it stops at its next step, and should it
     # be past the last, the database refuses its rows for answers that have gone.
-    kinds = (ANALYSIS_JOB, *patient_kinds())
+    kinds = (ANALYSIS_JOB, *low_priority_kinds())
     course.jobs.filter(kind__in=kinds, subject_id__in=question_ids).delete()
     # Nothing says whose they are, and the student's answer may have been a reference for them all.
     Reading.objects.filter(question__in=question_ids).delete()

@@ -3,11 +3,11 @@ from essaygrade.jobs.kinds import JobKind, register
 
 register(
     SECOND_STAGE_JOB,
-    JobKind("essaygrade.grading.learning.answer_job.read_answers", is_patient=True),
+    JobKind("essaygrade.grading.learning.answer_job.read_answers", is_low_priority=True),
 )
 register(
     SENTENCE_READING_JOB,
-    JobKind("essaygrade.grading.learning.sentence_job.read_sentences", is_patient=True),
+    JobKind("essaygrade.grading.learning.sentence_job.read_sentences", is_low_priority=True),
 )
 
 # The outbox queues these, and the app that can reach a gradebook registers their handlers.

@@ -17,7 +17,7 @@ class JobKind:
     handler: str
     """The dotted path of a function that takes a `Run`. Only a worker imports it."""
     queue: Queue = Queue.MODEL
-    is_patient: bool = False
+    is_low_priority: bool = False
     """Grading goes on meanwhile, so it waits for the other jobs in its queue."""
     adds_answers: bool = False
     """The course's page refreshes itself until it has ended."""
@@ -34,5 +34,5 @@ def register(name: str, kind: JobKind) -> str:
     return name
 
 
-def patient_kinds() -> set[str]:
-    return {name for name, kind in KINDS.items() if kind.is_patient}
+def low_priority_kinds() -> set[str]:
+    return {name for name, kind in KINDS.items() if kind.is_low_priority}

@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Count, F, Max, Q, QuerySet
 from django.utils import timezone
 
-from essaygrade.jobs.kinds import KINDS, Queue, patient_kinds
+from essaygrade.jobs.kinds import KINDS, Queue, low_priority_kinds
 from essaygrade.jobs.models import Job, State
 
 CLAIM = timedelta(seconds=settings.JOB_CLAIM_SECONDS)
@@ -32,10 +32,10 @@ def waiting_in_turn(queue: Queue) -> Iterator[Job]:
     order = {course: (running, last.timestamp()) for course, running, last in turns}
 
     def place(job: Job) -> tuple[bool, tuple[int, float], float]:
-        is_patient = job.kind in patient_kinds()
-        # A patient job that has paused goes behind the rest of its course's.
-        last_turn = job.started_at.timestamp() if is_patient and job.started_at else 0
-        return is_patient, order.get(job.course_id, (0, 0)), last_turn
+        is_low_priority = job.kind in low_priority_kinds()
+        # A low-priority job that has paused goes behind the rest of its course's.
+        last_turn = job.started_at.timestamp() if is_low_priority and job.started_at else 0
+        return is_low_priority, order.get(job.course_id, (0, 0)), last_turn
 
     yield from sorted(waiting, key=place)
 

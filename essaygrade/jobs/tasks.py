@@ -16,7 +16,7 @@ from django.utils.module_loading import import_string
 
 from essaygrade.core.errors import Refused
 from essaygrade.core.shortages import shortage_behind
-from essaygrade.jobs.kinds import KINDS, Queue, patient_kinds
+from essaygrade.jobs.kinds import KINDS, Queue, low_priority_kinds
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.queues import CLAIM, claim, is_free, jobs_in, waiting_in_turn
 
@@ -61,22 +61,22 @@ class Run:
     def make_way(self) -> None:
         """Where a long job has stored its progress: pause it if another course has been waiting.
 
-        A patient job pauses at once for any that is not, and takes turns within its course too.
+        A low-priority job pauses at once for any other, and takes turns within its course too.
         """
         now = timezone.now()
         self._turn_ends = self._turn_ends or now + TURN
         waiting = jobs_in(self.job.queue).filter(state=State.QUEUED)
-        pressing = waiting.exclude(kind__in=patient_kinds())
-        is_patient = self.job.kind in patient_kinds()
+        pressing = waiting.exclude(kind__in=low_priority_kinds())
+        is_low_priority = self.job.kind in low_priority_kinds()
         # An idle worker would have taken a job that has waited this long.
-        if is_patient and any(map(is_free, pressing.filter(created_at__lt=now - TURN / 20))):
+        if is_low_priority and any(map(is_free, pressing.filter(created_at__lt=now - TURN / 20))):
             raise _Interrupted
         if now < self._turn_ends:
             return
-        rivals = (waiting if is_patient else pressing).filter(created_at__lt=now - TURN / 4)
+        rivals = (waiting if is_low_priority else pressing).filter(created_at__lt=now - TURN / 4)
         for job in rivals:
             is_another_course = job.course_id != self.job.course_id
-            if is_another_course or (is_patient and is_free(job)):
+            if is_another_course or (is_low_priority and is_free(job)):
                 raise _Interrupted
 
     def wait_for_urgent(self) -> None:

@@ -14,9 +14,9 @@ from essaygrade.courses.models import Course, Event, Person, Student, User
 from essaygrade.grading.api import graders_of
 from essaygrade.privacy.accounts import forget_accounts
 from essaygrade.privacy.disk_and_caches import lock_course, overwriting
-from essaygrade.privacy.mentions import Mentions, Traces
+from essaygrade.privacy.mentions import Mentions, MentionSearch
 from essaygrade.privacy.preview import fingerprint
-from essaygrade.privacy.records import StudentData, accounts_of, holdings_of
+from essaygrade.privacy.records import StudentData, accounts_of, student_data_by_course
 from lti.models import Identity
 
 
@@ -25,67 +25,67 @@ def erase_student(
 ) -> None:
     """From those of the courses that have them. `confirmed` is the preview's `fingerprint`."""
     with overwriting():
-        for holding in holdings_of(tokens, courses):
-            lock_course(holding.course)
-        holdings = holdings_of(tokens, courses)
-        if fingerprint(holdings) != confirmed:
+        for held in student_data_by_course(tokens, courses):
+            lock_course(held.course)
+        by_course = student_data_by_course(tokens, courses)
+        if fingerprint(by_course) != confirmed:
             raise Refused(
                 _("This has changed since the preview. Nothing was erased; check it again.")
             )
-        for holding in holdings:
-            _remember(holding)
-            log.record(Event.STUDENT_ERASED, actor, holding.course, answers=holding.answers.count())
-        erase_holdings(holdings)
+        for held in by_course:
+            _remember(held)
+            log.record(Event.STUDENT_ERASED, actor, held.course, answers=held.answers.count())
+        erase_student_data(by_course)
 
 
-def erase_holdings(holdings: Collection[StudentData]) -> None:
-    users = {user for holding in holdings for user in accounts_of(holding)}
-    graders = {member.user for holding in holdings for member in graders_of(holding.course)}
-    for holding in holdings:
-        _erase(holding)
+def erase_student_data(by_course: Collection[StudentData]) -> None:
+    users = {user for held in by_course for user in accounts_of(held)}
+    graders = {member.user for held in by_course for member in graders_of(held.course)}
+    for held in by_course:
+        _erase(held)
     forget_accounts(users, graders)
 
 
-def _remember(holding: StudentData) -> None:
-    identities = Identity.objects.filter(user__in=[one.user_id for one in holding.members])
+def _remember(held: StudentData) -> None:
+    identities = Identity.objects.filter(user__in=[one.user_id for one in held.members])
     records = [
-        *(records_of(one)[0] for one in holding.own),
-        *map(Who.on_roster, holding.leaving),
+        *(records_of(one)[0] for one in held.own),
+        *map(Who.on_roster, held.leaving),
         *(Who(subject=one.subject, lms_id=one.lms_id) for one in identities),
-        *(Who(one.key, one.name, one.email) for one in holding.exclusions),
+        *(Who(one.key, one.name, one.email) for one in held.exclusions),
     ]
-    is_excluded = not set(holding.own).isdisjoint(excluded_students(holding.course))
-    remember_erased(holding.course, records, had_withdrawn=is_excluded or bool(holding.exclusions))
+    is_excluded = not set(held.own).isdisjoint(excluded_students(held.course))
+    remember_erased(held.course, records, had_withdrawn=is_excluded or bool(held.exclusions))
 
 
-def _erase(holding: StudentData) -> None:
-    traces = Traces(holding)
-    copies, answers = traces.copies(), dict(holding.answers.values_list("pk", "question"))
+def _erase(held: StudentData) -> None:
+    search = MentionSearch(held)
+    copies, answers = search.copies(), dict(held.answers.values_list("pk", "question"))
     leaver = personal_data.Leaver(
-        holding.course,
-        holding.people,
-        holding.own,
-        holding.groups,
-        exclusion_ids=[one.pk for one in holding.exclusions],
+        held.course,
+        held.people,
+        held.own,
+        held.groups,
+        exclusion_ids=[one.pk for one in held.exclusions],
         answer_ids=answers.keys(),
         question_ids={*answers.values(), *copies.question_ids},
         references=set().union(*copies.references.values()),
-        labels=holding.labels,
-        blank=traces.mentions.blank,
+        labels=held.labels,
+        blank=search.mentions.blank,
     )
     copies.remove()
     with personal_data.erasing(leaver):
-        _leave_groups(holding, traces.mentions)
-        Student.objects.filter(pk__in=[one.pk for one in holding.own]).delete()
-        Person.objects.filter(pk__in=[one.pk for one in holding.leaving]).delete()
-        holding.course.memberships.filter(pk__in=[one.pk for one in holding.members]).delete()
+        _leave_groups(held, search.mentions)
+        Student.objects.filter(pk__in=[one.pk for one in held.own]).delete()
+        Person.objects.filter(pk__in=[one.pk for one in held.leaving]).delete()
+        held.course.memberships.filter(pk__in=[one.pk for one in held.members]).delete()
 
 
-def _leave_groups(holding: StudentData, mentions: Mentions) -> None:
+def _leave_groups(held: StudentData, mentions: Mentions) -> None:
     """The work stays for the other members, but a group may have been named after this one."""
-    lms_ids = {one.lms_id for one in holding.people}
-    for group in holding.groups:
-        group.people.remove(*holding.people)
+    lms_ids = {one.lms_id for one in held.people}
+    for group in held.groups:
+        group.people.remove(*held.people)
         if group.key in lms_ids or mentions.are_in(group.key):
             group.key = f"group-{group.pk}"
         group.name = mentions.blank(group.name)

@@ -19,12 +19,12 @@ from lti.models import Identity, Source, Submission
 NAME = "student-data.zip"
 
 
-def export_student(holdings: Sequence[StudentData], *, with_anonymous: bool) -> bytes:
+def export_student(by_course: Sequence[StudentData], *, with_anonymous: bool) -> bytes:
     """Without `with_anonymous`, work that the LMS has anonymous is named but not included."""
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         writer = _Writer(archive, with_anonymous)
-        data = {"exported_at": timezone.now(), "courses": list(map(writer.course, holdings))}
+        data = {"exported_at": timezone.now(), "courses": list(map(writer.course, by_course))}
         as_json = json.dumps(data, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
         archive.writestr("data.json", as_json)
         archive.writestr("index.html", render_to_string("privacy/export.html", data))
@@ -35,33 +35,32 @@ class _Writer:
     def __init__(self, archive: ZipFile, with_anonymous: bool) -> None:
         self._archive, self._with_anonymous = archive, with_anonymous
 
-    def course(self, holding: StudentData) -> Json:
-        identities = Identity.objects.filter(user__in=accounts_of(holding))
+    def course(self, held: StudentData) -> Json:
+        identities = Identity.objects.filter(user__in=accounts_of(held))
         return {
-            "title": holding.course.title,
+            "title": held.course.title,
             "roster": [
-                fields_of(one, "name", "email", "role", "subject", "lms_id")
-                for one in holding.people
+                fields_of(one, "name", "email", "role", "subject", "lms_id") for one in held.people
             ],
             "accounts": [
                 fields_of(one, "username", "display_name", "date_joined", "last_login")
                 | {"lms": list(identities.filter(user=one).values("subject", "lms_id"))}
-                for one in accounts_of(holding)
+                for one in accounts_of(held)
             ],
             "research_exclusions": [
-                fields_of(one, "key", "name", "email", "excluded_at") for one in holding.exclusions
+                fields_of(one, "key", "name", "email", "excluded_at") for one in held.exclusions
             ],
-            "assessments": [self._work(holding, one) for one in (*holding.own, *holding.groups)],
+            "assessments": [self._work(held, one) for one in (*held.own, *held.groups)],
         }
 
-    def _work(self, holding: StudentData, student: Student) -> Json:
+    def _work(self, held: StudentData, student: Student) -> Json:
         assessment = Assessment.objects.filter(questions__answers__student=student).first()
         work: Json = {"title": assessment.title if assessment else ""}
         is_anonymous = Source.objects.filter(assessment=assessment, is_anonymous=True).exists()
         if is_anonymous and not self._with_anonymous:
             return work | {"is_withheld_as_anonymous": True}
         # A group's text, files and name are the other members' too.
-        is_own = student in holding.own and not student.lost_member
+        is_own = student in held.own and not student.lost_member
         work["is_group_work"] = not is_own
         if is_own:
             work["known_as"] = fields_of(student, "key", "name", "email")
@@ -70,7 +69,7 @@ class _Writer:
         answers = student.answers.select_related("question").order_by("question", "version")
         work["answers"] = [self._answer(one, is_own) for one in answers]
         # Not those that a wrong match sent to someone else.
-        sent = student.deliveries.filter(person__in=holding.people)
+        sent = student.deliveries.filter(person__in=held.people)
         gradebook = ("fields", "added_comment", "found") if is_own else ()
         work["releases"] = list(
             sent.values("state", "total", "out_of", "delivered_at", "working", *gradebook)

@@ -14,7 +14,7 @@ from essaygrade.courses.models import Course, LogEntry, User
 
 
 @dataclass(frozen=True)
-class Line:
+class LogRow:
     at: datetime
     actor: str
     what: str
@@ -22,7 +22,7 @@ class Line:
     details: str
 
 
-def lines_of(entries: Iterable[LogEntry], course: Course | None) -> list[Line]:
+def log_rows(entries: Iterable[LogEntry], course: Course | None) -> list[LogRow]:
     """A course's own log has its assessments' titles. The site's has only their numbers."""
     entries = list(entries)
     accounts = User.objects.filter(pk__in={one.numbers.get("account", 0) for one in entries})
@@ -48,7 +48,7 @@ def lines_of(entries: Iterable[LogEntry], course: Course | None) -> list[Line]:
         "months": _("months: %(number)s"),
     }
     return [
-        Line(
+        LogRow(
             entry.at,
             str(entry.actor or entry.actor_name or _("A command, a job or the LMS")),
             str(entry.get_event_display()),

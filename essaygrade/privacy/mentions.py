@@ -84,14 +84,14 @@ class Copies:
                 edit.save()
 
 
-class Traces:
-    def __init__(self, holding: StudentData) -> None:
-        self._course = holding.course
-        self.mentions = Mentions(holding.labels)
-        everyones = Answer.objects.filter(question__assessment__course=holding.course)
-        self._others = everyones.exclude(student__in=holding.own)
-        self._questions = Question.objects.filter(assessment__course=holding.course)
-        texts = list(holding.answers.values_list("text", flat=True))
+class MentionSearch:
+    def __init__(self, held: StudentData) -> None:
+        self._course = held.course
+        self.mentions = Mentions(held.labels)
+        everyones = Answer.objects.filter(question__assessment__course=held.course)
+        self._others = everyones.exclude(student__in=held.own)
+        self._questions = Question.objects.filter(assessment__course=held.course)
+        texts = list(held.answers.values_list("text", flat=True))
         self._texts = set(map(_plain, texts))
         sentences = {_plain(one) for text in texts for one in (text, *_SENTENCE_END.split(text))}
         self._sentences = set(filter(_is_telling, sentences))

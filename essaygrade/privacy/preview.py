@@ -13,7 +13,7 @@ from essaygrade.answers.models import Answer, Assessment, Document
 from essaygrade.courses.models import Course
 from essaygrade.grading.api import standing_marks
 from essaygrade.grading.release.outbox import delivered
-from essaygrade.privacy.mentions import Remains, Traces
+from essaygrade.privacy.mentions import MentionSearch, Remains
 from essaygrade.privacy.records import Record, StudentData, lookalikes
 
 
@@ -38,8 +38,8 @@ class StudentPreview:
     remains: Remains
 
     @classmethod
-    def of(cls, holding: StudentData) -> "StudentPreview":
-        traces, students = Traces(holding), [*holding.own, *holding.groups]
+    def of(cls, held: StudentData) -> "StudentPreview":
+        search, students = MentionSearch(held), [*held.own, *held.groups]
         codes = set(copies_of(students).values_list("code", flat=True))
         work = []
         for student in students:
@@ -48,16 +48,16 @@ class StudentPreview:
             if assessment:
                 documents = Document.objects.filter(answer__in=answers).count()
                 marks = standing_marks().filter(answer__in=answers).count()
-                is_shared = student in holding.groups
+                is_shared = student in held.groups
                 work.append(Work(assessment.title, answers.count(), documents, marks, is_shared))
         return cls(
-            holding.records,
-            lookalikes(holding),
+            held.records,
+            lookalikes(held),
             work,
-            traces.copies().texts,
+            search.copies().texts,
             len(codes),
             [str(one) for one in versions_holding(codes)],
-            traces.remains(),
+            search.remains(),
         )
 
 
@@ -85,15 +85,15 @@ class CoursePreview:
         )
 
 
-def fingerprint(holdings: Iterable[StudentData]) -> str:
+def fingerprint(by_course: Iterable[StudentData]) -> str:
     """A confirmation carries it, so that nothing is erased that the preview did not show."""
     shown = [
         (
             [[row.pk for row in rows] for rows in (one.people, one.members, one.own, one.groups)],
             sorted(row.pk for row in one.exclusions),
             list(one.answers.order_by("pk").values_list("pk", flat=True)),
-            Traces(one).copies().texts,
+            MentionSearch(one).copies().texts,
         )
-        for one in holdings
+        for one in by_course
     ]
     return sha256(repr(shown).encode()).hexdigest()[:10]

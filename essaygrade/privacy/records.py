@@ -101,19 +101,19 @@ def records_in(course: Course) -> list[Record]:
     return sorted(records, key=lambda one: words_of(one.name))
 
 
-def lookalikes(holding: StudentData) -> list[Record]:
+def lookalikes(held: StudentData) -> list[Record]:
     """The course's other records with the same name, email or student number."""
-    tokens = {one.token for one in holding.records}
-    signs = Record("", "", tuple(holding.labels), "").signs
-    others = (one for one in records_in(holding.course) if one.token not in tokens)
+    tokens = {one.token for one in held.records}
+    signs = Record("", "", tuple(held.labels), "").signs
+    others = (one for one in records_in(held.course) if one.token not in tokens)
     return [one for one in others if one.signs & signs]
 
 
-def holding_in(course: Course, tokens: Collection[str]) -> StudentData:
-    return holdings_of(tokens, Course.objects.filter(pk=course.pk))[0]
+def student_data_in(course: Course, tokens: Collection[str]) -> StudentData:
+    return student_data_by_course(tokens, Course.objects.filter(pk=course.pk))[0]
 
 
-def holdings_of(tokens: Collection[str], courses: QuerySet[Course]) -> list[StudentData]:
+def student_data_by_course(tokens: Collection[str], courses: QuerySet[Course]) -> list[StudentData]:
     """What these courses have of the student whose records these are."""
     if not tokens:
         raise Refused(_("Choose a student first."))
@@ -128,30 +128,30 @@ def holdings_of(tokens: Collection[str], courses: QuerySet[Course]) -> list[Stud
     people, users = _same_in_the_lms(people, {one.user_id for one in members})
 
     inside = Q(course__in=courses)
-    holdings: dict[int, StudentData] = {}
+    by_course: dict[int, StudentData] = {}
 
-    def holding(row: Person | Student | Membership | Exclusion) -> StudentData:
-        return holdings.setdefault(row.course_id, StudentData(row.course))
+    def held(row: Person | Student | Membership | Exclusion) -> StudentData:
+        return by_course.setdefault(row.course_id, StudentData(row.course))
 
     for person in Person.objects.filter(inside, pk__in=[one.pk for one in people]):
-        holding(person).people.append(person)
+        held(person).people.append(person)
     for member in Membership.objects.filter(inside, user__in=users, role=Role.STUDENT):
-        holding(member).members.append(member)
+        held(member).members.append(member)
     theirs = Q(pk__in=[one.pk for one in students]) | Q(people__in=people)
     work = Student.objects.filter(inside, theirs).distinct().order_by("pk")
     for student in work.prefetch_related("people"):
         is_shared = len(student.people.all()) > 1
-        (holding(student).groups if is_shared else holding(student).own).append(student)
+        (held(student).groups if is_shared else held(student).own).append(student)
     for exclusion in _chosen(Exclusion, "exclusion", tokens, courses):
-        holding(exclusion).exclusions.append(exclusion)
-    for one in holdings.values():
+        held(exclusion).exclusions.append(exclusion)
+    for one in by_course.values():
         on_roster = {person.pk for person in one.people}
         one.exclusions += [
             row
             for row in one.course.exclusions.select_related("student")
             if row not in one.exclusions and (row.student in one.own or on_roster & set(row.people))
         ]
-    return [holdings[pk] for pk in sorted(holdings)]
+    return [by_course[pk] for pk in sorted(by_course)]
 
 
 def _chosen(
@@ -195,8 +195,8 @@ def _same_in_the_lms(people: list[Person], users: set[int]) -> tuple[list[Person
     return people, users
 
 
-def accounts_of(holding: StudentData) -> QuerySet[User]:
-    users = [*(one.user_id for one in holding.members), *(one.user_id for one in holding.leaving)]
+def accounts_of(held: StudentData) -> QuerySet[User]:
+    users = [*(one.user_id for one in held.members), *(one.user_id for one in held.leaving)]
     return User.objects.filter(pk__in=[pk for pk in users if pk])
 
 

@@ -45,8 +45,8 @@ def scoring_digests(assessment: Assessment) -> dict[int, str]:
     arguments = Argument.objects.filter(question__assessment=assessment, is_deleted=False)
     for argument in arguments.exclude(points=0).select_related("parent"):
         limit = argument.parent and argument.parent.counts_at_most
-        among = (argument.parent_id, limit) if limit else None
-        rules[argument.question_id].append((argument.pk, argument.points, among))
+        limited_by = (argument.parent_id, limit) if limit else None
+        rules[argument.question_id].append((argument.pk, argument.points, limited_by))
     # A new item only puts a name to points that could be typed, so it is no change.
     scoring = RubricItem.objects.filter(question__assessment=assessment).exclude(points=0)
     repriced = Edit.objects.filter(

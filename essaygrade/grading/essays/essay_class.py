@@ -25,7 +25,7 @@ from essaygrade.grading.decisions.totals import (
     total_points,
 )
 from essaygrade.grading.learning.sentence_job import UnreadSentences, unread_in
-from essaygrade.grading.learning.suggestions import Matches, board_of
+from essaygrade.grading.learning.suggestions import Matches, sentence_learner_of
 from essaygrade.grading.models import Argument, Evidence, Mark, Stance
 from ml.arguments.matching import SUGGESTED
 from ml.encoders.base import Numbers, Scores
@@ -103,7 +103,7 @@ class Essays:
 
     @cached_property
     def matched(self) -> Matches:
-        return board_of(self.analysis).matches(self.arguments)
+        return sentence_learner_of(self.analysis).matches(self.arguments)
 
     @cached_property
     def unread(self) -> UnreadSentences | None:

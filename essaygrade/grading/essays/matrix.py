@@ -16,7 +16,7 @@ class MatrixRow:
     """Each is confirmed, accepted, surplus (made, but beyond an "any N"), suggested or absent."""
 
 
-class Standing:
+class GradingStatus:
     """Where each essay of the class stands, without loading any."""
 
     def __init__(self, essays: Essays) -> None:

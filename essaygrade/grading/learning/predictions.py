@@ -54,7 +54,7 @@ class Prediction:
         return "correct" if self.points == self.most else "partly" if self.points else "incorrect"
 
 
-class _Given(NamedTuple):
+class _ShownMark(NamedTuple):
     points: Decimal
     items: tuple[int, ...]
     unseen: tuple[int, ...]
@@ -64,7 +64,7 @@ class _Given(NamedTuple):
 @dataclass(frozen=True)
 class _Decisions:
     items: list[RubricItem]
-    marks: dict[int, _Given]
+    marks: dict[int, _ShownMark]
     """By row, those that a person gave to an answer that they were shown."""
 
 
@@ -135,7 +135,7 @@ class Predictions(Mapping[int, Prediction]):
         ]
 
 
-class _Class:
+class _AnswerLearner:
     """The model of one analysis, which learns again only when something has changed."""
 
     def __init__(self, analysis: Analysis) -> None:
@@ -169,7 +169,7 @@ class _Class:
         question: Question,
         scoring: Scoring,
         items: dict[RubricItem, ItemFindings | None],
-        marks: dict[int, _Given],
+        marks: dict[int, _ShownMark],
     ) -> Predictions:
         place, most = {item.pk: number for number, item in enumerate(items)}, question.max_points
         as_learnt = {
@@ -214,13 +214,13 @@ class _Class:
 
         # A class has few different marks, so they are read as text and each is parsed once.
         @cache
-        def parsed(points: str, used: str, is_outright: bool, action: int) -> _Given:
+        def parsed(points: str, used: str, is_outright: bool, action: int) -> _ShownMark:
             unseen = tuple(pk for pk, made in made_in.items() if made > action)
             ticked = [item for item in items if item.pk in json.loads(used)]
             # A comment on full marks does not say that the answer lacks the items that earn them.
             if is_outright and item_points(question, ticked) != Decimal(points):
                 ticked = []
-            return _Given(Decimal(points), tuple(item.pk for item in ticked), unseen)
+            return _ShownMark(Decimal(points), tuple(item.pk for item in ticked), unseen)
 
         marks = standing_marks().filter(answer__question=question, was_shown=True).order_by()
         as_text = (Cast(name, TextField()) for name in ("points", "items"))
@@ -237,16 +237,16 @@ class _Class:
         )
 
 
-_class_of = StageCache(_Class)
+_learner_of = StageCache(_AnswerLearner)
 
 
 def predictions(question: Question, analysis: Analysis) -> Predictions:
-    return _class_of(analysis).predictions(question)
+    return _learner_of(analysis).predictions(question)
 
 
 def reading_order(question: Question, analysis: Analysis) -> Iterator[int]:
     """Answers that have taught nothing yet, the most useful first, one for each set of twins."""
-    model = _class_of(analysis)
+    model = _learner_of(analysis)
     rows = model.learner.reading_order(model.predictions(question).estimate)
     return (int(model.stored.answer_ids[row]) for row in rows)
 
@@ -255,7 +255,7 @@ def nearest_marked(
     question: Question, analysis: Analysis, answer_id: int, count: int = 3
 ) -> list[tuple[int, float]]:
     """The distinct answers that a person marked and that are most like it, with the likeness."""
-    model = _class_of(analysis)
+    model = _learner_of(analysis)
     if (row := model.stored.row_of.get(answer_id)) is None:
         return []
     nearest = model.learner.nearest_marked(model.predictions(question).estimate, row, count)

@@ -13,7 +13,7 @@ from essaygrade.analysis.second_stage.cross_encoding import StoringCrossEncoder
 from essaygrade.analysis.second_stage.sides import part_clusters
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.rubric import outline
-from essaygrade.grading.learning.suggestions import Board, Matches
+from essaygrade.grading.learning.suggestions import Matches, SentenceLearner
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import Run
 
@@ -45,10 +45,10 @@ def read_sentences(run: Run) -> None:
         return
     reader = cache(lambda: StoringCrossEncoder(run, analysis.question_id))
     # Not the one that is kept for pages: it must lack whatever the database lacks.
-    board = Board(analysis)
+    learner = SentenceLearner(analysis)
 
     def read_arguments() -> bool:
-        return _read_arguments(run, analysis, board, reader)
+        return _read_arguments(run, analysis, learner, reader)
 
     # Someone is waiting for an argument, so those come before the clusters and between them.
     if read_arguments() and not analysis.cross_encoder:
@@ -57,17 +57,20 @@ def read_sentences(run: Run) -> None:
 
 
 def _read_arguments(
-    run: Run, analysis: Analysis, board: Board, reader: Callable[[], StoringCrossEncoder]
+    run: Run,
+    analysis: Analysis,
+    learner: SentenceLearner,
+    reader: Callable[[], StoringCrossEncoder],
 ) -> bool:
     """Until none has a candidate left. False if a new analysis, with its own job, came first."""
     while Analysis.objects.filter(pk=analysis.pk).exists():
-        matches = board.matches(outline(analysis.question))
+        matches = learner.matches(outline(analysis.question))
         if matches.unencoded:
             if not encode_waiting(run):
                 return False
             continue
         pairs = [
-            (board.stored.sentences[row], match.claim)
+            (learner.stored.sentences[row], match.claim)
             for match in matches.of.values()
             for row in match.to_read
         ]

@@ -29,7 +29,7 @@ class Matches:
     """Those whose words the worker has yet to encode. See also `encoding_failure`."""
 
 
-class Board:
+class SentenceLearner:
     """One class's matching, as `ArgumentModel` does it, from what the worker has stored."""
 
     def __init__(self, analysis: Analysis) -> None:
@@ -39,7 +39,7 @@ class Board:
             stored.sentences, stored.vectors, stored.answer_ids, analysis.space
         )
         self._readings = StoredReadings(analysis.question_id, stored.sentences)
-        self._known: RevisionCache[dict[int, known.Argument]] = RevisionCache()
+        self._decisions: RevisionCache[dict[int, known.Argument]] = RevisionCache()
 
     def __len__(self) -> int:
         return len(self.stored)
@@ -49,7 +49,7 @@ class Board:
         if not (arguments and len(self)):
             nothing = {one.pk: known.Argument() for one in arguments}
             return Matches(self._matcher.match(nothing), frozenset())
-        decided = self._known.get(self._analysis.question_id, self._read)
+        decided = self._decisions.get(self._analysis.question_id, self._read)
         given = {one.pk: decided.get(one.pk, known.Argument()) for one in arguments}
         words = {one.pk: text for one in arguments if (text := _words(one, given[one.pk]))}
         vectors = encoded(self._analysis, set(words.values()))
@@ -110,7 +110,7 @@ class Board:
         }
 
 
-board_of = AnalysisCache(Board)
+sentence_learner_of = AnalysisCache(SentenceLearner)
 
 
 def _words(argument: Argument, decided: known.Argument) -> str:

@@ -16,7 +16,7 @@ from essaygrade.grading.decisions.questions import apply_settings
 from essaygrade.grading.decisions.rubric import live_arguments, live_items
 from essaygrade.grading.essays.arguments import Details, add_argument
 from essaygrade.grading.models import Action, ActionKind
-from essaygrade.grading.rubric_copy.files import Entry, Rubric, name_key
+from essaygrade.grading.rubric_copy.files import CopiedEntry, Rubric, name_key
 from essaygrade.grading.short_answers.rubric_items import add_item
 
 
@@ -104,7 +104,7 @@ def copy_rubric(
     return [entry.name for entry in rubric.entries if name_key(entry.name) in taken]
 
 
-def _add(action: Action, entry: Entry) -> None:
+def _add(action: Action, entry: CopiedEntry) -> None:
     question = action.question
     if abs(entry.points) > question.max_points:
         raise Refused(

@@ -28,7 +28,7 @@ MAX_ENTRIES = 300
 
 
 @dataclass(frozen=True)
-class Entry:
+class CopiedEntry:
     """An argument, or a rubric item, which has only the first three."""
 
     name: str
@@ -50,13 +50,13 @@ class Rubric:
     cap: Decimal | None
     starts_from_full: bool
     references: list[str]
-    entries: list[Entry]
+    entries: list[CopiedEntry]
     """Each comes after the one that it is nested in."""
 
 
 def rubric_of(question: Question) -> Rubric:
     arguments = [
-        Entry(
+        CopiedEntry(
             one.name,
             one.points,
             one.comment,
@@ -68,7 +68,7 @@ def rubric_of(question: Question) -> Rubric:
         )
         for one in outline(question)
     ]
-    items = [Entry(one.name, one.points, one.comment) for one in live_items(question)]
+    items = [CopiedEntry(one.name, one.points, one.comment) for one in live_items(question)]
     return Rubric(
         question.kind,
         str(question),
@@ -110,7 +110,8 @@ def read_rubric(content: bytes | str) -> Rubric:
         for place, text in _listed(document, "references")
     ]
     entries = [
-        Entry(**_cleaned(_EntryForm, one, place)) for place, one in _listed(document, "entries")
+        CopiedEntry(**_cleaned(_EntryForm, one, place))
+        for place, one in _listed(document, "entries")
     ]
     _check_entries(entries)
     fields["floor"] = fields["floor"] or ZERO
@@ -172,7 +173,7 @@ def _listed(document: dict[str, Any], name: str) -> list[tuple[str, object]]:
     return [(f"{name}[{index}]", one) for index, one in enumerate(listed)]
 
 
-def _check_entries(entries: list[Entry]) -> None:
+def _check_entries(entries: list[CopiedEntry]) -> None:
     names = [name_key(entry.name) for entry in entries]
     parents = {name_key(entry.name) for entry in entries if not entry.nested_in}
     for index, entry in enumerate(entries):
@@ -183,7 +184,7 @@ def _check_entries(entries: list[Entry]) -> None:
             raise _fault(f"entries[{index}].nested_in", reason)
 
 
-def _parents_first(entries: list[Entry]) -> list[Entry]:
+def _parents_first(entries: list[CopiedEntry]) -> list[CopiedEntry]:
     places = {name_key(entry.name): index for index, entry in enumerate(entries)}
     return sorted(
         entries, key=lambda one: (places[name_key(one.nested_in or one.name)], bool(one.nested_in))

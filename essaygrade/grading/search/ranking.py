@@ -19,7 +19,7 @@ from ml.encoders import Vectors
 
 
 @dataclass(frozen=True)
-class Line:
+class NumberedSentence:
     """A sentence of either side. A reference answer's has no passage."""
 
     number: int
@@ -29,13 +29,13 @@ class Line:
 
 @dataclass(frozen=True)
 class Side:
-    lines: list[Line]
+    sentences: list[NumberedSentence]
     vectors: Vectors
 
 
 @dataclass(frozen=True)
 class Counterpart:
-    line: Line
+    sentence: NumberedSentence
     similarity: float
     level: int
     """From 1 to 3."""
@@ -50,28 +50,28 @@ class Comparison:
     answer: Answer
     mark: Mark | None
     overlap: float
-    rows: list[tuple[Line, list[Counterpart]]]
+    rows: list[tuple[NumberedSentence, list[Counterpart]]]
     """Each sentence that the class is ranked against, with those like it in this essay."""
-    own: list[Line]
+    own: list[NumberedSentence]
     """This essay's sentences that match none of them."""
 
     @property
     def matched(self) -> int:
-        return sum(bool(counterparts) for _line, counterparts in self.rows)
+        return sum(bool(counterparts) for _sentence, counterparts in self.rows)
 
     @property
     def strongest(self) -> Counterpart | None:
-        every = (one for _line, counterparts in self.rows for one in counterparts)
+        every = (one for _sentence, counterparts in self.rows for one in counterparts)
         return max(every, key=lambda one: one.similarity, default=None)
 
 
 def essay_side(stored: StoredSentences, answer_id: int) -> Side:
     rows = stored.rows_of(answer_id)
-    lines = [
-        Line(number, stored.text(row), Passage.at(stored, row))
+    sentences = [
+        NumberedSentence(number, stored.text(row), Passage.at(stored, row))
         for number, row in enumerate(rows, start=1)
     ]
-    return Side(lines, _vectors_of(stored, answer_id))
+    return Side(sentences, _vectors_of(stored, answer_id))
 
 
 def reference_side(question: Question, analysis: Analysis, index: int) -> Side | None:
@@ -80,8 +80,8 @@ def reference_side(question: Question, analysis: Analysis, index: int) -> Side |
     vectors = encoded(analysis, texts)
     if not vectors.keys() >= set(texts):
         return None
-    lines = [Line(number, text) for number, text in enumerate(texts, start=1)]
-    return Side(lines, np.array([vectors[text] for text in texts]))
+    sentences = [NumberedSentence(number, text) for number, text in enumerate(texts, start=1)]
+    return Side(sentences, np.array([vectors[text] for text in texts]))
 
 
 class Ranking:
@@ -112,14 +112,17 @@ class Ranking:
         scale, counterparts = SCALES[self._space], defaultdict(list)
         for left, right, similarity in pairs:
             level = 1 + (similarity >= scale.similar) + (similarity >= scale.close)
-            counterparts[left].append(Counterpart(essay.lines[right], similarity, level))
+            counterparts[left].append(Counterpart(essay.sentences[right], similarity, level))
         paired = {pair.essay for pair in pairs}
         return Comparison(
             answer,
             mark,
             self._overlap[answer.pk],
-            [(line, counterparts[place]) for place, line in enumerate(self._query.lines)],
-            [line for place, line in enumerate(essay.lines) if place not in paired],
+            [
+                (sentence, counterparts[place])
+                for place, sentence in enumerate(self._query.sentences)
+            ],
+            [sentence for place, sentence in enumerate(essay.sentences) if place not in paired],
         )
 
 

@@ -102,7 +102,9 @@ def _ranked(request: HttpRequest, question: Question, analysis: Analysis) -> dic
         side = reference
     else:
         raise Http404
-    return context | ({"ranking": Ranking(question, analysis, side, essay)} if side.lines else {})
+    return context | (
+        {"ranking": Ranking(question, analysis, side, essay)} if side.sentences else {}
+    )
 
 
 def _waiting(analysis: Analysis) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from essaygrade.grading.decisions.marks import accept_predictions
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import item_points
 from essaygrade.grading.models import RubricItem
-from essaygrade.grading.short_answers.lines import Line, MarkedClass
+from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass
 from essaygrade.grading.team.claims import colleagues_claims
 
 _SAMPLE = 5
@@ -34,11 +34,11 @@ class Offer:
     rows: list[int]
 
     @property
-    def sample(self) -> list[Line]:
+    def sample(self) -> list[AnswerLine]:
         """Drawn at random, since the surest or the commonest would flatter the rest."""
         texts = self.marked.identical(self.rows)
         drawn = random.Random(len(self.rows)).sample(texts, min(_SAMPLE, len(texts)))
-        return [Line(self.marked, twins) for twins in drawn]
+        return [AnswerLine(self.marked, twins) for twins in drawn]
 
     @property
     def chance(self) -> float:

@@ -13,7 +13,7 @@ from essaygrade.grading.short_answers.lines import MarkedClass
 
 
 @dataclass(frozen=True)
-class Homes:
+class GroupMembership:
     """By row."""
 
     groups: list[int]
@@ -21,7 +21,7 @@ class Homes:
     moved: set[int]
 
 
-def homes_of(marked: MarkedClass) -> Homes:
+def group_membership_of(marked: MarkedClass) -> GroupMembership:
     stored, (groups, subgroups) = marked.stored, marked.suggested
     placements = list(Placement.objects.filter(answer__question=marked.question))
     history = defaultdict(list)
@@ -36,7 +36,7 @@ def homes_of(marked: MarkedClass) -> Homes:
                 return one
         return None
 
-    def home(placement: Placement) -> tuple[int, int]:
+    def group_of(placement: Placement) -> tuple[int, int]:
         # New groups are numbered past the suggested ones, the two kinds odd and even.
         while placement.beside_id != placement.answer_id:
             anchor = placement.beside_id
@@ -48,9 +48,9 @@ def homes_of(marked: MarkedClass) -> Homes:
                 return len(stored) + 2 * anchor + 1, 0
         return len(stored) + 2 * placement.pk, 0
 
-    homes = Homes(list(groups), list(subgroups), set())
+    membership = GroupMembership(list(groups), list(subgroups), set())
     for placement in placements:
         if placement.is_current and (row := current.get(placement.answer_id)) is not None:
-            homes.groups[row], homes.subgroups[row] = home(placement)
-            homes.moved.add(row)
-    return homes
+            membership.groups[row], membership.subgroups[row] = group_of(placement)
+            membership.moved.add(row)
+    return membership

@@ -11,15 +11,15 @@ import numpy as np
 from django.core.paginator import Page, Paginator
 
 from essaygrade.grading.learning.predictions import Prediction
-from essaygrade.grading.short_answers.group_membership import Homes, homes_of
+from essaygrade.grading.short_answers.group_membership import GroupMembership, group_membership_of
 from essaygrade.grading.short_answers.lines import (
+    AnswerLine,
     Chip,
-    Given,
-    Line,
     MarkedClass,
+    MarkValue,
     chip_of,
-    gathered,
-    joined,
+    comma_ids,
+    rows_by_number,
 )
 
 _LINES_SHOWN = 8
@@ -32,8 +32,8 @@ class Markable:
     """Lines that can be marked as one, of which the grader may be shown only some."""
 
     number: int
-    lines: list[Line]
-    shown: list[Line]
+    lines: list[AnswerLine]
+    shown: list[AnswerLine]
 
     @property
     def size(self) -> int:
@@ -71,7 +71,7 @@ class Markable:
         return sum(line.size for line in self.lines if line.mark and line.mark.is_individual)
 
     @cached_property
-    def mark(self) -> Given | None:
+    def mark(self) -> MarkValue | None:
         """The mark that all its answers have, but for those with one of their own."""
         marks = {line.mark for line in self.lines if not (line.mark and line.mark.is_individual)}
         return marks.pop() if len(marks) == 1 else None
@@ -100,8 +100,8 @@ class Markable:
 @dataclass(eq=False)
 class Subgroup(Markable):
     number: int
-    lines: list[Line]
-    shown: list[Line]
+    lines: list[AnswerLine]
+    shown: list[AnswerLine]
     has_head: bool
     """Whether marking it is neither marking the group nor marking one line."""
 
@@ -114,8 +114,10 @@ class Group(Markable):
     each = False
     """Whether identical answers have a line each."""
 
-    def __init__(self, number: int, rows: list[int], marked: MarkedClass, homes: Homes) -> None:
-        self.number, self.rows, self._marked, self._homes = number, rows, marked, homes
+    def __init__(
+        self, number: int, rows: list[int], marked: MarkedClass, membership: GroupMembership
+    ) -> None:
+        self.number, self.rows, self._marked, self._membership = number, rows, marked, membership
 
     @property
     def size(self) -> int:
@@ -127,12 +129,14 @@ class Group(Markable):
 
     @property
     def moved_ids(self) -> set[int]:
-        return {self._marked.ids[row] for row in self._homes.moved.intersection(self.rows)}
+        return {self._marked.ids[row] for row in self._membership.moved.intersection(self.rows)}
 
     @cached_property
     def subgroups(self) -> list[Subgroup]:
         """Largest first. They take turns at the lines shown, so those span the whole group."""
-        parts = sorted(gathered(self.rows, self._homes.subgroups).items(), key=lambda p: -len(p[1]))
+        parts = sorted(
+            rows_by_number(self.rows, self._membership.subgroups).items(), key=lambda p: -len(p[1])
+        )
         texts = [self._marked.identical(rows) for _, rows in parts]
         in_turn = (twins[0] for turn in zip_longest(*texts) for twins in turn if twins)
         chosen = set(islice(in_turn, self.limit))
@@ -148,16 +152,16 @@ class Group(Markable):
         return subgroups
 
     @cached_property
-    def lines(self) -> list[Line]:  # type: ignore[override]
+    def lines(self) -> list[AnswerLine]:  # type: ignore[override]
         return [line for subgroup in self.subgroups for line in subgroup.lines]
 
     @cached_property
-    def shown(self) -> list[Line]:  # type: ignore[override]
+    def shown(self) -> list[AnswerLine]:  # type: ignore[override]
         return [line for subgroup in self.subgroups for line in subgroup.shown]
 
-    def _lines(self, twins: list[int]) -> list[Line]:
+    def _lines(self, twins: list[int]) -> list[AnswerLine]:
         if self.each:
-            return [Line(self._marked, [row]) for row in twins]
+            return [AnswerLine(self._marked, [row]) for row in twins]
         return self._marked.lines(twins)
 
 
@@ -189,15 +193,15 @@ def groups_in(marked: MarkedClass, ungraded_at: int | None = None) -> list[Group
 
     Those marked since stay, so that nothing moves under the grader's hands.
     """
-    homes, rows = homes_of(marked), marked.rows
+    membership, rows = group_membership_of(marked), marked.rows
     if ungraded_at is not None:
         rows = [row for row in rows if marked.decided_in.get(row, ungraded_at + 1) > ungraded_at]
-    members = gathered(rows, homes.groups)
-    groups = [Group(number, rows, marked, homes) for number, rows in members.items()]
+    members = rows_by_number(rows, membership.groups)
+    groups = [Group(number, rows, marked, membership) for number, rows in members.items()]
     return sorted(groups, key=lambda group: -group.size)
 
 
-def destinations(marked: MarkedClass, row: int, words: str) -> list[tuple[Group, Line]]:
+def destinations(marked: MarkedClass, row: int, words: str) -> list[tuple[Group, AnswerLine]]:
     """The other groups that an answer could join, each by its answer most like it, nearest first.
 
     Only answers that contain `words` are considered.
@@ -209,11 +213,11 @@ def destinations(marked: MarkedClass, row: int, words: str) -> list[tuple[Group,
         if other in group_of and wanted in stored.texts[other].casefold():
             nearest.setdefault(group_of[other], other)
     return [
-        (group, Line(marked, [other]))
+        (group, AnswerLine(marked, [other]))
         for group, other in nearest.items()
         if group is not group_of.get(row)
     ]
 
 
-def _ids(lines: Iterable[Line]) -> str:
-    return joined(pk for line in lines for pk in line.ids)
+def _ids(lines: Iterable[AnswerLine]) -> str:
+    return comma_ids(pk for line in lines for pk in line.ids)

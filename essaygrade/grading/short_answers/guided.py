@@ -5,7 +5,7 @@ from itertools import chain
 
 from essaygrade.courses.models import User
 from essaygrade.grading.learning.predictions import reading_order
-from essaygrade.grading.short_answers.lines import Line, MarkedClass, gathered
+from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass, rows_by_number
 from essaygrade.grading.team.claims import claim_first
 
 _REMEMBERED = 200
@@ -29,9 +29,9 @@ class Trail:
         return self.left[place - 1] if place else None
 
 
-def serve_next(grader: User, marked: MarkedClass, trail: Trail) -> Line | None:
+def serve_next(grader: User, marked: MarkedClass, trail: Trail) -> AnswerLine | None:
     """The most useful answer that is ungraded and free, with its twins. Skipped ones come last."""
-    twins, row_of = gathered(marked.rows, marked.twins), marked.stored.row_of
+    twins, row_of = rows_by_number(marked.rows, marked.twins), marked.stored.row_of
     put_off = dict.fromkeys(marked.twins[row] for row in marked.rows_of(trail.skipped))
     useful = (marked.twins[row_of[pk]] for pk in reading_order(marked.question, marked.analysis))
     order = chain((number for number in useful if number not in put_off), put_off)
@@ -40,12 +40,12 @@ def serve_next(grader: User, marked: MarkedClass, trail: Trail) -> Line | None:
     if not claimed:
         return None
     trail.left = _without(trail.left, claimed[0])
-    return Line(marked, marked.rows_of(claimed))
+    return AnswerLine(marked, marked.rows_of(claimed))
 
 
-def serve_chosen(grader: User, marked: MarkedClass, rows: list[int]) -> Line:
+def serve_chosen(grader: User, marked: MarkedClass, rows: list[int]) -> AnswerLine:
     """Answers that the grader asked for. They are claimed if they are ungraded and free."""
-    line = Line(marked, rows)
+    line = AnswerLine(marked, rows)
     claim_first(grader, marked.question, [line.ids])
     return line
 

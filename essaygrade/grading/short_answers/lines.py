@@ -23,7 +23,7 @@ from essaygrade.grading.learning.predictions import Prediction, Predictions, pre
 from essaygrade.grading.models import INDIVIDUAL, Mark, RubricItem
 
 
-class Given(NamedTuple):
+class MarkValue(NamedTuple):
     """What a mark says, without who gave it or when. Equal for answers that were marked alike."""
 
     points: Decimal
@@ -40,7 +40,7 @@ class Given(NamedTuple):
 
     @property
     def item_ids(self) -> str:
-        return joined(self.items)
+        return comma_ids(self.items)
 
 
 class MarkedClass:
@@ -60,7 +60,7 @@ class MarkedClass:
         gone = set(superseded.values_list("pk", flat=True))
         self.rows = [row for row, pk in enumerate(self.ids) if pk not in gone]
         self.items = {item.pk: item for item in live_items(question)}
-        self.marks: dict[int, Given] = {}
+        self.marks: dict[int, MarkValue] = {}
         self.decided_in: dict[int, int] = {}
         self.notes: dict[int, str] = {}
         """The feedback of ungraded answers."""
@@ -69,11 +69,11 @@ class MarkedClass:
     def _read_marks(self) -> None:
         # A class has few different marks, so they are read as text and each is parsed once.
         @cache
-        def parsed(is_full: bool, how: str, feedback: str, *numbers: str) -> Given:
+        def parsed(is_full: bool, how: str, feedback: str, *numbers: str) -> MarkValue:
             points, items, adjustment, base = numbers
             live = tuple(item for item in json.loads(items) if item in self.items)
             start = "full" if is_full else format_points(Decimal(base)) if base else ""
-            return Given(Decimal(points), feedback, live, Decimal(adjustment), how, start)
+            return MarkValue(Decimal(points), feedback, live, Decimal(adjustment), how, start)
 
         marks = Mark.objects.filter(answer__question=self.question, is_current=True).order_by()
         numbers = (Cast(name, TextField()) for name in ("points", "items", "adjustment", "base"))
@@ -117,31 +117,31 @@ class MarkedClass:
 
     def identical(self, rows: Iterable[int]) -> list[list[int]]:
         """The rows in sets of twins, the commonest first."""
-        return sorted(gathered(rows, self.twins).values(), key=len, reverse=True)
+        return sorted(rows_by_number(rows, self.twins).values(), key=len, reverse=True)
 
-    def lines(self, twins: list[int]) -> list["Line"]:
+    def lines(self, twins: list[int]) -> list["AnswerLine"]:
         """A set of twins has a line for each mark that it was given."""
         alike = defaultdict(list)
         for row in twins:
             alike[self.marks.get(row), self.notes.get(row)].append(row)
-        return [Line(self, rows) for rows in alike.values()]
+        return [AnswerLine(self, rows) for rows in alike.values()]
 
 
 @dataclass(eq=False)
-class Line:
+class AnswerLine:
     """Identical answers with the same mark, shown once."""
 
-    among: MarkedClass
+    marked_class: MarkedClass
     rows: list[int]
     has_original = False
 
     @cached_property
     def pk(self) -> int:
-        return self.among.ids[self.rows[0]]
+        return self.marked_class.ids[self.rows[0]]
 
     @property
     def text(self) -> str:
-        return self.among.stored.texts[self.rows[0]]
+        return self.marked_class.stored.texts[self.rows[0]]
 
     @property
     def size(self) -> int:
@@ -149,11 +149,11 @@ class Line:
 
     @property
     def ids(self) -> list[int]:
-        return [self.among.ids[row] for row in self.rows]
+        return [self.marked_class.ids[row] for row in self.rows]
 
     @property
     def answer_ids(self) -> str:
-        return joined(self.ids)
+        return comma_ids(self.ids)
 
     @cached_property
     def first(self) -> Answer:
@@ -161,20 +161,20 @@ class Line:
         return Answer.objects.select_related("student").get(pk=self.pk)
 
     @cached_property
-    def mark(self) -> Given | None:
-        return self.among.marks.get(self.rows[0])
+    def mark(self) -> MarkValue | None:
+        return self.marked_class.marks.get(self.rows[0])
 
     @property
     def feedback(self) -> str:
-        return self.mark.feedback if self.mark else self.among.notes.get(self.rows[0], "")
+        return self.mark.feedback if self.mark else self.marked_class.notes.get(self.rows[0], "")
 
     @property
     def items(self) -> list[RubricItem]:
-        return [self.among.items[pk] for pk in self.mark.items] if self.mark else []
+        return [self.marked_class.items[pk] for pk in self.mark.items] if self.mark else []
 
     @cached_property
     def prediction(self) -> Prediction | None:
-        return self.among.predicted.get(self.pk)
+        return self.marked_class.predicted.get(self.pk)
 
     @property
     def chip(self) -> "Chip":
@@ -182,7 +182,10 @@ class Line:
 
     @property
     def is_flagged(self) -> bool:
-        return bool(self.mark) and self.among.near_twins[self.rows[0]] in self.among.inconsistent
+        return (
+            bool(self.mark)
+            and self.marked_class.near_twins[self.rows[0]] in self.marked_class.inconsistent
+        )
 
 
 class Chip(NamedTuple):
@@ -209,7 +212,7 @@ def chip_of(prediction: Prediction | None) -> Chip:
     return Chip(verdict, label % (facts | {"chance": chance(prediction.chance)}))
 
 
-def fetch_authors(lines: Iterable[Line]) -> None:
+def fetch_authors(lines: Iterable[AnswerLine]) -> None:
     """Only a line of one answer names its author."""
     by_id = {line.pk: line for line in lines if line.size == 1}
     answers = Answer.objects.filter(pk__in=by_id).select_related("student").order_by()
@@ -218,7 +221,7 @@ def fetch_authors(lines: Iterable[Line]) -> None:
         by_id[answer.pk].first, by_id[answer.pk].has_original = answer, answer.has_original
 
 
-def gathered(rows: Iterable[int], numbers: list[int]) -> dict[int, list[int]]:
+def rows_by_number(rows: Iterable[int], numbers: list[int]) -> dict[int, list[int]]:
     """The rows by their number."""
     together = defaultdict(list)
     for row in rows:
@@ -226,5 +229,5 @@ def gathered(rows: Iterable[int], numbers: list[int]) -> dict[int, list[int]]:
     return together
 
 
-def joined(ids: Iterable[int]) -> str:
+def comma_ids(ids: Iterable[int]) -> str:
     return ",".join(map(str, ids))

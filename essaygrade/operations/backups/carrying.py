@@ -20,8 +20,8 @@ from essaygrade.courses.models import (
     User,
 )
 from essaygrade.operations.backups.withdrawals import Withdrawals
-from essaygrade.privacy.erasing import erase_holdings
-from essaygrade.privacy.records import holdings_of
+from essaygrade.privacy.erasing import erase_student_data
+from essaygrade.privacy.records import student_data_by_course
 from lti.models import Identity
 
 
@@ -111,7 +111,7 @@ class Carried:
             is_erased = token not in self.records and any(one.is_of(who) for one in tombstones)
             # An earlier record may have taken this one along.
             if is_erased and token in _records_in(course):
-                erase_holdings(holdings_of([token], this_course))
+                erase_student_data(student_data_by_course([token], this_course))
                 count += 1
         return count
 

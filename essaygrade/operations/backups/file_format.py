@@ -32,7 +32,7 @@ def is_backup(path: Path) -> bool:
 
 
 @contextmanager
-def sealing(file: IO[bytes], passphrase: str) -> Iterator[IO[bytes]]:
+def encrypting(file: IO[bytes], passphrase: str) -> Iterator[IO[bytes]]:
     """After an exception the file has no last chunk, and so can never be taken for whole."""
     salt = secrets.token_bytes(_PART)
     key, check = _derive(passphrase, salt)
@@ -51,7 +51,7 @@ def sealing(file: IO[bytes], passphrase: str) -> Iterator[IO[bytes]]:
     file.write(encryptor.finalize())
 
 
-class Sealed:
+class EncryptedBackup:
     """An open backup file whose passphrase is right."""
 
     def __init__(self, file: IO[bytes], passphrase: str) -> None:

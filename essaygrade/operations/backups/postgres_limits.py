@@ -17,7 +17,7 @@ _JSON_ESCAPE = re.compile(
 )
 
 
-class Fitting:
+class PostgresMender:
     """Mends them, and remembers where."""
 
     def __init__(self) -> None:
@@ -31,12 +31,12 @@ class Fitting:
             for what, count in self._counts.items()
         ]
 
-    def fitted(self, table: str, fields: Fields, rows: Iterable[Row]) -> Iterator[Row]:
+    def mended(self, table: str, fields: Fields, rows: Iterable[Row]) -> Iterator[Row]:
         key = next(place for place, field in enumerate(fields) if field.primary_key)
         for row in rows:
             for place, value in enumerate(row):
                 if isinstance(value, str):
-                    row[place], fault = _fit(fields[place], value)
+                    row[place], fault = _mend(fields[place], value)
                     if fault:
                         what = f"{table}.{fields[place].column} {fault}"
                         self._counts[what] += 1
@@ -44,7 +44,7 @@ class Fitting:
             yield row
 
 
-def _fit(field: "models.Field[Any, Any]", value: str) -> tuple[str, str]:
+def _mend(field: "models.Field[Any, Any]", value: str) -> tuple[str, str]:
     if isinstance(field, models.DecimalField):
         # SQLite keeps further places, which Django rounds by another rule than PostgreSQL's.
         return str(round(Decimal(value), field.decimal_places)), ""

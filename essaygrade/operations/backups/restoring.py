@@ -18,8 +18,8 @@ from essaygrade.operations.backups import contents, files, rows, schema, sequenc
 from essaygrade.operations.backups.carrying import Carried
 from essaygrade.operations.backups.contents import Manifest, Table
 from essaygrade.operations.backups.credentials import Credentials
-from essaygrade.operations.backups.file_format import Sealed
-from essaygrade.operations.backups.postgres_limits import Fitting
+from essaygrade.operations.backups.file_format import EncryptedBackup
+from essaygrade.operations.backups.postgres_limits import PostgresMender
 from essaygrade.operations.backups.unfinished_work import settle_unfinished_work
 
 # A site that has only been started has rows in these.
@@ -47,13 +47,13 @@ class Restored:
 def check(path: Path, passphrase: str) -> tuple[Manifest, int]:
     """Read it all, and count its rows. No database is needed."""
     with path.open("rb") as file:
-        manifest, tables = _opened(Sealed(file, passphrase))
+        manifest, tables = _opened(EncryptedBackup(file, passphrase))
         return manifest, sum(1 for table in tables for _row in table.rows)
 
 
 def restore(path: Path, passphrase: str, *, replace: bool = False, mend: bool = False) -> Restored:
     with path.open("rb") as file, ExitStack() as undo:
-        manifest, tables = _opened(Sealed(file, passphrase))
+        manifest, tables = _opened(EncryptedBackup(file, passphrase))
         rows.stop_mapping()
         # SQLite changes tables only with foreign keys off, which it cannot set in a transaction.
         with connection.constraint_checks_disabled(), transaction.atomic():
@@ -98,9 +98,9 @@ def _carried() -> Carried | None:
         return None
 
 
-def _opened(sealed: Sealed) -> tuple[Manifest, Iterable[Table]]:
-    sealed.verify()
-    manifest, tables = contents.read(sealed.lines())
+def _opened(backup: EncryptedBackup) -> tuple[Manifest, Iterable[Table]]:
+    backup.verify()
+    manifest, tables = contents.read(backup.lines())
     if unknown := schema.unknown_among(_migrations(manifest)):
         raise Refused(
             f"This backup was made by a newer essaygrade, {manifest.release}, whose database has "
@@ -134,19 +134,19 @@ def _load(
     tables: Iterable[Table], models: schema.Models, credentials: Credentials, mend: bool
 ) -> list[str]:
     """Returns what was mended."""
-    fitting = Fitting()
+    mender = PostgresMender()
     for table in tables:
         fields = rows.fields_of(models[table.name], table.columns)
         wanted = credentials.passed(table.rows)
         if connection.vendor == "postgresql":
-            wanted = fitting.fitted(table.name, fields, wanted)
+            wanted = mender.mended(table.name, fields, wanted)
         try:
             rows.store_rows(table.name, fields, wanted)
         except (DataError, IntegrityError) as error:
             # Its further lines quote the row.
             cause = str(error).partition("\n")[0]
             raise Refused(f"The database refused a row of {table.name}: {cause}.") from error
-    if fitting.misfits and not mend:
+    if mender.misfits and not mend:
         advice = "Add --mend to put U+FFFD for each such character, and to cut what is too long."
-        raise Refused("\n".join(["PostgreSQL cannot hold these values:", *fitting.misfits, advice]))
-    return [f"Mended: {one}" for one in fitting.misfits]
+        raise Refused("\n".join(["PostgreSQL cannot hold these values:", *mender.misfits, advice]))
+    return [f"Mended: {one}" for one in mender.misfits]

@@ -10,7 +10,7 @@ from django.utils import timezone
 from essaygrade.core.errors import Refused
 from essaygrade.operations.backups import contents, files, rows, schema, sequences
 from essaygrade.operations.backups.credentials import Credentials
-from essaygrade.operations.backups.file_format import is_backup, sealing
+from essaygrade.operations.backups.file_format import encrypting, is_backup
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Saved:
 
 def back_up(path: Path, passphrase: str, *, overwrite: bool = False) -> Saved:
     _require_free(path, overwrite)
-    with files.written_whole(path) as file, sealing(file, passphrase) as output, rows.snapshot():
+    with files.written_whole(path) as file, encrypting(file, passphrase) as output, rows.snapshot():
         migrations = _migrations()
         models = schema.models_after(migrations)
         manifest = contents.Manifest(

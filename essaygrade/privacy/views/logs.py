@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET
 from essaygrade.courses import log
 from essaygrade.courses.access import for_administrators, for_instructors, signed_in_user
 from essaygrade.courses.models import Course, Event, LogEntry, Membership
-from essaygrade.privacy.log_table import lines_of, log_csv
+from essaygrade.privacy.log_table import log_csv, log_rows
 
 _PER_PAGE = 50
 
@@ -48,7 +48,7 @@ def _page(request: HttpRequest, course: Course | None) -> HttpResponse:
     context = {
         "course": course,
         "page": page,
-        "lines": lines_of(page, course),
+        "rows": log_rows(page, course),
         "events": Event.choices,
         "event": request.GET.get("event"),
     }

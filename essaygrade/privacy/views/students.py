@@ -15,7 +15,7 @@ from essaygrade.courses.models import Course, Event, Membership
 from essaygrade.privacy import exporting
 from essaygrade.privacy.erasing import erase_student
 from essaygrade.privacy.preview import StudentPreview, fingerprint
-from essaygrade.privacy.records import holding_in, lookalikes, records_in
+from essaygrade.privacy.records import lookalikes, records_in, student_data_in
 from lti.models import Source
 
 _PER_PAGE = 50
@@ -44,21 +44,21 @@ def search(request: HttpRequest, member: Membership) -> HttpResponse:
 def review(request: HttpRequest, member: Membership) -> HttpResponse:
     tokens = list(dict.fromkeys(request.GET.getlist("record")))
     try:
-        holding = holding_in(member.course, tokens)
+        held = student_data_in(member.course, tokens)
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("course-privacy", member.course_id)
     log.names_listed(member)
     anonymous = Source.objects.filter(
-        is_anonymous=True, assessment__questions__answers__student__in=holding.own + holding.groups
+        is_anonymous=True, assessment__questions__answers__student__in=held.own + held.groups
     )
     context = {
         "course": member.course,
         "tokens": tokens,
-        "preview": StudentPreview.of(holding),
-        "fingerprint": fingerprint([holding]),
+        "preview": StudentPreview.of(held),
+        "fingerprint": fingerprint([held]),
         "has_anonymous": anonymous.exists(),
-        "is_on_roster": bool(holding.people or holding.members),
+        "is_on_roster": bool(held.people or held.members),
     }
     return render(request, "privacy/student.html", context)
 
@@ -66,10 +66,10 @@ def review(request: HttpRequest, member: Membership) -> HttpResponse:
 @for_instructors
 @require_POST
 def export(request: HttpRequest, member: Membership) -> HttpResponse:
-    holding = holding_in(member.course, request.POST.getlist("record"))
-    content = exporting.export_student([holding], with_anonymous=False)
+    held = student_data_in(member.course, request.POST.getlist("record"))
+    content = exporting.export_student([held], with_anonymous=False)
     file = log.File(exporting.NAME, content, "application/zip")
-    answers = holding.answers.count()
+    answers = held.answers.count()
     return log.download(file, Event.STUDENT_EXPORTED, member.user, member.course, answers=answers)
 
 
@@ -80,7 +80,7 @@ def erase(request: HttpRequest, member: Membership) -> HttpResponse:
         raise Refused(_("Tick the box to confirm. Nothing was erased."))
     this_course = Course.objects.filter(pk=member.course_id)
     tokens, confirmed = request.POST.getlist("record"), request.POST.get("fingerprint", "")
-    has_lookalikes = bool(lookalikes(holding_in(member.course, tokens)))
+    has_lookalikes = bool(lookalikes(student_data_in(member.course, tokens)))
     erase_student(member.user, tokens, this_course, confirmed)
     if awaiting_erasure(this_course):
         messages.warning(

@@ -17,7 +17,7 @@ from essaygrade.grading.essays.arguments import create_argument, decide
 from essaygrade.grading.essays.clusters import cluster_cards
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.marks import mark_essay
-from essaygrade.jobs.kinds import patient_kinds
+from essaygrade.jobs.kinds import low_priority_kinds
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from ml import ArgumentModel, split_sentences
@@ -51,7 +51,7 @@ def upload(teacher, course):
 
 
 def first_stage():
-    for job in Job.objects.filter(state=State.QUEUED).exclude(kind__in=patient_kinds()):
+    for job in Job.objects.filter(state=State.QUEUED).exclude(kind__in=low_priority_kinds()):
         run_job(job.pk)
 
 

@@ -24,7 +24,7 @@ from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essays.arguments import update_argument
 from essaygrade.grading.models import ActionKind, Draw
 from essaygrade.grading.release.outbox import delivered
-from essaygrade.jobs.kinds import patient_kinds
+from essaygrade.jobs.kinds import low_priority_kinds
 from essaygrade.jobs.models import Job, State
 from essaygrade.operations.backups.restoring import restore
 from lti.models import Grant, Platform
@@ -77,7 +77,7 @@ def check_site():
         ("Amara Okonkwo", 4),
         ("Joonas Lehtimäki", 2),
     ]
-    waiting = Job.objects.filter(kind__in=["analysis", *patient_kinds()], state=State.QUEUED)
+    waiting = Job.objects.filter(kind__in=["analysis", *low_priority_kinds()], state=State.QUEUED)
     assert [job.subject_id for job in waiting] == [finnish.questions.get().pk]
     check_exports(teacher, quiz, essays)
     check_pages(teacher, first, essay)

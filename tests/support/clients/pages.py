@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from essaygrade.jobs.kinds import patient_kinds
+from essaygrade.jobs.kinds import low_priority_kinds
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 
@@ -25,9 +25,9 @@ def client_for(user):
 def run_queued_jobs():
     """Those that wait now, and then the second stages that they ask for."""
     waiting = Job.objects.filter(state=State.QUEUED).order_by("pk")
-    for job in waiting.exclude(kind__in=patient_kinds()):
+    for job in waiting.exclude(kind__in=low_priority_kinds()):
         run_job(job.pk)
-    for job in waiting.filter(kind__in=patient_kinds()):
+    for job in waiting.filter(kind__in=low_priority_kinds()):
         run_job(job.pk)
 
 

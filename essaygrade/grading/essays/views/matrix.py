@@ -21,7 +21,7 @@ from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.actions import decision_revision
 from essaygrade.grading.essays import arguments, marks
 from essaygrade.grading.essays.essay_class import Essays
-from essaygrade.grading.essays.matrix import Standing, matrix_rows
+from essaygrade.grading.essays.matrix import GradingStatus, matrix_rows
 from essaygrade.grading.essays.views.second_stage import notice
 from essaygrade.grading.web.forms import DecisionForm
 from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
@@ -36,10 +36,10 @@ def essay_list(request: HttpRequest, member: Membership, question_id: int) -> Ht
     question, analysis = find_analysed(member, question_id, Kind.ESSAY)
     context = page_context(member, question)
     essays = Essays(question, analysis)
-    standing, show = Standing(essays), request.GET.get("show", "")
-    listed = {"ungraded": standing.ungraded, "unread": standing.unread}.get(show, essays.answer_ids)
+    status, show = GradingStatus(essays), request.GET.get("show", "")
+    listed = {"ungraded": status.ungraded, "unread": status.unread}.get(show, essays.answer_ids)
     page = Paginator(listed, _ROWS_PER_PAGE, orphans=10).get_page(request.GET.get("page"))
-    context |= _offers(essays, standing) | {
+    context |= _offers(essays, status) | {
         "show": show,
         "page": page,
         "summaries": essays.summaries(),
@@ -69,7 +69,9 @@ def cell(
     context |= {"answer": answer, "argument": argument, "found": found}
     context["nearest"] = [] if is_found else unlikely[:_NEAREST_SHOWN]
     if request.method == "POST":
-        context |= _offers(essays, Standing(essays)) | {"row": matrix_rows(essays, [answer_id])[0]}
+        context |= _offers(essays, GradingStatus(essays)) | {
+            "row": matrix_rows(essays, [answer_id])[0]
+        }
     return render(request, "grading/essays/_cell.html", context)
 
 
@@ -101,11 +103,11 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
     return _marked_unread(request, member, question_id, count)
 
 
-def _offers(essays: Essays, standing: Standing) -> dict[str, Any]:
-    ready, with_suggestions = standing.ready(), standing.with_suggestions()
-    waiting = essays.doubtful.intersection(standing.ungraded)
+def _offers(essays: Essays, status: GradingStatus) -> dict[str, Any]:
+    ready, with_suggestions = status.ready(), status.with_suggestions()
+    waiting = essays.doubtful.intersection(status.ungraded)
     return notice(essays) | {
-        "standing": standing,
+        "grading_status": status,
         "ready": len(ready),
         "with_suggestions": len(with_suggestions),
         "acceptable": len({*ready, *with_suggestions} - waiting),

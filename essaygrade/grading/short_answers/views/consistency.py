@@ -15,7 +15,12 @@ from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.short_answers.forms import PanelForm
-from essaygrade.grading.short_answers.lines import MarkedClass, fetch_authors, gathered, joined
+from essaygrade.grading.short_answers.lines import (
+    MarkedClass,
+    comma_ids,
+    fetch_authors,
+    rows_by_number,
+)
 from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.web.lookup import find_analysed, find_short, page_context
 
@@ -53,7 +58,7 @@ def mark(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
 
 
 def _sets(marked: MarkedClass, numbers: list[int]) -> dict[str, Any]:
-    members = gathered(marked.rows, marked.near_twins)
+    members = rows_by_number(marked.rows, marked.near_twins)
     lines = {
         number: [
             line for twins in marked.identical(members[number]) for line in marked.lines(twins)
@@ -68,7 +73,7 @@ def _sets(marked: MarkedClass, numbers: list[int]) -> dict[str, Any]:
         {
             "number": number,
             "differs": number in marked.inconsistent,
-            "answer_ids": joined(pk for line in some for pk in line.ids),
+            "answer_ids": comma_ids(pk for line in some for pk in line.ids),
             "lines": [(line, by_answer.get(line.pk)) for line in some],
         }
         for number, some in lines.items()

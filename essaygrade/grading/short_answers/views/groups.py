@@ -28,7 +28,7 @@ from essaygrade.grading.short_answers.forms import (
     RegroupForm,
 )
 from essaygrade.grading.short_answers.groups import Group, GroupPages, destinations, groups_in
-from essaygrade.grading.short_answers.lines import Chip, Line, MarkedClass, fetch_authors
+from essaygrade.grading.short_answers.lines import AnswerLine, Chip, MarkedClass, fetch_authors
 from essaygrade.grading.short_answers.moves import place_answers
 from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.team.progress import progress_of
@@ -177,12 +177,12 @@ def _render_update(
     group.each = view["expanded"]
     group.limit = group.size if group.each else view["limit"] or group.limit
     fetch_authors(group.shown)
-    watched = [Line(marked, [row]) for row in marked.rows_of(view["watched"])]
+    watched = [AnswerLine(marked, [row]) for row in marked.rows_of(view["watched"])]
     context |= {"group": group, "chips": _chips(list(page), watched)}
     return render(request, "grading/short_answers/_group_update.html", context)
 
 
-def _chips(groups: list[Group], watched: list[Line]) -> dict[str, Chip]:
+def _chips(groups: list[Group], watched: list[AnswerLine]) -> dict[str, Chip]:
     """By the id of the row that shows each."""
     chips = {f"line-{line.pk}": line.chip for line in watched}
     for group in (group for group in groups if group.unmarked):

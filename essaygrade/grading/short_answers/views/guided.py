@@ -26,7 +26,7 @@ from essaygrade.grading.models import How
 from essaygrade.grading.short_answers.bulk_accept import accept_offers, acceptable, offers_to
 from essaygrade.grading.short_answers.forms import GuidedForm, PanelForm
 from essaygrade.grading.short_answers.guided import Trail, rows_shown_with, serve_chosen, serve_next
-from essaygrade.grading.short_answers.lines import Line, MarkedClass, fetch_authors
+from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass, fetch_authors
 from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.team.claims import colleagues_claims
 from essaygrade.grading.web.lookup import find_analysed, find_short, guarded, page_context
@@ -114,7 +114,9 @@ def _serving(grader: User, marked: MarkedClass, trail: Trail, rows: list[int]) -
         "items": list(marked.items.values()),
         "predicted_items": marked.predicted.of_items(line.pk) if line else [],
         "is_provisional": marked.analysis.is_provisional(question),
-        "nearest": [(Line(marked, marked.rows_of([pk])), likeness) for pk, likeness in nearest],
+        "nearest": [
+            (AnswerLine(marked, marked.rows_of([pk])), likeness) for pk, likeness in nearest
+        ],
         "previous": trail.before(line.pk if line else None),
         "was_skipped": line and line.pk in trail.skipped,
         "holders": sorted({str(claim.grader) for claim in waiting}),

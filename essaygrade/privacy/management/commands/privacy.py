@@ -18,7 +18,7 @@ from essaygrade.privacy.erasing import erase_student
 from essaygrade.privacy.exporting import export_student
 from essaygrade.privacy.log_table import log_csv
 from essaygrade.privacy.preview import CoursePreview, StudentPreview, fingerprint
-from essaygrade.privacy.records import Record, StudentData, holdings_of, records_in
+from essaygrade.privacy.records import Record, StudentData, records_in, student_data_by_course
 
 _OUT_OF_REACH = "The LMS, downloaded files and backups keep their copies."
 
@@ -61,13 +61,13 @@ class Command(SiteCommand):
             self._say("No record matches.")
 
     def do_export(self, options: dict[str, Any]) -> None:
-        holdings = holdings_of(options["records"], _courses(options))
-        content = export_student(holdings, with_anonymous=True)
+        by_course = student_data_by_course(options["records"], _courses(options))
+        content = export_student(by_course, with_anonymous=True)
         with open(options["output"], "xb", opener=_privately) as file:
-            for one in holdings:
+            for one in by_course:
                 log.record(Event.STUDENT_EXPORTED, None, one.course, answers=one.answers.count())
             file.write(content)
-        titles = ", ".join(one.course.title for one in holdings)
+        titles = ", ".join(one.course.title for one in by_course)
         self._say(f"Wrote {options['output']}, from: {titles}.")
 
     def do_erase(self, options: dict[str, Any]) -> None:
@@ -81,13 +81,13 @@ class Command(SiteCommand):
                     "until it is gone, and the Status page shows it until then."
                 )
             return
-        holdings = holdings_of(options["records"], _courses(options))
-        for holding in holdings:
-            log.record(Event.NAMES_LISTED, None, holding.course)
-            self._preview(holding)
+        by_course = student_data_by_course(options["records"], _courses(options))
+        for held in by_course:
+            log.record(Event.NAMES_LISTED, None, held.course)
+            self._preview(held)
         self._say(
             _OUT_OF_REACH,
-            f"Nothing was erased. To erase this for good, add --confirm {fingerprint(holdings)}",
+            f"Nothing was erased. To erase this for good, add --confirm {fingerprint(by_course)}",
         )
 
     def do_courses(self, options: dict[str, Any]) -> None:
@@ -146,11 +146,11 @@ class Command(SiteCommand):
         compact_database()
         self._say("Compacted.")
 
-    def _preview(self, holding: StudentData) -> None:
-        preview = StudentPreview.of(holding)
+    def _preview(self, held: StudentData) -> None:
+        preview = StudentPreview.of(held)
         remains = preview.remains
         self._say(
-            f"Course {holding.course.pk}: {holding.course.title}",
+            f"Course {held.course.pk}: {held.course.title}",
             *map(_listed, preview.records),
             *(
                 f"  {one.title}: group work, which stays for the other members"
