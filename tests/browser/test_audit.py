@@ -43,7 +43,7 @@ def test_an_audit_by_keyboard(page, site):
     page.keyboard.press("Enter")
     expect(page.get_by_text("Geography").first).to_be_visible()
     page.goto(f"{site.rstrip('/')}/courses/1/assessments/1/audit")
-    expect(page.locator("#standing")).to_contain_text("12 marks were given without reading")
+    expect(page.locator("#standing")).to_contain_text("12 answers were not marked one by one")
     with page.expect_navigation():
         page.keyboard.press("n")
 

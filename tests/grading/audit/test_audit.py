@@ -95,6 +95,15 @@ def read_clean(user, question, count):
         record_reading(user, draw, draw.points)
 
 
+def test_a_group_that_was_all_on_screen_is_not_said_to_be_unread(make, instructor, teacher):
+    question = make(3)
+    mark_group(instructor, question, ids(question), ids(question), ONE)
+    shown = text_of(Auditor(teacher, question).overview())
+    assert "How far to trust the marks that were not given one by one" in shown
+    assert "3 answers were not marked one by one, and have not been audited" in shown
+    assert not any(words in shown for words in ("without reading", "nobody read", "unread"))
+
+
 def test_the_page_counts_how_marks_were_given_and_audits_only_the_unread(make, instructor, teacher):
     question = make(6, more={"zed": ""})
     auditor, answers = Auditor(teacher, question), ids(question)
@@ -112,7 +121,7 @@ def test_the_page_counts_how_marks_were_given_and_audits_only_the_unread(make, i
         "Blank": 1,
         "Ungraded": 1,
     }
-    assert "4 marks were given without reading, and have not been audited" in text_of(page)
+    assert "4 answers were not marked one by one, and have not been audited" in text_of(page)
 
     served = []
     auditor.start()
@@ -121,7 +130,7 @@ def test_the_page_counts_how_marks_were_given_and_audits_only_the_unread(make, i
         auditor.give("full" if len(served) > 1 else "zero")
     assert sorted(served) == answers[1:5]
     page = auditor.overview()
-    assert "No mark is left that was given without reading" in text_of(page)
+    assert "No answer is left that was not marked one by one" in text_of(page)
     assert list(figures(page, "findings").values()) == [4, 1, 1, 0]
     assert f"?answer={served[0]}" in page.select_one(".audit-errors a")["href"]
 
@@ -354,6 +363,7 @@ def test_marks_that_change_after_the_audit_began_are_not_taken_as_covered(
     bound = Sample.from_fixed(100, [False] * 40).bound
     page = auditor.overview(target=2)
     assert f"at most {bound} wrong marks remain: {bound}% of the 100" in text_of(page)
+    assert "of the 100 answers not marked one by one" in text_of(page)
     more = Sample.from_fixed(100, [False] * 40).more_to_read(2)
     assert f"To reach 2%, read {more} more" in text_of(page)
     assert "The target of 10% is met" in text_of(auditor.overview(target=10))
@@ -370,7 +380,7 @@ def test_marks_that_change_after_the_audit_began_are_not_taken_as_covered(
     accept_predictions(instructor, question, dict.fromkeys(answers[100:], TWO))
     mark_group(instructor, question, unread[5:8], (), ONE)
     assert state() == (bound + 13, 13)
-    assert "13 unread marks were given or changed after" in text_of(auditor.overview())
+    assert "13 unaudited marks were given or changed after" in text_of(auditor.overview())
     read_clean(instructor, question, 20)
     assert state()[0] < bound + 4
 

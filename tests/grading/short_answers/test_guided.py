@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -22,7 +23,7 @@ def go(client, card, action, **typed):
 def test_the_most_useful_answer_is_served_until_all_are_graded(teacher, quiz):
     card, item = served(teacher, quiz), add_item(teacher, quiz, "Tilt", "1")
     assert card["id"] == f"line-{next(reading_order(quiz, quiz.analysis))}"
-    assert "This prediction is doubtful" in card.text
+    assert "go by your own reading" in card.text
     assert card.h2.text.startswith(("Student ", "2 identical"))
 
     toggled = go(teacher, card, item)
@@ -125,6 +126,17 @@ def test_what_was_shown_is_accepted_and_follows_the_rubric(teacher, course, taug
     points, statuses = column(teacher, taught), column(teacher, taught, "status")
     assert [points[student] for student in ("again", "too", "indeed")] == ["0", "0.5", "0.5"]
     assert statuses["too"].startswith("accepted from a prediction")
+
+
+def test_the_warning_beside_a_prediction_agrees_with_its_chance(teacher, taught):
+    warned = set()
+    for answer in taught.answers.filter(marks=None):
+        hint = text_of(served(teacher, taught, answer=answer.pk).select_one(".outlook .hint"))
+        chance = int(re.search(r"would give it is (\d+)%", hint)[1])
+        is_warned = "That is below the 97% needed to accept a prediction in bulk" in hint
+        assert is_warned == (chance < 97), hint
+        warned.add(is_warned)
+    assert warned == {True, False}
 
 
 def test_a_summary_is_refused_once_its_items_are_worth_something_else(teacher, taught):

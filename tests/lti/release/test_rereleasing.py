@@ -70,7 +70,7 @@ def test_the_page_says_how_the_marks_were_given_and_what_the_audit_found(moodle)
     work, _ = marked_three_ways(moodle)
     for page in (ReleasePage(moodle, work.ours), moodle.preview(work.ours)):
         assert origins(page) == ["1", "1", "1"]
-        assert "2 marks were given without reading, and have not been audited" in page.text
+        assert "2 answers were not marked one by one, and have not been audited" in page.text
         assert page.page.select_one("#trust a")["href"] == moodle.url("audit", work.ours.pk)
     draw = draw_next(work.grader, work.ours)
     record_reading(work.grader, draw, draw.points)

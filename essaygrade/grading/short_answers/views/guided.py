@@ -30,6 +30,7 @@ from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass, fetc
 from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.team.claims import colleagues_claims
 from essaygrade.grading.web.lookup import find_analysed, find_short, guarded, page_context
+from ml.short_answers.learner import SURE_ENOUGH
 
 
 @for_graders
@@ -114,6 +115,7 @@ def _serving(grader: User, marked: MarkedClass, trail: Trail, rows: list[int]) -
         "items": list(marked.items.values()),
         "predicted_items": marked.predicted.of_items(line.pk) if line else [],
         "is_provisional": marked.analysis.is_provisional(question),
+        "accept_threshold": SURE_ENOUGH,
         "nearest": [
             (AnswerLine(marked, marked.rows_of([pk])), likeness) for pk, likeness in nearest
         ],
