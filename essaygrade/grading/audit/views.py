@@ -3,28 +3,47 @@
 from decimal import Decimal
 from typing import Any
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET, require_POST
 
 from essaygrade.answers.models import Assessment
 from essaygrade.core.errors import Refused
-from essaygrade.core.forms import asked, posted
+from essaygrade.core.forms import IdField, TickedIdsField, asked, posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
 from essaygrade.grading.audit.drawing import correct_reading, draw_next, record_reading, sum_of
-from essaygrade.grading.audit.forms import CorrectingForm, ReadingForm, TicksForm
 from essaygrade.grading.audit.report import TARGETS, audit_report, origins_of
 from essaygrade.grading.decisions.conflicts import changed_maximum
 from essaygrade.grading.decisions.rubric import live_items, outline
 from essaygrade.grading.models import Draw
-from essaygrade.grading.web.forms import fixed_points
+from essaygrade.grading.web.forms import PointsField, fixed_points
 from essaygrade.grading.web.lookup import find_assessment
 
 _USUAL_TARGET = 5
 _ERRORS_LISTED = 50
+
+
+class TicksForm(forms.Form):
+    draw = IdField(label=gettext_lazy("Answer"))
+    ticked = TickedIdsField(label=gettext_lazy("Rubric"), required=False)
+
+
+class ReadingForm(TicksForm):
+    action = forms.ChoiceField(
+        label=gettext_lazy("Action"), choices=[(one, one) for one in ("save", "full", "zero")]
+    )
+    points = PointsField(label=gettext_lazy("Points"), required=False)
+    most = PointsField(required=False, help_text="The maximum that the page shows.")
+    corrects = forms.BooleanField(required=False)
+
+
+class CorrectingForm(forms.Form):
+    correct = IdField(required=False, help_text="A draw that the reader has read.")
 
 
 @for_graders

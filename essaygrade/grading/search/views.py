@@ -3,10 +3,12 @@
 from http import HTTPStatus
 from typing import Any
 
+from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET
 
 from essaygrade.analysis.api import current_analysis, encoding_failure
@@ -14,17 +16,26 @@ from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Question
 from essaygrade.answers.records import Kind
-from essaygrade.core.forms import asked
+from essaygrade.core.forms import IdField, asked
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.marks import standing_marks
-from essaygrade.grading.search.forms import RankForm, SearchForm
 from essaygrade.grading.search.matches import Search
 from essaygrade.grading.search.ranking import Ranking, essay_side, reference_side
 from essaygrade.grading.web.lookup import find_analysed, find_question, page_context
 
 _PAGE_SIZE = 20
 _EXEMPLARS = 3
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label=gettext_lazy("Search the class"), required=False, max_length=500)
+    exact = forms.BooleanField(required=False)
+
+
+class RankForm(forms.Form):
+    reference = IdField(required=False)
+    essay = IdField(required=False)
 
 
 @for_graders
