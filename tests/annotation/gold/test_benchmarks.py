@@ -87,7 +87,7 @@ def test_only_the_administrators_encoders_run(version, researcher, settings, tmp
     assert "Not measured" in researcher.get(reverse("run", args=[run.pk])).text
 
 
-def test_the_api_lists_pages_exports_and_runs(version, api):
+def test_the_api_lists_a_datasets_versions_with_their_files(version, api):
     (dataset,) = api.get(api.get("/api/v1/").json()["datasets"]).json()["results"]
     listed = api.get("/api/v1/versions/", {"dataset": dataset["id"]}).json()["results"]
     assert [(one["id"], one["checksum"]) for one in listed] == [(version.pk, version.checksum)]
@@ -96,6 +96,8 @@ def test_the_api_lists_pages_exports_and_runs(version, api):
     file = api.get(listed[0]["files"]["jsonl"], headers={"Accept": "application/x-ndjson"})
     assert file.content == version.content.encode()
 
+
+def test_the_api_gives_a_versions_rows_in_pages(version, api):
     rows, url = [], f"/api/v1/versions/{version.pk}/rows/?page_size=4"
     while url:
         page = api.get(url).json()
@@ -103,6 +105,8 @@ def test_the_api_lists_pages_exports_and_runs(version, api):
         rows, url = rows + page["results"], page["next"]
     assert rows == rows_of(version)
 
+
+def test_the_api_runs_a_benchmark_with_an_offered_encoder_only(version, api):
     spec = api.get("/api/v1/encoders/").json()["results"][0]["spec"]
     asked = {"version": version.pk, "encoders": [spec]}
     run = api.post("/api/v1/runs/", asked, content_type="application/json").json()

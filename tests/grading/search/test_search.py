@@ -45,12 +45,15 @@ def resubmit(question, student):
     question.answers.create(student=old.student, version=2, text="Something new.")
 
 
-def test_essays_are_searched_by_meaning_and_the_search_becomes_an_argument(teacher, essay, visit):
+def test_exact_hits_are_shown_while_the_query_is_being_encoded(teacher, essay):
     url = question_url("search", essay)
     waiting = html(teacher.get(url, {"q": "the <Shop>"}))
     assert sorted(texts(waiting, ".hit mark")) == ["Shops", "Shops", "shops"]
     assert waiting.select_one("#q")["value"] == "the <Shop>"
 
+
+def test_essays_are_searched_by_meaning_and_the_search_becomes_an_argument(teacher, essay, visit):
+    url = question_url("search", essay)
     page = visit("search", essay, q="stores get fewer buyers")
     assert set(texts(page, ".found")[:3]) == {
         "Shops would lose their customers.",
@@ -66,6 +69,8 @@ def test_essays_are_searched_by_meaning_and_the_search_becomes_an_argument(teach
     made = Argument.objects.get()
     assert (made.name, made.description) == ("Stores get fewer buyers", "stores get fewer buyers")
 
+
+def test_an_exact_search_finds_inflections_and_links_to_the_sentence(essay, visit):
     hit = visit("search", essay, q="polluting lung", exact=1).select(".hit")
     ben = answer_of(essay, "ben")
     assert len(hit) == 3
@@ -73,6 +78,9 @@ def test_essays_are_searched_by_meaning_and_the_search_becomes_an_argument(teach
         one.a["href"] for one in hit
     ]
 
+
+def test_a_question_matched_by_terms_is_searched_by_words_alone(teacher, essay):
+    url = question_url("search", essay)
     resubmit(essay, "ada")
     Question.objects.update(matching=Matching.TERMS)
     page = html(teacher.get(url, {"q": "small shop"}))
@@ -110,24 +118,32 @@ def test_short_answers_are_found_once_each_with_their_marks(teacher, instructor,
     assert teacher.get(question_url("rank", quiz), {"reference": 0}).status_code == 404
 
 
-def test_essays_are_ranked_and_compared_sentence_to_sentence(
-    teacher, instructor, load, visit, monkeypatch
-):
+@pytest.fixture
+def question(instructor, load):
+    """Essays with a reference answer. Only dee's has a mark."""
     reference = f"{AIR} Shops lose customers. Buses should be free of charge."
     question = load(classes.class_csv(classes.CARS, classes.CARS_ESSAYS, reference, 5), "essay")
-    pk = {name: answer_of(question, name).pk for name in classes.CARS_ESSAYS}
-    marks.mark_answers(instructor, question, [pk["dee"]], Decimal(2))
+    marks.mark_answers(instructor, question, [answer_of(question, "dee").pk], Decimal(2))
+    return question
 
-    def order(page):
-        students = {f"ranked-{one}": name for name, one in pk.items()}
-        return [students[row["id"]] for row in page.select(".ranking tbody tr")]
 
+@pytest.fixture
+def pk(question):
+    return {name: answer_of(question, name).pk for name in classes.CARS_ESSAYS}
+
+
+def order(page, pk):
+    students = {f"ranked-{one}": name for name, one in pk.items()}
+    return [students[row["id"]] for row in page.select(".ranking tbody tr")]
+
+
+def test_essays_are_ranked_and_compared_with_a_reference(question, pk, visit):
     offered = [link["href"] for link in visit("search", question).select(".line a")]
     url = question_url("rank", question)
     assert offered == [f"{url}?reference=0", f"{url}?essay={pk['dee']}"]
 
     page = visit("rank", question, reference=0)
-    ranked = order(page)
+    ranked = order(page, pk)
     assert (set(ranked[:2]), set(ranked[2:4]), ranked[4:]) == (
         {"ada", "cy"},
         {"ben", "dee"},
@@ -151,14 +167,22 @@ def test_essays_are_ranked_and_compared_sentence_to_sentence(
         for step in (-1, 1)
     ]
 
+
+def test_essays_are_ranked_against_one_of_them(teacher, question, pk, visit, monkeypatch):
+    url = question_url("rank", question)
     whole = queries_for(teacher, url, essay=pk["ada"])
     monkeypatch.setattr(views, "_PAGE_SIZE", 1)
     assert queries_for(teacher, url, essay=pk["ada"]) == whole
-    assert order(visit("rank", question, essay=pk["ada"])) == ["cy"]
-    assert order(visit("rank", question, essay=pk["ada"], page=4)) == ["eli"]
+    assert order(visit("rank", question, essay=pk["ada"]), pk) == ["cy"]
+    assert order(visit("rank", question, essay=pk["ada"], page=4), pk) == ["eli"]
     resubmit(question, "cy")
-    assert order(visit("rank", question, essay=pk["ada"]))[0] in ("ben", "dee")
+    assert order(visit("rank", question, essay=pk["ada"]), pk)[0] in ("ben", "dee")
 
+
+def test_what_is_blank_missing_or_replaced_is_not_compared(teacher, question, pk, visit):
+    url = question_url("rank", question)
+    assert "cy" in order(visit("rank", question, reference=0), pk)
+    resubmit(question, "cy")
     assert "Nothing to compare" in visit("rank", question, essay=pk["fay"]).text
     for wrong in ({"reference": 1}, {"reference": -1}, {"essay": "x"}, {"essay": 999}):
         assert teacher.get(url, wrong).status_code == 404
