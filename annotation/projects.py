@@ -13,12 +13,12 @@ from essaygrade.jobs.models import Job
 
 
 def live_project(dataset: Dataset) -> Project | None:
-    """Not one that has ended, whose row only waits for Label Studio to delete its twin."""
+    """The dataset's project, unless it has ended and only waits for Label Studio to delete it."""
     return Project.objects.filter(dataset=dataset, is_ended=False).first()
 
 
 def lock_project(project: Project) -> None:
-    """Hold it until the transaction ends, and read it anew."""
+    """Lock a project until the transaction ends, and read it anew."""
     try:
         project.refresh_from_db(from_queryset=Project.objects.select_for_update())
     except Project.DoesNotExist:
@@ -27,7 +27,7 @@ def lock_project(project: Project) -> None:
 
 @transaction.atomic
 def request_sync(project: Project, *, send: bool = False, erase: bool = False) -> Job | None:
-    """None for a project that Label Studio has never been asked to hold."""
+    """Queue a sync. None for a project that Label Studio has never been asked to hold."""
     owed = {name: True for name, is_owed in (("must_send", send), ("must_erase", erase)) if is_owed}
     rows = Project.objects.filter(pk=project.pk)
     if not send:
@@ -42,7 +42,10 @@ def sync_job(project: Project) -> Job | None:
 
 
 def poll() -> None:
-    """What is owed is tried again even in a paused project, so that no erasure is forgotten."""
+    """Queue the syncs that are due.
+
+    What is owed is tried again even in a paused project, so that no erasure is forgotten.
+    """
     watched = Q(remote_id__isnull=False, is_paused=False, is_ended=False)
     wanted = Project.objects.filter(watched | Q(must_erase=True) | Q(must_send=True))
     enqueue_due(SYNC_JOB, list(wanted.values_list("pk", flat=True)), settings.SYNC_SECONDS)

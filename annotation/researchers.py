@@ -15,7 +15,10 @@ from essaygrade.courses.models import Event, Role, User
 
 
 def visible_datasets(user: User) -> QuerySet[Dataset]:
-    """A researcher sees what was shared with them or is open, and an instructor their own."""
+    """The datasets that a user may see.
+
+    A researcher sees what was shared with them or is open, and an instructor their own.
+    """
     taught = user.memberships.filter(role=Role.INSTRUCTOR).values("course")
     visible = Q(course__in=taught)
     if user.is_researcher:
@@ -49,7 +52,10 @@ def _imports_of(dataset: Dataset) -> QuerySet[Dataset]:
 
 
 def may_set_terms(user: User, dataset: Dataset) -> bool:
-    """The licence of a course's text is its instructor's to give."""
+    """Whether the user may change a dataset's terms.
+
+    The licence of a course's text is its instructor's to give.
+    """
     if dataset.course_id is None:
         return user.is_researcher
     return user.memberships.filter(course=dataset.course_id, role=Role.INSTRUCTOR).exists()
@@ -67,7 +73,7 @@ def set_researcher(user: User, is_researcher: bool, actor: User | None = None) -
 
 
 def create_token(user: User, name: str) -> str:
-    """The token itself, which cannot be shown again."""
+    """Create an API token and return it. It cannot be shown again."""
     token = f"eg_{secrets.token_urlsafe(32)}"
     user.api_tokens.create(name=name, digest=_digest(token))
     return token

@@ -1,3 +1,5 @@
+"""Routes of the research pages and the API."""
+
 from django.urls import URLPattern, URLResolver, include, path
 
 from annotation.views import (

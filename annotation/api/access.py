@@ -1,4 +1,4 @@
-"""The API takes a researcher's token, and never a browser's session."""
+"""Who may use the API: the holder of a researcher's token, and never a browser's session."""
 
 from typing import Any
 

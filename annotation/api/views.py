@@ -1,3 +1,5 @@
+"""The API's endpoints for datasets, versions and benchmark runs."""
+
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet

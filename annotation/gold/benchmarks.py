@@ -25,7 +25,10 @@ MAX_SENTENCES = 15_000
 
 
 def offered_encoders() -> list[str]:
-    """A spec can name a file or start a download, so only the administrator adds to these."""
+    """The specs of the encoders that a run may use.
+
+    A spec can name a file or start a download, so only the administrator adds to these.
+    """
     added = (spec.strip() for spec in settings.BENCHMARK_ENCODERS)
     return list(dict.fromkeys([*default_specs(_site_spec()), *filter(None, added)]))
 
@@ -60,6 +63,7 @@ def request_run(
 
 
 def measure(job: Run) -> None:
+    """The job: carry out a run, and store its report and plot."""
     run = BenchmarkRun.objects.filter(pk=job.job.subject_id).first()
     if run is None:
         return

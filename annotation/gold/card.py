@@ -56,7 +56,7 @@ class CardFacts(NamedTuple):
 
 
 def read_card(content: bytes) -> CardFacts:
-    """Another maker's README gives nothing."""
+    """The facts on a card that essaygrade wrote. Any other README gives none."""
     lines = dict(re.findall(rb"(?m)^(license_name|essaygrade): (.*)$", content))
     try:
         facts = json.loads(lines[b"essaygrade"])

@@ -45,6 +45,8 @@ class Origin(TypedDict):
 
 @dataclass(frozen=True)
 class Draft:
+    """A version's rows and labels, before it is numbered and stored."""
+
     rows: list[Row]
     provenance: Provenance
     descriptions: dict[str, str] = field(default_factory=dict)

@@ -42,7 +42,10 @@ def import_dataset(
     credit: str = "",
     importer: User | None = None,
 ) -> Imported:
-    """`files`, by name, are one data file and perhaps its labels, or a ZIP of those."""
+    """Create a dataset from files.
+
+    `files`, by name, are one data file and perhaps its labels, or a ZIP of those.
+    """
     contents = dict(_unpacked(files))
     labels = [name for name in contents if name.lower().endswith(_LABELS)]
     data = [name for name in contents if name not in labels and not name.lower().endswith(".md")]

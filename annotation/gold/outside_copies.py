@@ -14,7 +14,7 @@ _CODES_AT_ONCE = 500
 
 
 def pseudonyms_among(codes: Iterable[str]) -> list[Pseudonym]:
-    """Those that stand for an answer here."""
+    """The pseudonyms with these codes that stand for an answer on this site."""
     listed, live = sorted(set(codes)), Pseudonym.objects.exclude(answer=None)
     live = live.select_related("answer__question__assessment__course")
     starts = range(0, len(listed), _CODES_AT_ONCE)
@@ -52,7 +52,7 @@ def masked_rows(rows: list[Row], *, is_new: bool = False) -> list[Row]:
 
 
 def mask_essays(project: Project, *, is_new: bool = False) -> bool:
-    """Returns whether any has changed."""
+    """Mask an imported project's essays, and return whether any has changed."""
     essays, has_changed = list(project.essays.all()), False
     maskers = _maskers({one.code: one.text for one in essays}, project.prompt, is_new=is_new)
     for essay in (one for one in essays if one.code in maskers):

@@ -16,7 +16,7 @@ Summary = dict[str, Any]
 
 
 def as_cohorts(rows: Iterable[Row], descriptions: Mapping[str, str]) -> list[LabelledCohort]:
-    """Through the reader that `benchmark arguments` uses, so that both measure the same."""
+    """The rows as cohorts, read as `benchmark arguments` reads them, so that both measure alike."""
     lines = (json_lines.Row(Path(), number, row) for number, row in enumerate(rows, 1))
     return cohorts_of(lines, descriptions)
 
@@ -54,7 +54,7 @@ def summarise_short_answers(draft: Draft) -> Summary:
 
 
 def without_labels(summary: Summary) -> Summary:
-    """What a retired version keeps. A label's name can quote a student."""
+    """A summary without label names, which can quote a student. A retired version keeps this."""
     if "agreement" not in summary:
         return summary
     return summary | {"label_counts": [], "agreement": summary["agreement"] | {"kappas": {}}}

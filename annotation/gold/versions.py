@@ -29,6 +29,7 @@ class Retired(Refused):
 
 
 def require_live(version: Version) -> None:
+    """Refuse a version that has been retired, naming its successor."""
     if version.retired_at is None:
         return
     message = _("This version was retired when text in it was withdrawn or masked.")
@@ -56,7 +57,7 @@ def cohort_named(version: Version, name: str) -> LabelledCohort:
 
 @transaction.atomic
 def issue(dataset: Dataset, draft: Draft) -> Version:
-    """Refused if it would only repeat the latest version."""
+    """Store a draft as the next version. Refused if it would only repeat the latest version."""
     version = _version_of(dataset, draft, dataset)
     latest = dataset.latest_version()
     same = ("checksum", "descriptions", "parents", "title", "licence", "credit", "origins")
@@ -69,6 +70,7 @@ def issue(dataset: Dataset, draft: Draft) -> Version:
 
 
 def versions_holding(codes: set[str]) -> Iterator[Version]:
+    """The versions that contain any of these pseudonyms, and are not retired."""
     live = Version.objects.filter(retired_at=None, content__contains=f'_id": "{CODE_PREFIX}')
     for pk in list(live.values_list("pk", flat=True)) if codes else []:
         version = live.defer(None).get(pk=pk)
@@ -83,9 +85,10 @@ def retire_versions_holding(codes: set[str]) -> None:
 
 
 def retire(version: Version, draft: Draft) -> None:
-    """It keeps its number, checksum and figures, so that a citation still leads somewhere.
+    """Erase a version's text, and issue its successor.
 
-    `draft` is what remains for its successor.
+    It keeps its number, checksum and figures, so that a citation still leads somewhere. `draft` is
+    what remains for its successor.
     """
     if draft.rows:
         provenance = draft.provenance | {"replaces": version.number}
@@ -99,7 +102,7 @@ def retire(version: Version, draft: Draft) -> None:
 
 
 def remasked(dataset: Dataset, rows: list[Row], *, detects: bool = True) -> list[Row]:
-    """Names may have become known since the rows were frozen."""
+    """The rows masked again. Names may have become known since the rows were frozen."""
     if dataset.course is None:
         return masked_rows(rows) if dataset.has_arguments else rows
     *asked, written = (

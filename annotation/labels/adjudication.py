@@ -22,6 +22,8 @@ Votes = dict[str, Labels | None]
 
 @dataclass(frozen=True)
 class Sentence:
+    """A sentence with its annotators' labels and any decision on them."""
+
     essay: Essay
     position: int
     votes: Votes
@@ -48,7 +50,10 @@ class Sentence:
 
     @property
     def state(self) -> str:
-        """What a page posts back, so that nobody decides on what they have not seen."""
+        """A digest of the votes and the decision.
+
+        A page posts it back, so that nobody decides on what they have not seen.
+        """
         shown = [*sorted(self.votes.items()), ("", self.decided)]
         written = [(who, None if labels is None else sorted(labels)) for who, labels in shown]
         return hashlib.sha256(repr(written).encode()).hexdigest()[:16]
@@ -56,6 +61,8 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Standing:
+    """How far one essay's annotation and adjudication have come."""
+
     essay: Essay
     annotations: list[Annotation]
     """Those that count."""
@@ -80,6 +87,7 @@ class Standing:
 
 
 def standings(codebook: Codebook, essay_id: int | None = None) -> list[Standing]:
+    """How far each of the project's essays has come, or one of them."""
     project = codebook.project
     essays = project.essays.filter(pk=essay_id) if essay_id else project.essays.all()
     return [

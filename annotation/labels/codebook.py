@@ -16,7 +16,10 @@ MAX_NAME_LENGTH = 200
 
 
 class Codebook:
-    """As it stood when it was read. Letter case and spacing never tell two labels apart."""
+    """A project's labels, as they were when read.
+
+    Letter case and spacing never tell two labels apart.
+    """
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -38,7 +41,7 @@ class Codebook:
         return {one.name: self.labels[one.parent_id or 0].name for one in nested}
 
     def outline(self) -> list[Label]:
-        """By name, each followed by those nested in it."""
+        """The labels by name, each followed by those nested in it."""
         parents = self.parents()
         return sorted(
             self.labels.values(),
@@ -78,7 +81,10 @@ def create_label(project: Project, name: str, description: str = "") -> Label:
 
 
 def change_label(label: Label, name: str, description: str, parent_id: int | None) -> None:
-    """The old name goes on meaning this label, since Label Studio never rewrites annotations."""
+    """Rename, describe or nest a label.
+
+    The old name goes on meaning this label, since Label Studio never rewrites annotations.
+    """
     with _changing(label.project) as codebook:
         label = _current(codebook, label.pk)
         parent = _current(codebook, parent_id) if parent_id else None
@@ -105,7 +111,7 @@ def merge_label(label: Label, into_id: int) -> None:
 
 
 def drop_label(label: Label) -> None:
-    """Its uses stop counting, until its name is restored."""
+    """Drop a label. Its uses stop counting, until its name is restored."""
     with _changing(label.project) as codebook:
         _current(codebook, label.pk).delete()
 

@@ -19,7 +19,10 @@ from ml.encoders import Encoder, Vectors
 def suggest(
     run: Run, project: Project, standings: Sequence[Standing]
 ) -> dict[Essay, list[list[str]]]:
-    """Labels by sentence, for the essays that nobody has annotated. Each names the encoder."""
+    """Suggested labels by sentence, for the essays that nobody has annotated.
+
+    It sets each such essay's `suggested_by`.
+    """
     read = {place: one for place, one in enumerate(standings) if one.annotations}
     labels = {place: list(map(_likeliest, one.sentences)) for place, one in read.items()}
     if len(read) == len(standings) or not any(any(some) for some in labels.values()):

@@ -17,7 +17,10 @@ _DIGITS_IN_A_NUMBER = 5
 
 
 class Listed:
-    """An entry of several words is masked as a whole, however it is spaced, capitalised or bent."""
+    """Finds the entries of an instructor's list in a text.
+
+    An entry of several words is masked as a whole, however it is spaced, capitalised or bent.
+    """
 
     def __init__(self, entries: Iterable[str], language: str) -> None:
         self._language = language

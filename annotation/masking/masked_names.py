@@ -11,13 +11,15 @@ from ml.text.languages import detect_language
 
 
 class Roster(NamedTuple):
+    """The names, identifiers and listed phrases to mask in a course."""
+
     names: list[str]
     identifiers: list[str]
     listed: list[str]
 
     @classmethod
     def of(cls, course: Course) -> "Roster":
-        """From the LMS and from every upload, with those who have left and the staff."""
+        """Collect them from the LMS and every upload, with those who have left and the staff."""
         rows = [
             *course.students.values_list("name", "key", "email"),
             *course.people.values_list("name", "lms_id", "email"),
@@ -42,7 +44,7 @@ class Roster(NamedTuple):
         is_prose: bool = True,
         detects: bool = True,
     ) -> Masker:
-        """For these answers to that question."""
+        """A masker for these answers to that question."""
         texts = list(texts)
         return Masker(
             self.names,
@@ -58,7 +60,7 @@ NO_ROSTER = Roster([], [], [])
 
 
 def masker_for(question: Question) -> Masker:
-    """The same for the instructor's preview and for every copy."""
+    """A question's masker, the same for the instructor's preview and for every copy."""
     texts = question.current_answers().values_list("text", flat=True)
     asked = " ".join([str(question), *question.references])
     return Roster.of(question.assessment.course).masker(texts, asked, is_prose=question.is_essay)

@@ -24,9 +24,10 @@ _MASK_OR_TOKEN = re.compile(r"\[[a-z]+\]|([^\W_]+)")
 
 
 class Masker(Replacer):
-    """`names` and `identifiers` are the roster's, and `listed` is what the instructor has added.
+    """Masks a course's people in a text.
 
-    With `subjects`, it also looks for contact details and people that none of those has. With
+    `names` and `identifiers` are the roster's, and `listed` is what the instructor has added. With
+    `subjects`, it also looks for contact details and people that none of those has. With
     `is_prose`, a long number is a student's and a first name is a person. In a short answer either
     may be the answer.
     """
@@ -56,7 +57,7 @@ class Masker(Replacer):
         yield from ((*span, NAME) for span in self._known.names_in(text))
 
     def detected(self, text: str) -> list[tuple[str, str]]:
-        """What it knows by its looks, each with its mask, for the instructor to check."""
+        """What it finds by pattern alone, each with its mask, for the instructor to check."""
         found = [(text[start:end], mask) for start, end, mask in merged(text, self._detect(text))]
         return [(what, mask) for what, mask in found if what != mask]
 
@@ -68,7 +69,7 @@ class Masker(Replacer):
 
 
 class OnlyWordsOf(Replacer):
-    """For an outsider's copy of an essay: it masks every word that the masked essay lacks.
+    """Masks every word in an outsider's copy of an essay that the masked essay lacks.
 
     Masking the copy by the roster would tell its sender which of their words are on that.
     """

@@ -24,15 +24,17 @@ class Masked(NamedTuple):
 
 
 class Replacer(ABC):
+    """Puts masks in place of whatever a subclass finds."""
+
     @abstractmethod
     def find(self, text: str) -> Iterable[Found]:
-        """In any order, and overlapping."""
+        """The parts of the text to mask, in any order and perhaps overlapping."""
 
     def mask(self, text: str) -> str:
         return self.mask_essay(text, []).text
 
     def mask_essay(self, text: str, sentences: Sequence[Span]) -> Masked:
-        """Also make line ends plain, and say where the sentences then lie."""
+        """The masked text with plain line ends, and where its sentences then lie."""
         found = merged(text, self.find(text))
         edges = [0, *(edge for span in sentences for edge in span), len(text)]
         pieces, moved, length = [], [], 0
@@ -44,7 +46,7 @@ class Replacer(ABC):
 
 
 def merged(text: str, found: Iterable[Found]) -> list[Found]:
-    """In order and apart. A mask that is there already stays as it is."""
+    """The parts to mask, in order and apart. A mask that is there already stays as it is."""
     masks = [(*one.span(), one[0]) for one in _MASK.finditer(text)]
     joined: list[Found] = []
     for start, end, mask in sorted([*masks, *found], key=lambda one: (one[0], -one[1])):
@@ -58,12 +60,12 @@ def merged(text: str, found: Iterable[Found]) -> list[Found]:
 
 
 def split_at_masks(text: str) -> list[str]:
-    """Every second piece is a mask."""
+    """The text in pieces, of which every second is a mask."""
     return re.split(f"({_MASK.pattern})", text)
 
 
 def plain_lines(text: str) -> str:
-    """Label Studio shows CRLF as two breaks."""
+    """The text with LF line ends, since Label Studio shows CRLF as two breaks."""
     return re.sub(r"\r\n?", "\n", text)
 
 

@@ -99,7 +99,7 @@ def _is_word(word: str, language: str) -> bool:
 
 @cache
 def common_names(part: Literal["first", "last"]) -> frozenset[str]:
-    """Folded. Of some eighty countries, from the lists that Faker keeps."""
+    """Folded first or last names of some eighty countries, from Faker's lists."""
     package = import_module("faker.providers.person")
     names: set[str] = set()
     for module in iter_modules(package.__path__):

@@ -1,3 +1,5 @@
+"""The site's connection to Label Studio, and researchers' API tokens."""
+
 from django.db import models
 
 from essaygrade.courses.models import User

@@ -39,7 +39,10 @@ class Dataset(models.Model):
         return self.kind == DatasetKind.ARGUMENTS
 
     def latest_version(self) -> "Version | None":
-        """An old version's successor has a high number, but old labels."""
+        """The version with the newest labels that is not retired.
+
+        An old version's successor has a high number, but old labels.
+        """
         live = (one for one in self.versions.all() if one.retired_at is None)
         return max(live, key=lambda one: one.first_number, default=None)
 
@@ -50,7 +53,7 @@ class _WithoutText(models.Manager["Version"]):
 
 
 class Version(models.Model):
-    """It never changes, except that retiring it erases its text."""
+    """A frozen copy of a dataset. It never changes, except that retiring it erases its text."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()

@@ -70,7 +70,7 @@ class Essay(models.Model):
 
 
 class SentenceVectors(models.Model):
-    """Kept between syncs of an assisted project."""
+    """An assisted project's sentence vectors, cached between syncs."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, help_text="Of the sentences and the encoder.")

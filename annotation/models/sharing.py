@@ -13,7 +13,7 @@ CODE_PREFIX = "p-"
 
 
 class Share(models.Model):
-    """Research use of a question is allowed."""
+    """An instructor's permission to use a question's answers in research."""
 
     question = models.OneToOneField(Question, models.PROTECT, related_name="share")
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="shares")

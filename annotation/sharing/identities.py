@@ -16,6 +16,8 @@ from essaygrade.courses.names import could_be_one_person, is_local_key, words_of
 
 @dataclass(frozen=True)
 class Identity:
+    """What is known of who a student is."""
+
     student_id: int | None
     people: frozenset[int]
     email: str
@@ -48,12 +50,15 @@ class Identity:
 
     @property
     def signs(self) -> list[tuple[str, object]]:
-        """Two identities that share none of these are two people."""
+        """What it can be recognised by. Two identities that share none of these are two people."""
         named = [(one, getattr(self, one)) for one in ("student_id", "email", "name", "key")]
         return [*(sign for sign in named if sign[1]), *(("person", pk) for pk in self.people)]
 
     def is_author_of(self, other: "Identity") -> bool:
-        """The strongest sign that both have decides, so that namesakes stay apart."""
+        """Whether this person wrote the other's work.
+
+        The strongest sign that both have decides, so that namesakes stay apart.
+        """
         if self.student_id == other.student_id:
             return True
         if self.people and other.people:
@@ -105,7 +110,10 @@ def excluded_students(course: Course) -> list[Student]:
 
 
 def one_of_each(students: Iterable[Student]) -> list[Student]:
-    """For a list to choose from. Someone who is listed twice is found through either entry."""
+    """The students, with each person listed once.
+
+    Someone who is still listed twice is found through either entry.
+    """
     listed: dict[object, Student] = {}
     for student in students:
         one = Identity.of(student)
@@ -114,6 +122,6 @@ def one_of_each(students: Iterable[Student]) -> list[Student]:
 
 
 def _are_numbers(key: str, other: str) -> bool:
-    """Two student numbers of one make, as opposed to a number and another system's id."""
+    """Two student numbers of one format, as opposed to a number and another system's id."""
     shapes = {re.sub(r"\d", "0", one) for one in (key, other)}
     return len(shapes) == 1 and "0" in shapes.pop()

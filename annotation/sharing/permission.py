@@ -18,7 +18,7 @@ DEFAULT_LICENCE = "Not for redistribution"
 
 
 def lock_course(course_id: int | None) -> None:
-    """Held while answers are copied or withdrawn, so that no copy slips past a withdrawal."""
+    """Lock a course while answers are copied or withdrawn, so that no copy escapes a withdrawal."""
     list(Course.objects.select_for_update().filter(pk=course_id or 0))
 
 
@@ -31,7 +31,10 @@ def allow_research(
     licence: str = DEFAULT_LICENCE,
     credit: str = "",
 ) -> Share:
-    """An essay question is a dataset. An assessment's short answers on like terms share one."""
+    """Share a question for research.
+
+    An essay question is a dataset. An assessment's short answers on like terms share one.
+    """
     course = question.assessment.course
     lock_course(course.pk)
     if earlier := Share.objects.filter(question=question).first():
@@ -59,7 +62,7 @@ def allow_research(
 
 @transaction.atomic
 def renew_consent(actor: User, share: Share, consent: str, last_answer: int) -> None:
-    """For those who had answered when the page was loaded, which had `last_answer`."""
+    """Record consent for those who had answered by `last_answer`, when the page was loaded."""
     _state(actor, share, consent, last_answer)
     log.record(Event.CONSENT_RENEWED, actor, share.dataset.course, question=share.question_id)
 
@@ -86,6 +89,7 @@ def _covered(share: Share) -> set[int]:
 
 
 def shared_answers(share: Share) -> list[Answer]:
+    """The answers that the share's consent covers, and that research may have."""
     question = share.question
     if question.is_essay != share.dataset.has_arguments:
         raise Refused(
@@ -108,7 +112,10 @@ def includable_answers(question: Question) -> list[Answer]:
 
 
 def pseudonyms(answers: Iterable[Answer]) -> dict[str, Answer]:
-    """In the order of their codes, which hides the roster's."""
+    """The answers by pseudonym, made if need be.
+
+    They are in the order of their codes, which hides the roster's.
+    """
     by_id = {answer.pk: answer for answer in answers}
     stored = Pseudonym.objects.filter(answer__question__in={a.question_id for a in by_id.values()})
     known = {one.answer_id: one.code for one in stored}

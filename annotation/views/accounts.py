@@ -41,7 +41,10 @@ def research_settings(request: HttpRequest) -> HttpResponse:
 @for_administrators
 @require_POST
 def invitation(request: HttpRequest) -> HttpResponse:
-    """For administrators only: whoever signs up there can read every project."""
+    """Show Label Studio's sign-up link.
+
+    For administrators only: whoever signs up there can read every project.
+    """
     try:
         with label_studio() as client:
             messages.info(

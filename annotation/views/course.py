@@ -156,7 +156,7 @@ def end(request: HttpRequest, member: Membership, question_id: int) -> HttpRespo
 @for_instructors
 @require_POST
 def exclude(request: HttpRequest, member: Membership) -> HttpResponse:
-    """If that would erase anything, it says what and asks first."""
+    """Keep students out of research. If that would erase anything, it says what and asks first."""
     form = posted(request, forms.StudentsForm)
     course = member.course
     students = [get_object_or_404(students_of(course), pk=pk) for pk in form["students"]]

@@ -12,7 +12,7 @@ from essaygrade.core.errors import Refused
 
 @transaction.atomic
 def set_terms(dataset: Dataset, title: str, licence: str, credit: str) -> None:
-    """They apply from the next version on."""
+    """Change a dataset's title, licence and credit, from the next version on."""
     if dataset.course:
         title = masked_title(dataset.course, title)
     Dataset.objects.filter(pk=dataset.pk).update(title=title, licence=licence, credit=credit)
@@ -22,7 +22,7 @@ def set_terms(dataset: Dataset, title: str, licence: str, credit: str) -> None:
 
 @transaction.atomic
 def delete_dataset(dataset: Dataset) -> None:
-    """With its versions, its runs and its project in Label Studio."""
+    """Delete an imported dataset with its versions, its runs and its project in Label Studio."""
     if dataset.course_id:
         raise Refused(_("A course's instructor ends its research use on the course's own page."))
     dataset.versions.all().delete()

@@ -22,7 +22,10 @@ def mask_also(course: Course, names: Iterable[str]) -> None:
 
 
 def remask_course(course: Course) -> None:
-    """Every copy of its text. A frozen version that this changes is retired, and issued anew."""
+    """Mask every copy of a course's text again.
+
+    A frozen version that this changes is retired, and issued anew.
+    """
     digest = Roster.of(course).digest
     outdated = list(course.datasets.exclude(masked_for=digest))
     if not outdated:
@@ -57,7 +60,10 @@ def remask_title(dataset: Dataset) -> None:
 
 
 def remask(project: Project) -> None:
-    """It masks the copies, not the answers again, so a name that leaves the roster stays out."""
+    """Mask a project's essays again, if the roster has changed.
+
+    It masks the copies, not the answers again, so a name that leaves the roster stays out.
+    """
     roster = Roster.of(project.dataset.course) if project.dataset.course else None
     if roster is None or roster.digest == project.masked_for or project.is_ended:
         return

@@ -31,7 +31,10 @@ _CODES_AT_ONCE = 500
 
 @transaction.atomic
 def exclude_students(actor: User, course: Course, students: Collection[Student]) -> None:
-    """It holds for the whole course, later uploads included, and withdraws what was shared."""
+    """Keep students out of research.
+
+    It holds for the whole course, later uploads included, and withdraws what was shared.
+    """
     lock_course(course.pk)
     for student in students:
         people = Identity.of(student).people
@@ -51,7 +54,10 @@ def exclude_students(actor: User, course: Course, students: Collection[Student])
 
 
 def include_again(exclusion: Exclusion) -> None:
-    """Their work is shared afresh, under new pseudonyms, at the next sending or freezing."""
+    """Lift an exclusion.
+
+    Their work is shared afresh, under new pseudonyms, at the next sending or freezing.
+    """
     exclusion.delete()
 
 
@@ -78,7 +84,7 @@ def end_research(share: Share) -> None:
 
 
 def end_project(dataset: Dataset) -> None:
-    """Delete it here at once. Its row waits until Label Studio has deleted it too."""
+    """Delete a dataset's project here. Its row waits until Label Studio has deleted it too."""
     if project := Project.objects.filter(dataset=dataset).first():
         project.essays.all().delete()
         project.spellings.all().delete()
@@ -92,7 +98,7 @@ def end_project(dataset: Dataset) -> None:
 
 @transaction.atomic
 def give_up_remote(project: Project) -> None:
-    """Someone has deleted it by hand, on a server that is no longer connected."""
+    """Record that a project was deleted by hand, on a server that is no longer connected."""
     if project.is_ended:
         project.delete()
         forget_if_empty(project.dataset)
@@ -107,7 +113,10 @@ def forget_if_empty(dataset: Dataset) -> None:
 
 
 def erase_copies(pseudonyms: QuerySet[Pseudonym]) -> None:
-    """By code and everywhere, since a researcher may have imported an export again."""
+    """Erase these answers' research copies.
+
+    By code and everywhere, since a researcher may have imported an export again.
+    """
     codes = list(pseudonyms.values_list("code", flat=True))
     if not codes:
         return
@@ -125,7 +134,7 @@ def erase_copies(pseudonyms: QuerySet[Pseudonym]) -> None:
 
 
 def forget_course(course: Course) -> None:
-    """End all its research use. Only a project's bare row waits for Label Studio to delete it."""
+    """End a course's research use. Only a project's bare row waits for Label Studio."""
     # First, or the withdrawal would issue successors to them.
     Version.objects.filter(dataset__course=course).delete()
     erase_copies(Pseudonym.objects.filter(answer__question__assessment__course=course))

@@ -1,4 +1,7 @@
-"""A roster match or a later upload can show that shared text must be withdrawn or masked."""
+"""The recurring check of the courses that share for research.
+
+A roster match or a later upload can show that shared text must be withdrawn or masked.
+"""
 
 from django.conf import settings
 

@@ -28,9 +28,10 @@ def freeze(
     top_level_only: bool = False,
     all_marks: bool = False,
 ) -> Version:
-    """Refused while annotated essays have open disagreements, unless `finished_only`.
+    """Issue a dataset's next version.
 
-    Leaving those essays out unasked would make the dataset easier than the class.
+    It is refused while annotated essays have open disagreements, unless `finished_only`. Leaving
+    those essays out unasked would make the dataset easier than the class.
     """
     if dataset.course:
         erase_excluded(dataset.course)

@@ -76,7 +76,7 @@ def progress_of(standings: Sequence[Standing]) -> Progress:
 
 
 def count_unsent(project: Project, standings: Sequence[Standing]) -> int:
-    """What sending again would add: new answers, and unfinished essays that Label Studio lacks."""
+    """How many essays sending would add: new ones, and unfinished ones that Label Studio lacks."""
     gone = _gone(project)
     unfinished = [one.essay for one in standings if not one.has_enough]
     count = sum(project.is_missing or not one.task_id or one.code in gone for one in unfinished)

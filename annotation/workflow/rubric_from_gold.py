@@ -17,9 +17,10 @@ from ml.datasets.cohorts import LabelledCohort
 def add_arguments_from_gold(
     actor: User, question: Question, version: Version, cohort_name: str
 ) -> int:
-    """Returns how many are new. They are worth nothing, and gold sentences only suggest.
+    """Add a cohort's labels to a question as arguments, and return how many are new.
 
-    It is one action, so the instructor can undo it.
+    They are worth nothing, and gold sentences only suggest. It is one action, so the instructor can
+    undo it.
     """
     cohort = cohort_named(version, cohort_name)
     parents = {

@@ -40,7 +40,7 @@ def _one_process_at_a_time() -> Iterator[None]:
 
 
 class SiteCommand(BaseCommand):
-    """The subcommand `x`, in the option `subcommand`, is carried out by the method `do_x`."""
+    """A command that migrates first, and carries out the subcommand `x` by the method `do_x`."""
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()

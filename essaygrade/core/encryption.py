@@ -19,7 +19,7 @@ class Undecryptable(Refused):
 
 
 def encrypt(secret: str, secret_key: str | None = None) -> str:
-    """Store the result as a column's whole value, where a restore can find it."""
+    """Encrypt a secret. Store the result as a column's whole value, where a restore can find it."""
     return _fernet(secret_key).encrypt(secret.encode()).decode()
 
 

@@ -23,7 +23,7 @@ def create() -> Path:
 
 
 def note_given_key() -> None:
-    """So that a command run without the site's settings does not make a key of its own."""
+    """Record that the key is in the environment, so that no command makes one of its own."""
     (create() / _KEY_IS_GIVEN).touch()
 
 

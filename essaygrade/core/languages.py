@@ -12,9 +12,9 @@ SOURCE_LANGUAGE = "en"
 
 
 def offer_languages(folders: Iterable[Path]) -> list[tuple[str, str]]:
-    """English and those with a catalogue of ours: any other would translate only Django's text.
+    """The languages to offer: English, and those with a catalogue of ours.
 
-    Each is also given our number formats.
+    Any other would translate only Django's text. Each is also given our number formats.
     """
     compiled = (file for folder in folders for file in folder.glob("*/LC_MESSAGES/django.mo"))
     codes = sorted({to_language(file.parts[-3]) for file in compiled} - {SOURCE_LANGUAGE})

@@ -20,7 +20,7 @@ _last_refused_write = -float("inf")
 
 
 def shortage_behind(error: BaseException | None) -> str:
-    """The cause in words, if the error or one that led to it is either. Otherwise empty."""
+    """The cause in words, if a full disk or a lack of memory led to the error. Otherwise empty."""
     global _last_refused_write
     while error is not None:
         if isinstance(error, MemoryError):
@@ -33,7 +33,10 @@ def shortage_behind(error: BaseException | None) -> str:
 
 
 def is_disk_full() -> bool:
-    """A database on another machine shows only by a write that has just failed."""
+    """Whether the site is out of disk space.
+
+    A database on another machine shows only by a write that has just failed.
+    """
     if time.monotonic() - _last_refused_write < _REMEMBERED_SECONDS:
         return True
     folders = [one for one in (home.path(), Path(tempfile.gettempdir())) if one.exists()]

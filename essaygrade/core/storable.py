@@ -15,6 +15,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def guard(connection: BaseDatabaseWrapper, **_signal: Any) -> None:
+    """Make a connection replace those characters in every query's parameters."""
     if _execute not in connection.execute_wrappers:
         # First, since `connection.execute_wrapper` removes its own from the end.
         connection.execute_wrappers.insert(0, _execute)

@@ -14,11 +14,12 @@ _SHOWN = 5
 
 
 def grouped(number: int) -> str:
-    """12,000 in English."""
+    """A number with its digits grouped: 12,000 in English."""
     return number_format(number, force_grouping=True)
 
 
 def first_few(items: Sequence[object]) -> str:
+    """The first few items as a list in words, with a count of the rest."""
     listed, more = ", ".join(map(str, items[:_SHOWN])), len(items) - _SHOWN
     if more <= 0:
         return listed
@@ -37,7 +38,11 @@ def percent(share: float) -> str:
 
 
 def chance(value: float) -> str:
-    """Rounded down, so that a guess never looks certain, nor a doubtful one fit to accept."""
+    """A probability in per cent.
+
+    It is rounded down, so that it never looks certain, nor seems to reach a threshold that it
+    misses.
+    """
     return percent(value and max(0.01, int(round(100 * value, 6)) / 100))
 
 

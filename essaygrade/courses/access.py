@@ -71,7 +71,7 @@ for_instructors = _for_roles(Role.INSTRUCTOR)
 
 
 def for_administrators(view: View) -> View:
-    """They connect LMSs and Label Studio. That opens no course to them."""
+    """Admit only the site's administrators. That role opens no course to them."""
 
     @wraps(view)
     def checked(request: HttpRequest, **route: Any) -> HttpResponse:

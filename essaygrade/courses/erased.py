@@ -68,6 +68,8 @@ class _Signs:
 
 
 class Tombstone:
+    """An erased person's hashed identifiers, against which a later record can be checked."""
+
     def __init__(self, row: ErasedPerson) -> None:
         self.row, self._signs = row, set(row.signs)
         try:
@@ -80,9 +82,10 @@ class Tombstone:
         return self._key is not None
 
     def is_of(self, who: Who) -> bool:
-        """The strongest sign that both have decides, so that a namesake is not left out.
+        """Whether the record is the erased person's.
 
-        Once the site's secret key is lost, it could be anyone's.
+        The strongest sign that both have decides, so that a namesake is not left out. Once the
+        site's secret key is lost, it could be anyone's.
         """
         signs, has = _Signs(self.row.course_id, who), self._has
         if has(signs.has_subject):
@@ -108,13 +111,17 @@ def tombstones_of(course: Course) -> list[Tombstone]:
 
 
 def remember_erased(course: Course, records: Iterable[Who], *, had_withdrawn: bool) -> None:
+    """Store a tombstone for one person, made from all their records."""
     key = secrets.token_hex(32)
     signs = {_hashed(key, sign) for who in records for sign in _Signs(course.pk, who).all()}
     course.erased_people.create(key=encrypt(key), signs=sorted(signs), had_withdrawn=had_withdrawn)
 
 
 def readmit(actor: User | None, course: Course, tombstones: Collection[Tombstone]) -> None:
-    """A student who had withdrawn from research stays out of that."""
+    """Let erased students be imported again.
+
+    A student who had withdrawn from research stays out of that.
+    """
     if tombstones:
         rows = course.erased_people.filter(pk__in=[one.row.pk for one in tombstones])
         known = [one.row.pk for one in tombstones if one.is_readable and one.row.had_withdrawn]

@@ -37,7 +37,7 @@ class File(NamedTuple):
 def record(
     event: Event, actor: User | None, course: Course | None, **numbers: Unpack[Numbers]
 ) -> None:
-    """The actor is None for a command or a job."""
+    """Add an entry to the log. The actor is None for a command or a job."""
     entry = {"event": event, "actor": actor, "course": course, "numbers": numbers}
     recent = LogEntry.objects.filter(at__gt=timezone.now() - _SITTING)
     if event in _REPEATED and recent.filter(**entry).exists():
@@ -56,7 +56,7 @@ def names_listed(member: Membership, **numbers: Unpack[Numbers]) -> None:
 def download(
     file: File, event: Event, actor: User, course: Course | None, **numbers: Unpack[Numbers]
 ) -> HttpResponse:
-    """The only way that a page or the API may send a file."""
+    """Log a download and send the file. No page or API view may send one otherwise."""
     record(event, actor, course, **numbers)
     disposition = content_disposition_header(not file.is_inline, file.name) or "inline"
     return HttpResponse(file.content, file.media_type, headers={"Content-Disposition": disposition})

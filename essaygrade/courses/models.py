@@ -1,3 +1,5 @@
+"""Accounts, courses, rosters and students, and the log."""
+
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -23,7 +25,7 @@ class User(AbstractUser):
         return self.display_name or self.username
 
     def expiring_courses(self) -> models.QuerySet["Course"]:
-        """Those that they teach and that are soon to be deleted."""
+        """The courses that they teach and that are soon to be deleted."""
         taught = Course.objects.filter(memberships__user=self, memberships__role=Role.INSTRUCTOR)
         return taught.exclude(expires_at=None).order_by("expires_at")
 
@@ -118,7 +120,7 @@ class Student(models.Model):
 
 
 class ErasedPerson(models.Model):
-    """Keeps someone out of every roster, pull and upload, without naming them."""
+    """A record that keeps someone out of every roster, pull and upload, without naming them."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="erased_people")
     key = models.TextField(help_text="Random, and encrypted.")
@@ -131,7 +133,7 @@ class ErasedPerson(models.Model):
 
 
 class ConnectionPause(models.Model):
-    """While there is one, the site sends nothing to an LMS or to Label Studio."""
+    """A pause during which the site sends nothing to an LMS or to Label Studio."""
 
     since = models.DateTimeField(auto_now_add=True)
 
@@ -213,7 +215,7 @@ class _Entries(models.QuerySet["LogEntry"]):
 
 
 class LogEntry(models.Model):
-    """Who saw names, let data out or destroyed it. It outlives what it is about."""
+    """A record of who saw names, let data out or destroyed it. It outlives what it is about."""
 
     at = models.DateTimeField(default=timezone.now)
     event = models.CharField(max_length=30, choices=Event)

@@ -8,13 +8,16 @@ _LOCAL_KEY = re.compile(r"(?:[^\W\d]+\W+)?\d{1,4}")
 
 
 def words_of(name: str) -> list[str]:
-    """Moodle's file names lose apostrophes, and Canvas's every mark between words."""
+    """A name's words, without case, accents or punctuation.
+
+    Moodle's file names lose apostrophes, and Canvas's every mark between words.
+    """
     letters = unicodedata.normalize("NFKD", re.sub("[_,]", " ", name.casefold()))
     return re.sub(r"[^\w\s]", "", letters).split()
 
 
 def spellings(name: str) -> set[str]:
-    """Run together, as in Canvas's file names, and starting from each word."""
+    """A name's words run together, as in Canvas's file names, starting from each in turn."""
     words = words_of(name)
     return {"".join(words[turn:] + words[:turn]) for turn in range(min(len(words), _MOST_WORDS))}
 

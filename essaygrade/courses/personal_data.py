@@ -52,24 +52,29 @@ _caches: list[Cache] = []
 
 
 def eraser(steps: Callable[[Leaver], Iterator[None]]) -> _Eraser:
-    """The student's own rows are deleted where it yields. The apps' order is not fixed."""
+    """Register an app's part in an erasure.
+
+    The student's own rows are deleted where it yields. The apps' order is not fixed.
+    """
     _erasers.append(contextmanager(steps))
     return _erasers[-1]
 
 
 def exporter(export: _Exporter) -> _Exporter:
-    """It is given an answer that is the student's alone."""
+    """Register an app's part in an export. It is given an answer that is the student's alone."""
     _exporters.append(export)
     return export
 
 
 def cleared_on_erasure(cache: _Cached) -> _Cached:
+    """Register a cache that can hold students' text."""
     _caches.append(cache)
     return cache
 
 
 @contextmanager
 def erasing(leaver: Leaver) -> Iterator[None]:
+    """Run every app's eraser around the block that deletes the student's own rows."""
     autodiscover_modules("personal_data")
     with ExitStack() as apps:
         for one in _erasers:
@@ -78,6 +83,7 @@ def erasing(leaver: Leaver) -> Iterator[None]:
 
 
 def exported(answer: object, add_file: AddFile) -> Json:
+    """What all the apps hold about one answer."""
     autodiscover_modules("personal_data")
     return {name: value for one in _exporters for name, value in one(answer, add_file).items()}
 

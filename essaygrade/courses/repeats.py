@@ -17,10 +17,11 @@ _RENDERING = {"csrfmiddlewaretoken", "rendering"}
 
 @transaction.atomic
 def once(request: HttpRequest, create: Callable[[], str]) -> str:
-    """`create` says where to find what it made, which is all that a repeat gets.
+    """Call `create` once for a form, however often it is sent.
 
-    Each rendering of a form has its own `{% csrf_token %}`, so a new page can create anew.
-    A program says which requests are the same by its `Idempotency-Key` header.
+    It returns where to find what it made, which is all that a repeat gets. Each rendering of a form
+    has its own `{% csrf_token %}`, so a new page can create anew. A program says which requests are
+    the same by its `Idempotency-Key` header.
     """
     key = request.headers.get("Idempotency-Key")
     if not key and _RENDERING.isdisjoint(request.POST):
@@ -39,7 +40,7 @@ def once(request: HttpRequest, create: Callable[[], str]) -> str:
 
 
 def secret_once(request: HttpRequest, create: Callable[[], str]) -> str:
-    """For a token that is shown once and not stored. A repeat gets an empty one."""
+    """Like `once`, for a token that is shown once and not stored. A repeat gets an empty one."""
     made = []
 
     def create_and_keep() -> str:

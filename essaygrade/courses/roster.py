@@ -25,7 +25,10 @@ def learners(course: Course) -> QuerySet[Person]:
 
 @transaction.atomic
 def replace_roster(course: Course, members: Iterable[Member]) -> None:
-    """Those who have left keep their row, without a role, in case they come back."""
+    """Store the LMS's list of members.
+
+    Those who have left keep their row, without a role, in case they come back.
+    """
     Course.objects.select_for_update().get(pk=course.pk)
     erased, known = tombstones_of(course), set(course.people.values_list("subject", flat=True))
     people = {

@@ -13,7 +13,10 @@ _SALT = "essaygrade.sign-in-link"
 
 
 def sign_in_path(user: User, *, once: bool = False) -> str:
-    """It ends when the password changes. With `once`, it also ends at the next sign-in."""
+    """A link that signs the user in.
+
+    It ends when the password changes. With `once`, it also ends at the next sign-in.
+    """
     token = signing.dumps([user.pk, once, _state(user, once)], salt=_SALT)
     return reverse("sign-in-link", args=[token])
 

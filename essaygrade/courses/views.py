@@ -1,3 +1,5 @@
+"""The list of a user's courses, and signing in by a link."""
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import login

@@ -1,4 +1,4 @@
-"""Where grading holds a student outside their own marks, which go with their answers."""
+"""Erasing a student from releases, audits, moves and undo. Their marks go with their answers."""
 
 from collections.abc import Collection, Iterator
 

@@ -42,7 +42,7 @@ def enqueue_due(kind: str, subject_ids: Collection[int], seconds: float) -> None
 
 
 def finish(job: Job) -> Job:
-    """For a command: run the job here, or wait for the worker that has taken it."""
+    """Run the job here, or wait for the worker that has taken it. It is for commands."""
     while True:
         requeue_lapsed()
         run_job(job.pk)
@@ -61,6 +61,7 @@ def latest_jobs(kind: str, subject_ids: Iterable[int]) -> dict[int, Job]:
 
 
 def carry_out(job: Job) -> None:
+    """Finish the job, and raise its error if it failed."""
     if (job := finish(job)).has_failed:
         raise Refused(job.error)
 

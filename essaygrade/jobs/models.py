@@ -1,3 +1,5 @@
+"""The records of jobs and of the workers that take them."""
+
 from django.db import models
 
 from essaygrade.courses.models import Course

@@ -24,7 +24,10 @@ def jobs_in(queue: Queue) -> QuerySet[Job]:
 
 
 def waiting_in_turn(queue: Queue) -> Iterator[Job]:
-    """Courses take turns, so that one with fifty questions does not hold up one with a single."""
+    """The queue's waiting jobs, in the order in which to run them.
+
+    Courses take turns, so that one with fifty questions does not hold up one with a single.
+    """
     waiting = list(jobs_in(queue).filter(state=State.QUEUED).order_by("pk"))
     of_these = Q(course__in={job.course_id for job in waiting}) | Q(course=None)
     served = jobs_in(queue).filter(of_these, started_at__isnull=False).values_list("course")
@@ -46,7 +49,7 @@ def is_free(job: Job) -> bool:
 
 
 def claim(job: Job) -> bool:
-    """False if another worker has it, or has a job that it must not overlap."""
+    """Take a waiting job. False if another worker has it, or has a job that it must not overlap."""
     now = timezone.now()
     try:
         with transaction.atomic():

@@ -39,7 +39,10 @@ class _Interrupted(Exception):
 
 
 class Run:
-    """What a handler is given. It may be run twice, so it must be idempotent."""
+    """One attempt at a job, as its handler sees it.
+
+    A job may be run twice, so the handler must be idempotent.
+    """
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -54,14 +57,15 @@ class Run:
         self.claimed().update(model=description)
 
     def forget_earlier_jobs(self) -> None:
-        """For frequent work, whose records would pile up."""
+        """Delete the finished records of the same work, which pile up if it is frequent."""
         same = Job.objects.filter(kind=self.job.kind, subject_id=self.job.subject_id)
         same.filter(pk__lt=self.job.pk, finished_at__isnull=False).delete()
 
     def make_way(self) -> None:
-        """Where a long job has stored its progress: pause it if another course has been waiting.
+        """Pause a long job if another course has been waiting.
 
-        A low-priority job pauses at once for any other, and takes turns within its course too.
+        Call it where progress has been stored. A low-priority job pauses at once for any other, and
+        takes turns within its course too.
         """
         now = timezone.now()
         self._turn_ends = self._turn_ends or now + TURN
@@ -90,7 +94,7 @@ class Run:
 
 
 def run_job(job_id: int) -> None:
-    """Run it now, if it is waiting and can be claimed."""
+    """Run a job now, if it is waiting and can be claimed."""
     job = Job.objects.filter(pk=job_id).first()
     if job and claim(job):
         _run(Run(job))
@@ -113,6 +117,7 @@ _ACTORS = {
 
 
 def announce(queue: Queue) -> None:
+    """Tell the workers that a queue has work."""
     try:
         _ACTORS[queue].send(queue.value)
     except Exception as error:  # Each broker has errors of its own.

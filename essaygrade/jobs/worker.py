@@ -34,6 +34,7 @@ def recover_jobs(queues: Collection[Queue] = tuple(Queue)) -> None:
 
 
 def live_workers() -> QuerySet[Worker]:
+    """The workers that have reported themselves lately."""
     return Worker.objects.filter(seen_at__gt=timezone.now() - CLAIM)
 
 

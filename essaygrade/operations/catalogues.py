@@ -37,7 +37,7 @@ def extract_catalogue(folder: Path, language: str) -> Path:
 
 
 def compile_catalogue(folder: Path, language: str) -> str:
-    """Returns msgfmt's count of what is translated. A wrong placeholder is refused."""
+    """Compile the .po file, and return msgfmt's statistics. A wrong placeholder is refused."""
     catalogue = _catalogue(folder, language)
     return _run("msgfmt", "--check", "--statistics", "-o", catalogue.with_suffix(".mo"), catalogue)
 

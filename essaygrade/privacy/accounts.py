@@ -18,7 +18,10 @@ _NOTICES = "_messages"
 
 
 def prune_accounts() -> int:
-    """A launch leaves one behind if it gives no role, or when the role is later revoked."""
+    """Delete the LMS accounts that are in no course, and return how many.
+
+    A launch leaves one behind if it gives no role, or when the role is later revoked.
+    """
     # A launch makes the account a moment before it gives the role.
     settled = User.objects.filter(date_joined__lt=timezone.now() - timedelta(hours=1))
     if count := forget_accounts(settled.filter(is_local=False, memberships=None), ()):
@@ -27,9 +30,10 @@ def prune_accounts() -> int:
 
 
 def forget_accounts(users: Collection[User], graders: Collection[User]) -> int:
-    """An account stays while a grading history or the log names it as the one who acted.
+    """Delete those of the users that nothing needs, and return how many.
 
-    The graders lose the notices that wait for their next page, which can name a student.
+    An account stays while a grading history or the log names it as the one who acted. The graders
+    lose the notices that wait for their next page, which can name a student.
     """
     unused = User.objects.filter(pk__in=[one.pk for one in users], is_local=False, memberships=None)
     Grant.objects.filter(user__in=unused).delete()

@@ -14,7 +14,7 @@ from essaygrade.privacy.disk_and_caches import lock_course, overwriting
 
 
 def delete_course(actor: User | None, course: Course, event: Event = Event.COURSE_DELETED) -> None:
-    """Only its entries in the log remain."""
+    """Delete a course. Only its entries in the log remain."""
     with overwriting():
         lock_course(course)
         if not Course.objects.filter(pk=course.pk).exists():

@@ -46,13 +46,13 @@ def overwriting() -> Iterator[None]:
 
 
 def compact_database() -> None:
-    """Write it anew, without the space that deleted rows have left. Other work waits meanwhile."""
+    """Rewrite the database without the space that deleted rows left. Other work waits meanwhile."""
     _execute("VACUUM" if connection.vendor == "sqlite" else "VACUUM FULL")
     _empty_journal()
 
 
 def watch_erasures() -> None:
-    """A worker's caches must also forget what another process has erased."""
+    """Clear this worker's caches if another process has erased something."""
     global _last_erasure
     last = LogEntry.objects.filter(event__in=_ERASURES).aggregate(last=Max("pk"))["last"] or 0
     if _last_erasure not in (None, last):

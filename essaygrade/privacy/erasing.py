@@ -23,7 +23,7 @@ from lti.models import Identity
 def erase_student(
     actor: User | None, tokens: Collection[str], courses: QuerySet[Course], confirmed: str
 ) -> None:
-    """From those of the courses that have them. `confirmed` is the preview's `fingerprint`."""
+    """Erase a student from these courses. `confirmed` is the preview's `fingerprint`."""
     with overwriting():
         for held in student_data_by_course(tokens, courses):
             lock_course(held.course)
@@ -39,6 +39,7 @@ def erase_student(
 
 
 def erase_student_data(by_course: Collection[StudentData]) -> None:
+    """Delete a student's rows and unused accounts, without logging it or leaving a tombstone."""
     users = {user for held in by_course for user in accounts_of(held)}
     graders = {member.user for held in by_course for member in graders_of(held.course)}
     for held in by_course:

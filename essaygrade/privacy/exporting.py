@@ -20,7 +20,10 @@ NAME = "student-data.zip"
 
 
 def export_student(by_course: Sequence[StudentData], *, with_anonymous: bool) -> bytes:
-    """Without `with_anonymous`, work that the LMS has anonymous is named but not included."""
+    """A student's data as a ZIP.
+
+    Without `with_anonymous`, work that the LMS has anonymous is named but not included.
+    """
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
         writer = _Writer(archive, with_anonymous)

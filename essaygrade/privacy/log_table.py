@@ -15,6 +15,8 @@ from essaygrade.courses.models import Course, LogEntry, User
 
 @dataclass(frozen=True)
 class LogRow:
+    """A log entry in words."""
+
     at: datetime
     actor: str
     what: str
@@ -23,7 +25,10 @@ class LogRow:
 
 
 def log_rows(entries: Iterable[LogEntry], course: Course | None) -> list[LogRow]:
-    """A course's own log has its assessments' titles. The site's has only their numbers."""
+    """The entries in words.
+
+    A course's own log has its assessments' titles. The site's has only their numbers.
+    """
     entries = list(entries)
     accounts = User.objects.filter(pk__in={one.numbers.get("account", 0) for one in entries})
     titles = {
@@ -65,7 +70,7 @@ def log_rows(entries: Iterable[LogEntry], course: Course | None) -> list[LogRow]
 
 
 def log_csv(entries: QuerySet[LogEntry]) -> bytes:
-    """Oldest first, with codes that no language changes."""
+    """The entries as CSV, oldest first, with codes that no language changes."""
     names = list(Numbers.__annotations__)
     headings = ["changed account" if name == "account" else name for name in names]
 

@@ -66,7 +66,7 @@ class Copies:
         return {one.pk for one in self.references} | {one.question_id for one in self.descriptions}
 
     def remove(self) -> None:
-        """From the history too, on both sides of each edit, so that undo cannot bring one back."""
+        """Remove them from the rubric and its history, so that undo cannot bring one back."""
         for question, gone in self.references.items():
             question.references = [one for one in question.references if one not in gone]
             question.save(update_fields=["references"])
@@ -85,6 +85,8 @@ class Copies:
 
 
 class MentionSearch:
+    """Finds where a course names or quotes a student outside their own answers."""
+
     def __init__(self, held: StudentData) -> None:
         self._course = held.course
         self.mentions = Mentions(held.labels)

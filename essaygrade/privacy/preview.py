@@ -86,7 +86,10 @@ class CoursePreview:
 
 
 def fingerprint(by_course: Iterable[StudentData]) -> str:
-    """A confirmation carries it, so that nothing is erased that the preview did not show."""
+    """A digest of what an erasure would take.
+
+    A confirmation carries it, so that nothing is erased that the preview did not show.
+    """
     shown = [
         (
             [[row.pk for row in rows] for rows in (one.people, one.members, one.own, one.groups)],

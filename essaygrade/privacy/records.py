@@ -26,6 +26,8 @@ _TOKEN = re.compile(r"(person|student|member|exclusion)-([0-9]{1,18})")
 
 @dataclass(frozen=True)
 class Record:
+    """A row that stands for a student, as a search lists it."""
+
     token: str
     name: str
     identifiers: tuple[str, ...]
@@ -63,12 +65,15 @@ class StudentData:
 
     @property
     def leaving(self) -> list[Person]:
-        """Someone who has since joined the course's staff stays on its roster."""
+        """Their roster rows to delete. Someone who has since joined the staff stays."""
         return [one for one in self.people if one.role not in _STAFF]
 
     @property
     def records(self) -> list[Record]:
-        """Work that is matched to the roster is not named, since it may be anonymous."""
+        """The records that stand for them.
+
+        Work that is matched to the roster is not named, since it may be anonymous.
+        """
         unmatched = [one for one in self.own if not one.people.all()]
         return [
             *map(_of_person, self.people),
@@ -84,11 +89,12 @@ class StudentData:
 
 
 def telling(*labels: str) -> set[str]:
+    """The labels that could identify someone outside one file."""
     return {one for one in labels if len(one) > 1 and not is_local_key(one)}
 
 
 def records_in(course: Course) -> list[Record]:
-    """One for each student, except where nobody has confirmed that two are the same."""
+    """A course's records: one for each student, or several until they are confirmed as one."""
     people = course.people.filter(~Q(role__in=_STAFF) | Q(students__isnull=False)).distinct()
     listed = course.people.exclude(user=None).values("user")
     members = course.memberships.filter(role=Role.STUDENT).exclude(user__in=listed)

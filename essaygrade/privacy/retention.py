@@ -32,7 +32,10 @@ def retention_months() -> int | None:
 
 @transaction.atomic
 def set_retention(actor: User | None, months: int | None) -> None:
-    """None keeps courses for ever. After a change, every warning starts again."""
+    """Set the retention period.
+
+    None keeps courses for ever. After a change, every warning starts again.
+    """
     if months is not None and not LEAST_MONTHS <= months <= MOST_MONTHS:
         raise Refused(
             _("The period can be from %(least)s to %(most)s months.")
@@ -57,7 +60,10 @@ def keep_course(actor: User | None, course: Course) -> None:
 
 
 def last_activity(course: Course) -> datetime:
-    """Its latest upload, pulled answer, grading or release. Looking at it does not count."""
+    """When the course last had an upload, a pulled answer, grading or a release.
+
+    Looking at it does not count.
+    """
     inside = {"question__assessment__course": course}
     latest = (
         Answer.objects.filter(**inside).aggregate(at=Max("created_at")),
@@ -69,7 +75,7 @@ def last_activity(course: Course) -> datetime:
 
 
 def deletion_date(course: Course, months: int) -> datetime:
-    """If nothing more happens in it. It is never before a whole warning has run."""
+    """When the course will be deleted if it stays idle, and never before a whole warning."""
     due, soonest = last_activity(course) + months * _MONTH, timezone.now() + WARNING
     if course.expires_at and due <= course.expires_at:
         return course.expires_at

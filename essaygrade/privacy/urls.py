@@ -1,3 +1,5 @@
+"""Routes of the privacy pages, for a course and for the site."""
+
 from django.urls import include, path
 
 from essaygrade.privacy.views import course, logs, site, students

@@ -1,4 +1,4 @@
-"""Drawing an unread mark at random, and recording a blind reading of its answer.
+"""Drawing a mark from the audit's pool at random, and recording a blind reading of its answer.
 
 A draw cannot be put back, whatever then happens to its mark: dodging the ones that look wrong
 would bias the sample.
@@ -55,7 +55,7 @@ def draw_next(reader: User, assessment: Assessment) -> Draw | None:
 def record_reading(
     reader: User, draw: Draw, points: Decimal | None, ticked: Collection[int] = ()
 ) -> Draw:
-    """Give these points, or with None the sum of the ticked rubric entries.
+    """Record a blind reading: these points, or with None the sum of the ticked rubric entries.
 
     Only a draw's first reading counts. It never replaces a mark that someone gave by reading.
     """

@@ -15,7 +15,10 @@ from essaygrade.grading.models import Action, How, Mark
 def apply_reading(
     action: Action, earlier: Mark, points: Decimal, start: Decimal | None, ticked: Set[int]
 ) -> None:
-    """The points were given outright as `start`, or else they are the sum of what is `ticked`."""
+    """Write a reading as the answer's mark.
+
+    The points were given outright as `start`, or else they are the sum of what is `ticked`.
+    """
     mark = Mark(answer_id=earlier.answer_id, points=points, how=How.READ, was_shown=True)
     mark.start = start
     if action.question.is_essay:

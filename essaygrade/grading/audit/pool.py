@@ -1,4 +1,4 @@
-"""The marks that an audit draws from: those given without reading their answer."""
+"""The marks that an audit draws from: those given to a group or accepted from a prediction."""
 
 from collections import defaultdict
 from decimal import Decimal
@@ -18,12 +18,15 @@ Pool = dict[str, tuple[str, int]]
 
 
 def stamp_of(points: Decimal | None, scoring: str) -> str:
-    """While its stamp stays the same, a mark stays as right or as wrong as it was."""
+    """A mark's points with its scoring digest.
+
+    While the stamp is the same, the mark stays as right or as wrong as it was.
+    """
     return f"{points} {scoring}"
 
 
 def unread_stamps(assessment: Assessment) -> dict[str, str]:
-    """By answer."""
+    """By answer, the stamp of each mark that the audit can draw."""
     scoring = scoring_digests(assessment)
     marks = standing_marks().filter(UNREAD, ~BLANK, answer__question__in=scoring)
     rows = marks.order_by().values_list("answer", "answer__question", "points")
@@ -40,7 +43,10 @@ def carried_over(earlier: Pool, stamps: dict[str, str], draw_number: int) -> Poo
 
 
 def scoring_digests(assessment: Assessment) -> dict[int, str]:
-    """By question. If it changes, an answer may deserve other points though its mark stays."""
+    """By question, a digest of what earns points.
+
+    If it changes, an answer may deserve other points though its mark stays.
+    """
     rules: defaultdict[int, list[object]] = defaultdict(list)
     arguments = Argument.objects.filter(question__assessment=assessment, is_deleted=False)
     for argument in arguments.exclude(points=0).select_related("parent"):

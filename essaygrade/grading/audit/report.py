@@ -1,4 +1,4 @@
-"""How an assessment's marks were given, and how far the unread ones can be trusted."""
+"""How an assessment's marks were given, and how far to trust those not given one by one."""
 
 import math
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ TARGETS = (10, 5, 2, 1)
 
 @dataclass(frozen=True)
 class Origins:
+    """How many of an assessment's answers were marked in each way."""
+
     read: int
     group: int
     predicted: int
@@ -43,6 +45,8 @@ class Plan:
 
 @dataclass(frozen=True)
 class AuditReport:
+    """What an audit has found so far, and its bound on the errors that remain."""
+
     sample: Sample
     read: int
     wrong: int
@@ -54,7 +58,7 @@ class AuditReport:
 
     @property
     def total(self) -> int:
-        """The marks given without reading, including those that the audit has read since."""
+        """How many marks were not given one by one, including those that the audit has read."""
         return self.sample.unread + self.read
 
     @property

@@ -1,4 +1,4 @@
-"""The blind audit's pages. Until an answer is read, nothing of its mark reaches a template."""
+"""The blind audit's pages and forms. Nothing of a mark reaches a template before it is read."""
 
 from decimal import Decimal
 from typing import Any

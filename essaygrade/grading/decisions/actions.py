@@ -31,6 +31,7 @@ def lock(question: Question) -> None:
 
 @contextmanager
 def acting(actor: User, question: Question, kind: ActionKind) -> Iterator[Action]:
+    """Lock the question, and record all that the block changes as one action."""
     with transaction.atomic():
         lock(question)
         action = Action.objects.create(question=question, actor=actor, kind=kind)
@@ -55,6 +56,7 @@ def append(action: Action, rows: Sequence[Decision]) -> None:
 
 
 def retire(action: Action, rows: QuerySet[Any]) -> None:
+    """Take decisions out of use, keeping them as history."""
     if rows.filter(is_current=True).update(is_current=False, retired_by=action):
         action.has_changes = True
 

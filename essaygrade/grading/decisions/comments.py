@@ -13,6 +13,7 @@ from essaygrade.grading.models import Action, ActionKind, PassageComment
 
 
 def standing_comments() -> QuerySet[PassageComment]:
+    """The comments that count: not changed or deleted since, and not on a superseded answer."""
     return PassageComment.objects.filter(is_current=True, answer__is_current=True)
 
 
@@ -26,7 +27,7 @@ def add_comment(actor: User, question: Question, passage: Passage, text: str) ->
 
 
 def change_comment(actor: User, question: Question, comment_id: int, text: str) -> None:
-    """An empty text deletes it."""
+    """Replace a comment's text. An empty text deletes it."""
     with acting(actor, question, ActionKind.COMMENT) as action:
         found = standing_comments().filter(pk=comment_id, answer__question=question)
         comment = found.first()

@@ -25,7 +25,10 @@ _Actions = dict[int, Action]
 
 
 class Conflict(Refused):
-    """With the revision at which it was found, the grader may overrule all up to there."""
+    """A refusal to overwrite a newer decision.
+
+    With the revision at which it was found, the grader may overrule all up to there.
+    """
 
     status = 409
 
@@ -64,7 +67,10 @@ def unless_changed(question: Question, seen: Seen) -> Iterator[None]:
 
 
 def changed_maximum(most: Decimal) -> Conflict:
-    """It cannot be overruled, since the points were meant for another maximum."""
+    """The conflict for points given on a page that showed another maximum.
+
+    It cannot be overruled, since the points were meant for another maximum.
+    """
     told = _("The question is now out of %(most)s points. Reload the page, and give them again.")
     return Conflict(told % {"most": format_points(most)})
 

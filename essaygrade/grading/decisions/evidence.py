@@ -11,6 +11,10 @@ from essaygrade.grading.models import Action, Argument, Evidence, Example
 def current_evidence(
     argument: Argument, answer_ids: Collection[int]
 ) -> defaultdict[int, list[Evidence]]:
+    """By answer, the latest decisions on an argument.
+
+    Unlike `standing_evidence`, it includes those that take a decision back.
+    """
     by_answer = defaultdict(list)
     current = argument.evidence.filter(is_current=True, answer__in=answer_ids)
     for row in current.select_related("action"):
@@ -55,6 +59,7 @@ def write_evidence(
 
 
 def write_examples(action: Action, argument: Argument, passages: Collection[Passage]) -> None:
+    """Add passages to an argument's examples, skipping those that it has."""
     require_passages(action.question, passages)
     known = {Passage.of(example) for example in argument.examples.filter(is_current=True)}
     new = sorted(set(passages) - known)

@@ -32,7 +32,11 @@ def marked_ids(question: Question) -> set[int]:
 
 
 def current_marks(answer_ids: Iterable[int]) -> dict[int, Mark]:
-    """By answer, including those that are ungraded but keep a comment or an adjustment."""
+    """By answer, the latest mark row.
+
+    Unlike `standing_marks`, it includes an ungraded row that keeps a comment or an adjustment, and
+    a superseded answer's.
+    """
     marks = Mark.objects.filter(answer__in=list(answer_ids), is_current=True)
     return {mark.answer_id: mark for mark in marks}
 
@@ -117,7 +121,7 @@ def toggle_group_item(
     item_id: int,
     feedback: str | None = None,
 ) -> None:
-    """For a group whose answers have different marks: the item adds to each one's.
+    """Add a rubric item to each mark in a group whose answers have different marks.
 
     Where all have it already, it comes off. An ungraded answer among marked ones stays ungraded.
     """

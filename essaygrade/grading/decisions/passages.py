@@ -31,7 +31,7 @@ class Passage(NamedTuple):
 
     @classmethod
     def somewhere_in(cls, answer_id: int) -> "Passage":
-        """For an argument that a reader found in the essay, without saying where."""
+        """The empty passage that stands for an argument found in an essay without a place."""
         return cls(answer_id, 0, 0)
 
     def overlaps(self, other: "Passage") -> bool:

@@ -37,7 +37,10 @@ def change_question(
     scales: bool = False,
     **options: Unpack[Options],
 ) -> None:
-    """With `scales`, the rubric and the typed points keep their share of a new maximum."""
+    """Save a question's settings.
+
+    With `scales`, the rubric and the typed points keep their share of a new maximum.
+    """
     with acting(actor, question, ActionKind.CHANGE_QUESTION) as action:
         is_scaled = scales and settings.max_points != question.max_points
         fields: dict[str, Any] = {}
@@ -56,7 +59,7 @@ def change_question(
 
 
 def has_points_to_scale(question: Question) -> bool:
-    """Correct answers follow the maximum in any case."""
+    """Whether a new maximum could scale any mark. Correct answers follow it in any case."""
     marks = standing_marks().filter(answer__question=question, points__gt=0)
     return marks.exclude(is_full=True, points=question.max_points).exists()
 
@@ -66,7 +69,7 @@ def guessed_maximums(assessment: Assessment) -> QuerySet[Question]:
 
 
 def confirm_maximums(assessment: Assessment, shown: Mapping[int, Decimal]) -> None:
-    """By question. One that has changed since it was shown stays as it is."""
+    """Confirm the maximums shown, by question. One that has changed since stays unconfirmed."""
     for pk, most in shown.items():
         assessment.questions.filter(pk=pk, max_points=most).update(is_max_guessed=False)
 
@@ -105,7 +108,10 @@ def apply_settings(action: Action, **fields: Any) -> None:
 
 
 def scale_rubric(action: Action, ratio: float, done: Collection[tuple[str, int]] = ()) -> None:
-    """Deleted entries too, since an undo can bring them back. Marks follow the question's scale."""
+    """Multiply the rubric's points by a ratio.
+
+    Deleted entries too, since an undo can bring them back. Marks follow the question's scale.
+    """
     for model in (Argument, RubricItem):
         for entry in model.objects.filter(question=action.question):
             if (model._meta.label, entry.pk) not in done:
@@ -114,5 +120,6 @@ def scale_rubric(action: Action, ratio: float, done: Collection[tuple[str, int]]
 
 
 def scaled_bounds(question: Question, ratio: float) -> dict[str, Any]:
+    """The question's floor and cap, multiplied by a ratio."""
     cap = None if question.cap is None else scaled(question.cap, ratio)
     return {"floor": scaled(question.floor, ratio), "cap": cap}

@@ -12,6 +12,8 @@ _CONTEXT = 70
 
 @dataclass(frozen=True)
 class Quote:
+    """A passage with its text and some context on either side."""
+
     answer: Answer
     passage: Passage
 
@@ -48,5 +50,5 @@ class Match:
 
     @property
     def is_open(self) -> bool:
-        """No person has judged it."""
+        """Whether no person has judged it."""
         return self.present is None or self.is_accepted

@@ -34,7 +34,10 @@ def next_to_redo(actor: User, question: Question) -> Action | None:
 
 
 def redo(actor: User, question: Question, undo_id: int | None = None) -> tuple[Action, int]:
-    """Returns the new action, and how many changes were left because others came after."""
+    """Do again what the grader last undid.
+
+    Returns the new action, and how many changes were left because others came after.
+    """
     with acting(actor, question, ActionKind.UNDO) as action:
         undoing = next_to_redo(actor, question)
         if undoing is None:

@@ -16,7 +16,10 @@ _ENTRIES: dict[str, type[Model]] = {model._meta.label: model for model in (Argum
 
 
 def revert_edits(action: Action, earlier: Action) -> int:
-    """Returns how many were left. Reverting an undo's edits makes them again."""
+    """Set back an action's edits, and return how many were left.
+
+    Reverting an undo's edits makes them again.
+    """
     edits = list(earlier.edits.reverse())
     if scaling := next((one for one in edits if "scale" in one.after), None):
         return _scale_back(action, scaling, [one for one in edits if one != scaling])

@@ -1,4 +1,4 @@
-"""A question's rubric: what stands in it, and what must hold after every change to it."""
+"""A question's rubric: its entries, and what must hold after every change to it."""
 
 from collections import Counter
 from decimal import Decimal
@@ -17,6 +17,7 @@ MAX_FEEDBACK_LENGTH = 10_000
 
 
 def live_arguments(question: Question) -> QuerySet[Argument]:
+    """The question's arguments that have not been deleted."""
     return Argument.objects.filter(question=question, is_deleted=False).select_related("parent")
 
 
@@ -29,11 +30,15 @@ def outline(question: Question) -> list[Argument]:
 
 
 def live_items(question: Question) -> QuerySet[RubricItem]:
+    """The question's rubric items that have not been deleted."""
     return RubricItem.objects.filter(question=question, is_deleted=False)
 
 
 def add_entry(action: Action, entry: RubricEntry, **fields: Any) -> None:
-    """It is stored as deleted and then brought to life, so that undo has an edit to take back."""
+    """Store a new argument or rubric item.
+
+    It is stored as deleted and then restored, so that undo has an edit to take back.
+    """
     for name, value in _checked(action.question, fields).items():
         setattr(entry, name, value)
     entry.is_deleted = True
@@ -47,7 +52,7 @@ def change_entry(action: Action, entry: RubricEntry, **fields: Any) -> None:
 
 
 def require_live(action: Action, entry: RubricEntry) -> None:
-    """Read the entry anew, now that the question is locked."""
+    """Refuse an entry that has been deleted, reading it anew now that the question is locked."""
     entry.refresh_from_db()
     if entry.is_deleted:
         raise Refused(_("“%(name)s” has been deleted.") % {"name": entry.name})

@@ -15,7 +15,10 @@ ZERO = Decimal(0)
 
 
 def standing_evidence() -> QuerySet[Evidence]:
-    """The decisions that count, confirmations and rejections alike."""
+    """The confirmations and rejections that count.
+
+    It leaves out what was taken back, superseded answers and deleted arguments.
+    """
     return Evidence.objects.filter(
         is_current=True, present__isnull=False, answer__is_current=True, argument__is_deleted=False
     )
@@ -37,7 +40,10 @@ def confirmed_arguments(
 
 
 def counted_arguments(made: Iterable[Argument]) -> list[Argument]:
-    """Those that score. Where any N count, they are the N worth most; deductions always count."""
+    """The arguments that score.
+
+    Where any N count, they are the N worth most; deductions always count.
+    """
     made = list(made)
     taken: defaultdict[int, int] = defaultdict(int)
     surplus = set()
@@ -57,12 +63,14 @@ def argument_sum(made: Iterable[Argument]) -> Decimal:
 def total_points(
     question: Question, arguments: Iterable[Argument], adjustment: Decimal = ZERO
 ) -> Decimal:
+    """An essay's points for these arguments, within the floor and the cap, then adjusted."""
     return _bounded(question, argument_sum(arguments), adjustment)
 
 
 def item_points(
     question: Question, items: Iterable[RubricItem], adjustment: Decimal = ZERO
 ) -> Decimal:
+    """A short answer's points for these items, within the floor and the cap, then adjusted."""
     start = question.max_points if question.starts_from_full else ZERO
     return _bounded(question, sum((item.points for item in items), start), adjustment)
 
@@ -73,7 +81,10 @@ def points_from(
     items: Collection[RubricItem],
     adjustment: Decimal = ZERO,
 ) -> Decimal | None:
-    """Items add to the points that were given outright, or else to where the rubric starts."""
+    """A mark's points, or None if it rests on nothing.
+
+    Items add to the points that were given outright, or else to where the rubric starts.
+    """
     if start is None:
         return item_points(question, items, adjustment) if items else None
     # Deductions come last, or an item on top of full marks would swallow them.
@@ -83,7 +94,10 @@ def points_from(
 
 
 def can_go_unread(arguments: Iterable[Argument]) -> bool:
-    """An essay that has earned nothing must be read: it may make points that nobody else did."""
+    """Whether an essay with these arguments may be marked unread.
+
+    An essay that has earned nothing must be read: it may make points that nobody else did.
+    """
     return argument_sum(arguments) > 0
 
 

@@ -25,9 +25,10 @@ def next_to_undo(actor: User, question: Question) -> Action | None:
 
 
 def undo(actor: User, question: Question, action_id: int | None = None) -> tuple[Action, int]:
-    """Returns the action, and how many of its changes were left because others came after.
+    """Undo the grader's latest action.
 
-    `action_id` is the action that the grader believes to be their latest.
+    Returns it, and how many of its changes were left because others came after. `action_id` is the
+    action that the grader believes to be their latest.
     """
     with acting(actor, question, ActionKind.UNDO) as action:
         undone = next_to_undo(actor, question)
@@ -40,6 +41,7 @@ def undo(actor: User, question: Question, action_id: int | None = None) -> tuple
 
 
 def take_back(action: Action, undone: Action) -> int:
+    """Reverse `undone` as part of `action`, and return how many of its changes were left."""
     left = sum(_take_back(action, undone, model) for model in DECISIONS)
     left += revert_edits(action, undone)
     refresh_totals(action)

@@ -26,6 +26,8 @@ from essaygrade.grading.models import COLOURS, Action, ActionKind, Argument, Sta
 
 
 class Details(TypedDict, total=False):
+    """An argument's optional fields."""
+
     description: str
     comment: str
     stance: str
@@ -75,7 +77,7 @@ def add_examples(actor: User, argument: Argument, passages: Collection[Passage])
 def update_argument(
     actor: User, argument: Argument, name: str, points: Decimal, **details: Unpack[Details]
 ) -> None:
-    """Details that are not given stay as they are."""
+    """Change an argument. Details that are not given stay as they are."""
     with acting_on(actor, argument, ActionKind.CHANGE_ARGUMENT) as action:
         change_entry(action, argument, name=name, **_fields(argument, points, details))
         check_rubric(action.question)
@@ -83,7 +85,7 @@ def update_argument(
 
 
 def delete_argument(actor: User, argument: Argument) -> None:
-    """The arguments nested in it stay."""
+    """Delete an argument. The arguments nested in it stay."""
     with acting_on(actor, argument, ActionKind.DELETE_ARGUMENT) as action:
         for child in argument.children.filter(is_deleted=False):
             edit(action, child, parent_id=None)
@@ -104,6 +106,7 @@ def decide_many(
     passages: Mapping[Argument, Collection[Passage]],
     present: bool | None,
 ) -> None:
+    """Confirm, reject or reopen several arguments' passages as one action."""
     with acting(actor, question, ActionKind.DECIDE) as action:
         for argument, its_passages in passages.items():
             require_live(action, argument)
@@ -113,6 +116,7 @@ def decide_many(
 
 @contextmanager
 def acting_on(actor: User, argument: Argument, kind: ActionKind) -> Iterator[Action]:
+    """Begin an action on an argument, refusing one that has been deleted."""
     with acting(actor, argument.question, kind) as action:
         require_live(action, argument)
         yield action

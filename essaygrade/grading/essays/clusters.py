@@ -17,6 +17,8 @@ from ml.arguments.known import by_typicality
 
 @dataclass(frozen=True)
 class ClusterCard:
+    """A suggested cluster as the board shows it."""
+
     cluster: Cluster
     essays: Essays
     rows: Sequence[int]

@@ -33,6 +33,8 @@ from ml.encoders.base import Numbers, Scores
 
 @dataclass(frozen=True)
 class ArgumentSummary:
+    """How many essays have an argument, and how many more probably make it."""
+
     argument: Argument
     essays: int
     suggested: int
@@ -41,6 +43,8 @@ class ArgumentSummary:
 
 @dataclass(frozen=True)
 class EssayRow:
+    """An essay with its arguments, suggestions and mark."""
+
     answer: Answer
     arguments: list[Argument]
     suggested: list[Argument]
@@ -49,7 +53,10 @@ class EssayRow:
 
 
 class Essays:
-    """Made once per request. It works on arrays, and loads only the essays that are quoted."""
+    """An essay question's class, with its arguments and suggestions.
+
+    Made once per request. It works on arrays, and loads only the essays that are quoted.
+    """
 
     def __init__(self, question: Question, analysis: Analysis) -> None:
         self.question = question
@@ -85,11 +92,11 @@ class Essays:
         ]
 
     def evidence(self, argument: Argument) -> QuerySet[Evidence]:
-        """The latest decision first."""
+        """The argument's confirmations and rejections, the latest first."""
         return standing_evidence().filter(argument=argument).reverse()
 
     def evidence_counts(self, argument: Argument) -> dict[tuple[bool | None, bool], int]:
-        """By whether the argument is present, and whether that was accepted unseen."""
+        """How many decisions there are, by (is present, was accepted unseen)."""
         kinds = self.evidence(argument).order_by().values_list("present", "is_accepted")
         return {(present, unseen): n for present, unseen, n in kinds.annotate(Count("pk"))}
 
@@ -127,7 +134,7 @@ class Essays:
     def still_suggested(
         self, argument: Argument, passages: Iterable[Passage], *, only_new: bool = False
     ) -> list[Match]:
-        """Those of the sentences that a page listed, in the same order."""
+        """The sentences that a page listed and that are still suggested, in the same order."""
         scores, done = self.open_scores(argument), self._makers[argument.pk] if only_new else ()
         rows = [
             row
@@ -213,6 +220,7 @@ class Essays:
         return sorted(found, key=lambda match: match.quote.passage)
 
     def made_by(self, answer_id: int) -> list[Argument]:
+        """The arguments that are confirmed or accepted in an essay."""
         return [one for one in self.arguments if answer_id in self._makers[one.pk]]
 
     def _best_rows(self, argument: Argument, above: float) -> Numbers:

@@ -27,7 +27,10 @@ class ArgumentForm(forms.Form):
 
 
 def posted_argument(request: HttpRequest) -> dict[str, Any]:
-    """Only the details that the page has a field for, so that the others stay as they are."""
+    """The posted fields of an argument.
+
+    Those that the page lacks are left out, so that they stay as they are.
+    """
     form = posted(request, ArgumentForm)
     return {name: value for name, value in form.items() if name in request.POST}
 

@@ -17,7 +17,7 @@ class MatrixRow:
 
 
 class GradingStatus:
-    """Where each essay of the class stands, without loading any."""
+    """Which essays are ungraded, or marked unread, found without loading any."""
 
     def __init__(self, essays: Essays) -> None:
         self._essays = essays

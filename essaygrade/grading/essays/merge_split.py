@@ -16,7 +16,10 @@ from essaygrade.grading.models import Action, ActionKind, Argument, Evidence
 
 
 def merge_arguments(actor: User, source: Argument, target: Argument) -> None:
-    """The target takes the source's passages and nested arguments, and keeps its own points."""
+    """Merge one argument into another.
+
+    The target takes the source's passages and nested arguments, and keeps its own points.
+    """
     with acting_on(actor, source, ActionKind.MERGE) as action:
         _require_other(action, source, target)
         examples = source.examples.filter(is_current=True, answer__is_current=True)

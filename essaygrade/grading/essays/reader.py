@@ -47,6 +47,8 @@ class Span:
 
 @dataclass(frozen=True)
 class Check:
+    """One argument on an essay's checklist, with its passages there."""
+
     argument: Argument
     key: int | None
     matches: list[Match]
@@ -67,6 +69,8 @@ class Check:
 
 
 class Reading:
+    """One essay's text, comments and checklist, for the reader's page."""
+
     def __init__(self, essays: Essays, answer: Answer) -> None:
         self._essays, self._answer = essays, answer
         self._matches = essays.matches_in(answer)

@@ -30,7 +30,11 @@ class UnreadAnswers:
 
 
 def unread_of(question: Question) -> UnreadAnswers | None:
-    """None also while a new analysis is on its way, which shows its own progress."""
+    """What the second model has yet to read, or None.
+
+    Asking queues its job. It is None also while a new analysis, which shows its own progress, is on
+    its way.
+    """
     if question.is_essay:
         return None
     # The job is read first, so that one ending in between is not taken for one that did nothing.
@@ -46,6 +50,7 @@ def unread_of(question: Question) -> UnreadAnswers | None:
 
 
 def read_answers(run: Run) -> None:
+    """The job: read the answers against the references, then against the rubric items."""
     run.forget_earlier_jobs()
     question = Question.objects.filter(pk=run.job.subject_id).first()
     analysis = current_analysis(question) if question else None

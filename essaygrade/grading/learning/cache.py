@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class RevisionCache(Generic[T]):
+    """A cache of one value, which is read again when the question's decisions or answers change."""
+
     def __init__(self) -> None:
         self._last: tuple[Hashable, T] | None = None
 

@@ -35,6 +35,8 @@ _LIKELY = 0.7
 
 @dataclass(frozen=True)
 class Prediction:
+    """The predicted mark of a short answer, or of several."""
+
     points: Decimal
     """The likeliest mark."""
     most: Decimal
@@ -69,7 +71,7 @@ class _Decisions:
 
 
 class Predictions(Mapping[int, Prediction]):
-    """By answer. `credit` goes by the rows of `short_answers_of`.
+    """A question's predictions, by answer. `credit` goes by the rows of `short_answers_of`.
 
     It is empty while there is neither a first prediction nor a mark to learn from.
     """
@@ -118,12 +120,15 @@ class Predictions(Mapping[int, Prediction]):
         return dict(zip(self._stored.answer_ids[rows].tolist(), points, strict=True))
 
     def items_to_give(self, answer_id: int) -> tuple[RubricItem, ...]:
-        """They add up to its predicted points, or else there are none."""
+        """The items that add up to an answer's predicted points, or else none."""
         flags = self._rubric.given[self._stored.row_of[answer_id]]
         return tuple(item for item, is_given in zip(self._items, flags, strict=True) if is_given)
 
     def of_items(self, answer_id: int) -> list[tuple[RubricItem, ItemPrediction]]:
-        """Leaves out an item that neither its wording nor any mark says anything about yet."""
+        """Each rubric item's prediction for an answer.
+
+        Leaves out an item that neither its wording nor any mark says anything about yet.
+        """
         row = self._stored.row_of.get(answer_id)
         if row is None or not self._items or self._stored.kinds[row] == BLANK:
             return []

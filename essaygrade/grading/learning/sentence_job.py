@@ -28,7 +28,10 @@ class UnreadSentences:
 
 
 def unread_in(analysis: Analysis, matches: Matches) -> UnreadSentences | None:
-    """None if all is read. Otherwise the worker has been asked, unless it has failed."""
+    """What the second model has yet to read, or None.
+
+    Asking queues its job, unless that has failed.
+    """
     if not analysis.has_sentence_reading:
         return None
     arguments = matches.unencoded | {pk for pk, one in matches.of.items() if len(one.to_read)}
@@ -38,13 +41,14 @@ def unread_in(analysis: Analysis, matches: Matches) -> UnreadSentences | None:
 
 
 def read_sentences(run: Run) -> None:
+    """The job: read the arguments' candidate sentences, and split the clusters."""
     run.forget_earlier_jobs()
     question = Question.objects.filter(pk=run.job.subject_id).first()
     analysis = current_analysis(question) if question else None
     if analysis is None or not analysis.has_sentence_reading:
         return
     reader = cache(lambda: StoringCrossEncoder(run, analysis.question_id))
-    # Not the one that is kept for pages: it must lack whatever the database lacks.
+    # Not the one that is cached for pages: it must lack whatever the database lacks.
     learner = SentenceLearner(analysis)
 
     def read_arguments() -> bool:

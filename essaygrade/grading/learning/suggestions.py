@@ -22,7 +22,10 @@ from ml.arguments.matching import Match, Matcher
 
 @dataclass(frozen=True)
 class Matches:
-    """By argument. A suggestion that was accepted unseen counts as undecided."""
+    """How the sentences match each argument.
+
+    A suggestion that was accepted unseen counts as undecided.
+    """
 
     of: Mapping[int, Match]
     unencoded: frozenset[int]
@@ -45,7 +48,7 @@ class SentenceLearner:
         return len(self.stored)
 
     def matches(self, arguments: Sequence[Argument]) -> Matches:
-        """They compete, so give all of the question's."""
+        """Match the sentences to the arguments. They compete, so give all of the question's."""
         if not (arguments and len(self)):
             nothing = {one.pk: known.Argument() for one in arguments}
             return Matches(self._matcher.match(nothing), frozenset())

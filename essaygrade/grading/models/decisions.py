@@ -19,6 +19,8 @@ _RECORD = {"id", "action", "is_current", "retired_by", "marked_by", "decided_in"
 
 
 class Decision(models.Model):
+    """What a grader decided about one answer version, in one action."""
+
     action = models.ForeignKey(Action, models.CASCADE)
     answer = models.ForeignKey(Answer, models.CASCADE)
     is_current = models.BooleanField(default=True)
@@ -61,6 +63,8 @@ FULL = Decimal("Infinity")
 
 
 class Mark(Decision):
+    """An answer's points and feedback, with who gave them and how."""
+
     action = models.ForeignKey(Action, models.CASCADE, related_name="marks")
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="marks")
     points = models.DecimalField(**DIGITS, null=True, help_text="Null is ungraded.")
@@ -131,6 +135,8 @@ class Placement(Decision):
 
 
 class AboutPassage(Decision):
+    """A decision on a stretch of an answer, in code points."""
+
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
 

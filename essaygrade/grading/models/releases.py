@@ -8,6 +8,8 @@ from essaygrade.courses.models import Person, Student, User
 
 
 class Release(models.Model):
+    """One preview of an assessment's grades, and their sending."""
+
     assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="releases")
     previewed_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     previewed_at = models.DateTimeField(null=True, help_text="Null until its rows are there.")

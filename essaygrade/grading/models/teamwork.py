@@ -7,6 +7,8 @@ from essaygrade.courses.models import Membership, User
 
 
 class Assignment(models.Model):
+    """A question that a grader is asked to grade. It is not an LMS's assignment."""
+
     question = models.ForeignKey(Question, models.CASCADE, related_name="assignments")
     grader = models.ForeignKey(Membership, models.CASCADE, related_name="assignments")
 

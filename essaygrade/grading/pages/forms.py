@@ -1,4 +1,4 @@
-"""What the pages that manage a course post."""
+"""What the pages for a course, its graders and original files post."""
 
 import re
 from typing import Any

@@ -60,7 +60,10 @@ def set_grader(request: HttpRequest, member: Membership) -> HttpResponse:
 @for_instructors
 @require_POST
 def assign(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    """Only the boxes that were changed count, so a colleague's newer assignments stay."""
+    """Save who grades which question.
+
+    Only the boxes that were changed count, so a colleague's newer assignments stay.
+    """
     assessment = find_assessment(member, assessment_id)
     form = posted(request, AssignmentsForm)
     ticked, shown = form["ticked"], form["shown"]

@@ -143,7 +143,7 @@ def download(
 def view(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int, number: int
 ) -> HttpResponse:
-    """A PDF or a photograph, to show in the page. Anything else, such as HTML, is a download."""
+    """Show a PDF or a photograph in the page. Anything else, such as HTML, is a download."""
     document = _find_document(member, question_id, answer_id, number)
     return _file_response(request, member, document, number, document.inline_type)
 

@@ -59,7 +59,10 @@ def status(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 @for_graders
 @require_POST
 def analyse(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    """It can change everyone's clusters, so an assistant may only retry one that has failed."""
+    """Analyse a question again.
+
+    It can change everyone's clusters, so an assistant may only retry one that has failed.
+    """
     question, is_instructor = find_question(member, question_id), member.role == Role.INSTRUCTOR
     job = analysis_jobs([question.pk]).get(question.pk)
     if is_instructor or (job and job.has_failed):

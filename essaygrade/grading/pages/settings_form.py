@@ -57,7 +57,10 @@ class _ReferencesField(forms.Field):
 
 
 class SettingsForm(QuestionForm):
-    """Only what was edited is saved, so a stale page takes back nothing that it merely showed."""
+    """The form for a question's settings.
+
+    Only what was edited is saved, so a stale page takes back nothing that it merely showed.
+    """
 
     references = _ReferencesField(  # type: ignore[assignment]
         label=_("Reference answers"),
@@ -153,7 +156,7 @@ class SettingsForm(QuestionForm):
 
 
 class MaximumsForm(forms.Form):
-    """Each is a question's number and the maximum that the page showed, such as "7 2.5"."""
+    """The maximums to confirm, each as a question's number and its points, such as "7 2.5"."""
 
     maximum = forms.Field(widget=forms.MultipleHiddenInput)
 

@@ -87,6 +87,6 @@ def ask_again(row: Delivery, reason: str, found: dict[str, str], warning: str) -
 
 
 def fail(rows: Rows, reason: str | None = None) -> int:
-    """Fail those that are queued, and return how many. Without a reason, each keeps its own."""
+    """Fail the queued rows, and return how many. Without a reason, each keeps its own."""
     said = {} if reason is None else {"reason": reason}
     return rows.filter(state=DeliveryState.QUEUED).update(state=DeliveryState.FAILED, **said)

@@ -20,7 +20,10 @@ from essaygrade.grading.release.results import items_of, overall_feedback
 
 
 def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
-    """The header, then the students. A total is given only once all its answers are marked."""
+    """The table's header, then a row per student.
+
+    A total is given only once all its answers are marked.
+    """
     questions = list(assessment.questions.all())
     yield [
         *("Student", "Name", "Email", "Total", "Out of", "Note"),

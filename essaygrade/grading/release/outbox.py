@@ -25,7 +25,10 @@ RELEASED = (DeliveryState.DELIVERED, DeliveryState.UNCHANGED)
 
 @transaction.atomic
 def request_preview(actor: User, assessment: Assessment) -> Release:
-    """Start one unless the last is still at work. Of earlier rows, only those sent are kept."""
+    """Start a preview, unless the last is still at work.
+
+    Of earlier rows, only those sent are kept.
+    """
     Assessment.objects.select_for_update(no_key=True).get(pk=assessment.pk)
     latest = assessment.releases.last()
     if latest and (job := job_of(latest)) and job.is_active:
@@ -41,6 +44,7 @@ def request_preview(actor: User, assessment: Assessment) -> Release:
 
 @transaction.atomic
 def store_preview(preview: Release, rows: Sequence[Delivery]) -> None:
+    """Store a preview's rows, unless another run of its job already has."""
     if (
         Release.objects.select_for_update(no_key=True)
         .filter(pk=preview.pk, previewed_at=None)
@@ -81,7 +85,7 @@ def release_marks(actor: User, preview: Release, overwrite: Collection[int] = ()
 
 
 def outdated(assessment: Assessment, rows: QuerySet[Delivery]) -> list[Delivery]:
-    """Those that no longer say what the student's marks are, or whose they are."""
+    """The rows that no longer say what the student's marks are, or whose they are."""
     return _outdated(results_of(assessment), rows)
 
 
@@ -112,7 +116,7 @@ def job_of(preview: Release) -> Job | None:
 
 
 def delivered() -> QuerySet[Delivery]:
-    """Oldest first, so that a dictionary of them keeps the latest."""
+    """The rows that reached a gradebook, oldest first, so that a dictionary keeps the latest."""
     return Delivery.objects.filter(state=DeliveryState.DELIVERED).order_by("delivered_at", "pk")
 
 

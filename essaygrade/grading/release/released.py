@@ -23,6 +23,8 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Report:
+    """One released assessment, as its student sees it."""
+
     delivery: Delivery
     answers: list[tuple[MarkedAnswer, list[Stretch]]]
 

@@ -28,7 +28,7 @@ class Comment(TypedDict):
 
 
 class MarkedAnswer(TypedDict):
-    """Stored as JSON in the outbox, so points are strings."""
+    """An answer's mark and comments. It is stored as JSON in the outbox, so points are strings."""
 
     answer_id: int
     question_key: str
@@ -41,6 +41,8 @@ class MarkedAnswer(TypedDict):
 
 @dataclass
 class Result:
+    """One student's marks in an assessment."""
+
     student: Student
     marks: list[MarkedAnswer] = field(default_factory=list)
     ungraded: list[str] = field(default_factory=list)
@@ -102,13 +104,16 @@ def overall_feedback(mark: Mark, items: Mapping[int, RubricItem]) -> str:
 
 
 def feedback_on(mark: MarkedAnswer) -> str:
-    """For a gradebook, which cannot show a comment beside its sentence and so quotes it."""
+    """An answer's feedback for a gradebook, with each comment's sentence quoted."""
     quoted = [f"{one['text']}: “{_brief(one['quote'], 160)}”" for one in mark["comments"]]
     return "\n".join(filter(None, [mark["feedback"], *quoted]))
 
 
 def feedback_on_all(marks: list[MarkedAnswer], *, itemised: bool = False) -> str:
-    """Several questions are named by their text, since a shuffled quiz numbers them anew."""
+    """Several answers' feedback as one text.
+
+    Several questions are named by their text, since a shuffled quiz numbers them anew.
+    """
     if len(marks) == 1 and not itemised:
         return feedback_on(marks[0])
     return "\n\n".join(

@@ -16,7 +16,7 @@ from essaygrade.grading.reports.class_report import COMMONEST, Tally
 
 @dataclass(frozen=True)
 class ArgumentCount:
-    """Each essay is counted once, under the firmest of the three."""
+    """How many essays make an argument. Each is counted once, under the firmest of the three."""
 
     argument: Argument
     has_nested: bool
@@ -49,6 +49,7 @@ class ArgumentReport:
         return any(one.accepted.count for one in self.counts)
 
     def unwanted(self) -> list[tuple[Argument, Tally]]:
+        """The commonest unwanted arguments."""
         return _commonest(
             (one, Tally(len(self._with_nested(self._made, one, one.stance)), self._essay_count))
             for one in self._arguments
@@ -56,9 +57,10 @@ class ArgumentReport:
         )
 
     def missed(self) -> list[tuple[Argument, Tally]]:
-        """Among the essays marked by their arguments: of any other, nobody need have checked.
+        """The wanted arguments that were missed most often.
 
-        Where any N count, an essay that has N of them misses none of the rest.
+        Among the essays marked by their arguments: of any other, nobody need have checked. Where
+        any N count, an essay that has N of them misses none of the rest.
         """
         marks = standing_marks().filter(answer__question=self._question, follows_arguments=True)
         essays = set(marks.values_list("answer", flat=True))

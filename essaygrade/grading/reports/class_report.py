@@ -31,6 +31,8 @@ class Tally:
 
 
 class MarkReport:
+    """The distribution of a question's marks, and the use of its rubric items."""
+
     def __init__(self, question: Question) -> None:
         self._question = question
         marks = standing_marks().filter(answer__question=question).order_by()
@@ -62,7 +64,7 @@ class MarkReport:
         return [(item, Tally(self._uses[item.pk], self.count)) for item in items]
 
     def costly_items(self) -> list[tuple[RubricItem, Tally]]:
-        """The commonest that deduct or give no credit. Counting down, 0 is full credit."""
+        """The commonest items that deduct or give no credit. Counting down, 0 is full credit."""
         counts_down = self._question.starts_from_full
         costly = [
             (item, tally)

@@ -42,7 +42,7 @@ class Step:
 
     @property
     def is_resum(self) -> bool:
-        """The points followed the rubric, and nobody judged the answer anew."""
+        """Whether the points only followed the rubric, and nobody judged the answer anew."""
         return bool(self.mark and self.mark.decided_in_id not in (None, self.action.pk))
 
 

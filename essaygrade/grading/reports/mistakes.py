@@ -26,7 +26,7 @@ class Mistake:
 
 
 def commonest_mistakes(question: Question, analysis: Analysis, out_of: int) -> list[Mistake]:
-    """At most one for each group, as the grader has arranged them."""
+    """The commonest wrong answers: at most one for each group, as the grader has arranged them."""
     marked = MarkedClass(question, analysis)
     texts, mistakes = marked.stored.texts, []
     found = (_shared_mistake(marked, group.rows) for group in groups_in(marked))

@@ -46,7 +46,10 @@ def sources_for(user: User, question: Question) -> list[Question]:
 
 
 def scaled(rubric: Rubric, max_points: Decimal) -> Rubric:
-    """Entries are rounded away from zero, so that three thirds still make the whole."""
+    """The rubric for another maximum.
+
+    Entries are rounded away from zero, so that three thirds still make the whole.
+    """
     ratio = float(max_points / rubric.max_points)
     return replace(
         rubric,
@@ -82,9 +85,10 @@ def require_same_kind(question: Question, rubric: Rubric) -> None:
 def copy_rubric(
     actor: User, question: Question, rubric: Rubric, *, scale: bool = True, summing: bool = True
 ) -> list[str]:
-    """Returns the names that the question had already, whose entries stay as they are.
+    """Add a rubric's entries and references to a question, as one action.
 
-    `summing` brings the floor, the cap and whether a mark starts from full.
+    Returns the names that the question had already, whose entries stay as they are. `summing`
+    brings the floor, the cap and whether a mark starts from full.
     """
     with acting(actor, question, ActionKind.COPY_RUBRIC) as action:
         require_same_kind(question, rubric)

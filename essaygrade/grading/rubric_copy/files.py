@@ -29,7 +29,7 @@ MAX_ENTRIES = 300
 
 @dataclass(frozen=True)
 class CopiedEntry:
-    """An argument, or a rubric item, which has only the first three."""
+    """An argument, or a rubric item, which has only the first three fields."""
 
     name: str
     points: Decimal
@@ -123,7 +123,7 @@ def read_rubric(content: bytes | str) -> Rubric:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that a question cannot have both of."""
+    """A name without its case and spacing, which do not tell two entries apart."""
     return " ".join(name.split()).casefold()
 
 

@@ -62,9 +62,10 @@ class AnswerHit:
 
 
 class Search:
-    """`rows` are the results, best first. A text with all the words is always among them.
+    """One search of a class.
 
-    While the worker has yet to encode the query, they are all that there is.
+    `rows` are the results, best first. A text with all the words is always among them. While the
+    worker has yet to encode the query, they are all that there is.
     """
 
     def __init__(self, question: Question, analysis: Analysis, query: str) -> None:

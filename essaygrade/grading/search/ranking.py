@@ -29,12 +29,16 @@ class NumberedSentence:
 
 @dataclass(frozen=True)
 class Side:
+    """The sentences of one text in a comparison, with their vectors."""
+
     sentences: list[NumberedSentence]
     vectors: Vectors
 
 
 @dataclass(frozen=True)
 class Counterpart:
+    """An essay's sentence that is like one of the query's."""
+
     sentence: NumberedSentence
     similarity: float
     level: int
@@ -75,7 +79,7 @@ def essay_side(stored: StoredSentences, answer_id: int) -> Side:
 
 
 def reference_side(question: Question, analysis: Analysis, index: int) -> Side | None:
-    """None until the worker has encoded it."""
+    """A reference answer's side of a comparison, or None until the worker has encoded it."""
     texts = reference_sentences(question, analysis)[index]
     vectors = encoded(analysis, texts)
     if not vectors.keys() >= set(texts):

@@ -37,6 +37,8 @@ class Terms:
 
 
 class TermIndex:
+    """Which texts contain each word, in any inflection."""
+
     def __init__(self, texts: Iterable[str], language: str) -> None:
         rows, self._size = defaultdict(list), 0
         for text in texts:

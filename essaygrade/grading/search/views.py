@@ -1,4 +1,4 @@
-"""Searching a class, ranking its essays, and comparing two side by side."""
+"""The pages and forms for searching a class, ranking its essays, and comparing two."""
 
 from http import HTTPStatus
 from typing import Any

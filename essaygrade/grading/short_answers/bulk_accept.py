@@ -28,6 +28,8 @@ _SAMPLE = 5
 
 @dataclass(frozen=True)
 class Offer:
+    """The ungraded answers that are confidently predicted to get one mark."""
+
     marked: MarkedClass
     points: Decimal
     items: list[RubricItem]
@@ -35,7 +37,10 @@ class Offer:
 
     @property
     def sample(self) -> list[AnswerLine]:
-        """Drawn at random, since the surest or the commonest would flatter the rest."""
+        """A few of its answers.
+
+        Drawn at random, since the surest or the commonest would flatter the rest.
+        """
         texts = self.marked.identical(self.rows)
         drawn = random.Random(len(self.rows)).sample(texts, min(_SAMPLE, len(texts)))
         return [AnswerLine(self.marked, twins) for twins in drawn]
@@ -46,7 +51,7 @@ class Offer:
 
     @property
     def token(self) -> str:
-        """The offer itself, so that what is accepted is what was shown."""
+        """The offer in signed form, so that what is accepted is what was shown."""
         answer_ids = [self.marked.ids[row] for row in self.rows]
         terms = [str(self.points), [item.pk for item in self.items], answer_ids]
         salt = _salt(self.marked.question, self.marked.analysis, self.marked.predicted.rubric_items)
@@ -65,7 +70,7 @@ def acceptable(grader: User, marked: MarkedClass) -> dict[int, Decimal]:
 
 
 def offers_to(grader: User, marked: MarkedClass) -> list[Offer]:
-    """The highest mark first."""
+    """What a grader can accept in bulk, the highest mark first."""
     alike = defaultdict(list)
     for row, points in acceptable(grader, marked).items():
         alike[points, marked.predicted.items_to_give(marked.ids[row])].append(row)
@@ -75,7 +80,7 @@ def offers_to(grader: User, marked: MarkedClass) -> list[Offer]:
 
 @transaction.atomic
 def accept_offers(actor: User, question: Question, tokens: Iterable[str]) -> int:
-    """Returns how many answers were still ungraded, and so took the mark."""
+    """Give the offers' marks, and return how many answers were still ungraded and took them."""
     lock(question)
     analysis = current_analysis(question)
     if analysis is None or analysis.awaits_second_stage:

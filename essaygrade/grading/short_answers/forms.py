@@ -91,7 +91,7 @@ class SplitForm(forms.Form):
         return [forms.CharField(required=False).clean(one) for one in self.cleaned_data["name"]]
 
     def clean_points(self) -> list[tuple[str, Decimal]]:
-        """With their names, for the rows that have one."""
+        """The name and points of each row that has a name."""
         names = self.cleaned_data.get("name", [])
         rows = zip_longest(names, self.cleaned_data["points"], fillvalue="")
         return [(name, PointsField().clean(points)) for name, points in rows if name]

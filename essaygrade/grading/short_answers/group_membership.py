@@ -14,7 +14,7 @@ from essaygrade.grading.short_answers.lines import MarkedClass
 
 @dataclass(frozen=True)
 class GroupMembership:
-    """By row."""
+    """Each row's group and subgroup, and the rows that were moved by hand."""
 
     groups: list[int]
     subgroups: list[int]

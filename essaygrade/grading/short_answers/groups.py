@@ -78,7 +78,7 @@ class Markable:
 
     @property
     def prediction(self) -> Prediction | None:
-        """For the unmarked answers: the likeliest mark, and the share likely to deserve it."""
+        """The unmarked answers' likeliest mark, and the share likely to deserve it."""
         each = [
             (one, line.size) for line in self.lines if not line.mark and (one := line.prediction)
         ]
@@ -107,7 +107,10 @@ class Subgroup(Markable):
 
 
 class Group(Markable):
-    """Its lines are worked out when they are first asked for, so set `limit` and `each` before."""
+    """A group of like answers.
+
+    Its lines are worked out when they are first asked for, so set `limit` and `each` before.
+    """
 
     limit = _LINES_SHOWN
     """How many different answers are shown."""
@@ -133,7 +136,10 @@ class Group(Markable):
 
     @cached_property
     def subgroups(self) -> list[Subgroup]:
-        """Largest first. They take turns at the lines shown, so those span the whole group."""
+        """Its subgroups, largest first.
+
+        They take turns at the lines shown, so those span the whole group.
+        """
         parts = sorted(
             rows_by_number(self.rows, self._membership.subgroups).items(), key=lambda p: -len(p[1])
         )
@@ -189,9 +195,10 @@ class GroupPages(Paginator):  # type: ignore[type-arg]
 
 
 def groups_in(marked: MarkedClass, ungraded_at: int | None = None) -> list[Group]:
-    """With `ungraded_at`, a revision, answers marked by then are left out.
+    """The class's groups, largest first.
 
-    Those marked since stay, so that nothing moves under the grader's hands.
+    With `ungraded_at`, a revision, answers marked by then are left out. Those marked since stay, so
+    that nothing moves under the grader's hands.
     """
     membership, rows = group_membership_of(marked), marked.rows
     if ungraded_at is not None:

@@ -13,7 +13,7 @@ _REMEMBERED = 200
 
 @dataclass
 class Trail:
-    """Answers, the latest last."""
+    """The answers that a grader has left and has skipped, the latest last."""
 
     left: list[int] = field(default_factory=list)
     skipped: list[int] = field(default_factory=list)
@@ -44,7 +44,7 @@ def serve_next(grader: User, marked: MarkedClass, trail: Trail) -> AnswerLine | 
 
 
 def serve_chosen(grader: User, marked: MarkedClass, rows: list[int]) -> AnswerLine:
-    """Answers that the grader asked for. They are claimed if they are ungraded and free."""
+    """The line of answers that the grader asked for, claimed if they are ungraded and free."""
     line = AnswerLine(marked, rows)
     claim_first(grader, marked.question, [line.ids])
     return line

@@ -120,7 +120,7 @@ class MarkedClass:
         return sorted(rows_by_number(rows, self.twins).values(), key=len, reverse=True)
 
     def lines(self, twins: list[int]) -> list["AnswerLine"]:
-        """A set of twins has a line for each mark that it was given."""
+        """The lines for a set of identical answers: one for each mark that they were given."""
         alike = defaultdict(list)
         for row in twins:
             alike[self.marks.get(row), self.notes.get(row)].append(row)
@@ -157,7 +157,7 @@ class AnswerLine:
 
     @cached_property
     def first(self) -> Answer:
-        """`fetch_authors` gets it for many lines at once."""
+        """Its first answer, with the author. `fetch_authors` loads it for many lines at once."""
         return Answer.objects.select_related("student").get(pk=self.pk)
 
     @cached_property
@@ -213,7 +213,7 @@ def chip_of(prediction: Prediction | None) -> Chip:
 
 
 def fetch_authors(lines: Iterable[AnswerLine]) -> None:
-    """Only a line of one answer names its author."""
+    """Load the lines' authors in one query. Only a line of one answer names its author."""
     by_id = {line.pk: line for line in lines if line.size == 1}
     answers = Answer.objects.filter(pk__in=by_id).select_related("student").order_by()
     has_original = Exists(Document.objects.filter(answer=OuterRef("pk")))
@@ -222,7 +222,7 @@ def fetch_authors(lines: Iterable[AnswerLine]) -> None:
 
 
 def rows_by_number(rows: Iterable[int], numbers: list[int]) -> dict[int, list[int]]:
-    """The rows by their number."""
+    """The rows, collected under the number that `numbers` gives each."""
     together = defaultdict(list)
     for row in rows:
         together[numbers[row]].append(row)

@@ -53,7 +53,7 @@ def proposed_items(question: Question, reference: str) -> list[tuple[str, Decima
 def create_split_items(
     actor: User, question: Question, items: Sequence[tuple[str, Decimal]]
 ) -> None:
-    """Items that share the maximum between them, as one action."""
+    """Create items that share the maximum between them, as one action."""
     with acting(actor, question, ActionKind.SPLIT_REFERENCE) as action:
         if question.starts_from_full:
             raise Refused(_("These items add points, and this question starts from full marks."))
@@ -79,7 +79,7 @@ def update_item(actor: User, item: RubricItem, name: str, points: Decimal, comme
 
 
 def delete_item(actor: User, item: RubricItem) -> None:
-    """An answer whose mark had no other item becomes ungraded."""
+    """Delete an item. An answer whose mark had no other item becomes ungraded."""
     with acting(actor, item.question, ActionKind.DELETE_ITEM) as action:
         require_live(action, item)
         edit(action, item, is_deleted=True)

@@ -20,11 +20,12 @@ def shows_names(request: HttpRequest) -> bool:
 
 
 def set_shows_names(request: HttpRequest, shown: bool) -> None:
-    """It holds for this course, until the grader signs out."""
+    """Show or hide names in this course, until the grader signs out."""
     request.session[_key(request)] = shown
 
 
 def author_label(request: HttpRequest, answer: Answer) -> str:
+    """The author's name, or a code while names are hidden."""
     if shows_names(request):
         return str(answer.student)
     number, base = answer.student_id * _SCRAMBLE, len(_ALPHABET)
@@ -33,7 +34,10 @@ def author_label(request: HttpRequest, answer: Answer) -> str:
 
 
 def document_label(request: HttpRequest, document: Document, number: int) -> str:
-    """Students name their files after themselves. `number` counts from 1."""
+    """A file's name, or its `number` from 1 while names are hidden.
+
+    Students name their files after themselves.
+    """
     if shows_names(request):
         return document.name
     suffix = PurePosixPath(document.name).suffix

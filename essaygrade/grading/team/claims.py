@@ -18,7 +18,7 @@ CLAIM = timedelta(minutes=20)
 
 @transaction.atomic
 def claim_first(grader: User, question: Question, candidates: Iterable[Sequence[int]]) -> list[int]:
-    """The ungraded answers of the first candidate that no colleague holds, now held by the grader.
+    """Claim the first candidate that no colleague holds, and return its ungraded answers.
 
     A candidate is the answers that are read as one, such as identical ones. The grader's earlier
     claims on the question end.

@@ -17,7 +17,10 @@ _FIELDS = [
 
 
 class OwnNames:
-    """For one request. It loads a question's authors when one of its answers is first shown."""
+    """Hides authors' names in their answers.
+
+    For one request. It loads a question's authors when one of its answers is first shown.
+    """
 
     def __init__(self) -> None:
         self._authors: defaultdict[int, list[list[str]]] = defaultdict(list)
@@ -25,7 +28,10 @@ class OwnNames:
         self._names: dict[int, KnownNames] = {}
 
     def hidden_in(self, text: str, answer_id: int) -> str:
-        """The text is all or part of the answer. It keeps its length, since offsets count on it."""
+        """All or part of an answer, with its author's name hidden.
+
+        It keeps its length, since offsets count on it.
+        """
         if answer_id not in self._asked:
             self._load(answer_id)
         asked, language = self._asked.get(answer_id, ("", DEFAULT_LANGUAGE))

@@ -25,6 +25,8 @@ from essaygrade.grading.models import ActionKind, How, Mark
 
 @dataclass(frozen=True)
 class ImportResult:
+    """How many answers and marks an import added, replaced and left out."""
+
     new: int
     replaced: int
     kept: int

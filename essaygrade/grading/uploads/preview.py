@@ -86,6 +86,8 @@ class QuestionChoice:
 
 
 class Upload:
+    """The posted files with the instructor's choices, to be previewed or stored."""
+
     def __init__(self, member: Membership, files: Sequence[Entry], posted: QueryDict) -> None:
         self.member = member
         opened = open_files(files, posted.get("sheet", ""))
@@ -222,7 +224,10 @@ class Upload:
 
     @cached_property
     def undrawn(self) -> list[Answer]:
-        """Left in place, these would count towards the total of an attempt that lacks them."""
+        """The stored answers to questions that a student's new attempt did not draw.
+
+        Left in place, they would count towards its total.
+        """
         if self.target is None or self.is_unrelated or not self.records.has_attempts:
             return []
         return undrawn(self.target, self.records, self.comparison)

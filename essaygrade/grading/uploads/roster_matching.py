@@ -23,7 +23,10 @@ class Proposal:
 
 
 def propose(students: Sequence[Student], people: Sequence[Person]) -> dict[Student, Proposal]:
-    """By email, then by name. Whatever could be two people, or two rows, is left open."""
+    """Propose a person for each student, by email and then by name.
+
+    Whatever could be two people, or two rows, is left open.
+    """
     by_email, by_name = defaultdict(list), defaultdict(list)
     for person in people:
         by_email[person.email.lower()].append(person)
@@ -56,7 +59,7 @@ def propose(students: Sequence[Student], people: Sequence[Person]) -> dict[Stude
 
 @transaction.atomic
 def confirm_matches(assessment: Assessment, choices: Mapping[Student, Sequence[Person]]) -> None:
-    """An empty choice says that the student is nobody in this course."""
+    """Save who each student is. An empty choice says that the student is nobody in this course."""
     Assessment.objects.select_for_update(no_key=True).get(pk=assessment.pk)
     others = students_of(assessment).exclude(pk__in=[student.pk for student in choices])
     claims = Counter(person for people in choices.values() for person in people)

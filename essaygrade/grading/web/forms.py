@@ -1,4 +1,4 @@
-"""What the grading pages post."""
+"""The fields and forms that several of grading's packages share."""
 
 from dataclasses import replace
 from decimal import Decimal

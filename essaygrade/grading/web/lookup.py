@@ -64,7 +64,10 @@ def find_argument(question: Question, argument_id: int) -> Argument:
 
 
 def page_context(member: Membership, question: Question) -> dict[str, Any]:
-    """Call it before reading any decision, so that the page never claims to have seen more."""
+    """What every page about a question shows.
+
+    Call it before reading any decision, so that the page never claims to have seen more.
+    """
     return {
         "seen": decision_revision(question.pk),
         "tab": secrets.token_hex(8),
@@ -83,7 +86,10 @@ def page_context(member: Membership, question: Question) -> dict[str, Any]:
 
 @contextmanager
 def guarded(request: HttpRequest, question: Question) -> Iterator[None]:
-    """Around every write that a page asks for. It raises `Conflict` instead of overwriting."""
+    """Raise `Conflict` if the block overwrites what the page had not seen.
+
+    It goes around every write that a page asks for.
+    """
     form = posted(request, SeenForm)
     if form["seen"] is None:
         yield

@@ -24,7 +24,7 @@ def points(value: Decimal | str | None) -> str:
 
 @register.simple_tag(takes_context=True)
 def author(context: template.RequestContext, answer: Answer) -> str:
-    """The only way that a grader's page may name a student."""
+    """An answer's author. It is the only way that a grader's page may name a student."""
     return author_label(context.request, answer)
 
 
@@ -40,7 +40,10 @@ def names_are_shown(context: template.RequestContext) -> bool:
 
 @register.simple_tag(takes_context=True)
 def written(context: template.RequestContext, text: str, answer_id: int, most: int = 0) -> str:
-    """The only way that a grader's page may show an answer, or a part of one."""
+    """An answer's text or a part of it, with its author's name hidden while names are.
+
+    It is the only way that a grader's page may show one.
+    """
     request = context.request
     if text and answer_id and not shows_names(request):
         text = vars(request).setdefault("own_names", OwnNames()).hidden_in(text, answer_id)

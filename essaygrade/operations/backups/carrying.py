@@ -56,7 +56,7 @@ class Carried:
 
     @transaction.atomic
     def replay(self) -> list[str]:
-        """On the restored site. Returns what the administrator should know."""
+        """Apply the log and the erasures to the restored site, and return notes to show."""
         # The backup may be another site's, where a number means another course.
         restored = Course.objects.filter(pk__in=self.courses)
         same = {one.pk: one for one in restored if one.created_at == self.courses[one.pk]}

@@ -38,6 +38,7 @@ class BackupCommand(BaseCommand):
 
 @contextmanager
 def refusing(outcome: str) -> Iterator[None]:
+    """Turn a refusal or a database error into a command's error, followed by `outcome`."""
     try:
         yield
     except (Refused, OSError) as refusal:
@@ -51,7 +52,10 @@ def refusing(outcome: str) -> Iterator[None]:
 
 
 def passphrase(options: dict[str, Any], *, is_new: bool = False) -> str:
-    """Never an argument, which every user of the machine can read."""
+    """The passphrase, from a file, the environment or standard input.
+
+    It is never an argument, which every user of the machine can read.
+    """
     if file := options["passphrase_file"]:
         with Path(file).open(encoding="utf-8-sig", errors="surrogateescape") as lines:
             given = lines.readline()

@@ -35,7 +35,7 @@ class Table:
 
 
 def write(output: IO[bytes], manifest: Manifest, tables: Iterable[Table]) -> int:
-    """Returns the number of rows."""
+    """Write the manifest and the tables, and return the number of rows."""
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_as_text).encode
 
     def put(value: Any) -> None:
@@ -52,7 +52,10 @@ def write(output: IO[bytes], manifest: Manifest, tables: Iterable[Table]) -> int
 
 
 def read(lines: Iterator[bytes]) -> tuple[Manifest, Iterator[Table]]:
-    """Only tables that have rows are given, and each must be read before the next."""
+    """The manifest and the tables.
+
+    Only tables that have rows are given, and each must be read before the next.
+    """
     return Manifest(**json.loads(next(lines))), _tables(map(json.loads, lines))
 
 

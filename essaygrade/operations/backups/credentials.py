@@ -7,6 +7,8 @@ from essaygrade.operations.backups.contents import Row
 
 
 class Credentials:
+    """Checks the encrypted values in a backup's rows, and re-encrypts them for a new key."""
+
     def __init__(self, secret_key: str, new_key: str | None = None) -> None:
         self._secret_key, self._new_key = secret_key, new_key
         self._unreadable = 0
@@ -21,7 +23,7 @@ class Credentials:
         return [warning] if self._unreadable else []
 
     def passed(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """Try each with the secret key, and encrypt it anew if there is a new key."""
+        """The rows, with each encrypted value checked, and re-encrypted if there is a new key."""
         for row in rows:
             for place, value in enumerate(row):
                 if isinstance(value, str) and looks_encrypted(value):

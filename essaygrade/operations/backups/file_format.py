@@ -33,7 +33,10 @@ def is_backup(path: Path) -> bool:
 
 @contextmanager
 def encrypting(file: IO[bytes], passphrase: str) -> Iterator[IO[bytes]]:
-    """After an exception the file has no last chunk, and so can never be taken for whole."""
+    """A stream that compresses and encrypts into the file.
+
+    After an exception the file has no last chunk, and so can never be taken for whole.
+    """
     salt = secrets.token_bytes(_PART)
     key, check = _derive(passphrase, salt)
     header = b"%s%d\n%s%s" % (_MAGIC, FORMAT, salt, check)

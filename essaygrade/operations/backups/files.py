@@ -19,7 +19,10 @@ _SECRET_KEY = "secret-key"
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[IO[bytes]]:
-    """Only its owner can read it, and it has its name only once it is all on the disk."""
+    """A file to write, which appears whole or not at all.
+
+    Only its owner can read it, and it has its name only once it is all on the disk.
+    """
     handle, draft = tempfile.mkstemp(".partial", f".{path.name[:50]}.", path.parent)
     try:
         with os.fdopen(handle, "wb") as file:
@@ -32,6 +35,7 @@ def written_whole(path: Path) -> Iterator[IO[bytes]]:
 
 
 def carried() -> dict[str, str]:
+    """The home folder's files that a backup holds, by path and in base64."""
     return {
         path.relative_to(home.path()).as_posix(): base64.b64encode(path.read_bytes()).decode()
         for path in sorted((home.path() / _TRANSLATIONS).rglob("*"))
@@ -40,6 +44,7 @@ def carried() -> dict[str, str]:
 
 
 def not_carried() -> list[str]:
+    """What the site uses and a backup does not hold, in words."""
     left = []
     if (studio := home.path() / "label-studio").exists():
         left.append(f"Label Studio's own data, {studio}")
@@ -52,12 +57,15 @@ def not_carried() -> list[str]:
 
 
 def has_secret_key() -> bool:
-    """Asking the settings would make one."""
+    """Whether the site has a secret key yet. Asking the settings would make one."""
     return bool(os.environ.get("ESSAYGRADE_SECRET_KEY")) or (home.path() / _SECRET_KEY).exists()
 
 
 def put_back(files: Mapping[str, str], secret_key: str | None, undo: ExitStack) -> None:
-    """Closing `undo` leaves the home folder's files as they were."""
+    """Write a backup's files into the home folder.
+
+    Closing `undo` leaves the home folder's files as they were.
+    """
     for name, content in files.items():
         if Path(name).parts[:1] != (_TRANSLATIONS,) or ".." in Path(name).parts:
             raise Refused(f"The backup holds a file that does not belong in it: {name!r}")

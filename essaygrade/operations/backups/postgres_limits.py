@@ -18,7 +18,7 @@ _JSON_ESCAPE = re.compile(
 
 
 class PostgresMender:
-    """Mends them, and remembers where."""
+    """Mends the values that PostgreSQL would refuse, and remembers where they were."""
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()

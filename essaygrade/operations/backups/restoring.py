@@ -45,7 +45,7 @@ class Restored:
 
 
 def check(path: Path, passphrase: str) -> tuple[Manifest, int]:
-    """Read it all, and count its rows. No database is needed."""
+    """Read a whole backup, and return its manifest and number of rows. No database is needed."""
     with path.open("rb") as file:
         manifest, tables = _opened(EncryptedBackup(file, passphrase))
         return manifest, sum(1 for table in tables for _row in table.rows)

@@ -17,7 +17,7 @@ _STORED_AS_CARRIED = _CARRIED_AS_TEXT | models.CharField | models.TextField
 
 
 def stop_mapping() -> None:
-    """The site maps SQLite's file. Going through all of it would then hold it all in memory."""
+    """Stop mapping SQLite's file into memory, where going through it would keep all of it."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA mmap_size=0")
@@ -25,7 +25,7 @@ def stop_mapping() -> None:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every query inside sees one moment, and no writer waits for it."""
+    """A transaction in which every query sees one moment, and for which no writer waits."""
     stop_mapping()
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
@@ -63,7 +63,7 @@ def fields_of(model: type[models.Model], columns: list[str]) -> Fields:
 
 
 def store_rows(table: str, fields: Fields, rows: Iterable[Row]) -> None:
-    """Past the ORM, which would stamp `auto_now` fields anew."""
+    """Insert rows without the ORM, which would stamp `auto_now` fields anew."""
     quote = connection.ops.quote_name
     target = f"{quote(table)} ({', '.join(quote(str(field.column)) for field in fields)})"
     prepared = _prepared(fields, rows)

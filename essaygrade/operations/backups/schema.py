@@ -30,7 +30,7 @@ def models_after(migrations: list[Migration]) -> Models:
 
 
 def existing_tables() -> list[str]:
-    """The site's own, whichever release made them. Others in the same database are left out."""
+    """The site's tables, whichever release made them. Others in the same database are left out."""
     labels = {app for app, _name in [*MigrationLoader(None).graph.nodes, *applied_migrations()]}
     prefixes = tuple(f"{label}_" for label in labels)
     named = {*connection.introspection.django_table_names(), "django_migrations"}

@@ -25,7 +25,7 @@ def last_ids(tables: Collection[str]) -> dict[str, int]:
 
 
 def continue_after(wanted: Mapping[str, int]) -> None:
-    """No counter is lowered."""
+    """Raise each table's id counter to the value given. No counter is lowered."""
     tables = wanted.keys() & connection.introspection.table_names()
     present = last_ids(tables)
     behind = [table for table in tables if wanted[table] > present.get(table, 0)]

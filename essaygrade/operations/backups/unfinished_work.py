@@ -12,7 +12,7 @@ from lti.models import PendingLaunch, Platform
 
 
 def settle_unfinished_work() -> list[str]:
-    """Returns what the administrator should know."""
+    """Stop or requeue what the backup had under way, and return notes for the administrator."""
     # Each of these may have been ended or used since, and must not come back to life.
     Session.objects.all().delete()
     PendingLaunch.objects.all().delete()
@@ -45,7 +45,7 @@ def _pause_connections() -> list[str]:
 
 
 def resume_connections(actor: User | None) -> bool:
-    """Returns whether they were paused."""
+    """Let the site reach LMSs and Label Studio again, and return whether it was paused."""
     if were_paused := bool(ConnectionPause.objects.all().delete()[0]):
         log.record(Event.CONNECTIONS_RESUMED, actor, None)
     return were_paused

@@ -31,7 +31,10 @@ class Withdrawals:
         )
 
     def replay(self, course: Course, since: list[LogEntry]) -> None:
-        """`since` is what the course's log has and the backup's lacks."""
+        """Withdraw again what was withdrawn from the course.
+
+        `since` is what the course's log has and the backup's lacks.
+        """
         if any(one.event == Event.RESEARCH_EXCLUDED for one in since):
             self._exclude(course)
         for entry in (one for one in self.masked if one.course_id == course.pk):

@@ -10,7 +10,10 @@ _SOURCES = "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 
 
 
 def content_policy(get_response: Handler) -> Handler:
-    """Outermost, so that an error in any other middleware is answered under the policy too."""
+    """The middleware that sets the policy.
+
+    Outermost, so that an error in any other middleware is answered under the policy too.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

@@ -37,7 +37,7 @@ def serve_in_processes(
         "worker_class": "gthread",
         "threads": server.THREADS,
         "preload_app": True,
-        # A proxy's kept connections would tie its requests to one process, and delay a stop.
+        # A proxy's persistent connections would tie its requests to one process, and delay a stop.
         "keepalive": 0,
         # Reading a large upload can keep a process from its heartbeat.
         "timeout": 300,

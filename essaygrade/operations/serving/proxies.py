@@ -14,6 +14,8 @@ MAX_REQUEST_BYTES = MAX_UPLOAD_BYTES * 11 // 10
 
 
 def behind_proxies(application: WSGIApplication) -> WSGIApplication:
+    """Wrap the site, to limit a request's size and take its client and scheme from proxies."""
+
     def wrapped(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if _length(environ) > MAX_REQUEST_BYTES:
             start_response("413 Content Too Large", [("Content-Type", "text/plain")])

@@ -23,7 +23,10 @@ _PER_PAGE = 50
 
 @for_instructors
 def search(request: HttpRequest, member: Membership) -> HttpResponse:
-    """A search is posted, which keeps the name out of a proxy's log and the browser's history."""
+    """Find a student's records.
+
+    A search is posted, which keeps the name out of a proxy's log and the browser's history.
+    """
     query = request.POST.get("query", "").strip()[:200]
     records = [one for one in records_in(member.course) if one.matches(query)]
     page = Paginator(records, _PER_PAGE).get_page(request.GET.get("page"))
@@ -97,7 +100,7 @@ def erase(request: HttpRequest, member: Membership) -> HttpResponse:
 @for_instructors
 @require_POST
 def readmit(request: HttpRequest, member: Membership) -> HttpResponse:
-    """All of them, since nothing says which is who."""
+    """Readmit all the course's erased students, since nothing says which is who."""
     erased.readmit(member.user, member.course, erased.tombstones_of(member.course))
     messages.success(request, _("The next pull or upload takes every student that it has."))
     return redirect("course-privacy", member.course_id)

@@ -98,6 +98,7 @@ def recluster(request: HttpRequest, member: Membership, question_id: int) -> Htt
 def to_argument(
     member: Membership, argument: Argument, query: dict[str, Any] | None = None
 ) -> HttpResponse:
+    """Send the browser to an argument's page."""
     route = [member.course_id, argument.question_id, argument.pk]
     return HttpResponseClientRedirect(reverse("argument", args=route, query=query))
 

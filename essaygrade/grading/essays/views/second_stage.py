@@ -35,7 +35,7 @@ def status(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 
 
 def notice(essays: Essays, about: str = ARGUMENTS) -> dict[str, Any]:
-    """A page waits only for what it shows."""
+    """The context for the second model's notice. A page waits only for what it shows."""
     unread = essays.unread
     matters = unread and (unread.has_clusters if about == CLUSTERS else unread.arguments)
     return {"unread": unread if matters else None, "about": about}

@@ -53,7 +53,7 @@ def render_groups(
 def whole_group(
     request: HttpRequest, member: Membership, question_id: int, number: int
 ) -> HttpResponse:
-    """With a `limit`, that many different answers; without, a line for every student."""
+    """Show more of a group: `limit` different answers, or else a line for every student."""
     question, analysis = find_analysed(member, question_id, Kind.SHORT)
     if _is_stale(request.GET.get("analysis"), analysis):
         return HttpResponseClientRefresh()
@@ -115,7 +115,7 @@ def regroup(request: HttpRequest, member: Membership, question_id: int) -> HttpR
 @for_graders
 @require_GET
 def predicted_items(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    """For the panel, about the chosen line."""
+    """Show in the panel the rubric items predicted for the chosen line."""
     predicted = predictions(*find_analysed(member, question_id, Kind.SHORT))
     answer_id = asked(request, AnswersForm)["answers"][0]
     context = {"predicted_items": predicted.of_items(answer_id), "predicted_for": answer_id}
@@ -125,7 +125,7 @@ def predicted_items(request: HttpRequest, member: Membership, question_id: int) 
 @for_graders
 @require_http_methods(["GET", "POST"])
 def second_stage(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    """Its progress. A post tries it again."""
+    """Show the second model's progress. A post tries it again."""
     question = find_short(member, question_id)
     if request.method == "POST":
         request_second_stage(question)

@@ -57,7 +57,10 @@ def guided(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 @for_graders
 @require_POST
 def mark(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    """Correct, incorrect and next go on. Anything else stays, since more may follow."""
+    """Save the served answer's mark.
+
+    Correct, incorrect and next go on. Anything else stays, since more may follow.
+    """
     question, analysis = find_analysed(member, question_id, Kind.SHORT)
     form = posted(request, PanelForm)
     is_typed = (form["points"], form["feedback"]) != (form["old_points"], form["old_feedback"])
