@@ -15,7 +15,7 @@ from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.decisions.rubric import live_arguments, live_items, outline
 from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.essays.arguments import create_argument
-from essaygrade.grading.learning.suggestions import board_of
+from essaygrade.grading.learning.suggestions import sentence_learner_of
 from essaygrade.grading.models import Evidence, Example
 from essaygrade.grading.rubric_copy.files import rubric_of
 from essaygrade.grading.short_answers.rubric_items import create_item
@@ -86,9 +86,9 @@ def test_a_copied_argument_finds_its_matches_by_description_or_name(teacher, ess
     Tab(teacher, "copy-rubric", essay, source=source.pk).submit(FORM)
     run_queued_jobs()
     analysis, arguments = current_analysis(essay), {one.name: one for one in outline(essay)}
-    board_of(analysis).matches(list(arguments.values()))
+    sentence_learner_of(analysis).matches(list(arguments.values()))
     run_queued_jobs()
-    matches = board_of(analysis).matches(list(arguments.values()))
+    matches = sentence_learner_of(analysis).matches(list(arguments.values()))
     scores = {pk: match.scores for pk, match in matches.of.items()}
     for name, word in (("Health", "lung"), ("Shops lose customers", "customers")):
         best = scores[arguments[name].pk].argsort()[-3:]
