@@ -42,5 +42,6 @@ def looks_encrypted(text: str) -> bool:
 
 def _fernet(secret_key: str | None) -> Fernet:
     secret_key = secret_key or str(settings.SECRET_KEY)
-    key = salted_hmac("essaygrade.core.encryption", "", secret_key, algorithm="sha256")
+    # The salt only looks like a module's path. Every stored credential depends on it.
+    key = salted_hmac("essaygrade.encryption", "", secret_key, algorithm="sha256")
     return Fernet(base64.urlsafe_b64encode(key.digest()))

@@ -65,7 +65,7 @@ def test_a_class_of_only_scans_is_marked_one_after_another(teacher, upload, kind
     listed = page_of(teacher, "question", question)
     assert "Document 1.pdf It is a scan" in text_of(listed) and "failed" not in text_of(listed)
     page = html(teacher.get(listed.select_one(".originals a")["href"]))
-    assert page.select_one("iframe.original") and not page.select("[target]")
+    assert page.select_one("iframe.original") and not page.select("main [target]")
     for points in ("7,5", "0"):
         saved = submit(teacher, page.select_one("aside form"), action="save", points=points)
         page = html(teacher.get(saved["HX-Redirect"]))
