@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import dramatiq
+import numpy as np
 import pytest
 from django.urls import reverse
 
@@ -10,10 +11,13 @@ from essaygrade.answers.models import Question
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import User
 from essaygrade.jobs.models import Job
+from ml.encoders.quantised import QuantisedBert
 from ml.entailment import load_cross_encoder
 from tests.support.clients.pages import UploadPage, client_for, run_queued_jobs
 from tests.support.samples import classes, research
 from tests.support.stand_in import letter_reader
+
+_encode, _vectors = QuantisedBert.encode, {}
 
 collect_ignore = [] if os.environ.get("TEST_DATABASE_URL") else ["postgresql"]
 
@@ -42,6 +46,20 @@ def _stand_in():
         patch.setattr(cross_encoding, "load_cross_encoder", letter_reader.load)
         patch.setenv("PYTHONPATH", str(Path(letter_reader.__file__).parent), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _encode_each_text_once(request, monkeypatch):
+    """The real encoder, but the site's tests share a few classes. Those of `ml` test it afresh."""
+    if not request.path.is_relative_to(Path(__file__).with_name("ml")):
+        monkeypatch.setattr(QuantisedBert, "encode", _cached_encode)
+
+
+def _cached_encode(bert, token_ids, threads):
+    keys = [tuple(one) for one in token_ids]
+    if missing := [one for one in dict.fromkeys(keys) if one not in _vectors]:
+        _vectors.update(zip(missing, _encode(bert, missing, threads), strict=True))
+    return np.stack([_vectors[one] for one in keys]) if keys else _encode(bert, keys, threads)
 
 
 @pytest.fixture

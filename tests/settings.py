@@ -28,4 +28,5 @@ from essaygrade.settings import DATABASES  # noqa: E402
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, because the worker's threads cannot share a database in memory.
     DATABASES["default"]["TEST"] = {"NAME": f"{_home}/test.sqlite3"}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
