@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# One thread each, or the two processes' numerical libraries fight over the cores.
-IN_TWO := -n 2 --dist loadfile
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest $(IN_TWO)
-IN_PROCESS := -m "not quality and not label_studio and not services and not large" --ignore tests/browser
-ON_POSTGRESQL := OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql --database-only $(IN_TWO) $(IN_PROCESS)
+# One thread each, or the processes' numerical libraries fight over the cores.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
+# A third process uses the time that the others spend waiting for a server.
+IN_THREE := -n 3 --dist loadfile
+NEEDS_NO_PROGRAM := -m "not quality and not large" $(addprefix --ignore tests/,browser label_studio services)
+# These start the command or rebuild the database, which takes seconds each time.
+COMMAND_TESTS := $(addprefix tests/,benchmarks operations/test_commands.py operations/test_packaging.py \
+	operations/serving/test_production.py operations/backups/test_backups.py privacy/test_restoring.py)
+ON_POSTGRESQL := OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql --database-only $(IN_THREE) $(NEEDS_NO_PROGRAM)
 
 LABEL_STUDIO_VERSION := 1.23.2
 LABEL_STUDIO := .venv-label-studio/bin/label-studio
 
-.PHONY: setup demo label-studio install-label-studio models test test-browser test-label-studio test-services test-services-briefly test-quality test-large docs screenshots lint format messages compile-messages
+.PHONY: setup demo label-studio install-label-studio models test test-commands test-browser test-label-studio test-services test-services-briefly test-quality test-large docs screenshots lint format messages compile-messages
 
 setup: .venv/.ready
 
@@ -40,23 +44,26 @@ models: .venv/.models
 	touch $@
 
 test: models
-	$(PYTEST) $(IN_PROCESS)
+	$(PYTEST) $(IN_THREE) $(NEEDS_NO_PROGRAM) $(addprefix --ignore ,$(COMMAND_TESTS))
+
+test-commands: models
+	$(PYTEST) -n 2 --dist loadfile $(NEEDS_NO_PROGRAM) $(COMMAND_TESTS)
 
 test-browser: models
-	$(PYTEST) -m "not large" tests/browser
+	$(PYTEST) $(IN_THREE) -m "not large" tests/browser
 
 test-label-studio: models install-label-studio
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m label_studio tests/label_studio
+	$(PYTEST) -m label_studio tests/label_studio
 
-# The tests of `make test` that use a database, on PostgreSQL, and then the faults.
+# The tests that use a database, on PostgreSQL, and then the faults.
 test-services: models
 	$(ON_POSTGRESQL)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m services tests/services
+	$(PYTEST) -m services tests/services
 
 # Where PostgreSQL differs most from SQLite, and one kill.
 test-services-briefly: models
 	$(ON_POSTGRESQL) tests/postgresql tests/jobs tests/grading/decisions/test_conflicts.py tests/operations/backups/test_stored_sites.py
-	OMP_NUM_THREADS=1 $(BIN)/pytest "tests/services/test_killed_release.py::test_every_grade_arrives_once[stored]"
+	$(PYTEST) "tests/services/test_killed_release.py::test_every_grade_arrives_once[stored]"
 
 test-quality: models
 	$(BIN)/pytest -m quality

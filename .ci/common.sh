@@ -40,6 +40,7 @@ usual_checks() {
   wait $installing
   stage -j2 lint docs models
   stage test
+  stage test-commands
   stage test-browser
 }
 

@@ -1,9 +1,13 @@
 import os
+from functools import cache
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import dramatiq
 import numpy as np
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
 from django.urls import reverse
 
 from essaygrade.analysis.second_stage import cross_encoding
@@ -60,6 +64,19 @@ def _cached_encode(bert, token_ids, threads):
     if missing := [one for one in dict.fromkeys(keys) if one not in _vectors]:
         _vectors.update(zip(missing, _encode(bert, missing, threads), strict=True))
     return np.stack([_vectors[one] for one in keys]) if keys else _encode(bert, keys, threads)
+
+
+@pytest.fixture(autouse=True)
+def _reuse_signing_keys(monkeypatch):
+    """Each test's site gets the same series of keys, since making one takes a tenth of a second."""
+    numbers = count()
+    made = SimpleNamespace(generate_private_key=lambda **options: _key(next(numbers), **options))
+    monkeypatch.setattr("lti.protocol.keys.rsa", made)
+
+
+@cache
+def _key(number, **options):
+    return rsa.generate_private_key(**options)
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from annotation.models import Exclusion
-from essaygrade.answers.erased import records_of
-from essaygrade.courses.erased import Tombstone
+from essaygrade.answers.erased_rows import records_of
 from essaygrade.courses.models import Course, Student
 from essaygrade.courses.names import could_be_one_person, is_local_key, words_of
+from essaygrade.courses.tombstones import Tombstone
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import QuerySet
 
-from essaygrade.courses.erased import Tombstone, Who, tombstones_of
 from essaygrade.courses.models import Course, Person, Role, Student
+from essaygrade.courses.tombstones import Tombstone, Who, tombstones_of
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.sharing.identities import excluded_students
-from essaygrade.answers.erased import records_of
+from essaygrade.answers.erased_rows import records_of
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log, personal_data
-from essaygrade.courses.erased import Who, remember_erased
 from essaygrade.courses.models import Course, Event, Person, Student, User
+from essaygrade.courses.tombstones import Who, remember_erased
 from essaygrade.grading.api import graders_of
 from essaygrade.privacy.accounts import forget_accounts
 from essaygrade.privacy.disk_and_caches import lock_course, overwriting

@@ -1,4 +1,4 @@
-"""The one place that knows which LMS vendors there are."""
+"""Choosing the code that speaks to a platform, by its vendor."""
 
 from django.utils.translation import gettext as _
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from essaygrade.answers.api import add_student, students_of
-from essaygrade.courses.erased import tombstones_of
 from essaygrade.courses.models import Person, Student
 from essaygrade.courses.roster import match_student
+from essaygrade.courses.tombstones import tombstones_of
 from lti.lms.connector import Work
 from lti.models import Source, Submission
 

@@ -106,4 +106,5 @@ def _load_once(kind: str, source: str) -> Encoder:
         from ml.encoders.laser import LaserEncoder
 
         return LaserEncoder(source)
-    return BertEncoder(source) if kind == BERT else MeanVectorsEncoder(source)
+    classes: dict[str, Callable[[str], Encoder]] = {BERT: BertEncoder, VECTORS: MeanVectorsEncoder}
+    return classes[kind](source)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.api import add_answers, add_questions, fill_gaps, lock_assessment
 from essaygrade.answers.comparison import Comparison, Stored, compare
-from essaygrade.answers.erased import erased_among
+from essaygrade.answers.erased_rows import erased_among
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.answers.records import ClassRecords

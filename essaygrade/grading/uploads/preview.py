@@ -22,7 +22,7 @@ from essaygrade.answers.comparison import (
     same_answers,
     undrawn,
 )
-from essaygrade.answers.erased import erased_among
+from essaygrade.answers.erased_rows import erased_among
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers import (
     EXPORT_QUESTION_TEXT,
@@ -40,8 +40,8 @@ from essaygrade.answers.readers import (
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
 from essaygrade.core.errors import Refused
-from essaygrade.courses.erased import Tombstone, readmit
 from essaygrade.courses.models import Membership
+from essaygrade.courses.tombstones import Tombstone, readmit
 from essaygrade.grading.uploads.importing import ImportResult, graded_changes, import_class
 from essaygrade.grading.web.forms import QuestionForm
 

@@ -6,8 +6,7 @@ from datetime import datetime
 from django.db import transaction
 
 from annotation.models import Exclusion
-from essaygrade.answers.erased import records_of
-from essaygrade.courses.erased import Tombstone, Who
+from essaygrade.answers.erased_rows import records_of
 from essaygrade.courses.models import (
     Course,
     ErasedPerson,
@@ -19,6 +18,7 @@ from essaygrade.courses.models import (
     Student,
     User,
 )
+from essaygrade.courses.tombstones import Tombstone, Who
 from essaygrade.operations.backups.withdrawals import Withdrawals
 from essaygrade.privacy.erasing import erase_student_data
 from essaygrade.privacy.records import student_data_by_course

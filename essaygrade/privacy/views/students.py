@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotation.withdrawal.students import awaiting_erasure
 from essaygrade.core.errors import Refused
-from essaygrade.courses import erased, log
+from essaygrade.courses import log, tombstones
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Course, Event, Membership
 from essaygrade.privacy import exporting
@@ -101,6 +101,6 @@ def erase(request: HttpRequest, member: Membership) -> HttpResponse:
 @require_POST
 def readmit(request: HttpRequest, member: Membership) -> HttpResponse:
     """Readmit all the course's erased students, since nothing says which is who."""
-    erased.readmit(member.user, member.course, erased.tombstones_of(member.course))
+    tombstones.readmit(member.user, member.course, tombstones.tombstones_of(member.course))
     messages.success(request, _("The next pull or upload takes every student that it has."))
     return redirect("course-privacy", member.course_id)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from essaygrade.answers.api import student_source, students_of
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.records import AnswerRecord, StudentRecord
-from essaygrade.courses.erased import Tombstone, Who, tombstones_of
 from essaygrade.courses.models import Course, Student
+from essaygrade.courses.tombstones import Tombstone, Who, tombstones_of
 
 
 def erased_among(
