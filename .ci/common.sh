@@ -8,12 +8,15 @@ export CI=true
 SLOW_SUITES=(test-quality test-label-studio test-services test-large)
 declare -A CODE_OF=(
   [test-quality]="ml tests/ml"
-  [test-label-studio]="annotation templates/annotation tests/label_studio"
-  [test-services]="deploy Dockerfile */migrations/* essaygrade/core essaygrade/jobs
-    essaygrade/operations essaygrade/privacy essaygrade/grading/release lti/release tests/services"
-  [test-large]="essaygrade/answers/readers essaygrade/benchmarks essaygrade/core/outbound.py lti
-    ml/entailment ml/text tests/answers/test_limits.py tests/benchmarks tests/support/lms
-    tests/browser/test_large_class.py tests/operations/serving/test_site_limits.py"
+  [test-label-studio]="Makefile annotation essaygrade/core/outbound.py essaygrade/core/shapes.py
+    templates/annotation tests/label_studio tests/support/label_studio.py"
+  [test-services]="deploy Dockerfile */migrations/* essaygrade/settings.py essaygrade/wsgi.py
+    essaygrade/analysis essaygrade/core essaygrade/jobs essaygrade/operations essaygrade/privacy
+    essaygrade/grading/decisions/actions.py essaygrade/grading/release lti/release tests/services
+    tests/support/compose.py tests/support/deployment.py"
+  [test-large]="essaygrade/answers/readers essaygrade/benchmarks essaygrade/core/outbound.py
+    essaygrade/grading/release essaygrade/jobs lti ml/entailment ml/text tests/support/lms
+    $(git grep -l mark.large -- tests)"
 )
 
 install_programs() {
@@ -62,6 +65,8 @@ slow_suite() {
   local tested
   tested=$(digest "$1")
   stage "$1"
+  # Without the public data, its tests were only skipped.
+  if [ "$1" = test-quality ] && [ ! -d ../shared/data ]; then return; fi
   mkdir -p .ci/passed
   echo "$tested" >".ci/passed/$1"
 }

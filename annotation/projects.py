@@ -45,6 +45,8 @@ def poll() -> None:
     """Queue the syncs that are due.
 
     What is owed is tried again even in a paused project, so that no erasure is forgotten.
+    Label Studio's webhooks would not do: they are unsigned, are never retried, and by default reach
+    no private address.
     """
     watched = Q(remote_id__isnull=False, is_paused=False, is_ended=False)
     wanted = Project.objects.filter(watched | Q(must_erase=True) | Q(must_send=True))

@@ -16,17 +16,18 @@ def register() -> None:
     add_part("answer-sources", "lti/parts/pull_button.html")
     add_part("answer-sources-hint", "lti/parts/pull_hint.html")
     add_part("assessment-buttons", "lti/parts/assessment_buttons.html")
-    add_part("assessment-notices", "lti/parts/assessment_notices.html", _pull_and_matches)
-    add_part("assessment-links", "lti/parts/assessment_links.html", _pull_and_matches)
+    add_part("assessment-notices", "lti/parts/assessment_notices.html", _pull_and_unmatched)
+    add_part("assessment-links", "lti/parts/assessment_links.html", _unmatched)
     add_part("assessment-exports", "lti/parts/export_link.html")
     add_part("audit-buttons", "lti/parts/release_button.html")
 
 
-def _pull_and_matches(page: Context) -> dict[str, Any]:
+def _pull_and_unmatched(page: Context) -> dict[str, Any]:
     assessment = page["section"].assessment
-    if not assessment.course.is_managed_elsewhere:
-        return {}
-    return {
-        "job": latest_jobs(PULL_JOB, [assessment.pk]).get(assessment.pk),
-        "unmatched": students_of(assessment).filter(is_matched=False).count(),
-    }
+    pulls = latest_jobs(PULL_JOB, [assessment.pk]) if page["course"].is_managed_elsewhere else {}
+    return {"job": pulls.get(assessment.pk)} | _unmatched(page)
+
+
+def _unmatched(page: Context) -> dict[str, Any]:
+    students = students_of(page["section"].assessment).filter(is_matched=False)
+    return {"unmatched": page["course"].is_managed_elsewhere and students.count()}

@@ -168,6 +168,7 @@ class Client:
     def _tasks_page(self, project_id: int, **query: Any) -> object:
         # Resolving would rewrite an essay that begins like a storage address.
         query |= {"project": project_id, "resolve_uri": "false"}
+        # A page past the end answers 404, as when tasks are deleted during a listing.
         return self._json("GET", "api/tasks/", query, may_be_gone=True)
 
     def _listed(self, shape: type[T], path: str, **query: Any) -> Iterator[T]:

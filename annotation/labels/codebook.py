@@ -83,7 +83,8 @@ def create_label(project: Project, name: str, description: str = "") -> Label:
 def change_label(label: Label, name: str, description: str, parent_id: int | None) -> None:
     """Rename, describe or nest a label.
 
-    The old name goes on meaning this label, since Label Studio never rewrites annotations.
+    The old name goes on meaning this label, since Label Studio never rewrites annotations, and
+    its bulk rename misses sentences.
     """
     with _changing(label.project) as codebook:
         label = _current(codebook, label.pk)

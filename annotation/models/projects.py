@@ -55,6 +55,7 @@ class Essay(models.Model):
     answer_spans = models.JSONField(default=list, help_text="The same in the student's answer.")
     task_id = models.BigIntegerField(null=True, help_text="Null while Label Studio lacks it.")
     is_outdated = models.BooleanField(default=False, help_text="More is masked than its task has.")
+    # Recorded here, since Label Studio goes on calling an edited region a prediction's.
     suggested_by = models.TextField(blank=True, help_text="The encoder, if ever pre-labelled.")
 
     class Meta:

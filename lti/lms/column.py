@@ -1,7 +1,7 @@
 """The tool's own gradebook column for an assessment, by Assignment and Grade Services."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -24,7 +24,7 @@ from lti.lms.gradebook import (
     points_field,
 )
 from lti.models import CourseLink
-from lti.protocol.replies import Json, LineItem, Result, ResultOwner, needed, parse
+from lti.protocol.replies import Json, LineItem, Result, ResultOwner, StampedResult, needed, parse
 from lti.protocol.services import GRADE_SCOPES, Service, extended
 
 _MEDIA = "application/vnd.ims.lis."
@@ -89,16 +89,18 @@ class Column(Gradebook):
     def extras(self, entry: Entry, fields: Fields, comment: str) -> dict[str, Any]:
         return {"comment": fields.get(COMMENT, entry.fields[COMMENT])}
 
-    def timestamp(self, entry: Entry) -> datetime:
-        """The time to give a score that replaces `entry`."""
-        return timezone.now()
+    def _timestamp(self, entry: Entry) -> datetime:
+        # Moodle takes a score only of a later whole second than the last. It is done for all, since
+        # a platform from `addplatform` has no vendor.
+        now, last = timezone.now(), parse(StampedResult, entry.raw).timestamp
+        return max(now, last + timedelta(seconds=1)) if last else now
 
     def _score(self, recipient: Recipient, entry: Entry, fields: Fields) -> dict[str, Any]:
         return {
             "userId": recipient.person.subject,
             "scoreGiven": float(fields[GRADE]),
             "scoreMaximum": float(recipient.out_of),
-            "timestamp": self.timestamp(entry).isoformat(timespec="milliseconds"),
+            "timestamp": self._timestamp(entry).isoformat(timespec="milliseconds"),
             "activityProgress": "Completed",
             # An LMS may discard any other score.
             "gradingProgress": "FullyGraded",

@@ -4,9 +4,17 @@ from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, AwareDatetime, Field
 
-from essaygrade.core.shapes import Id, Many, Maybe, NumberOrNone, Shape, Text, validated
+from essaygrade.core.shapes import (
+    Id,
+    Many,
+    Maybe,
+    NumberOrNone,
+    Shape,
+    Text,
+    validated,
+)
 from lti.protocol.errors import LmsError
 
 T = TypeVar("T")
@@ -104,3 +112,9 @@ class Registered(_Deployed):
     def deployment(self) -> str:
         """Its ID, from the tool's configuration or beside it; "" if it is made later."""
         return (self.tool.deployment_id if self.tool else "") or self.deployment_id
+
+
+class StampedResult(Shape):
+    """Moodle adds this to an LTI result."""
+
+    timestamp: Maybe[AwareDatetime] = None

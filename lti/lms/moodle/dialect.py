@@ -3,16 +3,13 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop, ngettext
 
-from essaygrade.answers.models import Assessment
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from lti.lms.checks import Finding, attempt
-from lti.lms.column import Column
 from lti.lms.connector import Connector
 from lti.lms.dialect import Dialect
 from lti.lms.moodle.client import FUNCTIONS, MoodleClient
 from lti.lms.moodle.connector import MoodleConnector
-from lti.lms.moodle.grades import MoodleColumn
 from lti.lms.moodle.replies import SiteInfo
 from lti.models import CourseLink, Platform
 from lti.protocol.replies import OpenIdConfiguration
@@ -42,9 +39,6 @@ class MoodleDialect(Dialect):
 
     def api_url(self, configuration: OpenIdConfiguration) -> str:
         return configuration.issuer
-
-    def column(self, link: CourseLink, assessment: Assessment) -> Column:
-        return MoodleColumn(link, assessment)
 
     def connector(self, link: CourseLink, user: User, *, retries: bool) -> Connector:
         return MoodleConnector(link, user, retries=retries)

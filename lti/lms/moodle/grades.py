@@ -5,7 +5,6 @@ Saving a grade returns null even when Moodle discards it.
 
 import re
 from dataclasses import replace
-from datetime import datetime, timedelta
 
 from django.utils.html import linebreaks
 from django.utils.translation import gettext as _
@@ -14,7 +13,6 @@ from django.utils.translation import gettext_noop
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import html_text
 from essaygrade.grading.release.results import feedback_on_all
-from lti.lms.column import Column
 from lti.lms.connector import Activity
 from lti.lms.gradebook import (
     COMMENT,
@@ -37,7 +35,6 @@ from lti.lms.moodle.replies import (
     GradeReport,
     Grades,
     Points,
-    StampedResult,
     SubmissionStatus,
 )
 from lti.protocol.replies import parse
@@ -203,14 +200,6 @@ class AssignmentGrades(Gradebook):
         if grade and item.graderaw is None:
             return _("The assignment has this grade, but Moodle's gradebook does not show it.")
         return ""
-
-
-class MoodleColumn(Column):
-    """The tool's column in Moodle, which takes a score only of a later second than the last."""
-
-    def timestamp(self, entry: Entry) -> datetime:
-        now, last = super().timestamp(entry), parse(StampedResult, entry.raw).timestamp
-        return max(now, last + timedelta(seconds=1)) if last else now
 
 
 def _obstacle(item: GradeCell) -> str:

@@ -5,7 +5,7 @@ Moodle sends a value that it declares required, but may send it as null.
 
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, BeforeValidator
+from pydantic import BeforeValidator
 
 from essaygrade.core.shapes import Flag, Id, Many, Maybe, Number, NumberOrNone, Shape, Text
 from lti.protocol.replies import Json
@@ -238,9 +238,3 @@ def _unless_description(given: Any) -> Any:
 
 class Review(Shape):
     questions: list[Annotated[Question | None, BeforeValidator(_unless_description)]]
-
-
-class StampedResult(Shape):
-    """Moodle adds this to an LTI result."""
-
-    timestamp: Maybe[AwareDatetime] = None
