@@ -363,7 +363,7 @@ def test_marks_that_change_after_the_audit_began_are_not_taken_as_covered(
     bound = Sample.from_fixed(100, [False] * 40).bound
     page = auditor.overview(target=2)
     assert f"at most {bound} wrong marks remain: {bound}% of the 100" in text_of(page)
-    assert "of the 100 answers not marked one by one" in text_of(page)
+    assert "of the 100 answers that the audit covers" in text_of(page)
     more = Sample.from_fixed(100, [False] * 40).more_to_read(2)
     assert f"To reach 2%, read {more} more" in text_of(page)
     assert "The target of 10% is met" in text_of(auditor.overview(target=10))
