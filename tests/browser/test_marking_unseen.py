@@ -71,7 +71,9 @@ def test_saving_what_is_typed_does_not_repeat_the_last_verdict(groups, saving):
     for row, key, points in ((second, "c", "2 / 2"), (first, "x", "0 / 2")):
         row.focus()
         look(groups)
-        keyboard.press(key)
+        # The row may have these points already, from an earlier test.
+        with groups.expect_response(lambda reply: reply.request.method == "POST"):
+            keyboard.press(key)
         expect(row).to_contain_text(points)
     for key, typed, points in (("f", f"See {saving}", "2 / 2"), ("p", "1", "1 / 2")):
         second.focus()
@@ -83,3 +85,22 @@ def test_saving_what_is_typed_does_not_repeat_the_last_verdict(groups, saving):
         look(groups)
         expect(second).to_contain_text(points)
     expect(first).to_contain_text("0 / 2")
+
+
+@pytest.mark.parametrize("saving", ["Escape", "Control+Enter"])
+def test_feedback_that_is_typed_and_ended_during_a_slow_save_takes_no_more_keys(groups, saving):
+    held, keyboard = [], groups.keyboard
+    row = groups.locator(".line", has_text="soil" if saving == "Escape" else "tides").first
+    row.focus()
+    look(groups)
+    groups.route("**/mark", lambda route: held.append(route), times=1)
+    keyboard.press("c")
+    keyboard.type("f Late.")
+    keyboard.press(saving)
+    keyboard.type("p1.5")
+    keyboard.press(saving)
+    while not held:
+        groups.wait_for_timeout(20)
+    held[0].continue_()
+    expect(row).to_contain_text("1.5 / 2")
+    assert row.get_attribute("data-old_feedback").endswith("Late.")

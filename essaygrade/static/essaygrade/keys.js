@@ -49,8 +49,9 @@ const opensField = (key) => visible(`[data-key="${CSS.escape(key)}"]:is(${TYPED_
 // A key that was pressed during a save must not land on an answer that has only just appeared.
 function replay(isSaved) {
   while (waiting.length && !saving) {
-    const { key, about, text } = waiting.shift();
-    if (text === undefined && !(isSaved && (key === "u" || about === subject()))) {
+    const { key, about, text, ending } = waiting.shift();
+    const isAsMeant = isSaved && (key === "u" || about === subject());
+    if (text === undefined && !isAsMeant) {
       tell(ignored.dataset.text);
       continue;
     }
@@ -60,7 +61,13 @@ function replay(isSaved) {
       field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
       field.dispatchEvent(new Event("input", { bubbles: true }));
     }
+    if (ending && isAsMeant && field.matches(TYPED_IN)) finish(field, ending);
   }
+}
+
+function finish(field, key) {
+  if (key === "Escape") (field.closest("[data-item]") ?? field.closest("[tabindex]"))?.focus(), field.blur();
+  else field.form?.querySelector("button:not([type=button])")?.click();
 }
 
 function tell(text) {
@@ -74,15 +81,13 @@ document.addEventListener("keydown", (event) => {
   // AltGr, which some layouts need for "]", arrives as Ctrl and Alt together.
   const hasCommand = (event.ctrlKey && !event.altKey) || event.metaKey;
   if (document.querySelector("dialog[open]") || event.isComposing) return;
-  if (field) {
-    if (event.key === "Escape") (field.closest("[data-item]") ?? field.closest("[tabindex]"))?.focus(), field.blur();
-    if (event.key === "Enter" && hasCommand) field.form?.querySelector("button:not([type=button])")?.click();
-    return;
-  }
-  // After a key that will open a field, what follows is text for it and never commands.
-  if (waiting.at(-1)?.text !== undefined && !hasCommand) {
-    const last = waiting.at(-1);
-    if (event.key === "Backspace") last.text = last.text.slice(0, -1);
+  const endsTyping = event.key === "Escape" || (event.key === "Enter" && hasCommand);
+  if (field) return endsTyping && finish(field, event.key);
+  // After a key that will open a field, what follows is text for it, up to the key that ends it.
+  const last = waiting.at(-1);
+  if (last?.text !== undefined && !last.ending && (endsTyping || !hasCommand)) {
+    if (endsTyping) last.ending = event.key;
+    else if (event.key === "Backspace") last.text = last.text.slice(0, -1);
     else if ([...event.key].length === 1) last.text += event.key;
     return event.preventDefault();
   }
