@@ -53,8 +53,10 @@ def section(tool, title):
 
 
 def go_to_course(tool):
+    # It may be the course's page already, and a click on that would be lost as it is replaced.
+    tool.locator("main").evaluate("main => main.dataset.left = ''")
     tool.locator(".crumbs a").first.click()
-    expect(tool.locator("#assessments")).to_be_visible()
+    expect(tool.locator("main:not([data-left]) #assessments")).to_be_visible()
 
 
 def pull(tool, title):
