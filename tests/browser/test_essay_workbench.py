@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import look
+from tests.support.chromium import after_second_stage, look
 from tests.support.samples.classes import SAMPLE
 from tests.support.site import running
 
@@ -27,6 +27,7 @@ def signed_in(browser, link):
         page.goto(link)
         page.get_by_role("link", name="Should cities").click()
         expect(page.locator(".cluster").first).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+        after_second_stage(page)
         yield context, page.url
 
 

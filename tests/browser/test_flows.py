@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import look
+from tests.support.chromium import after_second_stage, look
 from tests.support.platform import running_lms
 from tests.support.samples.classes import SAMPLE
 from tests.support.samples.documents import as_docx, as_png, as_scan
@@ -66,6 +66,7 @@ def test_short_answers_from_file_to_export(page, site, tmp_path):
     click(page, "Import")
     click(page, "Why is it warmer")
     expect(page.locator("#groups")).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+    after_second_stage(page)
 
     def line(text):
         return page.locator(".line", has_text=text)
@@ -122,6 +123,7 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     click(page, "Import")
     click(page, "Should cities")
     expect(page.locator(".cluster").first).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+    after_second_stage(page)
     sizes = [int(text.split()[0]) for text in page.locator(".cluster .meter").all_inner_texts()]
     assert sizes == sorted(sizes, reverse=True)
 

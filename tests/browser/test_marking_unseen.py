@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import look
+from tests.support.chromium import after_second_stage, look
 from tests.support.samples.classes import SEASONS, class_csv
 from tests.support.site import running
 
@@ -27,6 +27,7 @@ def groups(page, link):
     page.goto(link)
     page.get_by_role("link", name="Why is it warmer").click()
     expect(page.locator("#groups")).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+    after_second_stage(page)
     return page
 
 

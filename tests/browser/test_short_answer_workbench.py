@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import look, serious_violations
+from tests.support.chromium import after_second_stage, look, serious_violations
 from tests.support.samples.classes import SAMPLE, as_csv
 from tests.support.site import running
 
@@ -71,6 +71,7 @@ def open_question(page, link):
     keys.reach(page.get_by_role("link", name="Why is it warmer"))
     keys.open("Enter")
     expect(page.locator("#groups")).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+    after_second_stage(page)
     page.wait_for_load_state()
     return keys
 

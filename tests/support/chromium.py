@@ -40,3 +40,11 @@ def look(page):
     """As long as a page wants a new answer to have been on the screen."""
     if page.locator("[data-subject]").count():
         page.wait_for_timeout(550)
+
+
+def after_second_stage(page):
+    """Without this, a test gets the first results or the refined ones by chance."""
+    expect(page.locator("#second-stage .job, #sentence-reading .job")).to_have_count(
+        0, timeout=180_000
+    )
+    page.reload()

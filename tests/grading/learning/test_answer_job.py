@@ -44,6 +44,15 @@ def test_groups_open_after_the_first_stage_under_a_bar_that_ends_in_an_offer(tea
     assert not text_of(notice(teacher, unread))
 
 
+def test_first_groups_offer_the_refined_ones_if_it_ends_while_they_load(
+    teacher, unread, monkeypatch
+):
+    loading = "essaygrade.grading.short_answers.views.groups.fetch_authors"
+    monkeypatch.setattr(loading, lambda lines: run_queued_jobs())
+    assert "Show the refined groups" in notice(teacher, unread).text
+    assert not text_of(notice(teacher, unread))
+
+
 def test_a_page_in_use_keeps_its_groups_and_marks_what_it_showed(teacher, unread):
     # Set by hand, so that this does not depend on where the model cuts.
     together = Q(answer__student__key__in=["cy", "dee", "eli", "fay"])

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from essaygrade.analysis.api import request_second_stage
+from essaygrade.analysis.api import current_analysis, request_second_stage
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Fineness, Question
 from essaygrade.answers.records import Kind
@@ -45,6 +45,11 @@ def render_groups(
     fetch_authors(line for group in listing["page"] for line in group.shown)
     steps = {"coarser": question.fineness - 1, "finer": question.fineness + 1}
     listing |= {name: str(step) for name, step in steps.items() if step in Fineness.values}
+    if listing["analysis"].awaits_second_stage:
+        # Asked as the page is drawn, since the second stage may have ended by then.
+        listing["had_answers"] = lambda: (
+            not (current_analysis(question) or analysis).awaits_second_stage
+        )
     return render(request, "grading/short_answers/groups.html", context | listing)
 
 
