@@ -73,7 +73,7 @@ def test_short_answers_from_file_to_export(page, site, tmp_path):
 
     panel = page.locator("#panel")
     points, feedback = panel.get_by_label("Points"), panel.get_by_label("Feedback")
-    elsewhere = line("Because the orbit is oval")
+    elsewhere = line("The tilt brings our side closer")
     prediction = elsewhere.locator(".predicted").inner_text()
     click(elsewhere, "Points and feedback")
     feedback.fill("Half typed")
@@ -99,6 +99,7 @@ def test_short_answers_from_file_to_export(page, site, tmp_path):
     page.keyboard.press("Enter")
     expect(exception).to_contain_text("1.5 / 4")
 
+    page.on("dialog", lambda about_hidden_answers: about_hidden_answers.accept())
     while unmarked := page.locator(".group:not(.done)").count():
         page.locator(".group:not(.done) [value=full]").first.click()
         expect(page.locator(".group:not(.done)")).to_have_count(unmarked - 1)
