@@ -251,7 +251,7 @@ def test_a_release_and_the_pages_around_it(school):
                 reply.content = re.sub(b"(?<=&lt;) |(?<=&amp;) (?=lt;)", b"", reply.content)
             found.add(route, reply)
     found.check(routes + access.FOR_ADMINISTRATORS, "student assessment")
-    if not school.is_moodle:  # tests/lti/test_files.py has Moodle's worksheet
+    if not school.is_moodle:  # tests/lti/pull/test_files.py has Moodle's worksheet
         file = school.teacher.post(school.url("export", assessment.pk), {"kind": "gradebook"})
         assert "csv" in file["Content-Type"] and in_reply(file) == {"student", "assessment"}
 
