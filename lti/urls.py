@@ -1,27 +1,11 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from lti.connecting import public_views as public
-from lti.connecting import views as platforms
-from lti.launch import views as launching
+from lti.connecting import urls as connecting
+from lti.launch import urls as launching
 from lti.pull import views as pulling
 from lti.release import export_views
 from lti.release import views as releasing
 from lti.roster import views as roster
-
-_site = [
-    path("login", launching.login, name="lti-login"),
-    path("launch", launching.launch, name="lti-launch"),
-    path("jwks", public.jwks, name="lti-jwks"),
-    path("register", public.register, name="lti-register"),
-    path("canvas.json", public.canvas_json, name="lti-canvas-json"),
-    path("canvas/authorised", public.canvas_authorised, name="canvas-authorised"),
-    path("platforms/", platforms.overview, name="platforms"),
-    path("platforms/rotate", platforms.rotate, name="rotate-keys"),
-    path("platforms/new", platforms.edit, name="new-platform"),
-    path("platforms/<int:platform_id>/", platforms.edit, name="platform"),
-    path("platforms/<int:platform_id>/check", platforms.check, name="check-platform"),
-    path("platforms/<int:platform_id>/remove", platforms.remove, name="remove-platform"),
-]
 
 _assessment = [
     path("pull", pulling.pull_again, name="pull-again"),
@@ -29,6 +13,7 @@ _assessment = [
     path("export", export_views.export, name="export"),
     path("release/", releasing.release, name="release"),
     path("release/preview", releasing.preview, name="preview-release"),
+    path("release/arrange", releasing.arrange, name="arrange-release"),
     path("release/send", releasing.send, name="send-release"),
     path("release/<int:delivery_id>", releasing.as_student, name="as-student"),
 ]
@@ -40,6 +25,6 @@ _course: list[URLPattern | URLResolver] = [
 ]
 
 urlpatterns = [
-    path("lti/", include(_site)),
+    path("lti/", include([*launching.site, *connecting.site])),
     path("courses/<int:course_id>/", include(_course)),
 ]

@@ -1,17 +1,19 @@
 """Storing and removing assessments, questions and answers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import ProtectedError, QuerySet
+from django.db.models import F, ProtectedError, QuerySet
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.comparison import Stored
 from essaygrade.answers.models import Answer, Assessment, Document, Question
-from essaygrade.answers.records import AnswerRecord, QuestionRecord
+from essaygrade.answers.records import AnswerRecord, Counting, QuestionRecord
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, Student
+
+_OUT_OF_THE_WAY = 1_000_000
 
 
 def create_assessment(course: Course, title: str) -> Assessment:
@@ -68,6 +70,11 @@ def set_pulled(assessment: Assessment, is_pulled: bool) -> None:
     assessment.save(update_fields=["is_pulled"])
 
 
+def set_counting(assessment: Assessment, counting: Counting) -> None:
+    assessment.counting = counting
+    assessment.save(update_fields=["counting"])
+
+
 def remember_choices(
     assessment: Assessment, column_roles: Iterable[tuple[str, str]], skipped: Iterable[str]
 ) -> None:
@@ -99,6 +106,7 @@ def add_questions(assessment: Assessment, records: Iterable[QuestionRecord]) -> 
                 max_points=record.max_points,
                 is_max_guessed=record.is_max_guessed,
                 references=list(record.references),
+                note=record.note,
             )
             questions.append(question)
     Question.objects.bulk_create(questions)
@@ -134,6 +142,7 @@ def add_answers(
         Answer(
             question=questions[record.question_key],
             student=students[record.student.key],
+            attempt=record.attempt,
             version=version,
             text=record.text,
             is_readable=record.is_readable,
@@ -144,6 +153,15 @@ def add_answers(
     stored = list(zip(records, answers, strict=True))
     _add_documents(stored)
     return stored
+
+
+@transaction.atomic
+def renumber_attempts(numbers: Mapping[int, int]) -> None:
+    """Give answers, by ID, their attempts' new numbers."""
+    # In two steps, since two attempts may change places.
+    Answer.objects.filter(pk__in=numbers).update(attempt=F("attempt") + _OUT_OF_THE_WAY)
+    for pk, number in numbers.items():
+        Answer.objects.filter(pk=pk).update(attempt=number)
 
 
 def fill_gaps(stored: Sequence[Stored]) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext as _
 
+from essaygrade.answers.attempts import renumbered
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
@@ -33,6 +34,8 @@ class Comparison:
     """Blank where an answer is stored, the same as an earlier version, or without its files."""
     mistaken: list[Stored] = field(default_factory=list)
     """Under the key of a stored student who is plainly someone else."""
+    renumbered: dict[int, int] = field(default_factory=dict)
+    """By answer's ID, the number that its attempt has in the source, if that is another."""
 
     @property
     def tidied(self) -> set[Answer]:
@@ -60,18 +63,19 @@ def compare(
     assessment: Assessment | None, records: Iterable[AnswerRecord], *, trust_outdated: bool = False
 ) -> Comparison:
     """Sort the records. With `trust_outdated`, the outdated ones count as changed."""
-    versions = defaultdict(list)
-    by_key: dict[str, Answer] = {}
-    stored = Answer.objects.filter(question__assessment=assessment).order_by("version")
-    for answer in stored.select_related("student").prefetch_related("question", "documents"):
-        versions[answer.question.key, answer.student.key].append(answer)
-        by_key[answer.student.key] = answer
+    rows = Answer.objects.filter(question__assessment=assessment).order_by("version")
+    stored = list(rows.select_related("student").prefetch_related("question", "documents"))
+    by_key = {answer.student.key: answer for answer in stored}
     students = _KnownStudents(answer.student for answer in by_key.values())
+    resolved = [replace(given, student=students.resolve(given.student)) for given in records]
 
-    comparison = Comparison()
-    for given in records:
-        record = replace(given, student=students.resolve(given.student))
-        known = versions[record.question_key, record.student.key]
+    comparison = Comparison(renumbered=renumbered(stored, resolved))
+    versions = defaultdict(list)
+    for answer in stored:
+        attempt = comparison.renumbered.get(answer.pk, answer.attempt)
+        versions[answer.question.key, answer.student.key, attempt].append(answer)
+    for record in resolved:
+        known = versions[record.question_key, record.student.key, record.attempt]
         namesake = by_key.get(record.student.key)
         if namesake and record.student.is_other_than(namesake.student.name, namesake.student.email):
             comparison.mistaken.append((record, namesake))

@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.points import DIGITS
-from essaygrade.answers.records import Kind
+from essaygrade.answers.records import Counting, Kind
 from essaygrade.courses.models import Course, Student
 
 _INERT_TYPES = {
@@ -26,6 +26,7 @@ class Assessment(models.Model):
     is_pulled = models.BooleanField(
         default=False, help_text="Its answers come from an LMS, which a file must not contradict."
     )
+    counting = models.CharField(max_length=10, choices=Counting, default=Counting.LAST)
     # The instructor's choices at the last upload, offered again at the next.
     column_roles = models.JSONField(default=list, help_text="[header, role] for each column.")
     skipped_questions = models.JSONField(default=list, help_text="Question keys.")
@@ -54,6 +55,7 @@ class Fineness(models.IntegerChoices):
 class Question(models.Model):
     assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="questions")
     key = models.CharField(max_length=255)
+    other_keys = models.JSONField(default=list, help_text="Of the questions merged into it.")
     label = models.TextField()
     text = models.TextField(blank=True)
     source_text = models.TextField(blank=True, help_text="The text as it was first imported.")
@@ -64,6 +66,7 @@ class Question(models.Model):
     )
     scale = models.FloatField(default=1, help_text="By how much its points have been scaled.")
     references = models.JSONField(default=list, help_text="Reference answers.")
+    note = models.TextField(blank=True, help_text="For graders. Students never see it.")
     matching = models.CharField(max_length=10, choices=Matching, default=Matching.BOTH)
     fineness = models.SmallIntegerField(choices=Fineness, default=Fineness.NORMAL)
     # How a total is summed from the rubric.
@@ -96,6 +99,9 @@ class Answer(models.Model):
 
     question = models.ForeignKey(Question, models.CASCADE, related_name="answers")
     student = models.ForeignKey(Student, models.CASCADE, related_name="answers")
+    attempt = models.PositiveIntegerField(
+        default=1, help_text="Its place among the student's attempts that can count."
+    )
     version = models.PositiveIntegerField(default=1)
     is_current = models.BooleanField(default=True)
     text = models.TextField(blank=True)
@@ -112,10 +118,10 @@ class Answer(models.Model):
         ordering = ["student_id", "pk"]
         constraints = [
             models.UniqueConstraint(
-                fields=["question", "student", "version"], name="one_answer_per_version"
+                fields=["question", "student", "attempt", "version"], name="one_answer_per_version"
             ),
             models.UniqueConstraint(
-                fields=["question", "student"],
+                fields=["question", "student", "attempt"],
                 condition=models.Q(is_current=True),
                 name="one_current_answer",
             ),

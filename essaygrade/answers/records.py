@@ -1,18 +1,48 @@
 """The plain records that every source of answers produces and the one import path takes."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import TypeVar
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.courses.names import could_be_one_person
 
+T = TypeVar("T")
+
 
 class Kind(models.TextChoices):
     SHORT = "short", _("Short answer")
     ESSAY = "essay", _("Essay")
+
+
+class Counting(models.TextChoices):
+    """How a student's several attempts make one grade."""
+
+    FIRST = "first", _("The first attempt")
+    LAST = "last", _("The last attempt")
+    HIGHEST = "highest", _("The highest attempt")
+    AVERAGE = "average", _("The average of the attempts")
+
+    @property
+    def needs_every_attempt(self) -> bool:
+        return self in (Counting.HIGHEST, Counting.AVERAGE)
+
+    def counted(self, attempts: Sequence[T]) -> list[T]:
+        """Of attempts, oldest first, those that can count."""
+        if self.needs_every_attempt:
+            return list(attempts)
+        return list(attempts[:1] if self == Counting.FIRST else attempts[-1:])
+
+    def total(self, totals: Sequence[Decimal]) -> Decimal:
+        """The grade from the attempts' totals, oldest first."""
+        counted = self.counted(totals)
+        if self == Counting.AVERAGE:
+            return sum(counted, Decimal(0)) / len(counted)
+        return max(counted)
 
 
 @dataclass(frozen=True)
@@ -46,6 +76,8 @@ class QuestionRecord:
     is_choice: bool = False
     """The source says that students picked their answers, so the LMS has marked them."""
     is_max_guessed: bool = False
+    note: str = ""
+    """What the source tells graders."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +109,8 @@ class AnswerRecord:
     """The originals. Their text is already part of `text`."""
     is_rough: bool = False
     """From a source that loses paragraph breaks, letter case or attached files."""
+    attempt: int = 1
+    """Its place among the student's attempts that can count, oldest first."""
 
     @property
     def is_readable(self) -> bool:

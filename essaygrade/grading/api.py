@@ -14,6 +14,7 @@ from essaygrade.grading.decisions.questions import (
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.essays.arguments import add_argument
 from essaygrade.grading.team.graders import graders_of
+from essaygrade.grading.team.limits import set_limit
 from essaygrade.grading.web.forms import QuestionForm
 from essaygrade.grading.web.lookup import find_assessment, find_question
 
@@ -33,6 +34,7 @@ __all__ = [
     "marks_by_answer",
     "origins_of",
     "require_confirmed_maximums",
+    "set_limit",
     "standing_marks",
     "write_examples",
 ]

@@ -67,8 +67,12 @@ class _Writer:
         work["is_group_work"] = not is_own
         if is_own:
             work["known_as"] = fields_of(student, "key", "name", "email")
-            submission = Submission.objects.filter(student=student)
-            work["lms_submission"] = submission.values("attempt", "parts").first()
+            work["lms_submissions"] = list(
+                Submission.objects.filter(student=student).values(
+                    *("number", "attempt", "parts", "groups"),
+                    *("submitted_at", "due_at", "extended_until", "is_late"),
+                )
+            )
         answers = student.answers.select_related("question").order_by("question", "version")
         work["answers"] = [self._answer(one, is_own) for one in answers]
         # Not those that a wrong match sent to someone else.

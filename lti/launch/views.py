@@ -74,7 +74,9 @@ def _landing(course: Course, role: Role, claims: dict[str, Any]) -> str:
     home = reverse("course", args=[course.pk])
     if activity_id is None or role != Role.INSTRUCTOR or not course.lms.platform.has_api:
         return home
-    if source := Source.objects.filter(course=course, activity_id=activity_id).first():
+    if source := Source.objects.filter(
+        course=course, activity_id=activity_id, is_ended=False
+    ).first():
         return f"{home}#assessment-{source.assessment_id}"
     return f"{reverse('activities', args=[course.pk])}?activity={activity_id}"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain, count
 from typing import Any
 
 from django.utils import timezone
@@ -12,7 +13,9 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.core.outbound import Reply
+from essaygrade.courses.models import User
 from essaygrade.grading.release.results import feedback_on_all
+from lti.lms.connector import Activity
 from lti.lms.gradebook import (
     COMMENT,
     GRADE,
@@ -21,6 +24,7 @@ from lti.lms.gradebook import (
     Grade,
     Gradebook,
     Recipient,
+    Step,
     points_field,
 )
 from lti.models import CourseLink
@@ -29,6 +33,13 @@ from lti.protocol.services import GRADE_SCOPES, Service, extended
 
 _MEDIA = "application/vnd.ims.lis."
 LINE_ITEMS_TYPE = f"{_MEDIA}v2.lineitemcontainer+json"
+_RESULTS_TYPE = f"{_MEDIA}v2.resultcontainer+json"
+_PREFIX = "essaygrade-"
+
+
+def _resource_id(assessment: Assessment) -> str:
+    # A copied course keeps its columns' IDs, and another site may reuse our numbers.
+    return f"{_PREFIX}{assessment.pk}-{assessment.created_at:%Y%m%d%H%M%S}"
 
 
 class Column(Gradebook):
@@ -39,33 +50,113 @@ class Column(Gradebook):
 
     key = "column"
 
-    def __init__(self, link: CourseLink, assessment: Assessment) -> None:
-        self._service = Service(link.platform, link.line_items_url, GRADE_SCOPES)
-        self._label = f"{assessment.title[:240]} (essaygrade)"
-        # A copied course keeps its columns' IDs, and another site may reuse our numbers.
-        self._resource_id = f"essaygrade-{assessment.pk}-{assessment.created_at:%Y%m%d%H%M%S}"
-        self.destination = _("the gradebook column “%(column)s”") % {"column": self._label}
-        self.notes = [
-            _("essaygrade cannot tell whether %(lms)s hides this column.")
-            % {"lms": link.platform.lms_name}
-        ]
+    def __init__(
+        self, link: CourseLink, assessment: Assessment, instructor: User, *, retries: bool
+    ) -> None:
+        self.link, self.instructor, self.retries = link, instructor, retries
+        self._assessment = assessment
+        self._service = Service(link.platform, link.line_items_url, GRADE_SCOPES, retries=retries)
+        self._name = f"{assessment.title[:235]} (essaygrade)"
+        self.notes = []
+        if not link.platform.has_api:
+            self.notes.append(
+                _(
+                    "essaygrade cannot tell whether %(lms)s hides this column, so students see "
+                    "their marks and comments only there."
+                )
+                % {"lms": link.platform.lms_name}
+            )
 
     @cached_property
-    def _line_item(self) -> str:
-        url = extended(self._service.url, resource_id=self._resource_id)
-        listed = self._listed(url, LINE_ITEMS_TYPE)
-        ours = [one for one in listed if one.get("resourceId") == self._resource_id]
-        return parse(LineItem, ours[0]).id if ours else ""
+    def _all(self) -> list[Json]:
+        return list(self._listed(self._service.url, LINE_ITEMS_TYPE))
+
+    @cached_property
+    def _line_item(self) -> Json:
+        """Its own, or else one of its name that a copy or a reset of the course has left."""
+        own = [one for one in self._all if one.get("resourceId") == _resource_id(self._assessment)]
+        others = self._assessment.course.assessments.exclude(source__is_ended=True)
+        taken = set(map(_resource_id, others))
+        left = [
+            one
+            for one in self._all
+            if one.get("label") == self._name
+            and str(one.get("resourceId")).startswith(_PREFIX)
+            and str(one.get("resourceId")) not in taken
+        ]
+        return next(iter(own + left), {})
+
+    @property
+    def url(self) -> str:
+        """Its line item's address, or "" until it has been made."""
+        return parse(LineItem, self._line_item).id if self._line_item else ""
+
+    @property
+    def label(self) -> str:
+        """Its name in the gradebook, which no other column of the tool's has."""
+        if label := self._line_item.get("label"):
+            return str(label)
+        taken = [one.get("label") for one in self._all]
+        names = chain([self._name], (f"{self._name} {number}" for number in count(2)))
+        return next(name for name in names if name not in taken)
+
+    @property
+    def destination(self) -> str:  # type: ignore[override]
+        return _("the gradebook column “%(column)s”") % {"column": self.label}
+
+    def steps(self, activity: Activity | None) -> list[Step]:
+        """What makes the course total count this column once, in place of the activity.
+
+        There is no activity if the answers came from a file. The column may not be made yet.
+        """
+        return [
+            Step(
+                _(
+                    "If the gradebook has another column for the same work, give “%(column)s” its "
+                    "category and weight, and leave the other out of the course total."
+                )
+                % {"column": self.label}
+            )
+        ]
+
+    def steps_back(self, activity: Activity) -> list[Step]:
+        """What makes the activity count again, now that it takes this column's grades."""
+        return [
+            Step(
+                _("Let “%(activity)s” count in the course total as “%(column)s” does now.")
+                % {"activity": activity.title, "column": self.label}
+            )
+        ]
+
+    def why_hidden(self, recipient: Recipient) -> str:
+        return _("essaygrade cannot tell whether %(lms)s hides this column.") % {
+            "lms": self.link.platform.lms_name
+        }
 
     def open(self, out_of: Decimal) -> None:
-        if not self._line_item:
-            column = {
-                "label": self._label,
-                "scoreMaximum": float(out_of),
-                "resourceId": self._resource_id,
-            }
-            made = self._post(self._service.url, "v2.lineitem", column)
-            self._line_item = parse(LineItem, made.json()).id
+        ours = _resource_id(self._assessment)
+        if self._line_item.get("resourceId") == ours:
+            return
+        column = {"label": self.label, "scoreMaximum": float(out_of), "resourceId": ours}
+        if self._line_item:
+            self._send("PUT", self.url, "v2.lineitem", column)
+            self._line_item |= column
+        else:
+            made = self._send("POST", self._service.url, "v2.lineitem", column)
+            self._line_item = column | {"id": parse(LineItem, made.json()).id}
+
+    def clear(self, recipient: Recipient) -> None:
+        """Take a person's grade out, since the activity itself has it now."""
+        entry = self.read(recipient)
+        if entry.fields[GRADE]:
+            fields = {COMMENT: ""}
+            score = self._score(recipient, entry) | self.extras(entry, fields, "")
+            self._send("POST", extended(self.url, "/scores"), "v1.score", score)
+
+    def delete_if_empty(self) -> None:
+        results = self._listed(extended(self.url, "/results"), _RESULTS_TYPE)
+        if all(parse(Result, one).score is None for one in results):
+            self._service.request("DELETE", self.url)
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         comment = feedback_on_all(grade.marks, itemised=bool(grade.questions))
@@ -83,8 +174,9 @@ class Column(Gradebook):
         return Entry({GRADE: points_field(score), COMMENT: result.comment}, raw=given)
 
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
-        score = self._score(recipient, entry, fields) | self.extras(entry, fields, comment)
-        self._post(extended(self._line_item, "/scores"), "v1.score", score)
+        given = {"scoreGiven": float(fields[GRADE]), "scoreMaximum": float(recipient.out_of)}
+        score = self._score(recipient, entry) | given | self.extras(entry, fields, comment)
+        self._send("POST", extended(self.url, "/scores"), "v1.score", score)
 
     def extras(self, entry: Entry, fields: Fields, comment: str) -> dict[str, Any]:
         return {"comment": fields.get(COMMENT, entry.fields[COMMENT])}
@@ -95,11 +187,9 @@ class Column(Gradebook):
         now, last = timezone.now(), parse(StampedResult, entry.raw).timestamp
         return max(now, last + timedelta(seconds=1)) if last else now
 
-    def _score(self, recipient: Recipient, entry: Entry, fields: Fields) -> dict[str, Any]:
+    def _score(self, recipient: Recipient, entry: Entry) -> dict[str, Any]:
         return {
             "userId": recipient.person.subject,
-            "scoreGiven": float(fields[GRADE]),
-            "scoreMaximum": float(recipient.out_of),
             "timestamp": self._timestamp(entry).isoformat(timespec="milliseconds"),
             "activityProgress": "Completed",
             # An LMS may discard any other score.
@@ -108,10 +198,10 @@ class Column(Gradebook):
 
     def _result(self, recipient: Recipient) -> Json:
         subject = recipient.person.subject
-        if not self._line_item:
+        if not self.url:
             return {}
-        url = extended(self._line_item, "/results", user_id=subject)
-        listed = self._listed(url, f"{_MEDIA}v2.resultcontainer+json")
+        url = extended(self.url, "/results", user_id=subject)
+        listed = self._listed(url, _RESULTS_TYPE)
         return next((one for one in listed if parse(ResultOwner, one).user_id == subject), {})
 
     def _listed(self, url: str, media_type: str) -> Iterator[Json]:
@@ -119,9 +209,9 @@ class Column(Gradebook):
         for page in self._service.pages(url, media_type):
             yield from parse(list[Json], [] if page == {} else page)
 
-    def _post(self, url: str, media_type: str, body: dict[str, Any]) -> Reply:
+    def _send(self, method: str, url: str, media_type: str, body: dict[str, Any]) -> Reply:
         headers = {"Content-Type": f"{_MEDIA}{media_type}+json"}
-        return self._service.request("POST", url, json=body, headers=headers)
+        return self._service.request(method, url, json=body, headers=headers)
 
 
 class NoGradebook(Gradebook):

@@ -3,15 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, TypeVar
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.records import DocumentRecord, Kind
+from essaygrade.answers.records import Counting, DocumentRecord, Kind
 from essaygrade.courses.models import Person, User
 from lti.lms.attachments import Undownloaded
-from lti.lms.gradebook import Gradebook, Part, Recipient, mark_of
+from lti.lms.gradebook import Gradebook, Part, Recipient
 from lti.models import ActivityKind, CourseLink
 
 T = TypeVar("T")
@@ -40,6 +42,31 @@ class Response:
     """None leaves it to the answers' length: an LMS calls any free text an essay."""
     references: tuple[str, ...] = ()
     documents: tuple[DocumentRecord, ...] = ()
+    note: str = ""
+    """What the question tells its graders, unless that has become the reference."""
+    is_right: bool = False
+    """The LMS has found this short answer wholly right, so it arrives marked."""
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """When work was handed in and due, and who is to mark it, as far as the LMS says."""
+
+    submitted_at: datetime | None = None
+    due_at: datetime | None = None
+    extended_until: datetime | None = None
+    is_late: bool = False
+    marker: str = ""
+    """The REST identifier of the allocated marker."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    responses: Sequence[Response]
+    key: dict[str, Any]
+    """What the connector needs to find it again. It is stored as JSON."""
+    parts: Sequence[Part] = ()
+    circumstances: Circumstances = Circumstances()
 
 
 @dataclass(frozen=True)
@@ -48,13 +75,16 @@ class Work:
 
     author_key: str
     people: Sequence[Person]
-    responses: Sequence[Response]
-    attempt: dict[str, Any]
-    parts: Sequence[Part] = ()
+    attempts: Sequence[Attempt]
+    """Every one that can count, oldest first."""
     alias: str = ""
     """A group's name, or the stand-in for an anonymous author's."""
     members: Collection[str] = ()
     """The REST identifiers of all its authors, on the roster or not."""
+
+    @property
+    def responses(self) -> list[Response]:
+        return [response for attempt in self.attempts for response in attempt.responses]
 
     @property
     def lacks_download(self) -> bool:
@@ -83,25 +113,11 @@ class Pull:
             )
             yield item
 
-    def highest(self, attempts: Sequence[Sequence[Part]]) -> int:
-        """Of attempts, oldest first, the place of the one that can still score the most."""
-        if len(attempts) > 1 and any(part["mark"] is None for parts in attempts for part in parts):
-            self.note(
-                _("Of several attempts not fully marked, the one that can score most was taken")
-            )
-        ceilings = [sum(map(_ceiling, parts)) for parts in attempts]
-        return max(reversed(range(len(attempts))), key=ceilings.__getitem__)
-
     def authors(self, lms_ids: Collection[object]) -> list[Person]:
         found = [self.people[key] for key in map(str, lms_ids) if key in self.people]
         if not found:
             self.note(_("Left out, as not a student on the roster"))
         return found
-
-
-def _ceiling(part: Part) -> Decimal:
-    mark = mark_of(part)
-    return Decimal(part["worth"] or 1) if mark is None else mark
 
 
 class Connector(ABC):
@@ -112,6 +128,11 @@ class Connector(ABC):
 
     @abstractmethod
     def activities(self) -> list[Activity]: ...
+
+    @cached_property
+    def listed(self) -> list[Activity]:
+        """The activities, asked for once."""
+        return self.activities()
 
     @abstractmethod
     def work(self, activity: Activity, pull: Pull) -> Iterator[Work]: ...
@@ -125,11 +146,15 @@ class Connector(ABC):
 
     @abstractmethod
     def has_newer_work(self, activity: Activity, recipient: Recipient) -> bool:
-        """Whether they have handed in other work since the pull.
+        """Whether the LMS now counts work of theirs that is not among the pulled attempts.
 
-        Asked for grades that go to the column; an activity's own gradebook sees for itself.
+        Asked for grades that go to the column; an activity's own gradebook warns RESUBMITTED.
         """
 
-    def current_parts(self, attempt: dict[str, Any], stored: list[Part]) -> list[Part]:
-        """A quiz attempt's parts as they are now, if the LMS can be asked."""
-        return stored
+    def counting(self, activity: Activity) -> Counting:
+        """How the activity makes one grade of several attempts."""
+        return Counting.LAST
+
+    def current_parts(self, activity: Activity, recipient: Recipient) -> list[Sequence[Part]]:
+        """The parts of each pulled attempt as they are now, if the LMS can be asked."""
+        return [attempt.parts for attempt in recipient.attempts]

@@ -57,11 +57,17 @@ class Dialect:
     def token_audience(self, configuration: OpenIdConfiguration) -> str:
         return configuration.authorization_server
 
-    def column(self, link: CourseLink, assessment: Assessment) -> Column:
-        return Column(link, assessment)
+    def column(
+        self, link: CourseLink, assessment: Assessment, instructor: User, *, retries: bool
+    ) -> Column:
+        return Column(link, assessment, instructor, retries=retries)
 
     def connector(self, link: CourseLink, user: User, *, retries: bool) -> Connector:
         raise NotConnected(_("essaygrade can pull from Moodle and Canvas only. Upload a file."))
+
+    def groups(self, link: CourseLink, instructor: User) -> dict[str, list[str]]:
+        """The names of each student's groups and sections, by REST identifier, if the LMS tells."""
+        return {}
 
     def permission_url(self, platform: Platform, user: User, tool: Addresses) -> str:
         """Where an instructor answers NotAuthorised."""

@@ -1,10 +1,10 @@
 """A place in the LMS that grades are released to, and how its contents are compared with ours."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.utils.translation import gettext_noop
 
@@ -12,6 +12,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.core.shapes import NumberOrNone, Shape
 from essaygrade.courses.models import Person
 from essaygrade.grading.release.results import MarkedAnswer
+from lti.protocol.errors import LmsError
 from lti.protocol.replies import parse
 
 GRADE = gettext_noop("Grade")
@@ -30,6 +31,8 @@ class Part(TypedDict):
     """Empty if the LMS does not say, and another part then stands for it in the sum."""
     mark: str | None
     """The LMS's own, as it wrote it."""
+    by_hand: NotRequired[bool]
+    """A person gave that mark in the LMS."""
 
 
 class _Marked(Shape):
@@ -45,14 +48,31 @@ def mark_of(part: Part) -> Decimal | None:
 
 
 @dataclass(frozen=True)
+class PulledAttempt:
+    number: int
+    """Its place among those that can count, from 1. It is not the LMS's number."""
+    key: dict[str, Any]
+    """What the connector stored, to find it again."""
+    parts: Sequence[Part]
+
+
+@dataclass(frozen=True)
 class Recipient:
     person: Person
-    attempt: dict[str, Any]
-    """Empty if their answers came from a file."""
-    parts: Sequence[Part]
+    attempts: Sequence[PulledAttempt]
+    """Oldest first. There are none if their answers came from a file."""
     out_of: Decimal
     team: list[Person]
     """Everyone whose work it is."""
+    releaser: str = ""
+    """The REST identifier of the instructor who releases it."""
+    graders: Mapping[tuple[int, str], str] = field(default_factory=dict)
+    """That of whoever gave each mark, if known, by attempt's number and the LMS's question key."""
+
+    @property
+    def attempt(self) -> dict[str, Any]:
+        """The key of the last attempt, which is an assignment's only one."""
+        return self.attempts[-1].key if self.attempts else {}
 
 
 @dataclass(frozen=True)
@@ -62,6 +82,7 @@ class QuestionGrade:
     key: str
     points: Decimal
     mark: MarkedAnswer
+    attempt: int = 1
 
 
 @dataclass(frozen=True)
@@ -94,10 +115,37 @@ class Entry:
     """What the gradebook's own `write` needs."""
 
 
+class Stale(LmsError):
+    """The gradebook refused a write, having changed since it was read. Nothing was written."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """Something that the instructor must do in the LMS's gradebook for the course total to hold."""
+
+    text: str
+    is_done: bool | None = None
+    """None if the LMS does not tell."""
+
+
 class Gradebook(ABC):
     key: str
     destination: str
     notes: list[str]
+    states: Sequence[tuple[str, str]] = ()
+    """The workflow states that a release can set, with their labels. The default is first."""
+    refuses_stale_writes = False
+    """If so, a write that may have been lost can be repeated at once."""
+
+    def choose_state(self, state: str) -> None:  # noqa: B027
+        """Take one of `states`, before `notes` or `wanted` is asked for."""
+
+    def preload(self) -> None:  # noqa: B027
+        """Get ready to read everyone's entry. Those that are read again must be fresh."""
+
+    def why_hidden(self, recipient: Recipient) -> str:
+        """Why the student cannot see the grade just now, or "" if they surely can."""
+        return self.read(recipient).hidden
 
     def open(self, out_of: Decimal) -> None:  # noqa: B027
         """Get ready for the first write."""

@@ -1,91 +1,150 @@
 """A student's marks as the assessment's whole total, on the LMS's scale."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from essaygrade.answers.api import students_of
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
+from essaygrade.answers.records import Counting
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.grading.release.results import Result, results_of
 from lti.lms.gradebook import Grade, Part, QuestionGrade, mark_of, points_field, rounded
+from lti.lms.question_keys import QuestionKeys
 from lti.models import ActivityKind, Source, Submission
+
+_NOT_IN_ATTEMPT = gettext_noop("A question graded here is not in their attempt. Pull again.")
 
 
 class Incomplete(Refused):
     """Why a student has no total to give out."""
 
 
+@dataclass(frozen=True)
+class _Sum:
+    """One attempt's total, on the LMS's scale and not yet rounded."""
+
+    total: Decimal
+    working: list[str]
+    questions: Sequence[QuestionGrade] = ()
+
+
+# The working is written to the LMS and compared with it later, so it is never translated.
+_RULES = {
+    Counting.FIRST: "The first counts.",
+    Counting.LAST: "The last counts.",
+    Counting.HIGHEST: "The highest counts.",
+    Counting.AVERAGE: "Their average counts.",
+}
+
+
 class Totals:
     def __init__(self, assessment: Assessment, results: Sequence[Result]) -> None:
         source = Source.objects.filter(assessment=assessment).first()
-        submissions = Submission.objects.filter(student__in=[one.student for one in results])
-        self.submissions = {one.student_id: one for one in submissions}
-        self.is_quiz = source is not None and source.kind != ActivityKind.ASSIGNMENT
-        self._our_keys: dict[str, str] = source.question_keys if source else {}
-        self._fullest = max((result.out_of for result in results), default=Decimal(0))
+        self._parts: dict[int, list[Sequence[Part]]] = defaultdict(list)
+        for one in Submission.objects.filter(student__in=students_of(assessment)):
+            self._parts[one.student_id].append(one.parts)
+        is_quiz = source and source.kind != ActivityKind.ASSIGNMENT
+        self._keys = QuestionKeys(source) if source and is_quiz else None
+        self._counting = Counting(assessment.counting)
+        worths = (worth for result in results for worth in result.worths.values())
+        self._fullest = max(worths, default=Decimal(0))
         self.out_of = (source and source.max_points) or self._fullest
 
-    def grade(self, result: Result, parts: Sequence[Part] | None = None) -> Grade:
+    @property
+    def is_quiz(self) -> bool:
+        return self._keys is not None
+
+    def grade(self, result: Result, parts: Sequence[Sequence[Part]] | None = None) -> Grade:
         """A student's total, or Incomplete.
 
-        `parts` are the quiz attempt's, if there are newer ones than the pull stored.
+        `parts` are those of each quiz attempt, if there are newer ones than the pull stored.
         """
         if result.ungraded:
             raise Incomplete(
                 _("Not graded yet: %(questions)s.") % {"questions": ", ".join(result.ungraded[:6])}
             )
         if self.is_quiz:
-            return self._quiz_grade(result, parts)
-        if result.out_of != self._fullest:
+            sums = self._quiz_sums(result, parts or self._parts[result.student.pk])
+        else:
+            sums = [self._plain_sum(result, attempt) for attempt in result.worths]
+        working = sums[0].working
+        if len(sums) > 1:
+            working = [
+                " ".join([f"Attempt {number}: {_share(one.total, self.out_of)}.", *one.working])
+                for number, one in enumerate(sums, 1)
+            ]
+            working.append(_RULES[self._counting])
+        total = rounded(self._counting.total([one.total for one in sums]))
+        questions = [question for one in sums for question in one.questions]
+        return Grade(total, result.marks, " ".join(working), questions)
+
+    def _plain_sum(self, result: Result, attempt: int) -> _Sum:
+        worth = result.worths[attempt]
+        if worth != self._fullest:
             raise Incomplete(
                 _("Their answers are worth %(theirs)s in all, and other students' %(others)s.")
-                % {"theirs": format_points(result.out_of), "others": format_points(self._fullest)}
+                % {"theirs": format_points(worth), "others": format_points(self._fullest)}
             )
-        return self._scaled(result, result.earned, result.out_of)
+        earned = sum((Decimal(mark["points"]) for mark in result.marks_in(attempt)), Decimal(0))
+        return self._scaled(earned, worth)
 
-    def _scaled(self, result: Result, earned: Decimal, possible: Decimal) -> Grade:
+    def _scaled(self, earned: Decimal, possible: Decimal) -> _Sum:
         if not possible:
             raise Incomplete(_("Their questions are worth no points in all."))
-        # The working is written to the LMS and compared with it later, so it is never translated.
-        total = max(Decimal(0), rounded(earned * self.out_of / possible))
+        total = max(Decimal(0), earned * self.out_of / possible)
         scaling = f"{_share(earned, possible)} is scaled to {_share(total, self.out_of)}."
-        return Grade(total, result.marks, scaling if rounded(possible) != self.out_of else "")
+        return _Sum(total, [scaling] * (rounded(possible) != self.out_of))
 
-    def _quiz_grade(self, result: Result, parts: Sequence[Part] | None) -> Grade:
-        submission = self.submissions.get(result.student.pk)
-        if submission is None:
+    def _quiz_sums(self, result: Result, attempts: Sequence[Sequence[Part]]) -> list[_Sum]:
+        if not attempts:
             raise Incomplete(_("The LMS has no finished attempt of theirs, to take a total from."))
-        parts = submission.parts if parts is None else parts
-        by_key = {self._our_keys.get(p["question_key"], p["question_key"]): p for p in parts}
+        if max(result.worths) > len(attempts):
+            raise Incomplete(_(_NOT_IN_ATTEMPT))
+        return [self._quiz_sum(result, number, parts) for number, parts in enumerate(attempts, 1)]
+
+    def _quiz_sum(self, result: Result, attempt: int, parts: Sequence[Part]) -> _Sum:
+        assert self._keys
+        by_key = {self._keys.ours(part["question_key"]): part for part in parts}
         ours, questions, worth_here = {}, [], Decimal(0)
-        for mark in result.marks:
+        for mark in result.marks_in(attempt):
             part = by_key.get(mark["question_key"])
             if part is None:
-                raise Incomplete(_("A question graded here is not in their attempt. Pull again."))
+                raise Incomplete(_(_NOT_IN_ATTEMPT))
             out_of = Decimal(mark["out_of"])
             worth = Decimal(part["worth"] or out_of)
             points, worth_here = Decimal(mark["points"]) * worth / out_of, worth_here + worth
             ours[part["question_key"]] = points
-            questions.append(QuestionGrade(part["question_key"], rounded(points), mark))
-        theirs = [mark_of(part) for part in parts if part["question_key"] not in ours]
+            questions.append(QuestionGrade(part["question_key"], rounded(points), mark, attempt))
+        theirs = [
+            mark_of(part)
+            for part in parts
+            if part["question_key"] not in ours and not _is_worthless(part)
+        ]
         if None in theirs:
             raise Incomplete(_("A question that is not graded here has no mark in the LMS either."))
         elsewhere = sum(filter(None, theirs), Decimal(0))
         possible = sum((Decimal(part["worth"] or 0) for part in parts), Decimal(0))
         here = sum(ours.values(), Decimal(0))
-        grade = self._scaled(result, here + elsewhere, possible)
+        scaled = self._scaled(here + elsewhere, possible)
         working = []
-        if rounded(worth_here) != result.out_of:
+        if rounded(worth_here) != result.worths.get(attempt, 0):
             working.append(f"The quiz counts these questions as {_share(here, worth_here)}.")
         if possible > worth_here:
             others = _share(elsewhere, possible - worth_here)
             working.append(f"The other questions, marked in the quiz itself: {others}.")
-        working.append(grade.working)
-        return replace(grade, working=" ".join(working).strip(), questions=questions)
+        return _Sum(scaled.total, working + scaled.working, questions)
+
+
+def _is_worthless(part: Part) -> bool:
+    """Neither LMS gives a question of no points a mark until someone marks it by hand."""
+    return part["mark"] is None and bool(part["worth"]) and not Decimal(part["worth"])
 
 
 def _share(points: Decimal, out_of: Decimal) -> str:

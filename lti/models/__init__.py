@@ -1,14 +1,17 @@
+from lti.models.arrangements import Arrangement
 from lti.models.credentials import Grant, Invitation, SigningKey
 from lti.models.platforms import CourseLink, Deployment, Identity, PendingLaunch, Platform, Vendor
-from lti.models.sources import ActivityKind, Source, Submission
+from lti.models.sources import ActivityKind, Newcomers, Source, Submission
 
 __all__ = [
     "ActivityKind",
+    "Arrangement",
     "CourseLink",
     "Deployment",
     "Grant",
     "Identity",
     "Invitation",
+    "Newcomers",
     "PendingLaunch",
     "Platform",
     "SigningKey",

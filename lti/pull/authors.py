@@ -69,9 +69,12 @@ class Authors:
         if not found:
             return work, False
         is_named = any(one.is_named_in(work.alias) for one in found.values())
-        attempt = {key: value for key, value in work.attempt.items() if key not in found}
+        attempts = [
+            replace(one, key={name: one.key[name] for name in one.key if name not in found})
+            for one in work.attempts
+        ]
         alias = work.author_key if is_named else work.alias
-        return replace(work, attempt=attempt, alias=alias), True
+        return replace(work, attempts=attempts, alias=alias), True
 
     def _unclaimed(self, work: Work) -> Student | None:
         if known := self._by_author.get(work.author_key):

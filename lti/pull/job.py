@@ -12,6 +12,7 @@ from lti.lms.connector import Pull, Work
 from lti.models import Source
 from lti.protocol.errors import LmsError
 from lti.pull.link_upload import WrongActivity
+from lti.pull.next_class import ask_about_newcomers, is_another_class
 from lti.pull.sources import finish_pull, refresh_source, require_matched, stop_pulling
 from lti.pull.storing import Intake
 from lti.roster.sync import sync_roster
@@ -40,8 +41,12 @@ def pull(run: Run) -> None:
     require_matched(source.assessment, activity)
 
     progress = Pull(people, run.report)
-    intake = Intake(source, progress)
-    for batch in _batches(connector.work(activity, progress)):
+    groups = vendors.dialect_of(link.platform).groups(link, source.requested_by)
+    intake = Intake(source, progress, groups)
+    for number, batch in enumerate(_batches(connector.work(activity, progress))):
+        if number == 0 and is_another_class(source, batch):
+            ask_about_newcomers(source)
+            return
         run.report(_("Storing the answers"), 97)
         try:
             intake.store(batch)

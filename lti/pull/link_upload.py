@@ -23,7 +23,7 @@ class WrongActivity(Refused):
     pass
 
 
-def require_same_work(placed: Sequence[Placed], stored: Mapping[int, Mapping[str, Answer]]) -> None:
+def require_same_work(placed: Sequence[Placed], stored: Mapping[int, Sequence[Answer]]) -> None:
     """Raise WrongActivity unless the pulled answers resemble the uploaded ones.
 
     It goes by how they open, since a download can lack their files.
@@ -31,7 +31,7 @@ def require_same_work(placed: Sequence[Placed], stored: Mapping[int, Mapping[str
     agreeing = []
     for one in placed:
         theirs = {bare(response.text)[:_OPENING] for response in one.work.responses} - {""}
-        ours = {bare(answer.text)[:_OPENING] for answer in stored[one.student.pk].values()} - {""}
+        ours = {bare(answer.text)[:_OPENING] for answer in stored[one.student.pk]} - {""}
         if theirs and ours:
             agreeing.append(any(text.startswith(start) for text in theirs for start in ours))
     if len(agreeing) >= _ENOUGH_TO_JUDGE and 2 * sum(agreeing) < len(agreeing):

@@ -3,25 +3,30 @@
 A file may have called it otherwise, or its wording may have been corrected in Moodle.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import Any
 
 from essaygrade.answers.models import Answer
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.versions import bare
+from lti.lms.connector import Attempt
+from lti.lms.question_keys import QuestionKeys
 from lti.models import ActivityKind, Source, Submission
 from lti.pull.authors import Placed
 
 
 def recognised_keys(
-    source: Source, placed: Sequence[Placed], stored: Mapping[int, Mapping[str, Answer]]
+    source: Source, placed: Sequence[Placed], stored: Mapping[int, Sequence[Answer]]
 ) -> dict[str, str]:
     """Our key by the LMS's, wherever the two differ."""
     keys: dict[str, str] = source.question_keys
+    our_key = QuestionKeys(source).ours
     texts = {part.question_key: part.question for one in placed for part in one.work.responses}
     questions = {question.key: question for question in source.assessment.questions.all()}
-    unknown = [key for key in texts if keys.get(key, key) not in questions]
-    spare = set(questions) - {keys.get(key, key) for key in texts}
+    unknown = [key for key in texts if our_key(key) not in questions]
+    spare = set(questions) - {our_key(key) for key in texts}
     pairs = [
         (theirs, ours)
         for theirs in unknown
@@ -38,21 +43,33 @@ def recognised_keys(
 
 
 def _with_the_same_answers(
-    placed: Sequence[Placed], stored: Mapping[int, Mapping[str, Answer]]
+    placed: Sequence[Placed], stored: Mapping[int, Sequence[Answer]]
 ) -> list[tuple[str, str]]:
     """Likeliest first. Another attempt says nothing, since it may have drawn other questions."""
     students = [one.student for one in placed]
-    attempts = dict(
-        Submission.objects.filter(student__in=students).values_list("student", "attempt")
-    )
+    pulled: dict[int, dict[int, Any]] = defaultdict(dict)
+    for row in Submission.objects.filter(student__in=students):
+        pulled[row.student_id][row.number] = _identity(row.attempt)
     votes: Counter[tuple[str, str]] = Counter()
     for one in placed:
-        if attempts.get(one.student.pk, one.work.attempt) != one.work.attempt:
-            continue
-        ours = {key: bare(answer.text) for key, answer in stored[one.student.pk].items()}
-        for response in one.work.responses:
-            theirs = bare(response.text)
-            for key, text in ours.items():
-                if theirs or text:
-                    votes[response.question_key, key] += 1 if theirs == text else -1
+        earlier = pulled[one.student.pk]
+        for attempt, answer in product(one.work.attempts, stored[one.student.pk]):
+            if earlier and earlier.get(answer.attempt) != _identity(attempt.key):
+                continue
+            if not earlier and len(one.work.attempts) > 1 and not _shares_text(attempt, answer):
+                continue
+            for response in attempt.responses:
+                theirs, ours = bare(response.text), bare(answer.text)
+                if theirs or ours:
+                    votes[response.question_key, answer.question.key] += 1 if theirs == ours else -1
     return [pair for pair, lead in votes.most_common() if lead > 0]
+
+
+def _identity(key: dict[str, Any]) -> dict[str, Any]:
+    """An attempt's key, less the count of attempts that it had at the pull."""
+    return {name: value for name, value in key.items() if name != "finished"}
+
+
+def _shares_text(attempt: Attempt, answer: Answer) -> bool:
+    """A file does not say which of the LMS's attempts it had."""
+    return bare(answer.text) in {bare(response.text) for response in attempt.responses}

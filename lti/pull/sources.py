@@ -5,9 +5,15 @@ from collections.abc import Collection
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_noop, ngettext
 
-from essaygrade.answers.api import create_assessment, rename_assessment, set_pulled, students_of
+from essaygrade.answers.api import (
+    create_assessment,
+    rename_assessment,
+    set_counting,
+    set_pulled,
+    students_of,
+)
 from essaygrade.answers.models import Assessment
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import grouped
@@ -18,17 +24,24 @@ from lti.lms.connector import Activity, Connector
 from lti.models import ActivityKind, Source
 from lti.protocol.errors import LmsError
 
+_ENDED = gettext_noop(
+    "This is an earlier class's work. Its activity in the LMS now has another class."
+)
+
 
 def find_activity(connector: Connector, kind: str, activity_id: str) -> Activity:
     """The activity, from the course's own list, since the credential may reach other courses."""
-    for activity in connector.activities():
+    for activity in connector.listed:
         if (activity.kind, activity.id) == (kind, activity_id):
             return activity
     raise LmsError(_("That assignment or quiz is not in this course, or has been deleted."))
 
 
 def refresh_source(connector: Connector, source: Source) -> Activity:
+    if source.is_ended:
+        raise Refused(_(_ENDED))
     activity = find_activity(connector, source.kind, source.activity_id)
+    set_counting(source.assessment, connector.counting(activity))
     source.max_points, source.is_anonymous = activity.max_points, activity.is_anonymous
     source.save(update_fields=["max_points", "is_anonymous"])
     return activity
@@ -44,7 +57,7 @@ def start_pulling(
     """
     Course.objects.select_for_update(no_key=True).get(pk=course.pk)
     identity = {"course": course, "kind": activity.kind, "activity_id": activity.id}
-    source = Source.objects.filter(**identity).first()
+    source = Source.objects.filter(**identity, is_ended=False).first()
     if source is None:
         if into:
             _require_joinable(into, activity)
@@ -64,6 +77,8 @@ def request_pull(actor: User, source: Source, replaceable: Collection[int] = ())
 
     `replaceable` are the students whose graded answers a newer submission may supersede.
     """
+    if source.is_ended:
+        raise Refused(_(_ENDED))
     source.requested_by, source.replaceable = actor, list(replaceable)
     source.save(update_fields=["requested_by", "replaceable"])
     enqueue(source.course, PULL_JOB, source.assessment_id)
@@ -88,6 +103,7 @@ def finish_pull(source: Source, activity: Activity, notes: list[str], withheld: 
         withheld=withheld,
         kept=[one for one in source.kept if one in withheld],
         pulled_at=timezone.now(),
+        newcomers="",
     )
     # A choice made while this pull ran is for the next one.
     Source.objects.filter(pk=source.pk, replaceable=source.replaceable).update(replaceable=[])

@@ -18,7 +18,9 @@ from lti.lookup import find_link, posted_ids
 from lti.models import Grant, Source
 from lti.protocol.addresses import Addresses
 from lti.protocol.errors import NotAuthorised
-from lti.pull import sources
+from lti.pull import next_class, sources
+
+_ON_NEWCOMERS = {"apart": next_class.start_next_class, "admit": next_class.admit_newcomers}
 
 
 @for_instructors
@@ -38,7 +40,8 @@ def activities(request: HttpRequest, member: Membership) -> HttpResponse:
     except Refused as refusal:
         context["refusal"] = str(refusal)
     else:
-        pulled = {(s.kind, s.activity_id): s for s in Source.objects.filter(course=member.course)}
+        current = Source.objects.filter(course=member.course, is_ended=False)
+        pulled = {(one.kind, one.activity_id): one for one in current}
         wanted = request.GET.get("activity")
         listed.sort(key=lambda one: (one.id != wanted, one.title.casefold()))
         context["activities"] = [(one, pulled.get((one.kind, one.id))) for one in listed]
@@ -66,6 +69,9 @@ def pull_again(request: HttpRequest, member: Membership, assessment_id: int) -> 
     """
     source = get_object_or_404(Source, assessment=find_assessment(member, assessment_id))
     if request.method == "POST":
+        if decide := _ON_NEWCOMERS.get(request.POST.get("newcomers", "")):
+            decide(member.user, source)
+            return redirect("course", member.course_id)
         if "reviewed" in request.POST:
             sources.keep_graded(source)
         if "keep" not in request.POST:

@@ -10,10 +10,13 @@ from essaygrade.grading.models import Delivery, Release
 from essaygrade.grading.release import deliveries, outbox
 from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.tasks import Run
+from lti.lms.column import Column, NoGradebook
 from lti.lms.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike
 from lti.lms.totals import Incomplete, Totals
 from lti.protocol.errors import NotConnected
+from lti.release.arranging import refresh_arrangement
 from lti.release.destination import Destination
+from lti.release.disputes import Disputes
 from lti.roster.sync import sync_roster
 
 
@@ -27,8 +30,11 @@ def preview(run: Run) -> None:
     gradebook = destination.gradebook
     release.gradebook, release.destination = gradebook.key, gradebook.destination
     release.notes = list(gradebook.notes)
+    refresh_arrangement(release.assessment, destination)
     earlier = outbox.delivered().filter(release__assessment=release.assessment)
-    if moved := earlier.exclude(release__gradebook__in=[gradebook.key, "none"]).last():
+    # A release takes its grades out of the tool's own column by itself.
+    elsewhere = earlier.exclude(release__gradebook__in=[gradebook.key, NoGradebook.key, Column.key])
+    if moved := elsewhere.last():
         release.notes.append(
             _(
                 "An earlier release went to %(destination)s. Remove those grades, or they count "
@@ -39,6 +45,7 @@ def preview(run: Run) -> None:
 
     results = results_of(release.assessment)
     rows = _Rows(release, destination, Totals(release.assessment, results))
+    gradebook.preload()
     previewed = []
     for done, result in enumerate(results):
         run.report(
@@ -53,7 +60,8 @@ def preview(run: Run) -> None:
 class _Rows:
     def __init__(self, release: Release, destination: Destination, totals: Totals) -> None:
         self.release, self.destination, self.totals = release, destination, totals
-        self.earlier = destination.last_deliveries()
+        self.earlier = destination.last_deliveries(destination.gradebook)
+        self.disputes = Disputes(release.assessment, destination)
 
     def of(self, result: Result) -> list[Delivery]:
         student = result.student
@@ -107,10 +115,11 @@ class _Rows:
     def _fill(self, row: Delivery, result: Result, person: Person) -> None:
         if person.role != Role.STUDENT:
             raise Incomplete(_("No longer a student in this course."))
-        parts = None if result.ungraded else self.destination.current_parts(result.student)
-        grade = self.totals.grade(result, parts)
-        row.total, row.out_of, row.working = grade.total, self.totals.out_of, grade.working
+        row.out_of = self.totals.out_of
         recipient = self.destination.recipient(row)
+        parts = [] if result.ungraded else self.destination.current_parts(recipient)
+        grade = self.totals.grade(result, parts)
+        row.total, row.working = grade.total, grade.working
         wanted, row.added_comment = self.destination.gradebook.wanted(recipient, grade)
         last = self.earlier.get(person.pk)
         ours: Fields = last.fields if last else {}
@@ -121,10 +130,12 @@ class _Rows:
         if entry.obstacle:
             raise Incomplete(entry.obstacle)
         row.found = {name: entry.fields.get(name, "") for name in row.fields}
-        row.warning, row.hidden = entry.warning, entry.hidden
+        dispute = self.disputes.of(recipient, grade, parts)
+        row.warning, row.hidden = f"{entry.warning} {dispute}".strip(), entry.hidden
+        is_disputed = dispute not in (last.warning if last else "")
         row.adds_comment = _adds_comment(entry, row, last)
         is_there = not differing(entry, row.fields) and not row.adds_comment
-        if is_there and last and _as_shown(last) == _as_shown(row):
+        if is_there and last and _as_shown(last) == _as_shown(row) and not is_disputed:
             deliveries.preview_unchanged(row, entry.note)
         elif foreign(entry, row.fields, entry.automatic | ours):
             doubt = (
@@ -132,16 +143,16 @@ class _Rows:
                 if last
                 else _("What the LMS holds was not put there from here.")
             )
-            deliveries.preview_conflict(row, f"{doubt} {entry.warning}".strip())
-        elif entry.warning and not is_there:
-            deliveries.preview_conflict(row, entry.warning)
+            deliveries.preview_conflict(row, f"{doubt} {row.warning}".strip())
+        elif is_disputed or (entry.warning and not is_there):
+            deliveries.preview_conflict(row, row.warning)
         else:
             deliveries.preview_ready(row)
 
 
 def _as_shown(row: Delivery) -> tuple[object, ...]:
     """What the student's own page depends on."""
-    return row.marks, row.total, row.working, row.hidden
+    return row.marks, row.total, row.working
 
 
 def _adds_comment(entry: Entry, row: Delivery, last: Delivery | None) -> bool:

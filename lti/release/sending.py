@@ -17,7 +17,7 @@ from essaygrade.core.outbound import NoAnswer, Uncertain
 from essaygrade.grading.models import Delivery, Release
 from essaygrade.grading.release import deliveries, outbox
 from essaygrade.jobs.tasks import Run
-from lti.lms.gradebook import COMMENT, Entry, differing, foreign, lacks_comment
+from lti.lms.gradebook import COMMENT, Entry, Stale, differing, foreign, lacks_comment
 from lti.protocol.errors import LmsError, NotConnected
 from lti.release.destination import Destination
 
@@ -37,9 +37,12 @@ def send(run: Run) -> None:
         destination = Destination(first.release.assessment, first.released_by)
         _require_as_previewed(first, destination)
         destination.gradebook.open(first.out_of)
+        destination.gradebook.preload()
         sender = _Sender(run, first.release, destination)
         for _round in range(_ROUNDS):
             sender.send_round()
+        if destination.leftover:
+            destination.leftover.delete_if_empty()
     except Refused as refusal:
         deliveries.fail(queued, str(refusal))
     deliveries.fail(queued)
@@ -54,7 +57,7 @@ def _require_as_previewed(row: Delivery, destination: Destination) -> None:
 class _Sender:
     def __init__(self, run: Run, release: Release, destination: Destination) -> None:
         self.run, self.release, self.destination = run, release, destination
-        self.earlier = destination.last_deliveries()
+        self.earlier = destination.last_deliveries(destination.gradebook)
         self.size = deliveries.queued(release=release).count()
         self.finished = self.silences = 0
         self.settled_at = timezone.now()
@@ -87,7 +90,7 @@ class _Sender:
                 self.finished += 1
 
     def _deliver(self, row: Delivery) -> None:
-        gradebook, recipient = self.destination.gradebook, self.destination.recipient(row)
+        gradebook, recipient = self.destination.gradebook, self.destination.signed(row)
         # Before the read, or a write could land between the two and be repeated.
         is_settled = self._is_settled(row)
         entry = self.destination.read(row)
@@ -97,6 +100,9 @@ class _Sender:
             comment = row.added_comment if self._lacks_comment(row, entry) else ""
             try:
                 gradebook.write(recipient, entry, row.fields, comment)
+            except Stale as error:
+                deliveries.postpone(row, str(error))
+                return
             except Uncertain as error:
                 # Anew, since waiting out throttling may have come between the claim and the write.
                 deliveries.write_unconfirmed(row, str(error))
@@ -110,6 +116,8 @@ class _Sender:
                     "fields": _listed(missing)
                 }
                 raise LmsError(f"{lost} {entry.obstacle}".strip())
+        if self.destination.leftover:
+            self.destination.leftover.clear(recipient)
         deliveries.deliver(row, entry.note, entry.hidden)
         self.finished += 1
 
@@ -126,7 +134,7 @@ class _Sender:
         if entry.obstacle:
             raise LmsError(entry.obstacle)
         names = foreign(entry, row.fields, row.found)
-        if not names and entry.warning in ("", row.warning):
+        if not names and entry.warning in row.warning:
             return True
         changed = (
             _("Changed in the LMS since the preview: %(fields)s.") % {"fields": _listed(names)}
@@ -140,6 +148,8 @@ class _Sender:
 
     def _is_settled(self, row: Delivery) -> bool:
         """Whether every unconfirmed write for this person, of any release, is long past."""
+        if self.destination.gradebook.refuses_stale_writes:
+            return True
         unconfirmed = Delivery.objects.filter(
             person=row.person, release__assessment=self.release.assessment_id, delivered_at=None
         )

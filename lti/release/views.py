@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from essaygrade.answers.api import students_of
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Event, Membership
@@ -20,11 +21,14 @@ from essaygrade.grading.release import outbox
 from essaygrade.grading.release.released import awaiting_rerelease, report_of
 from lti.lms.gradebook import reads_alike
 from lti.lookup import find_link, posted_ids
+from lti.models import Arrangement, Submission
+from lti.release import arranging
 
 
 @dataclass(frozen=True)
 class _Row:
     delivery: Delivery
+    submission: Submission | None
 
     @property
     def changes(self) -> list[tuple[str, str, str]]:
@@ -75,19 +79,34 @@ def release(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
 def preview(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     assessment = find_assessment(member, assessment_id)
     find_link(member)
+    if "state" in request.POST:
+        arranging.choose_state(assessment, request.POST["state"])
     outbox.request_preview(member.user, assessment)
     return redirect("release", member.course_id, assessment_id)
 
 
 @for_instructors
 @require_POST
+def arrange(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    assessment = find_assessment(member, assessment_id)
+    find_link(member)
+    if "column" in request.POST:
+        arranging.make_column(member.user, assessment)
+    else:
+        arranging.confirm_steps(member.user, assessment, is_otherwise="otherwise" in request.POST)
+    return redirect("release", member.course_id, assessment_id)
+
+
+@for_instructors
+@require_POST
 def send(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    releases = find_assessment(member, assessment_id).releases
-    shown = releases.filter(pk__in=posted_ids(request.POST.getlist("release"))).first()
+    assessment = find_assessment(member, assessment_id)
+    shown = assessment.releases.filter(pk__in=posted_ids(request.POST.getlist("release"))).first()
     overwrite = posted_ids(request.POST.getlist("overwrite"))
     with transaction.atomic():
         release = shown or Release(assessment_id=assessment_id)
         count = outbox.release_marks(member.user, release, overwrite)
+        arranging.require_arranged(assessment)
         log.record(
             Event.RELEASED, member.user, member.course, assessment=assessment_id, students=count
         )
@@ -110,8 +129,11 @@ def _overview(latest: Release) -> dict[str, Any]:
     order = DeliveryState.values.index
     deliveries = sorted(latest.deliveries.all(), key=lambda one: (order(one.state), one.label))
     counts = Counter(one.state for one in deliveries)
+    submissions = Submission.objects.filter(student__in=students_of(latest.assessment))
+    last = {one.student_id: one for one in submissions}
     return {
-        "rows": [_Row(one) for one in deliveries],
+        "arrangement": Arrangement.objects.filter(assessment=latest.assessment).first(),
+        "rows": [_Row(one, last.get(one.student_id)) for one in deliveries],
         "counts": dict(counts),
         "summary": [(state, counts[state]) for state in DeliveryState if counts[state]],
         "hidden": sum(bool(one.hidden) for one in deliveries if one.state in outbox.RELEASED),

@@ -43,7 +43,7 @@ def match(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
     students = students_of(assessment).prefetch_related("people")
     if assessment.is_pulled:
         # The LMS has said who the others are, and they may be anonymous.
-        students = students.filter(people=None, submission=None)
+        students = students.filter(people=None, submissions=None)
     page = Paginator(students.order_by("pk"), _ROWS_PER_PAGE).get_page(request.GET.get("page"))
     rows = _rows(assessment, list(page), labels)
     if request.method == "POST":

@@ -111,7 +111,7 @@ def test_a_groups_later_work_neither_names_them_nor_goes_to_research(school):
     school.submit(school.lms.add_assignment(school.course, "Team", **teams), school.ada, "Ours.")
     question = school.pull("Team").questions.get()
     group = question.answers.get().student
-    assert group.lost_member and person.lms_id not in group.submission.attempt
+    assert group.lost_member and person.lms_id not in group.submissions.get().attempt
     assert includable_answers(question) == []
 
 

@@ -15,7 +15,7 @@ from essaygrade.grading.models.decisions import (
 from essaygrade.grading.models.history import Action, ActionKind, Edit
 from essaygrade.grading.models.releases import Delivery, DeliveryState, Release
 from essaygrade.grading.models.rubric import COLOURS, Argument, RubricEntry, RubricItem, Stance
-from essaygrade.grading.models.teamwork import Assignment, Claim
+from essaygrade.grading.models.teamwork import Assignment, Claim, Limit, Reach
 
 __all__ = [
     "COLOURS",
@@ -37,9 +37,11 @@ __all__ = [
     "Evidence",
     "Example",
     "How",
+    "Limit",
     "Mark",
     "PassageComment",
     "Placement",
+    "Reach",
     "Release",
     "RubricEntry",
     "RubricItem",

@@ -1,5 +1,6 @@
 """Released marks: as their student sees them, and whether they have changed since."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -11,6 +12,9 @@ from essaygrade.courses.models import Membership, Student
 from essaygrade.grading.models import Action, Delivery
 from essaygrade.grading.release.outbox import delivered
 from essaygrade.grading.release.results import Comment, MarkedAnswer, results_of
+
+SHOWN_ELSEWHERE: list[Callable[[list[Delivery]], list[Delivery]]] = []
+"""An app that sends grades to a gradebook adds what picks those that it shows a student now."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Report:
 
 
 def reports_for(member: Membership) -> list[Report]:
-    """The latest release of each assessment, unless the LMS was hiding its grade."""
+    """The latest release of each assessment, unless the LMS may be hiding its grade."""
     own = delivered().filter(
         person__course=member.course,
         person__user=member.user,
@@ -38,7 +42,10 @@ def reports_for(member: Membership) -> list[Report]:
         student__people=F("person"),
     )
     latest = {one.release.assessment_id: one for one in own.select_related("release__assessment")}
-    return [report_of(latest[key]) for key in sorted(latest) if not latest[key].hidden]
+    shown = [latest[key] for key in sorted(latest)]
+    for pick in SHOWN_ELSEWHERE:
+        shown = pick(shown)
+    return [report_of(one) for one in shown]
 
 
 def report_of(delivery: Delivery) -> Report:
@@ -89,7 +96,7 @@ def _state(assessment: Assessment) -> list[object]:
     return [
         assessment.pk,
         Action.objects.filter(question__assessment=assessment).aggregate(Max("pk"), Count("pk")),
-        answers.aggregate(Count("pk"), Sum("pk")),
+        answers.aggregate(Count("pk"), Sum("pk"), Sum("attempt")),
         list(assessment.questions.values_list("key", "label", "text", "max_points")),
         list(matches.order_by("pk", "people").values_list("pk", "people")),
     ]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from django.conf import settings
 from django.utils.text import Truncator
@@ -37,6 +37,8 @@ class MarkedAnswer(TypedDict):
     out_of: str
     feedback: str
     comments: list[Comment]
+    attempt: NotRequired[int]
+    """Only where the student has several."""
 
 
 @dataclass
@@ -47,11 +49,20 @@ class Result:
     marks: list[MarkedAnswer] = field(default_factory=list)
     ungraded: list[str] = field(default_factory=list)
     """The labels of the questions."""
-    out_of: Decimal = Decimal(0)
+    worths: dict[int, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
+    """What each attempt's questions are worth in all."""
+
+    @property
+    def out_of(self) -> Decimal:
+        return sum(self.worths.values(), Decimal(0))
 
     @property
     def earned(self) -> Decimal:
+        """In all attempts together, so it is not a grade."""
         return sum((Decimal(mark["points"]) for mark in self.marks), Decimal(0))
+
+    def marks_in(self, attempt: int) -> list[MarkedAnswer]:
+        return [mark for mark in self.marks if mark.get("attempt", 1) == attempt]
 
 
 def results_of(assessment: Assessment) -> list[Result]:
@@ -69,16 +80,25 @@ def results_of(assessment: Assessment) -> list[Result]:
     results: dict[int, Result] = {}
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
     # Prefetching the students themselves would pass SQLite's limit on a query's depth.
-    ordered = answers.select_related("student").order_by("student_id", "question_id")
+    ordered = answers.select_related("student").order_by("student_id", "attempt", "question_id")
+    with_several = set(answers.filter(attempt__gt=1).values_list("student", flat=True))
     for answer in ordered.prefetch_related("question", "student__people"):
         result = results.setdefault(answer.student_id, Result(answer.student))
-        result.out_of += answer.question.max_points
+        result.worths[answer.attempt] += answer.question.max_points
+        has_several = answer.student_id in with_several
         if mark := marks.get(answer.pk):
             comments = _comments(answer, mark, evidence[answer.pk], remarks[answer.pk])
             unplaced = [one["text"] for one in comments if not one["quote"]]
             feedback = "\n".join(filter(None, [*unplaced, overall_feedback(mark, items)]))
             placed = [one for one in comments if one["quote"]]
             result.marks.append(_marked(answer, mark, feedback, placed))
+            if has_several:
+                result.marks[-1]["attempt"] = answer.attempt
+        elif has_several:
+            result.ungraded.append(
+                _("%(question)s in attempt %(number)s")
+                % {"question": answer.question.label, "number": answer.attempt}
+            )
         else:
             result.ungraded.append(answer.question.label)
     return list(results.values())
@@ -116,11 +136,18 @@ def feedback_on_all(marks: list[MarkedAnswer], *, itemised: bool = False) -> str
     """
     if len(marks) == 1 and not itemised:
         return feedback_on(marks[0])
-    return "\n\n".join(
-        f"{_brief(mark['question'], 90)} ({mark['points']}/{mark['out_of']})\n"
-        f"{feedback_on(mark)}".strip()
-        for mark in marks
-    )
+    return "\n\n".join(f"{_heading(mark)}\n{feedback_on(mark)}".strip() for mark in marks)
+
+
+def _heading(mark: MarkedAnswer) -> str:
+    heading = f"{_brief(mark['question'], 90)} ({mark['points']}/{mark['out_of']})"
+    if "attempt" not in mark:
+        return heading
+    with override(settings.LANGUAGE_CODE):
+        return _("Attempt %(number)s: %(question)s") % {
+            "number": mark["attempt"],
+            "question": heading,
+        }
 
 
 def _comments(

@@ -8,7 +8,13 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import request_analysis
-from essaygrade.answers.api import add_answers, add_questions, fill_gaps, lock_assessment
+from essaygrade.answers.api import (
+    add_answers,
+    add_questions,
+    fill_gaps,
+    lock_assessment,
+    renumber_attempts,
+)
 from essaygrade.answers.comparison import Comparison, Stored, compare
 from essaygrade.answers.erased_rows import erased_among
 from essaygrade.answers.models import Answer, Assessment
@@ -77,6 +83,7 @@ def import_class(
     replaced = [(record, answer) for record, answer in comparison.changed if answer not in staying]
 
     add_questions(assessment, records.questions)
+    renumber_attempts(comparison.renumbered)
     stored = add_answers(assessment, comparison.new, replaced)
     fill_gaps([*comparison.unchanged, *comparison.changed])
     marks, left_out = _import_marks(actor, assessment, [*stored, *comparison.unchanged])

@@ -14,7 +14,7 @@ from lti.lms.attachments import fetch_document
 from lti.lms.canvas.client import CanvasClient, included
 from lti.lms.canvas.groups import groups_by_member
 from lti.lms.canvas.replies import Assignment, Attachment, GroupName, HandedIn, Submission
-from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.connector import Activity, Attempt, Pull, Response, Work
 from lti.lms.gradebook import Recipient
 from lti.protocol.errors import LmsError
 from lti.protocol.replies import needed, parse
@@ -66,8 +66,12 @@ def assignment_work(
             yield Work(
                 key,
                 people,
-                [_response(client, activity, prompt, latest, people)],
-                {one.user_id: one.attempt for one in members},
+                [
+                    Attempt(
+                        [_response(client, activity, prompt, latest, people)],
+                        {one.user_id: one.attempt for one in members},
+                    )
+                ],
                 alias=alias or group_names[latest.user_id],
                 members=[one.user_id for one in members],
             )

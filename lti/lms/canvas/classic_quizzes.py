@@ -16,14 +16,13 @@ from lti.lms.canvas.replies import (
     Assignment,
     ListedQuizSubmission,
     Question,
-    Quiz,
     QuizAttempt,
     QuizItem,
     QuizSubmission,
     Written,
     require,
 )
-from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.connector import Activity, Attempt, Pull, Response, Work
 from lti.lms.gradebook import (
     RESUBMITTED,
     Entry,
@@ -47,7 +46,6 @@ def quiz_path(course: str, activity: Activity) -> str:
 
 
 def quiz_work(client: CanvasClient, course: str, activity: Activity, pull: Pull) -> Iterator[Work]:
-    policy = client.get(Quiz, quiz_path(course, activity)).scoring_policy
     questions: dict[str, Question] = {}
 
     def paired(attempt: QuizAttempt) -> list[tuple[Question, QuizItem]]:
@@ -72,12 +70,6 @@ def quiz_work(client: CanvasClient, course: str, activity: Activity, pull: Pull)
         if not attempts or not (people := pull.authors([submission.user_id])):
             continue
         attempt = attempts[-1]
-        if policy == "keep_highest":
-            attempt = attempts[
-                pull.highest([[_part(*pair) for pair in paired(a)] for a in attempts])
-            ]
-        elif policy == "keep_average" and len(attempts) > 1:
-            pull.note(_("Canvas averages several attempts, and only the last is graded here"))
         pairs = paired(attempt)
         written = [(q, item) for q, item in pairs if q.question_type in _KINDS]
         responses = [_response(q, item) for q, item in written if q.points_possible]
@@ -85,9 +77,13 @@ def quiz_work(client: CanvasClient, course: str, activity: Activity, pull: Pull)
             yield Work(
                 f"user:{submission.user_id}",
                 people,
-                responses,
-                {"id": attempt.id, "number": attempt.attempt, "finished": len(attempts)},
-                [_part(question, item) for question, item in pairs],
+                [
+                    Attempt(
+                        responses,
+                        {"id": attempt.id, "number": attempt.attempt, "finished": len(attempts)},
+                        [_part(question, item) for question, item in pairs],
+                    )
+                ],
                 anonymous_alias(activity, submission.user_id, submission.anonymous_id),
             )
 
@@ -158,7 +154,7 @@ class QuestionGrades(Gradebook):
         if attempt is None:
             raise LmsError(_("Canvas no longer has this attempt. Pull again."))
         fields, automatic = {}, {}
-        worth = {part["question_key"]: part["worth"] for part in recipient.parts}
+        worth = {part["question_key"]: part["worth"] for part in recipient.attempts[-1].parts}
         for item in attempt.submission_data:
             key, points = item.question_id, points_field(_points(item))
             fields[f"{_POINTS} {key}"] = points if _is_marked(item) else ""

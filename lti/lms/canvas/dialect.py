@@ -1,18 +1,15 @@
 from typing import Any
 
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.models import Assessment
 from essaygrade.core.outbound import origin_of
-from essaygrade.courses.models import Role, User
+from essaygrade.courses.models import User
 from lti.lms.canvas import configuration, oauth
-from lti.lms.canvas.assignments import submissions_path
-from lti.lms.canvas.client import included
+from lti.lms.canvas.check import check_api
+from lti.lms.canvas.column import CanvasColumn
 from lti.lms.canvas.connector import CanvasConnector
-from lti.lms.canvas.grades import CanvasColumn
-from lti.lms.canvas.replies import GradedSubmission
-from lti.lms.checks import Finding, attempt
+from lti.lms.checks import Finding
 from lti.lms.column import Column
 from lti.lms.connector import Connector
 from lti.lms.dialect import Dialect
@@ -64,8 +61,10 @@ class CanvasDialect(Dialect):
         # Its authorization_server is a bare host name, which only recent releases accept.
         return ""
 
-    def column(self, link: CourseLink, assessment: Assessment) -> Column:
-        return CanvasColumn(link, assessment)
+    def column(
+        self, link: CourseLink, assessment: Assessment, instructor: User, *, retries: bool
+    ) -> Column:
+        return CanvasColumn(link, assessment, instructor, retries=retries)
 
     def connector(self, link: CourseLink, user: User, *, retries: bool) -> Connector:
         return CanvasConnector(link, user, retries=retries)
@@ -74,33 +73,7 @@ class CanvasDialect(Dialect):
         return oauth.authorisation_url(platform, user, tool.canvas_redirect)
 
     def check_api(self, platform: Platform, link: CourseLink | None) -> list[Finding]:
-        def key() -> str:
-            oauth.check_key(platform)
-            return _("Canvas accepts its ID and secret.")
-
-        findings = [attempt(_("API key"), key)]
-        teachers = link.course.memberships.filter(role=Role.INSTRUCTOR) if link else None
-        grant = teachers and platform.grants.filter(user__in=teachers.values("user")).first()
-        subject = _("Scopes and include parameters")
-        if not (link and grant):
-            detail = _("They can be tried once that course's instructor has allowed essaygrade.")
-            return [*findings, Finding(subject, None, detail)]
-        return [*findings, attempt(subject, lambda: _read_something(link, grant.user))]
-
-
-def _read_something(link: CourseLink, user: User) -> str:
-    connector = CanvasConnector(link, user, retries=False)
-    for activity in connector.activities()[:1]:
-        path = submissions_path(connector.course, activity)
-        query = {"per_page": 1, "include[]": "submission_comments"}
-        for one in connector.client.get(list[GradedSubmission], path, **query):
-            included(one.submission_comments)
-            return _("Assignments and submissions can be read in “%(course)s”.") % {
-                "course": link.course
-            }
-    return _("Assignments can be listed in “%(course)s”, which has no submission to try.") % {
-        "course": link.course
-    }
+        return check_api(platform, link)
 
 
 def _expanded(value: object) -> str:

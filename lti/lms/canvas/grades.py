@@ -1,11 +1,10 @@
-"""A Canvas assignment's own grades, and the tool's own column there."""
+"""A Canvas assignment's own grades."""
 
 import re
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.models import Assessment
 from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person, Role
 from essaygrade.courses.roster import learners
@@ -14,10 +13,8 @@ from lti.lms.canvas.assignments import is_resubmitted, submissions_path
 from lti.lms.canvas.client import CanvasClient, included
 from lti.lms.canvas.groups import groups_by_member
 from lti.lms.canvas.replies import Assignment, GradedSubmission, require
-from lti.lms.column import Column
 from lti.lms.connector import Activity
 from lti.lms.gradebook import (
-    COMMENT,
     GRADE,
     RESUBMITTED,
     Entry,
@@ -28,7 +25,6 @@ from lti.lms.gradebook import (
     points_field,
     reads_alike,
 )
-from lti.models import CourseLink
 from lti.protocol.replies import parse
 
 _MARKUP_START = re.compile(r"<(?=[a-z/!?])|&(?=#|\w+;|amp|lt|gt|quot|nbsp|copy|reg|not)", re.I)
@@ -150,37 +146,3 @@ class AssignmentGrades(Gradebook):
         return {GRADE: recipient.person} | {
             f"Grade of group member {recipient.team.index(one) + 1}": one for one in others
         }
-
-
-class CanvasColumn(Column):
-    """The tool's column in Canvas.
-
-    Every score's comment is appended, and every score counts as a submission unless told.
-    """
-
-    def __init__(self, link: CourseLink, assessment: Assessment) -> None:
-        super().__init__(link, assessment)
-        self.notes.append(
-            _(
-                "A grade typed into this column before essaygrade's first for that student stays, "
-                "and cannot be seen from here."
-            )
-        )
-
-    def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
-        fields, _ = super().wanted(recipient, grade)
-        comment = plain_comment(fields.pop(COMMENT))
-        return fields, comment
-
-    def read(self, recipient: Recipient) -> Entry:
-        entry = super().read(recipient)
-        return Entry({GRADE: entry.fields[GRADE]}, [entry.fields[COMMENT]], raw=entry.raw)
-
-    def extras(self, entry: Entry, fields: Fields, comment: str) -> dict[str, Any]:
-        submission = {
-            "new_submission": False,
-            # Results do not show a grade typed in Canvas before the tool's first score.
-            "prioritize_non_tool_grade": not entry.raw,
-        }
-        said = {"comment": comment} if comment else {}
-        return {"https://canvas.instructure.com/lti/submission": submission} | said

@@ -23,7 +23,7 @@ from lti.lms.canvas.replies import (
     ReportStarted,
     ReportTotal,
 )
-from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.connector import Activity, Attempt, Pull, Response, Work
 from lti.lms.gradebook import Part
 from lti.protocol.errors import LmsError
 from lti.protocol.replies import needed, parse, unexpected
@@ -66,7 +66,7 @@ def new_quiz_work(
         if responses and (people := pull.authors([user_id])):
             attempt = {user_id: numbers.get(user_id)}
             alias = anonymous_alias(activity, user_id)
-            yield Work(f"user:{user_id}", people, responses, attempt, parts, alias)
+            yield Work(f"user:{user_id}", people, [Attempt(responses, attempt, parts)], alias)
 
 
 def _report(client: CanvasClient, path: str, pull: Pull) -> bytes:
@@ -110,10 +110,6 @@ class _Report:
 
     def counted(self, rows: list[Row], policy: str, pull: Pull) -> Row:
         rows = sorted(rows, key=self._attempt)
-        if len(rows) > 1 and policy == "average":
-            pull.note(_("Canvas averages several attempts, and only the last is graded here"))
-        if policy == "highest":
-            return rows[pull.highest([self.read(row)[1] for row in rows])]
         return rows[0] if policy == "first" else rows[-1]
 
     def read(self, row: Row) -> tuple[list[Response], list[Part]]:

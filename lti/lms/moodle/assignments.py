@@ -11,7 +11,7 @@ from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person
-from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.connector import Activity, Attempt, Pull, Response, Work
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.replies import (
     Assignment,
@@ -63,8 +63,12 @@ def assignment_work(client: MoodleClient, activity: Activity, pull: Pull) -> Ite
             yield Work(
                 f"{'group' if is_team else 'user'}:{author}",
                 people,
-                [_response(client, activity, prompt, submission, people)],
-                _attempt_of(submission),
+                [
+                    Attempt(
+                        [_response(client, activity, prompt, submission, people)],
+                        _attempt_of(submission),
+                    )
+                ],
                 alias=_alias(activity, members[author][0], is_team),
                 members=[str(one.id) for one in members[author]],
             )

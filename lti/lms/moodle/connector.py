@@ -1,16 +1,16 @@
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import html_text
+from essaygrade.answers.records import Counting
 from essaygrade.courses.models import User
 from lti.lms.connector import Activity, Connector, Pull, Work
 from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
 from lti.lms.moodle.assignments import assignment_work, is_superseded, submission_status
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.grades import AssignmentGrades
-from lti.lms.moodle.quizzes import has_later_attempt, parts_of, quiz_work, review
+from lti.lms.moodle.quizzes import counting_of, has_later_attempt, parts_of, quiz_work, review
 from lti.lms.moodle.replies import Assignment, Courses, GradingAreas, ListedActivity, Quizzes
 from lti.models import ActivityKind, CourseLink
 from lti.protocol.replies import parse
@@ -55,8 +55,11 @@ class MoodleConnector(Connector):
         status = submission_status(self._client, activity, recipient.person)
         return is_superseded(recipient.attempt, status.latest)
 
-    def current_parts(self, attempt: dict[str, Any], stored: list[Part]) -> list[Part]:
-        return parts_of(review(self._client, attempt["id"]))
+    def counting(self, activity: Activity) -> Counting:
+        return counting_of(activity) if activity.kind == ActivityKind.QUIZ else Counting.LAST
+
+    def current_parts(self, activity: Activity, recipient: Recipient) -> list[Sequence[Part]]:
+        return [parts_of(review(self._client, one.key["id"])) for one in recipient.attempts]
 
     def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
         if activity.kind == ActivityKind.QUIZ:

@@ -1,4 +1,4 @@
-"""A Moodle assignment's own grades, and the tool's own column there.
+"""A Moodle assignment's own grades.
 
 Saving a grade returns null even when Moodle discards it.
 """

@@ -6,18 +6,17 @@ from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup
-from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
-from essaygrade.answers.records import Kind
+from essaygrade.answers.records import Counting, Kind
 from essaygrade.courses.models import Person
-from lti.lms.connector import Activity, Pull, Response, Work
+from lti.lms.connector import Activity, Attempt, Pull, Response, Work
 from lti.lms.gradebook import Part, Recipient
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.replies import Question, Quiz, QuizAttempt, QuizAttempts, Review
 from lti.protocol.replies import needed, parse, unexpected
 
-_HIGHEST, _AVERAGE, _FIRST, _LAST = 1, 2, 3, 4
+_METHODS: dict[int | None, Counting] = {1: Counting.HIGHEST, 2: Counting.AVERAGE, 3: Counting.FIRST}
 _KINDS = {"essay": None, "shortanswer": Kind.SHORT}
 
 
@@ -26,19 +25,26 @@ def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[
         finished = _finished(client, activity, person)
         if not finished:
             continue
-        attempt_id, questions = _counted(client, activity, finished, pull)
-        responses = [
-            _response(client, key, question, person)
-            for key, question in _keyed(questions)
-            if key and question.maxmark
-        ]
-        if responses:
-            attempt = {"id": attempt_id, "finished": len(finished)}
-            yield Work(f"user:{person.lms_id}", [person], responses, attempt, parts_of(questions))
+        attempts = []
+        for one in counting_of(activity).counted(sorted(finished, key=lambda one: one.attempt)):
+            questions = review(client, one.id)
+            responses = [
+                _response(client, key, question, person)
+                for key, question in _keyed(questions)
+                if key and question.maxmark
+            ]
+            key = {"id": one.id, "finished": len(finished)}
+            attempts.append(Attempt(responses, key, parts_of(questions)))
+        if any(one.responses for one in attempts):
+            yield Work(f"user:{person.lms_id}", [person], attempts)
+
+
+def counting_of(activity: Activity) -> Counting:
+    return _METHODS.get(parse(Quiz, activity.settings).grademethod, Counting.LAST)
 
 
 def has_later_attempt(client: MoodleClient, activity: Activity, recipient: Recipient) -> bool:
-    if parse(Quiz, activity.settings).grademethod == _FIRST:
+    if counting_of(activity) == Counting.FIRST:
         return False
     finished = _finished(client, activity, recipient.person)
     return len(finished) > int(recipient.attempt["finished"])
@@ -67,21 +73,6 @@ def parts_of(questions: list[Question]) -> list[Part]:
         Part(question_key=key, worth=str(question.maxmark), mark=_mark(question))
         for key, question in _keyed(questions)
     ]
-
-
-def _counted(
-    client: MoodleClient, activity: Activity, attempts: list[QuizAttempt], pull: Pull
-) -> tuple[int, list[Question]]:
-    """The attempt that the quiz's grading method selects."""
-    ids = [one.id for one in sorted(attempts, key=lambda one: one.attempt)]
-    method = parse(Quiz, activity.settings).grademethod
-    if len(ids) > 1 and method == _AVERAGE:
-        pull.note(_("Moodle averages several attempts, and only the last is graded here"))
-    if method != _HIGHEST:
-        ids = [ids[0] if method == _FIRST else ids[-1]]
-    reviews = [review(client, attempt_id) for attempt_id in ids]
-    best = pull.highest([parts_of(one) for one in reviews]) if len(ids) > 1 else 0
-    return ids[best], reviews[best]
 
 
 def _mark(question: Question) -> str | None:

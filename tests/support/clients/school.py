@@ -156,8 +156,9 @@ class School:
         run_lms_jobs()
         return ReleasePage(self, assessment)
 
-    def release(self, assessment):
-        return self.preview(assessment).send()
+    def release(self, assessment, state=None):
+        page = self.preview(assessment)
+        return (page.choose_state(state) if state else page).send()
 
     def match(self, assessment, changes=None):
         """Confirm what is proposed, changing the rows with these labels."""
@@ -198,9 +199,31 @@ class ReleasePage:
         assert person.name in self._rows, self.text
         return text_of(self._rows[person.name])
 
-    def send(self, overwrite=()):
+    @property
+    def steps(self):
+        return [text_of(step) for step in self.page.select("#steps li")]
+
+    def _post(self, route, values):
+        self.school.teacher.post(self.school.url(route, self.assessment.pk), values)
+        run_lms_jobs()
+        return ReleasePage(self.school, self.assessment)
+
+    def choose_state(self, state):
+        return self._post("preview-release", {"state": state})
+
+    def make_column(self):
+        return self._post("arrange-release", {"column": "make"})
+
+    def confirm_steps(self, otherwise=False):
+        return self._post("arrange-release", {"otherwise": "on"} if otherwise else {})
+
+    def send(self, overwrite=(), arranged=True):
         if guessed := self.page.select_one("#guessed"):
             submit(self.school.teacher, guessed)
+        if arranged and self.steps:
+            if self.page.select_one("#steps [name=column]"):
+                self.make_column()
+            self.confirm_steps(otherwise=True)
         form = self.page.select_one(".deliveries").find_parent("form")
         ticked = [self._rows[person.name].input["value"] for person in overwrite]
         self.school.teacher.post(form["action"], form_values(form) | {"overwrite": ticked})

@@ -9,6 +9,8 @@ from .messages import Refusal, Reply, with_query
 from .moodle_assign import Assignment, Cell
 from .moodle_assign_api import AssignFunctions
 from .moodle_course_api import CourseFunctions
+from .moodle_members import Members
+from .moodle_plugin import Plugin
 from .moodle_quiz import Quiz
 from .moodle_rest import Rest
 from .platform import Platform
@@ -17,7 +19,7 @@ from .records import MEMBERSHIP, TOOL_CONFIGURATION
 SERVICES = "/mod/lti/services.php"
 
 
-class FakeMoodle(AssignFunctions, CourseFunctions, Rest, Platform):
+class Moodle(AssignFunctions, CourseFunctions, Rest, Platform):
     PRODUCT = "moodle"
     CONFIGURATION_PATH = "/mod/lti/openid-configuration.php"
     REGISTRATION_PATH = "/mod/lti/openid-registration.php"
@@ -133,3 +135,7 @@ class FakeMoodle(AssignFunctions, CourseFunctions, Rest, Platform):
         when = time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(cell.modified))
         result |= {"resultScore": cell.value, "resultMaximum": item.fields["scoreMaximum"]}
         return result | {"comment": cell.feedback or None, "timestamp": when}
+
+
+class FakeMoodle(Members, Plugin, Moodle):
+    pass

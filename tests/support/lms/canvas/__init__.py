@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from ..server import Server
 from .api import API_SCOPES
 from .lti import CanvasLti
+from .members import Members
 from .new_quizzes import NewQuizzes
 from .quiz import Draw, Question, choice, essay, short_answer
 from .quizzes import Quizzes
@@ -12,7 +13,7 @@ from .quizzes import Quizzes
 __all__ = ["API_SCOPES", "Draw", "FakeCanvas", "Question", "choice", "essay", "short_answer"]
 
 
-class FakeCanvas(NewQuizzes, Quizzes, CanvasLti):
+class FakeCanvas(Members, NewQuizzes, Quizzes, CanvasLti):
     """One school. `separate_sso` moves its LTI sign-in to another port, as hosting does."""
 
     def __init__(self, issuer="https://canvas.instructure.com", separate_sso=False, **options):

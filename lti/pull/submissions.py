@@ -1,0 +1,42 @@
+"""Recording which of the LMS's attempts a student's answers are, and how they were handed in."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from lti.models import Source, Submission
+from lti.pull.authors import Placed
+
+_IDENTITY = ("student", "number")
+
+
+def remember_submissions(
+    source: Source, placed: Sequence[Placed], groups: Mapping[str, list[str]]
+) -> None:
+    people = {person.lms_id: person for person in source.course.people.exclude(lms_id="")}
+    rows = []
+    for one in placed:
+        # A group can tell who an anonymous author is.
+        authors = () if source.is_anonymous else one.work.people
+        names = sorted({name for person in authors for name in groups.get(person.lms_id, ())})
+        for number, attempt in enumerate(one.work.attempts, 1):
+            circumstances = asdict(attempt.circumstances)
+            circumstances["marker"] = people.get(circumstances["marker"])
+            rows.append(
+                Submission(
+                    student=one.student,
+                    number=number,
+                    author_key=one.work.author_key,
+                    attempt=attempt.key,
+                    parts=list(attempt.parts),
+                    groups=names,
+                    **circumstances,
+                )
+            )
+    names = [one.name for one in Submission._meta.fields if one.name not in ("id", *_IDENTITY)]
+    Submission.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=_IDENTITY, update_fields=names
+    )
+    counts = {one.student.pk: len(one.work.attempts) for one in placed}
+    later = Submission.objects.filter(student__in=counts, number__gt=1)
+    gone = [one.pk for one in later if one.number > counts[one.student_id]]
+    Submission.objects.filter(pk__in=gone).delete()

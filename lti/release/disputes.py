@@ -1,0 +1,66 @@
+"""Marks in the LMS that a release would pass over, although they differ from ours."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Assessment
+from essaygrade.grading.api import standing_marks
+from essaygrade.grading.models import How
+from lti.lms.gradebook import (
+    GRADE,
+    Grade,
+    Part,
+    QuestionGrade,
+    Recipient,
+    mark_of,
+    points_field,
+    rounded,
+)
+from lti.release.destination import Destination
+
+
+class Disputes:
+    def __init__(self, assessment: Assessment, destination: Destination) -> None:
+        self._is_column = destination.gradebook is destination.column
+        self._leftover = destination.leftover
+        self._earlier = destination.last_deliveries(destination.column)
+        marks = standing_marks().filter(answer__question__assessment=assessment, how=How.IMPORTED)
+        self._imported = set(marks.values_list("answer", flat=True))
+
+    def of(self, recipient: Recipient, grade: Grade, attempts: Sequence[Sequence[Part]]) -> str:
+        """What the instructor must decide about, or ""."""
+        parts = {
+            (number, part["question_key"]): part
+            for number, its in enumerate(attempts, 1)
+            for part in its
+        }
+        said = [self._in_quiz(one, parts[one.attempt, one.key]) for one in grade.questions]
+        return " ".join(filter(None, [*said, self._in_leftover(recipient, grade)]))
+
+    def _in_quiz(self, question: QuestionGrade, part: Part) -> str:
+        mark = question.mark
+        # The activity's own gradebook shows a mark given by hand as a field that has changed.
+        is_by_hand = self._is_column and part.get("by_hand")
+        # It arrived marked right, and the quiz may have been regraded since.
+        is_copied = mark["answer_id"] in self._imported and mark["points"] == mark["out_of"]
+        theirs = mark_of(part) if is_by_hand or is_copied else None
+        if theirs is None or rounded(theirs) == question.points:
+            return ""
+        return _("The quiz gives “%(question)s” %(theirs)s points, and essaygrade %(ours)s.") % {
+            "question": Truncator(mark["question"]).chars(60),
+            "theirs": points_field(theirs),
+            "ours": points_field(question.points),
+        }
+
+    def _in_leftover(self, recipient: Recipient, grade: Grade) -> str:
+        held = self._leftover.read(recipient).fields[GRADE] if self._leftover else ""
+        last = self._earlier.get(recipient.person.pk)
+        if not (self._leftover and held) or Decimal(held) in (grade.total, last and last.total):
+            return ""
+        return _("“%(column)s” holds %(points)s, which was not put there from here.") % {
+            "column": self._leftover.label,
+            "points": held,
+        }

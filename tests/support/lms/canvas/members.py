@@ -1,0 +1,5 @@
+"""Sections and deployments in Canvas."""
+
+
+class Members:
+    pass

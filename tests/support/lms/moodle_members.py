@@ -1,0 +1,5 @@
+"""Groups and roles in Moodle."""
+
+
+class Members:
+    pass

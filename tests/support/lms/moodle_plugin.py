@@ -1,0 +1,5 @@
+"""The functions of the plugin local_essaygrade."""
+
+
+class Plugin:
+    pass
