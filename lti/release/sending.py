@@ -17,6 +17,7 @@ from essaygrade.core.outbound import NoAnswer, Uncertain
 from essaygrade.grading.models import Delivery, Release
 from essaygrade.grading.release import deliveries, outbox
 from essaygrade.jobs.tasks import Run
+from lti.lms.column import Column
 from lti.lms.gradebook import COMMENT, Entry, Stale, differing, foreign, lacks_comment
 from lti.protocol.errors import LmsError, NotConnected
 from lti.release.destination import Destination
@@ -52,6 +53,9 @@ def _require_as_previewed(row: Delivery, destination: Destination) -> None:
     maximum = destination.source.max_points if destination.source else None
     if destination.gradebook.key != row.release.gradebook or maximum not in (None, row.out_of):
         raise Refused(_("The activity's settings have changed since the preview. Preview again."))
+    # A new one would land outside the category that the instructor gave the old.
+    if isinstance(destination.gradebook, Column) and not destination.gradebook.url:
+        raise Refused(_("The gradebook column has been deleted. Preview again."))
 
 
 class _Sender:

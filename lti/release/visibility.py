@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from essaygrade.core.errors import Refused
+from essaygrade.core.outbound import NoAnswer
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.models import Delivery
 from lti.lms import vendors
@@ -14,25 +15,32 @@ from lti.release.destination import Destination
 
 def shown_in_lms(deliveries: list[Delivery]) -> list[Delivery]:
     """Those of one course that the LMS surely shows: none, if it cannot be asked."""
+    shown = [one for one in deliveries if one.release.gradebook == NoGradebook.key]
     connectors: dict[User, Connector] = {}
-    return [one for one in deliveries if _is_shown(one, connectors)]
+    # An LMS that does not answer is not waited for once for each assessment.
+    with suppress(NoAnswer):
+        for one in deliveries:
+            if one not in shown and _is_shown(one, connectors):
+                shown.append(one)
+    return [one for one in deliveries if one in shown]
 
 
 def _is_shown(delivery: Delivery, connectors: dict[User, Connector]) -> bool:
     assessment, key = delivery.release.assessment, delivery.release.gradebook
-    if key == NoGradebook.key:
-        return True
     link = CourseLink.objects.filter(course=assessment.course_id).first()
     instructor = _instructor_for(link, delivery) if link and link.platform.has_api else None
     if not (link and instructor):
         return False
-    with suppress(Refused):
+    try:
         if instructor not in connectors:
             connectors[instructor] = vendors.connector(link, instructor, retries=False)
         now = Destination(assessment, instructor, retries=False, connector=connectors[instructor])
         gradebook = next((one for one in (now.gradebook, now.column) if one.key == key), None)
         return gradebook is not None and not gradebook.why_hidden(now.recipient(delivery))
-    return False
+    except NoAnswer:
+        raise
+    except Refused:
+        return False
 
 
 def _instructor_for(link: CourseLink, delivery: Delivery) -> User | None:

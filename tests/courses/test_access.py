@@ -44,6 +44,7 @@ FOR_INSTRUCTORS = (
     "export",
     "release/",
     "release/preview",
+    "release/arrange",
     "release/send",
     "<int:delivery_id>",
     "<int:course_id>/rename",

@@ -9,10 +9,10 @@ from essaygrade.grading.decisions.marks import standing_marks
 from tests.support.clients.pages import question_url, run_queued_jobs
 from tests.support.clients.school import answers_of, page_text
 from tests.support.lms import faults
-from tests.support.lms.canvas import Draw, choice, essay, short_answer
 from tests.support.lms.messages import Reply
 from tests.support.lms.moodle_quiz import Question
 from tests.support.samples.classes import shared_file
+from tests.support.samples.quizzes import CanvasQuiz, MoodleQuiz
 
 
 def by_student(assessment):
@@ -20,28 +20,6 @@ def by_student(assessment):
     for answer in answers_of(assessment):
         answered.setdefault(str(answer.student), {})[answer.question.text] = answer.text
     return answered
-
-
-class MoodleQuiz:
-    def __init__(self, moodle, method="last"):
-        self.why = Question("<p>Why does a cell swell?</p>", mark=4)
-        self.gap = Question("Water moves by _____ here.", "shortanswer", 1, "osmosis")
-        self.pool = [Question(f"Name {n}.", "shortanswer", 1, "it") for n in ("one", "two")]
-        self.choice = Question("Pick.", "multichoice", 2, "a")
-        note = Question("Read this.", "description", 0)
-        slots = [note, self.why, self.gap, self.pool, self.choice]
-        self.quiz = moodle.lms.add_quiz(moodle.course, slots, method=method)
-        self.attempt = self.quiz.attempt
-
-
-class CanvasQuiz:
-    def __init__(self, canvas, keep="latest", new=False):
-        self.why, self.gap = essay("Why does a cell swell?", 4), short_answer("By what?", "osmosis")
-        self.pool = [essay(f"Name {n}.", 1) for n in ("one", "two")]
-        self.choice = choice("Pick.", "a", "b", points=2)
-        entries = [self.why, self.gap, Draw(self.pool, points=3), self.choice]
-        self.quiz = canvas.lms.add_quiz(canvas.course, entries, keep=keep, new=new)
-        self.attempt, self.assignment = self.quiz.attempt, self.quiz.assignment
 
 
 def test_moodles_questions_are_told_by_text_and_an_undrawn_one_is_no_blank(moodle):
@@ -63,27 +41,6 @@ def test_a_moodle_essays_attachment_is_read(moodle):
     q = MoodleQuiz(moodle)
     q.attempt(moodle.ada, {q.why: "See it."}, files={q.why: {"notes.txt": b"Attached."}})
     assert "See it.\n\nAttached." in by_student(moodle.pull("Quiz"))[moodle.ada.name].values()
-
-
-@pytest.mark.parametrize(
-    ("method", "counted"), [("first", "1"), ("highest", "2"), ("last", "3"), ("average", "3")]
-)
-def test_moodles_grading_method_selects_the_attempt(moodle, method, counted):
-    q = MoodleQuiz(moodle, method)
-    for text, picked in (("1", "b"), ("2", "a"), ("3", "b")):
-        q.attempt(moodle.ada, {q.why: text, q.choice: picked})
-    assert by_student(moodle.pull("Quiz"))[moodle.ada.name]["Why does a cell swell?"] == counted
-    assert ("averages several" in moodle.home()) == (method == "average")
-
-
-@pytest.mark.parametrize("new", [False, True])
-@pytest.mark.parametrize(("keep", "counted"), [("highest", "2"), ("latest", "3"), ("average", "3")])
-def test_canvass_scoring_policy_selects_the_attempt(canvas, keep, counted, new):
-    canvas.lms.report_every_attempt = True
-    q = CanvasQuiz(canvas, keep, new)
-    for text, picked in (("1", "b"), ("2", "a"), ("3", "b")):
-        q.attempt(canvas.ada, {q.why: text, q.choice: picked})
-    assert by_student(canvas.pull("Quiz"))[canvas.ada.name]["Why does a cell swell?"] == counted
 
 
 def test_a_new_attempt_replaces_the_old_one_whole_or_not_at_all(school):
@@ -217,27 +174,6 @@ def test_a_report_that_canvas_cannot_make_fails_the_pull(canvas):
     canvas.lms.reports_fail = True
     canvas.pull("Quiz")
     assert "did not finish the quiz's report" in canvas.home()
-
-
-@pytest.mark.parametrize("kind", ["moodle", "classic", "new"])
-def test_the_highest_attempt_is_not_a_blank_one_beside_unmarked_work(request, kind):
-    school = request.getfixturevalue("moodle" if kind == "moodle" else "canvas")
-    school.lms.report_every_attempt = True
-    q = (
-        MoodleQuiz(school, "highest")
-        if kind == "moodle"
-        else CanvasQuiz(school, "highest", kind == "new")
-    )
-    q.attempt(school.ada, {q.why: "Written"})
-    q.attempt(school.ada, {q.choice: "a"})
-    assessment = school.pull("Quiz")
-    assert by_student(assessment)[school.ada.name]["Why does a cell swell?"] == "Written"
-    assert "the one that can score most" in school.home()
-
-    school.mark(assessment, school.ada, 1)
-    assert school.preview(assessment).state(school.ada) == "Ready"
-    q.attempt(school.ada, {q.why: "Again"})
-    assert "submitted again" in school.preview(assessment).row(school.ada)
 
 
 def test_moodle_questions_that_differ_only_in_letter_case_are_two(moodle):

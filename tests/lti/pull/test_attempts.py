@@ -1,0 +1,92 @@
+"""Quizzes that a student has attempted several times."""
+
+from decimal import Decimal
+
+import pytest
+
+from essaygrade.grading.decisions.marks import mark_answers, standing_marks
+from tests.support.clients.school import answers_of
+from tests.support.samples.quizzes import CanvasQuiz, MoodleQuiz
+
+
+class Sat:
+    """Ada's good first attempt and her careless second, at a quiz out of 10."""
+
+    def __init__(self, request, kind, rule):
+        self.kind = kind
+        self.school = school = request.getfixturevalue("moodle" if kind == "moodle" else "canvas")
+        school.lms.report_every_attempt = True
+        if kind == "moodle":
+            self.q = q = MoodleQuiz(school, rule)
+        else:
+            self.q = q = CanvasQuiz(school, rule.replace("last", "latest"), kind == "new")
+        q.attempt(school.ada, {q.why: "Good", q.gap: "osmosis", q.pool[0]: "Good", q.choice: "a"})
+        q.attempt(school.ada, {q.why: "idk", q.pool[1]: "idk", q.choice: "b"})
+        self.ours = school.pull("Quiz")
+
+    def mark(self, *texts):
+        grader = self.school.ours.memberships.get(role="instructor").user
+        for answer in answers_of(self.ours).filter(text__in=texts):
+            is_right = answer.text in ("Good", "osmosis")
+            points = answer.question.max_points if is_right else Decimal(0)
+            mark_answers(grader, answer.question, [answer.pk], points, "")
+
+    def set_rule(self, rule):
+        setattr(self.q.quiz, "method" if self.kind == "moodle" else "keep", rule)
+
+    @property
+    def grade(self):
+        if self.kind == "moodle":
+            return self.school.lms.column(self.school.course.line_items[0])[self.school.ada].value
+        return self.q.assignment[self.school.ada].score
+
+
+@pytest.fixture(params=["moodle", "classic", "new"])
+def sit(request):
+    return lambda rule: Sat(request, request.param, rule)
+
+
+@pytest.mark.parametrize(("rule", "grade"), [("highest", 10), ("average", 5), ("last", 0)])
+def test_the_grade_follows_the_quizs_rule(sit, rule, grade):
+    sat = sit(rule)
+    school = sat.school
+    sat.mark("idk", "")
+    if rule != "last":
+        row = school.preview(sat.ours).row(school.ada)
+        assert "Held back" in row and "in attempt 1" in row
+    sat.mark("Good", "osmosis")
+    assert f"{grade} / 10 Released" in school.release(sat.ours).row(school.ada)
+    assert sat.grade == grade
+    assert ("Attempt 2: Why does a cell swell?" in school.seen_by(school.ada)) == (rule != "last")
+
+
+def test_an_attempt_after_the_pull_holds_the_student_and_takes_no_mark_away(sit):
+    sat = sit("highest")
+    school = sat.school
+    sat.mark("Good", "osmosis", "idk", "")
+    marked = standing_marks().count()
+    sat.q.attempt(school.ada, {sat.q.why: "Third"})
+    assert "Held back They have an attempt" in school.preview(sat.ours).row(school.ada)
+    school.pull("Quiz")
+    assert standing_marks().filter(answer__is_current=True).count() == marked
+    sat.mark("Third", "")
+    assert "10 / 10 Ready" in school.preview(sat.ours).row(school.ada)
+
+
+def test_marks_stay_with_their_attempt_when_the_rule_changes(sit):
+    sat = sit("last")
+    school = sat.school
+    sat.mark("idk", "")
+    sat.set_rule("highest")
+    assert school.preview(sat.ours).state(school.ada) == "Held back"
+    school.pull("Quiz")
+    marked = standing_marks().filter(answer__is_current=True, answer__text="idk")
+    assert [mark.answer.attempt for mark in marked] == [2, 2]
+    sat.mark("Good", "osmosis")
+    school.release(sat.ours)
+    assert sat.grade == 10
+
+
+def test_only_the_first_attempt_is_pulled_if_that_counts(request):
+    sat = Sat(request, "moodle", "first")
+    assert {answer.text for answer in answers_of(sat.ours)} == {"Good", "osmosis"}
