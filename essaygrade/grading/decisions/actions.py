@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
+from essaygrade.grading.decisions.scope import actors_scope, require_kept_to
 from essaygrade.grading.models import Action, ActionKind, Decision
 
 # Undoing an audit's reading, once its outcome is known, would bias the audit.
@@ -31,11 +32,15 @@ def lock(question: Question) -> None:
 
 @contextmanager
 def acting(actor: User, question: Question, kind: ActionKind) -> Iterator[Action]:
-    """Lock the question, and record all that the block changes as one action."""
+    """Lock the question, and record all that the block changes as one action.
+
+    It is rolled back if it decides about a student outside the actor's scope.
+    """
     with transaction.atomic():
         lock(question)
         action = Action.objects.create(question=question, actor=actor, kind=kind)
         yield action
+        require_kept_to(actors_scope(actor, question), action)
         action.can_be_undone = action.has_changes and action.kind not in _FINAL
         action.save(update_fields=["kind", "details", "redid", "can_be_undone"])
 

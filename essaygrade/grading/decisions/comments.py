@@ -9,6 +9,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import acting, append, retire
 from essaygrade.grading.decisions.passages import Passage, require_passages
 from essaygrade.grading.decisions.rubric import require_short_enough
+from essaygrade.grading.decisions.scope import in_scope, require_in_scope
 from essaygrade.grading.models import Action, ActionKind, PassageComment
 
 
@@ -21,6 +22,7 @@ def add_comment(actor: User, question: Question, passage: Passage, text: str) ->
     if not text.strip():
         raise Refused(_("Type the comment first."))
     with acting(actor, question, ActionKind.COMMENT) as action:
+        require_in_scope(question, [passage.answer_id])
         # A request that is sent again finds its comment there.
         if not standing_comments().filter(text=text, **passage._asdict()).exists():
             _write(action, passage, text)
@@ -29,7 +31,7 @@ def add_comment(actor: User, question: Question, passage: Passage, text: str) ->
 def change_comment(actor: User, question: Question, comment_id: int, text: str) -> None:
     """Replace a comment's text. An empty text deletes it."""
     with acting(actor, question, ActionKind.COMMENT) as action:
-        found = standing_comments().filter(pk=comment_id, answer__question=question)
+        found = in_scope(question, standing_comments()).filter(pk=comment_id)
         comment = found.first()
         if comment is None:
             raise Refused(_("This comment has been changed or deleted since. Reload the page."))

@@ -13,6 +13,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import acting, append, retire
 from essaygrade.grading.decisions.passages import require_current_answers
 from essaygrade.grading.decisions.rubric import live_items, require_short_enough
+from essaygrade.grading.decisions.scope import current_in_scope, in_scope
 from essaygrade.grading.decisions.totals import ZERO, points_from
 from essaygrade.grading.models import FULL, Action, ActionKind, How, Mark, RubricItem
 
@@ -22,13 +23,16 @@ def standing_marks() -> QuerySet[Mark]:
     return Mark.objects.filter(is_current=True, points__isnull=False, answer__is_current=True)
 
 
+def marks_in_scope(question: Question) -> QuerySet[Mark]:
+    return in_scope(question, standing_marks())
+
+
 def marks_by_answer(question: Question) -> dict[int, Mark]:
-    return {mark.answer_id: mark for mark in standing_marks().filter(answer__question=question)}
+    return {mark.answer_id: mark for mark in marks_in_scope(question)}
 
 
 def marked_ids(question: Question) -> set[int]:
-    marks = standing_marks().filter(answer__question=question)
-    return set(marks.order_by().values_list("answer", flat=True))
+    return set(marks_in_scope(question).order_by().values_list("answer", flat=True))
 
 
 def current_marks(answer_ids: Iterable[int]) -> dict[int, Mark]:
@@ -43,7 +47,7 @@ def current_marks(answer_ids: Iterable[int]) -> dict[int, Mark]:
 
 def unreadable_ids(question: Question) -> set[int]:
     """The answers whose text is not all of them. Only a person who reads one can mark it."""
-    unreadable = question.current_answers().filter(is_readable=False)
+    unreadable = current_in_scope(question).filter(is_readable=False)
     return set(unreadable.order_by().values_list("pk", flat=True))
 
 

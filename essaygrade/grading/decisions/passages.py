@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.stored import StoredSentences
 from essaygrade.answers.models import Answer, Question
 from essaygrade.core.errors import Refused
+from essaygrade.grading.decisions.scope import require_in_scope
 from essaygrade.grading.models import AboutPassage
 
 
@@ -42,6 +43,7 @@ class Passage(NamedTuple):
 
 def require_current_answers(question: Question, answer_ids: Iterable[int]) -> None:
     wanted = set(answer_ids)
+    require_in_scope(question, wanted)
     if wanted and question.current_answers().filter(pk__in=wanted).count() != len(wanted):
         raise Refused(_("An answer here has been replaced by a newer one. Reload the page."))
 

@@ -54,6 +54,9 @@ def change_entry(action: Action, entry: RubricEntry, **fields: Any) -> None:
 def require_live(action: Action, entry: RubricEntry) -> None:
     """Refuse an entry that has been deleted, reading it anew now that the question is locked."""
     entry.refresh_from_db()
+    if isinstance(entry, Argument | RubricItem) and entry.question_id == action.question_id:
+        # Loaded anew, the question would no longer carry the grader's scope.
+        entry.question = action.question
     if entry.is_deleted:
         raise Refused(_("“%(name)s” has been deleted.") % {"name": entry.name})
     action.details.setdefault("name", entry.name)

@@ -10,6 +10,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import acting, retire
 from essaygrade.grading.decisions.reverting import revert_edits
 from essaygrade.grading.decisions.rubric import check_rubric
+from essaygrade.grading.decisions.scope import actors_scope, require_kept_to
 from essaygrade.grading.decisions.totals import refresh_totals
 from essaygrade.grading.models import (
     DECISIONS,
@@ -36,6 +37,7 @@ def undo(actor: User, question: Question, action_id: int | None = None) -> tuple
             raise Refused(_("You have nothing to undo in this question."))
         if action_id not in (None, undone.pk):
             raise Refused(_("You have done more since, perhaps in another tab. Reload the page."))
+        require_kept_to(actors_scope(actor, question), undone)
         left = take_back(action, undone)
     return undone, left
 

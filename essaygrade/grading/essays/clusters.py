@@ -1,5 +1,6 @@
 """The suggested clusters, as cards to name."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 from essaygrade.analysis.api import load_current_analysis
 from essaygrade.analysis.models import Analysis, Cluster
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.scope import in_scope, scope_of
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.models import Argument, Example
 from ml.arguments.known import by_typicality
@@ -23,12 +25,22 @@ class ClusterCard:
     essays: Essays
     rows: Sequence[int]
     """Its sentences, the most typical first."""
+    essay_count: int
     students: int
     named_as: Argument | None
 
     @property
     def passages(self) -> list[Passage]:
         return [self.essays.passage(row) for row in self.rows]
+
+    @property
+    def phrases(self) -> list[str]:
+        """They are students' words, so a limited grader gets those that their own students used."""
+        phrases: list[str] = self.cluster.phrases
+        if not scope_of(self.essays.question).is_limited:
+            return phrases
+        written = _words("\n".join(map(self.essays.stored.text, self.rows)))
+        return [phrase for phrase in phrases if _words(phrase) in written]
 
     @cached_property
     def _typical_row(self) -> int:
@@ -57,15 +69,16 @@ def cluster_cards(essays: Essays) -> list[ClusterCard]:
 def _cards(essays: Essays) -> list[ClusterCard]:
     stored, named = essays.stored, _examples_by_cluster(essays)
     in_order = np.argsort(-stored.typicality, kind="stable")
-    in_order = in_order[essays.is_current[in_order]]
+    in_order = in_order[essays.is_listed[in_order]]
     cluster_ids = stored.cluster_ids[in_order]
     cards = []
     for cluster in essays.analysis.clusters.all():
         rows = in_order[cluster_ids == cluster.pk]
         if len(rows):
             holders = (one for one in essays.arguments if 2 * named[cluster.pk][one.pk] > len(rows))
-            students = len(np.unique(stored.answer_ids[rows]))
-            cards.append(ClusterCard(cluster, essays, rows.tolist(), students, next(holders, None)))
+            makers = np.unique(stored.answer_ids[rows]).tolist()
+            counts = len(makers), len({essays.author_ids[pk] for pk in makers})
+            cards.append(ClusterCard(cluster, essays, rows.tolist(), *counts, next(holders, None)))
     return sorted(cards, key=lambda card: -card.students)
 
 
@@ -73,8 +86,14 @@ def _examples_by_cluster(essays: Essays) -> defaultdict[int, Counter[int]]:
     """By cluster and argument, how many of the cluster's sentences are the argument's examples."""
     stored = essays.stored
     examples = Example.objects.filter(argument__in=essays.arguments, is_current=True).order_by()
+    examples = in_scope(essays.question, examples)
     counts: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for argument_id, *passage in examples.values_list("argument", "answer", "start", "end"):
         for row in stored.rows_under(*passage):
             counts[int(stored.cluster_ids[row])][argument_id] += 1
     return counts
+
+
+def _words(text: str) -> str:
+    """With a space on either side of each, so that only whole words match."""
+    return " ".join(["", *re.findall(r"\w+", text.casefold()), ""])

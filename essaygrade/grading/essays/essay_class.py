@@ -18,6 +18,7 @@ from essaygrade.grading.decisions.marks import current_marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Match, Quote
 from essaygrade.grading.decisions.rubric import outline
+from essaygrade.grading.decisions.scope import answers_in_scope, current_in_scope, in_scope
 from essaygrade.grading.decisions.totals import (
     ZERO,
     confirmed_arguments,
@@ -55,7 +56,8 @@ class EssayRow:
 class Essays:
     """An essay question's class, with its arguments and suggestions.
 
-    Made once per request. It works on arrays, and loads only the essays that are quoted.
+    Made once per request. It works on arrays, and loads only the essays that are quoted. It
+    keeps to the question's scope, though the suggestions have learnt from the whole class.
     """
 
     def __init__(self, question: Question, analysis: Analysis) -> None:
@@ -65,17 +67,22 @@ class Essays:
         self._loaded: dict[int, Answer] = {}
 
     @cached_property
-    def answer_ids(self) -> list[int]:
-        return list(self.question.current_answers().values_list("pk", flat=True))
+    def author_ids(self) -> dict[int, int]:
+        """By essay. A student has one for each attempt."""
+        return dict(current_in_scope(self.question).values_list("pk", "student"))
 
     @cached_property
-    def is_current(self) -> NDArray[np.bool_]:
-        """By sentence, whether its essay has not been superseded."""
+    def answer_ids(self) -> list[int]:
+        return list(self.author_ids)
+
+    @cached_property
+    def is_listed(self) -> NDArray[np.bool_]:
+        """By sentence, whether its essay is in the scope and has not been superseded."""
         return np.isin(self.stored.answer_ids, self.answer_ids)
 
     def load(self, answer_ids: Sequence[int]) -> list[Answer]:
         missing = set(answer_ids) - self._loaded.keys()
-        self._loaded |= self.question.answers.select_related("student").in_bulk(missing)
+        self._loaded |= answers_in_scope(self.question).select_related("student").in_bulk(missing)
         return [self._loaded[pk] for pk in answer_ids]
 
     def passage(self, row: int) -> Passage:
@@ -93,7 +100,7 @@ class Essays:
 
     def evidence(self, argument: Argument) -> QuerySet[Evidence]:
         """The argument's confirmations and rejections, the latest first."""
-        return standing_evidence().filter(argument=argument).reverse()
+        return self._evidence().filter(argument=argument).reverse()
 
     def evidence_counts(self, argument: Argument) -> dict[tuple[bool | None, bool], int]:
         """How many decisions there are, by (is present, was accepted unseen)."""
@@ -211,7 +218,7 @@ class Essays:
     def matches_in(self, answer: Answer) -> list[Match]:
         """The essay's decided passages, and each argument's open sentences, in the text's order."""
         self._loaded[answer.pk] = answer
-        found = self.matches(standing_evidence().filter(answer=answer))
+        found = self.matches(self._evidence().filter(answer=answer))
         for row in self.stored.rows_of(answer.pk):
             quote = Quote(answer, self.passage(row))
             for argument in self.arguments:
@@ -222,6 +229,9 @@ class Essays:
     def made_by(self, answer_id: int) -> list[Argument]:
         """The arguments that are confirmed or accepted in an essay."""
         return [one for one in self.arguments if answer_id in self._makers[one.pk]]
+
+    def _evidence(self) -> QuerySet[Evidence]:
+        return in_scope(self.question, standing_evidence())
 
     def _best_rows(self, argument: Argument, above: float) -> Numbers:
         """The best open sentence of each essay that lacks the argument, best first."""
@@ -235,7 +245,7 @@ class Essays:
     def _makers(self) -> defaultdict[int, set[int]]:
         """By argument, the essays that are credited with it."""
         makers: defaultdict[int, set[int]] = defaultdict(set)
-        confirmed = standing_evidence().filter(argument__in=self.arguments, present=True)
+        confirmed = self._evidence().filter(argument__in=self.arguments, present=True)
         for argument_id, answer_id in confirmed.order_by().values_list("argument", "answer"):
             makers[argument_id].add(answer_id)
         return makers
@@ -244,13 +254,13 @@ class Essays:
     def _open_scores(self) -> dict[int, Scores]:
         # The model scores a decided sentence exactly 0 or 1, and no other.
         scores = {
-            pk: np.where(self.is_current & (match.scores < 1), match.scores, 0)
+            pk: np.where(self.is_listed & (match.scores < 1), match.scores, 0)
             for pk, match in self.matched.of.items()
         }
         for heading in {one.parent for one in self.arguments if one.parent}:
             if heading.stance == Stance.NEUTRAL and not heading.description:
                 scores[heading.pk][:] = 0
-        accepted = standing_evidence().filter(argument__in=self.arguments, is_accepted=True)
+        accepted = self._evidence().filter(argument__in=self.arguments, is_accepted=True)
         for pk, *passage in accepted.order_by().values_list("argument", "answer", "start", "end"):
             scores[pk][self.stored.rows_under(*passage)] = 0
         return scores

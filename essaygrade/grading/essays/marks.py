@@ -19,6 +19,7 @@ from essaygrade.grading.decisions.marks import (
 )
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import live_arguments
+from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.decisions.totals import (
     ZERO,
     can_go_unread,
@@ -140,7 +141,7 @@ def _mark_unread(action: Action, answer_ids: Collection[int]) -> int:
     accepted = standing_evidence().filter(answer__in=answer_ids, is_accepted=True)
     predicted = set(accepted.values_list("answer", flat=True))
     marks = []
-    for pk in sorted(answer_ids):
+    for pk in sorted(pk for pk in answer_ids if is_in_scope(question, pk)):
         remarks = earlier.get(pk) or Mark()
         if can_go_unread(made[pk]):
             marks.append(

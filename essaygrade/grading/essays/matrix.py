@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from essaygrade.grading.decisions.marks import standing_marks, unreadable_ids
+from essaygrade.grading.decisions.marks import marks_in_scope, unreadable_ids
 from essaygrade.grading.decisions.totals import can_go_unread, counted_arguments, standing_evidence
 from essaygrade.grading.essays.essay_class import EssayRow, Essays
 from essaygrade.grading.models import INDIVIDUAL, Argument
@@ -21,7 +21,7 @@ class GradingStatus:
 
     def __init__(self, essays: Essays) -> None:
         self._essays = essays
-        marks = standing_marks().filter(answer__question=essays.question).order_by()
+        marks = marks_in_scope(essays.question).order_by()
         how = dict(marks.values_list("answer", "how"))
         self.ungraded = [pk for pk in essays.answer_ids if pk not in how]
         self.unread = [pk for pk in essays.answer_ids if pk in how and how[pk] not in INDIVIDUAL]

@@ -10,6 +10,7 @@ from essaygrade.grading.decisions.actions import append, edit, retire
 from essaygrade.grading.decisions.evidence import current_evidence, write_evidence, write_examples
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import check_rubric, require_live
+from essaygrade.grading.decisions.scope import actors_scope
 from essaygrade.grading.decisions.totals import refresh_totals, standing_evidence
 from essaygrade.grading.essays.arguments import acting_on, add_argument
 from essaygrade.grading.models import Action, ActionKind, Argument, Evidence
@@ -21,6 +22,10 @@ def merge_arguments(actor: User, source: Argument, target: Argument) -> None:
     The target takes the source's passages and nested arguments, and keeps its own points.
     """
     with acting_on(actor, source, ActionKind.MERGE) as action:
+        if actors_scope(actor, action.question).is_limited:
+            raise Refused(
+                _("Merging changes the whole class's essays, and you see only your own students.")
+            )
         _require_other(action, source, target)
         examples = source.examples.filter(is_current=True, answer__is_current=True)
         write_examples(action, target, [Passage.of(example) for example in examples])

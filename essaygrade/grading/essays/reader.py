@@ -119,7 +119,7 @@ class Reading:
         if not rows:
             return []
         likeness = stored.vectors @ stored.vectors[rows].T
-        likeness[(stored.answer_ids == self._answer.pk) | ~self._essays.is_current] = -1
+        likeness[(stored.answer_ids == self._answer.pk) | ~self._essays.is_listed] = -1
         nearest = dict(zip(rows, likeness.max(axis=0).tolist(), strict=True))
         # In a large class, even a point that nobody else makes is usually in some cluster.
         alike = SCALES[self._essays.analysis.space].similar

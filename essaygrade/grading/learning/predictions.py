@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.decisions.totals import item_points
 from essaygrade.grading.learning.cache import RevisionCache
 from essaygrade.grading.models import Edit, RubricItem
@@ -259,11 +260,15 @@ def reading_order(question: Question, analysis: Analysis) -> Iterator[int]:
 def nearest_marked(
     question: Question, analysis: Analysis, answer_id: int, count: int = 3
 ) -> list[tuple[int, float]]:
-    """The distinct answers that a person marked and that are most like it, with the likeness."""
+    """The distinct marked answers in the scope that are most like it, with the likeness."""
     model = _learner_of(analysis)
     if (row := model.stored.row_of.get(answer_id)) is None:
         return []
-    nearest = model.learner.nearest_marked(model.predictions(question).estimate, row, count)
+    estimate = model.predictions(question).estimate
+    marked = model.stored.answer_ids[estimate.marked].tolist()
+    can_show = np.array([is_in_scope(question, pk) for pk in marked], bool)
+    estimate = replace(estimate, marked=estimate.marked[can_show])
+    nearest = model.learner.nearest_marked(estimate, row, count)
     return [(int(model.stored.answer_ids[other]), likeness) for other, likeness in nearest]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -23,11 +23,13 @@ from essaygrade.core.forms import posted
 from essaygrade.courses import log
 from essaygrade.courses.access import for_graders, for_instructors, for_members, is_htmx
 from essaygrade.courses.models import Event, Membership
+from essaygrade.grading.decisions.scope import Scope, Scopes
 from essaygrade.grading.pages.forms import TitleForm
 from essaygrade.grading.release import export
 from essaygrade.grading.release.outbox import delivered_to
 from essaygrade.grading.release.released import awaiting_rerelease, reports_for
 from essaygrade.grading.team.graders import graders_by_question
+from essaygrade.grading.team.limits import waiting_assistants
 from essaygrade.grading.team.progress import Progress, progress_of
 from essaygrade.grading.web.lookup import find_assessment
 from essaygrade.jobs.api import is_adding_answers
@@ -42,11 +44,16 @@ _FORMATS = {
 class _Section:
     assessment: Assessment
     questions: list[Progress]
+    scope: Scope
     released: int = 0
     changed: int = 0
     """Students whose marks have changed since they were released."""
     rows: Sequence[tuple[Progress, list[Membership]]] = ()
     """The questions to list, each with its graders."""
+
+    @property
+    def answers(self) -> int:
+        return sum(progress.answers for progress in self.questions)
 
     @property
     def unmarked(self) -> int:
@@ -75,7 +82,9 @@ def course(request: HttpRequest, member: Membership) -> HttpResponse:
         )
     # First, so that a job which ends in between is still polled for.
     is_adding = is_adding_answers(member.course)
-    progress = progress_of(Question.objects.filter(assessment__course=member.course))
+    scopes = Scopes.of(member)
+    every = Question.objects.filter(assessment__course=member.course)
+    progress = progress_of(map(scopes.applied_to, every))
     assessments = list(member.course.assessments.all())
     graders = graders_by_question(member.course)
     mine = {pk for pk, its in graders.items() if member in its}
@@ -88,11 +97,13 @@ def course(request: HttpRequest, member: Membership) -> HttpResponse:
             listed += [one for one in questions if one.question.pk not in mine]
         elif not listed:
             continue
-        released = delivered_to(assessment)
+        scope = scopes.within(assessment.pk)
+        released = 0 if scope.is_limited else delivered_to(assessment)
         sections.append(
             _Section(
                 assessment,
                 questions,
+                scope,
                 released,
                 awaiting_rerelease(assessment) if released else 0,
                 [(one, graders[one.question.pk]) for one in listed],
@@ -104,6 +115,8 @@ def course(request: HttpRequest, member: Membership) -> HttpResponse:
         "mine": len(mine),
         "only_mine": only_mine,
     }
+    if member.can_manage and not is_htmx(request):
+        context["waiting"] = waiting_assistants(member.course, assessments)
     template = (
         "grading/pages/_assessments.html" if is_htmx(request) else "grading/pages/course.html"
     )
@@ -160,7 +173,8 @@ def marks_file(
 @for_graders
 @require_POST
 def retry_failed(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    assessment = find_assessment(member, assessment_id)
-    for progress in _Section(assessment, progress_of(assessment.questions.all())).failed:
-        request_analysis(progress.question)
+    assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
+    for progress in progress_of(assessment.questions.all()):
+        if progress.job and progress.job.has_failed:
+            request_analysis(progress.question)
     return redirect("course", member.course_id)

@@ -33,6 +33,11 @@ class GraderForm(forms.Form):
     )
 
 
+class AllowForm(forms.Form):
+    limits = TickedIdsField(required=False)
+    allow = forms.BooleanField(required=False)
+
+
 class AssignmentsForm(forms.Form):
     ticked = PairsField(required=False)
     shown = PairsField(required=False)

@@ -1,4 +1,6 @@
-"""The instructor's page of graders and their questions."""
+"""The instructor's page of graders, whom they see, and their questions."""
+
+from copy import copy
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -9,11 +11,14 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from essaygrade.core.forms import posted
+from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Membership, Role
-from essaygrade.grading.pages.forms import AssignmentsForm, GraderForm, SplitForm
+from essaygrade.grading.decisions.scope import Scopes
+from essaygrade.grading.pages.forms import AllowForm, AssignmentsForm, GraderForm, SplitForm
 from essaygrade.grading.team import graders as team
-from essaygrade.grading.team.progress import progress_of
+from essaygrade.grading.team.limits import allow_everyone, sights_by_grader
+from essaygrade.grading.team.progress import Progress, progress_of
 from essaygrade.grading.web.lookup import find_assessment
 
 
@@ -27,17 +32,44 @@ def graders(request: HttpRequest, member: Membership) -> HttpResponse:
     everyone, assigned = list(team.graders_of(course)), team.graders_by_question(course)
     progress = progress_of(assessment.questions.all()) if assessment else []
     rows = [(one, assigned[one.question.pk]) for one in progress]
+    sights = sights_by_grader(course)
+    if any(sight.people for its in sights.values() for sight in its):
+        log.names_listed(member)
+    scopes = {one: Scopes.of(one) for one in sights}
+    shown_id = assessment.pk if assessment else None
     context = {
         "member": member,
         "course": course,
         "graders": everyone,
+        "team": [(grader, sights.get(grader, [])) for grader in everyone],
+        "has_limits": bool(sights),
+        "limited": [one for one, its in scopes.items() if its.within(shown_id).is_limited],
         "assessments": list(assessments.values()),
         "assessment": assessment,
         "rows": rows,
         "is_assigned": any(its for _one, its in rows),
-        "loads": [sum(one.unmarked for one, its in rows if grader in its) for grader in everyone],
+        "loads": [
+            _load([one for one, its in rows if grader in its], scopes.get(grader))
+            for grader in everyone
+        ],
     }
     return render(request, "grading/pages/graders.html", context)
+
+
+def _load(assigned: list[Progress], scopes: Scopes | None) -> int:
+    """How many of the questions' ungraded answers a grader sees."""
+    if scopes and assigned:
+        assigned = progress_of(scopes.applied_to(copy(one.question)) for one in assigned)
+    return sum(one.unmarked for one in assigned)
+
+
+@for_instructors
+@require_POST
+def allow(request: HttpRequest, member: Membership) -> HttpResponse:
+    form = posted(request, AllowForm)
+    allow_everyone(member.course, form["limits"], form["allow"])
+    messages.success(request, _("Saved whom this assistant sees."))
+    return HttpResponseClientRefresh()
 
 
 @for_instructors

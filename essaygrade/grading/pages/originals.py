@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
@@ -25,12 +25,13 @@ from essaygrade.grading.decisions.marks import (
     unreadable_ids,
 )
 from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.scope import current_in_scope
 from essaygrade.grading.models import FULL, Mark
 from essaygrade.grading.pages.forms import AfterForm, OriginalMarkForm
 from essaygrade.grading.team.anonymity import author_label, document_label
 from essaygrade.grading.team.claims import claim_first, held_by_colleague
 from essaygrade.grading.web.forms import fixed_points
-from essaygrade.grading.web.lookup import find_question, guarded, page_context
+from essaygrade.grading.web.lookup import find_answer, find_question, guarded, page_context
 
 _ROWS_SHOWN = 50
 
@@ -40,7 +41,7 @@ _ROWS_SHOWN = 50
 def unreadable_list(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     question = find_question(member, question_id)
     context = page_context(member, question)
-    answers = question.current_answers().filter(is_readable=False).select_related("student")
+    answers = current_in_scope(question).filter(is_readable=False).select_related("student")
     pages = Paginator(answers.defer("text").prefetch_related("documents"), _ROWS_SHOWN)
     page = pages.get_page(request.GET.get("page"))
     marks = current_marks(answer.pk for answer in page)
@@ -55,7 +56,7 @@ def original(
 ) -> HttpResponse:
     question = find_question(member, question_id)
     context = page_context(member, question)
-    answer = get_object_or_404(question.current_answers().select_related("student"), pk=answer_id)
+    answer = find_answer(question, answer_id, current=True)
     if not answer.is_readable:
         claim_first(member.user, question, [[answer_id]])
     context |= {
@@ -75,7 +76,7 @@ def mark(
 ) -> HttpResponse:
     """Save the mark and go on to the next unmarked original, or clear it and stay."""
     question = find_question(member, question_id)
-    answer = get_object_or_404(question.answers, pk=answer_id)
+    answer = find_answer(question, answer_id)
     form = posted(request, OriginalMarkForm)
     route = [member.course_id, question_id]
     if form["action"] == "clear":
@@ -149,7 +150,7 @@ def view(
 
 
 def _find_document(member: Membership, question_id: int, answer_id: int, number: int) -> Document:
-    answer = get_object_or_404(find_question(member, question_id).answers, pk=answer_id)
+    answer = find_answer(find_question(member, question_id), answer_id)
     documents = list(answer.documents.all())
     if number >= len(documents) or not documents[number].digest:
         raise Http404

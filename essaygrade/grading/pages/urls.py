@@ -11,6 +11,7 @@ course = [
     path("rename", course_views.rename_course, name="rename-course"),
     path("graders", graders.graders, name="graders"),
     path("graders/role", graders.set_grader, name="set-grader"),
+    path("graders/allow", graders.allow, name="allow-grader"),
 ]
 
 assessment = [

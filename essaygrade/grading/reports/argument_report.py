@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
-from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.marks import marks_in_scope
 from essaygrade.grading.decisions.rubric import outline
+from essaygrade.grading.decisions.scope import in_scope
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.models import Argument, Stance
@@ -35,7 +36,7 @@ class ArgumentReport:
         self._arguments = outline(question)
         self._made: defaultdict[int, set[int]] = defaultdict(set)
         self._confirmed: defaultdict[int, set[int]] = defaultdict(set)
-        evidence = standing_evidence().filter(argument__question=question, present=True).order_by()
+        evidence = in_scope(question, standing_evidence()).filter(present=True).order_by()
         for pk, essay, is_accepted in evidence.values_list("argument", "answer", "is_accepted"):
             self._made[pk].add(essay)
             if not is_accepted:
@@ -62,7 +63,7 @@ class ArgumentReport:
         Among the essays marked by their arguments: of any other, nobody need have checked. Where
         any N count, an essay that has N of them misses none of the rest.
         """
-        marks = standing_marks().filter(answer__question=self._question, follows_arguments=True)
+        marks = marks_in_scope(self._question).filter(follows_arguments=True)
         essays = set(marks.values_list("answer", flat=True))
         missed = []
         for one in self._arguments:

@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import mean, median
 
 from essaygrade.answers.models import Question
-from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.marks import marks_in_scope
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.models import How, RubricItem
 from essaygrade.grading.reports.histogram import Histogram
@@ -35,7 +35,7 @@ class MarkReport:
 
     def __init__(self, question: Question) -> None:
         self._question = question
-        marks = standing_marks().filter(answer__question=question).order_by()
+        marks = marks_in_scope(question).order_by()
         rows = list(marks.values_list("points", "how", "items"))
         self.count = len(rows)
         self._points = [points for points, _how, _items in rows if points is not None]

@@ -1,4 +1,4 @@
-"""Everything that was decided about one student's answer to a question, version by version."""
+"""Everything that was decided about one answer in one attempt, version by version."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from essaygrade.answers.models import Answer
+from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.models import (
     AboutPassage,
     Action,
@@ -32,6 +33,8 @@ class Step:
     comments: list[tuple[PassageComment, str]] = field(default_factory=list)
     deleted_comments: list[tuple[PassageComment, str]] = field(default_factory=list)
     placement: Placement | None = None
+    beside: Answer | None = None
+    """The answer that it was moved to, if the grader may see that."""
     returned_to_group: bool = False
     is_undone: bool = False
     """An undo leaves alone what others have changed since, so it may not have reached here."""
@@ -64,7 +67,7 @@ class Version:
 
 def history_of(answer: Answer) -> list[Version]:
     """Every version of the answer, newest first."""
-    own = answer.question.answers.filter(student=answer.student_id)
+    own = answer.question.answers.filter(student=answer.student_id, attempt=answer.attempt)
     answers = {one.pk: one for one in own.select_related("student").order_by("-version")}
     rows: list[Decision] = [
         *Mark.objects.filter(answer__in=answers).select_related("marked_by"),
@@ -110,6 +113,7 @@ def _steps(
             step.comments.append((row, quote(row)))
         elif isinstance(row, Placement):
             step.placement = row
+            step.beside = row.beside if is_in_scope(answer.question, row.beside_id) else None
 
     # Deleting a comment and returning to a group add no row: they only retire one.
     for row in rows:

@@ -6,6 +6,7 @@ import numpy as np
 
 from essaygrade.analysis.models import Analysis
 from essaygrade.answers.models import Question
+from essaygrade.grading.decisions.scope import answers_in_scope
 from essaygrade.grading.reports.class_report import COMMONEST, Tally
 from essaygrade.grading.short_answers.groups import groups_in
 from essaygrade.grading.short_answers.lines import MarkedClass
@@ -30,7 +31,10 @@ def commonest_mistakes(question: Question, analysis: Analysis, out_of: int) -> l
     marked = MarkedClass(question, analysis)
     texts, mistakes = marked.stored.texts, []
     found = (_shared_mistake(marked, group.rows) for group in groups_in(marked))
-    for rows in sorted(filter(None, found), key=len, reverse=True)[:COMMONEST]:
+    author_of = dict(answers_in_scope(question).order_by().values_list("pk", "student"))
+    # One student who repeats a mistake in several attempts does not make it common.
+    shared = (rows for rows in found if len({author_of.get(marked.ids[row]) for row in rows}) > 1)
+    for rows in sorted(shared, key=len, reverse=True)[:COMMONEST]:
         others = [twins[0] for twins in marked.identical(rows) if rows[0] not in twins]
         wordings = [(marked.ids[row], texts[row]) for row in others[:_OTHER_WORDINGS]]
         tally = Tally(len(rows), out_of)

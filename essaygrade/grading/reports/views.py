@@ -1,7 +1,7 @@
 """A question's class report, and an answer's history. Neither needs an analysis."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_GET
 
@@ -12,7 +12,7 @@ from essaygrade.grading.reports.argument_report import ArgumentReport
 from essaygrade.grading.reports.class_report import MarkReport
 from essaygrade.grading.reports.history import history_of
 from essaygrade.grading.reports.mistakes import commonest_mistakes
-from essaygrade.grading.web.lookup import find_question, page_context
+from essaygrade.grading.web.lookup import find_answer, find_question, page_context
 
 
 @for_graders
@@ -36,6 +36,6 @@ def history(
 ) -> HttpResponse:
     question = find_question(member, question_id)
     context = page_context(member, question)
-    versions = history_of(get_object_or_404(question.answers, pk=answer_id))
+    versions = history_of(find_answer(question, answer_id))
     context |= {"versions": versions, "answer": versions[0].answer}
     return render(request, "grading/reports/history.html", context)

@@ -18,9 +18,10 @@ from essaygrade.analysis.stored import (
 )
 from essaygrade.answers.models import Matching, Question
 from essaygrade.answers.records import Kind
-from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.marks import marks_in_scope
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Quote
+from essaygrade.grading.decisions.scope import answers_in_scope, current_in_scope
 from essaygrade.grading.search.terms import TermIndex, Terms
 from ml.arguments.space import ARGUMENT_SPACE
 from ml.encoders.spaces import LIKENESS
@@ -72,8 +73,8 @@ class Search:
         self._question, self._analysis = question, analysis
         self._terms = Terms(query, analysis.language)
         stored = _stored(analysis)
-        current = list(question.current_answers().values_list("pk", flat=True))
-        self._is_current = np.isin(stored.answer_ids, current)
+        current = list(current_in_scope(question).values_list("pk", flat=True))
+        self._is_searched = np.isin(stored.answer_ids, current)
         shares = _index(analysis).shares(self._terms)
         self._is_exact = shares == 1
 
@@ -88,7 +89,7 @@ class Search:
             scores = similarity + weight * shares
             is_found = self._is_exact | (similarity >= _RELATED[analysis.space])
 
-        rows = np.flatnonzero(is_found & self._is_current)
+        rows = np.flatnonzero(is_found & self._is_searched)
         if isinstance(stored, StoredAnswers):
             rows = rows[stored.kinds[rows] != BLANK]
             rows = rows[np.unique(stored.twins[rows], return_index=True)[1]]
@@ -97,7 +98,7 @@ class Search:
 
     def sentences(self, rows: Sequence[int]) -> list[SentenceHit]:
         passages = [Passage.at(sentences_of(self._analysis), row) for row in rows]
-        answers = self._question.answers.select_related("student")
+        answers = answers_in_scope(self._question).select_related("student")
         loaded = answers.in_bulk({passage.answer_id for passage in passages})
         quotes = [Quote(loaded[passage.answer_id], passage) for passage in passages]
         return [
@@ -107,11 +108,11 @@ class Search:
 
     def answers(self, rows: Sequence[int]) -> list[AnswerHit]:
         stored = short_answers_of(self._analysis)
-        marks = standing_marks().filter(answer__question=self._question).order_by()
+        marks = marks_in_scope(self._question).order_by()
         points = dict(marks.values_list("answer", "points"))
         hits = []
         for row in rows:
-            alike = stored.answer_ids[self._is_current & (stored.twins == stored.twins[row])]
+            alike = stored.answer_ids[self._is_searched & (stored.twins == stored.twins[row])]
             given = Counter(one for pk in alike.tolist() if (one := points.get(pk)) is not None)
             hits.append(
                 AnswerHit(

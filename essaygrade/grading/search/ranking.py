@@ -13,6 +13,7 @@ from essaygrade.analysis.stored import StoredSentences, sentences_of
 from essaygrade.answers.models import Answer, Question
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.scope import answers_in_scope, current_in_scope
 from essaygrade.grading.models import Mark
 from ml.arguments.alignment import SCALES, align, overlaps
 from ml.encoders import Vectors
@@ -96,7 +97,7 @@ class Ranking:
     ) -> None:
         self._question, self._stored, self._query = question, sentences_of(analysis), query
         self._space = analysis.space
-        current = question.current_answers().values_list("pk", flat=True)
+        current = current_in_scope(question).values_list("pk", flat=True)
         others = [pk for pk in current if not (without and pk == without.pk)]
         ranked = [pk for pk in others if self._stored.rows_of(pk)]
         essays = [_vectors_of(self._stored, pk) for pk in ranked]
@@ -106,7 +107,7 @@ class Ranking:
         self.left_out = len(others) - len(ranked)
 
     def compare(self, answer_ids: Sequence[int]) -> list[Comparison]:
-        answers = self._question.answers.select_related("student").in_bulk(answer_ids)
+        answers = answers_in_scope(self._question).select_related("student").in_bulk(answer_ids)
         marks = {mark.answer_id: mark for mark in standing_marks().filter(answer__in=answer_ids)}
         return [self._comparison(answers[pk], marks.get(pk)) for pk in answer_ids]
 

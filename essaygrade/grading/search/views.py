@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET
@@ -19,10 +19,10 @@ from essaygrade.answers.records import Kind
 from essaygrade.core.forms import IdField, asked
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
-from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.marks import marks_in_scope
 from essaygrade.grading.search.matches import Search
 from essaygrade.grading.search.ranking import Ranking, essay_side, reference_side
-from essaygrade.grading.web.lookup import find_analysed, find_question, page_context
+from essaygrade.grading.web.lookup import find_analysed, find_answer, find_question, page_context
 
 _PAGE_SIZE = 20
 _EXEMPLARS = 3
@@ -54,7 +54,7 @@ def search(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
         context |= {"query": query, "found": found, "page": page, "hits": describe(list(page))}
         context |= _waiting(analysis) if found.is_waiting else {}
     elif question.is_essay:
-        best = standing_marks().filter(answer__question=question, was_shown=True, points__gt=0)
+        best = marks_in_scope(question).filter(was_shown=True, points__gt=0)
         best = best.exclude(answer__text="").select_related("answer__student")
         context["exemplars"] = best.order_by("-points", "pk")[:_EXEMPLARS]
     return _respond(request, "search", context | {"is_analysed": bool(analysis)})
@@ -102,7 +102,7 @@ def _ranked(request: HttpRequest, question: Question, analysis: Analysis) -> dic
     index, essay_id = form["reference"], form["essay"]
     context: dict[str, Any]
     if essay_id is not None:
-        essay = get_object_or_404(question.answers.select_related("student"), pk=essay_id)
+        essay = find_answer(question, essay_id)
         side = essay_side(sentences_of(analysis), essay_id)
         context = {"against": f"essay={essay_id}", "exemplar": essay, "query_text": essay.text}
     elif index is not None and index < len(question.references):

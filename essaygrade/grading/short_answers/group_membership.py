@@ -27,7 +27,9 @@ def group_membership_of(marked: MarkedClass) -> GroupMembership:
     history = defaultdict(list)
     for placement in reversed(placements):
         history[placement.answer_id].append(placement)
-    current = {marked.ids[row]: row for row in marked.rows} if placements else {}
+    # Of the whole class, so that a move leads to the same group for every grader.
+    analysed = stored.row_of if placements else {}
+    current = {pk: row for pk, row in analysed.items() if pk not in marked.superseded}
 
     def in_force(answer_id: int, action_id: int) -> Placement | None:
         for one in history[answer_id]:

@@ -19,6 +19,7 @@ from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.wording import chance
 from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.scope import scope_of
 from essaygrade.grading.learning.predictions import Prediction, Predictions, predictions
 from essaygrade.grading.models import INDIVIDUAL, Mark, RubricItem
 
@@ -46,6 +47,7 @@ class MarkValue(NamedTuple):
 class MarkedClass:
     """A question's analysed answers, by their rows in `stored`. It holds no model per answer.
 
+    `rows` are the current ones in the question's scope, and only their marks are read.
     A page that was opened before the second stage ended `keeps_first_groups`.
     """
 
@@ -57,8 +59,8 @@ class MarkedClass:
         self.ids: list[int] = self.stored.answer_ids.tolist()
         self.twins: list[int] = self.stored.twins.tolist()
         superseded = question.answers.filter(is_current=False).order_by()
-        gone = set(superseded.values_list("pk", flat=True))
-        self.rows = [row for row, pk in enumerate(self.ids) if pk not in gone]
+        self.superseded = set(superseded.values_list("pk", flat=True))
+        self.rows = self.rows_of(pk for pk in self.ids if pk not in self.superseded)
         self.items = {item.pk: item for item in live_items(question)}
         self.marks: dict[int, MarkValue] = {}
         self.decided_in: dict[int, int] = {}
@@ -113,7 +115,9 @@ class MarkedClass:
         return {number for number, kinds in Counter(n for n, _p in given).items() if kinds > 1}
 
     def rows_of(self, answer_ids: Iterable[int]) -> list[int]:
-        return [self.stored.row_of[pk] for pk in answer_ids if pk in self.stored.row_of]
+        """The rows of those that have been analysed and are in the scope."""
+        row_of, scope = self.stored.row_of, scope_of(self.question)
+        return [row_of[pk] for pk in answer_ids if pk in row_of and scope.has(self.question, pk)]
 
     def identical(self, rows: Iterable[int]) -> list[list[int]]:
         """The rows in sets of twins, the commonest first."""

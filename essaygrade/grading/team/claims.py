@@ -11,6 +11,7 @@ from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import lock
 from essaygrade.grading.decisions.marks import marked_ids
+from essaygrade.grading.decisions.scope import in_scope
 from essaygrade.grading.models import Claim
 
 CLAIM = timedelta(minutes=20)
@@ -38,7 +39,7 @@ def claim_first(grader: User, question: Question, candidates: Iterable[Sequence[
 
 
 def colleagues_claims(grader: User, question: Question) -> QuerySet[Claim]:
-    return _held_by_others(grader).filter(answer__question=question)
+    return in_scope(question, _held_by_others(grader))
 
 
 def held_by_colleague(grader: User, answer_id: int) -> User | None:

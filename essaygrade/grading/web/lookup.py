@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
@@ -12,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.models import Analysis
-from essaygrade.answers.models import Assessment, Question
+from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.records import Kind
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
@@ -21,6 +22,7 @@ from essaygrade.grading.decisions.actions import decision_revision
 from essaygrade.grading.decisions.conflicts import Seen, unless_changed
 from essaygrade.grading.decisions.redo import next_to_redo
 from essaygrade.grading.decisions.rubric import live_arguments
+from essaygrade.grading.decisions.scope import Scopes, answers_in_scope, current_in_scope, scope_of
 from essaygrade.grading.decisions.undo import next_to_undo
 from essaygrade.grading.learning.answer_job import unread_of
 from essaygrade.grading.models import Argument, Assignment
@@ -30,12 +32,28 @@ from essaygrade.grading.web.forms import SeenForm
 
 
 def find_assessment(member: Membership, assessment_id: int) -> Assessment:
-    return get_object_or_404(member.course.assessments, pk=assessment_id)
+    """The assessment, for a page about its whole class. A limited assistant is refused."""
+    assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
+    if Scopes.of(member).within(assessment.pk).is_limited:
+        raise PermissionDenied(
+            _("This page is about the whole class, and you see only your own students.")
+        )
+    return assessment
 
 
 def find_question(member: Membership, question_id: int) -> Question:
+    """The question, carrying the member's scope."""
     questions = Question.objects.select_related("assessment__course")
-    return get_object_or_404(questions, pk=question_id, assessment__course=member.course)
+    question = get_object_or_404(questions, pk=question_id, assessment__course=member.course)
+    if scope_of(Scopes.of(member).applied_to(question)).is_waiting:
+        raise Refused(_("You cannot open this question until an instructor allows it."))
+    return question
+
+
+def find_answer(question: Question, answer_id: int, *, current: bool = False) -> Answer:
+    """An answer with its author. Outside the question's scope, it does not exist."""
+    answers = current_in_scope(question) if current else answers_in_scope(question)
+    return get_object_or_404(answers.select_related("student"), pk=answer_id)
 
 
 def find_short(member: Membership, question_id: int) -> Question:
@@ -74,6 +92,7 @@ def page_context(member: Membership, question: Question) -> dict[str, Any]:
         "member": member,
         "course": member.course,
         "question": question,
+        "scope": scope_of(question),
         "progress": progress_of([question])[0],
         "undoable": next_to_undo(member.user, question),
         "redoable": next_to_redo(member.user, question),

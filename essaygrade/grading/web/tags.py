@@ -3,11 +3,14 @@
 from decimal import Decimal
 
 from django import template
+from django.core.exceptions import PermissionDenied
 from django.utils.text import Truncator
+from django.utils.translation import gettext as _
 
-from essaygrade.answers.models import Answer, Document
+from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points, signed_points
 from essaygrade.core.wording import ago, chance, percent
+from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.team.anonymity import author_label, document_label, shows_names
 from essaygrade.grading.team.own_names import OwnNames
 
@@ -23,13 +26,15 @@ def points(value: Decimal | str | None) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def author(context: template.RequestContext, answer: Answer) -> str:
+def author(context: template.RequestContext, answer: Answer, most: int = 0) -> str:
     """An answer's author. It is the only way that a grader's page may name a student."""
-    return author_label(context.request, answer)
+    _require_in_scope(context, answer.pk)
+    return author_label(context.request, answer, most)
 
 
 @register.simple_tag(takes_context=True)
 def document_name(context: template.RequestContext, document: Document, number: int) -> str:
+    _require_in_scope(context, document.answer_id)
     return document_label(context.request, document, number)
 
 
@@ -44,7 +49,15 @@ def written(context: template.RequestContext, text: str, answer_id: int, most: i
 
     It is the only way that a grader's page may show one.
     """
+    _require_in_scope(context, answer_id)
     request = context.request
     if text and answer_id and not shows_names(request):
         text = vars(request).setdefault("own_names", OwnNames()).hidden_in(text, answer_id)
     return Truncator(text).chars(most) if most else text
+
+
+def _require_in_scope(context: template.RequestContext, answer_id: int) -> None:
+    """A page that has loaded an answer regardless of the scope fails rather than shows it."""
+    question = context.get("question")
+    if answer_id and isinstance(question, Question) and not is_in_scope(question, answer_id):
+        raise PermissionDenied(_("This page would show a student who is not one of yours."))

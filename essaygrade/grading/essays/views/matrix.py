@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -24,7 +24,13 @@ from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.matrix import GradingStatus, matrix_rows
 from essaygrade.grading.essays.views.second_stage import notice
 from essaygrade.grading.web.forms import DecisionForm
-from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
+from essaygrade.grading.web.lookup import (
+    find_analysed,
+    find_answer,
+    find_argument,
+    guarded,
+    page_context,
+)
 
 _ROWS_PER_PAGE = 40
 _NEAREST_SHOWN = 2
@@ -54,7 +60,7 @@ def cell(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int, argument_id: int
 ) -> HttpResponse:
     question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    answer = get_object_or_404(question.current_answers().select_related("student"), pk=answer_id)
+    answer = find_answer(question, answer_id, current=True)
     argument = find_argument(question, argument_id)
     if request.method == "POST":
         form = posted(request, DecisionForm)

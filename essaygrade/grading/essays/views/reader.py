@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
@@ -22,6 +22,7 @@ from essaygrade.grading.decisions import comments
 from essaygrade.grading.decisions.marks import current_marks, mark_answers
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import live_arguments
+from essaygrade.grading.decisions.scope import current_in_scope, in_scope
 from essaygrade.grading.decisions.totals import argument_sum
 from essaygrade.grading.essays import arguments, marks
 from essaygrade.grading.essays.essay_class import Essays
@@ -32,7 +33,13 @@ from essaygrade.grading.models import Argument
 from essaygrade.grading.team.anonymity import author_label
 from essaygrade.grading.team.claims import claim_first, held_by_colleague
 from essaygrade.grading.web.forms import DecisionForm, MarkForm, PassagesForm
-from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
+from essaygrade.grading.web.lookup import (
+    find_analysed,
+    find_answer,
+    find_argument,
+    guarded,
+    page_context,
+)
 from essaygrade.grading.web.tags import points
 
 _COMMENTS_OFFERED = 30
@@ -50,7 +57,7 @@ def essay(
     context["first_suggested"] = " ".join(map(_named, context["open_checks"]))
     order = context["essays"].answer_ids
     place = order.index(answer_id)
-    used = comments.standing_comments().filter(answer__question=question_id).values_list("text")
+    used = in_scope(answer.question, comments.standing_comments()).values_list("text")
     commonest = used.annotate(uses=Count("pk")).order_by("-uses", "text")[:_COMMENTS_OFFERED]
     context |= notice(context["essays"]) | {
         "documents": list(answer.documents.all()),
@@ -151,7 +158,7 @@ def mark(
 ) -> HttpResponse:
     """Save the mark and go on to the next ungraded essay, or clear it and stay."""
     question = find_analysed(member, question_id, Kind.ESSAY)[0]
-    answer = get_object_or_404(question.answers, pk=answer_id)
+    answer = find_answer(question, answer_id)
     form = posted(request, MarkForm) | posted(request, RemarksForm)
     if form["action"] == "clear":
         with guarded(request, question):
@@ -175,8 +182,7 @@ def mark(
 
 def _find(member: Membership, question_id: int, answer_id: int) -> tuple[Analysis, Answer]:
     question, analysis = find_analysed(member, question_id, Kind.ESSAY)
-    answers = question.current_answers().select_related("student")
-    return analysis, get_object_or_404(answers, pk=answer_id)
+    return analysis, find_answer(question, answer_id, current=True)
 
 
 def _selected(request: HttpRequest) -> list[Passage]:
@@ -188,7 +194,7 @@ def _selected(request: HttpRequest) -> list[Passage]:
 
 def _next_ungraded(request: HttpRequest, member: Membership, question: Question, after: str) -> str:
     """The address of the next one that no colleague is reading, or else of the matrix."""
-    order = list(question.current_answers().values_list("pk", flat=True))
+    order = list(current_in_scope(question).values_list("pk", flat=True))
     place = next((place + 1 for place, pk in enumerate(order) if str(pk) == after), 0)
     claimed = claim_first(member.user, question, ([pk] for pk in order[place:] + order[:place]))
     if claimed:

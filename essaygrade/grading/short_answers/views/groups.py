@@ -17,6 +17,7 @@ from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.questions import change_options
+from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.learning.answer_job import unread_of
 from essaygrade.grading.learning.predictions import predictions
 from essaygrade.grading.short_answers.forms import (
@@ -121,9 +122,12 @@ def regroup(request: HttpRequest, member: Membership, question_id: int) -> HttpR
 @require_GET
 def predicted_items(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     """Show in the panel the rubric items predicted for the chosen line."""
-    predicted = predictions(*find_analysed(member, question_id, Kind.SHORT))
+    question, analysis = find_analysed(member, question_id, Kind.SHORT)
     answer_id = asked(request, AnswersForm)["answers"][0]
-    context = {"predicted_items": predicted.of_items(answer_id), "predicted_for": answer_id}
+    if not is_in_scope(question, answer_id):
+        raise Http404
+    items = predictions(question, analysis).of_items(answer_id)
+    context = {"predicted_items": items, "predicted_for": answer_id}
     return render(request, "grading/short_answers/_predicted_items.html", context)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -21,6 +21,7 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership, User
+from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.learning.predictions import nearest_marked
 from essaygrade.grading.models import How
 from essaygrade.grading.short_answers.bulk_accept import accept_offers, acceptable, offers_to
@@ -29,7 +30,13 @@ from essaygrade.grading.short_answers.guided import Trail, rows_shown_with, serv
 from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass, fetch_authors
 from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.team.claims import colleagues_claims
-from essaygrade.grading.web.lookup import find_analysed, find_short, guarded, page_context
+from essaygrade.grading.web.lookup import (
+    find_analysed,
+    find_answer,
+    find_short,
+    guarded,
+    page_context,
+)
 from ml.short_answers.learner import SURE_ENOUGH
 
 
@@ -42,7 +49,7 @@ def guided(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
         return redirect("question", member.course_id, question_id)
     marked, rows = MarkedClass(question, analysis), []
     if chosen is not None:
-        answer = get_object_or_404(question.answers, pk=chosen)
+        answer = find_answer(question, chosen)
         if not answer.is_current:
             messages.warning(request, _("That answer has been replaced by a newer one."))
         elif chosen not in marked.stored.row_of:
@@ -99,6 +106,7 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 def _trail(request: HttpRequest, question: Question) -> Iterator[Trail]:
     key = f"trail-{question.pk}"
     trail = Trail(**request.session.get(key, {}))
+    trail.left = [pk for pk in trail.left if is_in_scope(question, pk)]
     yield trail
     request.session[key] = asdict(trail)
 

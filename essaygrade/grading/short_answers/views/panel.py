@@ -16,6 +16,7 @@ from essaygrade.grading.decisions.marks import (
     toggle_group_item,
 )
 from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.scope import require_in_scope
 from essaygrade.grading.decisions.totals import ZERO, points_from
 from essaygrade.grading.models import INDIVIDUAL, How
 from essaygrade.grading.web.forms import fixed_points
@@ -27,6 +28,7 @@ def save_mark(
 ) -> None:
     """Do what a `PanelForm` asks, as one action."""
     answers, shown, feedback = form["answers"], set(form["shown"]), form["feedback"]
+    require_in_scope(question, answers)
     with guarded(request, question):
         given = _given(question, form)
         if not shown:

@@ -15,7 +15,7 @@ from essaygrade.answers.models import Question
 from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
-from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.marks import marks_in_scope
 from essaygrade.grading.decisions.questions import add_reference, change_options, remove_reference
 from essaygrade.grading.decisions.rubric import live_items, require_short_enough
 from essaygrade.grading.short_answers.forms import (
@@ -32,7 +32,7 @@ from essaygrade.grading.short_answers.rubric_items import (
     proposed_items,
     update_item,
 )
-from essaygrade.grading.web.lookup import find_short, guarded, page_context
+from essaygrade.grading.web.lookup import find_answer, find_short, guarded, page_context
 
 _SPARE_ROWS = 2
 
@@ -86,7 +86,7 @@ def references(request: HttpRequest, member: Membership, question_id: int) -> Ht
     question, form = find_short(member, question_id), posted(request, ReferenceForm)
     text = form["text"]
     if form["answers"]:
-        text = get_object_or_404(question.answers, pk=form["answers"][0]).text
+        text = find_answer(question, form["answers"][0]).text
     with guarded(request, question):
         if form["remove"]:
             # Forms change line ends and outer spaces, which a stored reference may have kept.
@@ -121,6 +121,6 @@ def split(request: HttpRequest, member: Membership, question_id: int) -> HttpRes
 
 def _context(member: Membership, question: Question) -> dict[str, Any]:
     context, items = page_context(member, question), list(live_items(question))
-    marks = standing_marks().filter(answer__question=question).order_by()
+    marks = marks_in_scope(question).order_by()
     uses = Counter(pk for used in marks.values_list("items", flat=True) for pk in used)
     return context | {"items": items, "uses": [(item, uses[item.pk]) for item in items]}
