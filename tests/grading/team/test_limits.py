@@ -89,6 +89,20 @@ def test_the_other_sections_marks_are_in_no_count_and_its_reader_holds_nobody_up
     assert text_of(figures) == "Mean 0 / 2 Median 0 / 2 Marked 3 Ungraded 1"
 
 
+def test_accepting_in_bulk_marks_only_their_own(sections, instructor):
+    quiz, essay, client = sections.quiz, sections.essay, sections.client
+    mark_answers(instructor, quiz, [sections.answer(quiz, "zebra2")], Decimal(0))
+    form = panel.page(client, quiz, "accept-predictions").select_one("form.two-columns")
+    submit(client, form)
+    assert {"zebra2", "ben"} <= marked(quiz).keys() <= {"zebra2", "ada", "ben", "cy"}
+
+    grader = Grader(client, essay)
+    grader.write("Air", "2", description="The air is polluted by exhaust, which harms lungs.")
+    grader.offers()
+    submit(client, grader.offers()[-1])
+    assert {"ben"} <= marked(essay).keys() <= {"ada", "ben"}
+
+
 def test_what_they_did_before_a_limit_cannot_be_undone_or_redone_for_others(sections):
     quiz, member, own = sections.quiz, sections.member, [sections.people["ben"]]
     twins = [sections.answer(quiz, name) for name in ("ben", "zebra2")]
@@ -109,8 +123,10 @@ def test_what_they_did_before_a_limit_cannot_be_undone_or_redone_for_others(sect
 def test_a_change_to_the_rubric_sums_the_whole_class_anew(sections, instructor, teacher):
     made = [Passage(sections.answer(sections.essay, name), 0, 5) for name in ("ada", "zebra1")]
     air = create_argument(instructor, sections.essay, "Air", Decimal(1), confirmed=made)
-    Grader(teacher, sections.essay).post("mark-essays")
     grader = Grader(sections.client, sections.essay)
+    grader.post("mark-essays")
+    assert marked(sections.essay) == {"ada": 1}
+    Grader(teacher, sections.essay).post("mark-essays")
     grader.edit(air.pk, points="2")
     assert marked(sections.essay) == {"ada": 2, "zebra1": 2}
     grader.post("undo")
