@@ -51,6 +51,7 @@ FOR_INSTRUCTORS = (
     "<int:assessment_id>/rename",
     "graders",
     "graders/role",
+    "graders/allow",
     "assign",
     "assign/evenly",
     "copy-rubric",
@@ -215,6 +216,7 @@ def test_the_attempts_do_work_for_the_instructor_and_files_and_names_are_logged(
     # These let the instructor in, and then say that the course has no LMS or what else is amiss.
     explained = re.compile(
         "from an LMS|(newer|since the) preview|suggestions have ch|Question: This|nothing to redo"
+        "|LMS has since said"
     )
     assert not [
         f"{route}: {why[:200]}" for route, why in refused.items() if not explained.search(why)

@@ -44,6 +44,7 @@ NEVER_ABOUT_A_STUDENT = {
     *("operations_signinattempt", "courses_connectionpause"),
 }
 TESTED_APART = {"annotation_exclusion", "courses_erasedperson"}
+TESTED_APART |= {"grading_limit", "grading_limit_people"}  # in grading/team/test_limits.py
 
 
 def classmates_results(world):
