@@ -21,18 +21,46 @@ T = TypeVar("T")
 
 FUNCTIONS = (
     "core_webservice_get_site_info",
+    "core_course_get_contents",
+    "core_course_get_courses_by_field",
+    "core_grades_get_grade_tree",
     "core_grading_get_definitions",
     "gradereport_user_get_grade_items",
     "mod_assign_get_assignments",
     "mod_assign_get_grades",
+    "mod_assign_get_participant",
     "mod_assign_get_submission_status",
     "mod_assign_get_submissions",
+    "mod_assign_get_user_flags",
     "mod_assign_list_participants",
     "mod_assign_save_grade",
     "mod_quiz_get_attempt_review",
+    "mod_quiz_get_overrides",
     "mod_quiz_get_quizzes_by_courses",
+    "mod_quiz_get_user_attempts",
     "mod_quiz_get_user_quiz_attempts",
 )
+"""Of all supported versions. A site adds those that it has."""
+CAPABILITIES = (
+    "webservice/rest:use",
+    "moodle/course:view",
+    "moodle/course:viewhiddencourses",
+    "moodle/course:viewhiddenactivities",
+    "moodle/course:ignoreavailabilityrestrictions",
+    "moodle/site:accessallgroups",
+    "moodle/grade:viewall",
+    "moodle/grade:viewhidden",
+    "gradereport/user:view",
+    "mod/assign:view",
+    "mod/assign:grade",
+    "mod/assign:manageallocations",
+    "mod/assign:reviewgrades",
+    "mod/assign:releasegrades",
+    "mod/quiz:view",
+    "mod/quiz:viewoverrides",
+    "mod/quiz:viewreports",
+)
+"""What the token's user needs, through a system role."""
 _WRITES = {"mod_assign_save_grade"}
 _NO_ACCESS = {"1", "2"}
 _TOKEN_REFUSED = gettext_noop(
