@@ -1,12 +1,15 @@
 """Files to import into an LMS's gradebook, for sites that allow no API."""
 
+from collections.abc import Callable
+from functools import partial
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.text import slugify
 
-from essaygrade.answers.readers import MAX_FILE_BYTES, read_table
-from essaygrade.answers.spreadsheets import as_csv
+from essaygrade.answers.readers import MAX_FILE_BYTES, Table, read_table
+from essaygrade.answers.spreadsheets import Cell, as_csv
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
@@ -16,7 +19,12 @@ from lti.lms.canvas.gradebook_file import gradebook_file
 from lti.lms.moodle.worksheet import grades_worksheet, worksheet
 from lti.lms.totals import FinalGrades
 
-_WRITERS = {"worksheet": worksheet, "grades": grades_worksheet, "gradebook": gradebook_file}
+_Writer = Callable[[FinalGrades, Table | None], list[list[Cell]]]
+_WRITERS: dict[str, _Writer] = {
+    "worksheet": worksheet,
+    "grades": grades_worksheet,
+    "gradebook": gradebook_file,
+}
 
 
 @for_instructors
@@ -24,11 +32,13 @@ def export(request: HttpRequest, member: Membership, assessment_id: int) -> Http
     assessment = find_assessment(member, assessment_id)
     grades, kind = FinalGrades(assessment), request.POST.get("kind", "")
     if kind in _WRITERS:
-        file = request.FILES.get("file")
+        file, write = request.FILES.get("file"), _WRITERS[kind]
+        if kind == "worksheet":
+            write = partial(worksheet, replaces="replace" in request.POST)
         try:
             require_confirmed_maximums(assessment)
             table = file and read_table(file.read(MAX_FILE_BYTES + 1), file.name or "")
-            content = as_csv(iter(_WRITERS[kind](grades, table or None)))
+            content = as_csv(iter(write(grades, table or None)))
         except Refused as refusal:
             messages.error(request, str(refusal))
         else:

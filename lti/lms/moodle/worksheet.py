@@ -1,4 +1,7 @@
-"""A grading worksheet that Moodle imports. Only graded rows are in it: a blank erases a comment."""
+"""A grading worksheet that Moodle imports.
+
+A comment in it replaces Moodle's, and a blank one erases it. So grades and comments are two files.
+"""
 
 import re
 from collections import Counter
@@ -29,20 +32,31 @@ _UPLOAD_IT = gettext_noop(
 )
 
 
-def worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
-    """The rows of a grading worksheet: `blank` filled in, or else one for a Moodle in English."""
-    header, *rows = _filled(grades, blank) if blank else _made(grades)
-    if not any(row[3:] and row[3] for row in rows):
-        return [row[:3] for row in (header, *rows)]
-    if at_risk := [str(row[0]) for row in rows if row[3] is None]:
+def worksheet(
+    grades: FinalGrades, blank: Table | None, *, replaces: bool = False
+) -> list[list[Cell]]:
+    """Grades with comments, for students who have a comment here and nothing in Moodle yet.
+
+    With `replaces`, whatever they have in Moodle. If nobody has a comment, it is the grades alone.
+    """
+    if not any(map(_comment, grades.complete.values())):
+        return grades_worksheet(grades, blank)
+    if not (blank or replaces):
+        raise Refused(
+            _("Only Moodle's own worksheet tells who has a comment there already. %(remedy)s")
+            % {"remedy": _(_UPLOAD_IT)}
+        )
+    header, *rows = _filled(grades, blank, replaces=replaces) if blank else _made(grades)
+    if not header[3:]:
+        raise Refused(_("That assignment has no feedback comments. Download the grades instead."))
+    if not (commented := [row for row in rows if row[3]]):
         raise Refused(
             _(
-                "Moodle has a comment for %(students)s and there is none here. A worksheet would "
-                "erase it. Give them feedback here, or download the grades only."
+                "Everyone with a comment here has a grade or a comment in Moodle already. Download "
+                "the grades alone, or choose to replace Moodle's comments."
             )
-            % {"students": ", ".join(at_risk[:5])}
         )
-    return [header, *rows]
+    return [header, *commented]
 
 
 def grades_worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
@@ -71,10 +85,10 @@ def _is_participant(student: Student) -> bool:
     return is_vouched_for and bool(_PARTICIPANT.fullmatch(student.key))
 
 
-def _filled(grades: FinalGrades, blank: Table) -> list[list[Cell]]:
+def _filled(grades: FinalGrades, blank: Table, *, replaces: bool = False) -> list[list[Cell]]:
     """By position, since Moodle translates the headers and wants its own back.
 
-    A comment that only Moodle has is None: its copy in the worksheet has lost its formatting.
+    A comment is None where Moodle may have one: a picture leaves no trace in the worksheet.
     """
     first = blank.rows[0].cells
     numbers = {place for place, cell in enumerate(first) if _MAXIMUM.fullmatch(cell)}
@@ -99,7 +113,8 @@ def _filled(grades: FinalGrades, blank: Table) -> list[list[Cell]]:
             written = format_points(points).replace(".", "," if "," in maximum else ".")
             identifier, _old_grade, date, *comment = (row.cells[place] for place in places)
             rows.append([identifier, written, date.strip("-")])
-            rows[-1] += [_comment(grade) or (None if theirs else "") for theirs in comment]
+            is_free = replaces or not (any(comment) or date.strip("-"))
+            rows[-1] += [_comment(grade) if is_free else None] * len(comment)
     if not rows:
         raise Refused(_("No row of that worksheet is a student with a complete total here."))
     return [[blank.headers[place] for place in places], *rows]
