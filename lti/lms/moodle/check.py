@@ -6,10 +6,26 @@ from django.utils.translation import ngettext
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from lti.lms.checks import Finding, attempt
-from lti.lms.moodle.client import FUNCTIONS, MoodleClient
+from lti.lms.moodle.client import CAPABILITIES, FUNCTIONS, MoodleClient
 from lti.lms.moodle.connector import MoodleConnector
 from lti.lms.moodle.replies import SiteInfo
 from lti.models import CourseLink, Platform
+
+_FIRST_IN = {
+    "core_grades_get_grade_tree": (4, 3),
+    "mod_quiz_get_overrides": (4, 4),
+    "mod_quiz_get_user_quiz_attempts": (5, 0),
+}
+
+
+def _needed(site: SiteInfo) -> list[str]:
+    """The functions that this version has, with one of the two that list a quiz's attempts."""
+    version = site.version or max(_FIRST_IN.values())
+    names = [one for one in FUNCTIONS if version >= _FIRST_IN.get(one, ())]
+    older, newer = "mod_quiz_get_user_attempts", "mod_quiz_get_user_quiz_attempts"
+    if newer in names:
+        names.remove(newer if site.offers(older) and not site.offers(newer) else older)
+    return names
 
 
 def check_api(platform: Platform, link: CourseLink | None) -> list[Finding]:
@@ -17,8 +33,7 @@ def check_api(platform: Platform, link: CourseLink | None) -> list[Finding]:
 
     def token() -> str:
         nonlocal site
-        client = MoodleClient(platform, retries=False)
-        site = client.read(SiteInfo, "core_webservice_get_site_info")
+        site = MoodleClient(platform, retries=False).site
         return _("It belongs to %(user)s, on Moodle %(release)s.") % {
             "user": site.fullname,
             "release": site.release,
@@ -26,16 +41,16 @@ def check_api(platform: Platform, link: CourseLink | None) -> list[Finding]:
 
     def functions() -> str:
         assert site
-        present = {function.name for function in site.functions}
-        if missing := [name for name in FUNCTIONS if name not in present]:
+        needed = _needed(site)
+        if missing := [name for name in needed if not site.offers(name)]:
             raise Refused(
                 _("Add to the external service: %(missing)s.") % {"missing": ", ".join(missing)}
             )
         return ngettext(
             "All %(count)s are in the service.",
             "All %(count)s are in the service.",
-            len(FUNCTIONS),
-        ) % {"count": len(FUNCTIONS)}
+            len(needed),
+        ) % {"count": len(needed)}
 
     def downloads() -> str:
         assert site
@@ -52,6 +67,13 @@ def check_api(platform: Platform, link: CourseLink | None) -> list[Finding]:
             len(found),
         ) % {"course": link.course, "count": len(found)}
 
+    def capabilities() -> str:
+        assert link
+        MoodleClient(platform, retries=False).require(link.context_id, CAPABILITIES)
+        return _("The token's user has all that it needs in “%(course)s”.") % {
+            "course": link.course
+        }
+
     findings = [attempt(_("Web-service token"), token)]
     if site:
         findings += [
@@ -61,4 +83,5 @@ def check_api(platform: Platform, link: CourseLink | None) -> list[Finding]:
     if site and link:
         remedy = _("Give the token's user the role that the set-up page describes.")
         findings.append(attempt(_("Reading a course"), course, remedy))
+        findings.append(attempt(_("Capabilities"), capabilities))
     return findings

@@ -1,6 +1,7 @@
 """Moodle's web services, which answer 200 whether or not they worked."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 from django.utils.translation import gettext as _
@@ -12,7 +13,7 @@ from essaygrade.core.encryption import decrypt
 from essaygrade.core.outbound import Client, Credential, Uncertain
 from essaygrade.courses.models import Person
 from lti.lms.attachments import fetch_document
-from lti.lms.moodle.replies import File, Outcome
+from lti.lms.moodle.replies import Courses, File, Outcome, SiteInfo
 from lti.models import Platform
 from lti.protocol.errors import LmsError, NotConnected
 from lti.protocol.replies import needed, parse
@@ -108,6 +109,41 @@ class MoodleClient:
             _raise_error(function, parse(Outcome, result))
         return result
 
+    @cached_property
+    def site(self) -> SiteInfo:
+        return self.read(SiteInfo, "core_webservice_get_site_info")
+
+    def read_if_offered(self, shape: type[T], function: str, **arguments: Any) -> T | None:
+        """None if the service lacks the function, as an older Moodle's or an older set-up does."""
+        return self.read(shape, function, **arguments) if self.site.offers(function) else None
+
+    def lacking(self, course_id: str, capabilities: Sequence[str]) -> list[str]:
+        """Those that the token's user does not have in a course.
+
+        No function says so, but this one leaves out a course in which any is lacking.
+        """
+        listed = self.read(
+            Courses,
+            "mod_assign_get_assignments",
+            courseids=[course_id],
+            capabilities=list(capabilities),
+            includenotenrolledcourses=1,
+        )
+        if listed.courses or len(capabilities) == 1:
+            return [] if listed.courses else list(capabilities)
+        halves = capabilities[: len(capabilities) // 2], capabilities[len(capabilities) // 2 :]
+        return [one for half in halves for one in self.lacking(course_id, half)]
+
+    def require(self, course_id: str, capabilities: Sequence[str]) -> None:
+        if lacking := self.lacking(course_id, capabilities):
+            raise LmsError(
+                _(
+                    "Moodle's administrator must allow %(capabilities)s in the role of "
+                    "essaygrade's user."
+                )
+                % {"capabilities": ", ".join(lacking)}
+            )
+
     def document(self, file: File, authors: Sequence[Person]) -> DocumentRecord:
         def download() -> bytes:
             return self._download(needed(file.fileurl, "files.fileurl"))
@@ -158,7 +194,9 @@ def _raise_error(function: str, result: Outcome) -> None:
         raise LmsError(_("Moodle said: %(message)s") % {"message": result.message or code})
     # A missing permission can look like an empty list.
     for warning in result.warnings:
-        if warning.warningcode in _NO_ACCESS:
+        # The list of assignments says this of one that is being deleted, even to administrators.
+        is_one_of_many = (function, warning.item) == ("mod_assign_get_assignments", "module")
+        if warning.warningcode in _NO_ACCESS and not is_one_of_many:
             raise LmsError(
                 _("Moodle does not let the token's user read this: %(message)s.")
                 % {"message": warning.message}

@@ -10,10 +10,16 @@ from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
 from lti.lms.moodle.assignments import assignment_work, is_superseded, submission_status
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.grades import AssignmentGrades
-from lti.lms.moodle.quizzes import counting_of, has_later_attempt, parts_of, quiz_work, review
+from lti.lms.moodle.quizzes import counting_of, current_parts, has_unpulled_attempt, quiz_work
 from lti.lms.moodle.replies import Assignment, Courses, GradingAreas, ListedActivity, Quizzes
 from lti.models import ActivityKind, CourseLink
 from lti.protocol.replies import parse
+
+_TO_SEE_EVERY_ASSIGNMENT = (
+    "mod/assign:view",
+    "moodle/course:viewhiddenactivities",
+    "moodle/course:ignoreavailabilityrestrictions",
+)
 
 
 class MoodleConnector(Connector):
@@ -27,9 +33,14 @@ class MoodleConnector(Connector):
         ids = [self._course_id]
         courses = self._client.read(
             Courses, "mod_assign_get_assignments", courseids=ids, includenotenrolledcourses=1
-        ).courses
+        )
+        if courses.warnings:
+            # If these are there, the assignment that was left out is being deleted.
+            self._client.require(self._course_id, _TO_SEE_EVERY_ASSIGNMENT)
         quizzes = self._client.read(Quizzes, "mod_quiz_get_quizzes_by_courses", courseids=ids)
-        listed = [(ActivityKind.ASSIGNMENT, one) for each in courses for one in each.assignments]
+        listed = [
+            (ActivityKind.ASSIGNMENT, one) for each in courses.courses for one in each.assignments
+        ]
         listed += [(ActivityKind.QUIZ, one) for one in quizzes.quizzes]
         return [
             Activity(
@@ -46,12 +57,13 @@ class MoodleConnector(Connector):
         ]
 
     def work(self, activity: Activity, pull: Pull) -> Iterator[Work]:
-        read = quiz_work if activity.kind == ActivityKind.QUIZ else assignment_work
-        return read(self._client, activity, pull)
+        if activity.kind == ActivityKind.QUIZ:
+            return quiz_work(self._client, activity, pull)
+        return assignment_work(self._client, self._course_id, activity, pull)
 
     def has_newer_work(self, activity: Activity, recipient: Recipient) -> bool:
         if activity.kind == ActivityKind.QUIZ:
-            return has_later_attempt(self._client, activity, recipient)
+            return has_unpulled_attempt(self._client, activity, recipient)
         status = submission_status(self._client, activity, recipient.person)
         return is_superseded(recipient.attempt, status.latest)
 
@@ -59,26 +71,40 @@ class MoodleConnector(Connector):
         return counting_of(activity) if activity.kind == ActivityKind.QUIZ else Counting.LAST
 
     def current_parts(self, activity: Activity, recipient: Recipient) -> list[Sequence[Part]]:
-        return [parts_of(review(self._client, one.key["id"])) for one in recipient.attempts]
+        return current_parts(self._client, activity, recipient)
 
     def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
         if activity.kind == ActivityKind.QUIZ:
             reason = _(
-                "Moodle has no way for a tool to mark a quiz question, so the quiz itself stays "
-                "ungraded there. The total is your marks plus Moodle's own for the other "
-                "questions. Give the quiz a weight of zero in the gradebook, or it counts twice."
+                "Without essaygrade's plugin, Moodle has no way for a tool to mark a quiz "
+                "question, so the quiz itself stays ungraded there. The total is your marks plus "
+                "Moodle's own for the other questions."
             )
         elif activity.max_points is None:
             reason = _("This assignment is not graded in points, so it is left as it is.")
         elif self._has_marking_form(activity):
             reason = _(
                 "This assignment is graded by a rubric or marking guide, whose grade a plain "
-                "number would erase, so it is left as it is. Give it a weight of zero."
+                "number would erase, so it is left as it is."
+            )
+        elif self._may_have_several_markers(activity):
+            reason = _(
+                "Moodle may work out this assignment's grade from several markers' marks, and "
+                "would then replace a grade from here, so it is left as it is."
             )
         else:
             return AssignmentGrades(self._client, self._course_id, activity)
         column.notes.insert(0, reason)
         return column
+
+    def _may_have_several_markers(self, activity: Activity) -> bool:
+        settings = parse(Assignment, activity.settings)
+        if not settings.allocates_markers:
+            return False
+        if settings.markercount is None:
+            # They came with 5.2, whose web service need not tell of them.
+            return self._client.site.version >= (5, 2)
+        return settings.markercount > 1
 
     def _has_marking_form(self, activity: Activity) -> bool:
         areas = self._client.read(

@@ -4,6 +4,7 @@ Saving a grade returns null even when Moodle discards it.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from django.utils.html import linebreaks
@@ -12,6 +13,7 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import html_text
+from essaygrade.courses.models import Person
 from essaygrade.grading.release.results import feedback_on_all
 from lti.lms.connector import Activity
 from lti.lms.gradebook import (
@@ -25,18 +27,19 @@ from lti.lms.gradebook import (
     Recipient,
     points_field,
 )
+from lti.lms.moodle import workflow
 from lti.lms.moodle.assignments import is_superseded, submission_status
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.replies import (
     Assignment,
     AttemptGrade,
     Editor,
-    GradeCell,
-    GradeReport,
+    GradeItem,
     Grades,
     Points,
     SubmissionStatus,
 )
+from lti.lms.moodle.visibility import AssignmentVisibility, UserReport
 from lti.protocol.replies import parse
 
 _WORKFLOW = gettext_noop("Marking workflow")
@@ -63,68 +66,100 @@ class AssignmentGrades(Gradebook):
         self._reopens = settings.maxattempts != 1 and (
             settings.attemptreopenmethod in ("untilpass", "automatic")
         )
+        # Until then a grade stays out of the gradebook, but its comment would be shown.
+        self._awaits_identities = activity.is_anonymous and not settings.markinganonymous
+        self._visibility = AssignmentVisibility(client, course_id, activity)
         self._grades: dict[tuple[str, int], AttemptGrade] = {}
         self._grades_since = 0
+        self._written: dict[int, Fields] = {}
         self.destination = _("the Moodle assignment “%(title)s”") % {"title": activity.title}
-        self.notes = []
+        self.states = workflow.choices() if self._has_workflow else ()
+        self.choose_state(self.states[0][0] if self.states else "")
+
+    def choose_state(self, state: str) -> None:
+        self._state = state
+        self.notes = list(self._notes())
+
+    def _notes(self) -> Iterator[str]:
         if not self._takes_comments:
-            self.notes.append(
-                _(
-                    "Feedback comments are off in this assignment, so only grades go to Moodle. "
-                    "Students see your comments in essaygrade."
-                )
+            yield _(
+                "Feedback comments are off in this assignment, so only grades go to Moodle. "
+                "Students see your comments in essaygrade."
             )
-        if self._has_workflow:
-            self.notes.append(_("Each student's marking workflow state becomes “Released”."))
+        if self._state == workflow.RELEASED:
+            yield _("Each student's marking workflow state becomes “Released”.")
+        elif self._state:
+            yield _(
+                "Each student's marking workflow state becomes “%(state)s”, unless it is further "
+                "on already. They see nothing until it is “Released”."
+            ) % {"state": _(workflow.LABELS[self._state])}
         if self._reopens:
-            self.notes.append(_("A grade can make Moodle open the student's next attempt."))
-        if activity.is_anonymous:
-            self.notes.append(
-                _(
-                    "Marking is anonymous: Moodle shows students their comments at once, and may "
-                    "hide the grades until you reveal identities there."
-                )
+            yield _("A grade can make Moodle open the student's next attempt.")
+        if self._awaits_identities:
+            yield _("Marking is anonymous, so Moodle hides the grades until you reveal identities.")
+        if self._awaits_identities and self._takes_comments:
+            yield _(
+                "Moodle would show comments at once, so none are sent now. Once you have revealed "
+                "identities there, release again to send them."
             )
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         fields = {GRADE: format_points(grade.total)}
         if self._takes_comments:
-            fields[COMMENT] = feedback_on_all(grade.marks)
+            fields[COMMENT] = "" if self._awaits_identities else feedback_on_all(grade.marks)
         if self._has_workflow:
-            fields[_WORKFLOW] = "released"
+            fields[_WORKFLOW] = workflow.LABELS[self._state]
         return fields, ""
 
     def read(self, recipient: Recipient) -> Entry:
-        user_id = recipient.person.lms_id
-        status = submission_status(self._client, self._activity, recipient.person)
+        person = recipient.person
+        status = submission_status(self._client, self._activity, person)
         submission = status.latest
         # Never "the latest": a failing grade can itself open a new attempt.
         latest = submission.attemptnumber - (submission.status == "reopened") if submission else 0
         number = recipient.attempt.get("number", latest)
-        grade, editor = self._grade_and_comment(status, user_id, number)
-        comment = html_text(editor.text) + " [media]" * bool(_MEDIA.search(editor.text))
-        fields = {GRADE: grade, COMMENT: comment}
+        given, editor = self._grade_and_comment(status, person.lms_id, number)
+        points = parse(Points, dict(given)).grade if given else None
+        grade = points_field(points) if points is not None and points >= 0 else ""
         warnings = [_(RESUBMITTED)] * is_superseded(recipient.attempt, submission)
-        state = status.lastattempt.gradingstatus if status.lastattempt else "notmarked"
+        fields, state = {GRADE: grade}, ""
         if self._has_workflow:
-            fields[_WORKFLOW] = "" if state == "notmarked" else state
-            is_held = self._takes_comments and state != "released"
-            if is_held and self._unshown_grade(user_id, number) is not None:
+            state = _state_in(status)
+            fields[_WORKFLOW] = self._state_field(person, state)
+        is_held = self._takes_comments and state not in ("", workflow.RELEASED)
+        if is_held and given and not editor.text:
+            fields[COMMENT] = self._held_comment(person) if grade else ""
+            # Whoever saves the grading form becomes the grader.
+            if given.grader != self._client.site.userid:
                 warnings.append(_(_UNSEEN_COMMENT))
-        item = self._gradebook_item(user_id)
+        else:
+            fields[COMMENT] = html_text(editor.text) + " [media]" * bool(_MEDIA.search(editor.text))
+        item = self._in_gradebook(person)
         return Entry(
             fields,
             warning=" ".join(warnings),
-            obstacle=_obstacle(item),
-            hidden=self._why_hidden(item, grade),
-            note=_difference(item, grade),
-            raw=(number, editor),
+            obstacle=_obstacle(item) if item else "",
+            hidden=self._why_hidden(person, item, state),
+            note=_difference(item, grade) if item else "",
+            raw=(number, editor, state),
         )
 
+    def why_hidden(self, recipient: Recipient) -> str:
+        item = self._in_gradebook(recipient.person)
+        state = ""
+        # The workflow keeps a grade out of the gradebook, unless that no longer follows it.
+        if self._has_workflow and item and _obstacle(item):
+            state = _state_in(submission_status(self._client, self._activity, recipient.person))
+        return self._why_hidden(recipient.person, item, state)
+
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
-        number, editor = entry.raw
+        number, editor, state = entry.raw
         if COMMENT in fields:
             editor = Editor(text=comment_html(fields[COMMENT]), format=_HTML)
+        wanted = workflow.state_named(fields[_WORKFLOW]) if _WORKFLOW in fields else ""
+        if wanted and not workflow.has_reached(state, wanted):
+            state = wanted
+        is_for_team = self._must_grade_team_at_once(recipient)
         self._client.call(
             "mod_assign_save_grade",
             assignmentid=self._activity.id,
@@ -132,11 +167,25 @@ class AssignmentGrades(Gradebook):
             grade=fields[GRADE],
             attemptnumber=number,
             addattempt=0,
-            workflowstate=fields.get(_WORKFLOW, ""),
-            applytoall=int(self._must_grade_team_at_once(recipient)),
+            workflowstate=state,
+            applytoall=int(is_for_team),
             # Leaving this out fails when there is a comment, so that one is given back.
             plugindata={"assignfeedbackcomments_editor": dict(editor)},
         )
+        for person in recipient.team if is_for_team else [recipient.person]:
+            self._written[person.pk] = fields
+
+    def _state_field(self, person: Person, state: str) -> str:
+        """A later state reads as the wanted one, so that it is no difference."""
+        wanted = self._written.get(person.pk, {}).get(_WORKFLOW, workflow.LABELS[self._state])
+        if workflow.has_reached(state, workflow.state_named(wanted)):
+            return wanted
+        return workflow.LABELS.get(state, state)
+
+    def _held_comment(self, person: Person) -> str:
+        if person.pk in self._written:
+            return self._written[person.pk].get(COMMENT, "")
+        return workflow.last_sent_comment(self.key, self._activity, person)
 
     def _must_grade_team_at_once(self, recipient: Recipient) -> bool:
         """If one member's grade reopens the team's attempt, the next misses the gradebook.
@@ -152,17 +201,15 @@ class AssignmentGrades(Gradebook):
 
     def _grade_and_comment(
         self, status: SubmissionStatus, user_id: str, number: int
-    ) -> tuple[str, Editor]:
+    ) -> tuple[AttemptGrade | None, Editor]:
         graded = [(status.feedback.grade, status.feedback.plugins)] if status.feedback else []
         graded += [(one.grade, one.feedbackplugins) for one in status.previousattempts]
         grade, plugins = next(
             (pair for pair in graded if pair[0] and pair[0].attemptnumber == number), (None, [])
         )
         editors = [field for one in plugins if one.type == "comments" for field in one.editorfields]
-        grade = grade or self._unshown_grade(user_id, number)
-        given = parse(Points, dict(grade)).grade if grade else None
         editor = editors[0] if editors else Editor(text="", format=_HTML)
-        return points_field(given) if given is not None and given >= 0 else "", editor
+        return grade or self._unshown_grade(user_id, number), editor
 
     def _unshown_grade(self, user_id: str, number: int) -> AttemptGrade | None:
         """The status leaves out a grade that is held by the workflow or by anonymous marking."""
@@ -178,31 +225,27 @@ class AssignmentGrades(Gradebook):
                 self._grades_since = max(self._grades_since, (one.timemodified or 0) - 2)
         return self._grades.get((user_id, number))
 
-    def _gradebook_item(self, user_id: str) -> GradeCell:
-        report = self._client.read(
-            GradeReport,
-            "gradereport_user_get_grade_items",
-            courseid=self._course_id,
-            userid=user_id,
-        )
-        ours = ("assign", self._activity.id, 0)
-        items = (item for user in report.usergrades for item in user.gradeitems)
-        return next(
-            (one for one in items if (one.itemmodule, one.iteminstance, one.itemnumber) == ours),
-            GradeCell(),
-        )
+    def _in_gradebook(self, person: Person) -> GradeItem | None:
+        report = UserReport(self._client, self._course_id, person.lms_id)
+        return report.of_activity(self._activity.kind, self._activity.id)
 
-    def _why_hidden(self, item: GradeCell, grade: str) -> str:
-        if item.gradeishidden or item.gradehiddenbydate:
+    def _why_hidden(self, person: Person, item: GradeItem | None, state: str) -> str:
+        if item is None or item.gradeishidden is not False:
             return _("Moodle's gradebook hides this grade.")
-        if self._activity.is_anonymous and item.graderaw is None:
+        if self._awaits_identities:
             return _("Moodle hides this grade until you reveal identities.")
-        if grade and item.graderaw is None:
-            return _("The assignment has this grade, but Moodle's gradebook does not show it.")
-        return ""
+        if state not in ("", workflow.RELEASED):
+            return _("Moodle hides this grade until its marking workflow state is “Released”.")
+        if item.graderaw is None:
+            return _("Moodle's gradebook does not show this grade.")
+        return self._visibility.why_hidden(person)
 
 
-def _obstacle(item: GradeCell) -> str:
+def _state_in(status: SubmissionStatus) -> str:
+    return status.lastattempt.gradingstatus if status.lastattempt else "notmarked"
+
+
+def _obstacle(item: GradeItem) -> str:
     if item.gradeislocked or item.locked:
         return _("This grade is locked in Moodle's gradebook.")
     if item.gradeisoverridden:
@@ -212,7 +255,7 @@ def _obstacle(item: GradeCell) -> str:
     return ""
 
 
-def _difference(item: GradeCell, grade: str) -> str:
+def _difference(item: GradeItem, grade: str) -> str:
     """As after a late penalty, or when a later attempt is the one that counts."""
     shown = points_field(item.graderaw)
     return (

@@ -1,40 +1,36 @@
-"""Reading a Moodle quiz. A review gives each question as a page of HTML, and no question ID."""
+"""Reading a Moodle quiz: which of a student's attempts count, and when they were due."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterator
-from urllib.parse import unquote, urlsplit
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
-from bs4 import BeautifulSoup
+from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers import answer_text, html_text, pictures_in
-from essaygrade.answers.records import Counting, Kind
+from essaygrade.answers.records import Counting
 from essaygrade.courses.models import Person
-from lti.lms.connector import Activity, Attempt, Pull, Response, Work
+from lti.lms.connector import Activity, Attempt, Circumstances, Pull, Work
 from lti.lms.gradebook import Part, Recipient
 from lti.lms.moodle.client import MoodleClient
-from lti.lms.moodle.replies import Question, Quiz, QuizAttempt, QuizAttempts, Review
-from lti.protocol.replies import needed, parse, unexpected
+from lti.lms.moodle.replies import Override, Overrides, Quiz, QuizAttempt, QuizAttempts
+from lti.lms.moodle.reviews import AttemptReview
+from lti.protocol.errors import LmsError, NotConnected
+from lti.protocol.replies import parse
 
 _METHODS: dict[int | None, Counting] = {1: Counting.HIGHEST, 2: Counting.AVERAGE, 3: Counting.FIRST}
-_KINDS = {"essay": None, "shortanswer": Kind.SHORT}
+_ATTEMPTS, _ATTEMPTS_BEFORE_5 = "mod_quiz_get_user_quiz_attempts", "mod_quiz_get_user_attempts"
 
 
 def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[Work]:
+    quiz, overrides = parse(Quiz, activity.settings), _overrides(client, activity)
     for person in pull.each(pull.people.values()):
-        finished = _finished(client, activity, person)
-        if not finished:
+        counted = counting_of(activity).counted(_handed_in(client, activity, person))
+        if any(one.state == "submitted" for one in counted):
+            pull.note(_("Left for the next pull, as Moodle is still marking their attempt"))
             continue
         attempts = []
-        for one in counting_of(activity).counted(sorted(finished, key=lambda one: one.attempt)):
-            questions = review(client, one.id)
-            responses = [
-                _response(client, key, question, person)
-                for key, question in _keyed(questions)
-                if key and question.maxmark
-            ]
-            key = {"id": one.id, "finished": len(finished)}
-            attempts.append(Attempt(responses, key, parts_of(questions)))
+        for one in counted:
+            review = AttemptReview(client, quiz, one.id)
+            dates = _circumstances(quiz, overrides, person, one)
+            attempts.append(Attempt(review.responses(person), {"id": one.id}, review.parts, dates))
         if any(one.responses for one in attempts):
             yield Work(f"user:{person.lms_id}", [person], attempts)
 
@@ -43,104 +39,71 @@ def counting_of(activity: Activity) -> Counting:
     return _METHODS.get(parse(Quiz, activity.settings).grademethod, Counting.LAST)
 
 
-def has_later_attempt(client: MoodleClient, activity: Activity, recipient: Recipient) -> bool:
-    if counting_of(activity) == Counting.FIRST:
-        return False
-    finished = _finished(client, activity, recipient.person)
-    return len(finished) > int(recipient.attempt["finished"])
+def has_unpulled_attempt(client: MoodleClient, activity: Activity, recipient: Recipient) -> bool:
+    counted = counting_of(activity).counted(_handed_in(client, activity, recipient.person))
+    return not {one.id for one in counted} <= {one.key["id"] for one in recipient.attempts}
 
 
-def _finished(client: MoodleClient, activity: Activity, person: Person) -> list[QuizAttempt]:
+def current_parts(
+    client: MoodleClient, activity: Activity, recipient: Recipient
+) -> list[Sequence[Part]]:
+    quiz, ids = parse(Quiz, activity.settings), [one.key["id"] for one in recipient.attempts]
+    try:
+        reviews = [AttemptReview(client, quiz, one) for one in ids]
+    except LmsError:
+        left = {one.id for one in _handed_in(client, activity, recipient.person)}
+        if not left:
+            raise LmsError(_("Their attempts have been deleted in Moodle.")) from None
+        if not left.issuperset(ids):
+            raise LmsError(
+                _("An attempt of theirs has been deleted in Moodle. Pull again.")
+            ) from None
+        raise
+    if any(one.is_too_rounded for one in reviews):
+        raise LmsError(
+            _(
+                "Moodle gives their marks rounded, so the total could be wrong. In the quiz's "
+                "settings, under Appearance, set “Decimal places in marks for questions” to 2 or "
+                "more, and preview again."
+            )
+        )
+    return [one.parts for one in reviews]
+
+
+def _handed_in(client: MoodleClient, activity: Activity, person: Person) -> list[QuizAttempt]:
+    """Oldest first. Moodle never grades an abandoned one, and has yet to a "submitted" one."""
+    site = client.site
+    is_older = site.offers(_ATTEMPTS_BEFORE_5) or (4,) <= site.version < (5,)
+    function = _ATTEMPTS_BEFORE_5 if is_older and not site.offers(_ATTEMPTS) else _ATTEMPTS
     attempts = client.read(
-        QuizAttempts,
-        "mod_quiz_get_user_quiz_attempts",
-        quizid=activity.id,
-        userid=person.lms_id,
-        status="finished",
+        QuizAttempts, function, quizid=activity.id, userid=person.lms_id, status="all"
     ).attempts
-    # That status includes abandoned attempts, which Moodle never grades.
-    return [one for one in attempts if one.state == "finished"]
+    handed_in = [one for one in attempts if one.state in ("finished", "submitted")]
+    return sorted(handed_in, key=lambda one: one.attempt)
 
 
-def review(client: MoodleClient, attempt_id: int) -> list[Question]:
-    """The questions of an attempt, less its descriptions."""
-    reply = client.read(Review, "mod_quiz_get_attempt_review", attemptid=attempt_id)
-    return [one for one in reply.questions if one]
+def _overrides(client: MoodleClient, activity: Activity) -> list[Override] | None:
+    """Those of the closing date, or None if Moodle does not tell."""
+    try:
+        told = client.read_if_offered(Overrides, "mod_quiz_get_overrides", quizid=activity.id)
+    except NotConnected:
+        raise
+    except LmsError:
+        # The role lacks mod/quiz:viewoverrides, as the connection check says.
+        return None
+    return [one for one in told.overrides if one.timeclose is not None] if told else None
 
 
-def parts_of(questions: list[Question]) -> list[Part]:
-    return [
-        Part(question_key=key, worth=str(question.maxmark), mark=_mark(question))
-        for key, question in _keyed(questions)
-    ]
-
-
-def _mark(question: Question) -> str | None:
-    mark = question.mark.replace(",", ".")
-    if mark or (question.state != "needsgrading" and question.type != "essay"):
-        # A question that was left unanswered has no mark, and counts as nothing.
-        return mark or "0"
-    return "0" if question.state in ("gaveup", "mangaveup") else None
-
-
-def _keyed(questions: list[Question]) -> Iterator[tuple[str, Question]]:
-    """By text, since a slot holds another question for another student. Others have no key."""
-    seen: Counter[str] = Counter()
-    for question in questions:
-        if question.type not in _KINDS:
-            yield "", question
-            continue
-        # With its letter case, since "CO" and "Co" are two questions.
-        text = " ".join(_question_text(question).split())
-        seen[text] += 1
-        yield hashlib.sha256(f"{seen[text]} {text}".encode()).hexdigest()[:32], question
-
-
-def _page(question: Question) -> BeautifulSoup:
-    return BeautifulSoup(question.html, "html.parser")
-
-
-def _question_text(question: Question) -> str:
-    text = needed(_page(question).select_one(".qtext"), "questions.html")
-    for hidden in text.select(".visually-hidden, .sr-only, .accesshide, .icon"):
-        hidden.decompose()
-    for blank in text.select("input"):
-        blank.replace_with("_____")
-    # Questions can differ in nothing but their picture.
-    for image in text.select("img[src]"):
-        try:
-            name = unquote(urlsplit(str(image["src"])).path).rpartition("/")[2][:80]
-        except ValueError:
-            raise unexpected("questions.html") from None
-        image.replace_with(f"[{image.get('alt') or name}]")
-    return html_text(str(text))
-
-
-def _response(client: MoodleClient, key: str, question: Question, person: Person) -> Response:
-    page = _page(question)
-    areas = question.responsefileareas
-    documents = [client.document(file, [person]) for area in areas for file in area.files]
-    if question.type == "essay":
-        # A question that takes only attachments has no box.
-        box = page.select_one(".ablock .qtype_essay_response")
-        typed = ""
-        if box and box.name == "textarea":
-            typed = box.get_text()
-        elif box:
-            typed = html_text(box.decode_contents())
-            documents += pictures_in(box.decode_contents())
-    else:
-        field = needed(page.select_one("input[name$=_answer]"), "questions.html")
-        typed = str(field.get("value") or "")
-    right = page.select_one(".rightanswer") if question.type == "shortanswer" else None
-    # "The correct answer is: …", in Moodle's language.
-    reference = right.get_text().partition(":")[2].strip() if right else ""
-    return Response(
-        key,
-        _question_text(question),
-        question.maxmark,
-        answer_text(typed, documents),
-        _KINDS[question.type],
-        (reference,) if reference else (),
-        tuple(documents),
-    )
+def _circumstances(
+    quiz: Quiz, overrides: list[Override] | None, person: Person, attempt: QuizAttempt
+) -> Circumstances:
+    """No attempt is late: Moodle takes no answer after the student's own closing date."""
+    due, extension = quiz.timeclose, None
+    own = next((one for one in overrides or () if one.userid == person.lms_id), None)
+    if own:
+        closes = datetime.fromtimestamp(own.timeclose, UTC) if own.timeclose else None
+        due, extension = (due, closes) if due and closes and closes > due else (closes, None)
+    elif overrides is None or any(one.userid is None for one in overrides):
+        # Another date may be theirs, or their group's.
+        due = None
+    return Circumstances(attempt.timefinish, due, extension)

@@ -3,6 +3,8 @@
 Moodle sends a value that it declares required, but may send it as null.
 """
 
+import re
+from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -10,8 +12,14 @@ from pydantic import BeforeValidator
 from essaygrade.core.shapes import Flag, Id, Many, Maybe, Number, NumberOrNone, Shape, Text
 from lti.protocol.replies import Json
 
+Time = Annotated[
+    datetime | None, BeforeValidator(lambda given: None if given in (0, "0") else given)
+]
+"""Moodle sends seconds since 1970, or 0 for no date."""
+
 
 class _Warning(Shape):
+    item: Text = ""
     warningcode: Text = ""
     message: Text = ""
 
@@ -33,6 +41,54 @@ class SiteInfo(Shape):
     release: Text = ""
     functions: Many[_Function] = []
     downloadfiles: Flag = False
+    userid: Id = ""
+
+    @property
+    def version(self) -> tuple[int, ...]:
+        """Such as (4, 5), or () if it is not told."""
+        found = re.match(r"(\d+)\.(\d+)", self.release)
+        return tuple(map(int, found.groups())) if found else ()
+
+    def offers(self, function: str) -> bool:
+        return any(one.name == function for one in self.functions)
+
+
+class File(Shape):
+    filename: str | None = None
+    fileurl: str | None = None
+    filesize: int | None = None
+
+
+class _CourseSettings(Shape):
+    visible: Flag = False
+    showgrades: Flag = False
+
+
+class CoursesByField(Shape):
+    courses: list[_CourseSettings]
+
+
+class Module(Shape):
+    id: Id
+    visible: Flag
+    availability: Text = ""
+    """A Restriction, as JSON."""
+
+
+class Section(Shape):
+    modules: Many[Module] = []
+
+
+class Restriction(Shape):
+    """One condition on access, or with `op` a set of them."""
+
+    op: Text = ""
+    c: Many["Restriction"] = []
+    show: bool = True
+    showc: Many[bool] = []
+    type: Text = ""
+    d: Text = ""
+    t: int = 0
 
 
 class _Course(Shape):
@@ -41,6 +97,7 @@ class _Course(Shape):
 
 class Courses(Shape):
     courses: list[_Course]
+    warnings: Many[_Warning] = []
 
 
 class Quizzes(Shape):
@@ -66,15 +123,36 @@ class _Config(Shape):
 class Assignment(Shape):
     cmid: Id
     intro: Text = ""
+    activity: Text | None = None
+    introattachments: Many[File] = []
     teamsubmission: Flag
     markingworkflow: Flag
+    markingallocation: Flag = False
+    markinganonymous: Flag = False
+    markercount: int | None = None
     maxattempts: int | None
     attemptreopenmethod: Text
     configs: list[_Config]
 
+    @property
+    def allocates_markers(self) -> bool:
+        return self.markingworkflow and self.markingallocation
+
 
 class Quiz(Shape):
     grademethod: int | None
+    timeclose: Time = None
+    preferredbehaviour: Text = ""
+
+
+class Override(Shape):
+    userid: Id | None = None
+    timeclose: int | None = None
+    """0 lifts the date, and null leaves it."""
+
+
+class Overrides(Shape):
+    overrides: list[Override]
 
 
 class _GradingArea(Shape):
@@ -92,10 +170,22 @@ class Participant(Shape):
     groupname: Text = ""
 
 
-class File(Shape):
-    filename: str | None = None
-    fileurl: str | None = None
-    filesize: int | None = None
+class ParticipantDates(Shape):
+    duedate: Time
+
+
+class UserFlag(Shape):
+    userid: int
+    extensionduedate: Time = None
+    allocatedmarker: int | None = None
+
+
+class _AssignmentFlags(Shape):
+    userflags: list[UserFlag]
+
+
+class UserFlags(Shape):
+    assignments: list[_AssignmentFlags]
 
 
 class _FileArea(Shape):
@@ -142,6 +232,7 @@ class _LastAttempt(Shape):
 
 class AttemptGrade(Shape):
     attemptnumber: int
+    grader: Id | None = None
     grade: Text
     """A number, which Points checks."""
 
@@ -162,7 +253,17 @@ class _PreviousAttempt(Shape):
     feedbackplugins: Many[_Plugin] = []
 
 
+class _Attachments(Shape):
+    intro: Many[File] = []
+
+
+class AssignmentData(Shape):
+    activity: Text = ""
+    attachments: Maybe[_Attachments] = None
+
+
 class SubmissionStatus(Shape):
+    assignmentdata: Maybe[AssignmentData] = None
     lastattempt: Maybe[_LastAttempt] = None
     feedback: Maybe[_Feedback] = None
     previousattempts: Many[_PreviousAttempt] = []
@@ -186,23 +287,38 @@ class Grades(Shape):
     assignments: list[_AssignmentGrades]
 
 
-class GradeCell(Shape):
-    graderaw: NumberOrNone = None
-    locked: Flag = False
-    gradeislocked: Flag = False
-    gradeisoverridden: Flag = False
-    gradeishidden: Flag = False
-    gradehiddenbydate: Flag = False
+class GradeItem(Shape):
+    """A column of the gradebook, with one student's grade in it."""
 
-
-class _GradeItem(GradeCell):
+    id: Id
+    itemtype: Text
     itemmodule: str | None
     iteminstance: Id | None
     itemnumber: int | None
+    categoryid: Id | None = None
+    grademax: NumberOrNone = None
+    graderaw: NumberOrNone = None
+    weightraw: NumberOrNone = None
+    status: Text = ""
+    """Why its weight is not the usual one: "novalue", "dropped" or "extra"."""
+    locked: Flag = False
+    gradeislocked: Flag = False
+    gradeisoverridden: Flag = False
+    gradeishidden: bool | None = None
+    """None if the course's user report is set to show no grades."""
+
+
+class GradeCategory(Shape):
+    """Or, as the child of one, a column."""
+
+    id: Id
+    name: Text
+    iscategory: Flag
+    children: Many["GradeCategory"] = []
 
 
 class _UserGrades(Shape):
-    gradeitems: list[_GradeItem]
+    gradeitems: list[GradeItem]
 
 
 class GradeReport(Shape):
@@ -213,6 +329,7 @@ class QuizAttempt(Shape):
     id: int
     attempt: int
     state: Text
+    timefinish: Time = None
 
 
 class QuizAttempts(Shape):
@@ -236,5 +353,11 @@ def _unless_description(given: Any) -> Any:
     return None if isinstance(given, dict) and given.get("type") == "description" else given
 
 
+class _ReviewedAttempt(Shape):
+    sumgrades: NumberOrNone = None
+    """Unrounded, but null until every question has a mark."""
+
+
 class Review(Shape):
+    attempt: Maybe[_ReviewedAttempt] = None
     questions: list[Annotated[Question | None, BeforeValidator(_unless_description)]]

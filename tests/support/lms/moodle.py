@@ -9,6 +9,7 @@ from .messages import Refusal, Reply, with_query
 from .moodle_assign import Assignment, Cell
 from .moodle_assign_api import AssignFunctions
 from .moodle_course_api import CourseFunctions
+from .moodle_gradebook import GradebookFunctions
 from .moodle_members import Members
 from .moodle_plugin import Plugin
 from .moodle_quiz import Quiz
@@ -19,7 +20,7 @@ from .records import MEMBERSHIP, TOOL_CONFIGURATION
 SERVICES = "/mod/lti/services.php"
 
 
-class Moodle(AssignFunctions, CourseFunctions, Rest, Platform):
+class Moodle(AssignFunctions, CourseFunctions, GradebookFunctions, Rest, Platform):
     PRODUCT = "moodle"
     CONFIGURATION_PATH = "/mod/lti/openid-configuration.php"
     REGISTRATION_PATH = "/mod/lti/openid-registration.php"
@@ -41,6 +42,7 @@ class Moodle(AssignFunctions, CourseFunctions, Rest, Platform):
         self._columns = defaultdict(lambda: defaultdict(Cell))
         self.account = self._people[0] = self.add_person("Essay Grader")  # user 0 means "me"
         self.add_rest()
+        self.add_gradebook()
 
     def add_person(self, *args, **kwargs):
         person = super().add_person(*args, **kwargs)

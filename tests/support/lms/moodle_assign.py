@@ -50,6 +50,16 @@ class Assignment:
     teams: list | None = None  # lists of people; anyone left out is in the default group
     attempts: int = 1
     pass_grade: float = 0  # a lower grade reopens the work while attempts remain
+    shows_anonymous: bool = False  # "Allow partial release of grades while marking anonymously"
+    allocation: bool = False
+    marker_count: int = 1
+    due: int = 0
+    instructions: str = ""
+    briefs: dict = field(default_factory=dict)  # name: bytes
+    is_closed: bool = False  # past its cut-off date
+    is_being_deleted: bool = False
+    visible: bool = True
+    availability: dict | None = None
 
     def __post_init__(self):
         self.id, self.cmid = self.site.next_id(), self.site.next_id()
@@ -59,6 +69,8 @@ class Assignment:
         self.submissions = {}  # a person, or a group's id: their attempts in order
         self.grades = {}  # (person, attempt): Grade
         self.states = {}  # person: marking workflow state
+        self.markers, self.extensions, self.due_overrides = {}, {}, {}  # each by person
+        self.shut_out = set()  # people who fail a restriction by group or profile
         self.gradebook = defaultdict(Cell)
         self.participants = defaultdict(self.site.next_id)  # person: anonymous number
         self.writes = Counter()  # person: calls of mod_assign_save_grade that were applied
@@ -98,6 +110,18 @@ class Assignment:
         for (person, _), grade in sorted(self.grades.items(), key=lambda item: item[0][1]):
             self._publish(person, grade)
 
+    def move(self, person, state):
+        """As "Change marking state" does, which leaves the grader as it was."""
+        self.states[person] = state
+        if grade := self.grades.get((person, self.latest(self.owner(person)).attempt)):
+            self._publish(person, grade)
+
+    def comment_seen_by(self, person):
+        """Anonymous marking keeps back the grade, but not this."""
+        grade = self.grades.get((person, self.latest(self.owner(person)).attempt))
+        is_hidden = self.held(person) or self.gradebook[person].hidden
+        return grade.comment if grade and not is_hidden else ""
+
     def held(self, person):
         return self.workflow and self.states.get(person) != "released"
 
@@ -122,7 +146,7 @@ class Assignment:
                 self.latest(owner, latest + 1, "reopened")
 
     def _publish(self, person, grade):
-        if not self.anonymous:
+        if not self.anonymous or self.shows_anonymous:
             cell, held = self.gradebook[person], self.held(person)
             cell.value = None if held or grade.value == -1 else grade.value
             cell.feedback, cell.modified = "" if held else grade.comment, grade.modified

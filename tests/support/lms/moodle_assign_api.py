@@ -9,7 +9,9 @@ GRADING = "mod/assign:view", "mod/assign:grade"
 
 class AssignFunctions:
     @function
-    def mod_assign_get_assignments(self, courseids: ids = (), includenotenrolledcourses: flag = 0):
+    def mod_assign_get_assignments(
+        self, courseids: ids = (), capabilities: dict = None, includenotenrolledcourses: flag = 0
+    ):
         if not includenotenrolledcourses:
             message = "User is not enrolled or does not have requested capability"
             return {
@@ -17,10 +19,14 @@ class AssignFunctions:
                 "warnings": [warning("course", i, 2, message) for i in courseids],
             }
         courses, warnings = self.reachable(courseids)
+        if not self.can(*(capabilities or {}).values()):
+            courses = []
         found = [a for a in self.assignments.values() if a.course in courses]
-        if not self.can("mod/assign:view"):
-            message = "No access rights in module context"
-            found, warnings = [], warnings + [warning("module", a.cmid, 1, message) for a in found]
+        shut = [a for a in found if a.is_being_deleted or not self.can("mod/assign:view")]
+        warnings += [
+            warning("module", a.cmid, 1, "No access rights in module context") for a in shut
+        ]
+        found = [a for a in found if a not in shut]
         courses = [
             {"id": course.id, "fullname": course.title}
             | {"assignments": [_settings(a) for a in found if a.course is course]}
@@ -50,7 +56,7 @@ class AssignFunctions:
         onlyids: flag = 0, includeenrolments: flag = 1, tablesort: flag = 0
     ):  # fmt: skip
         a, rows = self._assignment(assignid), []
-        for person in a.course.students[skip:][: limit or None]:
+        for person in self._participants(a)[skip:][: limit or None]:
             status = a.submissions[person][-1].status if person in a.submissions else ""
             number = a.participants[person] if a.anonymous else -1
             name = f"Participant {number}" if a.anonymous else person.name
@@ -59,6 +65,28 @@ class AssignFunctions:
                 row |= {"groupid": group, "groupname": f"Group {group}"}
             rows.append(row | {"submitted": status == "submitted", "submissionstatus": status})
         return rows
+
+    @function
+    def mod_assign_get_participant(self, assignid: int, userid: int, embeduser: flag = 0):
+        a, person = self._assignment(assignid), self.person(userid)
+        if person not in self._participants(a):
+            raise Failure("userisfilteredout", "error/userisfilteredout")
+        return {"id": person.id, "duedate": a.due_overrides.get(person, a.due), "cutoffdate": 0}
+
+    @function
+    def mod_assign_get_user_flags(self, assignmentids: ids):
+        def row(a, person):
+            marker = a.markers[person].id if person in a.markers else 0
+            return (
+                {"userid": person.id, "extensionduedate": a.extensions.get(person, 0)}
+                | {"workflowstate": a.states.get(person)}
+                | ({"allocatedmarker": marker} if self.version < "5.2" else {})
+            )
+
+        def rows(a):
+            return [row(a, person) for person in a.markers | a.extensions | a.states]
+
+        return self._each(assignmentids, "userflags", rows, *GRADING)
 
     @function
     def mod_assign_get_user_mappings(self, assignmentids: ids):
@@ -105,7 +133,9 @@ class AssignFunctions:
             last["teamsubmission"] = _submission(owner, row)
         if person in a.groups:
             last["submissiongroup"] = owner
-        reply = {"lastattempt": last, "warnings": []}
+        told = {"attachments": {"intro": [] if a.is_closed else _briefs(a)}}
+        told |= {"activity": a.instructions} if a.instructions else {}
+        reply = {"lastattempt": last, "assignmentdata": told, "warnings": []}
         if (cell.value is not None or last["graded"] or grade and grade.comment) and not a.held(
             person
         ):
@@ -145,6 +175,12 @@ class AssignFunctions:
             a.save(member, grade, comment or "", attempt, workflowstate, self.account.id, latest)
             a.writes[member] += 1
 
+    def _participants(self, a):
+        people = [person for person in a.course.students if person not in a.shut_out]
+        if a.workflow and a.allocation and not self.can("mod/assign:manageallocations"):
+            return [person for person in people if a.markers.get(person) is self.account]
+        return people
+
     def _assignment(self, id):
         self.require(*GRADING)
         return self.record(self.assignments, id)
@@ -179,11 +215,20 @@ def _settings(a):
     ]
     return (
         {"id": a.id, "cmid": a.cmid, "course": a.course.id, "name": a.name, "intro": a.intro}
-        | {"grade": a.maximum, "duedate": 0, "nosubmissions": 0, "submissiondrafts": 1}
-        | {"blindmarking": int(a.anonymous), "revealidentities": 0, "markinganonymous": 0}
+        | {"grade": a.maximum, "duedate": a.due, "nosubmissions": 0, "submissiondrafts": 1}
+        | {"blindmarking": int(a.anonymous), "revealidentities": 0}
+        | {"markingallocation": int(a.allocation), "introattachments": _briefs(a)}
+        | ({"markinganonymous": int(a.shows_anonymous)} if a.site.version >= "4.4" else {})
+        | ({"markercount": a.marker_count} if a.site.version >= "5.3" else {})
+        | ({"activity": a.instructions} if a.instructions and not a.is_closed else {})
         | {"markingworkflow": int(a.workflow), "teamsubmission": int(a.teams is not None)}
         | {"attemptreopenmethod": "untilpass", "maxattempts": a.attempts, "configs": configs}
     )
+
+
+def _briefs(a):
+    folder = f"{a.cmid}/mod_assign/introattachment/0"
+    return a.site.store(folder, a.briefs, "/webservice/pluginfile.php/{}")
 
 
 def _editor(name, text):

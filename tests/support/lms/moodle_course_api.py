@@ -1,6 +1,7 @@
-"""Moodle's web-service functions for the site, the gradebook and quizzes."""
+"""Moodle's web-service functions for the site, its courses and quizzes."""
 
-from .moodle_assign import Cell
+import json
+
 from .moodle_quiz import METHODS
 from .moodle_rest import flag, function, ids, warning
 
@@ -15,27 +16,23 @@ class CourseFunctions:
     @function
     def core_webservice_get_site_info(self):
         return (
-            {"sitename": self.name, "siteurl": self.url, "release": "5.0.6+ (Build: 20260403)"}
+            {"sitename": self.name, "siteurl": self.url, "release": f"{self.version}.6+ (Build: 1)"}
             | {"userid": self.account.id, "fullname": self.account.name, "username": "essaygrade"}
             | {"userissiteadmin": False, "downloadfiles": int(self.downloads)}
             | {"functions": [{"name": name} for name in sorted(self.functions)]}
         )
 
     @function
-    def gradereport_user_get_grade_items(self, courseid: int, userid: int = 0, groupid: int = 0):
-        self.require("gradereport/user:view", "moodle/grade:viewall")
-        course, reports = self.record({c.id: c for c in self.courses}, courseid), []
-        assignments = [a for a in self.assignments.values() if a.course is course]
-        quizzes = [quiz for quiz in self.quizzes.values() if quiz.course is course]
-        for person in [self.person(userid)] if userid else course.students:
-            items = [_activity(a, "assign", a.gradebook[person]) for a in assignments]
-            items += [_activity(quiz, "quiz", quiz.cell(person)) for quiz in quizzes]
-            for column in course.line_items:
-                name, maximum = column.fields["label"], column.fields["scoreMaximum"]
-                items.append(_item(column.id, name, "manual", maximum, self.column(column)[person]))
-            items.append(_item(course.id, None, "course", 100, Cell()))
-            reports.append({"userid": person.id, "userfullname": person.name, "gradeitems": items})
-        return {"usergrades": reports, "warnings": []}
+    def core_course_get_contents(self, courseid: int, options: dict = None):
+        self.require()
+        wanted = {one["name"]: one["value"] for one in (options or {}).values()}
+        modules = [
+            {"id": a.cmid, "instance": a.id, "modname": "assign", "visible": int(a.visible)}
+            | {"availability": a.availability and json.dumps(a.availability)}
+            for a in self.assignments.values()
+            if a.course.id == courseid and wanted.get("cmid") in (None, str(a.cmid))
+        ]
+        return [{"id": 1, "visible": 1, "modules": []}, {"id": 2, "visible": 1, "modules": modules}]
 
     @function
     def mod_quiz_get_quizzes_by_courses(self, courseids: ids = ()):
@@ -44,6 +41,7 @@ class CourseFunctions:
             {"id": quiz.id, "coursemodule": quiz.cmid, "course": quiz.course.id, "name": quiz.name}
             | {"grademethod": METHODS.index(quiz.method) + 1, "decimalpoints": quiz.decimals}
             | {"sumgrades": quiz.total, "grade": quiz.maximum, "intro": "", "hasquestions": 1}
+            | {"timeclose": quiz.closes, "preferredbehaviour": quiz.behaviour}
             for quiz in self.quizzes.values()
             if quiz.course in courses and self.can("mod/quiz:view")
         ]
@@ -59,6 +57,30 @@ class CourseFunctions:
         return {"attempts": [_attempt(quiz, person, a) for a in wanted], "warnings": []}
 
     @function
+    def mod_quiz_get_user_attempts(
+        self, quizid: int, userid: int = 0, status: str = "finished", includepreviews: flag = 0
+    ):
+        reply = self.mod_quiz_get_user_quiz_attempts(quizid, userid, status)
+        for attempt in reply["attempts"]:
+            if attempt["state"] == "submitted":
+                attempt |= {"state": "finished", "sumgrades": None}
+        return reply
+
+    @function
+    def mod_quiz_get_overrides(self, quizid: int):
+        self.require("mod/quiz:viewoverrides")
+        rows = [
+            {"userid": None, "groupid": who}
+            if isinstance(who, int)
+            else {"userid": who.id, "groupid": None}
+            for who in self.record(self.quizzes, quizid).overrides
+        ]
+        dates = self.quizzes[quizid].overrides.values()
+        return {
+            "overrides": [row | {"timeclose": date} for row, date in zip(rows, dates, strict=True)]
+        }
+
+    @function
     def mod_quiz_get_attempt_review(self, attemptid: int, page: int = -1):
         self.require("mod/quiz:viewreports")
         (quiz, person, attempt), rows = self.record(self.attempts, attemptid), []
@@ -69,7 +91,8 @@ class CourseFunctions:
                 | {"mark": "" if mark is None else self.number(mark, quiz.decimals)}
                 | {"responsefileareas": [{"area": "attachments", "files": files}] if files else []}
                 | {"html": attempt.html(slot, question, number)}
-                | ({} if question.type == "description" else {"state": state, "number": number})
+                | ({} if question.type == "description" else {"number": number})
+                | ({"state": state} if question.mark else {})
             )
         review = {"grade": quiz.scaled(attempt.total), "attempt": _attempt(quiz, person, attempt)}
         return review | {"questions": rows, "warnings": []}
@@ -82,23 +105,8 @@ def _progress(attempt):
 def _attempt(quiz, person, attempt):
     return (
         {"id": attempt.id, "quiz": quiz.id, "userid": person.id, "attempt": attempt.number}
-        | {"state": "finished" if attempt.finished else "inprogress", "sumgrades": attempt.total}
+        | {"state": attempt.state or ("finished" if attempt.finished else "inprogress")}
+        | {"sumgrades": None if attempt.total is None else round(attempt.total, 5)}
         | {"timefinish": attempt.time if attempt.finished else 0, "timemodified": attempt.time}
         | {"timestart": attempt.time, "preview": 0}
-    )
-
-
-def _activity(activity, module, cell):
-    item = _item(activity.cmid, activity.name, "mod", activity.maximum, cell)
-    item |= {"itemnumber": 0}
-    return item | {"itemmodule": module, "iteminstance": activity.id, "cmid": activity.cmid}
-
-
-def _item(id, name, kind, maximum, cell):
-    return (
-        {"id": id, "itemname": name, "itemtype": kind, "itemmodule": None, "iteminstance": None}
-        | {"itemnumber": None}
-        | {"graderaw": cell.value, "grademax": maximum, "feedback": cell.feedback, "locked": False}
-        | {"gradeishidden": cell.hidden, "gradehiddenbydate": False, "gradeislocked": cell.locked}
-        | {"gradeisoverridden": cell.overridden, "gradedategraded": cell.modified or None}
     )

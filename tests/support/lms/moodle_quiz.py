@@ -22,6 +22,10 @@ class Question:
     plain: bool = False  # an essay typed without the editor
 
 
+def _verdict(mark, question):
+    return "right" if mark >= question.mark else "partial" if mark > 0 else "wrong"
+
+
 @dataclass(eq=False, repr=False)
 class Attempt:
     id: int
@@ -32,6 +36,8 @@ class Attempt:
     finished: bool
     marks: dict  # Question: mark; set one to mark it by hand
     time: int = field(default_factory=lambda: int(time.time()))
+    scored: dict = field(default_factory=dict)  # Question: a mark that Moodle itself gave
+    state: str = ""  # "submitted" or "abandoned", in place of the usual two
 
     def outcome(self, question):
         """The question's state and mark. Neither a blank nor an unread essay has a mark."""
@@ -39,7 +45,9 @@ class Attempt:
         if not self.finished:
             return "complete" if answer else "todo", None
         if question in self.marks:
-            return "mangrpartial", self.marks[question]
+            return f"mangr{_verdict(self.marks[question], question)}", self.marks[question]
+        if question in self.scored:
+            return f"graded{_verdict(self.scored[question], question)}", self.scored[question]
         if not answer or question.type == "essay":
             return "needsgrading" if answer else "gaveup", None
         right = answer.lower() == question.right.lower()
@@ -92,12 +100,16 @@ class Quiz:
     method: str = "highest"
     shuffle: bool = True
     decimals: int = 2
+    behaviour: str = "deferredfeedback"
+    closes: int = 0
+    hides_marks: bool = False  # by its review options
 
     def __post_init__(self):
         self.id, self.cmid = self.site.next_id(), self.site.next_id()
         self.pools = [slot if isinstance(slot, list) else [slot] for slot in self.slots]
         self.total = sum(pool[0].mark for pool in self.pools)
         self.attempts = defaultdict(list)  # person: their attempts in order
+        self.overrides = {}  # a person, or a group's id: when it closes for them
 
     def attempt(self, person, answers, files=None, finished=True, marks=None):
         """Each dictionary is by Question. A random slot draws the one in `answers`, if any."""
@@ -117,11 +129,15 @@ class Quiz:
         }
         if self.shuffle:
             chance.shuffle(slots)
-        number = len(self.attempts[person]) + 1
+        number = max((one.number for one in self.attempts[person]), default=0) + 1
         attempt = Attempt(id, number, slots, dict(answers), files, finished, dict(marks or {}))
         self.attempts[person].append(attempt)
         self.site.attempts[id] = self, person, attempt
         return attempt
+
+    def delete(self, attempt):
+        _, person, _ = self.site.attempts.pop(attempt.id)
+        self.attempts[person].remove(attempt)
 
     def scaled(self, total):
         return None if total is None else total * self.maximum / self.total
@@ -131,4 +147,4 @@ class Quiz:
         totals = {"first": totals[:1], "last": totals[-1:]}.get(self.method, totals)
         totals = [total for total in totals if total is not None]
         combine = mean if self.method == "average" else max
-        return Cell(self.scaled(combine(totals)) if totals else None)
+        return Cell(self.scaled(combine(totals)) if totals else None, hidden=self.hides_marks)

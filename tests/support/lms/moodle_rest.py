@@ -10,6 +10,11 @@ from .messages import Reply, redirect
 
 SERVER_PATH = "/webservice/rest/server.php"
 FUNCTIONS = {}
+FIRST_IN = {
+    "core_grades_get_grade_tree": "4.3",
+    "mod_quiz_get_overrides": "4.4",
+    "mod_quiz_get_user_quiz_attempts": "5.0",
+}
 
 
 class Failure(Exception):
@@ -53,6 +58,7 @@ def _nested(pairs):
 class Rest:
     rest_enabled = True
     downloads = True
+    version = "5.0"
     decimal_point = "."  # of the service account's language
 
     def add_rest(self):
@@ -65,6 +71,11 @@ class Rest:
         login = f"{self.url}/login/index.php"
         self.route("GET POST", "/pluginfile.php/*path", lambda request, path: redirect(login))
         self.route("GET", "/login/index.php", lambda request: "<title>Log in to the site</title>")
+
+    def become(self, version):
+        """Be another version of Moodle, such as "4.1", as its source has it."""
+        self.version = version
+        self.functions -= {name for name, first in FIRST_IN.items() if version < first}
 
     def store(self, folder, files, url):
         self.files |= {f"{folder}/{name}": content for name, content in files.items()}
@@ -108,6 +119,8 @@ class Rest:
         self.options = {name: params.pop(name, None) for name in names}
         name = self.options["wsfunction"]
         try:
+            if self.version < FIRST_IN.get(name, ""):
+                raise Failure("invalidrecord", "Can't find data record in external_functions.")
             allowed = name in self.functions and "webservice/rest:use" not in self.denied
             self._admit(self.options["wstoken"], allowed)
             handler, signature = FUNCTIONS[name]
