@@ -139,6 +139,8 @@ class Column(Gradebook):
             return
         column = {"label": self.label, "scoreMaximum": float(out_of), "resourceId": ours}
         if self._line_item:
+            # Its maximum can be part of how the instructor has made the total right.
+            column["scoreMaximum"] = self._line_item.get("scoreMaximum") or float(out_of)
             self._send("PUT", self.url, "v2.lineitem", column)
             self._line_item |= column
         else:

@@ -40,9 +40,10 @@ def proposals(school, assessment):
     return {text_of(row.label): row.input["value"].partition(" (")[0] for row in rows}
 
 
-def export(school, assessment, kind, table=None):
+def export(school, assessment, kind, table=None, **more):
     file = {"file": SimpleUploadedFile("own.csv", table)} if table else {}
-    response = school.teacher.post(school.url("export", assessment.pk), {"kind": kind} | file)
+    values = {"kind": kind} | file | more
+    response = school.teacher.post(school.url("export", assessment.pk), values)
     if "csv" not in response["Content-Type"]:
         return page_text(response)
     return list(csv.reader(io.StringIO(response.content.decode("utf-8-sig"))))
@@ -150,7 +151,7 @@ def test_a_worksheet_has_only_complete_rows_and_comments_that_stay_text(moodle):
     assessment = upload(moodle, as_zip(files), "a.zip")
     answer, grader = answers_of(assessment).first(), moodle.ours.memberships.get().user
     mark_answers(grader, answer.question, [answer.pk], 1, "=1 <= 2\n- Good")
-    assert export(moodle, assessment, "worksheet") == [
+    assert export(moodle, assessment, "worksheet", replace="on") == [
         ["Identifier", "Grade", "Last modified (grade)", "Feedback comments"],
         ["Participant 7", "1", "", "<p>=1 &lt;&#61; 2<br>\n&#45; Good</p>"],
     ]
@@ -173,14 +174,14 @@ def test_moodles_own_worksheet_is_filled_in_in_its_language(moodle, separator):
         for n, one in enumerate((moodle.cy, moodle.ben, moodle.ada), 1)
     ]
     own = as_csv([header.split("|"), *rows], delimiter=separator)
-    assert "a comment for Teilnehmer/in2" in export(moodle, assessment, "worksheet", own)
+    assert "a comment in Moodle already" in export(moodle, assessment, "worksheet", own)
     filled = [
         ["ID", "Bewertung", "Zuletzt geändert (Bewertung)", "Feedback"],
         ["Teilnehmer/in2", "0", "", ""],
         ["Teilnehmer/in3", "14,5", "", "<p>Gut</p>"],
     ]
     assert export(moodle, assessment, "grades", own) == [row[:3] for row in filled]
-    assert export(moodle, assessment, "worksheet", own.replace(b"Alt", b"")) == filled
+    assert export(moodle, assessment, "worksheet", own.replace(b"Alt", b"")) == filled[::2]
     assert "not a grading worksheet" in export(moodle, assessment, "worksheet", b"a,b\n1,2")
 
 

@@ -75,7 +75,7 @@ def test_a_moodle_quizs_column_carries_the_whole_total(moodle, decimal_point):
     attempt.marks[q.choice] = 1.5  # in Moodle, after the pull
 
     preview = moodle.preview(assessment)
-    assert "stays ungraded" in preview.text and "weight of zero" in preview.text
+    assert "stays ungraded" in preview.text and "weight of “Quiz” to 0" in preview.text
     assert "Not graded yet" in preview.row(moodle.ben)
     assert moodle.course.line_items == []
     preview.send()
@@ -222,7 +222,7 @@ def test_real_moodles_reviews_are_read(moodle):
 def test_a_question_that_nobody_has_drawn_any_more_still_opens(moodle):
     q = MoodleQuiz(moodle)
     for drawn in q.pool:
-        q.attempt(moodle.ada, {drawn: "it"})
+        q.attempt(moodle.ada, {drawn: "that"})
         assessment = moodle.pull("Quiz")
     run_queued_jobs()
     emptied = assessment.questions.get(text="Name one.")

@@ -235,7 +235,7 @@ def test_a_hidden_grade_is_said_to_be_and_stays_hidden_here(school):
     graded.lms.reveal() if school.is_moodle else graded.lms.post_grades()
     assert "still hides" not in school.release(graded.ours).text
     assert "7.5 / 10" in school.seen_by(school.ada)
-    assert graded.writes(school.ada) == 1
+    assert graded.writes(school.ada) == 1 + school.is_moodle  # whose comment had waited
 
 
 def test_a_rubric_grade_is_never_erased(moodle):
@@ -256,9 +256,9 @@ def test_comments_that_moodle_would_lose_are_said_to_stay_here(moodle):
 def test_the_marking_workflow_is_released_but_work_in_review_is_asked_about(moodle):
     graded = Graded(moodle, workflow=True)
     graded.lms.grade(moodle.ben, 3, state="inreview")
-    page = moodle.release(graded.ours)
+    page = moodle.release(graded.ours, state="released")
     assert (graded.grade(moodle.ada), graded.grade(moodle.ben)) == (7.5, None)
-    assert "Grade: 3 → 0" in page.row(moodle.ben) and "inreview" in page.row(moodle.ben)
+    assert "Grade: 3 → 0" in page.row(moodle.ben) and "In review" in page.row(moodle.ben)
 
 
 @pytest.mark.parametrize("flag", ["locked", "overridden"])
