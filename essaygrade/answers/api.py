@@ -1,15 +1,16 @@
 """Storing and removing assessments, questions and answers."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import F, ProtectedError, QuerySet
+from django.db.models import PROTECT, F, ProtectedError, QuerySet
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.comparison import Stored
-from essaygrade.answers.models import Answer, Assessment, Document, Question
-from essaygrade.answers.records import AnswerRecord, Counting, QuestionRecord
+from essaygrade.answers.comparison import Stored, questions_by_key
+from essaygrade.answers.models import Answer, Assessment, Attempt, Document, Question
+from essaygrade.answers.records import AnswerRecord, Counting, LmsMark, QuestionRecord
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, Student
 
@@ -60,6 +61,15 @@ def _unless_shared() -> Iterator[None]:
         ) from None
 
 
+def is_shared(question: Question) -> bool:
+    """Whether research use, which is in a higher app, protects it from being deleted."""
+    return any(
+        relation.related_model._default_manager.filter(**{relation.field.name: question}).exists()
+        for relation in Question._meta.related_objects
+        if relation.on_delete is PROTECT
+    )
+
+
 def rename_assessment(assessment: Assessment, title: str) -> None:
     assessment.title = _free_title(assessment.course.assessments.exclude(pk=assessment.pk), title)
     assessment.save(update_fields=["title"])
@@ -71,8 +81,8 @@ def set_pulled(assessment: Assessment, is_pulled: bool) -> None:
 
 
 def set_counting(assessment: Assessment, counting: Counting) -> None:
-    assessment.counting = counting
-    assessment.save(update_fields=["counting"])
+    assessment.counting, assessment.is_counting_known = counting, True
+    assessment.save(update_fields=["counting", "is_counting_known"])
 
 
 def remember_choices(
@@ -84,8 +94,11 @@ def remember_choices(
 
 
 def add_questions(assessment: Assessment, records: Iterable[QuestionRecord]) -> None:
-    """Add the questions that the assessment lacks. Those that it has keep their settings."""
-    known = set(assessment.questions.values_list("key", flat=True))
+    """Add the questions that the assessment lacks. Those that it has keep their settings.
+
+    A source offers its note once, so that one which the instructor has cleared stays cleared.
+    """
+    known = questions_by_key(assessment)
     labels = set(assessment.questions.values_list("label", flat=True))
     questions = []
     for record in records:
@@ -107,8 +120,12 @@ def add_questions(assessment: Assessment, records: Iterable[QuestionRecord]) -> 
                 is_max_guessed=record.is_max_guessed,
                 references=list(record.references),
                 note=record.note,
+                has_imported_note=bool(record.note),
             )
             questions.append(question)
+        elif record.note and not (stored := known[record.key]).has_imported_note:
+            stored.note, stored.has_imported_note = stored.note or record.note, True
+            stored.save(update_fields=["note", "has_imported_note"])
     Question.objects.bulk_create(questions)
 
 
@@ -117,7 +134,7 @@ def delete_question(question: Question) -> None:
     """Remove it with its answers and their marks. Later uploads offer it unticked."""
     assessment = question.assessment
     lock_assessment(assessment)
-    remember_choices(assessment, assessment.column_roles, [question.key])
+    remember_choices(assessment, assessment.column_roles, question.keys)
     with _unless_shared():
         question.delete()
     students_of(assessment).filter(answers=None).delete()
@@ -158,10 +175,42 @@ def add_answers(
 @transaction.atomic
 def renumber_attempts(numbers: Mapping[int, int]) -> None:
     """Give answers, by ID, their attempts' new numbers."""
+    places = Answer.objects.filter(pk__in=numbers).values_list("pk", "student", "attempt")
+    moves = {(student, attempt): numbers[pk] for pk, student, attempt in places}
+    for (student, old), new in moves.items():
+        Attempt.objects.filter(student=student, number=old).update(number=new + _OUT_OF_THE_WAY)
+    for (student, _old), new in moves.items():
+        own = Attempt.objects.filter(student=student)
+        own.filter(number=new).delete()
+        own.filter(number=new + _OUT_OF_THE_WAY).update(number=new)
     # In two steps, since two attempts may change places.
     Answer.objects.filter(pk__in=numbers).update(attempt=F("attempt") + _OUT_OF_THE_WAY)
     for pk, number in numbers.items():
         Answer.objects.filter(pk=pk).update(attempt=number)
+
+
+def remember_lms_marks(marks: Mapping[Student, Mapping[int, Mapping[str, LmsMark]]]) -> None:
+    """Keep what the LMS gave each question, by student, attempt and question key."""
+    answers = Answer.objects.filter(student__in=marks)
+    answered = set(answers.values_list("student", "attempt").order_by().distinct())
+    outdated = [
+        one.pk
+        for one in Attempt.objects.filter(student__in=marks).select_related("student")
+        if one.number in marks[one.student] or (one.student_id, one.number) not in answered
+    ]
+    Attempt.objects.filter(pk__in=outdated).delete()
+    Attempt.objects.bulk_create(
+        Attempt(
+            student=student,
+            number=number,
+            lms_marks={
+                key: [None if value is None else str(value) for value in mark]
+                for key, mark in its.items()
+            },
+        )
+        for student, attempts in marks.items()
+        for number, its in attempts.items()
+    )
 
 
 def fill_gaps(stored: Sequence[Stored]) -> None:
@@ -181,6 +230,40 @@ def fill_gaps(stored: Sequence[Stored]) -> None:
 def withdraw_answers(answers: Iterable[Answer]) -> None:
     """Retire answers that have no successor, as when a new attempt draws other questions."""
     Answer.objects.filter(pk__in=[answer.pk for answer in answers]).update(is_current=False)
+
+
+def reinstate_answers(answers: Iterable[Answer]) -> None:
+    """Let withdrawn answers count again. Each must be the last version."""
+    Answer.objects.filter(pk__in=[answer.pk for answer in answers]).update(is_current=True)
+
+
+@transaction.atomic
+def absorb_question(kept: Question, absorbed: Question) -> None:
+    """Give one question another's answers and keys, and remove that one.
+
+    Where an attempt has answers to both, they become versions of one, the current one last.
+    """
+    slots = defaultdict(list)
+    answers = Answer.objects.filter(question__in=[kept, absorbed]).defer("text")
+    for answer in answers.order_by("is_current", "pk"):
+        slots[answer.student_id, answer.attempt].append(answer)
+    renumbered = []
+    for versions in slots.values():
+        if len({answer.question_id for answer in versions}) > 1:
+            for number, answer in enumerate(versions, 1):
+                answer.version = number
+                renumbered.append(answer)
+    Answer.objects.filter(pk__in=[one.pk for one in renumbered]).update(
+        version=F("pk") + _OUT_OF_THE_WAY
+    )
+    absorbed.answers.update(question=kept)
+    Answer.objects.bulk_update(renumbered, ["version"], batch_size=200)
+
+    kept.other_keys = [*kept.other_keys, *absorbed.keys]
+    kept.other_maximums |= absorbed.other_maximums | {absorbed.key: str(absorbed.max_points)}
+    kept.has_imported_note |= absorbed.has_imported_note
+    kept.save(update_fields=["other_keys", "other_maximums", "has_imported_note"])
+    Question.objects.filter(pk=absorbed.pk).delete()
 
 
 def add_student(assessment: Assessment, key: str) -> Student:

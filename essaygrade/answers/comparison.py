@@ -1,12 +1,13 @@
 """How a source's records relate to what is already stored. Nothing is written here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import ROUND_HALF_UP, Decimal
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.attempts import renumbered
+from essaygrade.answers.attempts import attempt_of, new_numbers
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
@@ -29,13 +30,24 @@ _TELLING_WORDS = 3
 class Comparison:
     new: list[AnswerRecord] = field(default_factory=list)
     unchanged: list[Stored] = field(default_factory=list)
+    """With those that have been withdrawn, and are to count again."""
     changed: list[Stored] = field(default_factory=list)
     outdated: list[Stored] = field(default_factory=list)
     """Blank where an answer is stored, the same as an earlier version, or without its files."""
     mistaken: list[Stored] = field(default_factory=list)
     """Under the key of a stored student who is plainly someone else."""
+    twice: list[AnswerRecord] = field(default_factory=list)
+    """A second answer in one attempt to one question, as when both of two merged ones have one."""
     renumbered: dict[int, int] = field(default_factory=dict)
     """By answer's ID, the number that its attempt has in the source, if that is another."""
+    other_attempts: list[Answer] = field(default_factory=list)
+    """The current answers in stored attempts that the source, which has their student, lacks."""
+    given: list[AnswerRecord] = field(default_factory=list)
+    """All the source's records, skipped questions' too, under the stored keys."""
+
+    @property
+    def returning(self) -> list[Answer]:
+        return [answer for _, answer in self.unchanged if not answer.is_current]
 
     @property
     def tidied(self) -> set[Answer]:
@@ -44,6 +56,12 @@ class Comparison:
 
     @property
     def problem(self) -> str:
+        if self.twice:
+            record = self.twice[0]
+            return _(
+                "%(student)s has two answers to what is one question in this assessment. Leave "
+                "one of them out."
+            ) % {"student": record.student.name or record.student.key}
         if not self.mistaken:
             return ""
         record, answer = self.mistaken[0]
@@ -63,53 +81,161 @@ def compare(
     assessment: Assessment | None, records: Iterable[AnswerRecord], *, trust_outdated: bool = False
 ) -> Comparison:
     """Sort the records. With `trust_outdated`, the outdated ones count as changed."""
-    rows = Answer.objects.filter(question__assessment=assessment).order_by("version")
-    stored = list(rows.select_related("student").prefetch_related("question", "documents"))
-    by_key = {answer.student.key: answer for answer in stored}
-    students = _KnownStudents(answer.student for answer in by_key.values())
-    resolved = [replace(given, student=students.resolve(given.student)) for given in records]
+    source = ClassRecords([], list(records))
+    return _compare(
+        assessment, source, {one.question_key for one in source.answers}, trust_outdated
+    )
 
-    comparison = Comparison(renumbered=renumbered(stored, resolved))
+
+def compare_class(
+    assessment: Assessment | None, records: ClassRecords, *, trust_outdated: bool = False
+) -> Comparison:
+    """Sort the answers to the records' questions. Other answers only help to recognise attempts."""
+    return _compare(assessment, records, {one.key for one in records.questions}, trust_outdated)
+
+
+def _compare(
+    assessment: Assessment | None, source: ClassRecords, keys: Container[str], trust_outdated: bool
+) -> Comparison:
+    held, questions = _held(assessment), questions_by_key(assessment)
+    students = _KnownStudents(answers[0].student for answers in held.values())
+    resolved = [replace(one, student=students.resolve(one.student)) for one in source.answers]
+    comparison = Comparison(given=_following_merges(questions, resolved)[0])
+    if not source.has_stored_numbers:
+        _align_attempts(comparison, held, source)
+
     versions = defaultdict(list)
-    for answer in stored:
-        attempt = comparison.renumbered.get(answer.pk, answer.attempt)
-        versions[answer.question.key, answer.student.key, attempt].append(answer)
-    for record in resolved:
+    for student, answers in held.items():
+        for answer in answers:
+            attempt = comparison.renumbered.get(answer.pk, answer.attempt)
+            versions[answer.question.key, student, attempt].append(answer)
+    ticked = (one for one in resolved if one.question_key in keys)
+    included, comparison.twice = _following_merges(questions, ticked)
+    for record in included:
         known = versions[record.question_key, record.student.key, record.attempt]
-        namesake = by_key.get(record.student.key)
+        namesake = held[record.student.key][-1] if record.student.key in held else None
         if namesake and record.student.is_other_than(namesake.student.name, namesake.student.email):
             comparison.mistaken.append((record, namesake))
         elif not known:
             comparison.new.append(record)
-        elif not known[-1].is_current:
-            comparison.changed.append((record, known[-1]))
         elif is_same(record, known[-1]) or is_poorer_copy(record, known[-1]):
             comparison.unchanged.append((record, known[-1]))
-        elif not trust_outdated and _is_outdated(record, known):
+        elif known[-1].is_current and not trust_outdated and _is_outdated(record, known):
             comparison.outdated.append((record, known[-1]))
         else:
             comparison.changed.append((record, known[-1]))
     return comparison
 
 
+def questions_by_key(assessment: Assessment | None) -> dict[str, Question]:
+    """Its questions, also by the keys of those that were merged into them."""
+    questions = assessment.questions.all() if assessment else ()
+    return {key: question for question in questions for key in question.keys}
+
+
+def _held(assessment: Assessment | None) -> dict[str, list[Answer]]:
+    """By student's key, every stored answer, oldest version first."""
+    rows = Answer.objects.filter(question__assessment=assessment).order_by("version")
+    held = defaultdict(list)
+    for answer in rows.select_related("student").prefetch_related("question", "documents"):
+        held[answer.student.key].append(answer)
+    return dict(held)
+
+
+def _following_merges(
+    questions: Mapping[str, Question], records: Iterable[AnswerRecord]
+) -> tuple[list[AnswerRecord], list[AnswerRecord]]:
+    """One record for each question and attempt, and those for which there is no room.
+
+    Where a source still has both of two merged questions, the answer that is written counts.
+    """
+    twice = []
+    found: dict[tuple[str, str, int], AnswerRecord] = {}
+    for record in records:
+        question = questions.get(record.question_key)
+        if question and question.key != record.question_key:
+            record = _moved(record, question)
+        slot = record.student.key, record.attempt, record.question_key
+        earlier = found.setdefault(slot, record)
+        if earlier is record or (record.is_blank and not record.points):
+            continue
+        if earlier.is_blank:
+            found[slot] = record
+        else:
+            twice.append(record)
+    return list(found.values()), twice
+
+
+def _moved(record: AnswerRecord, question: Question) -> AnswerRecord:
+    points, out_of = record.points, question.other_maximums.get(record.question_key)
+    if points and out_of:
+        exact = points * question.max_points / Decimal(out_of)
+        points = exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return replace(record, question_key=question.key, points=points)
+
+
+def _align_attempts(
+    comparison: Comparison, held: Mapping[str, list[Answer]], source: ClassRecords
+) -> None:
+    given = defaultdict(list)
+    for record in comparison.given:
+        given[record.student.key].append(record)
+    asked = {record.question_key for record in comparison.given}
+    for student, records in given.items():
+        answers = held.get(student, [])
+        current = [answer for answer in answers if answer.is_current]
+        # A plain table of other questions adds to the attempts that are here.
+        is_rival = source.has_attempts or any(one.question.key in asked for one in answers)
+        # A file may hold only some attempts, so one that differs never overwrites another.
+        rule = source.counting if is_rival else None
+        has_several = len({answer.attempt for answer in current}) > 1
+        sets_aside = rule is not None and (rule.needs_every_attempt or has_several)
+        numbers = new_numbers(answers, records, asked, sets_aside=sets_aside) if answers else {}
+        comparison.renumbered |= {
+            one.pk: numbers[one.attempt] for one in answers if numbers[one.attempt] != one.attempt
+        }
+        if rule:
+            theirs = {record.attempt for record in records}
+            comparison.other_attempts += [a for a in current if numbers[a.attempt] not in theirs]
+
+
+def in_stored_attempts(assessment: Assessment | None, records: ClassRecords) -> ClassRecords:
+    """Documents, which do not say what attempt they are of, each in the one that it completes."""
+    if not Answer.objects.filter(question__assessment=assessment, attempt__gt=1).exists():
+        return records
+    held = _held(assessment)
+    students = _KnownStudents(answers[0].student for answers in held.values())
+    answers = [
+        replace(one, attempt=attempt_of(one, held.get(students.resolve(one.student).key, [])))
+        for one in records.answers
+    ]
+    return replace(records, answers=answers, has_stored_numbers=True)
+
+
 def undrawn(assessment: Assessment, records: ClassRecords, comparison: Comparison) -> list[Answer]:
-    """Stored answers to questions that their student's attempt in `records` did not draw."""
+    """Stored answers to questions that their attempt in `records` did not draw."""
     newer = [*comparison.new, *(record for record, _ in comparison.changed)]
-    students = {record.student.key for record in newer}
-    everything = compare(assessment, records.answers)
+    newer += [record for record, answer in comparison.unchanged if not answer.is_current]
+    attempts = {(record.student.key, record.attempt) for record in newer}
+    everything = compare_class(assessment, records)
     given = {old for _, old in everything.unchanged + everything.changed + everything.outdated}
     stored = Answer.objects.filter(question__assessment=assessment, is_current=True)
-    answers = stored.select_related("student", "question")
-    return [one for one in answers if one.student.key in students and one not in given]
+    return [
+        one
+        for one in stored.select_related("student", "question")
+        if (one.student.key, comparison.renumbered.get(one.pk, one.attempt)) in attempts
+        and one not in given
+    ]
 
 
 def likely_assessment(course: Course, records: ClassRecords) -> Assessment | None:
     """The assessment that these records are another upload of, judged by shared answers."""
     written = [record for record in records.answers if _is_written(record)] or records.answers
     by_key = {question.key: question for question in records.questions}
-    for assessment in course.assessments.filter(questions__key__in=by_key).distinct().reverse():
-        shared = assessment.questions.filter(key__in=by_key)
-        if any(is_reworded(question, by_key[question.key]) for question in shared):
+    for assessment in course.assessments.prefetch_related("questions").reverse():
+        stored = questions_by_key(assessment)
+        shared = stored.keys() & by_key.keys()
+        if not shared or any(is_reworded(stored[key], by_key[key]) for key in shared):
             continue
         comparison = compare(assessment, written)
         same, changed = _alike_and_unlike(comparison)
@@ -121,7 +247,7 @@ def likely_assessment(course: Course, records: ClassRecords) -> Assessment | Non
 def is_reworded(question: Question, record: QuestionRecord) -> bool:
     """Whether the source now gives another text for this key: it may be another question."""
     texts = {stable_key(question.source_text), stable_key(record.source_text)}
-    return len(texts - {""}) == 2
+    return question.key == record.key and len(texts - {""}) == 2
 
 
 def same_answers(

@@ -27,6 +27,9 @@ class Assessment(models.Model):
         default=False, help_text="Its answers come from an LMS, which a file must not contradict."
     )
     counting = models.CharField(max_length=10, choices=Counting, default=Counting.LAST)
+    is_counting_known = models.BooleanField(
+        default=False, help_text="The instructor or the LMS has said which attempts count."
+    )
     # The instructor's choices at the last upload, offered again at the next.
     column_roles = models.JSONField(default=list, help_text="[header, role] for each column.")
     skipped_questions = models.JSONField(default=list, help_text="Question keys.")
@@ -56,6 +59,7 @@ class Question(models.Model):
     assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="questions")
     key = models.CharField(max_length=255)
     other_keys = models.JSONField(default=list, help_text="Of the questions merged into it.")
+    other_maximums = models.JSONField(default=dict, help_text="What those were out of, by key.")
     label = models.TextField()
     text = models.TextField(blank=True)
     source_text = models.TextField(blank=True, help_text="The text as it was first imported.")
@@ -67,6 +71,9 @@ class Question(models.Model):
     scale = models.FloatField(default=1, help_text="By how much its points have been scaled.")
     references = models.JSONField(default=list, help_text="Reference answers.")
     note = models.TextField(blank=True, help_text="For graders. Students never see it.")
+    has_imported_note = models.BooleanField(
+        default=False, help_text="A source has offered its note, which it may do only once."
+    )
     matching = models.CharField(max_length=10, choices=Matching, default=Matching.BOTH)
     fineness = models.SmallIntegerField(choices=Fineness, default=Fineness.NORMAL)
     # How a total is summed from the rubric.
@@ -89,6 +96,11 @@ class Question(models.Model):
     @property
     def is_essay(self) -> bool:
         return self.kind == Kind.ESSAY
+
+    @property
+    def keys(self) -> list[str]:
+        """Every key under which a source may give its answers."""
+        return [self.key, *self.other_keys]
 
     def current_answers(self) -> models.QuerySet["Answer"]:
         return self.answers.filter(is_current=True)
@@ -129,6 +141,21 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"answer {self.pk}, version {self.version}"
+
+
+class Attempt(models.Model):
+    """What the LMS gave each question of an attempt, also those that are not graded here."""
+
+    student = models.ForeignKey(Student, models.CASCADE, related_name="attempts")
+    number = models.PositiveIntegerField(help_text="As in its answers' `attempt`.")
+    lms_marks = models.JSONField(help_text="[points, maximum] by question key. Null is unknown.")
+
+    class Meta:
+        ordering = ["student_id", "number"]
+        constraints = [models.UniqueConstraint(fields=["student", "number"], name="one_attempt")]
+
+    def __str__(self) -> str:
+        return f"attempt {self.number} of student {self.student_id}"
 
 
 class _WithoutContent(models.Manager["Document"]):

@@ -13,7 +13,9 @@ def export(answer: Answer, add_file: AddFile) -> Json:
         | {"file": one.digest and add_file(f"files/{one.pk}-{_safe(one.name)}", one.content)}
         for one in answer.documents.all()
     ]
-    return {"text": answer.text, "documents": documents}
+    attempt = answer.student.attempts.filter(number=answer.attempt).first()
+    elsewhere = {"lms_marks_in_attempt": attempt.lms_marks} if attempt else {}
+    return {"text": answer.text, "documents": documents, **elsewhere}
 
 
 def _safe(name: str) -> str:

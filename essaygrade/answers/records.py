@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -96,6 +96,13 @@ class DocumentRecord:
         return hashlib.sha256(self.content).hexdigest() if self.content else ""
 
 
+class LmsMark(NamedTuple):
+    """What the LMS has given an answer, as far as the source says."""
+
+    points: Decimal | None = None
+    out_of: Decimal | None = None
+
+
 @dataclass(frozen=True)
 class AnswerRecord:
     student: StudentRecord
@@ -111,6 +118,8 @@ class AnswerRecord:
     """From a source that loses paragraph breaks, letter case or attached files."""
     attempt: int = 1
     """Its place among the student's attempts that can count, oldest first."""
+    lms_mark: LmsMark = LmsMark()
+    """It never becomes a mark here, but helps to tell which attempt is the highest."""
 
     @property
     def is_readable(self) -> bool:
@@ -130,6 +139,10 @@ class ClassRecords:
     source: str = ""
     """What the file was recognised as."""
     has_attempts: bool = False
-    """Each student's answers are one whole attempt at a quiz."""
+    """Each student's answers are whole attempts at a quiz."""
     goes_by_slot: bool = False
     """Questions are told apart by position, which is wrong if they were shuffled or drawn."""
+    counting: Counting | None = None
+    """The rule for several attempts by which a file was read, if one was chosen."""
+    has_stored_numbers: bool = False
+    """Its attempts are numbered as the stored ones are, so none needs to be recognised."""

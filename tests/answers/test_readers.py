@@ -111,7 +111,7 @@ def test_headers_that_differ_only_in_points_are_two_questions(records):
     assert "Q3 is worth no points" in read.warnings[0]
 
 
-@pytest.mark.parametrize("repeats", Repeats)
+@pytest.mark.parametrize("repeats", [one for one in Repeats if not one.keeps_all])
 def test_a_blank_never_replaces_an_answer(records, repeats):
     read = records("name,Why?,How?\nAda,heat,\nada,,slow\n", repeats=repeats)
     assert triples(read) == [("Ada", "Why?", "heat"), ("Ada", "How?", "slow")]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from statistics import median
@@ -41,7 +41,7 @@ class QuestionDraft:
     text: str = ""
     max_points: Decimal | None = None
     references: dict[str, None] = field(default_factory=dict)
-    answers: dict[str, AnswerRecord] = field(default_factory=dict)
+    answers: dict[Hashable, AnswerRecord] = field(default_factory=dict)
     is_choice: bool = False
 
     def finish(self, kind: Kind | None) -> QuestionRecord:
@@ -80,9 +80,10 @@ def doubts_about(drafts: Sequence[QuestionDraft], *, is_drawn: bool = False) -> 
                 _("%(question)s's maximum is taken from its best mark. Check it.")
                 % {"question": draft.label}
             )
-    answered = Counter(student for draft in drafts for student in draft.answers)
-    partial = sum(count < len(drafts) for count in answered.values())
-    count, total = grouped(partial), grouped(len(answered))
+    answers = [answer for draft in drafts for answer in draft.answers.values()]
+    answered = Counter((one.student.key, one.attempt) for one in answers)
+    partial = len({student for (student, _n), count in answered.items() if count < len(drafts)})
+    count, total = grouped(partial), grouped(len({one.student.key for one in answers}))
     if partial and is_drawn:
         doubts.append(
             ngettext(

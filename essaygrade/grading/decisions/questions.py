@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     floor: Decimal
     cap: Decimal | None
     starts_from_full: bool
+    note: str
 
 
 def change_question(

@@ -19,7 +19,7 @@ from essaygrade.grading.decisions.questions import has_points_to_scale
 from essaygrade.grading.decisions.totals import ZERO
 from essaygrade.grading.web.forms import PointsField, QuestionForm
 
-_OPTIONS = ("matching", "fineness", "floor", "cap")
+_OPTIONS = ("matching", "fineness", "floor", "cap", "note")
 
 
 def _as_typed(text: str) -> str:
@@ -67,6 +67,12 @@ class SettingsForm(QuestionForm):
         required=False,
         help_text=_("Optional, one in each box. Saving adds another empty box."),
     )
+    note = TextField(
+        label=_("Note for graders"),
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text=_("Optional. Graders see it beside the question. Students never do."),
+    )
     matching = forms.ChoiceField(
         label=_("Matching"),
         choices=Matching.choices,
@@ -101,13 +107,14 @@ class SettingsForm(QuestionForm):
         help_text=_("An answer that was marked correct keeps full marks either way."),
     )
 
-    field_order = ["text", "kind", "max_points", "scales", "floor", "cap"]
+    field_order = ["text", "kind", "max_points", "scales", "floor", "cap", "references", "note"]
 
     def __init__(self, question: Question, data: Any = None) -> None:
         super().__init__(self._stored(question), data)
         self.initial = {
             **self.initial,
             "references": question.references,
+            "note": question.note,
             "matching": question.matching,
             "fineness": question.fineness,
             "floor": format_points(question.floor),
@@ -136,7 +143,7 @@ class SettingsForm(QuestionForm):
         if "floor" in edited:
             edited["floor"] = edited["floor"] or ZERO
         options = {name: edited.pop(name) for name in _OPTIONS if name in edited}
-        options = {k: v for k, v in options.items() if k == "cap" or v not in ("", None)}
+        options = {k: v for k, v in options.items() if k in ("cap", "note") or v not in ("", None)}
         return replace(self._stored(question), **edited), options
 
     @staticmethod

@@ -1,82 +1,155 @@
 """An assessment's marks as a table with a row per student."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
-from decimal import Decimal
+from collections.abc import Container, Iterator, Mapping, Sequence
+from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 
 from django.utils.translation import override
 
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.points import format_points
-from essaygrade.answers.spreadsheets import (
-    Cell,
-)
+from essaygrade.answers.records import Counting
+from essaygrade.answers.spreadsheets import Cell
 from essaygrade.courses.models import Student
 from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import confirmed_arguments, counted_arguments
 from essaygrade.grading.models import Argument, How, Mark
+from essaygrade.grading.release.attempts import Earned, WholeQuiz
 from essaygrade.grading.release.results import items_of, overall_feedback
+
+_PARTS = ("points", "feedback", "status")
+
+
+class _Entry(NamedTuple):
+    """An answer's three cells."""
+
+    points: Decimal | None
+    feedback: str | None
+    status: str | None
+
+
+_NOT_ASKED, _UNGRADED = _Entry(None, None, None), _Entry(None, None, "ungraded")
+
+_Attempt = Mapping[Question, _Entry]
 
 
 def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
     """The table's header, then a row per student.
 
-    A total is given only once all its answers are marked.
+    A total is given only once all its answers are marked. The first columns hold what counts, and
+    if anyone has several attempts, each attempt's marks follow.
     """
-    questions = list(assessment.questions.all())
-    yield [
-        *("Student", "Name", "Email", "Total", "Out of", "Note"),
-        *(f"{q.label} {part}" for q in questions for part in ("points", "feedback", "status")),
-    ]
+    questions, quiz = list(assessment.questions.all()), WholeQuiz(assessment)
+    students = _attempts_by_student(assessment, questions)
+    for student, attempts in students.items():
+        attempts |= {n: {} for n in quiz.attempts_elsewhere(student.pk) - attempts.keys()}
+    has_several = any(len(attempts) > 1 for attempts in students.values())
+    numbers = sorted({n for attempts in students.values() for n in attempts if has_several})
+
+    titles = [f"{question.label} {part}" for question in questions for part in _PARTS]
+    header: list[Cell] = ["Student", "Name", "Email", "Total", "Out of", "Note", *titles]
+    for number in numbers:
+        header += [f"Attempt {number} sum", *(f"{one} (attempt {number})" for one in titles)]
+    yield header
+
+    for student, attempts in students.items():
+        counted, rule = _counted(student, attempts, Counting(assessment.counting), quiz)
+        total = _mean([_sum(attempt) for attempt in counted], len(counted))
+        out_of = _mean([one.max_points for attempt in counted for one in attempt], len(counted))
+        is_marked = all(_sum(attempt) is not None for attempt in counted)
+        if not is_marked and len(counted) > 1 and assessment.counting == Counting.HIGHEST:
+            out_of = max(sum((one.max_points for one in its), Decimal(0)) for its in counted)
+        note = _note(questions, {question for attempt in counted for question in attempt})
+        row: list[Cell] = [student.key, student.name, student.email, total, out_of]
+        row.append(" ".join(filter(None, [rule, note])))
+        for question in questions:
+            row += _combined(question, counted, is_marked)
+        for number in numbers:
+            attempt = attempts.get(number)
+            row.append(None if attempt is None else _sum(attempt))
+            row += [cell for one in questions for cell in (attempt or {}).get(one, _NOT_ASKED)]
+        yield row
+
+
+def _attempts_by_student(
+    assessment: Assessment, questions: Sequence[Question]
+) -> dict[Student, dict[int, _Attempt]]:
     marks = {m.answer_id: m for m in standing_marks().filter(answer__question__in=questions)}
     made = {q.pk: confirmed_arguments(q) for q in questions if q.is_essay}
     items, remarks = items_of(assessment), defaultdict(list)
     comments = standing_comments().filter(answer__question__in=questions)
     for one in comments.select_related("answer").order_by("start", "pk"):
         remarks[one.answer_id].append(f"“{one.answer.text[one.start : one.end]}” {one.text}")
-    by_student: dict[Student, dict[int, Answer]] = defaultdict(dict)
+
+    by_pk = {question.pk: question for question in questions}
+    found: dict[Student, dict[int, dict[Question, _Entry]]] = defaultdict(dict)
     answers = Answer.objects.filter(question__in=questions, is_current=True)
     for answer in answers.select_related("student").defer("text"):
-        by_student[answer.student][answer.question_id] = answer
-
-    for student, answered in by_student.items():
-        cells: list[Cell] = []
-        earned: list[Decimal | None] = []
-        asked: list[Question] = []
-        for question in questions:
-            if question.pk not in answered:
-                cells += [None, None, None]
-                continue
-            answer = answered[question.pk]
-            mark = marks.get(answer.pk)
-            asked.append(question)
-            earned.append(mark.points if mark else None)
-            if mark:
-                arguments = made[question.pk][answer.pk] if question.is_essay else []
-                lines = [
-                    overall_feedback(mark, items),
-                    *_listed(mark, arguments),
-                    *remarks[answer.pk],
-                ]
-                cells += [mark.points, "\n".join(filter(None, lines)), _status(mark)]
-            else:
-                cells += [None, None, "ungraded"]
-        total = None if None in earned else sum(filter(None, earned), Decimal(0))
-        out_of = sum((question.max_points for question in asked), Decimal(0))
-        yield [
-            student.key,
-            student.name,
-            student.email,
-            total,
-            out_of,
-            _note(questions, answered),
-            *cells,
-        ]
+        question, entry = by_pk[answer.question_id], _UNGRADED
+        if mark := marks.get(answer.pk):
+            arguments = made[question.pk][answer.pk] if question.is_essay else []
+            lines = [overall_feedback(mark, items), *_listed(mark, arguments), *remarks[answer.pk]]
+            entry = _Entry(mark.points, "\n".join(filter(None, lines)), _status(mark))
+        found[answer.student].setdefault(answer.attempt, {})[question] = entry
+    return {student: dict(attempts) for student, attempts in found.items()}
 
 
-def _note(questions: list[Question], answered: Container[int]) -> str:
-    missing = [question.label for question in questions if question.pk not in answered]
+def _counted(
+    student: Student, attempts: Mapping[int, _Attempt], counting: Counting, quiz: WholeQuiz
+) -> tuple[list[_Attempt], str]:
+    """The attempts whose average is the total, and a note that says why."""
+    numbers = counting.counted(sorted(attempts))
+    counted, of_all = [attempts[number] for number in numbers], f"of {len(attempts)} attempts"
+    if len(attempts) == 1:
+        return counted, ""
+    if not counting.needs_every_attempt:
+        return counted, f"The {counting.value} {of_all} counts."
+    if any(_sum(attempt) is None for attempt in counted):
+        return counted, f"The {counting.value} {of_all} counts, once all are marked."
+    has_others = quiz.has_others(student.pk)
+    covers = " Total covers only the questions graded here." * has_others
+    if counting == Counting.AVERAGE:
+        return counted, f"The average {of_all} counts.{covers}"
+
+    earned: Earned = {
+        number: {question.key: entry.points or Decimal(0) for question, entry in its.items()}
+        for number, its in attempts.items()
+    }
+    best = quiz.highest(student.pk, earned)
+    note = f"Attempt {best} counts, as the highest {of_all}.{covers}"
+    if not quiz.is_known(student.pk, earned):
+        note += " With the LMS's marks for any others, another attempt may be the highest."
+    elif has_others:
+        others = _mean([quiz.other_points(student.pk, best)], 1)
+        note += f" It is the highest with the LMS's marks for the others: {format_points(others)}."
+    return [attempts[best]], note
+
+
+def _combined(question: Question, counted: Sequence[_Attempt], is_marked: bool) -> _Entry:
+    entries = [attempt[question] for attempt in counted if question in attempt]
+    if not entries or len(counted) == 1:
+        return entries[0] if entries else _NOT_ASKED
+    if not is_marked:
+        return _UNGRADED
+    return _Entry(_mean([one.points for one in entries], len(counted)), None, "average")
+
+
+def _sum(attempt: _Attempt) -> Decimal | None:
+    return _mean([entry.points for entry in attempt.values()], 1)
+
+
+def _mean(points: Sequence[Decimal | None], attempts: int) -> Decimal | None:
+    """Their sum for each attempt, or None if one is missing."""
+    if None in points:
+        return None
+    exact = sum(filter(None, points), Decimal(0)) / attempts
+    return exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def _note(questions: list[Question], answered: Container[Question]) -> str:
+    missing = [question.label for question in questions if question not in answered]
     listed = ", ".join(missing) if len(missing) <= 5 else f"{len(missing)} questions"
     return f"No row in the upload for {listed}" if missing else ""
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -13,19 +13,24 @@ from essaygrade.answers.api import (
     add_questions,
     fill_gaps,
     lock_assessment,
+    reinstate_answers,
+    remember_lms_marks,
     renumber_attempts,
+    set_counting,
+    students_of,
+    withdraw_answers,
 )
-from essaygrade.answers.comparison import Comparison, Stored, compare
+from essaygrade.answers.comparison import Comparison, Stored, compare_class
 from essaygrade.answers.erased_rows import erased_among
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
-from essaygrade.answers.records import ClassRecords
+from essaygrade.answers.records import AnswerRecord, ClassRecords, LmsMark
 from essaygrade.core.errors import Refused
-from essaygrade.courses.models import User
-from essaygrade.grading.decisions.actions import acting
+from essaygrade.courses.models import Student, User
+from essaygrade.grading.decisions.actions import acting, retire
 from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import standing_marks, write_marks
-from essaygrade.grading.decisions.totals import standing_evidence
+from essaygrade.grading.decisions.totals import refresh_totals, standing_evidence
 from essaygrade.grading.models import ActionKind, How, Mark
 
 
@@ -44,12 +49,16 @@ class ImportResult:
     """Among the new and replaced, those that a person must read in the original."""
     erased: int = 0
     """Students who were left out, because they have been erased from the course."""
+    withdrawn: int = 0
+    """In attempts that no longer count."""
+    returned: int = 0
+    """Withdrawn earlier, and counting again with their marks."""
 
 
 def graded_changes(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
     """The changed answers that someone has marked, or decided an argument in."""
     graded = _graded(assessment) - {answer.pk for answer in comparison.tidied}
-    return [(record, answer) for record, answer in comparison.changed if answer.pk in graded]
+    return [(new, old) for new, old in comparison.changed if old.is_current and old.pk in graded]
 
 
 @transaction.atomic
@@ -66,12 +75,9 @@ def import_class(
     If graded answers have changed, `replace_graded` must say whether to supersede them.
     """
     lock_assessment(assessment)
-    keys = {question.key for question in records.questions}
     erased = {one.key for one in erased_among(assessment.course, assessment, records.answers)}
-    included = (
-        one for one in records.answers if one.question_key in keys and one.student.key not in erased
-    )
-    comparison = compare(assessment, included, trust_outdated=trust_outdated)
+    records = replace(records, answers=[a for a in records.answers if a.student.key not in erased])
+    comparison = compare_class(assessment, records, trust_outdated=trust_outdated)
     if comparison.problem:
         raise Refused(comparison.problem)
     graded = {answer for _, answer in graded_changes(assessment, comparison)}
@@ -85,12 +91,50 @@ def import_class(
     add_questions(assessment, records.questions)
     renumber_attempts(comparison.renumbered)
     stored = add_answers(assessment, comparison.new, replaced)
+    _reinstate(actor, comparison.returning)
+    withdrawn = _follow_rule(assessment, records, comparison)
     fill_gaps([*comparison.unchanged, *comparison.changed])
     marks, left_out = _import_marks(actor, assessment, [*stored, *comparison.unchanged])
-    _analyse(assessment, (answer for _, answer in stored))
+    _analyse(assessment, [*(one for _, one in stored), *comparison.returning, *withdrawn])
     unreadable = sum(not answer.is_readable for _, answer in stored)
     counts = len(comparison.new), len(replaced), len(kept), marks, left_out, unreadable
-    return ImportResult(*counts, erased=len(erased))
+    return ImportResult(*counts, len(erased), len(withdrawn), len(comparison.returning))
+
+
+def _reinstate(actor: User, answers: Sequence[Answer]) -> None:
+    """The rubric or the maximum may have changed while they did not count."""
+    reinstate_answers(answers)
+    for question in {answer.question_id: answer.question for answer in answers}.values():
+        own = [answer.pk for answer in answers if answer.question_id == question.pk]
+        with acting(actor, question, ActionKind.IMPORT_MARKS) as action:
+            refresh_totals(action, own)
+            retire(action, Mark.objects.filter(answer__in=own, base__gt=question.max_points))
+
+
+def _follow_rule(
+    assessment: Assessment, records: ClassRecords, comparison: Comparison
+) -> list[Answer]:
+    """Remember a file's rule for attempts. Returns the answers that this has withdrawn."""
+    if records.counting is None:
+        return []
+    set_counting(assessment, records.counting)
+    if not records.counting.needs_every_attempt:
+        withdraw_answers(comparison.other_attempts)
+        return comparison.other_attempts
+    if records.has_attempts:
+        remember_lms_marks(_lms_marks(assessment, comparison.given))
+    return []
+
+
+def _lms_marks(
+    assessment: Assessment, records: Iterable[AnswerRecord]
+) -> dict[Student, dict[int, dict[str, LmsMark]]]:
+    students = {student.key: student for student in students_of(assessment)}
+    marks: dict[Student, dict[int, dict[str, LmsMark]]] = defaultdict(dict)
+    for one in records:
+        if student := students.get(one.student.key):
+            marks[student].setdefault(one.attempt, {})[one.question_key] = one.lms_mark
+    return marks
 
 
 def _graded(assessment: Assessment | None) -> set[int]:

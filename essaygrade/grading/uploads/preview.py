@@ -12,13 +12,16 @@ from django.db import transaction
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
+from essaygrade.analysis.api import request_analysis
 from essaygrade.answers import api as answers
 from essaygrade.answers.comparison import (
     Comparison,
     Stored,
-    compare,
+    compare_class,
+    in_stored_attempts,
     is_reworded,
     likely_assessment,
+    questions_by_key,
     same_answers,
     undrawn,
 )
@@ -38,7 +41,13 @@ from essaygrade.answers.readers import (
     read_submissions,
 )
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
-from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
+from essaygrade.answers.records import (
+    AnswerRecord,
+    ClassRecords,
+    Counting,
+    QuestionRecord,
+    StudentRecord,
+)
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.courses.tombstones import Tombstone, readmit
@@ -109,15 +118,63 @@ class Upload:
         self.students_by = StudentsBy(by) if by in StudentsBy.values else None
         self.order = self.choices.get("order", "")
         self.withdraw = {"withdraw": True, "keep": False}.get(self.choices.get("undrawn", ""))
+        self.drops_missing = {"withdraw": True, "keep": False}.get(self.choices.get("missing", ""))
         self.roles = self._roles(self.table) if self.table else []
         self.problem = ""
         if not isinstance(opened, Table):
             self.records = read_submissions(opened, self.students_by)
+            self.records = in_stored_attempts(self.target, self.records)
             return
+        self._read(opened, self.repeats)
+        if self.repeats == Repeats.REFUSE and any(a.is_counting_known for a in self.assessments):
+            self._read_by_stored_rule(opened)
+
+    def _read(self, table: Table, repeats: Repeats) -> None:
         try:
-            self.records = read_records(opened, self.roles, self.repeats)
+            self.records, self.problem = read_records(table, self.roles, repeats), ""
         except UnreadableFile as error:
             self.records, self.problem = ClassRecords([], []), str(error)
+
+    def _read_by_stored_rule(self, table: Table) -> None:
+        as_read = self.records, self.problem
+        if self.problem:
+            # The rule is the assessment's, which is recognised by the file's answers.
+            self._read(table, Repeats.HIGHEST)
+        if self.stored_rule:
+            self.repeats = Repeats(self.stored_rule.value)
+            self._read(table, self.repeats)
+        else:
+            self.records, self.problem = as_read
+
+    @property
+    def stored_rule(self) -> Counting | None:
+        known = self.target and self.target.is_counting_known
+        return Counting(self.target.counting) if self.target and known else None
+
+    @property
+    def rules(self) -> list[Repeats]:
+        """Those to offer. An assessment that has a rule cannot go without one."""
+        return [one for one in Repeats if one.counting or not self.stored_rule]
+
+    @property
+    def changes_rule(self) -> bool:
+        return self.records.counting is not None and self.stored_rule not in (
+            None,
+            self.records.counting,
+        )
+
+    @cached_property
+    def repeaters(self) -> int:
+        """How many students have several attempts."""
+        return len({one.student.key for one in self.records.answers if one.attempt > 1})
+
+    @cached_property
+    def skipped_answers(self) -> list[AnswerRecord]:
+        return [one for choice in self.questions if not choice.included for one in choice.answers]
+
+    @property
+    def lacks_lms_marks(self) -> bool:
+        return any(one.lms_mark.points is None for one in self.skipped_answers)
 
     @property
     def columns(self) -> list[ColumnChoice]:
@@ -149,7 +206,7 @@ class Upload:
         keys = {question.key for question in self.records.questions}
         # Every assignment has the same one question.
         for assessment in [] if self.target or SUBMISSION_KEY in keys else self.assessments[::-1]:
-            if keys <= set(assessment.questions.values_list("key", flat=True)):
+            if keys <= questions_by_key(assessment).keys():
                 return assessment
         return None
 
@@ -169,13 +226,15 @@ class Upload:
 
     @cached_property
     def questions(self) -> list[QuestionChoice]:
-        stored = {q.key: q for q in self.target.questions.all()} if self.target else {}
+        stored = questions_by_key(self.target)
         skipped = self.target.skipped_questions if self.target else []
         given: dict[str, list[AnswerRecord]] = {q.key: [] for q in self.records.questions}
         left_out = set() if self.readmits else {one.key for one in self.erased}
         for answer in (one for one in self.records.answers if one.student.key not in left_out):
             given[answer.question_key].append(answer)
-        absent = [question for key, question in stored.items() if key not in given]
+        absent = [
+            one for one in dict.fromkeys(stored.values()) if given.keys().isdisjoint(one.keys)
+        ]
         copies = same_answers(absent, {key: given[key] for key in given.keys() - stored.keys()})
         choices = []
         for record in self.records.questions:
@@ -232,10 +291,17 @@ class Upload:
             return []
         return undrawn(self.target, self.records, self.comparison)
 
+    @property
+    def missing_attempts(self) -> list[Answer]:
+        """The stored answers of attempts that could count, although the file lacks them."""
+        return self.comparison.other_attempts if self.repeats.keeps_all else []
+
     @cached_property
     def comparison(self) -> Comparison:
-        included = (one for choice in self.questions if choice.included for one in choice.answers)
-        return compare(self.target, included, trust_outdated=self.trust_outdated)
+        included = [choice.form.record for choice in self.questions if choice.included]
+        given = [one for choice in self.questions for one in choice.answers]
+        records = replace(self.records, questions=included, answers=given)
+        return compare_class(self.target, records, trust_outdated=self.trust_outdated)
 
     @cached_property
     def graded_changes(self) -> list[Stored]:
@@ -253,16 +319,21 @@ class Upload:
             raise Refused(self.order_problem)
         if self.undrawn and self.withdraw is None:
             raise Refused(_("Choose what to do with the answers that this attempt did not draw."))
+        if self.missing_attempts and self.drops_missing is None:
+            raise Refused(_("Choose what to do with the attempts that are not in this file."))
         included = [choice for choice in self.questions if choice.included]
         if not included:
             raise Refused(_("Every question is skipped, so there is nothing to import."))
-        records = ClassRecords([_confirmed(choice) for choice in included], self.records.answers)
+        records = replace(self.records, questions=[_confirmed(choice) for choice in included])
         if self.readmits:
             theirs = {one for some in self.erased.values() for one in some}
             readmit(self.member.user, self.member.course, theirs)
         assessment = self.target or answers.create_assessment(self.member.course, self.title)
         answers.lock_assessment(assessment)
-        answers.withdraw_answers(self.undrawn if self.withdraw else [])
+        withdrawn = [
+            *(self.undrawn if self.withdraw else []),
+            *(self.missing_attempts if self.drops_missing else []),
+        ]
         result = import_class(
             self.member.user,
             assessment,
@@ -270,11 +341,15 @@ class Upload:
             self.replace_graded,
             trust_outdated=self.trust_outdated,
         )
+        # Only now, so that the import recognises the same attempts as the preview did.
+        answers.withdraw_answers(withdrawn)
+        for question in {answer.question for answer in withdrawn}:
+            request_analysis(question)
         skipped = [choice.form.record.key for choice in self.questions if not choice.included]
         roles = [ColumnRole.IGNORED if role in _GRADE_ROLES else role for role in self.roles]
         mapped = zip(self.table.headers, roles, strict=True) if self.table else None
         answers.remember_choices(assessment, mapped or assessment.column_roles, skipped)
-        return assessment, result
+        return assessment, replace(result, withdrawn=result.withdrawn + len(withdrawn))
 
     def _roles(self, table: Table) -> list[ColumnRole]:
         """As chosen, else as they were for the last file with these headers, else guessed."""

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django_htmx.http import HttpResponseClientRedirect
 
-from essaygrade.answers.readers import ColumnRole, Repeats, StudentsBy, limits
+from essaygrade.answers.readers import ColumnRole, StudentsBy, limits
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import grouped
 from essaygrade.courses import log
@@ -27,7 +27,6 @@ def upload(request: HttpRequest, member: Membership) -> HttpResponse:
     context: dict[str, Any] = {
         "course": member.course,
         "roles": ColumnRole.choices,
-        "repeats": Repeats.choices,
         "students_by": StudentsBy.choices,
     }
     if request.method != "POST":
@@ -72,6 +71,22 @@ def _summary(result: ImportResult) -> str:
                 "kept %(count)s graded answer unchanged",
                 "kept %(count)s graded answers unchanged",
                 result.kept,
+            ),
+        ),
+        (
+            result.withdrawn,
+            ngettext(
+                "took %(count)s answer out of the totals",
+                "took %(count)s answers out of the totals",
+                result.withdrawn,
+            ),
+        ),
+        (
+            result.returned,
+            ngettext(
+                "put %(count)s answer back in the totals",
+                "put %(count)s answers back in the totals",
+                result.returned,
             ),
         ),
         (

@@ -85,3 +85,10 @@ def test_a_plain_post_of_the_four_first_fields_works_and_a_refusal_keeps_them(te
         page = html(teacher.post(url, form | {"text": "Typed"} | wrong))
         assert page.select_one("main [role=alert]")
         assert page.select_one("textarea[name=text]").text.strip() == "Typed"
+
+
+def test_the_note_for_graders_is_written_and_cleared(teacher, question):
+    for note in ("Accept either spelling.", ""):
+        Tab(teacher, "question-settings", question).submit(FORM, note=note)
+        assert stored(question, "note") == [note]
+    assert not analysis_jobs([question.pk])

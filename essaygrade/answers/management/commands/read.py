@@ -21,7 +21,7 @@ class Command(BaseCommand):
             "--repeats",
             choices=Repeats.values,
             default=Repeats.REFUSE,
-            help="which answer to keep when a student answers a question twice",
+            help="which attempts count if a student has several; highest and average keep all",
         )
         parser.add_argument(
             "--students-by",
@@ -30,9 +30,10 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        repeats = Repeats(options["repeats"])
         try:
             by = options["students_by"] and StudentsBy(options["students_by"])
-            records = read_file(options["file"], Repeats(options["repeats"]), students_by=by)
+            records = read_file(options["file"], repeats, students_by=by)
         except UnreadableFile as error:
             raise CommandError(error, returncode=2) from error
         for warning in records.warnings:
@@ -42,6 +43,7 @@ class Command(BaseCommand):
             names = {question.key: question.name for question in records.questions}
             answers = [
                 {"student": one.student.key, "question": names[one.question_key], "text": one.text}
+                | ({"attempt": one.attempt} if repeats.keeps_all else {})
                 for one in records.answers
                 # "" would say that the answer is blank.
                 if one.text or one.is_blank

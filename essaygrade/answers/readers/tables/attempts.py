@@ -1,6 +1,7 @@
 """Choosing between a student's several answers or attempts."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import reduce
 
 from django.db import models
@@ -9,7 +10,7 @@ from django.utils.translation import gettext_lazy, ngettext
 
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.tables.grids import Row
-from essaygrade.answers.records import StudentRecord
+from essaygrade.answers.records import AnswerRecord, Counting, StudentRecord
 
 _ROWS_NAMED = 10
 
@@ -20,6 +21,16 @@ class Repeats(models.TextChoices):
     REFUSE = "refuse", gettext_lazy("Stop and tell me")
     FIRST = "first", gettext_lazy("Keep the first")
     LAST = "last", gettext_lazy("Keep the last")
+    HIGHEST = "highest", gettext_lazy("Grade them all, and count the highest")
+    AVERAGE = "average", gettext_lazy("Grade them all, and count their average")
+
+    @property
+    def counting(self) -> Counting | None:
+        return None if self == Repeats.REFUSE else Counting(self.value)
+
+    @property
+    def keeps_all(self) -> bool:
+        return bool(self.counting and self.counting.needs_every_attempt)
 
 
 def chosen_attempt(
@@ -45,12 +56,27 @@ def chosen_attempt(
         )
         raise UnreadableFile(
             ngettext(
-                "%(student)s has %(count)s attempt, in %(rows)s. Choose to keep the first or the "
-                "last, as the quiz's grading method does, or delete the rows that do not count.",
-                "%(student)s has %(count)s attempts, in %(rows)s. Choose to keep the first or the "
-                "last, as the quiz's grading method does, or delete the rows that do not count.",
+                "%(student)s has %(count)s attempt, in %(rows)s. Choose whether the first, the "
+                "last, the highest or their average counts, as the quiz's grading method does.",
+                "%(student)s has %(count)s attempts, in %(rows)s. Choose whether the first, the "
+                "last, the highest or their average counts, as the quiz's grading method does.",
                 len(written),
             )
             % {"student": student.name or student.key, "count": len(written), "rows": rows}
         )
     return written[0 if repeats == Repeats.FIRST else -1]
+
+
+def require_whole_attempts(answers: Iterable[AnswerRecord]) -> None:
+    """Where only repeating tells attempts apart, a missing row would shift answers between them."""
+    counts = Counter((one.student, one.question_key) for one in answers)
+    usual: dict[StudentRecord, int] = {}
+    for (student, _key), count in counts.items():
+        if usual.setdefault(student, count) != count:
+            raise UnreadableFile(
+                _(
+                    "%(student)s answers some questions more often than others, so the attempts "
+                    "cannot be told apart. Give each attempt a row for every question."
+                )
+                % {"student": student.name or student.key}
+            )

@@ -17,7 +17,11 @@ from essaygrade.answers.readers.questions import (
     split_references,
     stable_key,
 )
-from essaygrade.answers.readers.tables.attempts import Repeats, chosen_attempt
+from essaygrade.answers.readers.tables.attempts import (
+    Repeats,
+    chosen_attempt,
+    require_whole_attempts,
+)
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.formats import Asked, format_of
 from essaygrade.answers.readers.tables.formats.plain import Written
@@ -26,7 +30,7 @@ from essaygrade.answers.readers.tables.headers import split_worth
 from essaygrade.answers.readers.tables.layout import AnswerColumns, arrange
 from essaygrade.answers.readers.tables.students import read_students
 from essaygrade.answers.readers.tables.table import Table
-from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, StudentRecord
+from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, LmsMark, StudentRecord
 from essaygrade.core.wording import first_few, grouped
 
 _SUMMARY_ROWS = {"total", "totals", "average", "overall average", "yhteensä", "keskiarvo"}
@@ -45,7 +49,7 @@ def read_records(
 
     Each question is of the given kind, or of the one that its answers' length suggests.
     """
-    return _RowReader(table, roles, repeats).read(kind)
+    return _RowReader(table, roles, Repeats(repeats)).read(kind)
 
 
 class _RowReader:
@@ -57,6 +61,8 @@ class _RowReader:
         self.student_columns, self.answer_columns = arrange(table.headers, roles)
         self.drafts: dict[str, QuestionDraft] = {}
         self.noticed: dict[str, list[int]] = {}
+        self.attempt_of_row: dict[int, int] = {}
+        self.times_answered: Counter[tuple[str, str]] = Counter()
 
     def read(self, kind: Kind | None) -> ClassRecords:
         rows = self._rows()
@@ -70,7 +76,9 @@ class _RowReader:
             for student in read_students(self.student_columns, rows)
         ]
         attributed = list(zip(rows, students, strict=True))
-        if self.format.has_attempts:
+        if self.format.has_attempts and self.repeats.keeps_all:
+            self._number_attempts(attributed)
+        elif self.format.has_attempts:
             attributed = self._one_attempt_each(attributed)
         headers: Counter[str] = Counter()
         for columns in self.answer_columns:
@@ -80,6 +88,8 @@ class _RowReader:
         answers = [answer for draft in self.drafts.values() for answer in draft.answers.values()]
         if not answers:
             raise UnreadableFile(" ".join([_("The file has no answers."), *self._notices()]))
+        if self.repeats.keeps_all and not self.format.has_attempts:
+            require_whole_attempts(answers)
         return ClassRecords(
             [draft.finish(kind) for draft in self.drafts.values()],
             answers,
@@ -87,6 +97,7 @@ class _RowReader:
             source=self.format.title and _(self.format.title),
             has_attempts=self.format.has_attempts,
             goes_by_slot=any(map(self.format.goes_by_slot, self.answer_columns)),
+            counting=self.repeats.counting,
         )
 
     def _rows(self) -> list[Row]:
@@ -98,13 +109,18 @@ class _RowReader:
                 self._notice(remark, row)
         return [row for row in rows if not self.format.reason_to_skip(row)]
 
+    def _number_attempts(self, attributed: _Attributed) -> None:
+        for rows in _by_student(attributed).values():
+            ordered = self.format.oldest_first(rows)
+            self.attempt_of_row |= {row.number: place for place, row in enumerate(ordered, 1)}
+            if (self.format.attempt_number(ordered[-1]) or 0) > len(rows):
+                lacking = _("The file lacks an earlier attempt, which therefore does not count")
+                self._notice(lacking, ordered[-1])
+
     def _one_attempt_each(self, attributed: _Attributed) -> _Attributed:
-        attempts = defaultdict(list)
-        for row, student in attributed:
-            attempts[student].append(row)
         passed_over = set()
-        for student, rows in attempts.items():
-            if student and len(rows) > 1:
+        for student, rows in _by_student(attributed).items():
+            if len(rows) > 1:
                 ordered = self.format.oldest_first(rows)
                 chosen = chosen_attempt(student, ordered, self.repeats, self._written_in)
                 for row in rows:
@@ -201,8 +217,23 @@ class _RowReader:
             self._notice(_("Feedback without points is left out"), row)
         place = _("row %(number)s") % {"number": row.number}
         return AnswerRecord(
-            student, draft.key, text, points, feedback, place, documents, self.format.is_rough
+            student,
+            draft.key,
+            text,
+            points,
+            feedback,
+            place,
+            documents,
+            self.format.is_rough,
+            self._attempt(draft, row, student),
+            LmsMark(self.format.lms_points(columns, row), draft.max_points),
         )
+
+    def _attempt(self, draft: QuestionDraft, row: Row, student: StudentRecord) -> int:
+        if self.format.has_attempts or not self.repeats.keeps_all:
+            return self.attempt_of_row.get(row.number, 1)
+        self.times_answered[student.key, draft.key] += 1
+        return self.times_answered[student.key, draft.key]
 
     def _points_in(self, columns: AnswerColumns, row: Row, role: ColumnRole) -> Decimal | None:
         if role not in columns.places:
@@ -214,7 +245,8 @@ class _RowReader:
         )
 
     def _add(self, draft: QuestionDraft, answer: AnswerRecord, row: Row) -> None:
-        earlier = draft.answers.setdefault(answer.student.key, answer)
+        slot = answer.student.key, answer.attempt
+        earlier = draft.answers.setdefault(slot, answer)
         if earlier is answer:
             return
         if self.format.has_attempts and not draft.is_choice:
@@ -227,7 +259,7 @@ class _RowReader:
             )
         if earlier.is_blank or answer.is_blank:
             self._notice(_("A student is here twice, and a blank does not replace an answer"), row)
-            draft.answers[answer.student.key] = earlier if answer.is_blank else answer
+            draft.answers[slot] = earlier if answer.is_blank else answer
         elif earlier.text == answer.text or draft.is_choice:
             self._notice(_("Counted once, for repeating a student's answer"), row)
         elif self.repeats == Repeats.REFUSE:
@@ -235,7 +267,7 @@ class _RowReader:
                 _(
                     "“%(student)s” has different answers to %(question)s in %(first)s and "
                     "%(second)s. If these are two people, give each an ID. If they are two "
-                    "attempts, choose to keep the first or the last."
+                    "attempts, choose which of them count."
                 )
                 % {
                     "student": answer.student.key,
@@ -246,7 +278,7 @@ class _RowReader:
             )
         elif self.repeats == Repeats.LAST:
             self._notice(_("A student answers again, and the last answer is kept"), row)
-            draft.answers[answer.student.key] = answer
+            draft.answers[slot] = answer
         else:
             self._notice(_("A student answers again, and the first answer is kept"), row)
 
@@ -288,6 +320,14 @@ class _RowReader:
             )
         doubts = doubts_about(list(self.drafts.values()), is_drawn=self.format.has_attempts)
         return [*warnings, *doubts, *self.format.warnings(), *self._notices()]
+
+
+def _by_student(attributed: _Attributed) -> dict[StudentRecord, list[Row]]:
+    rows = defaultdict(list)
+    for row, student in attributed:
+        if student:
+            rows[student].append(row)
+    return rows
 
 
 def _is_summary(row: Row) -> bool:

@@ -21,6 +21,7 @@ _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
 _ONLY_NAMED = gettext_noop(
     "The report only names this file. Add the quiz's ZIP, from “Download All Files”."
 )
+_EARNED = re.compile(r"-?\d{1,5}(?:[.,]\d{1,20})?", re.ASCII)
 _TYPED_ITEMS = re.compile(r"essay|fill|file", re.IGNORECASE)
 
 
@@ -48,12 +49,19 @@ class _StudentAnalysis(TableFormat):
         return roles
 
     def oldest_first(self, attempts: Sequence[Row]) -> list[Row]:
-        place = self.headed("attempt")
-        if place is None and self._submitted not in (None, self._leading[-1]):
-            place = self._leading[-1]
-        if place is None or not all(row.cells[place].isdecimal() for row in attempts):
+        if None in map(self.attempt_number, attempts):
             return list(reversed(attempts))  # Canvas lists the latest first
-        return sorted(attempts, key=lambda row: int(row.cells[place]))
+        return sorted(attempts, key=lambda row: self.attempt_number(row) or 0)
+
+    def attempt_number(self, row: Row) -> int | None:
+        cell = "" if self._attempt is None else row.cells[self._attempt]
+        return int(cell) if cell.isdecimal() and len(cell) < 10 else None
+
+    def lms_points(self, columns: AnswerColumns, row: Row) -> Decimal | None:
+        place = columns.places[ColumnRole.ANSWER]
+        beside = row.cells[place + 1 : place + 2] if place in self.answer_places else ()
+        is_given = beside and _EARNED.fullmatch(beside[0])
+        return Decimal(beside[0].replace(",", ".")) if is_given else None
 
     def answer(self, columns: AnswerColumns, row: Row) -> Written:
         text = columns.cell(row, ColumnRole.ANSWER)
@@ -69,6 +77,12 @@ class _StudentAnalysis(TableFormat):
     @cached_property
     def _leading(self) -> list[int]:
         return [place for place in range(self.answer_places[0]) if self.headers[place]]
+
+    @cached_property
+    def _attempt(self) -> int | None:
+        place = self.headed("attempt")
+        is_after_date = self._submitted not in (None, self._leading[-1])
+        return self._leading[-1] if place is None and is_after_date else place
 
     @cached_property
     def _submitted(self) -> int | None:

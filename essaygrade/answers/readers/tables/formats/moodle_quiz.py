@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.tables.formats.moodle import NOTHING, MoodleTable, parse_time
@@ -58,6 +59,22 @@ class ResponsesReport(MoodleTable):
             for place in places:
                 roles[place] = role
         return roles
+
+    def check(self, roles: Sequence[ColumnRole]) -> None:
+        """With "All tries", only an attempt's first row has an email, and only its last a state."""
+        super().check(roles)
+        if self._status is None or ColumnRole.EMAIL not in roles:
+            return
+        email = roles.index(ColumnRole.EMAIL)
+        for row, following in pairwise(self.table.rows):
+            is_try = row.cells[email] and not row.cells[self._status]
+            if is_try and not following.cells[email] and any(self.column(self._status)):
+                raise UnreadableFile(
+                    _(
+                        "This report has a row for every try within an attempt. In Moodle, set "
+                        "“Which tries” to “Last try”, and download it again."
+                    )
+                )
 
     def reason_to_skip(self, row: Row) -> str:
         status = "" if self._status is None else row.cells[self._status].casefold()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 
 from essaygrade.answers.readers.questions import stable_key
@@ -61,6 +62,13 @@ class TableFormat:
 
     def oldest_first(self, attempts: Sequence[Row]) -> list[Row]:
         return list(attempts)
+
+    def attempt_number(self, row: Row) -> int | None:
+        return None
+
+    def lms_points(self, columns: AnswerColumns, row: Row) -> Decimal | None:
+        """What the LMS has given the answer."""
+        return None
 
     def student_key(self, key: str) -> str:
         return key
