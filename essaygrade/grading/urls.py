@@ -4,6 +4,7 @@ from django.urls import include, path
 
 from essaygrade.grading.audit import urls as audit
 from essaygrade.grading.essays import urls as essays
+from essaygrade.grading.merging.views import merge
 from essaygrade.grading.pages import urls as pages
 from essaygrade.grading.reports import urls as reports
 from essaygrade.grading.rubric_copy import urls as rubric_copy
@@ -15,6 +16,7 @@ from essaygrade.grading.web import toolbar
 _question = [
     path("undo", toolbar.undo, name="undo"),
     path("redo", toolbar.redo, name="redo"),
+    path("merge-question", merge, name="merge-question"),
     *pages.question,
     *rubric_copy.question,
     *short_answers.question,

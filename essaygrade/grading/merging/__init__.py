@@ -1,0 +1,1 @@
+"""Making one question of two, as when a corrected wording has split a question."""
