@@ -150,7 +150,7 @@ def _following_merges(
     Where a source still has both of two merged questions, the answer that is written counts.
     """
     twice = []
-    found: dict[tuple[str, str, int], AnswerRecord] = {}
+    found: dict[tuple[str, int, str], AnswerRecord] = {}
     for record in records:
         question = questions.get(record.question_key)
         if question and question.key != record.question_key:

@@ -5,7 +5,7 @@ import pytest
 
 from essaygrade.answers.api import create_assessment, withdraw_answers
 from essaygrade.answers.comparison import compare_class
-from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.models import Answer, Assessment, Attempt, Question
 from essaygrade.answers.records import (
     AnswerRecord,
     ClassRecords,
@@ -19,6 +19,7 @@ from essaygrade.grading.decisions.questions import change_question
 from essaygrade.grading.uploads.importing import import_class
 from essaygrade.grading.web.forms import QuestionForm
 from tests.support.clients.pages import UploadPage, exported, form_values
+from tests.support.clients.privacy import StudentPage
 from tests.support.samples.classes import as_csv
 from tests.support.samples.documents import as_zip
 from tests.support.samples.exports import attempt, responses_report
@@ -131,6 +132,14 @@ def test_canvass_marks_for_skipped_questions_decide_which_is_highest(teacher, in
     settings = QuestionRecord("7", "Q1", "Why?", Kind.SHORT, Decimal(50))
     change_question(instructor, question, settings, scales=True)
     assert row(teacher, "11")["Total"] == "20"
+
+
+def test_the_lmss_marks_are_exported_and_erased_with_their_student(teacher, course):
+    upload(teacher, course, canvas((GOOD, "2.25"), (POOR, "6.75")), "highest")
+    page = StudentPage(teacher, course, "Ada")
+    assert all(points in str(page.export()[1]) for points in ("2.25", "6.75"))
+    page.erase()
+    assert not Attempt.objects.exists()
 
 
 def test_moodles_report_cannot_tell_and_the_preview_and_export_say_so(teacher, instructor, course):

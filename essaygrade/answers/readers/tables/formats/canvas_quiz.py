@@ -59,9 +59,9 @@ class _StudentAnalysis(TableFormat):
 
     def lms_points(self, columns: AnswerColumns, row: Row) -> Decimal | None:
         place = columns.places[ColumnRole.ANSWER]
-        beside = row.cells[place + 1 : place + 2] if place in self.answer_places else ()
-        is_given = beside and _EARNED.fullmatch(beside[0])
-        return Decimal(beside[0].replace(",", ".")) if is_given else None
+        beside = "".join(row.cells[place + 1 : place + 2])
+        is_given = place in self.answer_places and _EARNED.fullmatch(beside)
+        return Decimal(beside.replace(",", ".")) if is_given else None
 
     def answer(self, columns: AnswerColumns, row: Row) -> Written:
         text = columns.cell(row, ColumnRole.ANSWER)
