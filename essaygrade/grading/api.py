@@ -13,6 +13,7 @@ from essaygrade.grading.decisions.questions import (
 )
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.essays.arguments import add_argument
+from essaygrade.grading.merging.merge import merge_questions
 from essaygrade.grading.team.graders import graders_of
 from essaygrade.grading.team.limits import set_limit
 from essaygrade.grading.web.forms import QuestionForm
@@ -32,6 +33,7 @@ __all__ = [
     "guessed_maximums",
     "live_arguments",
     "marks_by_answer",
+    "merge_questions",
     "origins_of",
     "require_confirmed_maximums",
     "set_limit",

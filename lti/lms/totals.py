@@ -14,6 +14,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.answers.records import Counting
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
+from essaygrade.grading.release.attempts import WholeQuiz
 from essaygrade.grading.release.results import Result, results_of
 from lti.lms.gradebook import Grade, Part, QuestionGrade, mark_of, points_field, rounded
 from lti.lms.question_keys import QuestionKeys
@@ -53,6 +54,7 @@ class Totals:
         is_quiz = source and source.kind != ActivityKind.ASSIGNMENT
         self._keys = QuestionKeys(source) if source and is_quiz else None
         self._counting = Counting(assessment.counting)
+        self._whole = WholeQuiz(assessment)
         worths = (worth for result in results for worth in result.worths.values())
         self._fullest = max(worths, default=Decimal(0))
         self.out_of = (source and source.max_points) or self._fullest
@@ -72,21 +74,38 @@ class Totals:
             )
         if self.is_quiz:
             sums = self._quiz_sums(result, parts or self._parts[result.student.pk])
+            numbers = list(range(1, len(sums) + 1))
         else:
-            sums = [self._plain_sum(result, attempt) for attempt in result.worths]
+            numbers = sorted({*result.worths, *self._whole.attempts_elsewhere(result.student.pk)})
+            sums = [self._plain_sum(result, number) for number in numbers]
         working = sums[0].working
         if len(sums) > 1:
             working = [
                 " ".join([f"Attempt {number}: {_share(one.total, self.out_of)}.", *one.working])
-                for number, one in enumerate(sums, 1)
+                for number, one in zip(numbers, sums, strict=True)
             ]
             working.append(_RULES[self._counting])
         total = rounded(self._counting.total([one.total for one in sums]))
+        is_highest = len(sums) > 1 and self._counting == Counting.HIGHEST
+        if is_highest and not self.is_quiz and self._whole.has_others(result.student.pk):
+            best, working[-1] = self._highest_in_file(result, numbers)
+            total = rounded(sums[numbers.index(best)].total)
         questions = [question for one in sums for question in one.questions]
         return Grade(total, result.marks, " ".join(working), questions)
 
+    def _highest_in_file(self, result: Result, numbers: Sequence[int]) -> tuple[int, str]:
+        """The attempt that counts and why, where the quiz has questions that were left out."""
+        earned = {
+            number: {one["question_key"]: Decimal(one["points"]) for one in result.marks_in(number)}
+            for number in numbers
+        }
+        best = self._whole.highest(result.student.pk, earned)
+        if self._whole.is_known(result.student.pk, earned):
+            return best, f"Attempt {best} counts, as the highest with the quiz's other questions."
+        return best, "The highest in these questions counts. The quiz's others are left out."
+
     def _plain_sum(self, result: Result, attempt: int) -> _Sum:
-        worth = result.worths[attempt]
+        worth = result.worths.get(attempt, Decimal(0))
         if worth != self._fullest:
             raise Incomplete(
                 _("Their answers are worth %(theirs)s in all, and other students' %(others)s.")
@@ -112,6 +131,8 @@ class Totals:
     def _quiz_sum(self, result: Result, attempt: int, parts: Sequence[Part]) -> _Sum:
         assert self._keys
         by_key = {self._keys.ours(part["question_key"]): part for part in parts}
+        if len(by_key) < len({part["question_key"] for part in parts}):
+            raise Incomplete(_("Their attempt has two questions that were merged here."))
         ours, questions, worth_here = {}, [], Decimal(0)
         for mark in result.marks_in(attempt):
             part = by_key.get(mark["question_key"])

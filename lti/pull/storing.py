@@ -69,6 +69,7 @@ class Intake:
         self._source.question_keys = recognised_keys(self._source, placed, stored)
         self._source.save(update_fields=["question_keys"])
         keys = QuestionKeys(self._source)
+        placed = [one for one in placed if not self._answers_twice(one, keys)]
         responses = {
             keys.ours(part.question_key): part for one in placed for part in one.work.responses
         }
@@ -108,6 +109,15 @@ class Intake:
         if would:
             self._pull.note(_("Left as they were, because a file could not be downloaded"))
         return would
+
+    def _answers_twice(self, placed: Placed, keys: QuestionKeys) -> bool:
+        does = any(
+            len({keys.ours(one.question_key) for one in attempt.responses}) < len(attempt.responses)
+            for attempt in placed.work.attempts
+        )
+        if does:
+            self._pull.note(_("Left out, as an attempt with two questions that were merged here"))
+        return does
 
     def _records(
         self, placed: Placed, keys: QuestionKeys, maximums: Mapping[str, Decimal]

@@ -2,8 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from decimal import Decimal
 
+from essaygrade.answers.api import remember_lms_marks
+from essaygrade.answers.records import Counting, LmsMark
+from lti.lms.gradebook import Part, mark_of
+from lti.lms.question_keys import QuestionKeys
 from lti.models import Source, Submission
+from lti.protocol.errors import LmsError
 from lti.pull.authors import Placed
 
 _IDENTITY = ("student", "number")
@@ -40,3 +46,31 @@ def remember_submissions(
     later = Submission.objects.filter(student__in=counts, number__gt=1)
     gone = [one.pk for one in later if one.number > counts[one.student_id]]
     Submission.objects.filter(pk__in=gone).delete()
+    if Counting(source.assessment.counting).needs_every_attempt:
+        _remember_marks(source, placed)
+
+
+def _remember_marks(source: Source, placed: Sequence[Placed]) -> None:
+    """With them, the marks export finds the same attempt highest as a release does."""
+    ours = QuestionKeys(source).ours
+    remember_lms_marks(
+        {
+            one.student: {
+                number: {
+                    # A question that is never graded here may have no key.
+                    ours(part["question_key"]) or f"#{place}": _lms_mark(part)
+                    for place, part in enumerate(attempt.parts)
+                }
+                for number, attempt in enumerate(one.work.attempts, 1)
+            }
+            for one in placed
+        }
+    )
+
+
+def _lms_mark(part: Part) -> LmsMark:
+    worth = Decimal(part["worth"]) if part["worth"] else None
+    try:
+        return LmsMark(worth if worth == 0 else mark_of(part), worth)
+    except LmsError:
+        return LmsMark(None, worth)

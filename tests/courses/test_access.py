@@ -54,6 +54,7 @@ FOR_INSTRUCTORS = (
     "graders/allow",
     "assign",
     "assign/evenly",
+    "merge-question",
     "copy-rubric",
     "copy-rubric/file",
     "rubric.json",

@@ -43,7 +43,7 @@ NEVER_ABOUT_A_STUDENT = {
     *("django_dramatiq_task", "lti_grant", "lti_invitation", "lti_pendinglaunch"),
     *("operations_signinattempt", "courses_connectionpause"),
 }
-TESTED_APART = {"annotation_exclusion", "courses_erasedperson"}
+TESTED_APART = {"annotation_exclusion", "answers_attempt", "courses_erasedperson"}
 TESTED_APART |= {"grading_limit", "grading_limit_people"}  # in grading/team/test_limits.py
 
 

@@ -95,6 +95,7 @@ def _state(assessment: Assessment) -> list[object]:
     matches = Student.objects.filter(pk__in=answers.values("student"))
     return [
         assessment.pk,
+        assessment.counting,
         Action.objects.filter(question__assessment=assessment).aggregate(Max("pk"), Count("pk")),
         answers.aggregate(Count("pk"), Sum("pk"), Sum("attempt")),
         list(assessment.questions.values_list("key", "label", "text", "max_points")),

@@ -39,6 +39,8 @@ class MarkedAnswer(TypedDict):
     comments: list[Comment]
     attempt: NotRequired[int]
     """Only where the student has several."""
+    counting: NotRequired[str]
+    """Then the rule too, so that changing it outdates a preview and asks for a new release."""
 
 
 @dataclass
@@ -94,6 +96,7 @@ def results_of(assessment: Assessment) -> list[Result]:
             result.marks.append(_marked(answer, mark, feedback, placed))
             if has_several:
                 result.marks[-1]["attempt"] = answer.attempt
+                result.marks[-1]["counting"] = str(assessment.counting)
         elif has_several:
             result.ungraded.append(
                 _("%(question)s in attempt %(number)s")

@@ -4,8 +4,11 @@ from decimal import Decimal
 
 import pytest
 
+from essaygrade.grading.api import merge_questions
 from essaygrade.grading.decisions.marks import mark_answers, standing_marks
+from essaygrade.grading.release.export import marks_table
 from tests.support.clients.school import answers_of
+from tests.support.lms.moodle_quiz import Question
 from tests.support.samples.quizzes import CanvasQuiz, MoodleQuiz
 
 
@@ -90,3 +93,31 @@ def test_marks_stay_with_their_attempt_when_the_rule_changes(sit):
 def test_only_the_first_attempt_is_pulled_if_that_counts(request):
     sat = Sat(request, "moodle", "first")
     assert {answer.text for answer in answers_of(sat.ours)} == {"Good", "osmosis"}
+
+
+def test_the_export_counts_the_attempt_that_is_highest_with_moodles_own_marks(moodle):
+    why, *picks = Question("Why?", mark=4), *(Question("Pick", "multichoice", 3, "a") for _ in "12")
+    quiz = moodle.lms.add_quiz(moodle.course, [why, *picks], shuffle=False)
+    quiz.attempt(moodle.ada, {why: "Fair", picks[0]: "a", picks[1]: "b"})
+    quiz.attempt(moodle.ada, {why: "Good", picks[0]: "b", picks[1]: "b"})
+    assessment = moodle.pull("Quiz")
+    grader = moodle.ours.memberships.get(role="instructor").user
+    for answer in answers_of(assessment):
+        mark_answers(grader, answer.question, [answer.pk], Decimal(1 + answer.attempt), "")
+    header, row = marks_table(assessment)
+    assert row[header.index("Total")] == 2
+    assert "5 / 10 Ready" in moodle.preview(assessment).row(moodle.ada)
+
+
+def test_a_merged_question_stays_one_at_the_next_pull_and_is_released(moodle):
+    typo, mended = Question("Why do cels swell?"), Question("Why do cells swell?")
+    quiz = moodle.lms.add_quiz(moodle.course, [[typo, mended]])
+    quiz.attempt(moodle.ada, {typo: "Salt"})
+    quiz.attempt(moodle.ben, {mended: "Sugar"})
+    assessment = moodle.pull("Quiz")
+    moodle.mark(assessment, moodle.ben, 4)
+    merge_questions(moodle.ours.memberships.get().user, *assessment.questions.all())
+    quiz.attempt(moodle.cy, {mended: "Water"})
+    moodle.pull("Quiz")
+    assert (assessment.questions.count(), answers_of(assessment).count()) == (1, 3)
+    assert "8 / 10 Released" in moodle.release(assessment).row(moodle.ben)
