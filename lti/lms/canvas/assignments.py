@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, answer_text, html_text, pictures_in
@@ -13,43 +12,27 @@ from essaygrade.courses.models import Person
 from lti.lms.attachments import fetch_document
 from lti.lms.canvas.client import CanvasClient, included
 from lti.lms.canvas.groups import groups_by_member
-from lti.lms.canvas.replies import Assignment, Attachment, GroupName, HandedIn, Submission
+from lti.lms.canvas.replies import Attachment, GroupName, HandedIn, Submission
+from lti.lms.canvas.submissions import Submissions
 from lti.lms.connector import Activity, Attempt, Pull, Response, Work
 from lti.lms.gradebook import Recipient
 from lti.protocol.errors import LmsError
-from lti.protocol.replies import needed, parse
+from lti.protocol.replies import needed
 
 _READABLE = {"online_text_entry", "online_upload"}
 _NO_GROUP = GroupName(id=None)
 
 
-def submissions_path(course: str, activity: Activity) -> str:
-    return f"{course}/assignments/{activity.id}/submissions"
-
-
-def anonymous_alias(activity: Activity, user_id: str, anonymous_id: str = "") -> str:
-    """The stand-in for an author's name, or "" if marking is not anonymous.
-
-    Canvas gives its own `anonymous_id` to administrators only.
-    """
-    if not activity.is_anonymous:
-        return ""
-    ours = salted_hmac("canvas.anonymous", f"{activity.id}:{user_id}").hexdigest()
-    return f"anon_{anonymous_id or ours[:6]}"
-
-
-def assignment_work(
-    client: CanvasClient, course: str, activity: Activity, pull: Pull
-) -> Iterator[Work]:
-    assignment, path = parse(Assignment, activity.settings), submissions_path(course, activity)
+def assignment_work(submissions: Submissions, pull: Pull) -> Iterator[Work]:
+    client, activity, assignment = submissions.client, submissions.activity, submissions.assignment
     prompt = html_text(assignment.description) or activity.title
-    submissions = client.all(list[HandedIn], path, **{"include[]": "group"})
+    listed = submissions.all(list[HandedIn], pull, "group")
     current = groups_by_member(client, assignment) if assignment.shares_grades else None
     # Every member of a group has a copy of its submission.
     by_author = defaultdict(list)
     group_names: dict[str, str] = {}
     moved: set[str] = set()
-    for one in submissions:
+    for one in listed:
         group = included(one.group) if assignment.group_category_id else _NO_GROUP
         if current is not None:
             now = current.get(one.user_id)
@@ -61,8 +44,8 @@ def assignment_work(
     for key, members in pull.each(by_author.items()):
         copies = [one for one in members if one.submitted_at and one.user_id not in moved]
         if copies and (people := pull.authors([one.user_id for one in members])):
-            latest = max(copies, key=lambda one: one.submitted_at)
-            alias = anonymous_alias(activity, members[0].user_id, members[0].anonymous_id)
+            latest = max(copies, key=lambda one: needed(one.submitted_at, "submitted_at"))
+            alias = submissions.alias(members[0].user_id, members[0].anonymous_id)
             yield Work(
                 key,
                 people,
@@ -70,6 +53,7 @@ def assignment_work(
                     Attempt(
                         [_response(client, activity, prompt, latest, people)],
                         {one.user_id: one.attempt for one in members},
+                        circumstances=submissions.circumstances(latest),
                     )
                 ],
                 alias=alias or group_names[latest.user_id],
@@ -111,7 +95,7 @@ def _response(
 
 def _document(client: CanvasClient, file: Attachment, people: Sequence[Person]) -> DocumentRecord:
     def download() -> bytes:
-        reply = client.request("GET", needed(file.url, "attachments.url"), limit=MAX_DOCUMENT_BYTES)
+        reply = client.download(needed(file.url, "attachments.url"), MAX_DOCUMENT_BYTES)
         is_page = reply.headers.get("Content-Type", "").startswith("text/html")
         if is_page and "html" not in file.content_type:
             raise LmsError(_("Canvas sent a web page in its place."))

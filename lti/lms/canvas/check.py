@@ -2,9 +2,8 @@
 
 from django.utils.translation import gettext as _
 
-from essaygrade.courses.models import Role, User
+from essaygrade.courses.models import User
 from lti.lms.canvas import oauth
-from lti.lms.canvas.assignments import submissions_path
 from lti.lms.canvas.client import included
 from lti.lms.canvas.connector import CanvasConnector
 from lti.lms.canvas.replies import GradedSubmission
@@ -18,19 +17,18 @@ def check_api(platform: Platform, link: CourseLink | None) -> list[Finding]:
         return _("Canvas accepts its ID and secret.")
 
     findings = [attempt(_("API key"), key)]
-    teachers = link.course.memberships.filter(role=Role.INSTRUCTOR) if link else None
-    grant = teachers and platform.grants.filter(user__in=teachers.values("user")).first()
+    instructor = link and oauth.permitting_instructor(link)
     subject = _("Scopes and include parameters")
-    if not (link and grant):
+    if not (link and instructor):
         detail = _("They can be tried once that course's instructor has allowed essaygrade.")
         return [*findings, Finding(subject, None, detail)]
-    return [*findings, attempt(subject, lambda: _read_something(link, grant.user))]
+    return [*findings, attempt(subject, lambda: _read_something(link, instructor))]
 
 
 def _read_something(link: CourseLink, user: User) -> str:
     connector = CanvasConnector(link, user, retries=False)
     for activity in connector.activities()[:1]:
-        path = submissions_path(connector.course, activity)
+        path = connector.submissions(activity).path
         query = {"per_page": 1, "include[]": "submission_comments"}
         for one in connector.client.get(list[GradedSubmission], path, **query):
             included(one.submission_comments)

@@ -1,12 +1,13 @@
 """Canvas's REST API, as one instructor."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django.utils.translation import gettext as _
 
-from essaygrade.core.outbound import Client, Credential, Reply, origin_of
+from essaygrade.core.outbound import MAX_REPLY_BYTES, Client, Credential, Reply, origin_of
 from essaygrade.courses.models import User
 from lti.lms.canvas import oauth
 from lti.models import Platform
@@ -17,6 +18,10 @@ from lti.protocol.services import follow_pages
 T = TypeVar("T")
 
 _PAGE_SIZE = 100
+
+
+class _LacksScope(Exception):
+    pass
 
 
 class CanvasClient:
@@ -30,15 +35,41 @@ class CanvasClient:
 
     def all(self, shape: type[list[T]], path: str, **params: Any) -> list[T]:
         """The items of every page of a list."""
-        first = f"{path}?{urlencode(params | {'per_page': _PAGE_SIZE})}"
-        pages = follow_pages(first, partial(self.request, "GET"))
-        return [item for page in pages for item in parse(shape, page)]
+        return self._items(shape, path, params, partial(self.request, "GET"))
+
+    def all_if_allowed(self, shape: type[list[T]], path: str) -> list[T]:
+        """The same, or none if the permission lacks the scope: for what work can go on without."""
+        try:
+            return self._items(shape, path, {}, partial(self._scoped, "GET"))
+        except _LacksScope:
+            return []
 
     def request(self, method: str, target: str, *, tolerate: int = 0, **content: Any) -> Reply:
         """Send a request, renewing the token if need be.
 
         `target` is a path or a URL. A reply of the status `tolerate` is no error.
         """
+        try:
+            return self._scoped(method, target, tolerate, **content)
+        except _LacksScope:
+            raise oauth.outgrown(self._user) from None
+
+    def download(self, url: str, limit: int = MAX_REPLY_BYTES) -> Reply:
+        """A file that Canvas has named. An address with a verifier needs no scope."""
+        try:
+            return self._scoped("GET", url, limit=limit)
+        except _LacksScope:
+            if "verifier=" in url and (reply := self._http.request("GET", url, limit=limit)).is_ok:
+                return reply
+            raise oauth.outgrown(self._user) from None
+
+    def _items(
+        self, shape: type[list[T]], path: str, params: dict[str, Any], get: Callable[[str], Reply]
+    ) -> list[T]:
+        first = f"{path}?{urlencode(params | {'per_page': _PAGE_SIZE}, doseq=True)}"
+        return [item for page in follow_pages(first, get) for item in parse(shape, page)]
+
+    def _scoped(self, method: str, target: str, tolerate: int = 0, **content: Any) -> Reply:
         url = self._site + target if target.startswith("/") else target
         reply = self._send(method, url, content)
         # Without this header, a 401 means a missing scope or permission.
@@ -47,8 +78,8 @@ class CanvasClient:
             reply = self._send(method, url, content)
         if reply.is_ok or reply.status == tolerate:
             return reply
-        if b"Insufficient scopes" in reply.content:
-            raise NotConnected(_(oauth.LACKS_SCOPE))
+        if self._is_own(reply) and b"Insufficient scopes" in reply.content:
+            raise _LacksScope
         raise LmsError(refusal_in(reply))
 
     def _send(self, method: str, url: str, content: dict[str, Any]) -> Reply:

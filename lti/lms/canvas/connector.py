@@ -1,74 +1,112 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import quote
 
 from django.utils.translation import gettext as _
 
+from essaygrade.answers.records import Counting
 from essaygrade.courses.models import User
-from lti.lms.canvas.assignments import assignment_work, is_resubmitted, submissions_path
-from lti.lms.canvas.classic_quizzes import QuestionGrades, quiz_work
+from lti.lms.canvas.assignments import assignment_work, is_resubmitted
 from lti.lms.canvas.client import CanvasClient
 from lti.lms.canvas.grades import AssignmentGrades
-from lti.lms.canvas.new_quizzes import new_quiz_work
-from lti.lms.canvas.replies import Assignment, AssignmentKind, Identified, Submission, require
+from lti.lms.canvas.quizzes.classic import ClassicQuiz
+from lti.lms.canvas.quizzes.classic_grades import QuestionGrades
+from lti.lms.canvas.quizzes.new import NewQuiz
+from lti.lms.canvas.quizzes.new_grades import NewQuizGrades
+from lti.lms.canvas.replies import Assignment, AssignmentKind, Course, Submission, require
+from lti.lms.canvas.submissions import Submissions
 from lti.lms.connector import Activity, Connector, Pull, Work
-from lti.lms.gradebook import Gradebook, Recipient, rounded
+from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
 from lti.models import ActivityKind, CourseLink
 from lti.protocol.replies import Json, needed, parse
 
 _HANDED_IN = {"online_text_entry", "online_upload"}
 _IN_POINTS = {"points", "percent", "letter_grade", "gpa_scale"}
-_READERS = {
-    ActivityKind.ASSIGNMENT: assignment_work,
-    ActivityKind.QUIZ: quiz_work,
-    ActivityKind.NEW_QUIZ: new_quiz_work,
-}
 
 
 class CanvasConnector(Connector):
     def __init__(self, link: CourseLink, user: User, *, retries: bool) -> None:
         super().__init__(link, user, retries=retries)
         self.client = CanvasClient(link.platform, user, retries=retries)
+        self._quizzes: dict[str, ClassicQuiz | NewQuiz] = {}
 
     @cached_property
-    def course(self) -> str:
-        """Its API path, by the signed context ID. A teacher can edit a custom parameter."""
+    def details(self) -> Course:
+        """The course, by the signed context ID. A teacher can edit a custom parameter."""
         path = f"/api/v1/courses/lti_context_id:{quote(self.link.context_id, '')}"
-        return f"/api/v1/courses/{self.client.get(Identified, path).id}"
+        return self.client.get(Course, path, **{"include[]": "concluded"})
+
+    @property
+    def course(self) -> str:
+        """Its API path."""
+        return f"/api/v1/courses/{self.details.id}"
 
     def activities(self) -> list[Activity]:
         return [
             _activity(kind, one)
-            for one in self.client.all(list[Json], f"{self.course}/assignments")
+            for one in self._assignments()
             if (kind := _kind(parse(AssignmentKind, one)))
         ]
 
+    def named(self, text: str) -> list[Activity]:
+        """The assignments of any kind that have this text in their names."""
+        found = self._assignments(search_term=text)
+        return [_activity(ActivityKind.ASSIGNMENT, one) for one in found]
+
+    def submissions(self, activity: Activity) -> Submissions:
+        return Submissions(self.client, self.details, activity)
+
     def work(self, activity: Activity, pull: Pull) -> Iterator[Work]:
-        return _READERS[activity.kind](self.client, self.course, activity, pull)
+        quiz = self._quiz(activity)
+        return quiz.work(pull) if quiz else assignment_work(self.submissions(activity), pull)
+
+    def counting(self, activity: Activity) -> Counting:
+        quiz = self._quiz(activity)
+        return quiz.counting if quiz else super().counting(activity)
+
+    def current_parts(self, activity: Activity, recipient: Recipient) -> list[Sequence[Part]]:
+        quiz = self._quiz(activity)
+        return quiz.current_parts(recipient) if quiz else super().current_parts(activity, recipient)
 
     def has_newer_work(self, activity: Activity, recipient: Recipient) -> bool:
-        path = f"{submissions_path(self.course, activity)}/{recipient.person.lms_id}"
-        return is_resubmitted(recipient, self.client.get(Submission, path))
+        # A Classic Quiz's grades never go to the column.
+        submission = self.submissions(activity).of(Submission, recipient.person)
+        if isinstance(quiz := self._quiz(activity), NewQuiz):
+            return quiz.has_unpulled(recipient, submission)
+        return is_resubmitted(recipient, submission)
 
     def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
-        if activity.kind == ActivityKind.QUIZ:
-            return QuestionGrades(self.client, self.course, activity)
-        assignment = parse(Assignment, activity.settings)
-        if activity.kind == ActivityKind.NEW_QUIZ:
-            reason = _(
-                "Canvas has no way for a tool to mark a New Quiz's question, so the quiz itself "
-                "stays ungraded there. The total is your marks plus Canvas's own, as of the last "
-                "pull, for the other questions. Leave the quiz out of the final grade, or it "
-                "counts twice."
-            )
-        elif assignment.moderated_grading:
-            reason = _("This assignment's grading is moderated, so it is left as it is.")
-        elif not _is_in_points(assignment):
-            reason = _("This assignment is not graded in points, so it is left as it is.")
-        else:
-            return AssignmentGrades(self.client, self.course, activity)
-        column.notes.insert(0, reason)
-        return column
+        if reason := why_column(activity):
+            column.notes.insert(0, reason)
+            return column
+        quiz = self._quiz(activity)
+        if isinstance(quiz, ClassicQuiz):
+            return QuestionGrades(quiz)
+        return NewQuizGrades(quiz) if quiz else AssignmentGrades(self.submissions(activity))
+
+    def _assignments(self, **query: str) -> list[Json]:
+        # Otherwise a teacher is given the latest of the overrides' due dates.
+        query |= {"override_assignment_dates": "false"}
+        return self.client.all(list[Json], f"{self.course}/assignments", **query)
+
+    def _quiz(self, activity: Activity) -> ClassicQuiz | NewQuiz | None:
+        if activity.kind != ActivityKind.ASSIGNMENT and activity.id not in self._quizzes:
+            engine = ClassicQuiz if activity.kind == ActivityKind.QUIZ else NewQuiz
+            self._quizzes[activity.id] = engine(self.submissions(activity))
+        return self._quizzes.get(activity.id)
+
+
+def why_column(activity: Activity) -> str:
+    """Why the activity cannot take our grades itself, or ""."""
+    if activity.kind == ActivityKind.QUIZ:
+        return ""
+    assignment = parse(Assignment, activity.settings)
+    if assignment.moderated_grading:
+        return _("This assignment's grading is moderated, so it is left as it is.")
+    require(assignment, "grading_type")
+    if assignment.grading_type not in _IN_POINTS or not assignment.points_possible:
+        return _("This assignment is not graded in points, so it is left as it is.")
+    return ""
 
 
 def _kind(assignment: AssignmentKind) -> ActivityKind | None:
@@ -84,8 +122,3 @@ def _activity(kind: ActivityKind, settings: Json) -> Activity:
     one = parse(Assignment, settings)
     maximum = rounded(one.points_possible) if one.points_possible else None
     return Activity(kind, one.id, one.name, maximum, one.anonymize_students, settings)
-
-
-def _is_in_points(assignment: Assignment) -> bool:
-    require(assignment, "grading_type")
-    return assignment.grading_type in _IN_POINTS and bool(assignment.points_possible)

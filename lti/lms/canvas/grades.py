@@ -1,6 +1,8 @@
 """A Canvas assignment's own grades."""
 
 import re
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -9,11 +11,11 @@ from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person, Role
 from essaygrade.courses.roster import learners
 from essaygrade.grading.release.results import feedback_on_all
-from lti.lms.canvas.assignments import is_resubmitted, submissions_path
-from lti.lms.canvas.client import CanvasClient, included
-from lti.lms.canvas.groups import groups_by_member
-from lti.lms.canvas.replies import Assignment, GradedSubmission, require
-from lti.lms.connector import Activity
+from lti.lms.canvas.assignments import is_resubmitted
+from lti.lms.canvas.client import included
+from lti.lms.canvas.groups import Group, groups_by_member
+from lti.lms.canvas.replies import GradedSubmission, require
+from lti.lms.canvas.submissions import Submissions
 from lti.lms.gradebook import (
     GRADE,
     RESUBMITTED,
@@ -25,7 +27,6 @@ from lti.lms.gradebook import (
     points_field,
     reads_alike,
 )
-from lti.protocol.replies import parse
 
 _MARKUP_START = re.compile(r"<(?=[a-z/!?])|&(?=#|\w+;|amp|lt|gt|quot|nbsp|copy|reg|not)", re.I)
 
@@ -36,11 +37,6 @@ def plain_comment(text: str) -> str:
     Canvas releases differ in which they take a comment for.
     """
     return _MARKUP_START.sub(r"\g<0> ", text)
-
-
-def why_hidden(submission: GradedSubmission) -> str:
-    is_unposted = submission.score is not None and not submission.is_posted
-    return _("Canvas hides this grade until you post it.") if is_unposted else ""
 
 
 def late_note(submission: GradedSubmission) -> str:
@@ -66,11 +62,9 @@ class AssignmentGrades(Gradebook):
 
     key = "canvas-assignment"
 
-    def __init__(self, client: CanvasClient, course: str, activity: Activity) -> None:
-        self._client, self._path = client, submissions_path(course, activity)
-        assignment = parse(Assignment, activity.settings)
-        self._is_team = bool(assignment.group_category_id)
-        self._groups = groups_by_member(client, assignment) if assignment.shares_grades else {}
+    def __init__(self, submissions: Submissions) -> None:
+        self._submissions = submissions
+        activity, assignment = submissions.activity, submissions.assignment
         self.destination = _("the Canvas assignment “%(title)s”") % {"title": activity.title}
         self.notes = []
         if assignment.post_manually or activity.is_anonymous:
@@ -80,38 +74,52 @@ class AssignmentGrades(Gradebook):
         if assignment.shares_grades:
             self.notes.append(_("Canvas gives one member's grade to the whole group."))
 
+    @cached_property
+    def _groups(self) -> dict[str, Group]:
+        client, assignment = self._submissions.client, self._submissions.assignment
+        return groups_by_member(client, assignment) if assignment.shares_grades else {}
+
+    def why_hidden(self, recipient: Recipient) -> str:
+        return self._submissions.why_hidden_from(recipient.person)
+
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         fields = dict.fromkeys(self._graded_together(recipient), format_points(grade.total))
-        return fields, plain_comment(feedback_on_all(grade.marks))
+        return fields, plain_comment(self._comment(grade))
 
     def read(self, recipient: Recipient) -> Entry:
         submissions = {
-            name: self._client.get(
-                GradedSubmission,
-                f"{self._path}/{person.lms_id}",
-                **{"include[]": "submission_comments"},
-            )
+            name: self._submissions.of(GradedSubmission, person, "submission_comments")
             for name, person in self._graded_together(recipient).items()
         }
         own = submissions[GRADE]
         pulled = recipient.attempt.get(recipient.person.lms_id)
-        return Entry(
+        entry = Entry(
             # Canvas passes over an excused member when it spreads a grade.
             {name: _entered(own if one.excused else one) for name, one in submissions.items()},
             [one.comment for one in included(own.submission_comments)],
-            warning=_(RESUBMITTED) if is_resubmitted(recipient, own) else "",
             obstacle=self._obstacle(recipient),
-            hidden=why_hidden(own),
+            hidden=self._submissions.why_hidden(own),
             note=late_note(own),
             raw=pulled or own.attempt,
         )
+        return self._judged(entry, recipient, own)
+
+    def _comment(self, grade: Grade) -> str:
+        return feedback_on_all(grade.marks)
+
+    def _judged(self, entry: Entry, recipient: Recipient, submission: GradedSubmission) -> Entry:
+        """The entry, with what depends on the kind of activity."""
+        return replace(
+            entry, warning=_(RESUBMITTED) if is_resubmitted(recipient, submission) else ""
+        )
 
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
-        path = f"{self._path}/{recipient.person.lms_id}"
+        path = f"{self._submissions.path}/{recipient.person.lms_id}"
         parts: list[dict[str, Any]] = []
         # A member who has left the group since the preview has no field any more.
         held = fields.keys() & entry.fields.keys()
-        if any(not reads_alike(entry.fields[name], fields[name]) for name in held):
+        # An automatic grade waits for review until a person's replaces it, even an equal one.
+        if entry.automatic or any(not reads_alike(entry.fields[one], fields[one]) for one in held):
             grade = {"posted_grade": fields[GRADE]}
             parts.append({"submission": grade, "prefer_points_over_scheme": True})
         if comment:
@@ -119,8 +127,8 @@ class AssignmentGrades(Gradebook):
             parts.append({"comment": {"text_comment": comment} | attempt})
         # Sent with a group's grade, a comment would land on the group's first member.
         joined = [{name: value for part in parts for name, value in part.items()}]
-        for body in parts if self._is_team else joined:
-            self._client.request("PUT", path, json=body)
+        for body in parts if self._submissions.assignment.group_category_id else joined:
+            self._submissions.client.request("PUT", path, json=body)
 
     def _obstacle(self, recipient: Recipient) -> str:
         group = self._groups.get(recipient.person.lms_id)

@@ -11,9 +11,9 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.core.encryption import Undecryptable, decrypt, encrypt
 from essaygrade.core.outbound import Client
-from essaygrade.courses.models import User
+from essaygrade.courses.models import Role, User
 from lti.lms.canvas.replies import OauthError, Permission
-from lti.models import Grant, Identity, Platform
+from lti.models import CourseLink, Grant, Identity, Platform
 from lti.protocol.errors import LmsError, NotAuthorised, NotConnected
 from lti.protocol.replies import Token, parse
 
@@ -21,6 +21,9 @@ T = TypeVar("T")
 
 _COURSE = "/api/v1/courses/:course_id"
 _NEW_QUIZ = "/api/quiz/v1/courses/:course_id/quizzes/:assignment_id"
+_FILES = "url:GET|/files/:file_id/download"
+_REPORTS = "url:GET|/assignments/:assignment_id/files/:id/download"
+_ASSIGNMENT_GROUPS = f"url:GET|{_COURSE}/assignment_groups"
 SCOPES = (
     "url:GET|/api/v1/courses/:id",
     f"url:GET|{_COURSE}/assignments",
@@ -36,18 +39,37 @@ SCOPES = (
     "url:GET|/api/v1/group_categories/:group_category_id/groups",
     "url:GET|/api/v1/groups/:group_id/users",
     "url:GET|/api/v1/progress/:id",
-    "url:GET|/files/:file_id/download",
+    _FILES,
+    _REPORTS,
+    _ASSIGNMENT_GROUPS,
 )
-LACKS_SCOPE = gettext_noop(
+_OF_NEW_QUIZZES = {_REPORTS, *(scope for scope in SCOPES if _NEW_QUIZ in scope)}
+# Canvas refuses a whole request for one scope that the key lacks, and does not say which. So these
+# are left out in turn: for a key made for 0.1.0, a Canvas without New Quizzes, and an older one.
+_LEFT_OUT: tuple[set[str], ...] = (
+    set(),
+    {_REPORTS, _ASSIGNMENT_GROUPS},
+    _OF_NEW_QUIZZES,
+    _OF_NEW_QUIZZES | {_FILES},
+)
+_LACKS_SCOPE = gettext_noop(
     "Canvas's API key for essaygrade lacks a scope. An administrator must give it every scope on "
     "the set-up page."
 )
-_SALT = "essaygrade.canvas-permission"
+_SALT = "essaygrade.canvas-permission-request"
 _STATE_LIFE = timedelta(hours=1)
 _ASK_AGAIN = gettext_noop("Allow essaygrade to use Canvas in your name, under “Pull from Canvas”.")
 
 
-def authorisation_url(platform: Platform, user: User, redirect_uri: str) -> str:
+class TooManyScopes(LmsError):
+    """Canvas refused the request's scopes. The one at `next_url` asks for fewer."""
+
+    def __init__(self, next_url: str) -> None:
+        super().__init__(_(_LACKS_SCOPE))
+        self.next_url = next_url
+
+
+def authorisation_url(platform: Platform, user: User, redirect_uri: str, refusals: int = 0) -> str:
     """The page where Canvas asks for the user's permission.
 
     It opens in a new tab, which lacks the frame's cookies, so the state says whose permission it
@@ -57,8 +79,8 @@ def authorisation_url(platform: Platform, user: User, redirect_uri: str) -> str:
         "client_id": platform.api_client_id,
         "response_type": "code",
         "redirect_uri": redirect_uri,
-        "state": signing.dumps(user.pk, salt=_SALT),
-        "scope": " ".join(SCOPES),
+        "state": signing.dumps([user.pk, refusals], salt=_SALT),
+        "scope": " ".join(scope for scope in SCOPES if scope not in _LEFT_OUT[refusals]),
     }
     return f"{platform.api_url.rstrip('/')}/login/oauth2/auth?{urlencode(query)}"
 
@@ -69,14 +91,18 @@ def accept_answer(answer: Mapping[str, str], redirect_uri: str) -> None:
     `answer` is the query with which Canvas sent the browser back.
     """
     state, code = answer.get("state", ""), answer.get("code")
-    if not code:
-        is_scope = answer.get("error") == "invalid_scope"
-        raise LmsError(_(LACKS_SCOPE) if is_scope else _("Canvas did not give the permission."))
+    if not code and answer.get("error") != "invalid_scope":
+        raise LmsError(_("Canvas did not give the permission."))
     try:
-        identity = Identity.objects.get(user=signing.loads(state, salt=_SALT, max_age=_STATE_LIFE))
+        user_id, refusals = signing.loads(state, salt=_SALT, max_age=_STATE_LIFE)
+        identity = Identity.objects.get(user=user_id)
     except (signing.BadSignature, Identity.DoesNotExist):
         raise LmsError(_("This request is wrong or has expired. Start again in Canvas.")) from None
     platform, user = identity.deployment.platform, identity.user
+    if not code:
+        if refusals + 1 == len(_LEFT_OUT):
+            raise LmsError(_(_LACKS_SCOPE))
+        raise TooManyScopes(authorisation_url(platform, user, redirect_uri, refusals + 1))
     form = {"grant_type": "authorization_code", "code": code, "redirect_uri": redirect_uri}
     tokens = _exchange(Permission, platform, form, retries=False)
     if tokens is None:
@@ -94,6 +120,13 @@ def accept_answer(answer: Mapping[str, str], redirect_uri: str) -> None:
             "encrypted_refresh_token": encrypt(tokens.refresh_token),
         },
     )
+
+
+def permitting_instructor(link: CourseLink) -> User | None:
+    """One of the course's instructors who has given permission."""
+    teachers = link.course.memberships.filter(role=Role.INSTRUCTOR)
+    grant = link.platform.grants.filter(user__in=teachers.values("user")).first()
+    return grant.user if grant else None
 
 
 def access_token(user: User) -> str:
@@ -119,6 +152,18 @@ def renewed_token(user: User, refused: str, *, retries: bool) -> str:
     grant.encrypted_access_token = encrypt(tokens.access_token)
     grant.save(update_fields=["encrypted_access_token"])
     return tokens.access_token
+
+
+def outgrown(user: User) -> NotAuthorised:
+    """Forget a permission that lacks a scope, since only a new one can have more."""
+    Grant.objects.filter(user=user).delete()
+    return NotAuthorised(
+        _(
+            "Your permission in Canvas does not cover this. %(remedy)s If this comes back, an "
+            "administrator must first give essaygrade's API key every scope on the set-up page."
+        )
+        % {"remedy": _(_ASK_AGAIN)}
+    )
 
 
 def check_key(platform: Platform) -> None:

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, Field
+from pydantic import AwareDatetime, BeforeValidator, Field
 
-from essaygrade.core.shapes import Flag, Id, Many, Maybe, Number, NumberOrNone, Shape, Text
+from essaygrade.core.shapes import Flag, Id, Many, Maybe, NumberOrNone, Shape, Text
 from lti.protocol.replies import Token, unexpected
 
 T = TypeVar("T")
@@ -39,6 +39,26 @@ class OauthError(Shape):
     error: Any = None
 
 
+class _Enrollment(Shape):
+    limit_privileges_to_course_section: Flag = False
+
+
+class Course(Identified):
+    workflow_state: Text = ""
+    concluded: Flag = False
+    enrollments: Many[_Enrollment] = []
+    """Those of whoever asks."""
+
+    @property
+    def is_over(self) -> bool:
+        return self.concluded or self.workflow_state == "completed"
+
+    @property
+    def shows_only_own_sections(self) -> bool:
+        limits = [one.limit_privileges_to_course_section for one in self.enrollments]
+        return bool(limits) and all(limits)
+
+
 class AssignmentKind(Shape):
     is_quiz_lti_assignment: Flag = False
     quiz_id: Maybe[Id] = None
@@ -56,6 +76,10 @@ class Assignment(AssignmentKind):
     anonymize_students: Flag = False
     moderated_grading: Flag = False
     post_manually: Flag = False
+    published: Flag = False
+    due_at: Maybe[AwareDatetime] = None
+    assignment_group_id: Maybe[Id] = None
+    omit_from_final_grade: Flag = False
 
     @property
     def shares_grades(self) -> bool:
@@ -80,6 +104,10 @@ class Attachment(Shape):
 
 class Submission(Shape):
     attempt: int | None
+    submitted_at: Maybe[AwareDatetime] = None
+    cached_due_date: Maybe[AwareDatetime] = None
+    """The student's own."""
+    late: Flag = False
 
 
 class ListedSubmission(Submission):
@@ -88,7 +116,6 @@ class ListedSubmission(Submission):
 
 
 class HandedIn(ListedSubmission):
-    submitted_at: Text = ""
     submission_type: Text = ""
     body: Text = ""
     attachments: Many[Attachment] = []
@@ -104,118 +131,8 @@ class GradedSubmission(Submission):
     score: NumberOrNone = None
     entered_score: NumberOrNone = None
     points_deducted: NumberOrNone = None
-    is_posted: Annotated[bool, BeforeValidator(bool)] = Field(True, alias="posted_at")
+    is_posted: Annotated[bool, BeforeValidator(bool)] = Field(False, alias="posted_at")
+    assignment_visible: Flag = True
+    grader_id: int | None = None
+    """Below zero if a tool or a quiz gave the grade."""
     submission_comments: Included[list[_Comment]] = None
-
-
-class Quiz(Shape):
-    scoring_policy: Text
-
-
-class QuizItem(Shape):
-    """One question's answer and mark, in one attempt."""
-
-    question_id: Id
-    correct: Any = None
-    """True or False if Canvas marked it, "undefined" until someone does, or another word."""
-    points: NumberOrNone = None
-    more_comments: Text = ""
-    text: Any = None
-    """Its form depends on the question's type. See Written."""
-
-
-class QuizAttempt(Shape):
-    id: int
-    attempt: int
-    score: NumberOrNone = None
-    submission_data: list[QuizItem]
-
-
-def _if_finished(given: Any) -> Any:
-    is_unfinished = isinstance(given, dict) and not isinstance(given.get("submission_data"), list)
-    return None if is_unfinished else given
-
-
-class QuizSubmission(GradedSubmission):
-    submission_history: Included[
-        list[Annotated[QuizAttempt | None, BeforeValidator(_if_finished)]]
-    ] = None
-
-
-class ListedQuizSubmission(QuizSubmission, ListedSubmission):
-    pass
-
-
-class Question(Identified):
-    question_type: Text
-    question_text: Text = ""
-    points_possible: NumberOrNone
-    answers: Any = None
-    """Their form depends on the question's type. See Written."""
-
-
-class _Accepted(Shape):
-    text: Text = ""
-    weight: NumberOrNone = None
-
-
-class Written(Shape):
-    """An essay's or a short answer's text, with the answers that its question accepts."""
-
-    text: Text
-    answers: Many[_Accepted]
-
-
-class _MultipleAttempts(Shape):
-    score_to_keep: Text = ""
-
-
-class _QuizSettings(Shape):
-    multiple_attempts: Maybe[_MultipleAttempts] = None
-
-
-class NewQuiz(Shape):
-    quiz_settings: Maybe[_QuizSettings] = None
-
-    @property
-    def score_to_keep(self) -> str:
-        attempts = self.quiz_settings.multiple_attempts if self.quiz_settings else None
-        return attempts.score_to_keep if attempts else ""
-
-
-class _ItemEntry(Shape):
-    item_body: Text = ""
-
-
-class NewQuizItem(Shape):
-    entry: _ItemEntry
-    points_possible: NumberOrNone
-
-
-class Progress(Shape):
-    id: Id | None = None
-    workflow_state: Text = ""
-    results: Any = None
-    """Anything until it is completed. See Completed."""
-
-
-class _Results(Shape):
-    url: str
-
-
-class Completed(Shape):
-    results: _Results
-
-
-class ReportStarted(Progress):
-    """It is the progress, or holds it."""
-
-    progress: Maybe[Progress] = None
-
-
-class ReportAttempt(Shape):
-    number: Maybe[int] = Field(alias="Attempt")
-
-
-class ReportTotal(Shape):
-    possible: Number = Field(alias="PointsPossible")

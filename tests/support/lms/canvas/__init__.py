@@ -7,10 +7,19 @@ from .api import API_SCOPES
 from .lti import CanvasLti
 from .members import Members
 from .new_quizzes import NewQuizzes
-from .quiz import Draw, Question, choice, essay, short_answer
+from .quiz import Draw, Question, choice, essay, short_answer, upload
 from .quizzes import Quizzes
 
-__all__ = ["API_SCOPES", "Draw", "FakeCanvas", "Question", "choice", "essay", "short_answer"]
+__all__ = [
+    "API_SCOPES",
+    "Draw",
+    "FakeCanvas",
+    "Question",
+    "choice",
+    "essay",
+    "short_answer",
+    "upload",
+]
 
 
 class FakeCanvas(Members, NewQuizzes, Quizzes, CanvasLti):

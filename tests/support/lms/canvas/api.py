@@ -5,6 +5,7 @@ import mimetypes
 import re
 import secrets
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import urlencode
 
 from ..advantage import find
@@ -31,6 +32,8 @@ API_SCOPES = (
     "url:GET|/api/v1/progress/:id",
     "url:GET|/api/v1/files/:id",
     "url:GET|/files/:file_id/download",
+    "url:GET|/assignments/:assignment_id/files/:id/download",
+    "url:GET|/api/v1/courses/:course_id/assignment_groups",
 )
 
 
@@ -86,6 +89,8 @@ class Call:
 
 
 class Api(OAuth):
+    file_verifiers = False  # older versions put one in a file's URL, which then needs no token
+
     def api(self, method, pattern, handler):
         """The handler gets the Call, then the path's segments in order."""
         scope = f"url:{method}|{pattern}"
@@ -112,7 +117,8 @@ class Api(OAuth):
     def add_file_routes(self):
         self.files = []
         self.api("GET", "/api/v1/files/:id", lambda call, id: self.file_json(self._file(call, id)))
-        self.api("GET", "/files/:file_id/download", self._download)
+        for pattern in ("/files/:file_id", "/assignments/:assignment_id/files/:id"):
+            self.route("GET", f"{pattern}/download", partial(self._download, pattern))
         self.file_store.route("GET", "/files/:id", self._stored_file)
 
     def add_file(self, course, name, content):
@@ -127,16 +133,24 @@ class Api(OAuth):
             "filename": file.name.replace(" ", "+"),
             "content-type": file.type,
             "size": len(file.content),
-            "url": f"{self.url}/files/{file.id}/download?download_frd=1",
+            "url": self.download_url(file),
         }
+
+    def download_url(self, file, under=""):
+        verifier = f"&verifier={file.signature}" * self.file_verifiers
+        return f"{self.url}{under}/files/{file.id}/download?download_frd=1{verifier}"
 
     def _file(self, call, id):
         file = find(self.files, id)
         self.taught(call, file.course.id)
         return file
 
-    def _download(self, call, id):
-        file = self._file(call, id)
+    def _download(self, pattern, request, **segments):
+        """Each route to a file is a scope of its own: lib/token_scopes.rb."""
+        file = find(self.files, [*segments.values()][-1])
+        if request.bearer or request.query.get("verifier") != file.signature:
+            grant = self.authenticate(request, f"url:GET|{pattern}/download")
+            self.taught(Call(request, grant, ""), file.course.id)
         return redirect(f"{self.file_store.url}/files/{file.id}?token={file.signature}")
 
     def _stored_file(self, request, id):

@@ -2,6 +2,7 @@
 
 import html
 import re
+import zlib
 
 from ..advantage import find
 from ..messages import Refusal
@@ -17,6 +18,9 @@ class Assignments(Api):
 
     def add_assignment_routes(self):
         self.assignments = []
+        self.concluded = set()  # courses whose term has ended
+        self.sections_only = {}  # a teacher limited to their sections: the students in those
+        self.api("GET", "/api/v1/courses/:course_id/assignment_groups", self._assignment_groups)
         self.api("GET", "/api/v1/courses/:id", self._course)
         self.api("GET", ASSIGNMENTS, self._list_assignments)
         self.api("GET", f"{ASSIGNMENTS}/:id", lambda *path: _assignment(self.assignment(*path)))
@@ -54,14 +58,40 @@ class Assignments(Api):
 
     def _course(self, call, id):
         course = self.taught(call, id)
-        return {"id": course.id, "name": course.title, "course_code": course.title}
+        own = {"limit_privileges_to_course_section": call.user in self.sections_only}
+        reply = {"id": course.id, "name": course.title, "course_code": course.title}
+        reply |= {"workflow_state": "available", "enrollments": [{"type": "teacher"} | own]}
+        return reply | (
+            {"concluded": course in self.concluded} if "concluded" in call.include else {}
+        )
+
+    def _assignment_groups(self, call, course_id):
+        names = sorted({one.assignment_group for one in self.assignments_in(call, course_id)})
+        return call.page(names, lambda name: {"id": _group_id(name), "name": name})
 
     def _list_assignments(self, call, course_id):
-        return call.page(self.assignments_in(call, course_id), _assignment)
+        term = call.params.get("search_term", "").lower()
+        found = [one for one in self.assignments_in(call, course_id) if term in one.name.lower()]
+        overridden = _true(call.params.get("override_assignment_dates", True))
+        return call.page(found, lambda one: _assignment(one, overridden))
+
+    def course_total(self, course, person, weights=None):
+        """Their percentage so far; `weights` are by assignment group: lib/grade_calculator.rb."""
+        sums = {}
+        for one in self.assignments:
+            counts = one.course is course and one.published and not one.omit_from_final_grade
+            if counts and one[person].score is not None:
+                group = one.assignment_group if weights else ""
+                earned, possible = sums.get(group, (0, 0))
+                sums[group] = earned + one[person].score, possible + one.points
+        shares = {group: (weights or {"": 1}).get(group, 0) for group in sums}
+        total = sum(shares[group] * earned / possible for group, (earned, possible) in sums.items())
+        return round(100 * total / sum(shares.values()), 2)
 
     def _list_submissions(self, call, course_id, assignment_id):
         assignment = self.assignment(call, course_id, assignment_id)
-        people = sorted(assignment.students, key=lambda person: person.id)
+        visible = self.sections_only.get(call.user, assignment.students)
+        people = sorted(visible, key=lambda person: person.id)
         return call.page(people, lambda person: self._submission(assignment[person], call.include))
 
     def _show_submission(self, call, course_id, assignment_id, user_id):
@@ -103,6 +133,8 @@ class Assignments(Api):
             reply["submission_history"] = self.history(submission)
         if "submission_comments" in include:
             reply["submission_comments"] = list(map(self._comment, submission.comments))
+        if "visibility" in include:
+            reply["assignment_visible"] = person not in assignment.unassigned
         if "group" in include:
             reply["group"] = submission.group or {"id": None, "name": None}
         if "user" in include and not _anonymized(assignment):
@@ -134,6 +166,7 @@ class Assignments(Api):
             "entered_grade": _grade(assignment, submission.entered_score),
             "points_deducted": submission.points_deducted,
             "excused": submission.excused,
+            "cached_due_date": iso(submission.due_at),
             "late": submission.late,
             "seconds_late": int(submission.seconds_late),
             "grader_id": submission.grader_id,
@@ -159,7 +192,13 @@ class Assignments(Api):
         }
 
 
-def _assignment(assignment):
+def _group_id(name):
+    return zlib.crc32(name.encode())
+
+
+def _assignment(assignment, overridden=True):
+    """Unless told otherwise, a teacher is given the latest of the due dates that they can see."""
+    dates = [assignment.due_at, *(assignment.overrides.values() if overridden else ())]
     reply = {
         "id": assignment.id,
         "course_id": assignment.course.id,
@@ -169,7 +208,9 @@ def _assignment(assignment):
         "grading_type": assignment.grading_type,
         "submission_types": list(assignment.submission_types),
         "published": assignment.published,
-        "due_at": iso(assignment.due_at),
+        "due_at": iso(assignment.due_at and max(dates)),
+        "assignment_group_id": _group_id(assignment.assignment_group),
+        "omit_from_final_grade": assignment.omit_from_final_grade,
         "allowed_attempts": assignment.allowed_attempts,
         "post_manually": assignment.hides_grades,
         "anonymous_grading": assignment.anonymous,

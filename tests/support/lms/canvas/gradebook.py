@@ -50,8 +50,12 @@ class Submission:
     result: dict | None = None  # what AGS reports, once a tool has posted a score
 
     @property
+    def due_at(self):
+        return self.assignment.overrides.get(self.person, self.assignment.due_at)
+
+    @property
     def seconds_late(self):
-        due = self.assignment.due_at
+        due = self.due_at
         return max(0, (self.attempts[-1].at - due).total_seconds()) if due and self.attempts else 0
 
     @property
@@ -102,6 +106,10 @@ class Assignment:
     submission_types: tuple = ("online_text_entry", "online_upload")
     published: bool = True
     due_at: datetime | None = None
+    overrides: dict = field(default_factory=dict, repr=False)  # Person: their own due date
+    unassigned: set = field(default_factory=set, repr=False)  # people who no longer see it
+    assignment_group: str = "Assignments"
+    omit_from_final_grade: bool = False
     late_percent_per_day: float = 0
     allowed_attempts: int = -1
     post_manually: bool = False
@@ -163,6 +171,10 @@ class Assignment:
     def excuse(self, person):
         self[person].set_score(None)
         self[person].excused = True
+
+    def hide_grades(self):
+        for person in self.students:
+            self[person].posted_at = None
 
     def post_grades(self):
         for person in self.students:

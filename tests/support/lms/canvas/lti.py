@@ -8,7 +8,15 @@ from datetime import datetime
 from ..advantage import timestamp
 from ..messages import Refusal, with_query
 from ..platform import Platform
-from ..records import LTI, MEMBERSHIP, PLATFORM_CONFIGURATION, TOOL_CONFIGURATION, Launch
+from ..records import (
+    LTI,
+    MEMBERSHIP,
+    PLATFORM_CONFIGURATION,
+    ROSTER,
+    TOOL_CONFIGURATION,
+    Launch,
+    LineItem,
+)
 
 CANVAS = "https://canvas.instructure.com/lti/"
 VOCABULARY = "http://purl.imsglobal.org/vocab/lis/v2"
@@ -44,6 +52,7 @@ class CanvasLti(Platform):
     registration_names_deployment = False  # only the newest versions do
     # The menus link with assignments[], but external_tools_controller.rb reads assignment_id.
     menus_name_assignment = False
+    says_concluded = True  # older versions answer 404
 
     def __init__(self, issuer, **options):
         super().__init__(issuer, **options)
@@ -181,6 +190,26 @@ class CanvasLti(Platform):
         message = {f"{LTI}message_type": "LtiResourceLinkRequest", f"{LTI}custom": custom}
         return member | {"message": [message]}
 
+    def admit(self, request, course_id, *any_of):
+        """concerns/gradebook_services.rb closes the columns at the term's end, even to reading."""
+        tool, course = super().admit(request, course_id, *any_of)
+        if course in self.concluded and ROSTER not in any_of:
+            said = "This course has concluded. AGS requests will no longer be accepted."
+            raise _refusal(422, said) if self.says_concluded else Refusal(404, {"errors": []})
+        return tool, course
+
+    def copy_column(self, item, course):
+        """As a course's copy does: app/models/importers/assignment_importer.rb. No grade comes."""
+        copy, old = (
+            LineItem(self.next_id(), item.tool, course, dict(item.fields)),
+            self.columns[item],
+        )
+        course.line_items.append(copy)
+        self.line_item_created(copy)
+        for name in ("assignment_group", "omit_from_final_grade", "post_manually", "published"):
+            setattr(self.columns[copy], name, getattr(old, name))
+        return self.columns[copy]
+
     def line_item_created(self, item):
         label, points = item.fields["label"], item.fields["scoreMaximum"]
         settings = {"points": points, "submission_types": ["none"]}
@@ -190,6 +219,7 @@ class CanvasLti(Platform):
         reply = super().one_line_item(request, course_id, item_id)
         for item, column in list(self.columns.items()):
             if item not in item.course.line_items:
+                # With every grade in it, even those that no result shows.
                 self.assignments.remove(self.columns.pop(item))
             elif request.method == "PUT" and str(item.id) == item_id:
                 column.name, column.points = item.fields["label"], item.fields["scoreMaximum"]

@@ -11,7 +11,12 @@ from .gradebook import iso
 from .quiz import Draw
 
 QUIZ = "/api/quiz/v1/courses/:course_id/quizzes/:assignment_id"
-TYPES = {"essay": "essay", "short_answer": "rich-fill-blank", "multiple_choice": "choice"}
+TYPES = {
+    "essay": "essay",
+    "short_answer": "rich-fill-blank",
+    "multiple_choice": "choice",
+    "file_upload": "file-upload",
+}
 
 
 @dataclass(eq=False)
@@ -48,11 +53,13 @@ class NewQuizzes:
     def _show_new_quiz(self, *path):
         quiz = self._new_quiz(*path)
         attempts = {"multiple_attempts_enabled": True, "score_to_keep": quiz.keep}
+        shown = dict.fromkeys(["display_points_awarded", "display_items"], False)
+        results = {"result_view_restricted": bool(quiz.hide_results)} | shown
         return {
             "id": str(quiz.assignment.id),
             "title": quiz.assignment.name,
             "points_possible": float(quiz.assignment.points),
-            "quiz_settings": {"multiple_attempts": attempts},
+            "quiz_settings": {"multiple_attempts": attempts, "result_view_settings": results},
         }
 
     def _list_items(self, call, *path):
@@ -89,12 +96,13 @@ class NewQuizzes:
 
     def _progress(self, report):
         done = report.state == "completed"
+        under = f"/assignments/{report.quiz.assignment.id}"
         return {
             "id": report.id,
             "workflow_state": report.state,
             "completion": 100 * done,
             "url": f"{self.url}/api/v1/progress/{report.id}",
-            "results": {"url": self.file_json(report.file)["url"]} if done else None,
+            "results": {"url": self.download_url(report.file, under)} if done else None,
         }
 
 
@@ -105,7 +113,11 @@ def _item(entry, position):
         bank = {"entry": {"id": str(entry.id), "title": "Bank"}, "entry_type": "Bank"}
         return item | bank | {"properties": {"sample_num": entry.pick}}
     body = {"item_body": f"<p>{entry.text}</p>", "interaction_type_slug": TYPES[entry.type]}
-    return item | {"entry_type": "Item", "entry": {"id": str(entry.id), "title": "Question"} | body}
+    body |= {"id": str(entry.id), "title": "Question", "scoring_data": {"value": entry.note}}
+    own = {"entry_type": "Item", "entry": body}
+    if entry.banked:
+        own = {"entry_type": "BankEntry", "entry": own | {"id": str(entry.id + 900_000)}}
+    return item | own
 
 
 def _earned(mark):

@@ -1,7 +1,8 @@
 """Quizzes of either engine. The rules are app/models/quizzes/quiz_submission.rb's."""
 
 import random
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from statistics import mean
 
 
@@ -12,6 +13,8 @@ class Question:
     points: float
     right: tuple = ()
     wrong: tuple = ()
+    note: str = ""  # an essay's general comments, or its grading notes in New Quizzes
+    banked: bool = False  # New Quizzes: this one question was added from a bank
     id: int | None = None
     draw: "Draw | None" = field(default=None, repr=False)
 
@@ -26,7 +29,9 @@ class Question:
     def auto_mark(self, text):
         """An entry of submission_data."""
         entry = {"correct": "undefined", "points": 0.0, "question_id": self.id, "text": text}
-        if self.type != "essay":
+        if self.type == "file_upload":
+            entry |= {"text": "", "attachment_ids": [str(self.id)] if text else None}
+        elif self.type != "essay":
             correct = text.strip().lower() in [right.lower() for right in self.right]
             entry |= {"correct": correct, "points": self.worth * correct}
         if self.type == "multiple_choice" and text:
@@ -34,8 +39,12 @@ class Question:
         return entry
 
 
-def essay(text, points=5):
-    return Question("essay", text, points)
+def essay(text, points=5, **more):
+    return Question("essay", text, points, **more)
+
+
+def upload(text, points=5):
+    return Question("file_upload", text, points)
 
 
 def short_answer(text, *right, points=1):
@@ -59,10 +68,13 @@ class Draw:
 
 @dataclass(eq=False)
 class Sitting:
+    """One version of an attempt."""
+
     number: int
     at: object
     responses: dict  # Question: what the student wrote or chose, in the order shown
     marks: dict  # Question: its entry of submission_data
+    asked: dict  # Question: a copy of it as it was then, which is quiz_data
     fudge: float | None = None
 
     @property
@@ -79,7 +91,11 @@ class Quiz:
     def __init__(self, assignment, entries, keep, new):
         self.assignment, self.entries, self.keep, self.new = assignment, entries, keep, new
         self.id = assignment.next_id()
-        self.sittings = {}  # Person: their finished attempts
+        self.sittings = {}  # Person: the newest version of each finished attempt
+        self.versions = {}  # Person: every version, oldest first. Its number is its place from 1.
+        self.manually_scored = set()  # people whose typed total is below their highest attempt
+        self.hide_results = None  # or "always" or "until_after_last_attempt"
+        self.one_time_results = False
         self.submission_ids = {}  # Person: the one id that all their attempts share
         self.in_progress = set()  # people who have begun a further attempt
         self.questions = []
@@ -105,25 +121,49 @@ class Quiz:
         marks = {question: question.auto_mark(text) for question, text in responses.items()}
         type = "basic_lti_launch" if self.new else "online_quiz"
         at = self.assignment.hand_in(person, type, at).attempts[-1].at
-        sittings.append(Sitting(len(sittings) + 1, at, responses, marks))
+        asked = {q: replace(q, points=q.worth, draw=copy(q.draw)) for q in shown}
+        sittings.append(Sitting(len(sittings) + 1, at, responses, marks, asked))
+        self.versions.setdefault(person, []).append(sittings[-1])
+        self.manually_scored.discard(person)
         self.submission_ids.setdefault(person, self.assignment.next_id())
         self.in_progress.discard(person)
         self.update_gradebook(person)
         return sittings[-1]
 
+    def regrade(self, question, right):
+        """Correct a key: quiz_regrader/submission.rb rescores each attempt, then adds a version."""
+        question.right = (right,)
+        for person, sittings in self.sittings.items():
+            for sitting in sittings:
+                correct = sitting.responses[question] == right
+                sitting.marks[question] |= {"correct": correct, "points": question.worth * correct}
+            if not self.new:
+                marks = {one: dict(mark) for one, mark in sittings[-1].marks.items()}
+                sittings[-1] = replace(sittings[-1], marks=marks)
+                self.versions[person].append(sittings[-1])
+            self.update_gradebook(person)
+
     def mark(self, person, question, points=None, comment=None, attempt=None):
         """As a teacher does in SpeedGrader; the latest attempt unless told."""
         sitting = self.sittings[person][(attempt or 0) - 1]
-        mark = sitting.marks[question]
-        if points is not None:
-            mark["points"] = float(points)
-            if mark["correct"] == "undefined":
-                mark["correct"] = "defined"
-        if comment is not None:
-            mark["more_comments"] = comment
-        # update_scores takes the fudge from the current attempt, whichever one it edits.
-        sitting.fudge = self.sittings[person][-1].fudge
-        self.update_gradebook(person)
+        self.update_scores(person, sitting, {question: (points, comment)}, sitting.fudge or 0)
+
+    def update_scores(self, person, version, changes, fudge=None):
+        for question, (points, comment) in changes.items():
+            mark = version.marks[question]
+            if points is not None:
+                mark["points"] = float(points)
+                if mark["correct"] == "undefined":
+                    mark["correct"] = "defined"
+            if comment is not None:
+                mark["more_comments"] = comment
+        # Unless it is given, the fudge is the current attempt's, whichever one is edited.
+        current = self.sittings[person][-1]
+        version.fudge = current.fudge if fudge is None else float(fudge)
+        if version.number == current.number:
+            self.manually_scored.discard(person)
+        if person not in self.manually_scored:
+            self.update_gradebook(person)
 
     def kept_score(self, person):
         scores = [sitting.score for sitting in self.sittings[person]]
@@ -131,6 +171,7 @@ class Quiz:
         return kept.get(self.keep, round(mean(scores), 2))
 
     def update_gradebook(self, person):
+        """New Quizzes too replaces a typed grade: quizzes_next_versioned_submission.rb."""
         self.assignment[person].set_score(self.kept_score(person), -self.id)
 
     def total_was_typed(self, person, score):
@@ -138,3 +179,5 @@ class Quiz:
         if score is not None and not self.new and person in self.sittings:
             latest = self.sittings[person][-1]
             latest.fudge = round(score - latest.score + (latest.fudge or 0), 2)
+            if self.keep == "highest" and score < self.kept_score(person):
+                self.manually_scored.add(person)

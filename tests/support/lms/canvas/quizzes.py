@@ -34,23 +34,25 @@ class Quizzes(Assignments):
         return reply
 
     def history(self, submission):
-        """The quiz submission's fields overlay the assignment's: lib/api/v1/submission.rb."""
-        overlays = [
-            {
-                "id": submission.assignment.quiz.submission_ids[submission.person],
-                "attempt": sitting.number,
-                "score": sitting.score,
-                "workflow_state": sitting.state,
-                "submitted_at": iso(sitting.at),
-                "body": None,
-                "submission_data": list(sitting.marks.values()),
-            }
-            for sitting in reversed(_classic_sittings(submission))
-        ]
-        if not overlays:
+        """Each version overlays the submission's fields, newest first: lib/api/v1/submission.rb."""
+        if not _classic_sittings(submission):
             return super().history(submission)
-        base = self.attempt_json(submission, submission.attempts[-1])
-        return [base | overlay for overlay in overlays]
+        quiz, person = submission.assignment.quiz, submission.person
+        base, entries = self.attempt_json(submission, submission.attempts[-1]), []
+        for number, version in enumerate(quiz.versions[person], 1):
+            entry = base | {
+                "id": quiz.submission_ids[person],
+                "attempt": version.number,
+                "score": version.score,
+                "workflow_state": version.state,
+                "submitted_at": iso(version.at),
+                "body": None,
+                "submission_data": list(version.marks.values()),
+            }
+            if not submission.assignment.anonymous:
+                entry["preview_url"] = f"{self.url}/preview/{person.id}?preview=1&version={number}"
+            entries.insert(0, entry)
+        return entries
 
     def _quiz(self, call, course_id, id):
         quizzes = [assignment.quiz for assignment in self.assignments_in(call, course_id)]
@@ -66,6 +68,8 @@ class Quizzes(Assignments):
             "scoring_policy": f"keep_{quiz.keep}",
             "points_possible": float(quiz.assignment.points),
             "allowed_attempts": quiz.assignment.allowed_attempts,
+            "hide_results": quiz.hide_results,
+            "one_time_results": quiz.one_time_results,
         }
 
     def _list_questions(self, call, course_id, quiz_id):
@@ -74,7 +78,7 @@ class Quizzes(Assignments):
         if not (id and attempt):
             own = [q for q in quiz.questions if not (q.draw and q.draw.bank)]
             return call.page(own, lambda q: _question(quiz, q, own, q.points))
-        shown = list(_sitting(quiz, _sitter(quiz, id), attempt).marks)
+        shown = list(_sitting(quiz, _sitter(quiz, id), attempt).asked.values())
         by_id = sorted(shown, key=lambda question: question.id)
         return call.page(by_id, lambda q: _question(quiz, q, shown, q.worth))
 
@@ -89,16 +93,19 @@ class Quizzes(Assignments):
             raise Refusal(400, {"message": "missing required key :quiz_submissions"})
         if quiz.assignment[person].locked:
             raise unauthorized()
-        sitting = _sitting(quiz, person, changes[0].get("attempt"))
+        # Despite its name, this is a version's number: quiz_submission_service.rb.
+        versions = {str(number): one for number, one in enumerate(quiz.versions[person], 1)}
+        version = versions.get(str(changes[0].get("attempt")))
+        if version is None:
+            raise Refusal(400, {"message": "invalid attempt"})
         fudge, questions = changes[0].get("fudge_points"), changes[0].get("questions") or {}
-        for question in sitting.marks:
-            if change := questions.get(str(question.id)):
-                score = None if change.get("score") == "" else change.get("score")
-                quiz.mark(person, question, score, change.get("comment"), sitting.number)
-        if fudge not in (None, ""):
-            sitting.fudge = float(fudge)
+        given = {
+            question: (None if one.get("score") == "" else one.get("score"), one.get("comment"))
+            for question in version.marks
+            if (one := questions.get(str(question.id)))
+        }
         if questions or fudge not in (None, ""):
-            quiz.update_gradebook(person)
+            quiz.update_scores(person, version, given, None if fudge == "" else fudge)
             quiz.assignment.grade_writes[person] += 1
         return {"quiz_submissions": [_latest(quiz, person)]}
 
@@ -151,6 +158,8 @@ def _question(quiz, question, order, points):
         "question_type": f"{question.type}_question",
         "question_text": f"<p>{question.text}</p>",
         "points_possible": float(points),
+        "neutral_comments": "",
+        "neutral_comments_html": question.note and f"<p>{question.note}</p>",
         "answers": [
             {"id": id, "text": text, "weight": 100.0 * (text in question.right)}
             for text, id in question.options.items()

@@ -1,0 +1,1 @@
+"""Classic Quizzes and New Quizzes: reading their attempts, and giving them grades."""
