@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person, Role
@@ -28,6 +29,7 @@ from lti.lms.gradebook import (
     reads_alike,
 )
 
+RESULTS_HIDDEN = gettext_noop("The quiz's settings in Canvas keep its results from them.")
 _MARKUP_START = re.compile(r"<(?=[a-z/!?])|&(?=#|\w+;|amp|lt|gt|quot|nbsp|copy|reg|not)", re.I)
 
 

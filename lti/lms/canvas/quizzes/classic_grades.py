@@ -11,7 +11,7 @@ from essaygrade.answers.models import Answer
 from essaygrade.answers.points import format_points
 from essaygrade.grading.release import outbox
 from essaygrade.grading.release.results import feedback_on
-from lti.lms.canvas.grades import late_note, plain_comment
+from lti.lms.canvas.grades import RESULTS_HIDDEN, late_note, plain_comment
 from lti.lms.canvas.quizzes.classic import (
     ClassicQuiz,
     Sitting,
@@ -185,7 +185,7 @@ class QuestionGrades(Gradebook):
             taken = max((one.number for one in sittings_in(submission)), default=0)
             hides = taken < (settings.allowed_attempts or 0)
         if hides or settings.one_time_results:
-            return _("The quiz's settings in Canvas keep its results from them.")
+            return _(RESULTS_HIDDEN)
         return self._quiz.submissions.why_hidden(submission)
 
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
-from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.records import Counting
 from essaygrade.core.errors import Refused
+from lti.lms.canvas.quizzes.items import Items
 from lti.lms.canvas.quizzes.replies import NewQuizItem, NewSettings
 from lti.lms.canvas.quizzes.report import Answered, Reported, reported_attempts
 from lti.lms.canvas.replies import ListedSubmission, Submission
@@ -112,22 +112,8 @@ class NewQuiz:
         return self._fresh_report.get(recipient.person.lms_id, [])
 
     @cached_property
-    def _items(self) -> tuple[dict[str | None, NewQuizItem], dict[str, list[NewQuizItem]]]:
-        """By ID and by wording. The report has no maximums, and this lacks a bank's draws."""
-        listed = self._client.all(list[NewQuizItem], f"{self._path}/items")
-        by_text = defaultdict(list)
-        for item in listed:
-            by_text[stable_key(html_text(item.question.item_body))].append(item)
-        return {item.question.id: item for item in listed if item.question.item_body}, by_text
-
-    def _item(self, answered: Answered) -> NewQuizItem | None:
-        by_id, by_text = self._items
-        if answered.key in by_id or not answered.question:
-            return by_id.get(answered.key)
-        # Editing a question that has been answered gives it another ID.
-        alike = by_text.get(stable_key(answered.question), [])
-        is_clear = len({(one.points_possible, one.grading_notes) for one in alike}) == 1
-        return alike[0] if is_clear else None
+    def _items(self) -> Items:
+        return Items(self._client.all(list[NewQuizItem], f"{self._path}/items"))
 
     def _attempt(
         self, reported: Reported, submission: Submission | None, *, is_latest: bool
@@ -136,40 +122,43 @@ class NewQuiz:
         if submission and (is_latest or reported.submitted_at):
             earlier = None if is_latest else reported.submitted_at
             circumstances = self.submissions.circumstances(submission, earlier)
-        essays = [self._response(one) for one in reported.items if one.kind == "essay"]
+        worths = zip(reported.items, self._items.worths(reported), strict=True)
         return Attempt(
-            [one for one in essays if one.worth != 0],
+            [
+                self._response(one, worth)
+                for one, worth in worths
+                if one.kind == "essay" and worth != 0
+            ],
             {"number": reported.number, "finished": submission.attempt if submission else None},
             self._parts(reported),
             circumstances,
         )
 
-    def _response(self, answered: Answered) -> Response:
-        item = self._item(answered)
+    def _response(self, answered: Answered, worth: Decimal | None) -> Response:
+        item = self._items.find(answered)
         return Response(
             answered.key,
             answered.question or (html_text(item.question.item_body) if item else answered.key),
-            item.points_possible if item else None,
+            worth,
             answer_text(html_text(answered.answer), ()),
             documents=pictures_in(answered.answer),
             note=html_text(item.grading_notes) if item else "",
         )
 
     def _parts(self, reported: Reported) -> list[Part]:
-        parts = list(map(self._part, reported.items))
+        parts = list(map(_part, reported.items, self._items.worths(reported)))
         rest = reported.possible - sum(Decimal(part["worth"] or 0) for part in parts)
         return [*parts, Part(question_key="", worth=str(rest), mark=str(_fudge(reported, parts)))]
 
-    def _part(self, answered: Answered) -> Part:
-        item = self._item(answered)
-        worth = item.points_possible if item else None
-        part = Part(question_key=answered.key, worth=str(worth or ""), mark=answered.earned or "0")
-        if answered.kind in _BY_HAND and answered.answer:
-            if answered.earned and answered.is_graded:
-                part["by_hand"] = True
-            elif worth != 0:
-                part["mark"] = None
-        return part
+
+def _part(answered: Answered, worth: Decimal | None) -> Part:
+    part = Part(question_key=answered.key, worth=str(worth or ""), mark=answered.earned or "0")
+    if answered.kind in _BY_HAND and answered.answer:
+        if answered.earned and answered.is_graded:
+            part["by_hand"] = True
+        elif worth != 0:
+            part["mark"] = None
+    return part
 
 
 def _fudge(reported: Reported, parts: Sequence[Part]) -> Decimal:

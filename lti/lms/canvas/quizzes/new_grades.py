@@ -3,15 +3,12 @@
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from essaygrade.grading.release.results import feedback_on_all
-from lti.lms.canvas.grades import AssignmentGrades
+from lti.lms.canvas.grades import RESULTS_HIDDEN, AssignmentGrades
 from lti.lms.canvas.quizzes.new import NewQuiz
 from lti.lms.canvas.replies import GradedSubmission
 from lti.lms.gradebook import RESUBMITTED, Entry, Grade, Recipient
-
-_KEPT_BACK = gettext_noop("The quiz's settings in Canvas keep its results from them.")
 
 
 class NewQuizGrades(AssignmentGrades):
@@ -41,7 +38,9 @@ class NewQuizGrades(AssignmentGrades):
             )
 
     def why_hidden(self, recipient: Recipient) -> str:
-        return _(_KEPT_BACK) if self._quiz.settings.hides_marks else super().why_hidden(recipient)
+        return (
+            _(RESULTS_HIDDEN) if self._quiz.settings.hides_marks else super().why_hidden(recipient)
+        )
 
     def _comment(self, grade: Grade) -> str:
         if self._quiz.settings.hides_marks:
@@ -55,6 +54,6 @@ class NewQuizGrades(AssignmentGrades):
             automatic=entry.fields if is_from_quiz else {},
             warning=_(RESUBMITTED) if self._quiz.has_unpulled(recipient, submission) else "",
             obstacle=entry.obstacle or self._quiz.why_unknowable(recipient, submission),
-            hidden=_(_KEPT_BACK) if self._quiz.settings.hides_marks else entry.hidden,
+            hidden=_(RESULTS_HIDDEN) if self._quiz.settings.hides_marks else entry.hidden,
             raw=submission.attempt,
         )

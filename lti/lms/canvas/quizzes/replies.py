@@ -125,6 +125,7 @@ class _OuterEntry(_Entry):
 
 class NewQuizItem(Shape):
     entry: _OuterEntry
+    entry_type: Text = ""
     points_possible: NumberOrNone
 
     @property

@@ -8,7 +8,7 @@ from essaygrade.grading.decisions.marks import mark_answers
 from lti.models import Submission
 from tests.support.clients.school import answers_of
 from tests.support.lms import faults
-from tests.support.lms.canvas import choice, essay, upload
+from tests.support.lms.canvas import Draw, choice, essay, upload
 from tests.support.lms.messages import Reply
 
 
@@ -112,6 +112,15 @@ def test_essays_of_one_wording_keep_their_own_points_and_notes(canvas, has_known
     mark_by_text(canvas, ours, {"Short": 4, "Long": 10})
     page = canvas.preview(ours)
     assert "14 / 21 Ready" in page.row(canvas.ada) and page.state(canvas.ben) == "Held back"
+
+
+@pytest.mark.parametrize(("other", "is_guessed"), [(3, False), (5, True)])
+def test_a_drawn_essay_has_its_banks_points_where_the_bank_is_clear(canvas, other, is_guessed):
+    one, two = essay("Name one."), essay("Name two.")
+    quiz = Quiz(canvas, Draw([one], points=3), Draw([two], points=other))
+    quiz.lms.attempt(canvas.ada, {one: "This", two: "That"})
+    question = canvas.pull("Quiz").questions.get(text="Name one.")
+    assert (question.max_points == 3, question.is_max_guessed) == (not is_guessed, is_guessed)
 
 
 def test_a_quiz_that_hides_its_results_gets_only_the_total(canvas):
