@@ -2,7 +2,7 @@
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_GET
@@ -49,6 +49,8 @@ def canvas_authorised(request: HttpRequest) -> HttpResponse:
     try:
         answer = {name: request.GET.get(name, "") for name in request.GET}
         oauth.accept_answer(answer, Addresses(request).canvas_redirect)
+    except oauth.TooManyScopes as refusal:
+        return redirect(refusal.next_url)
     except Refused as refusal:
         return render(request, "lti/connecting/authorised.html", {"refusal": refusal}, status=400)
     return render(request, "lti/connecting/authorised.html")

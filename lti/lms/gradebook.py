@@ -136,6 +136,8 @@ class Gradebook(ABC):
     """The workflow states that a release can set, with their labels. The default is first."""
     refuses_stale_writes = False
     """If so, a write that may have been lost can be repeated at once."""
+    takes_only_total = False
+    """It is a quiz's, but marks given to the quiz's questions do not show in its fields."""
 
     def choose_state(self, state: str) -> None:  # noqa: B027
         """Take one of `states`, before `notes` or `wanted` is asked for."""

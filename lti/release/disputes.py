@@ -24,7 +24,8 @@ from lti.release.destination import Destination
 
 class Disputes:
     def __init__(self, assessment: Assessment, destination: Destination) -> None:
-        self._is_column = destination.gradebook is destination.column
+        gradebook = destination.gradebook
+        self._is_total = gradebook is destination.column or gradebook.takes_only_total
         self._leftover = destination.leftover
         self._earlier = destination.last_deliveries(destination.column)
         marks = standing_marks().filter(answer__question__assessment=assessment, how=How.IMPORTED)
@@ -42,8 +43,8 @@ class Disputes:
 
     def _in_quiz(self, question: QuestionGrade, part: Part) -> str:
         mark = question.mark
-        # The activity's own gradebook shows a mark given by hand as a field that has changed.
-        is_by_hand = self._is_column and part.get("by_hand")
+        # A gradebook of questions shows a mark given by hand as a field that has changed.
+        is_by_hand = self._is_total and part.get("by_hand")
         # It arrived marked right, and the quiz may have been regraded since.
         is_copied = mark["answer_id"] in self._imported and mark["points"] == mark["out_of"]
         theirs = mark_of(part) if is_by_hand or is_copied else None

@@ -37,8 +37,6 @@ from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.marks import write_marks
 from essaygrade.grading.models import Mark
-# As the instructor must: Canvas does not give the points of a New Quiz's questions from a bank.
-Question.objects.filter(assessment__title="New").update(max_points=8)
 for question in Question.objects.all():
     numbers = {one: int(re.search(r"\\d+", one.text)[0]) for one in question.current_answers()}
     with acting(User.objects.get(is_local=False), question, "mark") as action:
@@ -103,8 +101,6 @@ class Site:
     def release_with_a_kill(self, lms, tool, title):
         """The process dies after the LMS has stored a grade, and before it hears so."""
         preview(tool, title)
-        if title == "New":
-            click(tool, "Confirm these maximums")
         expect(tool.locator("#guessed")).to_have_count(0)
         expect(tool.locator("#summary")).to_have_text(f"Ready: {SIZE}", timeout=SLOW)
         kill = lms.inject(faults.call(lambda _: self.process.kill()), is_write, after=200, times=1)
@@ -200,8 +196,7 @@ def test_canvas(page, site):
             site.release_with_a_kill(lms, tool, title)
 
         assert all(rule.fired for rule in rules)
-        [column] = lms.columns.values()
-        classic = quizzes["Classic"].assignment
+        classic, column = quizzes["Classic"].assignment, quizzes["New"].assignment
         for n, student in enumerate(students):
             total = n % 5 + 2 - n % 2 * 2
             assert [one[student].score for one in (assignment, classic, column)] == [
@@ -215,5 +210,5 @@ def test_canvas(page, site):
             assert [len(one[student].attempts) for one in (assignment, classic, column)] == [
                 1,
                 1,
-                0,
+                1,
             ]

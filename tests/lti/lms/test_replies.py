@@ -208,7 +208,7 @@ def test_a_classic_quizs_attempt_is_stored_in_one_form(canvas, in_text):
         answer_in_text(canvas)
     canvas.pull("Quiz")
     stored = Submission.objects.get()
-    assert stored.attempt == {"id": quiz.submission_ids[canvas.ada], "number": 1, "finished": 1}
+    assert stored.attempt == {"id": quiz.submission_ids[canvas.ada], "number": 1}
     assert stored.parts == [
         {"question_key": str(why.id), "worth": "4.0", "mark": None},
         {"question_key": str(pick.id), "worth": "2.0", "mark": "2.0"},

@@ -150,7 +150,7 @@ def test_a_key_without_include_parameters_is_named_rather_than_read_as_no_answer
     assert "Allow Include Parameters" in canvas.home()
 
 
-def test_a_new_quiz_goes_to_a_column_without_a_submission_or_a_repeated_comment(canvas):
+def test_a_new_quiz_takes_its_total_without_a_submission_or_a_repeated_comment(canvas):
     q = CanvasQuiz(canvas, new=True)
     q.attempt(
         canvas.ada, {q.why: "<p>Salt</p>", q.gap: "osmosis", q.pool[0]: "This", q.choice: "a"}
@@ -162,11 +162,11 @@ def test_a_new_quiz_goes_to_a_column_without_a_submission_or_a_repeated_comment(
         canvas.ben.name: {"Why does a cell swell?": "", "Name two.": "That"},
     }
     canvas.mark(assessment, canvas.ada, 1, "Fair.")
-    canvas.lms.inject(faults.fail_after(), faults.matching("POST", "/scores"), times=1)
-    assert "stays ungraded" in canvas.release(assessment).text
+    canvas.lms.inject(faults.fail_after(), faults.matching("PUT"), times=1)
+    assert "essays stay unmarked" in canvas.release(assessment).text
     canvas.release(assessment)
-    submission = canvas.lms.columns[canvas.course.line_items[0]][canvas.ada]
-    assert (submission.score, submission.attempts, len(submission.comments)) == (5, [], 1)
+    submission = q.assignment[canvas.ada]
+    assert (submission.score, len(submission.attempts), len(submission.comments)) == (5, 1, 1)
 
 
 def test_a_report_that_canvas_cannot_make_fails_the_pull(canvas):

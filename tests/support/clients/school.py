@@ -189,7 +189,7 @@ class ReleasePage:
 
     @property
     def states(self):
-        return {label: text_of(row.select_one(".chip")) for label, row in self._rows.items()}
+        return {label: text_of(row.select("td")[1].span) for label, row in self._rows.items()}
 
     def state(self, person):
         assert person.name in self.states, self.text
