@@ -1,7 +1,7 @@
 """A student's marks as the assessment's whole total, on the LMS's scale."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -175,7 +175,8 @@ def _share(points: Decimal, out_of: Decimal) -> str:
 class FinalGrades:
     """Every complete total of an assessment, without asking the LMS."""
 
-    def __init__(self, assessment: Assessment) -> None:
+    def __init__(self, assessment: Assessment, *, allows_unknown: bool = False) -> None:
+        self._allows_unknown = allows_unknown
         results = results_of(assessment)
         totals = Totals(assessment, results)
         self.assessment, self.out_of, self.is_quiz = assessment, totals.out_of, totals.is_quiz
@@ -193,3 +194,15 @@ class FinalGrades:
                 self.complete[result.student] = totals.grade(result)
             except Incomplete as reason:
                 self.left_out.append((result.student, str(reason)))
+
+    def require_known(self, is_known: Callable[[Student], object]) -> None:
+        """Refuse a file that would lack someone's total, unless the instructor has allowed that."""
+        unknown = [str(student) for student in self.complete if not is_known(student)]
+        if unknown and not self._allows_unknown:
+            raise Refused(
+                _(
+                    "These students have a total, but were not found in the LMS's list: "
+                    "%(names)s. Choose a file that has them, or tick the box to leave them out."
+                )
+                % {"names": "; ".join(unknown)}
+            )

@@ -30,7 +30,8 @@ _WRITERS: dict[str, _Writer] = {
 @for_instructors
 def export(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     assessment = find_assessment(member, assessment_id)
-    grades, kind = FinalGrades(assessment), request.POST.get("kind", "")
+    grades = FinalGrades(assessment, allows_unknown="leave_out" in request.POST)
+    kind = request.POST.get("kind", "")
     if kind in _WRITERS:
         file, write = request.FILES.get("file"), _WRITERS[kind]
         if kind == "worksheet":

@@ -63,6 +63,7 @@ def gradebook_file(grades: FinalGrades, exported: Table | None) -> list[list[Cel
             _("Canvas has one student where there are several here: %(names)s.")
             % {"names": ", ".join(twice[:6])}
         )
+    grades.require_known(ids)
     # There is no Points Possible row, since importing one changes the assignment's points.
     return [["Student", "ID", "Section", _heading(assessment, link)], *rows]
 

@@ -106,9 +106,11 @@ def _filled(grades: FinalGrades, blank: Table, *, replaces: bool = False) -> lis
     places = [0, grade_place, *range(date_place, min(date_place + 2, len(first)))]
 
     rows: list[list[Cell]] = []
-    find = _Finder(grades)
+    find, found = _Finder(grades), set()
     for row in blank.rows:
-        if grade := find(row.cells[: grade_place + 1]):
+        if student := find(row.cells[: grade_place + 1]):
+            found.add(student)
+            grade = grades.complete[student]
             points = rounded(grade.total * _number(maximum) / grades.out_of)
             written = format_points(points).replace(".", "," if "," in maximum else ".")
             identifier, _old_grade, date, *comment = (row.cells[place] for place in places)
@@ -117,6 +119,7 @@ def _filled(grades: FinalGrades, blank: Table, *, replaces: bool = False) -> lis
             rows[-1] += [_comment(grade) if is_free else None] * len(comment)
     if not rows:
         raise Refused(_("No row of that worksheet is a student with a complete total here."))
+    grades.require_known(found.__contains__)
     return [[blank.headers[place] for place in places], *rows]
 
 
@@ -124,17 +127,16 @@ class _Finder:
     """By email; else by participant number, which differs from one assignment to the next."""
 
     def __init__(self, grades: FinalGrades) -> None:
-        self._grades = grades.complete
         self._by_key = {student.key: student for student in grades.complete}
         emails = [
-            (email.lower(), grade)
-            for student, grade in grades.complete.items()
+            (email.lower(), student)
+            for student in grades.complete
             for email in {one.email for one in student.people.all()} or {student.email}
         ]
         counts = Counter(email for email, _ in emails)
-        self._by_email = {email: grade for email, grade in emails if email and counts[email] == 1}
+        self._by_email = {email: one for email, one in emails if email and counts[email] == 1}
 
-    def __call__(self, cells: list[str]) -> Grade | None:
+    def __call__(self, cells: list[str]) -> Student | None:
         number = _NUMBERED.fullmatch(cells[0])
         by_email = next(filter(None, (self._by_email.get(cell.lower()) for cell in cells)), None)
         student = self._by_key.get(f"Participant {number[1]}" if number else "")
@@ -142,7 +144,7 @@ class _Finder:
             return by_email
         # A group's folder in a ZIP has a number too, which is no participant's.
         is_named_alike = any(could_be_one_person(student.name, cell) for cell in cells[1:])
-        return self._grades[student] if student.is_nameless or is_named_alike else None
+        return student if student.is_nameless or is_named_alike else None
 
 
 def _number(text: str) -> Decimal:

@@ -211,6 +211,9 @@ def test_a_files_ids_count_as_canvass_only_where_its_gradebook_has_the_same_name
     assert "Export the course's gradebook" in page_text(teacher.post(url, form))
 
     own = b'Student,ID,Section\nPoints Possible,,\n"Okafor, Ada",17,A\n"Else, Someone",18,A\n'
+    refused = teacher.post(url, form | {"file": SimpleUploadedFile("own.csv", own)})
+    assert "not found in the LMS's list: Ben Berg." in page_text(refused)
+    form["leave_out"] = "on"
     filled = teacher.post(url, form | {"file": SimpleUploadedFile("own.csv", own)})
     assert filled.content.decode().splitlines()[1:] == ["Ada Okafor,17,,1"]
 
