@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_exempt
 
+from lti.protocol.deep_linking import SETTINGS_CLAIM
 from lti.protocol.oidc import claim
 
 _SESSION_KEY = "lti_frame_origins"
@@ -17,12 +18,19 @@ _ORIGIN = re.compile(r"https?://[A-Za-z0-9.-]+(?::\d+)?(?=/|\Z)")
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
+def web_origin(url: object) -> str:
+    """An address's origin in a form that is safe in a header, or "" if it has none."""
+    found = _ORIGIN.match(str(url))
+    return found[0] if found else ""
+
+
 def allow_framing(request: HttpRequest, claims: dict[str, Any], lms_url: str = "") -> None:
     # Hosted Canvas's issuer is not the school's address, but its return URL is.
     return_url = claim(claims, "launch_presentation").get("return_url")
-    origins = (_ORIGIN.match(str(url)) for url in (claims["iss"], return_url, lms_url))
+    link_url = claim(claims, SETTINGS_CLAIM).get("deep_link_return_url")
+    origins = map(web_origin, (claims["iss"], return_url, link_url, lms_url))
     known = request.session.get(_SESSION_KEY, [])
-    request.session[_SESSION_KEY] = sorted({*known, *(found[0] for found in origins if found)})
+    request.session[_SESSION_KEY] = sorted({*known, *filter(None, origins)})
 
 
 def is_framed(request: HttpRequest) -> bool:

@@ -1,49 +1,45 @@
 """Turning a verified launch into an account, a course and a role."""
 
 import uuid
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 from pylti1p3.exception import LtiException
 
-from essaygrade.core.errors import Refused
-from essaygrade.courses.api import create_course, set_role
+from essaygrade.courses.api import create_course
 from essaygrade.courses.models import Course, Role, User
-from essaygrade.courses.roster import Member
-from essaygrade.jobs.api import enqueue
-from lti.job_kinds import ROSTER_JOB
+from lti.launch.admission import admit
 from lti.lms import vendors
-from lti.models import CourseLink, Deployment, Identity, Vendor
-from lti.protocol.oidc import CLAIM, claim
-from lti.protocol.roles import course_role
+from lti.models import CourseLink, Deployment, Identity, Platform, Vendor
+from lti.protocol.oidc import CLAIM, claim, is_link_request
 from lti.protocol.services import GRADE_SCOPES
-from lti.roster.sync import fetch_roster, store_roster
 
 _LONGEST_ID = 255
 _ROSTER_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 _GRADES_CLAIM = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
-_ROLE_UNKNOWN = gettext_noop(
-    "The course's roster could not be read, so for now you can grade but not manage. Open "
-    "essaygrade again; if this stays, ask its administrator to run the connection check."
-)
 
 
-def provision_from_launch(
-    deployment: Deployment, claims: dict[str, Any], warn: Callable[[str], None] | None = None
-) -> tuple[User, Course, Role | None]:
-    """The launch's user, course and role, made or updated as needed.
+@dataclass(frozen=True)
+class Arrival:
+    user: User
+    course: Course
+    role: Role | None
+    warning: str
 
-    The launch decides the role anew each time, so it also downgrades and revokes.
+
+def provision_from_launch(deployment: Deployment, claims: dict[str, Any]) -> list[Arrival]:
+    """The launch's course with its user and role, made or updated as needed.
+
+    Version 0.1.0 made a course for each deployment. If several hold work, there is one for each.
     """
-    roles = claims[f"{CLAIM}roles"]
     if not claim(claims, "context").get("id"):
         raise LtiException(_("it does not come from a course"))
-    if not isinstance(roles, list):
+    if not isinstance(claims.get(f"{CLAIM}roles"), list):
         raise LtiException(_("its roles are malformed"))
     lms_id = vendors.dialect_of(deployment.platform).user_id(claims["sub"], claim(claims, "custom"))
     identifiers = claims["sub"], claim(claims, "context")["id"], lms_id
@@ -51,35 +47,13 @@ def provision_from_launch(
         raise LtiException(_("an identifier in it is longer than LTI allows"))
     with transaction.atomic():
         # Two first launches at once must not make two courses.
-        Deployment.objects.select_for_update().get(pk=deployment.pk)
+        Platform.objects.select_for_update(no_key=True).get(pk=deployment.platform_id)
         _learn_vendor(deployment, claims)
-        identity, link = _identity(deployment, claims), _link(deployment, claims)
-    user, course = identity.user, link.course
-    role, roster = course_role(map(str, roles)), None
-    reads_roster = role == Role.INSTRUCTOR and link.roster_url
-    if reads_roster and vendors.dialect_of(link.platform).lists_assistants_as_learners:
-        role, roster = _instructor_or_assistant(link, identity)
-        if warn and not roster and role == Role.ASSISTANT:
-            warn(_(_ROLE_UNKNOWN))
-    elif reads_roster:
-        enqueue(course, ROSTER_JOB, link.pk)
-    with transaction.atomic():
-        set_role(course, user, role)
-        course.people.filter(subject=identity.subject).update(user=user)
-        if roster:
-            store_roster(link, roster)
-    return user, course, role
-
-
-def _instructor_or_assistant(link: CourseLink, identity: Identity) -> tuple[Role, list[Member]]:
-    """If the roster cannot say, only someone already known as an instructor is one."""
-    try:
-        roster = fetch_roster(link, retries=False)
-    except Refused:
-        known = link.course.people.filter(subject=identity.subject, role=Role.INSTRUCTOR)
-        return (Role.INSTRUCTOR if known.exists() else Role.ASSISTANT), []
-    listed = {one.subject: one.role for one in roster}.get(identity.subject, Role.INSTRUCTOR)
-    return (Role.INSTRUCTOR if listed == Role.INSTRUCTOR else Role.ASSISTANT), roster
+        found = [(one, _identity(deployment, one, claims)) for one in _links(deployment, claims)]
+    return [
+        Arrival(identity.user, link.course, *admit(link, identity, claims))
+        for link, identity in found
+    ]
 
 
 def _learn_vendor(deployment: Deployment, claims: dict[str, Any]) -> None:
@@ -92,9 +66,23 @@ def _learn_vendor(deployment: Deployment, claims: dict[str, Any]) -> None:
         platform.save(update_fields=["vendor"])
 
 
-def _identity(deployment: Deployment, claims: dict[str, Any]) -> Identity:
-    identity = deployment.identities.filter(subject=claims["sub"]).first()
-    if identity is None:
+def _scope(deployment: Deployment) -> Q:
+    """The courses and accounts among which the launch's identifiers mean the same."""
+    if vendors.dialect_of(deployment.platform).ids_span_deployments:
+        return Q(deployment__platform=deployment.platform)
+    return Q(deployment=deployment)
+
+
+def _identity(deployment: Deployment, link: CourseLink, claims: dict[str, Any]) -> Identity:
+    """Of several accounts that version 0.1.0 made, the one that has worked in this course."""
+    known = list(Identity.objects.filter(_scope(deployment), subject=claims["sub"]).order_by("pk"))
+    members = link.course.memberships.filter(user__in=[one.user_id for one in known])
+    inside = set(members.values_list("user", flat=True))
+    if known:
+        identity = max(
+            known, key=lambda one: (one.user_id in inside, one.deployment_id == link.deployment_id)
+        )
+    else:
         user = User.objects.create(
             username=f"lti:{uuid.uuid4().hex}", password=make_password(None), is_local=False
         )
@@ -107,19 +95,36 @@ def _identity(deployment: Deployment, claims: dict[str, Any]) -> Identity:
     return identity
 
 
-def _link(deployment: Deployment, claims: dict[str, Any]) -> CourseLink:
+def _links(deployment: Deployment, claims: dict[str, Any]) -> list[CourseLink]:
     """A copy of a course has a context ID of its own, and so starts empty."""
     context = claim(claims, "context")
-    link = deployment.course_links.filter(context_id=context["id"]).first()
-    if link is None:
+    known = CourseLink.objects.filter(_scope(deployment), context_id=context["id"]).order_by("pk")
+    links = list(known)
+    if len(links) > 1:
+        links = [one for one in links if one.course.assessments.exists()] or links[:1]
+    if not links:
         course = create_course(str(context.get("title") or context.get("label") or _("LMS course")))
-        link = CourseLink(deployment=deployment, context_id=context["id"], course=course)
-    link.roster_url = link.line_items_url = ""
-    if deployment.platform.token_url:
+        links = [
+            CourseLink.objects.create(
+                deployment=deployment, context_id=context["id"], course=course
+            )
+        ]
+    for link in links:
+        _note_services(link, deployment.platform, claims)
+    return links
+
+
+def _note_services(link: CourseLink, platform: Platform, claims: dict[str, Any]) -> None:
+    roster_url = line_items_url = ""
+    if platform.token_url:
         grades = claim(claims, _GRADES_CLAIM)
-        link.roster_url = str(claim(claims, _ROSTER_CLAIM).get("context_memberships_url") or "")
+        roster_url = str(claim(claims, _ROSTER_CLAIM).get("context_memberships_url") or "")
         if all(scope in (grades.get("scope") or ()) for scope in GRADE_SCOPES):
-            link.line_items_url = str(grades.get("lineitems") or "")
+            line_items_url = str(grades.get("lineitems") or "")
+    if is_link_request(claims):
+        # It need not name the services.
+        roster_url = roster_url or link.roster_url
+        line_items_url = line_items_url or link.line_items_url
+    link.roster_url, link.line_items_url = roster_url, line_items_url
     link.launched_at = timezone.now()
-    link.save()
-    return link
+    link.save(update_fields=["roster_url", "line_items_url", "launched_at"])

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
@@ -11,14 +9,13 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST
 from pylti1p3.exception import LtiException, OIDCException
 
-from essaygrade.courses.models import Course, Role
 from lti.launch import cookies
 from lti.launch.framing import allow_framing, is_framed
+from lti.launch.landing import landings
+from lti.launch.linking import start_linking
 from lti.launch.provisioning import provision_from_launch
 from lti.launch.sessions import sign_in
-from lti.lms import vendors
-from lti.models import Source
-from lti.protocol.oidc import accept_launch, start_login
+from lti.protocol.oidc import accept_launch, is_link_request, start_login
 
 
 @login_not_required
@@ -39,20 +36,25 @@ def login(request: HttpRequest) -> HttpResponse:
 @xframe_options_exempt
 @require_POST
 def launch(request: HttpRequest) -> HttpResponse:
-    warnings: list[str] = []
     try:
         deployment, claims = accept_launch(request)
-        user, course, role = provision_from_launch(deployment, claims, warnings.append)
+        arrivals = provision_from_launch(deployment, claims)
+        if not all(one.role and one.user.is_active for one in arrivals):
+            auth.logout(request)
+            raise LtiException(_("you have no teaching or student role in this course"))
+        for arrival in arrivals:
+            sign_in(request, arrival.user, arrival.course)
+        allow_framing(request, claims, deployment.platform.api_url)
+        if is_link_request(claims):
+            return redirect(start_linking(request, deployment, claims, arrivals))
     except LtiException as error:
         return _refusal(request, str(error), 403)
-    if role is None or not user.is_active:
-        auth.logout(request)
-        return _refusal(request, _("you have no teaching or student role in this course"), 403)
-    sign_in(request, user, course)
-    allow_framing(request, claims, deployment.platform.api_url)
-    for warning in warnings:
+    for warning in {one.warning for one in arrivals} - {""}:
         messages.warning(request, warning)
-    return redirect(_landing(course, role, claims))
+    places = landings(arrivals, claims)
+    if len(places) > 1:
+        return render(request, "lti/launch/choose_course.html", {"landings": places})
+    return redirect(places[0][1])
 
 
 def _try_cookies(request: HttpRequest) -> HttpResponse:
@@ -65,20 +67,6 @@ def _try_cookies(request: HttpRequest) -> HttpResponse:
     response = redirect(f"{again}&probed=1")
     cookies.set_probe(response)
     return response
-
-
-def _landing(course: Course, role: Role, claims: dict[str, Any]) -> str:
-    """From an assignment's or quiz's own menu, an instructor means to grade that one."""
-    dialect = vendors.dialect_of(course.lms.platform)
-    activity_id = dialect.launched_activity(claims)
-    home = reverse("course", args=[course.pk])
-    if activity_id is None or role != Role.INSTRUCTOR or not course.lms.platform.has_api:
-        return home
-    if source := Source.objects.filter(
-        course=course, activity_id=activity_id, is_ended=False
-    ).first():
-        return f"{home}#assessment-{source.assessment_id}"
-    return f"{reverse('activities', args=[course.pk])}?activity={activity_id}"
 
 
 def _refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:

@@ -1,5 +1,6 @@
 """How one vendor's LMS differs from the LTI standard. This base class is the standard itself."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -10,6 +11,7 @@ from essaygrade.courses.models import User
 from lti.lms.checks import Finding
 from lti.lms.column import Column
 from lti.lms.connector import Connector
+from lti.lms.staff import Enrolled, Staff
 from lti.models import CourseLink, Platform
 from lti.protocol.addresses import Addresses
 from lti.protocol.errors import NotConnected
@@ -19,6 +21,9 @@ from lti.protocol.replies import OpenIdConfiguration
 class Dialect:
     lists_assistants_as_learners = False
     """It launches them as instructors, so only launch and roster together tell what they are."""
+    ids_span_deployments = False
+    """A course or user has one ID in all deployments. LTI promises a course's only within one."""
+    links_need_url = True
     registers_on_another_host = False
     makes_deployments_later = True
     roster_setting = gettext_noop("Allow the tool to use Names and Role Provisioning.")
@@ -31,6 +36,20 @@ class Dialect:
     def user_id(self, subject: str, custom: dict[str, Any]) -> str:
         """The person's identifier in the REST API, or "" if it is not known."""
         return ""
+
+    def doubts_instructor(self, claims: dict[str, Any]) -> bool:
+        """Whether someone whom this launch calls an instructor may be less than one here."""
+        return False
+
+    def staff(
+        self,
+        link: CourseLink,
+        roster: Sequence[Enrolled],
+        launcher: Enrolled | None,
+        *,
+        retries: bool,
+    ) -> Staff:
+        return Staff(link, roster, launcher, retries=retries)
 
     def launched_activity(self, claims: dict[str, Any]) -> str | None:
         """The ID of the activity that a launch came from.

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext as _
 
-from essaygrade.courses.models import Course, User
+from essaygrade.courses.models import Course, Membership, User
 
 
 class Vendor(models.TextChoices):
@@ -57,6 +57,8 @@ class Deployment(models.Model):
 
 
 class Identity(models.Model):
+    """An LMS's user. Where IDs span deployments, `deployment` is only the one that came first."""
+
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="identities")
     subject = models.CharField(max_length=255)
     user = models.OneToOneField(User, models.CASCADE, related_name="+")
@@ -72,12 +74,16 @@ class Identity(models.Model):
 
 
 class CourseLink(models.Model):
+    """An LMS's course. Its `deployment` means the same as an identity's."""
+
     deployment = models.ForeignKey(Deployment, models.PROTECT, related_name="course_links")
     context_id = models.CharField(max_length=255)
     course = models.OneToOneField(Course, models.CASCADE, related_name="lms")
     roster_url = models.TextField(blank=True)
     line_items_url = models.TextField(blank=True)
     launched_at = models.DateTimeField(null=True)
+    roster_read_at = models.DateTimeField(null=True)
+    sync_asked_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
@@ -90,6 +96,23 @@ class CourseLink(models.Model):
     @property
     def platform(self) -> Platform:
         return self.deployment.platform
+
+
+class Standing(models.Model):
+    """How lately, and how surely, the LMS has vouched for someone who grades."""
+
+    member = models.OneToOneField(Membership, models.CASCADE, related_name="standing")
+    confirmed_at = models.DateTimeField(null=True)
+    limits_read_at = models.DateTimeField(null=True)
+    is_in_doubt = models.BooleanField(
+        default=False, help_text="The LMS does not say whether they are an instructor."
+    )
+    is_appointed = models.BooleanField(
+        default=False, help_text="They are an instructor whenever the LMS does not say."
+    )
+
+    def __str__(self) -> str:
+        return f"standing of member {self.member_id}"
 
 
 class PendingLaunch(models.Model):

@@ -33,6 +33,11 @@ def claim(claims: dict[str, Any], name: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def is_link_request(claims: dict[str, Any]) -> bool:
+    """Whether the LMS asks for a link, by Deep Linking, and does not open one."""
+    return claims.get(f"{CLAIM}message_type") == "LtiDeepLinkingRequest"
+
+
 def start_login(request: HttpRequest, launch_url: str) -> HttpResponse:
     """The redirect back to the platform, with a cookie that ties the launch to this browser."""
     login = _Login(request, RegisteredPlatforms(), session_service=_NoSession())
@@ -52,8 +57,8 @@ def accept_launch(request: HttpRequest) -> tuple[Deployment, dict[str, Any]]:
     """The launch's deployment and verified claims. Raises LtiException for any other launch."""
     launch = _Launch(request, RegisteredPlatforms(), session_service=_NoSession())
     claims = dict(launch.validate().get_launch_data())
-    if not launch.is_resource_launch():
-        raise LtiException(_("only a resource link launch is supported"))
+    if not launch.is_resource_launch() and not is_link_request(claims):
+        raise LtiException(_("it neither opens a link nor asks for one"))
     platform = find_platform(launch.get_iss(), launch.get_client_id())
     consumed = PendingLaunch.objects.filter(
         platform=platform,

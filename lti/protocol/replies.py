@@ -63,6 +63,10 @@ class RosterMember(Shape):
     email: Text = ""
     message: Many[_Message] = []
 
+    @property
+    def custom(self) -> Json:
+        return (self.message[0].custom if self.message else None) or {}
+
 
 class RosterPage(Shape):
     members: list[RosterMember]

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from essaygrade.courses.models import Role
 
+STAFF = (Role.INSTRUCTOR, Role.ASSISTANT)
+
 _IN_COURSE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 _RANKS: list[str | None] = [None, Role.STUDENT, Role.ASSISTANT, Role.INSTRUCTOR]
 

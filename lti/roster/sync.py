@@ -1,58 +1,64 @@
-"""Reading a course's roster by Names and Roles, and holding memberships to it."""
+"""Reading a course's roster, and holding its memberships to what the LMS says."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from essaygrade.courses.api import set_role
-from essaygrade.courses.models import Role
-from essaygrade.courses.roster import Member, replace_roster
+from essaygrade.courses.models import Course, Membership, Role
+from essaygrade.courses.roster import replace_roster
 from essaygrade.jobs.tasks import Run
 from lti.lms import vendors
-from lti.models import CourseLink
-from lti.protocol.errors import LmsError, NotConnected
-from lti.protocol.replies import RosterMember, RosterPage, needed, parse
-from lti.protocol.roles import course_role, outranks
-from lti.protocol.services import ROSTER_SCOPES, Service, extended
+from lti.lms.staff import Enrolled, Staff
+from lti.models import CourseLink, Identity
+from lti.protocol.errors import LmsError
+from lti.protocol.memberships import read_members
+from lti.protocol.replies import RosterMember, needed
+from lti.protocol.roles import STAFF, course_role, outranks
+from lti.roster.limits import read_sights, store_limits
+from lti.roster.standings import confirm, confirmed_since
 
-_MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
+
+@dataclass(frozen=True)
+class Reading:
+    """What the LMS said of a course's members at one time."""
+
+    began_at: datetime
+    staff: Staff
+    roles: dict[str, Role | None]
+    """Of the course's graders and the launcher, where the LMS is sure."""
 
 
 def sync_job(run: Run) -> None:
-    sync_roster(CourseLink.objects.get(pk=run.job.subject_id))
+    run.forget_earlier_jobs()
+    link, began_at = CourseLink.objects.get(pk=run.job.subject_id), timezone.now()
+    # Without a roster service, Moodle's web services can still tell of the staff.
+    _sync(link, fetch_roster(link) if link.roster_url else [], began_at, retries=True)
 
 
 def sync_roster(link: CourseLink, *, retries: bool = True) -> None:
-    store_roster(link, fetch_roster(link, retries=retries))
+    """Bring the roster, the roles and the assistants' limits up to date."""
+    began_at = timezone.now()
+    _sync(link, fetch_roster(link, retries=retries), began_at, retries=retries)
 
 
-def fetch_roster(link: CourseLink, *, retries: bool = True) -> list[Member]:
-    if not link.roster_url:
-        raise NotConnected(
-            _(
-                "The LMS does not share this course's roster. Its administrator must turn on "
-                "Names and Role Provisioning for essaygrade; then open essaygrade from the course "
-                "again."
-            )
-        )
+def fetch_roster(link: CourseLink, *, retries: bool = True) -> list[Enrolled]:
     dialect = vendors.dialect_of(link.platform)
-    service = Service(link.platform, link.roster_url, ROSTER_SCOPES, retries=retries)
-    first = extended(link.roster_url, **dialect.roster_query(link))
 
-    def member(listed: RosterMember) -> Member:
+    def member(listed: RosterMember) -> Enrolled:
         is_active = listed.status == "Active"
-        custom = listed.message[0].custom if listed.message else None
-        return Member(
+        return Enrolled(
             listed.user_id,
             course_role(needed(listed.roles, "members.roles")) if is_active else None,
-            dialect.user_id(listed.user_id, custom or {}),
+            dialect.user_id(listed.user_id, listed.custom),
             listed.name,
             listed.email,
+            listed.custom,
         )
 
-    pages = (parse(RosterPage, page) for page in service.pages(first, _MEDIA_TYPE))
-    members = [member(listed) for page in pages for listed in page.members]
+    members = list(map(member, read_members(link, dialect.roster_query(link), retries=retries)))
     if not members:
         raise LmsError(_("The LMS gave an empty roster."))
     if any(len(one) > 255 for member in members for one in (member.subject, member.lms_id)):
@@ -60,34 +66,83 @@ def fetch_roster(link: CourseLink, *, retries: bool = True) -> list[Member]:
     return members
 
 
+def read_staff(
+    link: CourseLink,
+    roster: list[Enrolled],
+    began_at: datetime,
+    launcher: Enrolled | None = None,
+    *,
+    retries: bool,
+) -> Reading:
+    staff = vendors.dialect_of(link.platform).staff(link, roster, launcher, retries=retries)
+    subjects = {subject for subject, one in _members(link).items() if one.can_grade}
+    if launcher:
+        subjects.add(launcher.subject)
+    return Reading(began_at, staff, staff.roles(subjects))
+
+
 @transaction.atomic
-def store_roster(link: CourseLink, members: list[Member]) -> None:
+def store_reading(link: CourseLink, reading: Reading) -> None:
     """Store the roster, and hold memberships to it.
 
-    A roster downgrades and revokes; only a launch grants. Someone who was off it already, such as
-    the LMS's administrator, keeps their launch's role.
+    A reading downgrades and revokes; only a launch grants. Someone who was off the roster already,
+    such as the LMS's administrator, keeps their launch's role until their standing lapses.
     """
-    course = link.course
-    roles = dict(course.memberships.values_list("user", "role"))
-    users = {
-        one.subject: one.user
-        for one in link.deployment.identities.filter(user__in=roles).select_related("user")
-    }
-    if vendors.dialect_of(link.platform).lists_assistants_as_learners:
-        staff = {subject for subject in users if outranks(roles[users[subject].pk], Role.STUDENT)}
-        members = [
-            replace(one, role=Role.ASSISTANT)
-            if one.subject in staff and one.role == Role.STUDENT
-            else one
-            for one in members
-        ]
-    listed = {*course.people.exclude(role="").values_list("subject", flat=True)}
-    listed |= {member.subject for member in members}
-    replace_roster(course, members)
-    for person in course.people.filter(subject__in=users):
-        user = users[person.subject]
-        if person.user_id != user.pk:
-            person.user = user
+    course, roster = Course.objects.select_for_update().get(pk=link.course_id), reading.staff.roster
+    members, newer = _members(link), confirmed_since(course, reading.began_at)
+    were_listed = set(course.people.exclude(role="").values_list("subject", flat=True))
+    launcher = reading.staff.launcher
+    shown: dict[str, Role | None] = {}
+    for subject, member in members.items():
+        role = Role(member.role)
+        if member.pk in newer or (launcher and launcher.subject == subject):
+            shown[subject] = role
+        elif subject in reading.roles:
+            shown[subject] = _hold(member, reading.roles[subject])
+        elif subject in roster and role == Role.ASSISTANT:
+            # Moodle lists them as a learner either way, so only their own launch confirms them.
+            shown[subject] = role
+        elif subject in roster:
+            shown[subject] = _hold(member, roster[subject].role, is_sure=False)
+        elif roster and subject in were_listed:
+            _hold(member, None)
+    if not roster:
+        return
+    replace_roster(
+        course, [replace(one, role=shown.get(key, one.role)) for key, one in roster.items()]
+    )
+    for person in course.people.filter(subject__in=members):
+        if person.user_id != members[person.subject].user_id:
+            person.user_id = members[person.subject].user_id
             person.save(update_fields=["user"])
-        if person.subject in listed and outranks(roles[user.pk], person.role):
-            set_role(course, user, Role(person.role) if person.role else None)
+    CourseLink.objects.filter(pk=link.pk).update(roster_read_at=reading.began_at)
+
+
+def _sync(link: CourseLink, roster: list[Enrolled], began_at: datetime, *, retries: bool) -> None:
+    reading = read_staff(link, roster, began_at, retries=retries)
+    assistants = [
+        subject
+        for subject, one in _members(link).items()
+        if one.can_grade
+        and (role := reading.roles.get(subject, one.role)) in STAFF
+        and Role.ASSISTANT in (role, one.role)
+    ]
+    sights = read_sights(reading.staff, assistants)
+    with transaction.atomic():
+        store_reading(link, reading)
+        store_limits(reading.staff, sights)
+
+
+def _hold(member: Membership, listed: Role | None, *, is_sure: bool = True) -> Role | None:
+    """Lower the membership to the listed role if that is less, and return the listed role."""
+    role = listed if outranks(member.role, listed) else Role(member.role)
+    if role != member.role or (is_sure and member.can_grade):
+        confirm(member.course, member.user, role)
+    return listed
+
+
+def _members(link: CourseLink) -> dict[str, Membership]:
+    """The course's memberships by subject, whichever deployment made their accounts."""
+    members = {one.user_id: one for one in link.course.memberships.select_related("user")}
+    identities = Identity.objects.filter(user__in=members).values_list("subject", "user")
+    return {subject: members[user] for subject, user in identities}

@@ -2,16 +2,22 @@
 
 from typing import Any
 
+from lti.lms.canvas.members import SECTION_FIELDS
 from lti.protocol.addresses import DESCRIPTION, TITLE, Addresses
 from lti.protocol.services import GRADE_SCOPES, ROSTER_SCOPES
 
 _PREFIX = "https://canvas.instructure.com/lti/"
-_CUSTOM = {"canvas_user_id": "$Canvas.user.id", "canvas_assignment_id": "$Canvas.assignment.id"}
-_LABELS = {
-    "course_navigation": TITLE,
-    "assignment_menu": f"Grade with {TITLE}",
-    "quiz_menu": f"Grade with {TITLE}",
+_CUSTOM = {
+    "canvas_user_id": "$Canvas.user.id",
+    "canvas_assignment_id": "$Canvas.assignment.id",
+    **SECTION_FIELDS,
 }
+_PLACEMENTS = [
+    ("course_navigation", "LtiResourceLinkRequest", TITLE),
+    ("assignment_menu", "LtiResourceLinkRequest", f"Grade with {TITLE}"),
+    ("quiz_menu", "LtiResourceLinkRequest", f"Grade with {TITLE}"),
+    ("link_selection", "LtiDeepLinkingRequest", TITLE),
+]
 
 
 def registration_extras(tool: Addresses) -> dict[str, Any]:
@@ -21,12 +27,12 @@ def registration_extras(tool: Addresses) -> dict[str, Any]:
         "custom_parameters": _CUSTOM,
         "messages": [
             {
-                "type": "LtiResourceLinkRequest",
+                "type": message,
                 "placements": [placement],
                 "label": label,
                 "target_link_uri": tool.launch,
             }
-            for placement, label in _LABELS.items()
+            for placement, message, label in _PLACEMENTS
         ],
     }
 
@@ -35,12 +41,12 @@ def developer_key(tool: Addresses) -> dict[str, Any]:
     placements = [
         {
             "placement": placement,
-            "message_type": "LtiResourceLinkRequest",
+            "message_type": message,
             "target_link_uri": tool.launch,
             "text": label,
             "enabled": True,
         }
-        for placement, label in _LABELS.items()
+        for placement, message, label in _PLACEMENTS
     ]
     return {
         "title": TITLE,

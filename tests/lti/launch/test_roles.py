@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from essaygrade.courses.models import Course, Membership
 from lti.models import CourseLink
@@ -33,9 +36,14 @@ def test_an_assistant_grades_but_neither_pulls_nor_releases(school):
 def test_when_moodles_roster_is_down_only_a_known_instructor_is_one(moodle):
     theo = moodle.lms.add_person("Theo Tutor", moodle.course, "ta")
     moodle.lms.inject(faults.fail_before(), faults.matching("GET", "memberships"))
+    moodle.lms.rest_enabled = False
     assert "you can grade but not manage" in page_text(moodle.launch(theo).landing)
     moodle.launch(moodle.tess)
     assert (role_of(theo), role_of(moodle.tess)) == ("assistant", "instructor")
+
+    CourseLink.objects.update(roster_read_at=timezone.now() - timedelta(days=8))
+    moodle.launch(moodle.tess)
+    assert role_of(moodle.tess) == "assistant"
 
 
 def test_the_roster_downgrades_and_revokes(school):

@@ -14,6 +14,7 @@ from .advantage import Advantage
 from .messages import Refusal
 from .records import (
     AGS_CLAIM,
+    LINKING,
     LTI,
     MEMBERSHIP,
     NRPS_CLAIM,
@@ -23,6 +24,7 @@ from .records import (
     TOOL_CONFIGURATION,
     Course,
     Launch,
+    Link,
     Person,
     Tool,
 )
@@ -44,6 +46,7 @@ class Platform(Advantage, Server):
     AUTH_PATH = "/lti/auth"
     KEYS_PATH = "/lti/keys"
     TOKEN_PATH = "/lti/token"
+    LINK_RETURN_PATH = "/lti/link-return"
     ROLES = {
         "teacher": [f"{MEMBERSHIP}#Instructor"],
         "ta": [f"{MEMBERSHIP}#Instructor", f"{MEMBERSHIP}/Instructor#TeachingAssistant"],
@@ -67,6 +70,8 @@ class Platform(Advantage, Server):
         self.route("POST", self.TOKEN_PATH, self.grant_token)
         self.route("GET", "/frame/:hint", self._frame)
         self.route("GET", "/frame/:hint/login", self._login_page)
+        self.links, self._link_requests = [], {}
+        self.route("POST", self.LINK_RETURN_PATH, self._link_returned)
         self.add_services()
 
     # Building
@@ -236,6 +241,42 @@ class Platform(Advantage, Server):
         token = jwt.encode(claims, signing_key(self.key_name), "RS256", {"kid": self.key_name})
         return query["redirect_uri"], {"id_token": token, "state": query.get("state", "")}
 
+    # Deep Linking: a launch from the placement "link_selection"
+
+    def link_request_claims(self, launch):
+        data = secrets.token_urlsafe()
+        self._link_requests[data] = launch
+        return {
+            f"{LTI}message_type": "LtiDeepLinkingRequest",
+            f"{LTI}resource_link": None,
+            AGS_CLAIM: None,
+            f"{LINKING}deep_linking_settings": {
+                "deep_link_return_url": f"{self.url}{self.LINK_RETURN_PATH}?course=1&id=2",
+                "accept_types": ["ltiResourceLink"],
+                "accept_presentation_document_targets": ["iframe", "window"],
+                "data": data,
+            },
+        }
+
+    def _link_returned(self, request):
+        token = request.params["JWT"]
+        tool = self.tools[jwt.decode(token, options={"verify_signature": False})["iss"]]
+        keys = jwt.PyJWKSet.from_dict(self._tool_keys(tool))
+        claims = jwt.decode(
+            token,
+            keys[jwt.get_unverified_header(token)["kid"]].key,
+            algorithms=["RS256"],
+            audience=self.issuer,
+            options={"require": ["iat", "exp", "nonce"]},
+        )
+        launch = self._link_requests.pop(claims[f"{LINKING}data"])
+        said = [claims[LTI + name] for name in ("message_type", "version", "deployment_id")]
+        if said != ["LtiDeepLinkingResponse", "1.3.0", launch.tool.deployment_id]:
+            raise Refusal(400, {"error": "not the answer to this request"})
+        for item in claims[f"{LINKING}content_items"]:
+            self.links.append(Link(item["title"], item.get("custom", {}), item))
+        return "<!doctype html><title>Linked</title>"
+
     # Hooks
 
     def lti_id(self, kind, id):
@@ -274,7 +315,7 @@ class Platform(Advantage, Server):
             "context_memberships_url": self.service_url(self.MEMBERS_PATH, tool, course),
             "service_versions": ["2.0"],
         }
-        return self.identity(tool, person) | {
+        claims = self.identity(tool, person) | {
             "iss": self.issuer,
             "aud": tool.client_id,
             "sub": person.sub,
@@ -289,10 +330,12 @@ class Platform(Advantage, Server):
             f"{LTI}roles": self.ROLES.get(course.roles.get(person), []),
             f"{LTI}tool_platform": {"product_family_code": self.PRODUCT, "name": self.name},
             f"{LTI}launch_presentation": {"document_target": "iframe", "locale": "en"},
-            f"{LTI}custom": self.custom(launch),
+            f"{LTI}custom": self.custom(launch) | getattr(launch.resource, "custom", {}),
             AGS_CLAIM: grades if grades["scope"] else None,
             NRPS_CLAIM: roster if ROSTER in tool.scopes else None,
         }
+        is_link_request = launch.placement == "link_selection"
+        return claims | (self.link_request_claims(launch) if is_link_request else {})
 
 
 def _posting(action, fields):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
 AGS_CLAIM = "https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
 NRPS_CLAIM = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
+LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
 TOOL_CONFIGURATION = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 PLATFORM_CONFIGURATION = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
@@ -68,6 +69,15 @@ class Launch:
     placement: str | None
     resource: object  # what was launched from: an assignment, say
     claims: dict  # a test's overrides; None removes a claim
+
+
+@dataclass(eq=False)
+class Link:
+    """What a tool sent back by Deep Linking. To open it, launch with it as the resource."""
+
+    title: str
+    custom: dict
+    item: dict
 
 
 @dataclass(eq=False)
