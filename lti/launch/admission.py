@@ -78,7 +78,8 @@ def _admit_by_asking(
         store_reading(link, reading)
         store_limits(reading.staff, sights)
         _attach(link, identity)
-    if role == Role.INSTRUCTOR and link.course.memberships.filter(role=Role.ASSISTANT).exists():
+    # The other graders' limits and accounts are left to a job.
+    if role == Role.INSTRUCTOR and link.course.memberships.filter(role__in=STAFF).count() > 1:
         ask_for_sync(link)
     return role, warning
 

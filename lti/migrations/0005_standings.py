@@ -5,7 +5,7 @@ from django.utils import timezone
 
 
 def stand_instructors(apps: StateApps, schema_editor: object) -> None:
-    """Assistants get no standing, so the LMS is asked about them before their next page.
+    """Assistants get no standing, so they must launch again, which reads their limits.
 
     The same goes for those who are instructors only because their Moodle has no roster service.
     """

@@ -99,7 +99,7 @@ class CourseLink(models.Model):
 
 
 class Standing(models.Model):
-    """How lately, and how surely, the LMS has vouched for someone who grades."""
+    """How lately, and how surely, a launch has vouched for someone who grades."""
 
     member = models.OneToOneField(Membership, models.CASCADE, related_name="standing")
     confirmed_at = models.DateTimeField(null=True)

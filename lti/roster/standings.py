@@ -1,4 +1,7 @@
-"""A grader's right to grade lasts only while the LMS goes on confirming it."""
+"""A grader's right to grade lasts only some hours after their own launch from that course.
+
+A roster cannot prolong it, since it goes on listing people whose account has been suspended.
+"""
 
 from datetime import datetime, timedelta
 
@@ -15,7 +18,7 @@ from essaygrade.jobs.api import enqueue
 from lti.job_kinds import ROSTER_JOB
 from lti.models import CourseLink
 from lti.models.platforms import Standing
-from lti.protocol.roles import STAFF
+from lti.protocol.roles import STAFF, outranks
 
 LIFETIME = timedelta(hours=12)
 _BETWEEN_SYNCS = timedelta(minutes=15)
@@ -29,7 +32,7 @@ def confirm(
     is_in_doubt: bool = False,
     is_appointed: bool = False,
 ) -> None:
-    """Give the role that the LMS has just confirmed."""
+    """Give the role that a launch has just confirmed."""
     _give(course, user, role)
     if role not in STAFF:
         Standing.objects.filter(member__course=course, member__user=user).delete()
@@ -40,8 +43,20 @@ def confirm(
     Standing.objects.update_or_create(member=course.memberships.get(user=user), defaults=values)
 
 
+def hold(member: Membership, listed: Role | None) -> None:
+    """Lower the membership to the role that the LMS lists, if that is less."""
+    standing = Standing.objects.filter(member=member.pk)
+    if outranks(member.role, listed):
+        _give(member.course, member.user, listed)
+        standing.update(is_appointed=False)
+    if member.can_grade and listed in STAFF:
+        standing.update(is_in_doubt=False)
+    elif member.can_grade:
+        standing.delete()
+
+
 def confirmed_since(course: Course, moment: datetime) -> set[int]:
-    """The IDs of the memberships of which something newer is known."""
+    """The IDs of the memberships that a later launch has settled."""
     newer = Standing.objects.filter(member__course=course, confirmed_at__gt=moment)
     return set(newer.values_list("member", flat=True))
 

@@ -16,9 +16,9 @@ from lti.models import CourseLink, Identity
 from lti.protocol.errors import LmsError
 from lti.protocol.memberships import read_members
 from lti.protocol.replies import RosterMember, needed
-from lti.protocol.roles import STAFF, course_role, outranks
+from lti.protocol.roles import STAFF, course_role
 from lti.roster.limits import read_sights, store_limits
-from lti.roster.standings import confirm, confirmed_since
+from lti.roster.standings import confirmed_since, hold
 
 
 @dataclass(frozen=True)
@@ -92,25 +92,21 @@ def store_reading(link: CourseLink, reading: Reading) -> None:
     members, newer = _members(link), confirmed_since(course, reading.began_at)
     were_listed = set(course.people.exclude(role="").values_list("subject", flat=True))
     launcher = reading.staff.launcher
-    shown: dict[str, Role | None] = {}
+    shown = {subject: one.role for subject, one in roster.items()}
     for subject, member in members.items():
-        role = Role(member.role)
-        if member.pk in newer or (launcher and launcher.subject == subject):
-            shown[subject] = role
+        is_settled = member.pk in newer or (launcher and launcher.subject == subject)
+        # Moodle lists an assistant as a learner, so without its web services that says nothing.
+        is_unsure = subject in roster and subject not in reading.roles
+        if is_settled or (is_unsure and member.role == Role.ASSISTANT):
+            shown[subject] = Role(member.role)
         elif subject in reading.roles:
-            shown[subject] = _hold(member, reading.roles[subject])
-        elif subject in roster and role == Role.ASSISTANT:
-            # Moodle lists them as a learner either way, so only their own launch confirms them.
-            shown[subject] = role
-        elif subject in roster:
-            shown[subject] = _hold(member, roster[subject].role, is_sure=False)
-        elif roster and subject in were_listed:
-            _hold(member, None)
+            shown[subject] = reading.roles[subject]
+            hold(member, shown[subject])
+        elif subject in shown or (roster and subject in were_listed):
+            hold(member, shown.get(subject))
     if not roster:
         return
-    replace_roster(
-        course, [replace(one, role=shown.get(key, one.role)) for key, one in roster.items()]
-    )
+    replace_roster(course, [replace(one, role=shown[key]) for key, one in roster.items()])
     for person in course.people.filter(subject__in=members):
         if person.user_id != members[person.subject].user_id:
             person.user_id = members[person.subject].user_id
@@ -131,14 +127,6 @@ def _sync(link: CourseLink, roster: list[Enrolled], began_at: datetime, *, retri
     with transaction.atomic():
         store_reading(link, reading)
         store_limits(reading.staff, sights)
-
-
-def _hold(member: Membership, listed: Role | None, *, is_sure: bool = True) -> Role | None:
-    """Lower the membership to the listed role if that is less, and return the listed role."""
-    role = listed if outranks(member.role, listed) else Role(member.role)
-    if role != member.role or (is_sure and member.can_grade):
-        confirm(member.course, member.user, role)
-    return listed
 
 
 def _members(link: CourseLink) -> dict[str, Membership]:

@@ -28,6 +28,7 @@ FUNCTIONS = (
     "core_enrol_get_enrolled_users_with_capability",
     "core_group_get_activity_allowed_groups",
     "core_group_get_groupings",
+    "core_user_get_course_user_profiles",
     "mod_assign_get_user_flags",
 )
 CAPABILITIES = (
@@ -57,13 +58,16 @@ class _Group(_Identified):
 
 
 class _User(_Identified):
-    suspended: Flag = False
     groups: Many[_Group] = []
+
+
+class _Profile(_Identified):
+    suspended: Flag = False
 
 
 class _Holders(Shape):
     capability: str
-    users: list[_User]
+    users: list[_Identified]
 
 
 class _Course(_Identified):
@@ -148,6 +152,7 @@ class MoodleStaff(Staff):
                 for subject in listed if self.roster else subjects:
                     if subject in self._holders[_TEACHES] or subject in self._enrolled:
                         sure[subject] = self._role(subject)
+                sure |= dict.fromkeys(self._suspended(list(sure)))
         return sure
 
     def sight(self, subject: str, source: Source | None) -> Sight:
@@ -175,13 +180,19 @@ class MoodleStaff(Staff):
         return _("Moodle says who teaches “%(course)s”.") % {"course": self.link.course}
 
     def _role(self, subject: str) -> Role | None:
-        teacher = self._holders[_TEACHES].get(subject)
-        if teacher is None:
+        if subject not in self._holders[_TEACHES]:
             return Role.STUDENT
-        if teacher.suspended:
-            # The roster goes on listing a suspended account.
-            return None
         return Role.INSTRUCTOR if subject in self._holders[_EDITS] else Role.ASSISTANT
+
+    def _suspended(self, subjects: list[str]) -> list[str]:
+        """The roster and the enrolments go on listing a suspended account as active."""
+        if self.launcher:
+            # They are signed in to Moodle, and the others can wait for the next sync.
+            return []
+        wanted = [{"userid": one, "courseid": self.link.context_id} for one in subjects]
+        function = "core_user_get_course_user_profiles"
+        profiles = self._client.read(list[_Profile], function, userlist=wanted) if wanted else []
+        return [one.id for one in profiles if one.suspended]
 
     def _in_course(self, subject: str) -> set[str] | None:
         if self._course.groupmode != _SEPARATE_GROUPS or subject in self._holders[_SEES_ALL_GROUPS]:
@@ -245,16 +256,16 @@ class MoodleStaff(Staff):
         return MoodleClient(self.link.platform, retries=self.retries)
 
     @cached_property
-    def _holders(self) -> dict[str, dict[str, _User]]:
+    def _holders(self) -> dict[str, set[str]]:
         """By capability, those who have it in the course and whose enrolment is active."""
         wanted = [_TEACHES, _EDITS, _SEES_ALL_GROUPS, _ALLOCATES]
         found = self._client.read(
             list[_Holders],
             "core_enrol_get_enrolled_users_with_capability",
             coursecapabilities=[{"courseid": self.link.context_id, "capabilities": wanted}],
-            options=_options(onlyactive="1", userfields="id,suspended"),
+            options=_options(onlyactive="1", userfields="id"),
         )
-        users = {one.capability: {user.id: user for user in one.users} for one in found}
+        users = {one.capability: {user.id for user in one.users} for one in found}
         return {name: needed(users.get(name), "capability") for name in wanted}
 
     @cached_property

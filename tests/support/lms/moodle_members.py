@@ -43,7 +43,7 @@ class Members:
         super().__init__(**platform)
         self.course_groups = []
         self.group_settings = defaultdict(GroupSettings)
-        self.suspended_accounts = set()  # the roster goes on listing them
+        self.suspended_accounts = set()  # only their profile tells
 
     def add_group(self, course, name, *people):
         self.course_groups.append(Group(self.next_id(), course, name, list(people)))
@@ -79,8 +79,6 @@ class Members:
                 ]
                 if "groups" in fields and groups:
                     row["groups"] = [{"id": g.id, "name": escape(g.name)} for g in groups]
-                if "suspended" in fields:
-                    row["suspended"] = person in self.suspended_accounts
                 rows.append(row)
         return rows
 
@@ -103,6 +101,12 @@ class Members:
                 users = self._details(course, people, options)
                 rows.append({"courseid": course.id, "capability": name, "users": users})
         return rows
+
+    @function
+    def core_user_get_course_user_profiles(self, userlist: dict):
+        self.require()
+        people = [self.person(int(one["userid"])) for one in userlist.values()]
+        return [{"id": one.id, "suspended": one in self.suspended_accounts} for one in people]
 
     @function
     def core_course_get_courses_by_field(self, field: str, value: str):
