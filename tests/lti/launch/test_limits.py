@@ -77,6 +77,23 @@ def test_moodles_groups_limit_an_assistant_in_the_course_and_in_each_activity(mo
     assert (sees(theo), sees(theo, in_essay)) == ("everyone", "everyone")
 
 
+def test_an_allocated_marker_sees_their_own_students_within_their_groups(moodle):
+    lms, theo = moodle.lms, assistant(moodle)
+    lms.add_group(moodle.course, "Red", theo, moodle.ada, moodle.cy)
+    assignment = lms.add_assignment(moodle.course, workflow=True, allocation=True)
+    assignment.markers |= {moodle.ada: theo, moodle.ben: theo, moodle.cy: moodle.tess}
+    moodle.launch(theo)
+    essay = pulled(moodle, "Essay", assignment)
+    assert sees(theo, essay) == {"Ada", "Ben"}
+
+    lms.group_settings[assignment].mode = SEPARATE_GROUPS
+    moodle.launch(theo)
+    assert sees(theo, essay) == {"Ada"}
+    lms.group_settings[moodle.course].granted[theo] = ["mod/assign:manageallocations"]
+    moodle.launch(theo)
+    assert sees(theo, essay) == {"Ada", "Cy"}
+
+
 def test_a_teacher_who_becomes_an_assistant_is_limited_at_once(moodle):
     dee = moodle.lms.add_person("Dee", moodle.course, "teacher")
     moodle.launch(dee)

@@ -109,13 +109,13 @@ class Members:
         return [{"id": one.id, "suspended": one in self.suspended_accounts} for one in people]
 
     @function
-    def core_course_get_courses_by_field(self, field: str, value: str):
-        course = self._course_with(value)
-        settings, row = self.group_settings[course], {"id": course.id, "fullname": course.title}
-        if self.can():
+    def core_course_get_courses_by_field(self, field: str = "", value: str = ""):
+        reply = super().core_course_get_courses_by_field(field, value)
+        for row in reply["courses"]:
+            settings = self.group_settings[self._course_with(row["id"])]
             row |= {"groupmode": settings.mode, "groupmodeforce": int(settings.is_forced)}
-            row["defaultgroupingid"] = 0 if settings.grouping is None else course.id
-        return {"courses": [row], "warnings": []}
+            row["defaultgroupingid"] = 0 if settings.grouping is None else row["id"]
+        return reply
 
     @function
     def core_course_get_course_module_by_instance(self, module: str, instance: int):
