@@ -23,6 +23,7 @@ TOPICS = {
     "essaygrade.operations.serving.status": "administrators/running.md#monitoring",
     "essaygrade.privacy": "administrators/privacy.md",
     "lti.connecting": f"{CONTENTS}#for-administrators",
+    "lti.launch.appointing": "administrators/moodle.md",
     "lti.pull": "teachers/releasing.md#pulling-submissions",
     "lti.release": "teachers/releasing.md#releasing-grades",
     "lti.release.export_views": "teachers/releasing.md#exporting-for-an-lms",

@@ -7,8 +7,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.courses.access import for_administrators, signed_in_user
 from lti.lookup import posted_ids
-from lti.models import Platform
-from lti.models.platforms import Standing
+from lti.models import Platform, Standing
 from lti.roster.standings import appoint
 
 

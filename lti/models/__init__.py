@@ -1,6 +1,14 @@
 from lti.models.arrangements import Arrangement
 from lti.models.credentials import Grant, Invitation, SigningKey
-from lti.models.platforms import CourseLink, Deployment, Identity, PendingLaunch, Platform, Vendor
+from lti.models.platforms import (
+    CourseLink,
+    Deployment,
+    Identity,
+    PendingLaunch,
+    Platform,
+    Standing,
+    Vendor,
+)
 from lti.models.sources import ActivityKind, Newcomers, Source, Submission
 
 __all__ = [
@@ -16,6 +24,7 @@ __all__ = [
     "Platform",
     "SigningKey",
     "Source",
+    "Standing",
     "Submission",
     "Vendor",
 ]

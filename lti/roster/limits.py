@@ -11,8 +11,7 @@ from essaygrade.courses.models import Membership, Person, Role
 from essaygrade.grading.api import set_limit
 from essaygrade.grading.models import Reach
 from lti.lms.staff import Sight, Staff
-from lti.models import Identity, Source
-from lti.models.platforms import Standing
+from lti.models import Identity, Source, Standing
 from lti.protocol.errors import LmsError, NotConnected
 from lti.roster.standings import LIFETIME
 

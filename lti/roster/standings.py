@@ -16,8 +16,7 @@ from essaygrade.grading.api import set_limit
 from essaygrade.grading.models import Limit, Reach
 from essaygrade.jobs.api import enqueue
 from lti.job_kinds import ROSTER_JOB
-from lti.models import CourseLink
-from lti.models.platforms import Standing
+from lti.models import CourseLink, Standing
 from lti.protocol.roles import STAFF, outranks
 
 LIFETIME = timedelta(hours=12)

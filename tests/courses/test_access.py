@@ -29,7 +29,7 @@ from tests.support.samples.documents import as_png
 PUBLIC = {"sign-in", "sign-in/<token>", "healthz", "lti/login", "lti/launch", "lti/jwks"}
 PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised", "api/schema/", "privacy"}
 PUBLIC |= {"help/<path:name>"}
-PERSONAL = {"", "sign-out", "password"}
+PERSONAL = {"", "sign-out", "password", "lti/link"}
 FOR_INSTRUCTORS = (
     "upload",
     "marks.csv",

@@ -47,7 +47,7 @@ server, moodle, canvas, school = annotating.server, schools.moodle, schools.canv
 
 ANSWER = prose("answer")
 ESSAYS = [f"{ANSWER} air\n\nShops lose {number} customers." for number in range(5)]
-NEEDING_AN_LMS = re.compile("/(lms/|pull|match|release/)$")
+NEEDING_AN_LMS = re.compile("/(lms/|pull|match|release/|link)$")
 
 
 def class_file(answers):

@@ -8,8 +8,7 @@ from django.utils import timezone
 from essaygrade.courses.models import Membership
 from essaygrade.grading.api import set_limit
 from essaygrade.grading.models import Limit, Reach
-from lti.models import Submission
-from lti.models.platforms import Standing
+from lti.models import Standing, Submission
 from tests.lti.launch.test_roles import role_of
 from tests.support.clients.school import page_text, texts
 from tests.support.lms import faults

@@ -7,8 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from essaygrade.courses.models import Event, LogEntry, Membership
-from lti.models import CourseLink
-from lti.models.platforms import Standing
+from lti.models import CourseLink, Standing
 from tests.lti.launch.test_roles import role_of
 from tests.support.clients.pages import HTMX, html
 from tests.support.clients.school import School, page_text, run_lms_jobs
