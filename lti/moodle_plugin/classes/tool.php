@@ -74,7 +74,8 @@ class tool {
         $settings['lti_customparameters'] = implode("\n", array_unique($lines));
         // Not lti_update_type(), which would lift a restriction to some course categories.
         foreach ($settings as $name => $value) {
-            lti_update_config((object) ['typeid' => $this->type->id, 'name' => preg_replace('/^lti_/', '', $name), 'value' => $value]);
+            $name = preg_replace('/^lti_/', '', $name);
+            lti_update_config((object) ['typeid' => $this->type->id, 'name' => $name, 'value' => $value]);
         }
         $DB->update_record('lti_types', [
             'id' => $this->type->id,

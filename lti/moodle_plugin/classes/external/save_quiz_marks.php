@@ -49,6 +49,7 @@ class save_quiz_marks extends quiz_function {
                 'attemptid' => new external_value(PARAM_INT, 'The attempt'),
                 'slot' => new external_value(PARAM_INT, 'The slot'),
                 'steps' => new external_value(PARAM_INT, 'The length of its history, as it was read'),
+                'maxmark' => new external_value(PARAM_FLOAT, 'What it is worth, as it was read'),
                 'mark' => new external_value(PARAM_FLOAT, 'The mark', VALUE_REQUIRED, null, NULL_NOT_ALLOWED),
                 'comment' => new external_value(PARAM_RAW, 'HTML. Without it, the comment stays.', VALUE_OPTIONAL),
                 'graderid' => new external_value(PARAM_INT, 'Who gave the mark, or 0', VALUE_DEFAULT, 0),

@@ -103,6 +103,9 @@ class marker {
                 throw new \invalid_parameter_exception('The student has no such attempt or question');
             }
             $qa = $attempt->usage->get_question_attempt($given['slot']);
+            if (abs($qa->get_max_mark() - $given['maxmark']) > question_utils::MARK_TOLERANCE) {
+                return false;
+            }
             $this->require_in_range($attempt, $qa, $given['mark']);
             // Moodle shows a manual comment as it is stored.
             $given['comment'] = isset($given['comment']) ? clean_text($given['comment'], FORMAT_HTML) : null;
@@ -112,7 +115,7 @@ class marker {
             if ($qa->get_num_steps() != $given['steps']) {
                 return false;
             }
-            $changes["$attempt->id-{$given['slot']}"] = [$attempt, $qa, $given];
+            $changes["$attempt->id-{$given['slot']}"] = [$attempt, $given];
         }
         if (!$changes) {
             return true;
@@ -121,9 +124,9 @@ class marker {
         if ($gradebook['gradelocked'] || $gradebook['gradeoverridden']) {
             throw new moodle_exception('gradelocked', 'local_essaygrade');
         }
-        foreach ($changes as [$attempt, $qa, $given]) {
+        foreach ($changes as [$attempt, $given]) {
             $grader = $this->first_who_may_grade($given['graderid'], $this->releaser);
-            $this->mark($attempt, $qa, $given, $grader);
+            $this->mark($attempt, $given, $grader);
         }
         $this->recompute($attempts, $this->first_who_may_grade($this->releaser, $grader));
         return true;
@@ -141,7 +144,7 @@ class marker {
         $max = $qa->get_max_fraction() * $qa->get_max_mark();
         if (!($max > 0 && $mark >= $min && $mark <= $max)) {
             $number = reader::numbers($attempt->usage)[$qa->get_slot()];
-            throw new moodle_exception('markoutofrange', 'local_essaygrade', '', ['number' => $number, 'min' => $min, 'max' => $max]);
+            throw new moodle_exception('markoutofrange', 'local_essaygrade', '', compact('number', 'min', 'max'));
         }
     }
 
@@ -173,10 +176,9 @@ class marker {
             if (!$user || $user->deleted || $user->suspended || $user->auth === 'webservice') {
                 continue;
             }
-            if (has_capability('mod/quiz:grade', $context, $user) && can_access_course($course, $user, '', true)) {
-                if ($this->sees_student($userid)) {
-                    return $userid;
-                }
+            $maygrade = has_capability('mod/quiz:grade', $context, $user) && can_access_course($course, $user, '', true);
+            if ($maygrade && $this->sees_student($userid)) {
+                return $userid;
             }
         }
         throw new moodle_exception('nograder', 'local_essaygrade');
@@ -202,15 +204,14 @@ class marker {
      * Saves one mark, and the attempt's sum.
      *
      * @param stdClass $attempt The attempt.
-     * @param question_attempt $qa The question.
      * @param array $given The mark.
      * @param int $grader In whose name.
      */
-    private function mark(stdClass $attempt, question_attempt $qa, array $given, int $grader): void {
+    private function mark(stdClass $attempt, array $given, int $grader): void {
         global $DB;
         // Loaded anew, since a usage that is saved twice inserts its new steps twice.
         $usage = question_engine::load_questions_usage_by_activity($attempt->uniqueid);
-        $qa = $usage->get_question_attempt($qa->get_slot());
+        $qa = $usage->get_question_attempt($given['slot']);
         if ($qa->get_num_steps() != $given['steps']) {
             throw new moodle_exception('busy', 'local_essaygrade');
         }

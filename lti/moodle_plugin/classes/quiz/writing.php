@@ -88,7 +88,11 @@ class writing {
                     $file->get_filename(),
                     true
                 );
-                $files[] = ['filename' => $file->get_filename(), 'filesize' => $file->get_filesize(), 'fileurl' => $url->out(false)];
+                $files[] = [
+                    'filename' => $file->get_filename(),
+                    'filesize' => $file->get_filesize(),
+                    'fileurl' => $url->out(false),
+                ];
             }
         }
         return [
