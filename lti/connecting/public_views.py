@@ -5,10 +5,12 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
-from django.views.decorators.http import require_GET
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_GET, require_POST
 
 from essaygrade.core.errors import Refused
-from lti.connecting import registration
+from lti.connecting import moodle_plugin, registration
 from lti.lms.canvas import configuration, oauth
 from lti.protocol import keys
 from lti.protocol.addresses import Addresses
@@ -40,6 +42,22 @@ def register(request: HttpRequest) -> HttpResponse:
     except Refused as refusal:
         return render(request, "lti/connecting/registered.html", {"refusal": refusal}, status=400)
     return render(request, "lti/connecting/registered.html", {"platform": platform})
+
+
+@sensitive_post_parameters()
+@login_not_required
+@csrf_exempt
+@never_cache
+@require_POST
+def register_moodle(request: HttpRequest) -> HttpResponse:
+    """The plugin asks for the tool's settings, and comes back with its signed statement."""
+    token, statement = (request.POST.get(name, "") for name in ("invitation", "statement"))
+    try:
+        if not statement:
+            return JsonResponse({"registration": moodle_plugin.offer(Addresses(request), token)})
+        return JsonResponse({"connected": {"id": moodle_plugin.connect(token, statement).pk}})
+    except Refused as refusal:
+        return JsonResponse({"error": str(refusal)}, status=400)
 
 
 @login_not_required

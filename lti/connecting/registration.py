@@ -2,12 +2,15 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import Client, Credential, origin_of
@@ -22,6 +25,7 @@ from lti.protocol.services import GRADE_SCOPES, ROSTER_SCOPES
 INVITATION_LIFETIME = timedelta(days=3)
 _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 _MAX_REPLY_BYTES = 1024 * 1024
+_NO_INVITATION = gettext_noop("This invitation is wrong, used or expired. Ask for a new one.")
 
 
 def invite(tool: Addresses, private_network: bool) -> str:
@@ -36,61 +40,59 @@ def invite(tool: Addresses, private_network: bool) -> str:
     return f"{tool.register}?invitation={token}"
 
 
-def register(tool: Addresses, token: str, configuration_url: str, lms_token: str) -> Platform:
-    """Spend an invitation on registering with the LMS.
+def open_invitation(token: str) -> Invitation:
+    found = Invitation.objects.filter(token_digest=_digest(token), expires_at__gte=timezone.now())
+    if invitation := found.first():
+        return invitation
+    raise Refused(_(_NO_INVITATION))
 
-    A registration that fails leaves the invitation to be tried again.
-    """
-    open_invitations = Invitation.objects.filter(expires_at__gte=timezone.now())
-    invitation = open_invitations.filter(token_digest=_digest(token)).first()
-    if invitation and not configuration_url:
-        raise Refused(
-            _("This link is for your LMS to open. Paste it into its dynamic registration field.")
-        )
-    if invitation is None or not open_invitations.filter(pk=invitation.pk).delete()[0]:
-        raise Refused(_("This invitation is wrong, used or expired. Ask for a new one."))
+
+@contextmanager
+def spending(invitation: Invitation) -> Iterator[Invitation]:
+    """A registration that fails leaves the invitation to be tried again."""
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise Refused(_(_NO_INVITATION))
     try:
-        return _register(tool, invitation, configuration_url, lms_token)
+        yield invitation
     except Exception:
         invitation.save()
         raise
 
 
-def _register(
-    tool: Addresses, invitation: Invitation, configuration_url: str, lms_token: str
-) -> Platform:
-    http = Client(private_network=invitation.private_network, retries=False)
-    reply = http.request(
-        "GET", configuration_url, Credential(configuration_url, lms_token), limit=_MAX_REPLY_BYTES
-    )
+def register(tool: Addresses, token: str, configuration_url: str, lms_token: str) -> Platform:
+    """Spend an invitation on registering with the LMS."""
+    invitation = open_invitation(token)
+    if not configuration_url:
+        raise Refused(
+            _(
+                "This link is for your LMS to open. Paste it into the page of essaygrade's Moodle "
+                "plugin, or into the LMS's dynamic registration field."
+            )
+        )
+    with spending(invitation):
+        return _register(tool, invitation, configuration_url, lms_token)
+
+
+def fetch_configuration(
+    http: Client, url: str, credential: Credential | None = None
+) -> OpenIdConfiguration:
+    reply = http.request("GET", url, credential, limit=_MAX_REPLY_BYTES)
     if not reply.is_ok:
         raise Refused(
             _("%(host)s answered %(status)s when asked for its configuration.")
             % {"host": reply.host, "status": reply.status}
         )
-    lms = parse(OpenIdConfiguration, reply.json())
-    vendor = lms.product.product_family_code if lms.product else ""
-    dialect = vendors.dialect_named(vendor)
-    _require_own_addresses(lms, configuration_url, dialect)
+    return parse(OpenIdConfiguration, reply.json())
 
-    endpoint = lms.registration_endpoint
-    reply = http.request(
-        "POST",
-        endpoint,
-        Credential(endpoint, lms_token),
-        json=_tool_configuration(tool, dialect),
-        limit=_MAX_REPLY_BYTES,
-    )
-    if not reply.is_ok:
-        raise Refused(
-            _("%(host)s refused the registration with status %(status)s.")
-            % {"host": reply.host, "status": reply.status}
-        )
-    granted = parse(Registered, reply.json())
+
+def new_platform(lms: OpenIdConfiguration, client_id: str, invitation: Invitation) -> Platform:
+    """Not yet saved."""
+    vendor = _vendor_of(lms)
+    dialect = vendors.dialect_named(vendor)
     api_url = dialect.api_url(lms)
-    platform = Platform(
+    return Platform(
         issuer=lms.issuer,
-        client_id=granted.client_id,
+        client_id=client_id,
         auth_url=lms.authorization_endpoint,
         keyset_url=lms.jwks_uri,
         token_url=lms.token_endpoint,
@@ -101,6 +103,35 @@ def _register(
         accepts_new_deployments=dialect.makes_deployments_later,
         api_url=api_url,
     )
+
+
+def _vendor_of(lms: OpenIdConfiguration) -> str:
+    return lms.product.product_family_code if lms.product else ""
+
+
+def _register(
+    tool: Addresses, invitation: Invitation, configuration_url: str, lms_token: str
+) -> Platform:
+    http = Client(private_network=invitation.private_network, retries=False)
+    lms = fetch_configuration(http, configuration_url, Credential(configuration_url, lms_token))
+    dialect = vendors.dialect_named(_vendor_of(lms))
+    _require_own_addresses(lms, configuration_url, dialect)
+
+    endpoint = lms.registration_endpoint
+    reply = http.request(
+        "POST",
+        endpoint,
+        Credential(endpoint, lms_token),
+        json=tool_configuration(tool, dialect),
+        limit=_MAX_REPLY_BYTES,
+    )
+    if not reply.is_ok:
+        raise Refused(
+            _("%(host)s refused the registration with status %(status)s.")
+            % {"host": reply.host, "status": reply.status}
+        )
+    granted = parse(Registered, reply.json())
+    platform = new_platform(lms, granted.client_id, invitation)
     with transaction.atomic():
         # Or an invitation would be enough to replace another school's keys.
         if Platform.objects.filter(issuer=platform.issuer, client_id=platform.client_id).exists():
@@ -121,7 +152,7 @@ def _require_own_addresses(
         raise Refused(_("The LMS's configuration sends the registration to another host."))
 
 
-def _tool_configuration(tool: Addresses, dialect: Dialect) -> dict[str, Any]:
+def tool_configuration(tool: Addresses, dialect: Dialect) -> dict[str, Any]:
     return {
         "application_type": "web",
         "response_types": ["id_token"],
@@ -137,7 +168,10 @@ def _tool_configuration(tool: Addresses, dialect: Dialect) -> dict[str, Any]:
             "description": DESCRIPTION,
             "target_link_uri": tool.launch,
             "claims": ["iss", "sub", "name", "email"],
-            "messages": [{"type": "LtiResourceLinkRequest"}],
+            "messages": [
+                {"type": "LtiResourceLinkRequest"},
+                {"type": "LtiDeepLinkingRequest", "target_link_uri": tool.launch},
+            ],
         }
         | dialect.registration_extras(tool),
     }

@@ -15,6 +15,7 @@ from essaygrade.courses.access import for_administrators
 from essaygrade.courses.repeats import once, secret_once
 from lti.connecting.connection_check import check_connection
 from lti.connecting.forms import PlatformForm
+from lti.connecting.moodle_plugin import plugin_zip
 from lti.connecting.registration import INVITATION_LIFETIME, invite
 from lti.models import Platform
 from lti.protocol import keys
@@ -37,6 +38,12 @@ def overview(request: HttpRequest) -> HttpResponse:
         if not context["invitation"]:
             messages.error(request, _("That invitation has been made, and cannot be shown again."))
     return render(request, "lti/connecting/platforms.html", context)
+
+
+@for_administrators
+def moodle_plugin(request: HttpRequest) -> HttpResponse:
+    """It holds nobody's data, so its download is not logged."""
+    return HttpResponse(plugin_zip(), "application/zip")
 
 
 @for_administrators
