@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 # A third process uses the time that the others spend waiting for a server.
 IN_THREE := -n 3 --dist loadfile
-NEEDS_NO_PROGRAM := -m "not quality and not large" $(addprefix --ignore tests/,browser label_studio services)
+NEEDS_NO_PROGRAM := -m "not quality and not large" $(addprefix --ignore tests/,browser label_studio moodle services)
 # These start the command or rebuild the database, which takes seconds each time.
 COMMAND_TESTS := $(addprefix tests/,benchmarks operations/test_commands.py operations/test_packaging.py \
 	operations/serving/test_production.py operations/backups/test_backups.py privacy/test_restoring.py)
@@ -13,7 +13,7 @@ ON_POSTGRESQL := OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql
 LABEL_STUDIO_VERSION := 1.23.2
 LABEL_STUDIO := .venv-label-studio/bin/label-studio
 
-.PHONY: setup demo label-studio install-label-studio models test test-commands test-browser test-label-studio test-services test-services-briefly test-quality test-large docs screenshots lint format messages compile-messages
+.PHONY: setup demo label-studio install-label-studio models test test-commands test-browser test-label-studio test-moodle test-services test-services-briefly test-quality test-large docs screenshots lint lint-php format messages compile-messages
 
 setup: .venv/.ready
 
@@ -55,6 +55,13 @@ test-browser: models
 test-label-studio: models install-label-studio
 	$(PYTEST) -m label_studio tests/label_studio
 
+# MOODLE is a source tree, which is only read. MOODLE_CACHE is a folder that saves installing it again.
+MOODLE_TESTS ?= tests/browser/test_real_moodle.py tests/moodle
+test-moodle: models
+	$(if $(MOODLE),,$(error Name a Moodle source tree: make test-moodle MOODLE=path))
+	OMP_NUM_THREADS=1 $(BIN)/python -m tests.moodle.throwaway "$(MOODLE)" \
+		$(if $(MOODLE_CACHE),--cache "$(MOODLE_CACHE)") -- $(MOODLE_TESTS)
+
 # The tests that use a database, on PostgreSQL, and then the faults.
 test-services: models
 	$(ON_POSTGRESQL)
@@ -83,6 +90,10 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/django-admin makemigrations --check --dry-run --pythonpath . --settings tests.settings
+
+lint-php:
+	find lti/moodle_plugin tests/moodle -name '*.php' -print0 | xargs -0 -n1 php -l >/dev/null
+	phpcs --standard=.ci/phpcs.xml lti/moodle_plugin
 
 format: setup
 	$(BIN)/ruff format .

@@ -22,11 +22,11 @@ declare -A CODE_OF=(
 install_programs() {
   if ! command -v chromium >/dev/null || ! command -v xgettext >/dev/null ||
     ! command -v redis-server >/dev/null || ! command -v caddy >/dev/null ||
-    ! ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1; then
+    ! command -v phpcs >/dev/null || ! ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1; then
     local sudo=$([ "$(id -u)" = 0 ] || echo sudo)
     $sudo apt-get update -qq
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
-      caddy chromium gettext postgresql redis-server
+      caddy chromium gettext php-cli php-codesniffer postgresql redis-server
   fi
 }
 
@@ -41,7 +41,7 @@ usual_checks() {
   local installing=$!
   stage setup
   wait $installing
-  stage -j2 lint docs models
+  stage -j2 lint lint-php docs models
   stage test
   stage test-commands
   stage test-browser

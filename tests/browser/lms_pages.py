@@ -73,6 +73,20 @@ def preview(tool, title):
     expect(tool.locator("#summary")).to_be_visible(timeout=SLOW)
 
 
+def confirm_steps(tool):
+    """Make the column and say that the gradebook is in order, where the release waits for that."""
+    steps = tool.locator("#steps")
+    if steps.locator("[name=column]").count():
+        click(steps, "Make the column")
+        expect(steps.get_by_role("button", name="I have done")).to_be_visible(timeout=SLOW)
+    if steps.count():
+        if steps.locator("[name=otherwise]").count():
+            steps.locator("[name=otherwise]").check()
+        click(steps, "I have done these steps")
+        expect(tool.locator(".release-bar button")).to_be_visible(timeout=SLOW)
+
+
 def release(tool):
+    confirm_steps(tool)
     tool.locator(".release-bar button").click()
     expect(tool.locator("#summary")).to_contain_text("Released", timeout=SLOW)

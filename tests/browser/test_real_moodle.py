@@ -1,10 +1,7 @@
-"""The whole way through a real Moodle, by clicking in it. CONTRIBUTING.md has the set-up."""
+"""The whole way through a real Moodle, with and without the plugin, by clicking in it."""
 
-import json
-import os
 import re
-import subprocess
-from pathlib import Path
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
@@ -22,31 +19,68 @@ from tests.browser.lms_pages import (
     section,
     shot,
 )
+from tests.moodle.moodle import URL, Moodle, needs_moodle
+from tests.moodle.samples import full_course
 from tests.support.site import running
 
-URL, FOLDER = os.environ.get("TEST_MOODLE_URL"), os.environ.get("TEST_MOODLE_FOLDER")
-pytestmark = pytest.mark.skipif(
-    not URL, reason="needs a throwaway Moodle at TEST_MOODLE_URL, installed in TEST_MOODLE_FOLDER"
-)
+pytestmark = needs_moodle
 
 
-def fill_moodle(*arguments):
-    script = Path(__file__).parents[1] / "moodle/course.php"
-    command = ["php", "-d", "max_input_vars=5000", script, FOLDER, *map(str, arguments)]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+def open_in_moodle(page, path):
+    """A click that comes before Moodle's scripts have loaded does nothing."""
+    page.goto(URL + path)
+    settle(page)
 
 
-@pytest.fixture(scope="module")
-def school(browser, tmp_path_factory):
-    """A new course, and a new site that Moodle's administrator has registered."""
-    course, home = fill_moodle(), tmp_path_factory.mktemp("moodle") / "home"
-    assert course["url"] == URL.rstrip("/")
+def settle(page):
+    """Moodle lists the scripts that it is still waiting for, as its own browser tests need."""
+    page.wait_for_function("window.M?.util?.pending_js?.length === 0", timeout=120_000)
 
-    def visit(user):
+
+def connect_by_hand(moodle, admin, site, link):
+    open_in_moodle(admin, "/mod/lti/toolconfigure.php")
+    admin.fill("#tool-url", link)
+    click(admin, "Add LTI Advantage")
+    finish = admin.frame_locator("iframe[src*=startltiadvregistration]").get_by_text("Finish")
+    expect(finish).to_be_visible()
+    shot(admin, "moodle-registered")
+    finish.click()
+    expect(admin.locator("#tool-url")).to_be_visible()
+    give_credential(admin, site, moodle.token_by_hand())
+    moodle.do("activate_tool", client=client_id(admin))
+
+
+def connect_with_plugin(moodle, admin, site, link):
+    with admin.expect_download() as download:
+        click(admin, "Download the Moodle plugin")
+    assert download.value.suggested_filename == "local_essaygrade.zip"
+    moodle.install_plugin(download.value.path().read_bytes)
+    open_in_moodle(admin, "/admin/category.php?category=localplugins")
+    click(admin.locator("#region-main"), "essaygrade")
+    admin.locator("#id_invitation").fill(link)
+    click(admin.locator("#region-main"), "Connect")
+    expect(admin.get_by_text("Moodle and essaygrade are connected.")).to_be_visible()
+    shot(admin, "moodle-plugin")
+    click(admin, "Check the connection in essaygrade")
+    admin.locator("tbody a").first.click()
+
+
+def client_id(admin):
+    return admin.get_by_label("Client ID", exact=True).input_value()
+
+
+@contextmanager
+def connected(browser, home, connect):
+    """A new course, and a new site that Moodle's administrator has connected."""
+    moodle = Moodle()
+    moodle.do("forget_tools")
+    course = full_course(moodle)
+
+    def visit(person):
         page = browser.new_context(viewport={"width": 1400, "height": 1000}).new_page()
-        page.goto(f"{URL}/login/index.php", wait_until="networkidle")
-        page.fill("#username", course["users"][user]["username"])
-        page.fill("#password", course["password"])
+        open_in_moodle(page, "/login/index.php")
+        page.fill("#username", getattr(course, person).username)
+        page.fill("#password", moodle.password)
         page.click("#loginbtn")
         expect(page.locator("#user-menu-toggle")).to_be_visible()
         return page
@@ -60,26 +94,22 @@ def school(browser, tmp_path_factory):
         admin = visit("admin")
         link = invite(admin, site)
         shot(admin, "moodle-invite")
-        admin.goto(f"{URL}/mod/lti/toolconfigure.php", wait_until="networkidle")
-        admin.fill("#tool-url", link)
-        click(admin, "Add LTI Advantage")
-        frame = admin.frame_locator("iframe[src*=startltiadvregistration]")
-        finish, as_new = frame.get_by_text("Finish"), frame.get_by_text("Register as a new")
-        finish.or_(as_new).first.wait_for()
-        if as_new.count():  # Earlier runs have left tools on this host.
-            as_new.click()
-        expect(finish).to_be_visible()
-        shot(admin, "moodle-registered")
-        finish.click()
-        expect(admin.locator("#tool-url")).to_be_visible()
-        give_credential(admin, site, course["token"])
-        client_id = admin.get_by_label("Client ID", exact=True).input_value()
-        activity = fill_moodle("add-tool", course["course"], client_id)
-        teacher = visit("teacher")
+        connect(moodle, admin, site, link)
+        activity = moodle.do("add_tool", course=course.id, client=client_id(admin))
+        teacher = visit("tess")
         expect(launch(teacher).locator("main")).to_contain_text("Pull from Moodle")
         yield SimpleNamespace(
             course=course, admin=admin, teacher=teacher, visit=visit, launch=launch
         )
+
+
+@pytest.fixture(scope="module", params=["without_plugin", "with_plugin"])
+def school(request, browser, tmp_path_factory):
+    has_plugin = request.param == "with_plugin"
+    connect = connect_with_plugin if has_plugin else connect_by_hand
+    with connected(browser, tmp_path_factory.mktemp("moodle") / "home", connect) as school:
+        school.has_plugin = has_plugin
+        yield school
 
 
 def show_names(tool):
@@ -102,7 +132,7 @@ def save(tool, button="Save and go on"):
 
 def gradebook_row(page, school, item):
     """What the signed-in student's own grade report shows."""
-    page.goto(f"{URL}/grade/report/user/index.php?id={school.course['course']}")
+    page.goto(f"{URL}/grade/report/user/index.php?id={school.course.id}")
     return page.locator("tr").filter(has=page.get_by_text(item, exact=True))
 
 
@@ -122,7 +152,9 @@ def mark_essays(tool, title, points, feedback):
 
 def test_the_connection_check_passes(school):
     click(school.admin, "Check the connection")
-    expect(school.admin.locator("#findings .chip")).to_have_text(["Works"] * 10)
+    expect(school.admin.locator("#findings")).to_contain_text("Reading a course")
+    others = school.admin.locator("#findings tr:not(:has(.chip.correct)) th")
+    expect(others).to_have_text([] if school.has_plugin else ["The Moodle plugin"])
     shot(school.admin, "moodle-check")
 
 
@@ -173,7 +205,7 @@ def test_an_assignment(school):
     shot(ada, "moodle-student")
     expect(school.launch(school.visit("mei")).locator("h1")).to_have_text("Nothing to see here yet")
 
-    assistant = school.launch(school.visit("assistant"))
+    assistant = school.launch(school.visit("theo"))
     expect(section(assistant, title)).to_be_visible()
     expect(assistant.get_by_text("Release…")).to_have_count(0)
 
@@ -204,15 +236,21 @@ def test_a_quiz_with_random_shuffled_and_multiple_choice_questions(school):
             expect(unmarked).to_have_count(left - 1)
 
     preview(tool, title)
-    expect(tool.locator("main")).to_contain_text("Give the quiz a weight of zero")
+    expect(tool.locator("#steps")).to_have_count(int(not school.has_plugin))
     release(tool)
     expect(tool.locator("#summary")).to_have_text("Released: 4")
     shot(page, "moodle-quiz-released")
     # Of 12 marks, two are Moodle's own for the multiple choice. The quiz is out of 10.
     for student, total in (("ada", "10.00"), ("jose", "8.33"), ("mei", "6.67")):
-        row = gradebook_row(school.visit(student), school, f"{title} (essaygrade)")
+        theirs = school.visit(student)
+        row = gradebook_row(theirs, school, title + " (essaygrade)" * (not school.has_plugin))
         expect(row.locator(".column-grade")).to_contain_text(total)
-        expect(row).to_contain_text("Why does a cell shrink in salt water? (5/5)")
+        if school.has_plugin:
+            click(row, title)
+            expect(theirs.locator(".que", has_text="Why does")).to_contain_text("5.00 out of 5.00")
+            shot(theirs, "moodle-review")
+        else:
+            expect(row).to_contain_text("Why does a cell shrink in salt water? (5/5)")
     click(tool, "Preview again")
     expect(tool.locator("#summary")).to_have_text("Already released: 4")
 
@@ -249,10 +287,10 @@ def test_each_kind_of_assignment(school, title, released, shown):
 
 def test_moodle_imports_its_worksheet_filled_in(school, tmp_path):
     page, title = school.teacher, "Osmosis essay"
-    assignment = f"{URL}/mod/assign/view.php?id={school.course['assignments']['ordinary']['cmid']}"
+    assignment = f"/mod/assign/view.php?id={school.course.assignments['ordinary']['cmid']}"
     offline = f"{assignment}&plugin=offline&pluginsubtype=assignfeedback&action=viewpluginpage"
     blank, filled = tmp_path / "blank.csv", tmp_path / "filled.csv"
-    blank.write_bytes(page.request.get(f"{offline}&pluginaction=downloadgrades").body())
+    blank.write_bytes(page.request.get(f"{URL}{offline}&pluginaction=downloadgrades").body())
 
     tool = school.launch(page)
     pull(tool, title)
@@ -271,9 +309,10 @@ def test_moodle_imports_its_worksheet_filled_in(school, tmp_path):
         click(tool, "Download the worksheet")
     download.value.save_as(filled)
 
-    page.goto(f"{offline}&pluginaction=uploadgrades", wait_until="networkidle")
+    open_in_moodle(page, f"{offline}&pluginaction=uploadgrades")
     click(page, "Choose a file")
     page.get_by_text("Upload a file", exact=True).last.click()
+    settle(page)
     page.locator("input[name=repo_upload_file]").set_input_files(filled)
     click(page, "Upload this file")
     expect(page.locator(".filepicker-filename")).to_contain_text("filled.csv")

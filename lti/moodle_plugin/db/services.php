@@ -58,6 +58,7 @@ $services = [
             'core_grading_get_definitions',
             'core_group_get_activity_allowed_groups',
             'core_group_get_groupings',
+            'core_user_get_course_user_profiles',
             'core_webservice_get_site_info',
             'gradereport_user_get_grade_items',
             'local_essaygrade_get_quiz_attempts',

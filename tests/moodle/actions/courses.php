@@ -1,0 +1,60 @@
+<?php
+// Courses, their people and their groups.
+
+namespace actions;
+
+/** `$people` has each one's first name, last name and role, which may be "admin". */
+function course(array $people, string $password): array {
+    global $CFG, $DB;
+    // A tour would cover the page in a browser test.
+    $DB->set_field('tool_usertours_tours', 'enabled', 0);
+    \cache_helper::purge_by_definition('tool_usertours', 'tourdata');
+    $run = bin2hex(random_bytes(3));
+    $course = make()->create_course(['fullname' => "Cell Biology $run", 'shortname' => "BIO-$run", 'numsections' => 1]);
+    $hash = password_hash($password, PASSWORD_BCRYPT, ['cost' => 4]);
+    $users = [];
+    foreach ($people as $key => [$first, $last, $role]) {
+        $user = make()->create_user([
+            'username' => "$key-$run", 'firstname' => $first, 'lastname' => $last, 'email' => "$key-$run@example.com",
+        ]);
+        $DB->set_field('user', 'password', $hash, ['id' => $user->id]);
+        if ($role === 'admin') {
+            set_config('siteadmins', "$CFG->siteadmins,$user->id");
+        } else {
+            make()->enrol_user($user->id, $course->id, $role);
+        }
+        $users[$key] = ['id' => (int) $user->id, 'username' => $user->username, 'name' => fullname($user)];
+    }
+    return ['id' => (int) $course->id, 'users' => $users];
+}
+
+function group(int $course, string $name, array $members): int {
+    $group = make()->create_group(['courseid' => $course, 'name' => $name]);
+    foreach ($members as $member) {
+        groups_add_member($group, $member);
+    }
+    return $group->id;
+}
+
+/** By backup and restore, as "Copy course" does it. */
+function copy_course(int $course): int {
+    global $CFG;
+    require_once("$CFG->dirroot/course/externallib.php");
+    $name = 'Copy ' . bin2hex(random_bytes(3));
+    return \core_course_external::duplicate_course($course, $name, $name, get_course($course)->category)['id'];
+}
+
+/** As a teacher does it: with the recycle bin on, it stays until cron runs. */
+function delete_activity(int $cmid): void {
+    course_delete_module($cmid, true);
+}
+
+function rows(string $sql, array $params = []): array {
+    global $DB;
+    return iterator_to_array($DB->get_recordset_sql($sql, $params), false);
+}
+
+function update(string $table, array $record): void {
+    global $DB;
+    $DB->update_record($table, $record);
+}
