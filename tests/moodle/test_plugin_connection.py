@@ -24,6 +24,7 @@ def test_a_site_that_was_connected_by_hand_keeps_its_tool_and_courses(without_pl
     school.connect_plugin()
     assert (school.platform, tools(moodle)) == (platform, [(platform.client_id, "1", "2")])
     assert school.token != by_hand
+    assert moodle.do("has_privacy_provider")
     school.launch(school.tess)
     assert CourseLink.objects.get().course == school.ours
     assert {verdict for verdict, _ in school.check().values()} == {"Works"}, school.check()

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from lti.lms.canvas.oauth import SCOPES
-from lti.lms.moodle.client import FUNCTIONS
+from lti.lms.moodle import client, members
 from lti.models import CourseLink, Grant, Invitation, Platform
 from lti.protocol import keys
 from tests.support.clients.school import School, administrator, browser, invitation, page_text
@@ -165,7 +165,8 @@ def test_credentials_do_not_follow_the_address_to_another_host(canvas):
 
 def test_the_check_passes_on_a_good_connection_and_writes_nothing(school):
     school.submit(school.lms.add_assignment(school.course), school.ada, "Text")
-    assert {verdict for verdict, _ in school.check().values()} == {"Works"}
+    others = {name: verdict for name, (verdict, _) in school.check().items() if verdict != "Works"}
+    assert others == ({"The Moodle plugin": "Not tried"} if school.is_moodle else {})
     assert school.course.line_items == []
 
 
@@ -218,4 +219,4 @@ def test_the_set_up_pages_list_exactly_what_is_used():
     canvas, moodle = ((DOCS / name).read_text().split() for name in ("canvas.md", "moodle.md"))
     assert [word for word in canvas if word.startswith("url:")] == list(SCOPES)
     functions = [word for word in moodle if word.startswith(("core_", "mod_", "gradereport_"))]
-    assert functions == list(FUNCTIONS)
+    assert set(functions) == {*client.FUNCTIONS, *members.FUNCTIONS}

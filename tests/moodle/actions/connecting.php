@@ -11,6 +11,10 @@ function unpack_plugin(string $zip): void {
     }
 }
 
+function has_privacy_provider(): bool {
+    return (new \core_privacy\manager())->component_is_compliant('local_essaygrade');
+}
+
 /** Returns the token of an account that is neither an administrator nor enrolled. */
 function service(array $functions, array $capabilities): string {
     global $DB;

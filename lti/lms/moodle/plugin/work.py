@@ -1,4 +1,4 @@
-"""Pulling a quiz, a hundred students at a call."""
+"""Pulling a quiz, up to a hundred students at a call."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -31,8 +31,11 @@ use local_essaygrade\quiz\writing;
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  */
 class get_quiz_attempts extends quiz_function {
-    /** @var int Students in a page. */
-    private const PAGE = 100;
+    /** @var int The most students in a page. */
+    private const MOST_STUDENTS = 100;
+
+    /** @var int About the most attempted questions in a page, so that a long quiz does not time out. */
+    private const MOST_QUESTIONS = 2000;
 
     /**
      * Describes the parameters.
@@ -63,13 +66,27 @@ class get_quiz_attempts extends quiz_function {
         raise_memory_limit(MEMORY_EXTRA);
         $writing = $given['answers'] ? new writing($settings->get_context()) : null;
         $reader = new reader($settings, $writing);
-        $userids = $given['userid'] ? [$given['userid']] : $reader->user_ids($given['after'], self::PAGE + 1);
+        $size = $given['userid'] ? 1 : self::page_size($given['quizid']);
+        $userids = $given['userid'] ? [$given['userid']] : $reader->user_ids($given['after'], $size + 1);
         return [
             'timeclose' => $settings->get_quiz()->timeclose,
-            'students' => $reader->students(array_slice($userids, 0, self::PAGE)),
+            'students' => $reader->students(array_slice($userids, 0, $size)),
             'questions' => $writing?->questions() ?? [],
-            'next' => count($userids) > self::PAGE ? $userids[self::PAGE - 1] : 0,
+            'next' => count($userids) > $size ? $userids[$size - 1] : 0,
         ];
+    }
+
+    /**
+     * How many students to put in a page.
+     *
+     * @param int $quizid The quiz.
+     * @return int
+     */
+    private static function page_size(int $quizid): int {
+        global $DB;
+        $attempts = $DB->get_field('quiz_attempts', 'MAX(attempt)', ['quiz' => $quizid]);
+        $each = max(1, $attempts * $DB->count_records('quiz_slots', ['quizid' => $quizid]));
+        return max(1, min(self::MOST_STUDENTS, intdiv(self::MOST_QUESTIONS, $each)));
     }
 
     /**
