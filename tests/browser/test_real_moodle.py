@@ -77,13 +77,11 @@ def connected(browser, home, connect):
     course = full_course(moodle)
 
     def visit(person):
-        page = browser.new_context(viewport={"width": 1400, "height": 1000}).new_page()
-        open_in_moodle(page, "/login/index.php")
-        page.fill("#username", getattr(course, person).username)
-        page.fill("#password", moodle.password)
-        page.click("#loginbtn")
-        expect(page.locator("#user-menu-toggle")).to_be_visible()
-        return page
+        """Not by the form: Moodle replaces its password box late, and drops what was typed."""
+        context = browser.new_context(viewport={"width": 1400, "height": 1000})
+        cookies = moodle.session(getattr(course, person)).cookies
+        context.add_cookies([{"name": one.name, "value": one.value, "url": URL} for one in cookies])
+        return context.new_page()
 
     def launch(page):
         page.goto(f"{URL}/mod/lti/view.php?id={activity}")
@@ -306,7 +304,7 @@ def test_moodle_imports_its_worksheet_filled_in(school, tmp_path):
     tool.get_by_label("Moodle's own worksheet").set_input_files(blank)
     shot(page, "moodle-export")
     with page.expect_download() as download:
-        click(tool, "Download the worksheet")
+        click(tool, "Download the comments")
     download.value.save_as(filled)
 
     open_in_moodle(page, f"{offline}&pluginaction=uploadgrades")
