@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lms_pages import (
+    SLOW,
     add_administrator,
     click,
     give_credential,
@@ -58,7 +59,7 @@ def connect_with_plugin(moodle, admin, site, link):
     open_in_moodle(admin, "/admin/category.php?category=localplugins")
     click(admin.locator("#region-main"), "essaygrade")
     admin.locator("#id_invitation").fill(link)
-    click(admin.locator("#region-main"), "Connect")
+    admin.get_by_role("button", name="Connect", exact=True).click()
     expect(admin.get_by_text("Moodle and essaygrade are connected.")).to_be_visible()
     shot(admin, "moodle-plugin")
     click(admin, "Check the connection in essaygrade")
@@ -271,6 +272,10 @@ def test_each_kind_of_assignment(school, title, released, shown):
     pull(tool, title)
     mark_essays(tool, title, "8", "Fair.")
     preview(tool, title)
+    if title == "Moderated essay":
+        tool.locator("#state").select_option("released")
+        click(tool, "Preview with this state")
+        expect(tool.locator("#state [value=released][selected]")).to_have_count(1, timeout=SLOW)
     release(tool)
     expect(tool.locator("#summary")).to_have_text(f"Released: {released}")
     is_hidden = title in ("Anonymous essay", "Hidden essay")
