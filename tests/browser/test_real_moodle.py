@@ -246,6 +246,7 @@ def test_a_quiz_with_random_shuffled_and_multiple_choice_questions(school):
         expect(row.locator(".column-grade")).to_contain_text(total)
         if school.has_plugin:
             click(row, title)
+            theirs.get_by_role("link", name="Review", exact=True).first.click()
             expect(theirs.locator(".que", has_text="Why does")).to_contain_text("5.00 out of 5.00")
             shot(theirs, "moodle-review")
         else:
