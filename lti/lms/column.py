@@ -92,6 +92,11 @@ class Column(Gradebook):
         return parse(LineItem, self._line_item).id if self._line_item else ""
 
     @property
+    def is_made(self) -> bool:
+        """Whether it exists, and has been taken over if it was left by another assessment."""
+        return self._line_item.get("resourceId") == _resource_id(self._assessment)
+
+    @property
     def label(self) -> str:
         """Its name in the gradebook, which no other column of the tool's has."""
         if label := self._line_item.get("label"):
@@ -134,13 +139,12 @@ class Column(Gradebook):
         }
 
     def open(self, out_of: Decimal) -> None:
-        ours = _resource_id(self._assessment)
-        if self._line_item.get("resourceId") == ours:
+        """Make it, or take over one that was left, so that it keeps its category and weight."""
+        if self.is_made:
             return
+        ours = _resource_id(self._assessment)
         column = {"label": self.label, "scoreMaximum": float(out_of), "resourceId": ours}
         if self._line_item:
-            # Its maximum can be part of how the instructor has made the total right.
-            column["scoreMaximum"] = self._line_item.get("scoreMaximum") or float(out_of)
             self._send("PUT", self.url, "v2.lineitem", column)
             self._line_item |= column
         else:

@@ -149,9 +149,6 @@ class Gradebook(ABC):
         """Why the student cannot see the grade just now, or "" if they surely can."""
         return self.read(recipient).hidden
 
-    def open(self, out_of: Decimal) -> None:  # noqa: B027
-        """Get ready for the first write."""
-
     @abstractmethod
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         """The fields as they should be, and a comment to append."""

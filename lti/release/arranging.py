@@ -20,7 +20,7 @@ def refresh_arrangement(assessment: Assessment, destination: Destination) -> Arr
     gradebook = destination.gradebook
     asked = {
         "states": list(gradebook.states),
-        "lacks_column": isinstance(gradebook, Column) and not gradebook.url,
+        "lacks_column": isinstance(gradebook, Column) and not gradebook.is_made,
         "steps": [asdict(step) for step in destination.steps()],
         "steps_for": gradebook.key,
     }
@@ -34,7 +34,8 @@ def make_column(instructor: User, assessment: Assessment) -> None:
     """Make the column, empty, so that it can be put in its place before it has any grade."""
     require_confirmed_maximums(assessment)
     destination = Destination(assessment, instructor, retries=False)
-    destination.gradebook.open(Totals(assessment, results_of(assessment)).out_of)
+    if isinstance(destination.gradebook, Column):
+        destination.gradebook.open(Totals(assessment, results_of(assessment)).out_of)
     refresh_arrangement(assessment, destination)
 
 

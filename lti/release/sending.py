@@ -30,14 +30,13 @@ _SILENCES_TO_GIVE_UP = 3
 def send(run: Run) -> None:
     queued = deliveries.queued(release=run.job.subject_id)
     first = queued.first()
-    if first is None or first.released_by is None or first.out_of is None:
+    if first is None or first.released_by is None:
         return
     if run.job.attempts > 1:
         deliveries.writer_lost(queued)
     try:
         destination = Destination(first.release.assessment, first.released_by)
         _require_as_previewed(first, destination)
-        destination.gradebook.open(first.out_of)
         destination.gradebook.preload()
         sender = _Sender(run, first.release, destination)
         for _round in range(_ROUNDS):
@@ -54,7 +53,7 @@ def _require_as_previewed(row: Delivery, destination: Destination) -> None:
     if destination.gradebook.key != row.release.gradebook or maximum not in (None, row.out_of):
         raise Refused(_("The activity's settings have changed since the preview. Preview again."))
     # A new one would land outside the category that the instructor gave the old.
-    if isinstance(destination.gradebook, Column) and not destination.gradebook.url:
+    if isinstance(destination.gradebook, Column) and not destination.gradebook.is_made:
         raise Refused(_("The gradebook column has been deleted. Preview again."))
 
 

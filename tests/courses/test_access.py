@@ -28,7 +28,7 @@ from tests.support.samples.documents import as_png
 
 PUBLIC = {"sign-in", "sign-in/<token>", "healthz", "lti/login", "lti/launch", "lti/jwks"}
 PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised", "api/schema/", "privacy"}
-PUBLIC |= {"help/<path:name>"}
+PUBLIC |= {"help/<path:name>", "lti/register/moodle"}
 PERSONAL = {"", "sign-out", "password", "lti/link"}
 FOR_INSTRUCTORS = (
     "upload",

@@ -8,6 +8,7 @@ from essaygrade.courses.models import User
 from lti.lms.checks import Finding, attempt
 from lti.lms.moodle.client import CAPABILITIES, FUNCTIONS, MoodleClient
 from lti.lms.moodle.connector import MoodleConnector
+from lti.lms.moodle.plugin import check_plugin
 from lti.lms.moodle.replies import SiteInfo
 from lti.models import CourseLink, Platform
 
@@ -79,9 +80,12 @@ def check_api(platform: Platform, link: CourseLink | None) -> list[Finding]:
         findings += [
             attempt(_("Functions"), functions),
             attempt(_("File downloads"), downloads),
+            check_plugin(site),
         ]
     if site and link:
         remedy = _("Give the token's user the role that the set-up page describes.")
+        if check_plugin(site).works:
+            remedy = _("The plugin reaches only courses that still have an essaygrade activity.")
         findings.append(attempt(_("Reading a course"), course, remedy))
         findings.append(attempt(_("Capabilities"), capabilities))
     return findings

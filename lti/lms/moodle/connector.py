@@ -7,6 +7,7 @@ from essaygrade.answers.records import Counting
 from essaygrade.courses.models import User
 from lti.lms.connector import Activity, Connector, Pull, Work
 from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
+from lti.lms.moodle import plugin
 from lti.lms.moodle.assignments import assignment_work, is_superseded, submission_status
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.grades import AssignmentGrades
@@ -28,6 +29,7 @@ class MoodleConnector(Connector):
         self._client = MoodleClient(link.platform, retries=retries)
         # The signed context ID. A custom parameter is whatever a teacher typed.
         self._course_id = link.context_id
+        self._quiz_grades: dict[str, plugin.QuizGrades] = {}
 
     def activities(self) -> list[Activity]:
         ids = [self._course_id]
@@ -58,7 +60,8 @@ class MoodleConnector(Connector):
 
     def work(self, activity: Activity, pull: Pull) -> Iterator[Work]:
         if activity.kind == ActivityKind.QUIZ:
-            return quiz_work(self._client, activity, pull)
+            read = plugin.quiz_work if plugin.is_installed(self._client) else quiz_work
+            return read(self._client, activity, pull)
         return assignment_work(self._client, self._course_id, activity, pull)
 
     def has_newer_work(self, activity: Activity, recipient: Recipient) -> bool:
@@ -71,9 +74,15 @@ class MoodleConnector(Connector):
         return counting_of(activity) if activity.kind == ActivityKind.QUIZ else Counting.LAST
 
     def current_parts(self, activity: Activity, recipient: Recipient) -> list[Sequence[Part]]:
+        if activity.id in self._quiz_grades:
+            return self._quiz_grades[activity.id].current_parts(recipient)
         return current_parts(self._client, activity, recipient)
 
     def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:
+        if activity.kind == ActivityKind.QUIZ and plugin.is_installed(self._client):
+            # Kept, so that `current_parts` shares what it has preloaded.
+            self._quiz_grades[activity.id] = plugin.QuizGrades(self._client, activity)
+            return self._quiz_grades[activity.id]
         if activity.kind == ActivityKind.QUIZ:
             reason = _(
                 "Without essaygrade's plugin, Moodle has no way for a tool to mark a quiz "

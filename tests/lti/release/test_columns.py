@@ -51,7 +51,7 @@ def test_a_copied_courses_column_is_used_rather_than_doubled(moodle, essay):
     moodle.lms.line_item_created(item)
     moodle.course.line_items.append(item)
     moodle.release(essay.ours)
-    assert moodle.course.line_items == [item] and values(moodle) == [35, 20]
+    assert moodle.course.line_items == [item] and values(moodle) == [7, 4]
 
 
 def test_grades_move_out_of_a_column_once_the_activity_takes_them(moodle, essay):

@@ -32,5 +32,6 @@ def test_an_sis_id_or_login_with_the_same_name_gives_the_canvas_id(
     question = assessment.questions.get()
     mark_answers(instructor, question, question.answers.values_list("pk", flat=True), 1)
     url = f"/courses/{course.pk}/assessments/{assessment.pk}/export"
-    filled = teacher.post(url, {"kind": "gradebook", "file": SimpleUploadedFile("own.csv", own)})
+    file = SimpleUploadedFile("own.csv", own)
+    filled = teacher.post(url, {"kind": "gradebook", "leave_out": "on", "file": file})
     assert filled.content.decode().splitlines()[1:] == ["Ada Okafor,17,,1"]
