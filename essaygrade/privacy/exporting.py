@@ -70,7 +70,7 @@ class _Writer:
             work["lms_submissions"] = list(
                 Submission.objects.filter(student=student).values(
                     *("number", "attempt", "parts", "groups"),
-                    *("submitted_at", "due_at", "extended_until", "is_late"),
+                    *("submitted_at", "due_at", "extended_until", "is_late", "marker__name"),
                 )
             )
         answers = student.answers.select_related("question").order_by("question", "version")
@@ -95,7 +95,7 @@ class _Writer:
         )
         comments = PassageComment.objects.filter(answer=answer).select_related("action__actor")
         items = answer.question.rubric_items.in_bulk()
-        data = fields_of(answer, "version", "is_current", "created_at") | {
+        data = fields_of(answer, "attempt", "version", "is_current", "created_at") | {
             "question": str(answer.question),
             "out_of": answer.question.max_points,
             "marks": [

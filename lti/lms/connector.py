@@ -151,6 +151,10 @@ class Connector(ABC):
         Asked for grades that go to the column; an activity's own gradebook warns RESUBMITTED.
         """
 
+    @abstractmethod
+    def hides_grades(self, activity: Activity, person: Person) -> bool:
+        """Whether the activity keeps its own grade from this student just now."""
+
     def counting(self, activity: Activity) -> Counting:
         """How the activity makes one grade of several attempts."""
         return Counting.LAST

@@ -43,8 +43,8 @@ def pull(run: Run) -> None:
     progress = Pull(people, run.report)
     groups = vendors.dialect_of(link.platform).groups(link, source.requested_by)
     intake = Intake(source, progress, groups)
-    for number, batch in enumerate(_batches(connector.work(activity, progress))):
-        if number == 0 and is_another_class(source, batch):
+    for number, (batch, is_last) in enumerate(_batches(connector.work(activity, progress))):
+        if number == 0 and is_another_class(source, batch, is_all=is_last):
             ask_about_newcomers(source)
             return
         run.report(_("Storing the answers"), 97)
@@ -57,12 +57,13 @@ def pull(run: Run) -> None:
     finish_pull(source, activity, [intake.summary, *notes], intake.withheld)
 
 
-def _batches(works: Iterable[Work]) -> Iterator[list[Work]]:
+def _batches(works: Iterable[Work]) -> Iterator[tuple[list[Work], bool]]:
+    """Each with whether it is known to be the last."""
     batch, size = [], 0
     for work in works:
         batch.append(work)
         size += sum(len(one.content) for part in work.responses for one in part.documents)
         if size > _BATCH_BYTES:
-            yield batch
+            yield batch, False
             batch, size = [], 0
-    yield batch
+    yield batch, True

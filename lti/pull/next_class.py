@@ -6,25 +6,30 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.api import rename_assessment, students_of
-from essaygrade.courses.models import Course, User
+from essaygrade.courses.models import Course, Role, User
 from lti.lms.connector import Activity, Work
 from lti.models import ActivityKind, Newcomers, Source, Submission
 from lti.pull.sources import request_pull, start_pulling
+from lti.pull.submissions import identity_of
 
 
-def is_another_class(source: Source, works: Sequence[Work]) -> bool:
-    """Whether the work pulled earlier has all gone, and most of its authors with it."""
+def is_another_class(source: Source, works: Sequence[Work], *, is_all: bool) -> bool:
+    """Whether the work pulled earlier has all gone, and most of its authors with it.
+
+    Unless `works` is all that there is, only leaving the course shows that an author has gone.
+    """
     submissions = Submission.objects.filter(student__in=students_of(source.assessment))
-    stored = {one.author_key: one for one in submissions}
-    if not (stored and works) or source.newcomers == Newcomers.ADMITTED:
-        return False
+    stored = {one.author_key: identity_of(one.attempt) for one in submissions}
     returned = [work for work in works if work.author_key in stored]
+    if not stored or len(returned) == len(works) or source.newcomers == Newcomers.ADMITTED:
+        return False
     is_any_kept = any(
-        attempt.key == stored[work.author_key].attempt
+        identity_of(attempt.key) == stored[work.author_key]
         for work in returned
         for attempt in work.attempts
     )
-    return not is_any_kept and 2 * len(returned) < len(stored) and len(returned) < len(works)
+    enrolled = {one.author_key for one in submissions.filter(student__people__role=Role.STUDENT)}
+    return not is_any_kept and 2 * len(returned if is_all else enrolled) < len(stored)
 
 
 def ask_about_newcomers(source: Source) -> None:

@@ -8,13 +8,17 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from essaygrade.answers.models import Answer
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Answer, Question
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.versions import bare
+from essaygrade.core.errors import Refused
 from lti.lms.connector import Attempt
 from lti.lms.question_keys import QuestionKeys
 from lti.models import ActivityKind, Source, Submission
 from lti.pull.authors import Placed
+from lti.pull.submissions import identity_of
 
 
 def recognised_keys(
@@ -34,12 +38,37 @@ def recognised_keys(
         # Files name Moodle's questions by their text.
         if source.kind == ActivityKind.ASSIGNMENT or stable_key(texts[theirs]) == ours
     ]
-    for theirs, ours in pairs + _with_the_same_answers(placed, stored):
+    alike = _with_the_same_answers(placed, stored)
+    for theirs, ours in pairs + alike:
         if theirs in unknown and ours in spare:
             keys = keys | {theirs: ours}
             unknown.remove(theirs)
             spare.remove(ours)
+    for theirs, ours in alike:
+        taken = questions.get(our_key(keys.get(theirs, theirs)))
+        if taken and ours in spare:
+            _require_not_split(taken, questions[ours], stored)
     return keys
+
+
+def _require_not_split(
+    one: Question, other: Question, stored: Mapping[int, Sequence[Answer]]
+) -> None:
+    """Both have answers to one question of the LMS's, and the other's would lose their marks."""
+    places = Counter(
+        (student, answer.attempt)
+        for student, answers in stored.items()
+        for answer in answers
+        if answer.question_id in (one.pk, other.pk)
+    )
+    if max(places.values()) == 1:
+        raise Refused(
+            _(
+                "%(one)s and %(other)s are one question in the LMS. Merge them under the "
+                "question's Settings, and pull again."
+            )
+            % {"one": one.label, "other": other.label}
+        )
 
 
 def _with_the_same_answers(
@@ -49,12 +78,12 @@ def _with_the_same_answers(
     students = [one.student for one in placed]
     pulled: dict[int, dict[int, Any]] = defaultdict(dict)
     for row in Submission.objects.filter(student__in=students):
-        pulled[row.student_id][row.number] = _identity(row.attempt)
+        pulled[row.student_id][row.number] = identity_of(row.attempt)
     votes: Counter[tuple[str, str]] = Counter()
     for one in placed:
         earlier = pulled[one.student.pk]
         for attempt, answer in product(one.work.attempts, stored[one.student.pk]):
-            if earlier and earlier.get(answer.attempt) != _identity(attempt.key):
+            if earlier and earlier.get(answer.attempt) != identity_of(attempt.key):
                 continue
             if not earlier and len(one.work.attempts) > 1 and not _shares_text(attempt, answer):
                 continue
@@ -63,11 +92,6 @@ def _with_the_same_answers(
                 if theirs or ours:
                     votes[response.question_key, answer.question.key] += 1 if theirs == ours else -1
     return [pair for pair, lead in votes.most_common() if lead > 0]
-
-
-def _identity(key: dict[str, Any]) -> dict[str, Any]:
-    """An attempt's key, less the count of attempts that it had at the pull."""
-    return {name: value for name, value in key.items() if name != "finished"}
 
 
 def _shares_text(attempt: Attempt, answer: Answer) -> bool:

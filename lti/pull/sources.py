@@ -41,9 +41,12 @@ def refresh_source(connector: Connector, source: Source) -> Activity:
     if source.is_ended:
         raise Refused(_(_ENDED))
     activity = find_activity(connector, source.kind, source.activity_id)
-    set_counting(source.assessment, connector.counting(activity))
-    source.max_points, source.is_anonymous = activity.max_points, activity.is_anonymous
-    source.save(update_fields=["max_points", "is_anonymous"])
+    # Only what has changed is written, since every student's page comes this way.
+    if (counting := connector.counting(activity)) != source.assessment.counting:
+        set_counting(source.assessment, counting)
+    if (source.max_points, source.is_anonymous) != (activity.max_points, activity.is_anonymous):
+        source.max_points, source.is_anonymous = activity.max_points, activity.is_anonymous
+        source.save(update_fields=["max_points", "is_anonymous"])
     return activity
 
 

@@ -25,7 +25,7 @@ from lti.models import Source
 from lti.pull.authors import Authors, Placed
 from lti.pull.link_upload import adopt_maximums, require_same_work
 from lti.pull.question_matching import recognised_keys
-from lti.pull.submissions import remember_submissions
+from lti.pull.submissions import marked_by_lms, remember_submissions
 
 
 class Intake:
@@ -85,7 +85,9 @@ class Intake:
         undrawn = [answer for pk in records for answer in stored[pk] if answer not in paired]
         comparison.changed += [(_record(answer), answer) for answer in undrawn]
         # A newer submission does not supersede grading until that is allowed.
-        withheld = {answer.student_id for _, answer in graded_changes(assessment, comparison)}
+        graded = [answer for _, answer in graded_changes(assessment, comparison)]
+        automatic = marked_by_lms(self._source) if graded else set()
+        withheld = {answer.student_id for answer in graded if answer.pk not in automatic}
         withheld -= set(self._source.replaceable)
         taken = [one for one in placed if one.student.pk not in withheld]
         answers = [record for one in taken for record in records[one.student.pk]]

@@ -3,9 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from decimal import Decimal
+from typing import Any
 
-from essaygrade.answers.api import remember_lms_marks
+from django.db.models import F
+
+from essaygrade.answers.api import remember_lms_marks, students_of
 from essaygrade.answers.records import Counting, LmsMark
+from essaygrade.grading.api import standing_marks
+from essaygrade.grading.models import How
 from lti.lms.gradebook import Part, mark_of
 from lti.lms.question_keys import QuestionKeys
 from lti.models import Source, Submission
@@ -13,6 +18,34 @@ from lti.protocol.errors import LmsError
 from lti.pull.authors import Placed
 
 _IDENTITY = ("student", "number")
+
+
+def identity_of(key: dict[str, Any]) -> dict[str, Any]:
+    """An attempt's key, less the count of attempts that it may have had at the pull."""
+    return {name: value for name, value in key.items() if name != "finished"}
+
+
+def marked_by_lms(source: Source) -> set[int]:
+    """The IDs of the answers that arrived marked right, and that nobody has marked since."""
+    ours = QuestionKeys(source).ours
+    right = {
+        (row.student_id, row.number, ours(part["question_key"]))
+        for row in Submission.objects.filter(student__in=students_of(source.assessment))
+        for part in row.parts
+        if (given := _lms_mark(part)).points
+        and given.points == given.out_of
+        and not part.get("by_hand")
+    }
+    marks = standing_marks().filter(
+        answer__question__assessment=source.assessment,
+        how=How.IMPORTED,
+        points=F("answer__question__max_points"),
+        feedback="",
+    )
+    places = marks.values_list(
+        "answer", "answer__student", "answer__attempt", "answer__question__key"
+    )
+    return {pk for pk, *place in places if tuple(place) in right}
 
 
 def remember_submissions(

@@ -127,6 +127,16 @@ class Destination:
             return replace(entry, warning=f"{entry.warning} {_(RESUBMITTED)}".strip())
         return entry
 
+    def is_shown(self, delivery: Delivery) -> bool:
+        """Whether the LMS surely shows its student what was released."""
+        recipient, key = self.recipient(delivery), delivery.release.gradebook
+        if key == NoGradebook.key:
+            # A quiz's total has the LMS's own marks in it.
+            activity = self._activity
+            return not (activity and self._connector.hides_grades(activity, recipient.person))
+        gradebook = next((one for one in (self.gradebook, self.column) if one.key == key), None)
+        return gradebook is not None and not gradebook.why_hidden(recipient)
+
     def current_parts(self, recipient: Recipient) -> list[Sequence[Part]]:
         if not (self._activity and any(attempt.parts for attempt in recipient.attempts)):
             return []

@@ -39,7 +39,7 @@ class Disputes:
             for part in its
         }
         said = [self._in_quiz(one, parts[one.attempt, one.key]) for one in grade.questions]
-        return " ".join(filter(None, [*said, self._in_leftover(recipient, grade)]))
+        return " ".join(filter(None, [*said, self.in_leftover(recipient, grade.total)]))
 
     def _in_quiz(self, question: QuestionGrade, part: Part) -> str:
         mark = question.mark
@@ -56,11 +56,14 @@ class Disputes:
             "ours": points_field(question.points),
         }
 
-    def _in_leftover(self, recipient: Recipient, grade: Grade) -> str:
-        held = self._leftover.read(recipient).fields[GRADE] if self._leftover else ""
-        last = self._earlier.get(recipient.person.pk)
-        if not (self._leftover and held) or Decimal(held) in (grade.total, last and last.total):
+    def in_leftover(self, recipient: Recipient, total: Decimal | None) -> str:
+        """What someone has put in the column that the release is about to empty, or ""."""
+        if self._leftover is None:
             return ""
+        entry, last = self._leftover.read(recipient), self._earlier.get(recipient.person.pk)
+        held = entry.fields[GRADE]
+        if not held or Decimal(held) in (total, last and last.total):
+            return entry.warning
         return _("“%(column)s” holds %(points)s, which was not put there from here.") % {
             "column": self._leftover.label,
             "points": held,

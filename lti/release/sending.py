@@ -21,6 +21,7 @@ from lti.lms.column import Column
 from lti.lms.gradebook import COMMENT, Entry, Stale, differing, foreign, lacks_comment
 from lti.protocol.errors import LmsError, NotConnected
 from lti.release.destination import Destination
+from lti.release.disputes import Disputes
 
 _ROUNDS = 4
 _TIMEOUTS_TO_SETTLE = 3
@@ -61,6 +62,7 @@ class _Sender:
     def __init__(self, run: Run, release: Release, destination: Destination) -> None:
         self.run, self.release, self.destination = run, release, destination
         self.earlier = destination.last_deliveries(destination.gradebook)
+        self.disputes = Disputes(release.assessment, destination)
         self.size = deliveries.queued(release=release).count()
         self.finished = self.silences = 0
         self.settled_at = timezone.now()
@@ -96,6 +98,10 @@ class _Sender:
         gradebook, recipient = self.destination.gradebook, self.destination.signed(row)
         # Before the read, or a write could land between the two and be repeated.
         is_settled = self._is_settled(row)
+        if (dispute := self.disputes.in_leftover(recipient, row.total)) not in row.warning:
+            deliveries.ask_again(row, dispute, row.found, f"{row.warning} {dispute}".strip())
+            self.finished += 1
+            return
         entry = self.destination.read(row)
         if self._missing(row, entry):
             if not is_settled or not self._may_write(row, entry) or not deliveries.begin_write(row):
@@ -145,7 +151,8 @@ class _Sender:
             else ""
         )
         found = {name: entry.fields.get(name, "") for name in row.fields}
-        deliveries.ask_again(row, f"{changed} {entry.warning}".strip(), found, entry.warning)
+        shown = row.warning if entry.warning in row.warning else f"{row.warning} {entry.warning}"
+        deliveries.ask_again(row, f"{changed} {shown}".strip(), found, shown.strip())
         self.finished += 1
         return False
 

@@ -15,7 +15,7 @@ from lti.release.destination import Destination
 
 def shown_in_lms(deliveries: list[Delivery]) -> list[Delivery]:
     """Those of one course that the LMS surely shows: none, if it cannot be asked."""
-    shown = [one for one in deliveries if one.release.gradebook == NoGradebook.key]
+    shown = [one for one in deliveries if _is_only_here(one)]
     connectors: dict[User, Connector] = {}
     # An LMS that does not answer is not waited for once for each assessment.
     with suppress(NoAnswer):
@@ -25,8 +25,13 @@ def shown_in_lms(deliveries: list[Delivery]) -> list[Delivery]:
     return [one for one in deliveries if one in shown]
 
 
+def _is_only_here(delivery: Delivery) -> bool:
+    release = delivery.release
+    return release.gradebook == NoGradebook.key and not release.assessment.is_pulled
+
+
 def _is_shown(delivery: Delivery, connectors: dict[User, Connector]) -> bool:
-    assessment, key = delivery.release.assessment, delivery.release.gradebook
+    assessment = delivery.release.assessment
     link = CourseLink.objects.filter(course=assessment.course_id).first()
     instructor = _instructor_for(link, delivery) if link and link.platform.has_api else None
     if not (link and instructor):
@@ -35,8 +40,7 @@ def _is_shown(delivery: Delivery, connectors: dict[User, Connector]) -> bool:
         if instructor not in connectors:
             connectors[instructor] = vendors.connector(link, instructor, retries=False)
         now = Destination(assessment, instructor, retries=False, connector=connectors[instructor])
-        gradebook = next((one for one in (now.gradebook, now.column) if one.key == key), None)
-        return gradebook is not None and not gradebook.why_hidden(now.recipient(delivery))
+        return now.is_shown(delivery)
     except NoAnswer:
         raise
     except Refused:

@@ -5,7 +5,7 @@ from urllib.parse import quote
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.records import Counting
-from essaygrade.courses.models import User
+from essaygrade.courses.models import Person, User
 from lti.lms.canvas.assignments import assignment_work, is_resubmitted
 from lti.lms.canvas.client import CanvasClient
 from lti.lms.canvas.grades import AssignmentGrades
@@ -59,6 +59,9 @@ class CanvasConnector(Connector):
     def work(self, activity: Activity, pull: Pull) -> Iterator[Work]:
         quiz = self._quiz(activity)
         return quiz.work(pull) if quiz else assignment_work(self.submissions(activity), pull)
+
+    def hides_grades(self, activity: Activity, person: Person) -> bool:
+        return bool(self.submissions(activity).why_hidden_from(person))
 
     def counting(self, activity: Activity) -> Counting:
         quiz = self._quiz(activity)

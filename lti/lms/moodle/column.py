@@ -117,7 +117,14 @@ class MoodleColumn(Column):
             "“%(column)s” is not ticked, just untick that of “%(activity)s”."
         ) % {"activity": activity.title, "column": self.label}
         moving = [] if in_place else [self._moving(activity.title, theirs, self.label, ours)]
-        return [*moving, Step(weighing, counts)]
+        zero = _(
+            "Then set the weight of “%(column)s” to 0, ticking the box beside it if there is one, "
+            "and press “Save changes”. If it has no weight to set, move it to a new category with "
+            "“Grade type” None."
+        ) % {"column": self.label}
+        still_counts = _counts(reports, ours)
+        is_out = None if still_counts is None else not still_counts
+        return [*moving, Step(weighing, counts), Step(zero, is_out)]
 
     def _steps_for_a_file(self) -> list[Step]:
         other = _(

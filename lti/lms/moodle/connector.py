@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import html_text
 from essaygrade.answers.records import Counting
-from essaygrade.courses.models import User
+from essaygrade.courses.models import Person, User
 from lti.lms.connector import Activity, Connector, Pull, Work
 from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
 from lti.lms.moodle import plugin
@@ -13,6 +13,7 @@ from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.grades import AssignmentGrades
 from lti.lms.moodle.quizzes import counting_of, current_parts, has_unpulled_attempt, quiz_work
 from lti.lms.moodle.replies import Assignment, Courses, GradingAreas, ListedActivity, Quizzes
+from lti.lms.moodle.visibility import UserReport
 from lti.models import ActivityKind, CourseLink
 from lti.protocol.replies import parse
 
@@ -69,6 +70,11 @@ class MoodleConnector(Connector):
             return has_unpulled_attempt(self._client, activity, recipient)
         status = submission_status(self._client, activity, recipient.person)
         return is_superseded(recipient.attempt, status.latest)
+
+    def hides_grades(self, activity: Activity, person: Person) -> bool:
+        report = UserReport(self._client, self._course_id, person.lms_id)
+        item = report.of_activity(activity.kind, activity.id)
+        return activity.is_anonymous or bool(item and item.gradeishidden is not False)
 
     def counting(self, activity: Activity) -> Counting:
         return counting_of(activity) if activity.kind == ActivityKind.QUIZ else Counting.LAST

@@ -121,3 +121,44 @@ def test_a_merged_question_stays_one_at_the_next_pull_and_is_released(moodle):
     moodle.pull("Quiz")
     assert (assessment.questions.count(), answers_of(assessment).count()) == (1, 3)
     assert "8 / 10 Released" in moodle.release(assessment).row(moodle.ben)
+
+
+def test_a_mark_that_only_moodle_gave_does_not_hold_up_a_new_attempt(moodle):
+    q = MoodleQuiz(moodle)
+    q.attempt(moodle.ada, {q.gap: "osmosis"})
+    assessment = moodle.pull("Quiz")
+    assert standing_marks().count() == 1
+    q.attempt(moodle.ada, {q.gap: "diffusion"})
+    moodle.pull("Quiz")
+    assert answers_of(assessment).filter(text="diffusion").exists()
+    assert not standing_marks().filter(answer__is_current=True).exists()
+
+
+def test_a_question_split_before_the_plugin_came_is_merged_and_loses_no_mark(moodle):
+    typo, mended = Question("Why do cels swell?"), Question("Why do cells swell?")
+    quiz = moodle.lms.add_quiz(moodle.course, [[typo, mended]])
+    for person, question in ((moodle.ada, typo), (moodle.ben, mended)):
+        quiz.attempt(person, {question: f"As {person.name} sees it"})
+        assessment = moodle.pull("Quiz")
+        moodle.mark(assessment, person, 4)
+    moodle.lms.install_plugin()
+    moodle.lms.corrects = {mended: typo}
+    moodle.pull("Quiz")
+    assert "are one question in the LMS" in moodle.home()
+    merge_questions(moodle.ours.memberships.get().user, *assessment.questions.all())
+    moodle.pull("Quiz")
+    assert "Nothing was added" in moodle.home()
+    assert set(moodle.release(assessment).states.values()) == {"Released"}
+
+
+def test_a_question_whose_maximum_has_become_0_holds_up_no_other(moodle):
+    moodle.lms.install_plugin()
+    good, bad = Question("Why?", mark=4), Question("What?", mark=6)
+    attempt = moodle.lms.add_quiz(moodle.course, [good, bad]).attempt(
+        moodle.ada, {good: "Salt", bad: "Hm"}
+    )
+    assessment = moodle.pull("Quiz")
+    moodle.mark(assessment, moodle.ada, 3)
+    bad.mark = 0
+    assert "7.5 / 10 Released" in moodle.release(assessment).row(moodle.ada)
+    assert attempt.marks == {good: 3}

@@ -66,3 +66,14 @@ def test_many_latecomers_are_no_new_class(moodle, quiz):
     for person in moodle.enrol("Dee Dunn", "Eve East", "Fay Fox"):
         quiz.attempt(person, {WHY: "Late"})
     assert len(texts(moodle.pull("Quiz"))) == 6
+
+
+def test_early_work_that_comes_late_in_a_large_pull_is_not_taken_for_gone(moodle, monkeypatch):
+    question = Question("Why?")
+    quiz = moodle.lms.add_quiz(moodle.course, [question])
+    quiz.attempt(moodle.cy, {question: "Early"})
+    moodle.pull("Quiz")
+    for person in (moodle.ada, moodle.ben):
+        quiz.attempt(person, {}, files={question: {"scan.txt": b"More than a batch holds."}})
+    monkeypatch.setattr("lti.pull.job._BATCH_BYTES", 10)
+    assert len(texts(moodle.pull("Quiz"))) == 3

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lti.models import CourseLink
 from tests.support.lms import faults
 from tests.support.lms.records import LineItem
 from tests.support.samples.quizzes import MoodleQuiz
@@ -100,3 +101,40 @@ def test_a_student_sees_no_mark_while_the_lms_cannot_be_asked(moodle, essay):
     assert b"7 / 10" in ada.get(moodle.url("course")).content
     moodle.lms.inject(faults.fail_before(503), lambda request: True)
     assert b"Nothing to see here yet" in ada.get(moodle.url("course")).content
+
+
+def test_a_grade_typed_into_the_old_column_after_the_preview_is_kept(moodle, essay):
+    moodle.release(essay.ours)
+    essay.rubric = False
+    page = moodle.preview(essay.ours)
+    assert any("weight of “Essay (essaygrade)” to 0" in step for step in page.steps)
+    moodle.lms.column(moodle.course.line_items[0])[moodle.ada].value = 9
+    page = page.send()
+    assert page.state(moodle.ada) == "Needs your decision" and values(moodle) == [9, None]
+    assert page.send(overwrite=[moodle.ada]).state(moodle.ada) == "Released"
+
+
+def test_a_student_who_is_excused_in_the_old_column_is_asked_about(canvas):
+    essay = canvas.lms.add_assignment(canvas.course, grading_type="pass_fail")
+    canvas.submit(essay, canvas.ada, "Water leaves.")
+    assessment = canvas.pull("Essay")
+    canvas.mark(assessment, canvas.ada, 3)
+    canvas.release(assessment)
+    [column] = canvas.lms.columns.values()
+    column.excuse(canvas.ada)
+    essay.grading_type = "points"
+    assert "Needs your decision Overwrite They are excused" in canvas.release(assessment).row(
+        canvas.ada
+    )
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_without_a_column_a_student_sees_only_what_the_quiz_would_show(moodle, is_hidden):
+    q = MoodleQuiz(moodle)
+    q.attempt(moodle.ada, {q.why: "Salt", q.choice: "a"})
+    q.quiz.hides_marks = is_hidden
+    assessment = moodle.pull("Quiz")
+    moodle.mark(assessment, moodle.ada, 1)
+    CourseLink.objects.update(line_items_url="")
+    assert moodle.release(assessment).state(moodle.ada) == "Released"
+    assert ("Nothing to see here yet" in moodle.seen_by(moodle.ada)) == is_hidden

@@ -72,7 +72,7 @@ class Plugin:
         for given in [] if is_stale else marks:
             attempt = attempts[int(given["attemptid"])]
             question, mark = dict(attempt.slots)[int(given["slot"])], float(given["mark"])
-            if not 0 <= mark <= question.mark:
+            if not (question.mark and 0 <= mark <= question.mark):
                 raise Failure("markoutofrange", "The mark is out of range.")
             is_stale |= float(given["maxmark"]) != question.mark
             place = attempt, question

@@ -84,6 +84,8 @@ class QuizGrades(Gradebook):
         places, fields = _places(self._student(recipient), recipient), {}
         for question in grade.questions:
             place, mark = places[question.attempt, question.key], question.mark
+            if not place.slot.maxmark:
+                continue  # It has been dropped from the quiz, and takes no mark.
             # Not its rounded points, or Moodle's total could differ from ours.
             share = Decimal(mark["points"]) / Decimal(mark["out_of"])
             fields[place.mark] = _mark_field(share * place.slot.maxmark, place.slot)

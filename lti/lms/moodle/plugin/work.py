@@ -43,7 +43,7 @@ def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[
                     for key, slot in keyed(attempt)
                     if key and slot.maxmark
                 ],
-                {"id": attempt.id, "finished": len(student.attempts)},
+                {"id": attempt.id},
                 parts_of(attempt),
                 _circumstances(attempt.timefinish, closes, student.timeclose),
             )

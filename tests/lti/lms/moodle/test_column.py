@@ -95,5 +95,7 @@ def test_the_steps_back_give_an_assignment_its_weight_again(moodle):
     assert "give it the weight of “Essay (essaygrade)”" in page.steps[0]
     assert verdicts(page)[0] == "Not done yet"
     moodle.lms.places[assignment].weight = 1
+    assert verdicts(page.confirm_steps())[:2] == ["Done", "Not done yet"]
+    moodle.lms.places[moodle.course.line_items[0]].weight = 0
     page.confirm_steps().send(arranged=False)
     assert (assignment.gradebook[moodle.ada].value, moodle.course.line_items) == (7, [])
