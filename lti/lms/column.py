@@ -133,6 +133,10 @@ class Column(Gradebook):
             )
         ]
 
+    def grades_in(self, activity: Activity) -> dict[str, Decimal]:
+        """By REST identifier, the grades given in the assignment that this column replaces."""
+        return {}
+
     def why_hidden(self, recipient: Recipient) -> str:
         return _("essaygrade cannot tell whether %(lms)s hides this column.") % {
             "lms": self.link.platform.lms_name

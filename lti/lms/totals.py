@@ -91,7 +91,7 @@ class Totals:
             best, working[-1] = self._highest_in_file(result, numbers)
             total = rounded(sums[numbers.index(best)].total)
         questions = [question for one in sums for question in one.questions]
-        return Grade(total, result.marks, " ".join(working), questions)
+        return Grade(total, result.marks, ("\n" if sums[1:] else " ").join(working), questions)
 
     def _highest_in_file(self, result: Result, numbers: Sequence[int]) -> tuple[int, str]:
         """The attempt that counts and why, where the quiz has questions that were left out."""

@@ -53,11 +53,14 @@ def confirm_steps(instructor: User, assessment: Assessment, *, is_otherwise: boo
     Arrangement.objects.filter(pk=now.pk).update(confirmed_for=now.steps_for)
 
 
-def choose_state(assessment: Assessment, state: str) -> None:
+def choose_state(assessment: Assessment, state: str) -> bool:
+    """Store the workflow state, and return whether it is another than the last preview's."""
     arrangement = Arrangement.objects.filter(assessment=assessment).first()
-    if not arrangement or state not in dict(arrangement.states):
+    states = dict(arrangement.states) if arrangement else {}
+    if not arrangement or state not in states:
         raise Refused(_("Choose one of the workflow states in the list."))
     Arrangement.objects.filter(pk=arrangement.pk).update(state=state)
+    return state != (arrangement.state or next(iter(states)))
 
 
 def require_arranged(assessment: Assessment) -> None:

@@ -73,6 +73,13 @@ class Destination:
                 raise
             return None
 
+    @cached_property
+    def displaced(self) -> dict[str, Decimal]:
+        """By REST identifier, grades in an assignment that no longer counts, as the column does."""
+        if self._activity and isinstance(self.gradebook, Column):
+            return self.gradebook.grades_in(self._activity)
+        return {}
+
     def steps(self) -> list[Step]:
         """What the instructor must do in the gradebook, so that the work counts once."""
         if self.leftover and self._activity:

@@ -26,7 +26,7 @@ class Disputes:
     def __init__(self, assessment: Assessment, destination: Destination) -> None:
         gradebook = destination.gradebook
         self._is_total = gradebook is destination.column or gradebook.takes_only_total
-        self._leftover = destination.leftover
+        self._destination, self._leftover = destination, destination.leftover
         self._earlier = destination.last_deliveries(destination.column)
         marks = standing_marks().filter(answer__question__assessment=assessment, how=How.IMPORTED)
         self._imported = set(marks.values_list("answer", flat=True))
@@ -39,7 +39,16 @@ class Disputes:
             for part in its
         }
         said = [self._in_quiz(one, parts[one.attempt, one.key]) for one in grade.questions]
-        return " ".join(filter(None, [*said, self.in_leftover(recipient, grade.total)]))
+        said += [self._in_assignment(recipient, grade), self.in_leftover(recipient, grade.total)]
+        return " ".join(filter(None, said))
+
+    def _in_assignment(self, recipient: Recipient, grade: Grade) -> str:
+        theirs = self._destination.displaced.get(recipient.person.lms_id)
+        if theirs is None or rounded(theirs) == grade.total:
+            return ""
+        return _(
+            "The assignment itself has the grade %(points)s for them, which will not count."
+        ) % {"points": points_field(theirs)}
 
     def _in_quiz(self, question: QuestionGrade, part: Part) -> str:
         mark = question.mark

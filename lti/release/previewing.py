@@ -1,11 +1,13 @@
 """The preview job: what releasing would change for each person. It writes nothing to the LMS."""
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_noop, ngettext
 
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import NoAnswer
+from essaygrade.core.wording import grouped
 from essaygrade.courses.models import Person, Role
+from essaygrade.courses.roster import learners
 from essaygrade.grading.models import Delivery, Release
 from essaygrade.grading.release import deliveries, outbox
 from essaygrade.grading.release.results import Result, results_of
@@ -18,6 +20,10 @@ from lti.release.arranging import refresh_arrangement
 from lti.release.destination import Destination
 from lti.release.disputes import Disputes
 from lti.roster.sync import sync_roster
+
+_TO_REVIEW = gettext_noop(
+    "Their work has changed since it was graded. Press Review on the course's page."
+)
 
 
 def preview(run: Run) -> None:
@@ -53,7 +59,7 @@ def preview(run: Run) -> None:
             100 * done / len(results),
         )
         previewed += rows.of(result)
-    release.notes += rows.strays(results)
+    release.notes += rows.strays(results) + rows.uncounted(previewed)
     outbox.store_preview(release, previewed)
 
 
@@ -80,7 +86,10 @@ class _Rows:
             except (NotConnected, NoAnswer):
                 raise
             except Refused as refusal:
-                deliveries.preview_held(row, str(refusal))
+                source = self.destination.source
+                # Pulling again, which the refusal may advise, would change nothing.
+                is_undecided = source and student.pk in source.undecided
+                deliveries.preview_held(row, _(_TO_REVIEW) if is_undecided else str(refusal))
             rows.append(row)
         return rows
 
@@ -99,6 +108,26 @@ class _Rows:
                 len(labels),
             )
             % {"names": names}
+        ]
+
+    def uncounted(self, rows: list[Delivery]) -> list[str]:
+        """Name those whose only grade is in the assignment that the column replaces."""
+        covered = {row.person_id for row in rows if row.total is not None} | self.earlier.keys()
+        graded = learners(self.release.assessment.course).filter(
+            lms_id__in=self.destination.displaced
+        )
+        people = [str(person) for person in graded if person.pk not in covered]
+        if not people:
+            return []
+        # Who has been graded can tell whose an anonymous answer is.
+        names = grouped(len(people)) if self.destination.is_anonymous else ", ".join(people)
+        return [
+            _(
+                "Students with a grade only in the assignment itself, which does not count: "
+                "%(names)s. Pull and grade their work here, or type their grades into "
+                "%(destination)s."
+            )
+            % {"names": names, "destination": self.destination.gradebook.destination}
         ]
 
     def _label(self, result: Result, person: Person, member_number: int) -> str:

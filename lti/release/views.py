@@ -4,9 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -101,6 +103,10 @@ def arrange(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
 @require_POST
 def send(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     assessment = find_assessment(member, assessment_id)
+    if "state" in request.POST and arranging.choose_state(assessment, request.POST["state"]):
+        outbox.request_preview(member.user, assessment)
+        messages.warning(request, _("Nothing was sent yet. Check the preview with the new state."))
+        return redirect("release", member.course_id, assessment_id)
     shown = assessment.releases.filter(pk__in=posted_ids(request.POST.getlist("release"))).first()
     overwrite = posted_ids(request.POST.getlist("overwrite"))
     with transaction.atomic():

@@ -62,6 +62,14 @@ def blocking(browser, tmp_path):
         yield watch(context)
 
 
+APPOINT = """
+from lti.models import Standing
+from lti.roster.standings import appoint
+for one in Standing.objects.all():
+    appoint(one.member.user, one, is_appointed=True)
+"""
+
+
 @contextmanager
 def moodle_with(site, home):
     """The LMS is on 127.0.0.1 and the tool on localhost, which are two sites to a browser."""
@@ -90,6 +98,11 @@ def test_two_courses_work_in_two_frames_on_partitioned_cookies(blocking, tmp_pat
                 page.goto(address)
                 tools.append(page.frame_locator("iframe"))
                 expect(tools[-1].locator("h1")).to_have_text(title)
+            # With neither roster nor token, a Moodle's teacher is an assistant until appointed.
+            assert run(home, "shell", "-c", APPOINT).returncode == 0
+            for tool in tools:
+                tool.locator("body").evaluate("() => location.reload()")
+                expect(tool.get_by_role("link", name="Upload answers").first).to_be_visible()
             # The setting is in force: the same frame cannot keep an ordinary cookie.
             ordinary = "document.cookie = 'plain=1; Secure; SameSite=None', document.cookie"
             assert "plain" not in tools[0].locator("body").evaluate(f"() => ({ordinary})")

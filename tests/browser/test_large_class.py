@@ -11,6 +11,7 @@ from tests.browser.lms_pages import (
     SLOW,
     add_administrator,
     click,
+    confirm_steps,
     give_credential,
     invite,
     preview,
@@ -103,6 +104,7 @@ class Site:
         preview(tool, title)
         expect(tool.locator("#guessed")).to_have_count(0)
         expect(tool.locator("#summary")).to_have_text(f"Ready: {SIZE}", timeout=SLOW)
+        confirm_steps(tool)
         kill = lms.inject(faults.call(lambda _: self.process.kill()), is_write, after=200, times=1)
         click(tool, f"Release {SIZE} grades")
         wait_for(lambda: self.process.poll() is not None)

@@ -65,7 +65,9 @@ def sights_by_grader(course: Course) -> dict[Membership, list[Sight]]:
 
 def _sights(limits: list[Limit]) -> list[Sight]:
     def whom(limit: Limit) -> tuple[str, tuple[Person, ...]]:
-        return limit.reach, tuple(limit.people.all()) if limit.reach == Reach.SOME else ()
+        return limit.reach, tuple(
+            one for one in limit.people.all() if one.role not in (Role.INSTRUCTOR, Role.ASSISTANT)
+        ) if limit.reach == Reach.SOME else ()
 
     of_course = next((one for one in limits if one.assessment_id is None), None)
     usual = whom(of_course) if of_course else (Reach.EVERYONE, ())

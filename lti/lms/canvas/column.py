@@ -8,6 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
+from essaygrade.core.shapes import Id, NumberOrNone, Shape
 from essaygrade.courses.models import User
 from lti.lms.canvas.column_steps import steps_to_activity, steps_to_column
 from lti.lms.canvas.connector import CanvasConnector
@@ -17,13 +18,18 @@ from lti.lms.canvas.submissions import Submissions
 from lti.lms.column import Column
 from lti.lms.connector import Activity
 from lti.lms.gradebook import COMMENT, GRADE, Entry, Fields, Grade, Recipient, Step, points_field
-from lti.models import CourseLink
+from lti.models import ActivityKind, CourseLink
 from lti.protocol.errors import LmsError, NotAuthorised
 from lti.protocol.replies import Json, parse
 
 
 class _Concluded(LmsError):
     pass
+
+
+class _Scored(Shape):
+    user_id: Id
+    score: NumberOrNone = None
 
 
 class CanvasColumn(Column):
@@ -98,6 +104,13 @@ class CanvasColumn(Column):
     def steps_back(self, activity: Activity) -> list[Step]:
         theirs = parse(Assignment, activity.settings)
         return steps_to_activity(self.label, self._own.assignment if self._own else None, theirs)
+
+    def grades_in(self, activity: Activity) -> dict[str, Decimal]:
+        if not self._connector or activity.kind != ActivityKind.ASSIGNMENT:
+            return {}
+        path = self._connector.submissions(activity).path
+        listed = self._connector.client.all(list[_Scored], path)
+        return {one.user_id: one.score for one in listed if one.score is not None}
 
     def why_hidden(self, recipient: Recipient) -> str:
         if not (self._connector and recipient.person.lms_id):

@@ -6,6 +6,7 @@ No web service moves a column or sets a weight, and none tells how a category ad
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 
 from django.utils.translation import gettext as _
@@ -20,7 +21,7 @@ from lti.lms.column import Column
 from lti.lms.connector import Activity
 from lti.lms.gradebook import GRADE, Entry, Recipient, Step, rounded
 from lti.lms.moodle.client import MoodleClient
-from lti.lms.moodle.replies import Assignment, GradeCategory, GradeItem, Grades
+from lti.lms.moodle.replies import Assignment, GradeCategory, GradeItem, Grades, Points
 from lti.lms.moodle.visibility import UserReport, why_no_gradebook
 from lti.models import ActivityKind, Source, Submission
 from lti.protocol.replies import parse
@@ -91,17 +92,10 @@ class MoodleColumn(Column):
                 "%(maximum)s, as “%(activity)s” has. If Moodle asks, rescale existing grades."
             )
             steps.append(Step(text % (names | {"maximum": format_points(maximum)}), False))
-        zero = _(
-            "Set the weight of “%(activity)s” to 0, ticking the box beside it if there is one, and "
-            "press “Save changes”. If it has no weight to set, or its category drops the lowest "
-            "grades, choose “Add category” instead, with “Grade type” None under “Category "
-            "total”, and move “%(activity)s” there."
-        )
-        counts = _counts(reports, theirs)
         return [
             *steps,
             _weighing(self.label, activity.title, _counts(reports, ours)),
-            Step(zero % names, None if counts is None else not counts),
+            _setting_aside(activity.title, reports, theirs),
             *hiding,
         ]
 
@@ -110,28 +104,34 @@ class MoodleColumn(Column):
         ours, theirs = self._items(activity, reports[0]) if reports else (None, None)
         # If the column was never put in its place, the activity must not follow it.
         in_place = bool(reports) and not _is_uncounted(reports, theirs)
-        counts = _counts(reports, theirs)
+        moving = [] if in_place else [self._moving(activity.title, theirs, self.label, ours)]
         weighing = _(
             "In Grades → Gradebook setup, look under “Weights”. If “%(activity)s” has 0, give it "
             "the weight of “%(column)s”, and press “Save changes”. If there are boxes and that of "
             "“%(column)s” is not ticked, just untick that of “%(activity)s”."
         ) % {"activity": activity.title, "column": self.label}
-        moving = [] if in_place else [self._moving(activity.title, theirs, self.label, ours)]
-        zero = _(
-            "Then set the weight of “%(column)s” to 0, ticking the box beside it if there is one, "
-            "and press “Save changes”. If it has no weight to set, move it to a new category with "
-            "“Grade type” None."
-        ) % {"column": self.label}
-        still_counts = _counts(reports, ours)
-        is_out = None if still_counts is None else not still_counts
-        return [*moving, Step(weighing, counts), Step(zero, is_out)]
+        return [
+            *moving,
+            Step(weighing, _counts(reports, theirs)),
+            _setting_aside(self.label, reports, ours),
+        ]
+
+    def grades_in(self, activity: Activity) -> dict[str, Decimal]:
+        if activity.kind != ActivityKind.ASSIGNMENT:
+            return {}
+        told = self._client.read(Grades, "mod_assign_get_grades", assignmentids=[activity.id])
+        grades = sorted(
+            (one for each in told.assignments for one in each.grades),
+            key=lambda one: one.attemptnumber,
+        )
+        latest = {one.userid: parse(Points, dict(one)).grade for one in grades}
+        return {user: grade for user, grade in latest.items() if grade is not None and grade >= 0}
 
     def _steps_for_a_file(self) -> list[Step]:
         other = _(
             "If the gradebook has another item for the same work, “%(column)s” takes its category "
-            "and weight. Then set that item's weight to 0, ticking the box beside it if there is "
-            "one, and press “Save changes”. If it has no weight to set, move it to a new category "
-            "with “Grade type” None."
+            "and weight. Then add a category named “Not counted”, give that category a weight of "
+            "0, and move the other item into it."
         )
         return [self._placing(), Step(other % {"column": self.label})]
 
@@ -217,9 +217,7 @@ class MoodleColumn(Column):
 
     def _graded_in(self, activity: Activity) -> set[str]:
         if activity.kind == ActivityKind.ASSIGNMENT:
-            told = self._client.read(Grades, "mod_assign_get_grades", assignmentids=[activity.id])
-            grades = (one for each in told.assignments for one in each.grades)
-            return {one.userid for one in grades if one.grade and not one.grade.startswith("-")}
+            return set(self.grades_in(activity))
         pulled = Submission.objects.filter(student__in=students_of(self._assessment))
         return {
             author.removeprefix("user:")
@@ -230,11 +228,26 @@ class MoodleColumn(Column):
 
 def _weighing(column: str, activity: str, is_done: bool | None) -> Step:
     text = _(
-        "Under “Weights”, give “%(column)s” the weight that “%(activity)s” has had. If there are "
-        "boxes, first tick the column's; but if that of “%(activity)s” was not ticked, leave the "
-        "column's weight as it is."
+        "Under “Weights”, give “%(column)s” the same weight as “%(activity)s”, and press “Save "
+        "changes”. Skip this if there are no weights, or if “%(activity)s” has an empty tick box "
+        "there: Moodle then works the weight out."
     )
     return Step(text % {"column": column, "activity": activity}, is_done)
+
+
+def _setting_aside(name: str, reports: list[UserReport], item: GradeItem | None) -> Step:
+    """A weight of 0 is not enough inside a category: Moodle takes 0 out of 0 for full marks."""
+    text = _(
+        "Choose Add → Add category, and name it “Not counted”. Give that category a weight of 0, "
+        "ticking its box if there is one, and press “Save changes”. Then move “%(item)s” into it. "
+        "If the category has no weight to set, edit it and set its “Grade type” to None instead."
+    ) % {"item": name}
+    counts = _counts(reports, item)
+    if item is None or counts is None:
+        return Step(text)
+    total = reports[0].total_of(item.categoryid)
+    is_in_category = total is not None and total.itemtype == "category"
+    return Step(text, _is_uncounted(reports, item) or not (counts or is_in_category))
 
 
 def _is_uncounted(reports: list[UserReport], item: GradeItem | None) -> bool:

@@ -159,7 +159,7 @@ def test_where_the_lms_does_not_say_they_see_nobody_until_they_are_allowed(
     def sights():
         return html(teacher.get(reverse("graders", args=[course.pk]))).select(".sights")[1]
 
-    assert "4 people" in sights().summary.text
+    assert "4 students" in sights().summary.text
     assert "Ada, Ben, Cy, Dee" in sights().text
     assert LogEntry.objects.filter(event=Event.NAMES_LISTED).exists()
     assert not front(teacher, course).select("#waiting-assistants")

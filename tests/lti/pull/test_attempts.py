@@ -162,3 +162,15 @@ def test_a_question_whose_maximum_has_become_0_holds_up_no_other(moodle):
     bad.mark = 0
     assert "7.5 / 10 Released" in moodle.release(assessment).row(moodle.ada)
     assert attempt.marks == {good: 3}
+
+
+def test_a_graded_attempt_that_was_deleted_is_reviewed_and_then_no_longer_counts(request):
+    request.getfixturevalue("moodle").lms.install_plugin()
+    sat = Sat(request, "moodle", "highest")
+    school = sat.school
+    sat.mark("Good", "osmosis", "idk", "")
+    del sat.q.quiz.attempts[school.ada][0]
+    school.pull("Quiz")
+    assert "Press Review" in school.preview(sat.ours).row(school.ada)
+    school.take_resubmissions(sat.ours)
+    assert "0 / 10 Ready" in school.preview(sat.ours).row(school.ada)

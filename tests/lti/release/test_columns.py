@@ -107,7 +107,7 @@ def test_a_grade_typed_into_the_old_column_after_the_preview_is_kept(moodle, ess
     moodle.release(essay.ours)
     essay.rubric = False
     page = moodle.preview(essay.ours)
-    assert any("weight of “Essay (essaygrade)” to 0" in step for step in page.steps)
+    assert any("move “Essay (essaygrade)” into it" in step for step in page.steps)
     moodle.lms.column(moodle.course.line_items[0])[moodle.ada].value = 9
     page = page.send()
     assert page.state(moodle.ada) == "Needs your decision" and values(moodle) == [9, None]
@@ -138,3 +138,30 @@ def test_without_a_column_a_student_sees_only_what_the_quiz_would_show(moodle, i
     CourseLink.objects.update(line_items_url="")
     assert moodle.release(assessment).state(moodle.ada) == "Released"
     assert ("Nothing to see here yet" in moodle.seen_by(moodle.ada)) == is_hidden
+
+
+def test_grades_in_the_assignment_that_the_column_replaces_are_not_passed_over(school):
+    settings = {"rubric": True} if school.is_moodle else {"grading_type": "pass_fail"}
+    essay = school.lms.add_assignment(school.course, **settings)
+    for person in (school.ada, school.ben):
+        school.submit(essay, person, "Water leaves.")
+    assessment = school.pull("Essay")
+    school.mark(assessment, school.ada, 3), school.mark(assessment, school.ben, 3)
+    school.submit(essay, school.cy, "After the pull.")
+    essay.grade(school.ada, 0), essay.grade(school.cy, 0)
+    page = school.preview(assessment)
+    assert page.states == {school.ada.name: "Needs your decision", school.ben.name: "Ready"}
+    assert f"which does not count: {school.cy.name}." in page.text
+
+
+def test_a_workflow_state_chosen_after_the_preview_is_previewed_rather_than_dropped(moodle):
+    essay = moodle.lms.add_assignment(moodle.course, workflow=True)
+    essay.submit(moodle.ada, "Water leaves.")
+    assessment = moodle.pull("Essay")
+    moodle.mark(assessment, moodle.ada, 7)
+    page = moodle.preview(assessment)
+    page.page.select_one("#state [value=released]")["selected"] = ""
+    page = page.send()
+    assert "Nothing was sent yet" in page.text and page.state(moodle.ada) == "Ready"
+    page.send()
+    assert essay.gradebook[moodle.ada].value == 7

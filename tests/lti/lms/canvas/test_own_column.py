@@ -36,7 +36,8 @@ def test_the_steps_make_a_weighted_total_right_and_are_checked(canvas):
     column.assignment_group = "Essays"
     assert [step.endswith("Done") for step in page.confirm_steps().steps] == [True, False]
     assignment.omit_from_final_grade = True
-    assert page.confirm_steps().send(arranged=False).state(canvas.ada) == "Released"
+    page = page.confirm_steps().send(overwrite=[canvas.ada], arranged=False)
+    assert page.state(canvas.ada) == "Released"
     assert canvas.lms.course_total(canvas.course, canvas.ada, {"Tests": 40, "Essays": 60}) == 70
 
 

@@ -30,6 +30,9 @@ def test_the_steps_name_the_category_and_are_checked_in_moodle(moodle):
     places[column].category = places[quiz].category
     assert verdicts(page.confirm_steps()) == ["Done", "", "Not done yet"]
     places[quiz].weight = places[column].weight = 0
+    # Moodle would give full marks for the category to anyone who has a grade only in the quiz.
+    assert verdicts(page.confirm_steps())[2] == "Not done yet"
+    places[quiz].category = moodle.lms.add_category(moodle.course, "Not counted", counts=False)
     assert "Released: 2" in page.confirm_steps().send(arranged=False).text
     assert "this has not been done: Under “Weights”" in moodle.preview(assessment).text
     places[column].weight = 1
