@@ -134,7 +134,12 @@ class Moodle:
 
     def grades(self, person, course):
         """Their own grade report, by item."""
-        page = self.page(person, f"/grade/report/user/index.php?id={course.id}")
+        report = f"/grade/report/user/index.php?id={course.id}"
+        page = self.page(person, report)
+        if "Recalculating grades" in text_of(page):
+            self.do("recalculate_grades")
+            page = self.page(person, report)
+        assert page.select_one(".user-grade"), text_of(page)
         for menu in page.select(".action-menu"):
             menu.decompose()
         rows = (row for row in page.select("tr") if row.select_one("td.column-grade"))

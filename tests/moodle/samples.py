@@ -11,6 +11,8 @@ ESSAYS = {
     "priya": "<p>I think that water leaves the cell, but I have not finished.</p>",
 }
 HIGHEST, AVERAGE, FIRST, LAST = 1, 2, 3, 4
+COLUMN = "Quiz (essaygrade)"
+NOTHING = "Nothing to see here yet"
 
 
 def essay(text, mark, **more):

@@ -34,6 +34,33 @@ function submit(int $cmid, int $user, string $text = '', array $files = [], bool
     act_as();
 }
 
+function grade_by_hand(int $cmid, int $teacher, int $student, ?float $grade, string $comment = ''): void {
+    act_as($teacher);
+    (new \assign(\context_module::instance($cmid), null, null))->save_grade($student, (object) [
+        'attemptnumber' => 0, 'grade' => $grade ?? '', 'assignfeedbackcomments_editor' => html($comment),
+    ]);
+}
+
+/** `$flags` are such as allocatedmarker and workflowstate. */
+function set_flags(int $cmid, int $student, array $flags): void {
+    $assign = new \assign(\context_module::instance($cmid), null, null);
+    $assign->update_user_flags((object) ($flags + (array) $assign->get_user_flags($student, true)));
+    // As "Set marking workflow state" does, so that the gradebook follows.
+    if (isset($flags['workflowstate'])) {
+        $assign->update_grade($assign->get_user_grade($student, true));
+    }
+}
+
+function reveal_identities(int $cmid): void {
+    (new \assign(\context_module::instance($cmid), null, null))->reveal_identities();
+}
+
+/** What a form's file picker holds once the user has chosen a file. */
+function pick_file(int $user, string $name, string $content): int {
+    act_as($user);
+    return upload([$name => $content]);
+}
+
 function hide_activity(int $cmid): void {
     set_coursemodule_visible($cmid, 0);
 }

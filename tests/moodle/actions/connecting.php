@@ -45,6 +45,20 @@ function service(array $functions, array $capabilities): string {
         EXTERNAL_TOKEN_PERMANENT, $manager->get_external_service_by_id($id), $account->id, $system);
 }
 
+/** In the role of the account that the token belongs to. */
+function set_capability(string $token, string $capability, bool $allowed): void {
+    global $DB;
+    $account = $DB->get_field('external_tokens', 'userid', ['token' => $token], MUST_EXIST);
+    $role = $DB->get_field('role_assignments', 'roleid', ['userid' => $account], MUST_EXIST);
+    assign_capability($capability, $allowed ? CAP_ALLOW : CAP_INHERIT, $role, \context_system::instance()->id, true);
+}
+
+function turn_roster_off(string $client): void {
+    global $DB;
+    $type = $DB->get_field('lti_types', 'id', ['clientid' => $client], MUST_EXIST);
+    lti_update_config((object) ['typeid' => $type, 'name' => 'ltiservice_memberships', 'value' => 0]);
+}
+
 /** So that a test starts on a Moodle that has never heard of its site. */
 function forget_tools(): void {
     global $DB;
@@ -60,14 +74,14 @@ function activate_tool(string $client): void {
 }
 
 /** Returns the activity's cmid. */
-function add_tool(int $course, string $client): int {
+function add_tool(int $course, string $client, string $custom = ''): int {
     global $DB;
     $type = $DB->get_record('lti_types', ['clientid' => $client], '*', MUST_EXIST);
     return make()->create_module('lti', [
         'course' => $course, 'name' => $type->name, 'typeid' => $type->id, 'toolurl' => '',
         // The generator's own key would become the launch's audience.
         'resourcekey' => '', 'password' => '',
-        'launchcontainer' => LTI_LAUNCH_CONTAINER_DEFAULT,
+        'launchcontainer' => LTI_LAUNCH_CONTAINER_DEFAULT, 'instructorcustomparameters' => $custom,
         // As the form has them at first.
         'grade' => 0, 'instructorchoiceacceptgrades' => 0,
     ])->cmid;
