@@ -11,6 +11,7 @@ from tests.browser.lms_pages import (
     SLOW,
     add_administrator,
     click,
+    confirm_steps,
     give_credential,
     go_to_course,
     invite,
@@ -277,6 +278,9 @@ def test_each_kind_of_assignment(school, title, released, shown):
         tool.locator("#state").select_option("released")
         click(tool, "Preview with this state")
         expect(tool.locator("#state [value=released][selected]")).to_have_count(1, timeout=SLOW)
+    if title == "Rubric essay":
+        confirm_steps(tool)
+        tool.get_by_label("Overwrite the grade of Ada Okafor").check()
     release(tool)
     expect(tool.locator("#summary")).to_have_text(f"Released: {released}")
     is_hidden = title in ("Anonymous essay", "Hidden essay")

@@ -51,7 +51,7 @@ def test_the_steps_shown_give_a_column_the_quizs_weight(without_plugin, within):
     page = school.preview(assessment).make_column()
     move, _weigh, zero = page.steps
     assert f"move “{COLUMN}” into the category “Quizzes”" in move
-    assert "Set the weight of “Quiz” to 0" in zero
+    assert "“Not counted”" in zero and "move “Quiz” into it" in zero
     assert move.endswith("Not done yet") and zero.endswith("Not done yet")
     page.confirm_steps().send(arranged=False)
     assert school.grades(school.ada)[COLUMN] == "-", "Saying that they are done is not enough"
@@ -59,11 +59,27 @@ def test_the_steps_shown_give_a_column_the_quizs_weight(without_plugin, within):
     school.do("move_item", item=COLUMN, category="Quizzes")
     if within == WEIGHTED_MEAN:
         school.do("weigh", item=COLUMN, weight=1)
-    if within == SIMPLE_WEIGHTED_MEAN:
-        school.do("set_aside", item="Quiz")
-    else:
-        school.do("weigh", item="Quiz", weight=0)
+    school.do("set_aside", item="Quiz")
     release_and_check(school, school.preview(assessment).confirm_steps(), ["70.00", "43.33"])
+
+
+def test_a_grade_given_only_in_the_replaced_assignment_is_named_and_inflates_no_total(with_plugin):
+    school = with_plugin
+    quiz = school.add_quiz({"pick": choice("Made of?", 5, "Lipids", "DNA")})
+    school.attempt(quiz, school.jose, {"pick": "DNA"})
+    cmid = school.add_assignment(school.ada).cmid
+    weigh_categories(school, NATURAL)
+    assessment = school.pull("Essay")
+    school.mark(assessment, school.ada, 10)
+    school.lms.do("submit", cmid=cmid, user=school.jose, text="After the pull")
+    school.lms.do("rubric", cmid=cmid, teacher=school.tess, student=school.jose)
+    page = school.preview(assessment).make_column()
+    assert f"which does not count: {school.jose.name}." in page.text
+    school.do("move_item", item="Essay (essaygrade)", category="Essays")
+    school.do("set_aside", item="Essay")
+    page = school.preview(assessment).confirm_steps().send(arranged=False)
+    assert page.state(school.ada) == "Released"
+    assert totals(school) == ["50.00", "0.00"]
 
 
 def test_blank_essays_do_not_count_twice_once_the_steps_are_done(without_plugin):
@@ -73,7 +89,7 @@ def test_blank_essays_do_not_count_twice_once_the_steps_are_done(without_plugin)
     assert page.steps[0].endswith("Done") and page.steps[-1].endswith("Not done yet")
     page.send(arranged=False)
     assert totals(school) == ["10.00", "15.00"], "Nothing is released before the steps"
-    school.do("weigh", item="Quiz", weight=0)
+    school.do("set_aside", item="Quiz")
     release_and_check(school, school.preview(assessment).confirm_steps(), ["25.00", "15.00"])
 
 

@@ -35,12 +35,12 @@ function move_item(int $course, string $item, string $category): void {
     item_named($course, $item)->set_parent(\grade_category::fetch(['courseid' => $course, 'fullname' => $category])->id);
 }
 
-/** Into a new category whose grade type is None. */
+/** Into a new category of no weight. It is Natural, the only kind that a default Moodle offers. */
 function set_aside(int $course, string $item): void {
-    $total = add_category($course, 'Aside', GRADE_AGGREGATE_WEIGHTED_MEAN2)->load_grade_item();
-    $total->gradetype = GRADE_TYPE_NONE;
+    $total = add_category($course, 'Not counted', GRADE_AGGREGATE_SUM)->load_grade_item();
+    [$total->weightoverride, $total->aggregationcoef2, $total->aggregationcoef] = [1, 0, 0];
     $total->update();
-    move_item($course, $item, 'Aside');
+    move_item($course, $item, 'Not counted');
 }
 
 function weigh(int $course, string $item, float $weight): void {
