@@ -85,6 +85,10 @@ def set_counting(assessment: Assessment, counting: Counting) -> None:
     assessment.save(update_fields=["counting", "is_counting_known"])
 
 
+def set_source_text(question: Question, text: str) -> None:
+    Question.objects.filter(pk=question.pk).update(source_text=text)
+
+
 def remember_choices(
     assessment: Assessment, column_roles: Iterable[tuple[str, str]], skipped: Iterable[str]
 ) -> None:

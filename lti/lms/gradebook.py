@@ -1,5 +1,6 @@
 """A place in the LMS that grades are released to, and how its contents are compared with ours."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ from lti.protocol.replies import parse
 GRADE = gettext_noop("Grade")
 COMMENT = gettext_noop("Comment")
 RESUBMITTED = gettext_noop("They have changed their work or submitted again since this was pulled.")
+
+_POINTS = re.compile(r"[\d.]+( / [\d.]+)?")
 
 Fields = dict[str, str]
 """What a write replaces, by names that the instructor can read. An empty field is ""."""
@@ -108,6 +111,8 @@ class Entry:
     """A reason to ask before writing."""
     obstacle: str = ""
     """Why nothing can be written."""
+    is_overridden: bool = False
+    """The course's gradebook has a grade of its own in place of the activity's."""
     hidden: str = ""
     """Why the student cannot see the grade."""
     note: str = ""
@@ -177,6 +182,12 @@ def differing(entry: Entry, fields: Fields) -> list[str]:
     return [
         name for name, text in fields.items() if not reads_alike(entry.fields.get(name, ""), text)
     ]
+
+
+def has_other_grade(entry: Entry, released: Fields) -> bool:
+    """Whether someone has changed the points since they were released."""
+    points = {name: text for name, text in released.items() if _POINTS.fullmatch(text)}
+    return entry.is_overridden or bool(differing(entry, points))
 
 
 def foreign(entry: Entry, fields: Fields, expected: Fields) -> list[str]:

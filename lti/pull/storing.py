@@ -25,6 +25,7 @@ from lti.models import Source
 from lti.pull.authors import Authors, Placed
 from lti.pull.link_upload import adopt_maximums, require_same_work
 from lti.pull.question_matching import recognised_keys
+from lti.pull.rewording import follow_rewording
 from lti.pull.submissions import marked_by_lms, remember_submissions
 
 
@@ -76,6 +77,8 @@ class Intake:
         if self._source.pulled_at is None:
             require_same_work(placed, stored)
             adopt_maximums(self._source, responses)
+        else:
+            follow_rewording(self._source, placed, keys)
 
         maximums = _maximums(assessment, responses)
         records = {one.student.pk: self._records(one, keys, maximums) for one in placed}

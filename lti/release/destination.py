@@ -17,7 +17,16 @@ from essaygrade.grading.release import outbox
 from lti.lms import vendors
 from lti.lms.column import Column, NoGradebook
 from lti.lms.connector import Activity, Connector
-from lti.lms.gradebook import RESUBMITTED, Entry, Gradebook, Part, PulledAttempt, Recipient, Step
+from lti.lms.gradebook import (
+    RESUBMITTED,
+    Entry,
+    Gradebook,
+    Part,
+    PulledAttempt,
+    Recipient,
+    Step,
+    has_other_grade,
+)
 from lti.lms.question_keys import QuestionKeys
 from lti.models import Arrangement, Identity, Source, Submission
 from lti.protocol.errors import LmsError
@@ -135,14 +144,20 @@ class Destination:
         return entry
 
     def is_shown(self, delivery: Delivery) -> bool:
-        """Whether the LMS surely shows its student what was released."""
+        """Whether the LMS surely shows its student the grade that was released."""
         recipient, key = self.recipient(delivery), delivery.release.gradebook
         if key == NoGradebook.key:
             # A quiz's total has the LMS's own marks in it.
             activity = self._activity
             return not (activity and self._connector.hides_grades(activity, recipient.person))
         gradebook = next((one for one in (self.gradebook, self.column) if one.key == key), None)
-        return gradebook is not None and not gradebook.why_hidden(recipient)
+        if gradebook is None or gradebook.why_hidden(recipient):
+            return False
+        try:
+            return not has_other_grade(gradebook.read(recipient), delivery.fields)
+        except LmsError:
+            # After a term's end Canvas still shows the column, but closes it to the tool.
+            return True
 
     def current_parts(self, recipient: Recipient) -> list[Sequence[Part]]:
         if not (self._activity and any(attempt.parts for attempt in recipient.attempts)):

@@ -139,6 +139,7 @@ class AssignmentGrades(Gradebook):
             fields,
             warning=" ".join(warnings),
             obstacle=_obstacle(item) if item else "",
+            is_overridden=bool(item and item.gradeisoverridden),
             hidden=self._why_hidden(person, item, state),
             note=_difference(item, grade) if item else "",
             raw=(number, editor, state),

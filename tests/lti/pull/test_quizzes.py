@@ -75,7 +75,7 @@ def test_a_moodle_quizs_column_carries_the_whole_total(moodle, decimal_point):
     attempt.marks[q.choice] = 1.5  # in Moodle, after the pull
 
     preview = moodle.preview(assessment)
-    assert "stays ungraded" in preview.text and "weight of “Quiz” to 0" in preview.text
+    assert "stays ungraded" in preview.text and "move “Quiz” into it" in preview.text
     assert "Not graded yet" in preview.row(moodle.ben)
     assert moodle.course.line_items == []
     preview.send()
@@ -196,6 +196,7 @@ def test_correcting_a_questions_wording_in_moodle_keeps_its_marks(moodle):
         q.why.text = wording
         moodle.pull("Quiz")
         assert (assessment.questions.count(), standing_marks().count()) == (3, 3)
+        assert assessment.questions.filter(text=wording).exists()
         assert moodle.preview(assessment).state(moodle.ada) == "Ready"
 
 

@@ -165,3 +165,26 @@ def test_a_workflow_state_chosen_after_the_preview_is_previewed_rather_than_drop
     assert "Nothing was sent yet" in page.text and page.state(moodle.ada) == "Ready"
     page.send()
     assert essay.gradebook[moodle.ada].value == 7
+
+
+@pytest.mark.parametrize("change", ["column", "quiz", "assignment"])
+def test_a_student_is_not_shown_a_grade_that_has_since_been_changed_in_moodle(moodle, change):
+    if change == "assignment":
+        essay = moodle.lms.add_assignment(moodle.course, "Quiz")
+        essay.submit(moodle.ada, "Water leaves.")
+    else:
+        q = MoodleQuiz(moodle)
+        attempt = q.attempt(moodle.ada, {q.why: "Salt"})
+    if change == "quiz":
+        moodle.lms.install_plugin()
+    assessment = moodle.pull("Quiz")
+    moodle.mark(assessment, moodle.ada, 1)
+    moodle.release(assessment)
+    assert "Your marks Quiz" in moodle.seen_by(moodle.ada)
+    if change == "column":
+        moodle.lms.column(moodle.course.line_items[0])[moodle.ada].value = 9
+    elif change == "quiz":
+        attempt.marks[q.why] = 3
+    else:
+        essay.gradebook[moodle.ada].overridden = True
+    assert "Nothing to see here yet" in moodle.seen_by(moodle.ada)

@@ -241,7 +241,9 @@ def test_a_hidden_grade_is_said_to_be_and_stays_hidden_here(school):
 def test_a_rubric_grade_is_never_erased(moodle):
     graded = Graded(moodle, rubric=True)
     graded.lms.grade(moodle.ada, 9)
-    assert "graded by a rubric" in moodle.release(graded.ours).text
+    page = moodle.preview(graded.ours)
+    assert "graded by a rubric" in page.text and "has the grade 9" in page.row(moodle.ada)
+    page.send(overwrite=[moodle.ada])
     assert (graded.grade(moodle.ada), moodle.lms.requests(is_write)) == (9, [])
     assert moodle.lms.column(moodle.course.line_items[0])[moodle.ada].value == 7.5
 

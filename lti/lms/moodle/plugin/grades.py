@@ -114,6 +114,7 @@ class QuizGrades(Gradebook):
             automatic=automatic,
             warning=_(RESUBMITTED) * is_superseded,
             obstacle=_obstacle(student),
+            is_overridden=student.gradeoverridden,
             hidden=_why_hidden(student, attempts),
             raw=student,
         )

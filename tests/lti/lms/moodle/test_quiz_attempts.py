@@ -29,7 +29,8 @@ def marked(moodle, points, *people):
 def test_an_older_moodle_passes_the_check_and_gives_its_quizzes(moodle, version):
     moodle.lms.become(version)
     add_quiz(moodle, PICK).attempt(moodle.ada, {WHY: "Salt", PICK: "a"})
-    assert {verdict for verdict, _ in moodle.check().values()} == {"Works"}
+    findings = moodle.check()
+    assert [name for name in findings if findings[name][0] != "Works"] == ["The Moodle plugin"]
     assert "8 / 10 Released" in moodle.release(marked(moodle, 3, moodle.ada)).row(moodle.ada)
     assert "8 / 10" in moodle.seen_by(moodle.ada)
     moodle.lms.functions.remove("mod_quiz_get_user_attempts")
