@@ -114,16 +114,18 @@ def test_a_corrected_question_stays_one_and_brings_what_moodle_knows(with_plugin
 def test_moodle_records_who_graded_or_else_who_released(with_plugin, moodle):
     school = with_plugin
     quiz = school.add_quiz({"why": WHY}, settings={"groupmode": 1})
-    moodle.do("group", course=school.id, name="Red", members=[school.theo, school.ada])
+    members = [school.theo, school.ada, school.jose]
+    red = moodle.do("group", course=school.id, name="Red", members=members)
     ada, jose = (school.attempt(quiz, one, {"why": one.name}) for one in (school.ada, school.jose))
     assessment = school.pull("Quiz")
     school.launch(school.theo)
     theo = Identity.objects.get(subject=school.theo.sub).user
     for answer in answers_of(assessment):
         mark_answers(theo, answer.question, [answer.pk], Decimal(4))
+    moodle.do("leave_group", group=red, user=school.jose)
     school.release(assessment)
     assert hand_marks(moodle, ada) == [(1, school.theo.id)]
-    assert hand_marks(moodle, jose) == [(1, school.tess.id)], "He is not in Theo's group"
+    assert hand_marks(moodle, jose) == [(1, school.tess.id)], "He has left Theo's group"
     logged = moodle.rows(
         "SELECT userid FROM {logstore_standard_log} WHERE courseid = ? AND eventname = ?",
         school.id,

@@ -51,6 +51,10 @@ function group(int $course, string $name, array $members): int {
     return $group->id;
 }
 
+function leave_group(int $group, int $user): void {
+    groups_remove_member($group, $user);
+}
+
 /** By backup and restore, as "Copy course" does it: without its people and their work. */
 function copy_course(int $course): int {
     global $CFG;
