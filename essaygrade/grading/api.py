@@ -1,6 +1,6 @@
 """What other apps may use of grading, besides its models, `release` and `uploads`."""
 
-from essaygrade.grading.audit.report import audit_report, origins_of
+from essaygrade.grading.checking.report import audit_report, origins_of
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.evidence import write_examples
 from essaygrade.grading.decisions.marks import marks_by_answer, standing_marks

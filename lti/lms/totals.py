@@ -15,6 +15,7 @@ from essaygrade.answers.records import Counting
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.grading.release.attempts import WholeQuiz
+from essaygrade.grading.release.holds import holds_in
 from essaygrade.grading.release.results import Result, results_of
 from lti.lms.gradebook import Grade, Part, QuestionGrade, mark_of, points_field, rounded
 from lti.lms.question_keys import QuestionKeys
@@ -54,7 +55,7 @@ class Totals:
         is_quiz = source and source.kind != ActivityKind.ASSIGNMENT
         self._keys = QuestionKeys(source) if source and is_quiz else None
         self._counting = Counting(assessment.counting)
-        self._whole = WholeQuiz(assessment)
+        self._whole, self._holds = WholeQuiz(assessment), holds_in(assessment)
         worths = (worth for result in results for worth in result.worths.values())
         self._fullest = max(worths, default=Decimal(0))
         self.out_of = (source and source.max_points) or self._fullest
@@ -72,6 +73,8 @@ class Totals:
             raise Incomplete(
                 _("Not graded yet: %(questions)s.") % {"questions": ", ".join(result.ungraded[:6])}
             )
+        if reason := self._holds.get(result.student.pk):
+            raise Incomplete(reason)
         if self.is_quiz:
             sums = self._quiz_sums(result, parts or self._parts[result.student.pk])
             numbers = list(range(1, len(sums) + 1))

@@ -19,7 +19,7 @@ from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.audit.marking import apply_reading
-from essaygrade.grading.audit.pool import carried_over, scoring_digests, unread_stamps
+from essaygrade.grading.checking.pool import carried_over, scoring_digests, unread_stamps
 from essaygrade.grading.decisions.actions import acting, lock
 from essaygrade.grading.decisions.marks import current_marks, require_in_range, standing_marks
 from essaygrade.grading.decisions.rubric import live_arguments, live_items

@@ -17,7 +17,7 @@ from essaygrade.core.forms import IdField, TickedIdsField, asked, posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
 from essaygrade.grading.audit.drawing import correct_reading, draw_next, record_reading, sum_of
-from essaygrade.grading.audit.report import TARGETS, audit_report, origins_of
+from essaygrade.grading.checking.report import TARGETS, audit_report, origins_of
 from essaygrade.grading.decisions.conflicts import changed_maximum
 from essaygrade.grading.decisions.rubric import live_items, outline
 from essaygrade.grading.models import Draw

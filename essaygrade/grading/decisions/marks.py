@@ -161,6 +161,14 @@ def accept_predictions(
     return len(marks)
 
 
+def confirm_seen(action: Action, answer_ids: Iterable[int]) -> None:
+    """Record that the grader has looked over these marks, and lets them stand."""
+    marks = [one for one in current_marks(answer_ids).values() if not one.was_shown]
+    for mark in marks:
+        mark.pk, mark.was_shown, mark.marked_by_id = None, True, action.actor_id
+    write_marks(action, marks)
+
+
 def _reached(question: Question, answer_ids: Iterable[int]) -> dict[int, Mark]:
     """What each answer has that a group's mark would replace. One with its own mark keeps it."""
     answer_ids, unreadable = list(answer_ids), unreadable_ids(question)

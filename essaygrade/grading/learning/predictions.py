@@ -22,7 +22,7 @@ from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.decisions.totals import item_points
 from essaygrade.grading.learning.cache import RevisionCache
-from essaygrade.grading.models import Edit, RubricItem
+from essaygrade.grading.models import Edit, How, RubricItem
 from ml.short_answers.findings import with_findings
 from ml.short_answers.learner import CONFIDENT, Learner
 from ml.short_answers.rubric.learner import RubricEstimate
@@ -229,6 +229,8 @@ class _AnswerLearner:
             return _ShownMark(Decimal(points), tuple(item.pk for item in ticked), unseen)
 
         marks = standing_marks().filter(answer__question=question, was_shown=True).order_by()
+        # A prediction that was let stand would only confirm itself.
+        marks = marks.exclude(how=How.PREDICTED)
         as_text = (Cast(name, TextField()) for name in ("points", "items"))
         outright = ExpressionWrapper(Q(is_full=True) | ~Q(base=None), BooleanField())
         rows = marks.values_list("answer", "decided_in", outright, *as_text)

@@ -6,9 +6,14 @@ from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import DIGITS
 from essaygrade.courses.models import User
 
+USUAL_TARGET = 5
+
 
 class Audit(models.Model):
     assessment = models.OneToOneField(Assessment, models.CASCADE, related_name="audit")
+    target = models.PositiveSmallIntegerField(
+        default=USUAL_TARGET, help_text="The per cent of wrong marks that a release allows."
+    )
     pool = models.JSONField(
         default=dict,
         help_text="By answer, what the last draw left: [its mark's stamp, the draw it joined at].",

@@ -70,7 +70,7 @@ class Mark(Decision):
     points = models.DecimalField(**DIGITS, null=True, help_text="Null is ungraded.")
     feedback = models.TextField(blank=True)
     how = models.CharField(max_length=20, choices=How)
-    was_shown = models.BooleanField(help_text="A person saw this answer, so models may learn.")
+    was_shown = models.BooleanField(help_text="The answer was on screen when it was marked.")
     follows_arguments = models.BooleanField(
         default=False, help_text="The points are the sum of the essay's arguments."
     )

@@ -12,6 +12,8 @@ class ActionKind(models.TextChoices):
     MARK = "mark", _("Mark an answer")
     MARK_GROUP = "mark_group", _("Mark several answers")
     ACCEPT = "accept", _("Accept predictions")
+    LOOK_OVER = "look_over", _("Look over marks")
+    SET_UP = "set_up", _("Set up the question")
     AUDIT = "audit", _("Read in an audit")
     IMPORT_MARKS = "import_marks", _("Import marks")
     DECIDE = "decide", _("Decide on passages")

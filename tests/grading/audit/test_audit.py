@@ -13,7 +13,7 @@ from essaygrade.answers.models import Answer
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.audit.drawing import draw_next, record_reading
-from essaygrade.grading.audit.report import audit_report
+from essaygrade.grading.checking.report import audit_report
 from essaygrade.grading.decisions.marks import (
     accept_predictions,
     mark_answers,

@@ -6,7 +6,7 @@ import pytest
 from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.core.errors import Refused
 from essaygrade.grading.audit.drawing import draw_next, record_reading
-from essaygrade.grading.audit.report import audit_report
+from essaygrade.grading.checking.report import audit_report
 from essaygrade.grading.decisions.marks import mark_answers, mark_group, marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import change_options, change_question

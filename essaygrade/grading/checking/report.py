@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, F, Q
 
 from essaygrade.answers.models import Answer, Assessment
-from essaygrade.grading.audit.pool import (
+from essaygrade.grading.checking.pool import (
     BLANK,
     UNREAD,
     carried_over,
