@@ -119,6 +119,7 @@ TEMPLATES = [
             "builtins": [
                 "django.templatetags.i18n",
                 "essaygrade.core.page_parts",
+                "essaygrade.grading.path.tags",
                 "essaygrade.grading.web.tags",
             ],
         },

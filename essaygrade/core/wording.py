@@ -49,3 +49,15 @@ def chance(value: float) -> str:
 def ago(moment: datetime) -> str:
     is_recent = timezone.now() - moment < timedelta(minutes=1)
     return _("just now") if is_recent else _("%(time)s ago") % {"time": timesince(moment, depth=1)}
+
+
+def about_how_long(seconds: float) -> str:
+    """A rough duration, such as "about 15 minutes"."""
+    minutes = max(1, round(seconds / 60))
+    if minutes > 12:
+        minutes = 5 * round(minutes / 5)
+    if minutes < 120:
+        text = ngettext("about %(number)s minute", "about %(number)s minutes", minutes)
+        return text % {"number": minutes}
+    hours = round(minutes / 60)
+    return ngettext("about %(number)s hour", "about %(number)s hours", hours) % {"number": hours}

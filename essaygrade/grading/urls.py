@@ -6,6 +6,7 @@ from essaygrade.grading.audit import urls as audit
 from essaygrade.grading.essays import urls as essays
 from essaygrade.grading.merging.views import merge
 from essaygrade.grading.pages import urls as pages
+from essaygrade.grading.path import urls as grade
 from essaygrade.grading.reports import urls as reports
 from essaygrade.grading.rubric_copy import urls as rubric_copy
 from essaygrade.grading.search import urls as search
@@ -18,6 +19,7 @@ _question = [
     path("redo", toolbar.redo, name="redo"),
     path("merge-question", merge, name="merge-question"),
     *pages.question,
+    *grade.question,
     *rubric_copy.question,
     *short_answers.question,
     *essays.question,
@@ -29,6 +31,9 @@ urlpatterns = [
     path("names", toolbar.names, name="names"),
     path("upload", upload, name="upload"),
     *pages.course,
-    path("assessments/<int:assessment_id>/", include([*pages.assessment, *audit.assessment])),
+    path(
+        "assessments/<int:assessment_id>/",
+        include([*pages.assessment, *grade.assessment, *audit.assessment]),
+    ),
     path("questions/<int:question_id>/", include(_question)),
 ]

@@ -14,6 +14,7 @@ TOPICS = {
     "essaygrade.grading.pages.graders": "teachers/grading.md#grading-together",
     "essaygrade.grading.pages.originals": "teachers/files.md#documents",
     "essaygrade.grading.pages.question.settings": "teachers/grading.md#question-settings",
+    "essaygrade.grading.path": "teachers/grading.md",
     "essaygrade.grading.reports": "teachers/grading.md#search-and-reports",
     "essaygrade.grading.rubric_copy": "teachers/grading.md#question-settings",
     "essaygrade.grading.search": "teachers/grading.md#search-and-reports",

@@ -43,7 +43,7 @@ def test_an_audit_by_keyboard(page, site):
     page.keyboard.press("Enter")
     expect(page.get_by_text("Geography").first).to_be_visible()
     page.goto(f"{site.rstrip('/')}/courses/1/assessments/1/audit")
-    expect(page.locator("#standing")).to_contain_text("12 answers were not marked one by one")
+    expect(page.locator("#standing")).to_contain_text("12 answers were marked without being seen")
     with page.expect_navigation():
         page.keyboard.press("n")
 
@@ -82,6 +82,6 @@ def test_an_audit_by_keyboard(page, site):
         page.keyboard.press("Shift+T")
     expect(page.locator("#findings dd")).to_have_text(["4", "2", "2", "8"])
     with page.expect_navigation():
-        page.keyboard.press("1")
-    expect(page.locator("#plan")).to_contain_text("To reach 10%")
+        page.get_by_role("button", name="10%").press("Enter")
+    expect(page.locator("#plan")).to_contain_text("at most 10% are wrong")
     assert serious_violations(page) == []

@@ -144,13 +144,6 @@ def test_a_class_is_graded_without_the_mouse(page, link):
     keys.save("n")
     keys.assert_accessible()
 
-    keys.open("A")
-    offered = sum(int(text.split()[0]) for text in page.locator(".offer strong").all_inner_texts())
-    keys.assert_accessible()
-    keys.open("y")
-    expect(page.locator("main")).to_contain_text(f"Accepted {offered} prediction")
-    expect(page.get_by_role("link", name="Start the audit")).to_be_visible()
-
     # The rest, a group at a time.
     keys.open("B")
     keys.open("g")

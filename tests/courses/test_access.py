@@ -70,6 +70,7 @@ FOR_INSTRUCTORS = (
     "lift",
     "<int:question_id>/terms",
     "maximums",
+    "audit/target",
     "masked",
     "unmask",
     "research/seed",
@@ -83,7 +84,7 @@ FOR_INSTRUCTORS = (
     "privacy/keep",
     "privacy/delete",
 )
-OF_SHORT_ANSWERS = re.compile(r"/(groups|guided|rubric|consistency)/")
+OF_SHORT_ANSWERS = re.compile(r"/(groups|guided|look-over|rubric|consistency)/")
 SECRETS = ("Biology", "warmer", "Bananas", "trombone", "Fumes")
 
 
@@ -154,6 +155,11 @@ def attempts(client, route, ids):
     form |= {"to": "own", "licence": "Biology", "questions": ids["quiz_id"]}
     form |= {"students": ids["student_id"], "names": "Biology", "consent": "Biology"}
     form |= {"maximum": f"{ids['question_id']} 5"}
+    if "audit/target" in route:
+        form["target"] = "10"
+    if "look-over/confirm" in route:
+        form |= {"lines": "1", "answers-1": ids["short_answer_id"]}
+        form |= {"offered-1": "2.00:", "given-1": "0.00:"}
     if "privacy/" in route:
         form |= {"record": f"student-{ids['student_id']}", "understood": "on", "typed": "Biology"}
     if "audit/" in route or "assign" in route:
@@ -217,7 +223,7 @@ def test_the_attempts_do_work_for_the_instructor_and_files_and_names_are_logged(
     # These let the instructor in, and then say that the course has no LMS or what else is amiss.
     explained = re.compile(
         "from an LMS|(newer|since the) preview|suggestions have ch|Question: This|nothing to redo"
-        "|LMS has since said"
+        "|LMS has since said|analysis has changed"
     )
     assert not [
         f"{route}: {why[:200]}" for route, why in refused.items() if not explained.search(why)

@@ -22,7 +22,7 @@ def short_answer_round(browser: Browser, turn: int) -> None:
 
     guided = browser.open("guided", f"{site.question}guided/")
     _mark(browser, "guided mark", guided.one("#served [data-line]"), action=verdict)
-    browser.open("accept summary", f"{site.question}guided/accept")
+    browser.open("sheet", f"{site.question}look-over/")
     browser.open("consistency", f"{site.question}consistency/")
     browser.open("rubric", f"{site.question}rubric/")
     _look_around(browser, turn, str(head["data-answers"]).split(",")[0])

@@ -1,1 +1,1 @@
-"""The blind audit, which bounds the errors in the marks that were not given one by one."""
+"""The blind audit, which bounds the errors in the marks that nobody has seen."""

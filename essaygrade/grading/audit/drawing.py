@@ -35,6 +35,12 @@ def open_draws(assessment: Assessment) -> QuerySet[Draw]:
 
 
 @transaction.atomic
+def set_target(assessment: Assessment, target: int) -> None:
+    lock_assessment(assessment)
+    Audit.objects.update_or_create(assessment=assessment, defaults={"target": target})
+
+
+@transaction.atomic
 def draw_next(reader: User, assessment: Assessment) -> Draw | None:
     """The reader's open draw, one that a colleague has left, or a new one. None if all are read."""
     lock_assessment(assessment)

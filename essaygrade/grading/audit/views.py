@@ -6,7 +6,6 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET, require_POST
@@ -14,17 +13,23 @@ from django.views.decorators.http import require_GET, require_POST
 from essaygrade.answers.models import Assessment
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import IdField, TickedIdsField, asked, posted
-from essaygrade.courses.access import for_graders
+from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
-from essaygrade.grading.audit.drawing import correct_reading, draw_next, record_reading, sum_of
+from essaygrade.grading.audit.drawing import (
+    correct_reading,
+    draw_next,
+    record_reading,
+    set_target,
+    sum_of,
+)
 from essaygrade.grading.checking.report import TARGETS, audit_report, origins_of
 from essaygrade.grading.decisions.conflicts import changed_maximum
 from essaygrade.grading.decisions.rubric import live_items, outline
 from essaygrade.grading.models import Draw
+from essaygrade.grading.web.checks import check_of
 from essaygrade.grading.web.forms import PointsField, fixed_points
 from essaygrade.grading.web.lookup import find_assessment
 
-_USUAL_TARGET = 5
 _ERRORS_LISTED = 50
 
 
@@ -40,6 +45,11 @@ class ReadingForm(TicksForm):
     points = PointsField(label=gettext_lazy("Points"), required=False)
     most = PointsField(required=False, help_text="The maximum that the page shows.")
     corrects = forms.BooleanField(required=False)
+    goes_on = forms.BooleanField(required=False, help_text="The target had been met before it.")
+
+
+class TargetForm(forms.Form):
+    target = forms.TypedChoiceField(choices=[(one, one) for one in TARGETS], coerce=int)
 
 
 class CorrectingForm(forms.Form):
@@ -51,20 +61,28 @@ class CorrectingForm(forms.Form):
 def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     assessment = find_assessment(member, assessment_id)
     errors = Draw.objects.filter(audit__assessment=assessment, is_wrong=True).exclude(answer=None)
-    context = _context(request, member, assessment) | {
+    context = _context(member, assessment) | {
         "origins": origins_of(assessment),
         "targets": TARGETS,
-        "came_from": _came_from(request, assessment),
+        "check": check_of(assessment),
         "errors": errors.select_related("answer__question").reverse()[:_ERRORS_LISTED],
     }
     return render(request, "grading/audit/audit.html", context)
+
+
+@for_instructors
+@require_POST
+def target(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
+    assessment = find_assessment(member, assessment_id)
+    set_target(assessment, posted(request, TargetForm)["target"])
+    return redirect("audit", member.course_id, assessment_id)
 
 
 @for_graders
 @require_POST
 def draw(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     draw_next(member.user, find_assessment(member, assessment_id))
-    return _go_to("audit-reading", request, member, assessment_id)
+    return redirect("audit-reading", member.course_id, assessment_id)
 
 
 @for_graders
@@ -77,8 +95,8 @@ def reading(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
     else:
         served = own.filter(closed_at=None).first()
     if served is None:
-        return _go_to("audit", request, member, assessment_id)
-    context = _context(request, member, assessment) | _serving(served)
+        return redirect("audit", member.course_id, assessment_id)
+    context = _context(member, assessment) | _serving(served)
     return render(request, "grading/audit/reading.html", context)
 
 
@@ -92,8 +110,10 @@ def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
             raise changed_maximum(most)
         record = correct_reading if form["corrects"] else record_reading
         last = record(member.user, last, _typed_points(form), form["ticked"])
-    served = draw_next(member.user, assessment)
-    context = _context(request, member, assessment) | _serving(served) | {"last": last}
+    context = _context(member, assessment) | {"last": last}
+    # It stops by itself only at the reading that meets the target. Anyone may then read on.
+    if not context["audit"].is_met or form["goes_on"]:
+        context |= _serving(draw_next(member.user, assessment))
     return render(request, "grading/audit/_reading.html", context)
 
 
@@ -123,31 +143,14 @@ def _typed_points(form: dict[str, Any]) -> Decimal | None:
     return points
 
 
-def _target(request: HttpRequest) -> int:
-    chosen = request.GET.get("target")
-    return next((one for one in TARGETS if str(one) == chosen), _USUAL_TARGET)
-
-
-def _came_from(request: HttpRequest, assessment: Assessment) -> int | None:
-    """The question from whose pages the audit was opened."""
-    questions = assessment.questions.values_list("pk", flat=True)
-    return next((pk for pk in questions if str(pk) == request.GET.get("from")), None)
-
-
-def _go_to(page: str, request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
-    """The query carries the target and the way back from page to page."""
-    return redirect(reverse(page, args=[member.course_id, assessment_id], query=request.GET))
-
-
-def _context(request: HttpRequest, member: Membership, assessment: Assessment) -> dict[str, Any]:
-    report, target = audit_report(assessment), _target(request)
+def _context(member: Membership, assessment: Assessment) -> dict[str, Any]:
+    report = audit_report(assessment)
     return {
         "member": member,
         "course": member.course,
         "assessment": assessment,
         "audit": report,
-        "target": target,
-        "plan": report.plan(target),
+        "plan": report.plan(),
     }
 
 

@@ -1,20 +1,24 @@
-"""The marks that an audit draws from: those given to a group or accepted from a prediction."""
+"""The marks that an audit draws from: those whose answers nobody has seen."""
 
 from collections import defaultdict
 from decimal import Decimal
 from hashlib import sha256
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from essaygrade.answers.models import Assessment
 from essaygrade.grading.decisions.marks import standing_marks
-from essaygrade.grading.models import Argument, Edit, How, RubricItem
+from essaygrade.grading.models import Argument, Edit, Mark, RubricItem
 
-UNREAD = Q(how__in=(How.GROUP, How.PREDICTED))
 BLANK = Q(answer__text="", answer__is_readable=True)
 
 Pool = dict[str, tuple[str, int]]
 """By answer: its mark's stamp, and the first draw since which the stamp has been the same."""
+
+
+def unseen_marks() -> QuerySet[Mark]:
+    """The marks of answers that were not on screen. A blank answer has nothing to see."""
+    return standing_marks().filter(~BLANK, was_shown=False)
 
 
 def stamp_of(points: Decimal | None, scoring: str) -> str:
@@ -28,7 +32,7 @@ def stamp_of(points: Decimal | None, scoring: str) -> str:
 def unread_stamps(assessment: Assessment) -> dict[str, str]:
     """By answer, the stamp of each mark that the audit can draw."""
     scoring = scoring_digests(assessment)
-    marks = standing_marks().filter(UNREAD, ~BLANK, answer__question__in=scoring)
+    marks = unseen_marks().filter(answer__question__in=scoring)
     rows = marks.order_by().values_list("answer", "answer__question", "points")
     return {str(answer): stamp_of(points, scoring[question]) for answer, question, points in rows}
 

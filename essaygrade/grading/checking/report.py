@@ -1,21 +1,20 @@
-"""How an assessment's marks were given, and how far to trust those not given one by one."""
+"""How an assessment's marks were given, and how far to trust those that nobody has seen."""
 
 import math
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.grading.checking.pool import (
     BLANK,
-    UNREAD,
     carried_over,
     scoring_digests,
     stamp_of,
     unread_stamps,
 )
 from essaygrade.grading.decisions.marks import standing_marks
-from essaygrade.grading.models import Audit, Draw, How, Mark
+from essaygrade.grading.models import USUAL_TARGET, Audit, Draw, How, Mark
 from ml.audit import Reading, Sample
 
 TARGETS = (10, 5, 2, 1)
@@ -27,8 +26,9 @@ class Origins:
     """How many of an assessment's answers were marked in each way."""
 
     read: int
-    group: int
-    predicted: int
+    looked_over: int
+    """Marked with others, while it was on screen."""
+    unseen: int
     imported: int
     blank: int
     """Blank answers that were marked together. They are in none of the other counts."""
@@ -55,19 +55,30 @@ class AuditReport:
     """Draws that count as errors because they are open, or could not be compared blind."""
     changed: int
     """Unread marks that were given or changed after the audit began."""
+    seen_since: int
+    """Marks that were unseen, and that a grader has seen outside the audit since it began."""
+    target: int
 
     @property
     def total(self) -> int:
-        """How many marks were not given one by one, including those that the audit has read."""
-        return self.sample.unread + self.read
+        """How many marks the audit covers. Seeing one more of them must not shrink that."""
+        return self.sample.unread + self.read + self.seen_since
 
     @property
     def percent(self) -> float:
         """The bound as a share of `total`, rounded up to a tenth."""
         return math.ceil(1000 * self.sample.bound / max(self.total, 1)) / 10
 
-    def plan(self, target: int) -> Plan:
-        allowed = self.total * target // 100
+    @property
+    def allowed(self) -> int:
+        return self.total * self.target // 100
+
+    @property
+    def is_met(self) -> bool:
+        return self.sample.is_within(self.allowed)
+
+    def plan(self) -> Plan:
+        allowed = self.allowed
         if_clean = self.sample.more_to_read(allowed)
         if not self.wrong:
             return Plan(if_clean, if_clean)
@@ -76,12 +87,13 @@ class AuditReport:
 
 def origins_of(assessment: Assessment) -> Origins:
     marks = standing_marks().filter(answer__question__assessment=assessment)
+    together = Q(how__in=(How.GROUP, How.PREDICTED))
     counts = marks.aggregate(
         read=Count("pk", filter=Q(how=How.READ)),
-        group=Count("pk", filter=Q(how=How.GROUP) & ~BLANK),
-        predicted=Count("pk", filter=Q(how=How.PREDICTED) & ~BLANK),
+        looked_over=Count("pk", filter=together & Q(was_shown=True) & ~BLANK),
+        unseen=Count("pk", filter=together & Q(was_shown=False) & ~BLANK),
         imported=Count("pk", filter=Q(how=How.IMPORTED)),
-        blank=Count("pk", filter=UNREAD & BLANK),
+        blank=Count("pk", filter=together & BLANK),
     )
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True).count()
     return Origins(**counts, ungraded=answers - sum(counts.values()))
@@ -109,7 +121,22 @@ def audit_report(assessment: Assessment) -> AuditReport:
         corrected=sum(one.replaced not in (None, one.given) for one in draws),
         unknown=sum(one.is_wrong is None for one in draws),
         changed=len(joined_late - held) if draws else 0,
+        seen_since=_seen_since(assessment, draws),
+        target=audit.target if audit else USUAL_TARGET,
     )
+
+
+def _seen_since(assessment: Assessment, draws: list[Draw]) -> int:
+    began = min((one.closed_at for one in draws if one.closed_at), default=None)
+    if began is None:
+        return 0
+    was_unseen = Mark.objects.filter(
+        answer=OuterRef("answer"), was_shown=False, points__isnull=False, retired_by__at__gt=began
+    )
+    seen = standing_marks().filter(
+        ~BLANK, Exists(was_unseen), answer__question__assessment=assessment, was_shown=True
+    )
+    return seen.exclude(answer__in=[one.answer_id for one in draws if one.answer_id]).count()
 
 
 def _count_later_corrections(assessment: Assessment, draws: list[Draw]) -> None:

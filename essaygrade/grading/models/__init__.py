@@ -1,4 +1,4 @@
-from essaygrade.grading.models.audits import Audit, Draw
+from essaygrade.grading.models.audits import USUAL_TARGET, Audit, Draw
 from essaygrade.grading.models.decisions import (
     DECISIONS,
     FULL,
@@ -22,6 +22,7 @@ __all__ = [
     "DECISIONS",
     "FULL",
     "INDIVIDUAL",
+    "USUAL_TARGET",
     "AboutPassage",
     "Action",
     "ActionKind",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from django.contrib import messages
@@ -26,6 +26,7 @@ from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.decisions.scope import Scope, Scopes
 from essaygrade.grading.pages.forms import TitleForm
 from essaygrade.grading.release import export
+from essaygrade.grading.release.holds import unchecked_students
 from essaygrade.grading.release.outbox import delivered_to
 from essaygrade.grading.release.released import awaiting_rerelease, reports_for
 from essaygrade.grading.team.graders import graders_by_question
@@ -58,6 +59,15 @@ class _Section:
     @property
     def unmarked(self) -> int:
         return sum(progress.unmarked for progress in self.questions)
+
+    @cached_property
+    def is_unchecked(self) -> bool:
+        """Whether a release would hold marks that nobody has seen."""
+        return not self.scope.is_limited and bool(unchecked_students(self.assessment))
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self.unmarked) or self.is_unchecked
 
     @property
     def is_assigned(self) -> bool:

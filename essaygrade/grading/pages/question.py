@@ -24,6 +24,7 @@ from essaygrade.grading.decisions.questions import (
 )
 from essaygrade.grading.essays.views.board import render_clusters
 from essaygrade.grading.pages.settings_form import MaximumsForm, SettingsForm
+from essaygrade.grading.path.setting_up import finish_setting_up, is_set_up
 from essaygrade.grading.short_answers.views.groups import render_groups
 from essaygrade.grading.web.lookup import find_assessment, find_question, guarded, page_context
 
@@ -81,6 +82,7 @@ def settings(request: HttpRequest, member: Membership, question_id: int) -> Http
     # Read again, so that the form shows no less than the page claims to have seen.
     question.refresh_from_db()
     context |= {"form": SettingsForm(question), "analysis": current_analysis(question)}
+    context["is_setting_up"] = not is_set_up(question)
     return render(request, "grading/pages/settings.html", context)
 
 
@@ -93,7 +95,7 @@ def maximums(request: HttpRequest, member: Membership, assessment_id: int) -> Ht
 
 
 def _save_settings(request: HttpRequest, member: Membership, question: Question) -> HttpResponse:
-    form = SettingsForm(question, request.POST)
+    form, is_setting_up = SettingsForm(question, request.POST), "setting_up" in request.POST
     try:
         for field in form:
             if field.errors:
@@ -109,14 +111,17 @@ def _save_settings(request: HttpRequest, member: Membership, question: Question)
                     else _("Points have been given since this page was loaded. Reload it.")
                 )
             change_question(member.user, question, record, scales=bool(scales), **options)
+            if is_setting_up:
+                finish_setting_up(member.user, question)
     except Refused as refusal:
         if is_htmx(request):
             raise
         if not form.errors:
             form.add_error(None, str(refusal))
         question.refresh_from_db()
-        context = page_context(member, question) | {"form": form}
+        context = page_context(member, question) | {"form": form, "is_setting_up": is_setting_up}
         return render(request, "grading/pages/settings.html", context)
-    messages.success(request, _("Saved the question's settings."))
-    front = reverse("question", args=[member.course_id, question.pk])
+    if not is_setting_up:
+        messages.success(request, _("Saved the question's settings."))
+    front = reverse("grade" if is_setting_up else "question", args=[member.course_id, question.pk])
     return HttpResponseClientRedirect(front) if is_htmx(request) else redirect(front)

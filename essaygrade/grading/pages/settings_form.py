@@ -19,6 +19,7 @@ from essaygrade.grading.decisions.questions import has_points_to_scale
 from essaygrade.grading.decisions.totals import ZERO
 from essaygrade.grading.web.forms import PointsField, QuestionForm
 
+_MAIN = ("text", "max_points", "scales", "references")
 _OPTIONS = ("matching", "fineness", "floor", "cap", "note")
 
 
@@ -128,6 +129,12 @@ class SettingsForm(QuestionForm):
             del self.fields["scales"]
         for field in self.fields.values():
             field.show_hidden_initial = True
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in _MAIN]
+
+    def other_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in _MAIN]
 
     def edits(self, question: Question) -> tuple[QuestionRecord, dict[str, Any]]:
         """The question as it is now with the edited fields in it, and the edited options."""

@@ -2,7 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.models import Assessment
+from essaygrade.grading.checking.pool import unseen_marks
+from essaygrade.grading.checking.report import audit_report
 
 HOLDS: list[Callable[[Assessment], Mapping[int, str]]] = []
 """An app adds what gives, by student, a reason of its own to hold them back."""
@@ -10,4 +14,13 @@ HOLDS: list[Callable[[Assessment], Mapping[int, str]]] = []
 
 def holds_in(assessment: Assessment) -> dict[int, str]:
     """By student, the reason to hold them back."""
-    return {pk: why for find in HOLDS for pk, why in find(assessment).items()}
+    reason = _("One of their answers was marked without being seen. Press Grade to check it.")
+    held = dict.fromkeys(unchecked_students(assessment), reason)
+    return held | {pk: why for find in HOLDS for pk, why in find(assessment).items()}
+
+
+def unchecked_students(assessment: Assessment) -> set[int]:
+    """Those with a mark that nobody has seen, until the audit has met its target."""
+    unseen = unseen_marks().filter(answer__question__assessment=assessment).order_by()
+    students = set(unseen.values_list("answer__student", flat=True))
+    return students if students and not audit_report(assessment).is_met else set()

@@ -16,6 +16,7 @@ from essaygrade.grading.decisions.questions import require_confirmed_maximums
 from essaygrade.grading.job_kinds import PREVIEW_JOB, RELEASE_JOB
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release import deliveries
+from essaygrade.grading.release.holds import holds_in
 from essaygrade.grading.release.results import Result, results_of
 from essaygrade.jobs.api import enqueue, latest_jobs
 from essaygrade.jobs.models import Job, State
@@ -86,18 +87,20 @@ def release_marks(actor: User, preview: Release, overwrite: Collection[int] = ()
 
 def outdated(assessment: Assessment, rows: QuerySet[Delivery]) -> list[Delivery]:
     """The rows that no longer say what the student's marks are, or whose they are."""
-    return _outdated(results_of(assessment), rows)
+    return _outdated(assessment, results_of(assessment), rows)
 
 
 def changed_since(preview: Release) -> int:
     """How many students a new preview would show otherwise, going by what is stored here."""
     results, rows = results_of(preview.assessment), preview.deliveries.all()
     newcomers = {result.student.pk for result in results} - {row.student_id for row in rows}
-    return len(newcomers | {row.student_id for row in _outdated(results, rows)})
+    return len(newcomers | {row.student_id for row in _outdated(preview.assessment, results, rows)})
 
 
-def _outdated(results: list[Result], rows: QuerySet[Delivery]) -> list[Delivery]:
-    by_student = {result.student.pk: result for result in results}
+def _outdated(
+    assessment: Assessment, results: list[Result], rows: QuerySet[Delivery]
+) -> list[Delivery]:
+    by_student, held = {result.student.pk: result for result in results}, holds_in(assessment)
 
     def is_current(row: Delivery) -> bool:
         result = by_student.get(row.student_id)
@@ -105,7 +108,7 @@ def _outdated(results: list[Result], rows: QuerySet[Delivery]) -> list[Delivery]
             return False
         people = [person.pk for person in result.student.people.all()]
         is_theirs = row.person_id in people if people else row.person_id is None
-        return is_theirs and (row.total is None or not result.ungraded)
+        return is_theirs and (row.total is None or not (result.ungraded or row.student_id in held))
 
     return [row for row in rows if not is_current(row)]
 

@@ -1,9 +1,7 @@
-"""Confident predictions, gathered by the mark that they would give, for accepting in bulk."""
+"""Accepting the surest predictions unseen, where auditing them is less work than looking."""
 
-import random
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 
 from django.core import signing
@@ -20,67 +18,30 @@ from essaygrade.grading.decisions.marks import accept_predictions
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import item_points
 from essaygrade.grading.models import RubricItem
-from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass
-from essaygrade.grading.team.claims import colleagues_claims
-
-_SAMPLE = 5
+from essaygrade.grading.short_answers.lines import AnswerLine
+from essaygrade.grading.short_answers.plan import Plan
 
 
-@dataclass(frozen=True)
-class Offer:
-    """The ungraded answers that are confidently predicted to get one mark."""
-
-    marked: MarkedClass
-    points: Decimal
-    items: list[RubricItem]
-    rows: list[int]
-
-    @property
-    def sample(self) -> list[AnswerLine]:
-        """A few of its answers.
-
-        Drawn at random, since the surest or the commonest would flatter the rest.
-        """
-        texts = self.marked.identical(self.rows)
-        drawn = random.Random(len(self.rows)).sample(texts, min(_SAMPLE, len(texts)))
-        return [AnswerLine(self.marked, twins) for twins in drawn]
-
-    @property
-    def chance(self) -> float:
-        return float(self.marked.predicted.estimate.chance[self.rows].mean())
-
-    @property
-    def token(self) -> str:
-        """The offer in signed form, so that what is accepted is what was shown."""
-        answer_ids = [self.marked.ids[row] for row in self.rows]
-        terms = [str(self.points), [item.pk for item in self.items], answer_ids]
-        salt = _salt(self.marked.question, self.marked.analysis, self.marked.predicted.rubric_items)
-        return signing.dumps(terms, salt=salt, compress=True)
+def acceptable(plan: Plan) -> list[AnswerLine]:
+    sure = plan.marked.predicted.confident_points
+    return [line for line in plan.ungraded if line.pk in sure]
 
 
-def acceptable(grader: User, marked: MarkedClass) -> dict[int, Decimal]:
-    """Points by row, for the ungraded answers that no colleague is reading."""
-    points = marked.predicted.confident_points
-    held = set(colleagues_claims(grader, marked.question).values_list("answer", flat=True))
-    return {
-        row: points[pk]
-        for row in marked.rows
-        if (pk := marked.ids[row]) in points and row not in marked.marks and pk not in held
-    }
-
-
-def offers_to(grader: User, marked: MarkedClass) -> list[Offer]:
-    """What a grader can accept in bulk, the highest mark first."""
-    alike = defaultdict(list)
-    for row, points in acceptable(grader, marked).items():
-        alike[points, marked.predicted.items_to_give(marked.ids[row])].append(row)
-    offers = [Offer(marked, points, list(items), rows) for (points, items), rows in alike.items()]
-    return sorted(offers, key=lambda offer: (-offer.points, -len(offer.rows)))
+def offer_of(plan: Plan, lines: Iterable[AnswerLine]) -> str:
+    """The lines' predictions in signed form, so that what is accepted is what was counted."""
+    marked, alike = plan.marked, defaultdict(list)
+    predicted = marked.predicted
+    for line in lines:
+        items = tuple(item.pk for item in predicted.items_to_give(line.pk))
+        alike[str(predicted.confident_points[line.pk]), items] += line.ids
+    terms = [[*mark, answer_ids] for mark, answer_ids in alike.items()]
+    salt = _salt(marked.question, marked.analysis, predicted.rubric_items)
+    return signing.dumps(terms, salt=salt, compress=True)
 
 
 @transaction.atomic
-def accept_offers(actor: User, question: Question, tokens: Iterable[str]) -> int:
-    """Give the offers' marks, and return how many answers were still ungraded and took them."""
+def accept_offer(actor: User, question: Question, offer: str) -> int:
+    """Give the offer's marks, and return how many answers were still ungraded and took them."""
     lock(question)
     analysis = current_analysis(question)
     if analysis is None or analysis.awaits_second_stage:
@@ -92,17 +53,17 @@ def accept_offers(actor: User, question: Question, tokens: Iterable[str]) -> int
             _("The question has changed. No prediction can be accepted until it is analysed again.")
         )
     outdated = Refused(
-        _("The rubric or the analysis has changed since this summary was made. Reload the page.")
+        _("The rubric or the analysis has changed since this page was loaded. Reload it.")
     )
     live = live_items(question).in_bulk()
     salt = _salt(question, analysis, live.values())
     points: dict[int, Decimal] = {}
     items: dict[int, list[int]] = {}
-    for token in tokens:
-        try:
-            shown, item_ids, answer_ids = signing.loads(token, salt=salt)
-        except signing.BadSignature:
-            raise outdated from None
+    try:
+        terms = signing.loads(offer, salt=salt)
+    except signing.BadSignature:
+        raise outdated from None
+    for shown, item_ids, answer_ids in terms:
         used = [live[pk] for pk in item_ids if pk in live]
         if len(used) < len(item_ids) or (used and item_points(question, used) != Decimal(shown)):
             raise outdated

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from essaygrade.answers.models import Fineness
 from essaygrade.core.forms import IdField, IdsField, TextField
 from essaygrade.grading.models import FULL
+from essaygrade.grading.short_answers.looking_over import Given, Verdict
 from essaygrade.grading.web.forms import MarkForm, PointsField
 
 
@@ -99,3 +100,38 @@ class SplitForm(forms.Form):
 
 class GuidedForm(forms.Form):
     answer = IdField(required=False)
+    all = forms.BooleanField(required=False, help_text="Read on, in place of looking over.")
+
+
+class SheetForm(forms.Form):
+    unseen = forms.BooleanField(required=False, help_text="Unseen marks too, in place of an audit.")
+
+
+class _GivenField(forms.RegexField):
+    """A `Choice.value`, or "later"."""
+
+    def __init__(self) -> None:
+        super().__init__(r"^(later|[0-9]{1,8}\.[0-9]{2}:([0-9]{1,18}(,[0-9]{1,18})*)?)\Z")
+
+    def clean(self, value: Any) -> Given | None:
+        points, _colon, items = super().clean(value).partition(":")
+        if points == "later":
+            return None
+        return Decimal(points), tuple(int(pk) for pk in items.split(",") if pk)
+
+
+class VerdictsForm(forms.Form):
+    """The lines that were on screen, by their keys. Each has its own fields."""
+
+    lines = forms.Field(widget=forms.MultipleHiddenInput, required=False)
+
+    def clean_lines(self) -> list[Verdict]:
+        verdicts = []
+        for key in dict.fromkeys(self.cleaned_data["lines"] or ()):
+            offered = _GivenField().clean(self.data.get(f"offered-{key}"))
+            if offered is None:
+                raise forms.ValidationError("A line is always offered a mark.")
+            answer_ids = IdsField().clean(self.data.get(f"answers-{key}"))
+            given = _GivenField().clean(self.data.get(f"given-{key}"))
+            verdicts.append(Verdict(answer_ids, offered, given))
+        return verdicts

@@ -66,6 +66,8 @@ class MarkedClass:
         self.decided_in: dict[int, int] = {}
         self.notes: dict[int, str] = {}
         """The feedback of ungraded answers."""
+        self.unseen: set[int] = set()
+        """The rows that were marked without being on screen."""
         self._read_marks()
 
     def _read_marks(self) -> None:
@@ -79,14 +81,18 @@ class MarkedClass:
 
         marks = Mark.objects.filter(answer__question=self.question, is_current=True).order_by()
         numbers = (Cast(name, TextField()) for name in ("points", "items", "adjustment", "base"))
-        values = marks.values_list("answer", "decided_in", "is_full", "how", "feedback", *numbers)
+        plain = ("answer", "decided_in", "was_shown", "is_full", "how", "feedback")
         current = set(self.rows)
-        for pk, action, is_full, how, feedback, points, *rest in values:
+        for pk, action, was_shown, is_full, how, feedback, points, *rest in marks.values_list(
+            *plain, *numbers
+        ):
             if (row := self.stored.row_of.get(pk, -1)) not in current:
                 continue
             if points is not None:
                 self.marks[row] = parsed(is_full, how, feedback, points, *rest)
                 self.decided_in[row] = action or 0
+                if not was_shown and self.stored.texts[row]:
+                    self.unseen.add(row)
             elif feedback:
                 self.notes[row] = feedback
 
@@ -205,13 +211,13 @@ def chip_of(prediction: Prediction | None) -> Chip:
     if prediction.is_mixed:
         return Chip(verdict, _("Unsure: the answers differ"))
     if verdict == "correct":
-        label = _("Likely correct · %(chance)s")
+        label = _("Likely correct (%(chance)s chance)")
     elif verdict == "incorrect":
-        label = _("Likely incorrect · %(chance)s")
+        label = _("Likely incorrect (%(chance)s chance)")
     elif verdict == "partly":
-        label = _("Likely %(points)s / %(most)s · %(chance)s")
+        label = _("Likely %(points)s / %(most)s (%(chance)s chance)")
     else:
-        label = _("Unsure: %(points)s / %(most)s · %(chance)s")
+        label = _("Unsure, perhaps %(points)s / %(most)s")
     facts = {"points": format_points(points), "most": format_points(most)}
     return Chip(verdict, label % (facts | {"chance": chance(prediction.chance)}))
 

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from essaygrade.grading.short_answers.views import consistency, groups, guided, rubric
+from essaygrade.grading.short_answers.views import consistency, groups, guided, rubric, sheet
 
 question = [
     path("groups/<int:number>", groups.whole_group, name="group"),
@@ -13,7 +13,9 @@ question = [
     path("groups/second-stage", groups.second_stage, name="second-stage"),
     path("guided/", guided.guided, name="guided"),
     path("guided/mark", guided.mark, name="mark-guided"),
-    path("guided/accept", guided.accept, name="accept-predictions"),
+    path("look-over/", sheet.sheet, name="look-over"),
+    path("look-over/confirm", sheet.confirm, name="confirm-sheet"),
+    path("look-over/accept", sheet.accept, name="accept-predictions"),
     path("rubric/", rubric.rubric, name="rubric"),
     path("rubric/add", rubric.add_item, name="add-item"),
     path("rubric/change", rubric.change_item, name="change-item"),

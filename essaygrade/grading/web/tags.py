@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points, signed_points
-from essaygrade.core.wording import ago, chance, percent
+from essaygrade.core.wording import about_how_long, ago, chance, percent
 from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.team.anonymity import author_label, document_label, shows_names
 from essaygrade.grading.team.own_names import OwnNames
+from essaygrade.grading.web.differences import differences
 
 register = template.Library()
-for _filter in (ago, chance, percent, signed_points):
+for _filter in (about_how_long, ago, chance, differences, percent, signed_points):
     register.filter(_filter.__name__, _filter)
 
 

@@ -113,7 +113,7 @@ document.addEventListener("htmx:beforeSend", (event) => {
 
 document.getElementById("show-shortcuts").addEventListener("click", () => {
   const list = sheet.querySelector("dl");
-  const rows = new Map(visible("[data-item]").length ? [["j", list.dataset.next], ["k", list.dataset.previous]] : []);
+  const rows = new Map(visible("[data-item]").length ? [["j", list.dataset.following], ["k", list.dataset.previous]] : []);
   for (const control of visible("main [data-key], #show-shortcuts")) {
     const does = control.dataset.does ?? control.ariaLabel ?? control.textContent;
     if (!rows.has(control.dataset.key)) rows.set(control.dataset.key, does);

@@ -95,13 +95,11 @@ def read_clean(user, question, count):
         record_reading(user, draw, draw.points)
 
 
-def test_a_group_that_was_all_on_screen_is_not_said_to_be_unread(make, instructor, teacher):
+def test_a_group_that_was_all_on_screen_needs_no_audit(make, instructor, teacher):
     question = make(3)
     mark_group(instructor, question, ids(question), ids(question), ONE)
     shown = text_of(Auditor(teacher, question).overview())
-    assert "How far to trust the marks that were not given one by one" in shown
-    assert "3 answers were not marked one by one, and have not been audited" in shown
-    assert not any(words in shown for words in ("without reading", "nobody read", "unread"))
+    assert "There is nothing to audit" in shown
 
 
 def test_the_page_counts_how_marks_were_given_and_audits_only_the_unread(make, instructor, teacher):
@@ -116,49 +114,37 @@ def test_the_page_counts_how_marks_were_given_and_audits_only_the_unread(make, i
     page = auditor.overview()
     assert figures(page, "origins") == {
         "Read individually": 1,
-        "With a group, or by arguments": 2,
-        "Predicted": 2,
+        "Looked over": 1,
+        "Not seen": 3,
         "Blank": 1,
         "Ungraded": 1,
     }
-    assert "4 answers were not marked one by one, and have not been audited" in text_of(page)
+    assert "3 answers were marked without being seen" in text_of(page)
 
     served = []
     auditor.start()
     while auditor.form:
         served.append(auditor.answer.pk)
         auditor.give("full" if len(served) > 1 else "zero")
-    assert sorted(served) == answers[1:5]
+    assert sorted(served) == answers[2:5]
     page = auditor.overview()
-    assert "No answer is left that was not marked one by one" in text_of(page)
-    assert list(figures(page, "findings").values()) == [4, 1, 1, 0]
+    assert "Someone has seen every answer" in text_of(page)
+    assert list(figures(page, "findings").values()) == [3, 1, 1, 0]
     assert f"?answer={served[0]}" in page.select_one(".audit-errors a")["href"]
 
 
-def test_the_report_leads_back_to_the_question_that_it_was_opened_from(make, instructor, teacher):
-    question, elsewhere = make(1), make(1, more={"s0": "Another assessment's answer."})
+def test_it_stops_at_the_target_and_can_be_taken_further(make, instructor, teacher):
+    question = make(60)
     mark_group(instructor, question, ids(question), (), TWO)
     auditor = Auditor(teacher, question)
-    front = reverse("question", args=[question.assessment.course_id, question.pk])
-
-    def follow(link, base=""):
-        return html(teacher.get(base + link["href"]))
-
-    def way_back(page):
-        link = page.find("a", string="Back to the question")
-        return link and link["href"]
-
-    report = follow(html(teacher.get(front)).find("a", string="Audit"))
-    assert way_back(report) == front
-    report = follow(report.select(".targets a")[0], auditor.url("audit"))
-    auditor.page = html(teacher.post(report.select_one("#standing form")["action"], follow=True))
-    assert way_back(follow(auditor.page.find("a", string="Stop and see the report"))) == front
-    auditor.give("full")
-    assert way_back(follow(auditor.page.find("a", string="See the report"))) == front
-
-    assert elsewhere.assessment != question.assessment
-    for query in ({}, {"from": elsewhere.pk}, {"from": "x"}):
-        assert way_back(auditor.overview(**query)) is None
+    teacher.post(auditor.url("audit-target"), {"target": 10})
+    auditor.start()
+    while auditor.form:
+        auditor.give("full")
+    assert "enough to release" in auditor.page.text
+    assert audit_report(question.assessment).read == Sample.from_fixed(60, []).more_to_read(6)
+    auditor.start().give("full")
+    assert auditor.form
 
 
 def test_the_page_is_the_same_whatever_the_hidden_mark(make, instructor, teacher):
@@ -361,12 +347,14 @@ def test_marks_that_change_after_the_audit_began_are_not_taken_as_covered(
         return report.sample.bound, report.changed
 
     bound = Sample.from_fixed(100, [False] * 40).bound
-    page = auditor.overview(target=2)
-    assert f"at most {bound} wrong marks remain: {bound}% of the 100" in text_of(page)
-    assert "of the 100 answers that the audit covers" in text_of(page)
+    teacher.post(auditor.url("audit-target"), {"target": 2})
+    page = text_of(auditor.overview())
+    assert "Of the 100 marks that were given unseen" in page
+    assert f"at most {bound} are still wrong ({bound}%)" in page
     more = Sample.from_fixed(100, [False] * 40).more_to_read(2)
-    assert f"To reach 2%, read {more} more" in text_of(page)
-    assert "The target of 10% is met" in text_of(auditor.overview(target=10))
+    assert f"at most 2% are wrong, read {more} more" in page
+    teacher.post(auditor.url("audit-target"), {"target": 10})
+    assert "within the 10% that a release allows" in text_of(auditor.overview())
 
     # What leaves an unread mark as right or wrong as it was costs nothing.
     unread = [
@@ -413,7 +401,7 @@ def test_a_slip_can_be_corrected_and_the_bound_never_gains_by_it(
     teacher, instructor, quiz, slip, meant, counted
 ):
     answers = [pk for pk in ids(quiz) if quiz.answers.get(pk=pk).text]
-    mark_group(instructor, quiz, answers, answers, Decimal(0), "Not distance")
+    mark_group(instructor, quiz, answers, (), Decimal(0), "Not distance")
     auditor = Auditor(teacher, quiz).start()
     answer = auditor.answer
     auditor.give(slip)

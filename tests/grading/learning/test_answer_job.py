@@ -10,7 +10,17 @@ from essaygrade.grading.learning.predictions import predictions
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from tests.support.clients.pages import HTMX, UploadPage, html, run_queued_jobs, text_of
-from tests.support.clients.panel import column, group, inherited, line, mark, page, row_with, send
+from tests.support.clients.panel import (
+    column,
+    group,
+    inherited,
+    line,
+    mark,
+    page,
+    row_with,
+    send,
+    unseen_offer,
+)
 from tests.support.samples.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
 from tests.support.stand_in.letter_reader import READER
 
@@ -27,10 +37,6 @@ def unread(teacher, course):
 
 def notice(client, question):
     return page(client, question).select_one("#second-stage")
-
-
-def offered(client, question):
-    return page(client, question, "accept-predictions").select_one("form:has(.offer)")
 
 
 def test_groups_open_after_the_first_stage_under_a_bar_that_ends_in_an_offer(teacher, unread):
@@ -75,27 +81,27 @@ def offer(teacher, quiz):
     """For the twin of the one answer that is marked."""
     cy = quiz.answers.get(student__key="cy").pk
     mark(teacher, line(teacher, quiz, "closer"), "zero", answers=cy)
-    return offered(teacher, quiz)
+    return unseen_offer(teacher, quiz)
 
 
 def test_nothing_is_accepted_before_it_ends(teacher, quiz, offer):
     run_job(request_analysis(quiz).pk)
 
     assert predictions(quiz, Question.objects.get().analysis).confident_points == {}
-    assert "until the second model has read" in page(teacher, quiz, "accept-predictions").text
+    assert unseen_offer(teacher, quiz) is None
     refused = send(teacher, offer)
     assert (refused.status_code, "second model" in refused.text) == (422, True)
     assert column(teacher, quiz) == {"cy": "0"}
     run_queued_jobs()
     assert send(teacher, offer).status_code == 422
-    assert send(teacher, offered(teacher, quiz)).status_code == 200
+    assert send(teacher, unseen_offer(teacher, quiz)).status_code == 200
     assert column(teacher, quiz)["dee"] == "0"
 
 
 def test_nothing_is_accepted_from_replaced_references(teacher, instructor, quiz, offer):
     add_reference(instructor, quiz, "The Earth is closer to the sun.")
     Job.objects.filter(state=State.QUEUED).update(state=State.FAILED)
-    assert offered(teacher, quiz) is None
+    assert unseen_offer(teacher, quiz) is None
     refused = send(teacher, offer)
     assert (refused.status_code, "question has changed" in refused.text) == (422, True)
     assert column(teacher, quiz) == {"cy": "0"}
@@ -125,7 +131,7 @@ def test_without_the_model_the_page_says_so_and_marking_goes_on(
     assert cause in failure.text and "go on marking by hand" in failure.text
     mark(teacher, line(teacher, unread, "Bananas"), "zero")
     assert column(teacher, unread) == {"hal": "0"}
-    assert not page(teacher, unread, "accept-predictions").select(".offer")
+    assert unseen_offer(teacher, unread) is None
 
     monkeypatch.undo()
     settings.CROSS_ENCODER = None

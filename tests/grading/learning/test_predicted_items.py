@@ -11,7 +11,7 @@ from essaygrade.grading.decisions.totals import item_points
 from essaygrade.grading.learning.predictions import predictions, reading_order
 from essaygrade.grading.short_answers.rubric_items import create_item
 from tests.support.clients.pages import HTMX, html, question_url, run_queued_jobs, text_of
-from tests.support.clients.panel import add_item, column, page, send
+from tests.support.clients.panel import add_item, column, page, send, unseen_offer
 from tests.support.samples.classes import class_csv
 
 ROOTS, LEAVES = "Roots absorb water from the soil.", "Leaves capture sunlight for photosynthesis."
@@ -105,7 +105,7 @@ def test_accepting_gives_the_predicted_items(teacher, instructor, plants, items)
     unmarked = set(plants.answers.values_list("pk", flat=True)) - marks_by_answer(plants).keys()
     assert first == min(unmarked, key=lambda pk: predictions(plants, analysis)[pk].chance)
 
-    send(teacher, page(teacher, plants, "accept-predictions").select_one("form:has(.offer)"))
+    send(teacher, unseen_offer(teacher, plants))
     accepted = {
         (mark.answer.student.key.split()[0], mark.points, *mark.items)
         for mark in marks_by_answer(plants).values()

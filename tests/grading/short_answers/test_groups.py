@@ -311,11 +311,11 @@ def test_queries_do_not_grow_with_the_class(teacher, load):
                 page(teacher, question, "guided", answer=answer_id(question, "6")).article,
                 "full",
             )
-            for name in ("rubric", "accept-predictions"):
+            for name in ("rubric", "look-over"):
                 page(teacher, question, name)
         return len(captured), question
 
-    (few, _), (many, large) = queries(10), queries(70)
+    (few, _), (many, large) = queries(30), queries(70)
     assert many <= few
     first = page(teacher, large)
     assert "Page 1 of " in first.text

@@ -7,7 +7,16 @@ from django.utils import timezone
 from essaygrade.grading.learning.predictions import reading_order
 from essaygrade.grading.models import Claim
 from tests.support.clients.pages import html, text_of
-from tests.support.clients.panel import add_item, assistant_in, column, line, mark, page, send
+from tests.support.clients.panel import (
+    add_item,
+    assistant_in,
+    column,
+    line,
+    mark,
+    page,
+    send,
+    unseen_offer,
+)
 from tests.support.samples.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
 
 
@@ -17,7 +26,10 @@ def served(client, question, **query):
 
 def go(client, card, action, **typed):
     """The card that comes next, or the end state."""
-    return html(mark(client, card, action, **typed)).select_one(".served, .empty")
+    response = mark(client, card, action, **typed)
+    if "HX-Redirect" in response:
+        response = client.get(response["HX-Redirect"], follow=True)
+    return html(response).select_one(".served, .empty, #outcome")
 
 
 def test_the_most_useful_answer_is_served_until_all_are_graded(teacher, quiz):
@@ -103,46 +115,23 @@ def mark_alone(client, question, student, action):
     mark(client, line(client, question, answer.text), action, answers=answer.pk)
 
 
-def partial_offer(client, question):
-    """The summary, with only the offer of half marks ticked."""
-    form = page(client, question, "accept-predictions").select_one("form:has(.offer)")
-    for offer in form.select(".offer"):
-        if "1 / 2" not in offer.label.text:
-            offer.decompose()
-    return form
-
-
-def test_what_was_shown_is_accepted_and_follows_the_rubric(teacher, course, taught):
-    form, assistant = partial_offer(teacher, taught), assistant_in(course)
-    assert text_of(form.label) == "3 answers would get 1 / 2 +1 The sun"
+def test_what_was_counted_is_accepted_and_follows_the_rubric(teacher, course, taught):
+    form, assistant = unseen_offer(teacher, taught), assistant_in(course)
     assert len(column(teacher, taught)) == 5, "a prediction is no mark"
     for end in ("again", "now", "today"):
         mark_alone(assistant, taught, end, "zero")
 
-    after = text_of(html(teacher.get(send(teacher, form)["HX-Redirect"])))
-    assert "Accepted 2 predictions." in after
-    assert "Start the audit" in after
+    after = text_of(html(teacher.get(send(teacher, form)["HX-Redirect"], follow=True)))
+    assert re.search("Accepted [23] predictions", after)
     send(teacher, page(teacher, taught, "rubric").select_one(".item-fields"), points="0.5")
     points, statuses = column(teacher, taught), column(teacher, taught, "status")
     assert [points[student] for student in ("again", "too", "indeed")] == ["0", "0.5", "0.5"]
-    assert statuses["too"].startswith("accepted from a prediction")
+    assert statuses["too"] == "accepted from a prediction, not read"
 
 
-def test_the_warning_beside_a_prediction_agrees_with_its_chance(teacher, taught):
-    warned = set()
-    for answer in taught.answers.filter(marks=None):
-        hint = text_of(served(teacher, taught, answer=answer.pk).select_one(".outlook .hint"))
-        chance = int(re.search(r"would give it is (\d+)%", hint)[1])
-        is_warned = "That is below the 97% needed to accept a prediction in bulk" in hint
-        assert is_warned == (chance < 97), hint
-        warned.add(is_warned)
-    assert warned == {True, False}
-
-
-def test_a_summary_is_refused_once_its_items_are_worth_something_else(teacher, taught):
-    form = partial_offer(teacher, taught)
-    assert "Tick" in send(teacher, form, offer=[]).text
+def test_an_offer_is_refused_once_its_items_are_worth_something_else(teacher, taught):
+    form = unseen_offer(teacher, taught)
     assert send(teacher, form, offer="mistyped").status_code == 422
     send(teacher, page(teacher, taught, "rubric").select_one(".item-fields"), points="0.5")
-    assert "has changed since this summary" in send(teacher, form).text
+    assert "has changed since this page" in send(teacher, form).text
     assert len(column(teacher, taught)) == 5

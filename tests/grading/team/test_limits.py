@@ -11,7 +11,11 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Course, Event, LogEntry, Role
 from essaygrade.grading.api import Passage, find_question, marks_by_answer, set_limit
-from essaygrade.grading.decisions.marks import mark_answers, mark_group
+from essaygrade.grading.decisions.marks import (
+    accept_predictions,
+    mark_answers,
+    mark_group,
+)
 from essaygrade.grading.essays.arguments import create_argument
 from essaygrade.grading.models import Limit, Reach
 from essaygrade.privacy.erasing import erase_student
@@ -92,8 +96,10 @@ def test_the_other_sections_marks_are_in_no_count_and_its_reader_holds_nobody_up
 def test_accepting_in_bulk_marks_only_their_own(sections, instructor):
     quiz, essay, client = sections.quiz, sections.essay, sections.client
     mark_answers(instructor, quiz, [sections.answer(quiz, "zebra2")], Decimal(0))
-    form = panel.page(client, quiz, "accept-predictions").select_one("form.two-columns")
-    submit(client, form)
+    accept_predictions(instructor, quiz, {sections.answer(quiz, "ben"): Decimal(0)})
+    sheet = panel.page(client, quiz, "look-over")
+    assert panel.confirm_sheet(client, sheet).status_code == 200
+    assert marks_by_answer(quiz)[sections.answer(quiz, "ben")].was_shown
     assert {"zebra2", "ben"} <= marked(quiz).keys() <= {"zebra2", "ada", "ben", "cy"}
 
     grader = Grader(client, essay)

@@ -101,7 +101,7 @@ def sweep(sections, ids, names):
     """The routes that show something of the other section, that change it, and that are closed."""
     showing, changing, statuses, before = set(), set(), {}, others_decisions()
     for question in (sections.quiz, sections.essay):
-        page = question_url("essays" if question.is_essay else "accept-predictions", question)
+        page = question_url("essays" if question.is_essay else "look-over", question)
         offers = [one["value"] for one in html(sections.client.get(page)).select("[name=offer]")]
         for name in names:
             answer = Answer.objects.get(question=question, student__key=name)

@@ -1,9 +1,11 @@
 """The short-answer pages as a browser uses them: the panel posts the chosen row's fields."""
 
 import json
+from unittest.mock import patch
 
 from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role, User
+from essaygrade.grading.web.checks import Check
 from tests.support.clients.pages import (
     HTMX,
     client_for,
@@ -72,3 +74,24 @@ def assistant_in(course):
     user = User.objects.create(username="Tia")
     set_role(course, user, Role.ASSISTANT)
     return client_for(user)
+
+
+def unseen_offer(client, question):
+    """The form that accepts predictions unseen, which only a far larger class would be shown."""
+    with (
+        patch.object(Check, "is_by_audit", property(lambda check: check.is_due)),
+        patch("essaygrade.grading.short_answers.plan._FEWEST_READ", 0),
+        patch("essaygrade.grading.short_answers.plan._FEWEST_ON_A_SHEET", 0),
+    ):
+        return page(client, question, "look-over").select_one("#accept-unseen")
+
+
+def confirm_sheet(client, sheet, changes=None, on_screen=None):
+    """`changes` gives, by a line's words, the label to press in it."""
+    form = sheet.select_one("#verdicts")
+    lines, given = form.select("[data-sheet-line]")[:on_screen], {}
+    for words, label in (changes or {}).items():
+        row = next(one for one in lines if words in one.p.text)
+        radio = next(one for one in row.select("label") if one.text == label).input
+        given[radio["name"]] = radio["value"]
+    return send(client, form, lines=[one.input["value"] for one in lines], **given)

@@ -55,3 +55,10 @@ def class_csv(question, answers, reference="", max_points=2):
     header = ["student", "question", "reference answer", "max points", "answer"]
     rows = [[student, question, reference, max_points, text] for student, text in answers.items()]
     return as_csv([header, *rows])
+
+
+def sample_quiz(label="Q1"):
+    """One question of the sample course, as a file."""
+    with (SAMPLE / "quiz.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    return as_csv([header, *(row for row in rows if row[header.index("question_id")] == label)])

@@ -6,6 +6,7 @@ from essaygrade.analysis.commands import ModelCommand
 from essaygrade.benchmarks.tasks import (
     arguments,
     audit,
+    effort,
     load,
     masking,
     pairs,
@@ -22,6 +23,7 @@ TASKS = {
     "arguments": arguments,
     "pairs": pairs,
     "audit": audit,
+    "effort": effort,
     "masking": masking,
     "workbench": workbench,
     "speed": speed,

@@ -19,7 +19,7 @@ PAGE, DECISION, UPLOAD, OTHER = "pages", "decisions", "uploads", "polls and requ
 # Graders choose among this many, so that they often meet.
 _CONTESTED = 8
 _SECONDS_TO_WARM_UP = 600
-_SHORT_PAGES = ("guided/accept", "consistency/", "report", "search?q=the+sun", "status")
+_SHORT_PAGES = ("look-over/", "consistency/", "report", "search?q=the+sun", "status")
 _ESSAY_PAGES = ("", "essays/", "report", "search?q=clean+air", "status")
 
 

@@ -158,6 +158,7 @@ def _listing(marked: MarkedClass, view: dict[str, Any]) -> dict[str, Any]:
     unfinished = (n for n in others if any(group.unmarked for group in pages.page(n)))
     return {
         "analysis": marked.analysis,
+        "marked_class": marked,
         "page": page,
         "ungraded": "" if view["ungraded"] is None else str(view["ungraded"]),
         "unfinished_page": next(unfinished, None),

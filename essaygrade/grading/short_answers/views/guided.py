@@ -1,8 +1,5 @@
-"""Guided mode: one short answer at a time, and accepting the confident predictions."""
+"""Reading short answers one at a time."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
 from typing import Any
 
 from django.contrib import messages
@@ -10,40 +7,35 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.analysis.api import current_analysis
-from essaygrade.answers.models import Question
 from essaygrade.answers.records import Kind
-from essaygrade.core.errors import Refused
 from essaygrade.core.forms import asked, posted
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership, User
-from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.learning.predictions import nearest_marked
-from essaygrade.grading.models import How
-from essaygrade.grading.short_answers.bulk_accept import accept_offers, acceptable, offers_to
 from essaygrade.grading.short_answers.forms import GuidedForm, PanelForm
-from essaygrade.grading.short_answers.guided import Trail, rows_shown_with, serve_chosen, serve_next
+from essaygrade.grading.short_answers.guided import rows_shown_with, serve_chosen, serve_next
 from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass, fetch_authors
+from essaygrade.grading.short_answers.plan import Plan
+from essaygrade.grading.short_answers.trail import Trail, following
 from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.team.claims import colleagues_claims
 from essaygrade.grading.web.lookup import (
     find_analysed,
     find_answer,
     find_short,
-    guarded,
     page_context,
 )
-from ml.short_answers.learner import SURE_ENOUGH
 
 
 @for_graders
 @require_GET
 def guided(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    question, chosen = find_short(member, question_id), asked(request, GuidedForm)["answer"]
+    question, form = find_short(member, question_id), asked(request, GuidedForm)
+    chosen = form["answer"]
     context, analysis = page_context(member, question), current_analysis(question)
     if analysis is None:
         return redirect("question", member.course_id, question_id)
@@ -56,7 +48,8 @@ def guided(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
             return redirect("original", member.course_id, question_id, chosen)
         else:
             rows = rows_shown_with(marked, marked.stored.row_of[chosen])
-    with _trail(request, question) as trail:
+    with following(request, question) as trail:
+        trail.reads_all |= form["all"]
         context |= _serving(member.user, marked, trail, rows)
     return render(request, "grading/short_answers/guided.html", context)
 
@@ -75,46 +68,20 @@ def mark(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
         save_mark(request, member, question, form)
     context, marked = page_context(member, question), MarkedClass(question, analysis)
     rows = marked.rows_of(form["answers"])
-    with _trail(request, question) as trail:
+    with following(request, question) as trail:
         if rows and form["action"] in ("full", "zero", "next"):
             trail.leave(marked.ids[rows[0]], is_skipped=rows[0] not in marked.marks)
             rows = []
         context |= _serving(member.user, marked, trail, rows)
+    if not (context["line"] or context["holders"] or context["plan"].to_look_over):
+        return HttpResponseClientRedirect(reverse("grade", args=[member.course_id, question_id]))
     return render(request, "grading/short_answers/_guided_update.html", context)
-
-
-@for_graders
-@require_http_methods(["GET", "POST"])
-def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    question, analysis = find_analysed(member, question_id, Kind.SHORT)
-    if request.method == "GET":
-        context = page_context(member, question)
-        context["offers"] = offers_to(member.user, MarkedClass(question, analysis))
-        context["is_provisional"] = analysis.awaits_second_stage
-        context["is_outdated"] = analysis.is_outdated(question)
-        return render(request, "grading/short_answers/accept_predictions.html", context)
-    if not (tokens := request.POST.getlist("offer")):
-        raise Refused(_("Tick the predictions to accept."))
-    with guarded(request, question):
-        count = accept_offers(member.user, question, tokens)
-    told = ngettext("Accepted %(count)s prediction.", "Accepted %(count)s predictions.", count)
-    messages.success(request, told % {"count": count})
-    return HttpResponseClientRedirect(reverse("guided", args=[member.course_id, question_id]))
-
-
-@contextmanager
-def _trail(request: HttpRequest, question: Question) -> Iterator[Trail]:
-    key = f"trail-{question.pk}"
-    trail = Trail(**request.session.get(key, {}))
-    trail.left = [pk for pk in trail.left if is_in_scope(question, pk)]
-    yield trail
-    request.session[key] = asdict(trail)
 
 
 def _serving(grader: User, marked: MarkedClass, trail: Trail, rows: list[int]) -> dict[str, Any]:
     """What the page shows of these rows or, without any, of the next that are worth reading."""
-    question = marked.question
-    line = serve_chosen(grader, marked, rows) if rows else serve_next(grader, marked, trail)
+    question, plan = marked.question, Plan(grader, marked, trail)
+    line = serve_chosen(grader, marked, rows) if rows else serve_next(grader, plan)
     claims = colleagues_claims(grader, question).select_related("grader")
     if line:
         claims = claims.filter(answer=line.pk)
@@ -126,15 +93,12 @@ def _serving(grader: User, marked: MarkedClass, trail: Trail, rows: list[int]) -
         "items": list(marked.items.values()),
         "predicted_items": marked.predicted.of_items(line.pk) if line else [],
         "is_provisional": marked.analysis.is_provisional(question),
-        "accept_threshold": SURE_ENOUGH,
+        "plan": plan,
         "nearest": [
             (AnswerLine(marked, marked.rows_of([pk])), likeness) for pk, likeness in nearest
         ],
         "previous": trail.before(line.pk if line else None),
         "was_skipped": line and line.pk in trail.skipped,
         "holders": sorted({str(claim.grader) for claim in waiting}),
-        "acceptable": len(acceptable(grader, marked)),
-        "unread": sum(not mark.is_individual for mark in marked.marks.values()),
-        "predicted": sum(mark.how == How.PREDICTED for mark in marked.marks.values()),
         "flags": len(marked.inconsistent),
     }

@@ -1,0 +1,75 @@
+"""Storing what a grader made of a sheet's lines, as one action."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Question
+from essaygrade.core.errors import Refused
+from essaygrade.courses.models import User
+from essaygrade.grading.decisions.actions import acting
+from essaygrade.grading.decisions.marks import (
+    confirm_seen,
+    current_marks,
+    unreadable_ids,
+    write_marks,
+)
+from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.scope import current_in_scope, require_in_scope
+from essaygrade.grading.decisions.totals import item_points
+from essaygrade.grading.models import FULL, ActionKind, How, Mark
+
+Given = tuple[Decimal, tuple[int, ...]]
+"""Points, and the rubric items that make them up."""
+
+
+class Verdict(NamedTuple):
+    answer_ids: list[int]
+    offered: Given
+    given: Given | None
+    """None takes the line out, to be read."""
+
+
+def look_over(actor: User, question: Question, verdicts: Sequence[Verdict]) -> None:
+    """A line that was let stand never replaces a mark that its answer has been given since."""
+    answer_ids = [pk for verdict in verdicts for pk in verdict.answer_ids]
+    require_in_scope(question, answer_ids)
+    with acting(actor, question, ActionKind.LOOK_OVER) as action:
+        current = set(current_in_scope(question).values_list("pk", flat=True))
+        current -= unreadable_ids(question)
+        earlier, marks, confirmed = current_marks(answer_ids), [], []
+        for ids, offered, given in verdicts:
+            for pk in current.intersection(ids):
+                old = earlier.get(pk) or Mark(was_shown=True)
+                note = old.feedback if old.points is None else ""
+                if given is None:
+                    if old.points is not None and not old.was_shown:
+                        marks.append(Mark(answer_id=pk, how=How.READ, was_shown=True))
+                elif given != offered:
+                    marks.append(_mark(question, pk, given, How.READ, note))
+                elif old.points is None:
+                    marks.append(_mark(question, pk, given, How.PREDICTED, note))
+                elif old.points == given[0]:
+                    confirmed.append(pk)
+        _require_same_sums(question, marks)
+        write_marks(action, marks)
+        confirm_seen(action, confirmed)
+
+
+def _mark(question: Question, answer_id: int, given: Given, how: How, feedback: str) -> Mark:
+    points, items = given
+    mark = Mark(answer_id=answer_id, points=points, how=how, was_shown=True, feedback=feedback)
+    mark.items = sorted(items)
+    mark.start = None if items else FULL if points == question.max_points else points
+    return mark
+
+
+def _require_same_sums(question: Question, marks: list[Mark]) -> None:
+    summed = [mark for mark in marks if mark.items]
+    live = live_items(question).in_bulk() if summed else {}
+    for mark in summed:
+        used = [live[pk] for pk in mark.items if pk in live]
+        if len(used) < len(mark.items) or item_points(question, used) != mark.points:
+            raise Refused(_("The rubric has changed. Reload the page."))

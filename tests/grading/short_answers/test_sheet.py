@@ -1,0 +1,178 @@
+"""Looking over predictions and unseen marks, a sheet at a time."""
+
+from decimal import Decimal
+
+import pytest
+
+from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, marks_by_answer
+from essaygrade.grading.learning.predictions import predictions
+from essaygrade.grading.web.differences import differences
+from tests.support.clients.pages import HTMX, html, question_url, text_of
+from tests.support.clients.panel import (
+    add_item,
+    assistant_in,
+    column,
+    confirm_sheet,
+    mark,
+    page,
+    send,
+)
+from tests.support.samples.classes import sample_quiz
+
+FULL_POINTS, NONE = Decimal(2), Decimal(0)
+
+
+@pytest.fixture
+def taught(teacher, load):
+    """The sample's first question, read as far as the page asks."""
+    question = load(sample_quiz())
+    while card := page(teacher, question, "guided").select_one(".served"):
+        mark(teacher, card, "full" if "tilt" in card.select_one(".served-text").text else "zero")
+    return question
+
+
+def lines_of(sheet):
+    return sheet.select("[data-sheet-line]")
+
+
+def words_of(line):
+    return line.select_one(".student-text").text
+
+
+def ids_of(line):
+    return [int(pk) for pk in line.select_one("[name^=answers]")["value"].split(",")]
+
+
+def offered(line):
+    return Decimal(line.select_one("[checked]")["value"].partition(":")[0])
+
+
+def test_every_wording_comes_once_by_mark_and_the_most_doubtful_first(teacher, taught):
+    predicted, read = predictions(taught, taught.analysis), marks_by_answer(taught)
+    assert 5 <= len(read) < 20
+    sheet = page(teacher, taught, "look-over")
+    order = [(-offered(one), predicted[ids_of(one)[0]].chance) for one in lines_of(sheet)]
+    assert (len(order), order) == (20, sorted(order))
+    assert len(marks_by_answer(taught)) == len(read), "a prediction is no mark"
+
+    seen = []
+    while lines_of(sheet):
+        seen += [pk for line in lines_of(sheet) for pk in ids_of(line)]
+        response = confirm_sheet(teacher, sheet)
+        sheet = html(response)
+    assert sorted([*seen, *read]) == sorted(taught.answers.values_list("pk", flat=True))
+    assert response["HX-Redirect"] == question_url("grade", taught)
+    assert all(one.was_shown for one in marks_by_answer(taught).values())
+    assert set(column(teacher, taught, "status").values()) == {
+        "read individually",
+        "accepted from a prediction",
+    }
+
+
+def test_lines_are_corrected_taken_out_or_left_for_later_in_one_undoable_action(teacher, taught):
+    before, sheet = marks_by_answer(taught), page(teacher, taught, "look-over")
+    corrected, taken, kept, unseen = lines_of(sheet)[:4]
+    changes = {words_of(corrected): "0", words_of(taken): "Take out"}
+    following = html(confirm_sheet(teacher, sheet, changes, on_screen=3))
+    confirm_sheet(teacher, sheet, changes, on_screen=3)
+
+    new = {pk: (m.points, m.how) for pk, m in marks_by_answer(taught).items() if pk not in before}
+    assert new == dict.fromkeys(ids_of(corrected), (NONE, "read")) | dict.fromkeys(
+        ids_of(kept), (FULL_POINTS, "predicted")
+    )
+    assert not following.find(id=taken["id"])
+    served = []
+    while card := page(teacher, taught, "guided").select_one(".served"):
+        served.append(card["id"])
+        mark(teacher, card, "zero")
+    assert taken["id"] in served
+
+    for _ in range(len(served) + 1):
+        teacher.post(question_url("undo", taught), headers=HTMX)
+    assert marks_by_answer(taught).keys() == before.keys()
+    teacher.post(question_url("redo", taught), headers=HTMX)
+    assert marks_by_answer(taught).keys() == before.keys() | new.keys()
+    assert confirm_sheet(teacher, sheet, on_screen=0).status_code == 422
+
+
+def test_a_prediction_that_is_let_stand_teaches_nothing(teacher, taught):
+    def chances():
+        return predictions(taught, taught.analysis).estimate.chance.tolist()
+
+    before, sheet = chances(), page(teacher, taught, "look-over")
+    following = html(confirm_sheet(teacher, sheet, on_screen=5))
+    assert chances() == before
+    confirm_sheet(teacher, following, {words_of(lines_of(following)[0]): "0"}, on_screen=1)
+    assert chances() != before
+
+
+def test_two_graders_get_different_lines_and_neither_overwrites_the_other(
+    teacher, instructor, course, taught
+):
+    assistant = assistant_in(course)
+    theirs, ours = page(assistant, taught, "look-over"), page(teacher, taught, "look-over")
+    assert lines_of(ours)
+    assert not {one["id"] for one in lines_of(theirs)} & {one["id"] for one in lines_of(ours)}
+
+    first = lines_of(theirs)[0]
+    mark_answers(instructor, taught, ids_of(first), Decimal(1))
+    assert confirm_sheet(assistant, theirs, {words_of(first): "0"}).status_code == 409
+    assert confirm_sheet(assistant, theirs).status_code == 200
+    assert marks_by_answer(taught)[ids_of(first)[0]].points == 1
+
+
+def test_a_sheet_is_refused_once_its_points_mean_something_else(teacher, instructor, taught):
+    item = add_item(teacher, taught, "Names the days", "1")
+    some = taught.answers.filter(marks=None).first()
+    mark_answers(instructor, taught, [some.pk], None, items=[item.pk])
+    sheet = page(teacher, taught, "look-over")
+    line = next(one for one in lines_of(sheet) if offered(one) != 1)
+    before = column(teacher, taught).keys()
+    send(teacher, page(teacher, taught, "rubric").select_one(".item-fields"), points="0.5")
+    assert "rubric has changed" in confirm_sheet(teacher, sheet, {words_of(line): "1"}).text
+    assert column(teacher, taught).keys() == before
+
+    sheet = page(teacher, taught, "look-over")
+    taught.assessment.questions.update(max_points=4)
+    assert confirm_sheet(teacher, sheet).status_code == 409
+
+
+def test_unseen_marks_come_to_the_sheet_and_keep_or_lose_their_mark(teacher, instructor, quiz):
+    by_key = dict(quiz.answers.values_list("student__key", "pk"))
+    accept_predictions(instructor, quiz, dict.fromkeys(by_key.values(), FULL_POINTS))
+    sheet = page(teacher, quiz, "look-over")
+    assert len(lines_of(sheet)) == 6, "a blank has nothing to see, and twins share a line"
+    assert "Bananas" in words_of(lines_of(sheet)[0]) or "sun" in words_of(lines_of(sheet)[0])
+    confirm_sheet(teacher, sheet, {"Bananas": "0", "closer": "Take out"})
+    marks = marks_by_answer(quiz)
+    assert by_key["cy"] not in marks and by_key["dee"] not in marks
+    assert (marks[by_key["hal"]].points, marks[by_key["hal"]].how) == (0, "read")
+    assert (marks[by_key["ada"]].points, marks[by_key["ada"]].was_shown) == (2, True)
+    assert "closer" in page(teacher, quiz, "guided").select_one(".served").text
+
+
+def test_a_line_shows_how_it_differs_from_a_marked_answer(teacher, instructor, quiz):
+    by_key = dict(quiz.answers.values_list("student__key", "pk"))
+    mark_answers(instructor, quiz, [by_key["cy"]], NONE)
+    accept_predictions(instructor, quiz, {by_key["eli"]: NONE})
+    line = page(teacher, quiz, "look-over").find(id=f"line-{by_key['eli']}")
+    assert [text_of(one) for one in line.select("mark")] == ["In summer", "nearer"]
+    assert line["data-like"] == "The Earth is closer to the sun in summer."
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "marked", "left_out"),
+    [
+        ("It is TILTED.", "it is tilted", [], ""),
+        ("It does melt in heat", "It does not melt in heat", [], "not"),
+        ("It is −8.5 °C", "It is 8.6 °C", ["−8.5"], ""),
+        ("<b>bold</b>", "", [], ""),
+    ],
+)
+def test_differences_keep_the_whole_text(text, other, marked, left_out):
+    found = differences(text, other)
+    assert "".join(piece for piece, _ in found.pieces) == text
+    assert ([piece for piece, differs in found.pieces if differs], found.left_out) == (
+        marked,
+        left_out,
+    )
