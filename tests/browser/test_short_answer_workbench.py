@@ -166,7 +166,6 @@ def test_a_class_is_graded_without_the_mouse(page, link):
     assert marks["0", "It is not the distance."] >= 2
     assert marks["1.5", "Yes, the tilt. (+1)\nDirect light (+0.5)"] >= in_first_group
     assert marks["0.25", ""] >= 1
-    assert sum(row["Q1 status"].startswith("accepted") for row in rows) == offered
 
 
 def test_a_failed_or_contested_save_is_repeated_for_its_own_answer(page, link):

@@ -2,6 +2,8 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 # Signs and decimal points count, since −8 is not 8. A sentence's punctuation does not.
@@ -21,17 +23,20 @@ def differences(text: str, other: str) -> Differences:
     ours, theirs = list(_WORD.finditer(text)), _WORD.findall(other)
     if not theirs or max(len(ours), len(theirs)) > _LONGEST:
         return Differences([(text, False)], "")
-    matcher = SequenceMatcher(
-        None, [one.casefold() for one in theirs], [one[0].casefold() for one in ours], False
-    )
-    pieces, left_out, place = [], [], 0
-    for change, first, last, start, end in matcher.get_opcodes():
-        if change == "delete":
-            left_out += theirs[first:last]
-        elif change != "equal":
-            left, right = ours[start].start(), ours[end - 1].end()
+    words, known = [one[0].casefold() for one in ours], [one.casefold() for one in theirs]
+    matcher = SequenceMatcher(None, known, words, autojunk=False)
+    is_new, left_out = [word not in known for word in words], []
+    # Order tells only between near copies, as when two words have changed places.
+    for change, first, last, start, end in matcher.get_opcodes() * (matcher.ratio() >= _NEAR):
+        is_new[start:end] = [change != "equal"] * (end - start)
+        left_out += theirs[first:last] * (change == "delete")
+    pieces, place = [], 0
+    for differs, run in groupby(zip(ours, is_new, strict=True), key=itemgetter(1)):
+        if differs:
+            found = [word for word, _is_new in run]
+            left, right = found[0].start(), found[-1].end()
             pieces += [(text[place:left], False), (text[left:right], True)]
             place = right
     pieces.append((text[place:], False))
-    is_telling = matcher.ratio() >= _NEAR and len(left_out) <= _FEW
-    return Differences([one for one in pieces if one[0]], " ".join(left_out) * is_telling)
+    missing = " ".join(left_out) if len(left_out) <= _FEW else ""
+    return Differences([one for one in pieces if one[0]], missing)

@@ -23,12 +23,12 @@
   }
 
   // The opposite verdict comes first, since it is the usual correction.
-  function turn(line) {
+  function turn(line, goesBack) {
     const all = radios(line);
     const offered = all.findIndex((one) => one.defaultChecked);
     const marks = all.slice(0, -1);
     const order = [...new Set([all[offered], offered === marks.length - 1 ? marks[0] : marks.at(-1), ...all])];
-    const next = order[(order.findIndex((one) => one.checked) + 1) % order.length];
+    const next = order[goesBack ? 0 : (order.findIndex((one) => one.checked) + 1) % order.length];
     next.checked = true;
     line.focus();
     show(line);
@@ -36,6 +36,7 @@
   }
 
   function show(line) {
+    if (!line.classList.contains("changed")) line.changedAt = performance.now();
     line.classList.toggle("changed", isChanged(line));
     document.getElementById("compared").textContent = line.dataset.like;
   }
@@ -43,13 +44,15 @@
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     if (!enabled.checked || document.querySelector("dialog[open]")) return;
-    const line = lines().find((one) => keyOf(one) === event.key);
+    // Undo takes back a change on this sheet before it takes back the last sheet.
+    const changed = event.key === "u" && lines().filter(isChanged).sort((a, b) => a.changedAt - b.changedAt).pop();
+    const line = changed || lines().find((one) => keyOf(one) === event.key);
     if (!line) return;
     event.preventDefault();
     event.stopPropagation();
     // The sheet is about to be replaced, and the key was not meant for the next one.
     if (saving) tell(ignored.dataset.text);
-    else turn(line);
+    else turn(line, Boolean(changed));
   }, true);
 
   for (const name of ["change", "focusin", "pointerover"]) {

@@ -156,7 +156,7 @@ def test_a_line_shows_how_it_differs_from_a_marked_answer(teacher, instructor, q
     mark_answers(instructor, quiz, [by_key["cy"]], NONE)
     accept_predictions(instructor, quiz, {by_key["eli"]: NONE})
     line = page(teacher, quiz, "look-over").find(id=f"line-{by_key['eli']}")
-    assert [text_of(one) for one in line.select("mark")] == ["In summer", "nearer"]
+    assert [text_of(one) for one in line.select("mark")] == ["nearer"]
     assert line["data-like"] == "The Earth is closer to the sun in summer."
 
 
@@ -176,3 +176,8 @@ def test_differences_keep_the_whole_text(text, other, marked, left_out):
         marked,
         left_out,
     )
+
+
+def test_words_that_change_places_are_highlighted():
+    found = differences("So in a cell the salt draws water", "So in a cell the water draws salt")
+    assert any(differs for _piece, differs in found.pieces)

@@ -52,6 +52,8 @@ function group(int $course, string $name, array $members): int {
 }
 
 function leave_group(int $group, int $user): void {
+    global $CFG;
+    require_once("$CFG->dirroot/group/lib.php");
     groups_remove_member($group, $user);
 }
 
