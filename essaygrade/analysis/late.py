@@ -14,6 +14,7 @@ from essaygrade.analysis.encoding import space_of
 from essaygrade.analysis.models import (
     Analysis,
     Cluster,
+    EarlierPassage,
     EncodedText,
     FittedSpace,
     OtherVectors,
@@ -117,7 +118,7 @@ def _extend(analysis: Analysis, changes: dict[str, Any], sentences: list[Sentenc
     lock_question(analysis.question_id)
     if not Analysis.objects.filter(pk=earlier).update(id=later, **changes):
         return False
-    for part in (Cluster, Sentence, EncodedText, FittedSpace, OtherVectors):
+    for part in (Cluster, Sentence, EarlierPassage, EncodedText, FittedSpace, OtherVectors):
         part.objects.filter(analysis=earlier).update(analysis=later)
     analysis.pk = later
     for sentence in sentences:

@@ -240,3 +240,35 @@ class EncodedText(models.Model):
 
     def __str__(self) -> str:
         return f"text {self.digest}"
+
+
+class EarlierAnswer(models.Model):
+    """A short answer to an earlier question, as an example in this analysis's vector space."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="earlier_answers")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    twin = models.BigIntegerField(help_text="An answer of the class that is its twin, or below 0.")
+    kind = models.BigIntegerField(help_text="Likewise, one of its kind. 0 for a blank.")
+    prior = models.FloatField()
+    vector = models.BinaryField()
+    findings = models.BinaryField()
+    items = models.JSONField(help_text="By earlier rubric item, its chance by the wording.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"answer {self.answer_id} as an example"
+
+
+class EarlierPassage(models.Model):
+    """A passage of an essay for an earlier question, in this analysis's vector space."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="earlier_passages")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    vector = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"answer {self.answer_id}, {self.start}–{self.end}, as an example"

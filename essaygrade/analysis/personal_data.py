@@ -6,6 +6,8 @@ from essaygrade.analysis.api import request_analysis
 from essaygrade.analysis.job_kinds import ANALYSIS_JOB
 from essaygrade.analysis.models import (
     Analysis,
+    EarlierAnswer,
+    EarlierPassage,
     EncodedText,
     Reading,
     RefinedSuggestion,
@@ -38,7 +40,24 @@ def export(answer: Answer, add_file: AddFile) -> Json:
             for one in readings_of(answer)
         ],
         "rubric_item_readings": findings_about(answer, wordings),
+        "example_vectors": _as_example(answer, add_file),
     }
+
+
+def _as_example(answer: Answer, add_file: AddFile) -> list[Json]:
+    """What later questions have made of it."""
+    whole = [
+        {"predicted_credit": one.prior, "rubric_item_chances": list(one.items.values())}
+        | {"findings": unpack(one.findings).tolist()}
+        | {"file": add_file(f"vectors/example-{one.pk}.npy", one.vector)}
+        for one in EarlierAnswer.objects.filter(answer=answer)
+    ]
+    passages = [
+        fields_of(one, "start", "end")
+        | {"file": add_file(f"vectors/example-passage-{one.pk}.npy", one.vector)}
+        for one in EarlierPassage.objects.filter(answer=answer)
+    ]
+    return whole + passages
 
 
 @eraser

@@ -12,6 +12,7 @@ from annotation.withdrawal.students import copies_of
 from essaygrade.answers.models import Answer, Assessment, Document
 from essaygrade.courses.models import Course
 from essaygrade.grading.api import standing_marks
+from essaygrade.grading.models import Precedent
 from essaygrade.grading.release.outbox import delivered
 from essaygrade.privacy.mentions import MentionSearch, Remains
 from essaygrade.privacy.records import Record, StudentData, lookalikes
@@ -36,6 +37,8 @@ class StudentPreview:
     research_copies: int
     versions: list[str]
     remains: Remains
+    is_example: bool
+    """Later assessments learn from a question that they answered."""
 
     @classmethod
     def of(cls, held: StudentData) -> "StudentPreview":
@@ -58,6 +61,7 @@ class StudentPreview:
             len(codes),
             [str(one) for one in versions_holding(codes)],
             search.remains(),
+            Precedent.objects.filter(earlier__answers__in=held.answers).exists(),
         )
 
 

@@ -1,33 +1,35 @@
 """Predictions after the latest decisions, from stored numbers. No language model is loaded here."""
 
-import json
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, cached_property
-from typing import NamedTuple
 
 import numpy as np
-from django.db.models import BooleanField, ExpressionWrapper, Min, Q, TextField
-from django.db.models.functions import Cast
 
 from essaygrade.analysis.cache import StageCache
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.second_stage.items import item_findings
 from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.answers.models import Question
-from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.scope import is_in_scope
-from essaygrade.grading.decisions.totals import item_points
 from essaygrade.grading.learning.cache import RevisionCache
-from essaygrade.grading.models import Edit, How, RubricItem
+from essaygrade.grading.learning.earlier_answers import EarlierClass, EarlierClassCache
+from essaygrade.grading.learning.given_marks import (
+    GivenMark,
+    given_marks,
+    scoring_of,
+    teaching_marks,
+)
+from essaygrade.grading.learning.two_years import Repeats, Rows
+from essaygrade.grading.models import RubricItem
 from ml.short_answers.findings import with_findings
 from ml.short_answers.learner import CONFIDENT, Learner
 from ml.short_answers.rubric.learner import RubricEstimate
 from ml.short_answers.rubric.model import ItemPrediction, item_prediction
-from ml.short_answers.rubric.scoring import ItemMark, Scoring
+from ml.short_answers.rubric.scoring import Scoring
 from ml.short_answers.rubric.wording import ItemFindings
 from ml.short_answers.twins import BLANK
 
@@ -49,6 +51,12 @@ class Prediction:
     """Sure enough to accept unread."""
     is_mixed: bool = False
     """For several answers: they are likely to get different marks."""
+    earlier_title: str = ""
+    """The earlier assessment in which the same wording got this mark, if that is its source."""
+
+    @property
+    def is_from_earlier(self) -> bool:
+        return bool(self.earlier_title)
 
     @property
     def verdict(self) -> str:
@@ -57,17 +65,10 @@ class Prediction:
         return "correct" if self.points == self.most else "partly" if self.points else "incorrect"
 
 
-class _ShownMark(NamedTuple):
-    points: Decimal
-    items: tuple[int, ...]
-    unseen: tuple[int, ...]
-    """Items that were made after it."""
-
-
 @dataclass(frozen=True)
 class _Decisions:
     items: list[RubricItem]
-    marks: dict[int, _ShownMark]
+    marks: dict[int, GivenMark]
     """By row, those that a person gave to an answer that they were shown."""
 
 
@@ -84,16 +85,24 @@ class Predictions(Mapping[int, Prediction]):
         most: Decimal,
         items: dict[RubricItem, ItemFindings | None],
         rubric: RubricEstimate,
+        repeats: Repeats,
+        earlier_title: str,
         *,
         is_provisional: bool,
     ) -> None:
         self._stored, self._most, self._items, self._rubric = stored, most, items, rubric
         self.rubric_items = list(items)
-        self.estimate, self.credit = rubric.marks, rubric.marks.credit
-        self._is_taught = bool((stored.kinds[self.estimate.marked] != BLANK).any())
+        self._repeats, self._earlier_title = repeats, earlier_title
+        # The rubric's estimate has further rows for an earlier question's answers.
+        self.estimate = repeats.applied_to(rubric.marks, len(stored))
+        self.credit = self.estimate.credit
+        has_examples = len(rubric.marks.marked) > len(self.estimate.marked)
+        self._is_taught = has_examples or bool((stored.kinds[self.estimate.marked] != BLANK).any())
         has_priors = analysis.has_reference and not analysis.predictor_abstained
         has_wordings = rubric.by_rubric and any(items.values())
-        self._row_of = stored.row_of if has_priors or has_wordings or self._is_taught else {}
+        self._row_of = stored.row_of
+        if not (has_priors or has_wordings or self._is_taught):
+            self._row_of = {int(stored.answer_ids[row]): row for row in repeats.marks}
         self._is_confident = (self.estimate.confidence >= CONFIDENT) & (not is_provisional)
         self._points = cache(lambda score: round(Decimal(score) * most, 2))
 
@@ -105,6 +114,7 @@ class Predictions(Mapping[int, Prediction]):
             float(estimate.chance[row]),
             float(estimate.credit[row]),
             bool(self._is_confident[row]),
+            earlier_title=self._earlier_title if row in self._repeats.marks else "",
         )
 
     def __iter__(self) -> Iterator[int]:
@@ -122,7 +132,10 @@ class Predictions(Mapping[int, Prediction]):
 
     def items_to_give(self, answer_id: int) -> tuple[RubricItem, ...]:
         """The items that add up to an answer's predicted points, or else none."""
-        flags = self._rubric.given[self._stored.row_of[answer_id]]
+        row = self._stored.row_of[answer_id]
+        if repeated := self._repeats.marks.get(row):
+            return tuple(self.rubric_items[place] for place in sorted(repeated.items))
+        flags = self._rubric.given[row]
         return tuple(item for item, is_given in zip(self._items, flags, strict=True) if is_given)
 
     def of_items(self, answer_id: int) -> list[tuple[RubricItem, ItemPrediction]]:
@@ -134,6 +147,10 @@ class Predictions(Mapping[int, Prediction]):
         if row is None or not self._items or self._stored.kinds[row] == BLANK:
             return []
         chances, text = self._rubric.items.chance[row].tolist(), self._stored.texts[row]
+        if (repeated := self._repeats.marks.get(row)) and repeated.items:
+            sure = self._repeats.chance
+            for place in set(range(len(chances))) - repeated.unseen:
+                chances[place] = sure if place in repeated.items else 1 - sure
         return [
             (item, item_prediction(chance, text, findings, row))
             for (item, findings), chance in zip(self._items.items(), chances, strict=True)
@@ -149,7 +166,9 @@ class _AnswerLearner:
         vectors = stored.vectors
         if stored.findings is not None:
             vectors = with_findings(vectors, stored.findings)
-        self.learner = Learner(vectors, stored.priors, stored.twins, stored.kinds, stored.texts)
+        rows = Rows(vectors, stored.priors, stored.twins, stored.kinds, stored.texts)
+        self.learner = Learner(*rows)
+        self._earlier = EarlierClassCache(analysis, stored, rows)
         self._analysis = analysis
         self._decisions: RevisionCache[_Decisions] = RevisionCache()
         self._findings: dict[str, ItemFindings] = {}
@@ -161,13 +180,15 @@ class _AnswerLearner:
 
     def predictions(self, question: Question) -> Predictions:
         decided = self._decisions.get(question.pk, lambda: self._read(question))
-        findings, scoring = self._findings_of(decided.items), _scoring(question, decided.items)
+        findings, scoring = self._findings_of(decided.items), scoring_of(question, decided.items)
         shown = [(one.pk, one.name, one.comment, one.name in findings) for one in decided.items]
-        state = scoring, shown, decided.marks, self._analysis.is_provisional(question)
         with self._lock:
+            earlier = self._earlier.current()
+            is_provisional = self._analysis.is_provisional(question)
+            state = scoring, shown, decided.marks, is_provisional, earlier, question.text
             if self._last is None or self._last[0] != state:
                 items = {item: findings.get(item.name) for item in decided.items}
-                self._last = state, self._learn(question, scoring, items, decided.marks)
+                self._last = state, self._learn(question, scoring, items, decided.marks, earlier)
             return self._last[1]
 
     def _learn(
@@ -175,29 +196,31 @@ class _AnswerLearner:
         question: Question,
         scoring: Scoring,
         items: dict[RubricItem, ItemFindings | None],
-        marks: dict[int, _ShownMark],
+        given: dict[int, GivenMark],
+        earlier: EarlierClass | None,
     ) -> Predictions:
         place, most = {item.pk: number for number, item in enumerate(items)}, question.max_points
-        as_learnt = {
-            given: ItemMark(
-                min(1.0, max(0.0, float(given.points / most))),
-                frozenset(place[pk] for pk in given.items if pk in place),
-                frozenset(place[pk] for pk in given.unseen),
-            )
-            for given in set(marks.values())
-        }
-        rubric = RubricEstimate(
-            self.learner,
-            self.stored.kinds,
-            scoring,
-            [found.chance if found else None for found in items.values()],
-            {row: as_learnt[given] for row, given in marks.items()},
-            is_read=not self._analysis.has_second_stage
-            or all(found for item, found in items.items() if item.points),
+        as_learnt = {one: one.as_learnt(most, place) for one in set(given.values())}
+        marks = {row: as_learnt[one] for row, one in given.items()}
+        learner, kinds, repeats = self.learner, self.stored.kinds, Repeats({}, 0)
+        wordings = [found.chance if found else None for found in items.values()]
+        if earlier:
+            examples, repeats = earlier.lessons(question, list(items), marks)
+            if examples:
+                learner, kinds, marks = earlier.years.learner, earlier.years.kinds, marks | examples
+                wordings = earlier.with_wordings(list(items), wordings)
+        is_read = not self._analysis.has_second_stage or all(
+            found for item, found in items.items() if item.points
         )
-        is_provisional = self._analysis.is_provisional(question)
         return Predictions(
-            self._analysis, self.stored, most, items, rubric, is_provisional=is_provisional
+            self._analysis,
+            self.stored,
+            most,
+            items,
+            RubricEstimate(learner, kinds, scoring, wordings, marks, is_read=is_read),
+            repeats,
+            earlier.title if earlier else "",
+            is_provisional=self._analysis.is_provisional(question),
         )
 
     def _findings_of(self, items: list[RubricItem]) -> dict[str, ItemFindings]:
@@ -210,39 +233,8 @@ class _AnswerLearner:
 
     def _read(self, question: Question) -> _Decisions:
         items = list(live_items(question))
-        edits = Edit.objects.filter(
-            action__question=question,
-            model=RubricItem._meta.label,
-            row_id__in=[i.pk for i in items],
-        )
-        made_in = dict(edits.order_by().values_list("row_id").annotate(Min("action")))
-        newest = max(made_in.values(), default=0)
-
-        # A class has few different marks, so they are read as text and each is parsed once.
-        @cache
-        def parsed(points: str, used: str, is_outright: bool, action: int) -> _ShownMark:
-            unseen = tuple(pk for pk, made in made_in.items() if made > action)
-            ticked = [item for item in items if item.pk in json.loads(used)]
-            # A comment on full marks does not say that the answer lacks the items that earn them.
-            if is_outright and item_points(question, ticked) != Decimal(points):
-                ticked = []
-            return _ShownMark(Decimal(points), tuple(item.pk for item in ticked), unseen)
-
-        marks = standing_marks().filter(answer__question=question, was_shown=True).order_by()
-        # A prediction that was let stand would only confirm itself.
-        marks = marks.exclude(how=How.PREDICTED)
-        as_text = (Cast(name, TextField()) for name in ("points", "items"))
-        outright = ExpressionWrapper(Q(is_full=True) | ~Q(base=None), BooleanField())
-        rows = marks.values_list("answer", "decided_in", outright, *as_text)
-        row_of = self.stored.row_of
-        return _Decisions(
-            items,
-            {
-                row_of[pk]: parsed(points, used, is_outright, min(action or newest, newest))
-                for pk, action, is_outright, points, used in rows
-                if pk in row_of
-            },
-        )
+        marks, row_of = given_marks(question, items, teaching_marks()), self.stored.row_of
+        return _Decisions(items, {row_of[pk]: mark for pk, mark in marks.items() if pk in row_of})
 
 
 _learner_of = StageCache(_AnswerLearner)
@@ -272,15 +264,3 @@ def nearest_marked(
     estimate = replace(estimate, marked=estimate.marked[can_show])
     nearest = model.learner.nearest_marked(estimate, row, count)
     return [(int(model.stored.answer_ids[other]), likeness) for other, likeness in nearest]
-
-
-def _scoring(question: Question, items: list[RubricItem]) -> Scoring:
-    """As `totals.item_points` sums."""
-    most = float(question.max_points)
-    return Scoring(
-        tuple(float(item.points) for item in items),
-        most,
-        start=most if question.starts_from_full else 0,
-        floor=float(question.floor),
-        cap=None if question.cap is None else float(question.cap),
-    )

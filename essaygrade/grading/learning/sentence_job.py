@@ -7,12 +7,14 @@ from functools import cache
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import current_analysis, keep_reading_sentences
+from essaygrade.analysis.earlier import encode_earlier_passages
 from essaygrade.analysis.encoding import encode_waiting
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.second_stage.cross_encoding import StoringCrossEncoder
 from essaygrade.analysis.second_stage.sides import part_clusters
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.rubric import outline
+from essaygrade.grading.learning.earlier_passages import unencoded_passages
 from essaygrade.grading.learning.suggestions import Matches, SentenceLearner
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import Run
@@ -32,6 +34,11 @@ def unread_in(analysis: Analysis, matches: Matches) -> UnreadSentences | None:
 
     Asking queues its job, unless that has failed.
     """
+    if matches.awaits_examples:
+        has_clusters = analysis.has_sentence_reading and not analysis.cross_encoder
+        return UnreadSentences(
+            has_clusters, frozenset(matches.of), keep_reading_sentences(analysis)
+        )
     if not analysis.has_sentence_reading:
         return None
     arguments = matches.unencoded | {pk for pk, one in matches.of.items() if len(one.to_read)}
@@ -45,7 +52,11 @@ def read_sentences(run: Run) -> None:
     run.forget_earlier_jobs()
     question = Question.objects.filter(pk=run.job.subject_id).first()
     analysis = current_analysis(question) if question else None
-    if analysis is None or not analysis.has_sentence_reading:
+    if analysis is None:
+        return
+    if unencoded := unencoded_passages(analysis):
+        encode_earlier_passages(run, analysis, *unencoded)
+    if not analysis.has_sentence_reading:
         return
     reader = cache(lambda: StoringCrossEncoder(run, analysis.question_id))
     # Not the one that is cached for pages: it must lack whatever the database lacks.

@@ -15,9 +15,11 @@ from essaygrade.analysis.stored import sentences_of
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.learning.cache import RevisionCache
+from essaygrade.grading.learning.earlier_passages import EarlierPassages, with_examples
 from essaygrade.grading.models import Argument, Edit, Evidence, Example, How
 from ml.arguments import known
 from ml.arguments.matching import Match, Matcher
+from ml.encoders import Vectors
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Matches:
     of: Mapping[int, Match]
     unencoded: frozenset[int]
     """Those whose words the worker has yet to encode. See also `encoding_failure`."""
+    awaits_examples: bool = False
+    """The worker has yet to encode passages that were confirmed in an earlier question."""
 
 
 class SentenceLearner:
@@ -38,9 +42,8 @@ class SentenceLearner:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, stored = analysis, sentences_of(analysis)
         self.stored = stored
-        self._matcher: Matcher[int] = Matcher(
-            stored.sentences, stored.vectors, stored.answer_ids, analysis.space
-        )
+        self._earlier = EarlierPassages(analysis)
+        self._last: tuple[object, Matcher[int]] | None = None
         self._readings = StoredReadings(analysis.question_id, stored.sentences)
         self._decisions: RevisionCache[dict[int, known.Argument]] = RevisionCache()
 
@@ -51,7 +54,7 @@ class SentenceLearner:
         """Match the sentences to the arguments. They compete, so give all of the question's."""
         if not (arguments and len(self)):
             nothing = {one.pk: known.Argument() for one in arguments}
-            return Matches(self._matcher.match(nothing), frozenset())
+            return Matches(self._matcher_for({}).match(nothing), frozenset())
         decided = self._decisions.get(self._analysis.question_id, self._read)
         given = {one.pk: decided.get(one.pk, known.Argument()) for one in arguments}
         words = {one.pk: text for one in arguments if (text := _words(one, given[one.pk]))}
@@ -59,11 +62,26 @@ class SentenceLearner:
         for pk, text in words.items():
             if text in vectors:
                 given[pk] = replace(given[pk], description=text, vector=vectors[text])
+        examples, awaits_examples = self._earlier.by_argument(arguments)
+        for pk, total in examples.items():
+            given[pk] = with_examples(given[pk], total)
         for pk in given.keys() & {one.parent_id for one in arguments}:
             given[pk] = replace(given[pk], holds_others=True)
         readings_of = self._readings.latest() if self._analysis.has_sentence_reading else None
         unencoded = frozenset(pk for pk, text in words.items() if text not in vectors)
-        return Matches(self._matcher.match(given, readings_of), unencoded)
+        matcher = self._matcher_for(examples)
+        return Matches(matcher.match(given, readings_of), unencoded, awaits_examples)
+
+    def _matcher_for(self, examples: Mapping[int, Vectors]) -> Matcher[int]:
+        """A matcher takes an argument's vector to change only with its description."""
+        state, last = {pk: total.tobytes() for pk, total in examples.items()}, self._last
+        if last is None or last[0] != state:
+            stored, space = self.stored, self._analysis.space
+            matcher: Matcher[int] = Matcher(
+                stored.sentences, stored.vectors, stored.answer_ids, space
+            )
+            last = self._last = state, matcher
+        return last[1]
 
     def _read(self) -> dict[int, known.Argument]:
         ours = {"argument__question": self._analysis.question_id}

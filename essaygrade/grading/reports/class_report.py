@@ -4,11 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from math import isnan
 from statistics import mean, median
 
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.marks import marks_in_scope
 from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.learning.given_marks import given_marks, scoring_of
 from essaygrade.grading.models import How, RubricItem
 from essaygrade.grading.reports.histogram import Histogram
 
@@ -30,17 +32,26 @@ class Tally:
         return f"{self.share:.1%}"
 
 
+@dataclass(frozen=True)
+class ItemTally(Tally):
+    """It is out of the marks that say whether the answer has the item."""
+
+    implied: int
+    """Of the count, those whose points can only have come about with it."""
+    unknown: int
+
+
 class MarkReport:
     """The distribution of a question's marks, and the use of its rubric items."""
 
     def __init__(self, question: Question) -> None:
         self._question = question
         marks = marks_in_scope(question).order_by()
-        rows = list(marks.values_list("points", "how", "items"))
+        rows = list(marks.values_list("answer", "points", "how", "items"))
         self.count = len(rows)
-        self._points = [points for points, _how, _items in rows if points is not None]
-        self._ways = Counter(how for _points, how, _items in rows)
-        self._uses = Counter(pk for _points, _how, items in rows for pk in items)
+        self._points = [points for _pk, points, _how, _items in rows if points is not None]
+        self._ways = Counter(how for _pk, _points, how, _items in rows)
+        self._ticked = {pk: tuple(items) for pk, _points, _how, items in rows}
 
     @property
     def mean(self) -> Decimal:
@@ -59,11 +70,35 @@ class MarkReport:
         return [(how, Tally(self._ways[how], self.count)) for how in How]
 
     @cached_property
-    def items(self) -> list[tuple[RubricItem, Tally]]:
-        items = live_items(self._question)
-        return [(item, Tally(self._uses[item.pk], self.count)) for item in items]
+    def items(self) -> list[tuple[RubricItem, ItemTally]]:
+        """A mark given as points ticks no item, but often leaves no doubt: full marks need all."""
+        question = self._question
+        if not (items := list(live_items(question))):
+            return []
+        given = given_marks(question, items, marks_in_scope(question))
+        alike = Counter((given[pk], ticked) for pk, ticked in self._ticked.items() if pk in given)
+        scoring, place = scoring_of(question, items), {one.pk: n for n, one in enumerate(items)}
+        ticks, implied, unknown = Counter[int](), Counter[int](), Counter[int]()
+        for (mark, ticked), count in alike.items():
+            said = scoring.taught_by(mark.as_learnt(question.max_points, place))
+            for item, has in zip(items, said.tolist(), strict=True):
+                if item.pk in ticked:
+                    ticks[item.pk] += count
+                elif has == 1:
+                    implied[item.pk] += count
+                elif isnan(has) and item.points:
+                    unknown[item.pk] += count
+        return [
+            (
+                item,
+                ItemTally(
+                    ticks[pk] + implied[pk], self.count - unknown[pk], implied[pk], unknown[pk]
+                ),
+            )
+            for pk, item in zip(place, items, strict=True)
+        ]
 
-    def costly_items(self) -> list[tuple[RubricItem, Tally]]:
+    def costly_items(self) -> list[tuple[RubricItem, ItemTally]]:
         """The commonest items that deduct or give no credit. Counting down, 0 is full credit."""
         counts_down = self._question.starts_from_full
         costly = [

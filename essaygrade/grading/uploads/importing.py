@@ -24,6 +24,7 @@ from essaygrade.answers.comparison import Comparison, Stored, compare_class
 from essaygrade.answers.erased_rows import erased_among
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.answers.points import format_points
+from essaygrade.answers.prepared import claim_prepared
 from essaygrade.answers.records import AnswerRecord, ClassRecords, LmsMark
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student, User
@@ -61,6 +62,13 @@ def graded_changes(assessment: Assessment | None, comparison: Comparison) -> lis
     return [(new, old) for new, old in comparison.changed if old.is_current and old.pk in graded]
 
 
+def replaceable(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
+    """The changed answers, less the graded ones that are only tidied, which always stay."""
+    graded = _graded(assessment) if comparison.changed else set()
+    staying = {answer for answer in comparison.tidied if answer.pk in graded}
+    return [(new, old) for new, old in comparison.changed if old not in staying]
+
+
 @transaction.atomic
 def import_class(
     actor: User,
@@ -75,6 +83,7 @@ def import_class(
     If graded answers have changed, `replace_graded` must say whether to supersede them.
     """
     lock_assessment(assessment)
+    claim_prepared(assessment, {one.key: one.source_text for one in records.questions})
     erased = {one.key for one in erased_among(assessment.course, assessment, records.answers)}
     records = replace(records, answers=[a for a in records.answers if a.student.key not in erased])
     comparison = compare_class(assessment, records, trust_outdated=trust_outdated)
@@ -83,10 +92,8 @@ def import_class(
     graded = {answer for _, answer in graded_changes(assessment, comparison)}
     if graded and replace_graded is None:
         raise Refused(_("Some answers that you have graded have changed. Choose which to keep."))
-    marked = _graded(assessment)
     kept = set() if replace_graded else graded
-    staying = kept | {answer for answer in comparison.tidied if answer.pk in marked}
-    replaced = [(record, answer) for record, answer in comparison.changed if answer not in staying]
+    replaced = [(new, old) for new, old in replaceable(assessment, comparison) if old not in kept]
 
     add_questions(assessment, records.questions)
     renumber_attempts(comparison.renumbered)

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import request_analysis
 from essaygrade.answers import api as answers
+from essaygrade.answers import prepared
 from essaygrade.answers.comparison import (
     Comparison,
     Stored,
@@ -51,6 +52,7 @@ from essaygrade.answers.records import (
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.courses.tombstones import Tombstone, readmit
+from essaygrade.grading.uploads.changes import Changes
 from essaygrade.grading.uploads.importing import ImportResult, graded_changes, import_class
 from essaygrade.grading.web.forms import QuestionForm
 
@@ -75,6 +77,18 @@ class QuestionChoice:
     answers: list[AnswerRecord]
     copy_of: Question | None
     """A stored question under another key that has these same answers."""
+    lands_on: Question | None = None
+    """The prepared question that the instructor chose for it."""
+    open_to: Sequence[Question] = ()
+    """Those that they can choose."""
+
+    @property
+    def has_other_maximum(self) -> bool:
+        """Whether it lands on a prepared question that is out of something else."""
+        record, stored = self.form.record, self.stored
+        if stored is None or record.key in stored.keys or record.is_max_guessed:
+            return False
+        return record.max_points != stored.max_points
 
     @property
     def is_reworded(self) -> bool:
@@ -193,8 +207,20 @@ class Upload:
         wanted = self.choices.get("assessment") or self.opened_from
         if not wanted:
             likely = likely_assessment(self.member.course, self.records)
+            likely = likely or prepared.prepared_for(self.awaiting, self.records)
             return likely if likely in self.assessments else None
         return next((one for one in self.assessments if str(one.pk) == wanted), None)
+
+    @cached_property
+    def awaiting(self) -> list[Assessment]:
+        """Those that were started from earlier ones, and have no answers yet."""
+        return prepared.awaiting_answers(self.member.course)
+
+    @property
+    def unanswered(self) -> list[Question]:
+        """The target's prepared questions to which this file gives no answers."""
+        landed = {choice.stored for choice in self.questions if choice.included}
+        return [one for one in prepared.prepared_questions(self.target) if one not in landed]
 
     @cached_property
     def erased(self) -> dict[StudentRecord, list[Tombstone]]:
@@ -226,7 +252,10 @@ class Upload:
 
     @cached_property
     def questions(self) -> list[QuestionChoice]:
-        stored = questions_by_key(self.target)
+        texts = {one.key: one.source_text for one in self.records.questions}
+        stored = questions_by_key(self.target) | prepared.claims(self.target, texts)
+        claimed = {stored.get(key) for key in texts}
+        free = {str(q.pk): q for q in prepared.prepared_questions(self.target) if q not in claimed}
         skipped = self.target.skipped_questions if self.target else []
         given: dict[str, list[AnswerRecord]] = {q.key: [] for q in self.records.questions}
         left_out = set() if self.readmits else {one.key for one in self.erased}
@@ -241,13 +270,25 @@ class Upload:
             # Named by its prefilled values, so typing survives a new mapping that keeps them.
             prefix = _digest(repr((record, self.target and self.target.pk)).encode())
             seen = f"{prefix}-kind" in self.choices
-            form = QuestionForm(record, self.choices if seen else None, prefix)
             is_new = record.key not in stored
+            open_to = list(free.values()) if is_new else []
+            lands_on = free.pop(self.choices.get(f"{prefix}-lands", ""), None) if is_new else None
+            # While it lands on a stored question, the page has none of its settings.
+            has_settings = seen and (not is_new or f"{prefix}-max_points" in self.choices)
+            form = QuestionForm(record, self.choices if has_settings else None, prefix)
             copy_of = copies.get(record.key)
             by_default = not is_new or not (record.key in skipped or copy_of or record.is_choice)
             included = f"{prefix}-include" in self.choices if seen else by_default
             choices.append(
-                QuestionChoice(form, included, stored.get(record.key), given[record.key], copy_of)
+                QuestionChoice(
+                    form,
+                    included,
+                    lands_on or stored.get(record.key),
+                    given[record.key],
+                    copy_of,
+                    lands_on,
+                    open_to,
+                )
             )
         if self.choices.get("action") == "skip-choices":
             return [replace(c, included=c.included and not c.looks_like_choice) for c in choices]
@@ -307,6 +348,10 @@ class Upload:
     def graded_changes(self) -> list[Stored]:
         return graded_changes(self.target, self.comparison)
 
+    @cached_property
+    def changes(self) -> Changes:
+        return Changes.of(self.target, self.comparison, self.graded_changes)
+
     @property
     def students(self) -> int:
         return len({answer.student.key for answer in self.records.answers})
@@ -330,6 +375,7 @@ class Upload:
             readmit(self.member.user, self.member.course, theirs)
         assessment = self.target or answers.create_assessment(self.member.course, self.title)
         answers.lock_assessment(assessment)
+        self._claim_prepared(included)
         withdrawn = [
             *(self.undrawn if self.withdraw else []),
             *(self.missing_attempts if self.drops_missing else []),
@@ -350,6 +396,15 @@ class Upload:
         mapped = zip(self.table.headers, roles, strict=True) if self.table else None
         answers.remember_choices(assessment, mapped or assessment.column_roles, skipped)
         return assessment, replace(result, withdrawn=result.withdrawn + len(withdrawn))
+
+    def _claim_prepared(self, included: Sequence[QuestionChoice]) -> None:
+        waiting = set(prepared.prepared_questions(self.target))
+        for choice in included:
+            record = choice.form.record
+            if choice.stored in waiting and choice.stored:
+                prepared.claim(choice.stored, record.key, record.source_text)
+            elif choice.lands_on:
+                raise Refused(_("The assessment has changed. Check the preview again."))
 
     def _roles(self, table: Table) -> list[ColumnRole]:
         """As chosen, else as they were for the last file with these headers, else guessed."""

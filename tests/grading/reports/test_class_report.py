@@ -6,6 +6,7 @@ from essaygrade.grading.decisions import marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.essays import arguments
 from essaygrade.grading.essays import marks as essay_marks
+from essaygrade.grading.models import FULL
 from essaygrade.grading.reports.histogram import Histogram
 from essaygrade.grading.short_answers import moves, rubric_items
 from tests.support.clients.pages import html, question_url, text_of
@@ -49,8 +50,11 @@ def test_a_short_answer_report_counts_marks_items_and_mistakes(teacher, instruct
         "Accepted from a prediction": "1 17%",
         "Imported": "0 0%",
     }
-    assert rows(page, "#items") == [["Tilt +2", "1 17%"], ["Distance +0", "3 50%"]]
-    assert rows(page, "#costly") == [["Distance +0", "3 50%"]]
+    assert rows(page, "#items") == [
+        ["Tilt +2 Leaves out 1 mark that does not say whether the answer has it.", "1 of 5 20%"],
+        ["Distance +0", "3 of 6 50%"],
+    ]
+    assert rows(page, "#costly") == [["Distance +0", "3 of 6 50%"]]
     assert rows(page, "#mistakes") == [
         [f"{SEASONS_ANSWERS['cy']} {SEASONS_ANSWERS['eli']}", "3 50%"]
     ]
@@ -123,3 +127,20 @@ def test_every_mark_falls_in_one_column(points, most, columns, counted):
     chart = Histogram([Decimal(one) for one in points.split()], Decimal(most))
     assert len(chart.columns) == columns
     assert {column.label: column.count for column in chart.columns if column.count} == counted
+
+
+def test_marks_given_as_points_count_for_the_items_that_they_need(teacher, instructor, quiz):
+    pk = dict(quiz.answers.values_list("student__key", "pk"))
+    for name in ("Tilt", "Energy"):
+        rubric_items.create_item(instructor, quiz, name, Decimal(1))
+
+    def energy():
+        return rows(html(teacher.get(question_url("report", quiz))), "#items")[1]
+
+    marks.mark_answers(instructor, quiz, [pk["eli"]], Decimal(1))
+    assert energy()[1] == "Not known"
+    marks.mark_answers(instructor, quiz, [pk["ada"], pk["ben"]], FULL)
+    marks.mark_answers(instructor, quiz, [pk["hal"]], Decimal(0))
+    told, figure = energy()
+    assert figure == "2 of 3 67%"
+    assert "Includes 2 marks, given as points" in told and "Leaves out 1 mark" in told

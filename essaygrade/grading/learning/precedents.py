@@ -1,0 +1,50 @@
+"""Which earlier question gives a question its examples."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from django.db.models import Exists, F, OuterRef
+
+from essaygrade.analysis.api import request_second_stage, request_sentence_reading
+from essaygrade.answers.models import Question
+from essaygrade.courses.models import Membership, Role
+from essaygrade.grading.models import Precedent, RubricEntry
+
+Entry = TypeVar("Entry", bound=RubricEntry)
+
+
+def precedent_of(question_id: int) -> Precedent | None:
+    """It holds only while one of the course's instructors teaches the earlier course too."""
+    teaching_both = Membership.objects.filter(
+        course=OuterRef("earlier__assessment__course"),
+        role=Role.INSTRUCTOR,
+        user__memberships__course=OuterRef("question__assessment__course"),
+        user__memberships__role=Role.INSTRUCTOR,
+    )
+    found = Precedent.objects.filter(
+        Exists(teaching_both), question=question_id, earlier__kind=F("question__kind")
+    )
+    return found.select_related("earlier__assessment__course").first()
+
+
+def counterparts(
+    stored: Mapping[str, int], earlier: Iterable[RubricEntry], own: Sequence[Entry]
+) -> dict[int, Entry]:
+    """By an earlier rubric entry's ID, its copy, even if renamed, or else the entry of its name."""
+    by_pk, by_name = {one.pk: one for one in own}, {one.name.casefold(): one for one in own}
+    return {
+        one.pk: found
+        for one in earlier
+        if (found := by_pk.get(stored.get(str(one.pk))) or by_name.get(one.name.casefold()))
+    }
+
+
+def request_examples(question: Question) -> None:
+    (request_sentence_reading if question.is_essay else request_second_stage)(question)
+
+
+def follow_merge(kept: Question, absorbed: Question) -> None:
+    """Keep the examples that a question takes or gives, before it is merged into another."""
+    Precedent.objects.filter(earlier=absorbed).update(earlier=kept)
+    if not Precedent.objects.filter(question=kept).exists():
+        Precedent.objects.filter(question=absorbed).update(question=kept)
