@@ -54,7 +54,7 @@ def _best_pairs(
     questions: Sequence[Question], earlier: Sequence[Question]
 ) -> list[tuple[float, Question, Question]]:
     scored = [(_score(one, source), one, source) for one in questions for source in earlier]
-    pairs, used = [], set()
+    pairs, used = [], set[int]()
     for score, one, source in sorted(scored, key=lambda pair: -pair[0]):
         if score >= _ALIKE and used.isdisjoint((one.pk, source.pk)):
             pairs.append((score, one, source))

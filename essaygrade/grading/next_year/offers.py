@@ -142,7 +142,7 @@ class Pair:
             # An essay's mark is summed even where there is no rubric.
             is_in_use = self._has_rubric or (ours.is_essay and self._is_marked)
             told = _("How the rubric adds up: its floor, its cap and where it starts")
-            yield Offer("summing", told, summing == (0, None, False) and not is_in_use)
+            yield Offer("summing", told, not any(summing) and not is_in_use)
 
     def _examples(self) -> Iterator[Offer]:
         theirs = {"answer__question": self.earlier}

@@ -18,10 +18,11 @@ from essaygrade.jobs.models import Job
 @exporter
 def export(answer: Answer, add_file: AddFile) -> Json:
     if answer.question.is_essay:
-        is_example = standing_evidence().filter(answer=answer, present=True, is_accepted=False)
+        confirmed = standing_evidence().filter(answer=answer, present=True, is_accepted=False)
+        is_example = confirmed.exists()
     else:
-        is_example = standing_marks().filter(answer=answer, was_shown=True)
-    later = Precedent.objects.filter(earlier=answer.question_id) if is_example.exists() else ()
+        is_example = standing_marks().filter(answer=answer, was_shown=True).exists()
+    later = Precedent.objects.filter(earlier=answer.question_id) if is_example else ()
     return {"example_for": [str(one.question.assessment) for one in later]}
 
 

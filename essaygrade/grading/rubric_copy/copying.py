@@ -35,18 +35,14 @@ def sources_for(user: User, question: Question) -> list[Question]:
         .annotate(entries=Count(relation, filter=Q(**{f"{relation}__is_deleted": False})))
         .select_related("assessment__course")
     )
+    wording = _trigrams(str(question))
 
     def rank(source: Question) -> tuple[float, bool, int]:
-        shared = likeness(str(question), str(source))
+        its = _trigrams(str(source))
+        shared = len(wording & its) / len(wording | its)
         return shared, bool(getattr(source, "entries", 0)), source.pk
 
     return sorted((one for one in found if one.entries or one.references), key=rank, reverse=True)
-
-
-def likeness(one: str, other: str) -> float:
-    """How alike two wordings are, from 0 to 1."""
-    ours, theirs = _trigrams(one), _trigrams(other)
-    return len(ours & theirs) / len(ours | theirs)
 
 
 def scaled(rubric: Rubric, max_points: Decimal) -> Rubric:
@@ -75,12 +71,6 @@ def fits(rubric: Rubric, max_points: Decimal) -> bool:
 def taken_names(question: Question) -> set[str]:
     entries = live_arguments(question) if question.is_essay else live_items(question)
     return set(map(name_key, entries.values_list("name", flat=True)))
-
-
-def new_names(question: Question, rubric: Rubric) -> list[str]:
-    """Of what copying the rubric would add to the question's."""
-    taken = taken_names(question)
-    return [entry.name for entry in rubric.entries if name_key(entry.name) not in taken]
 
 
 def require_same_kind(question: Question, rubric: Rubric) -> None:
@@ -139,6 +129,18 @@ def _add(action: Action, entry: CopiedEntry) -> None:
     if entry.colour is not None:
         details["colour"] = entry.colour
     add_argument(action, entry.name, entry.points, **details)
+
+
+def new_names(question: Question, rubric: Rubric) -> list[str]:
+    """Of what copying the rubric would add to the question's."""
+    taken = taken_names(question)
+    return [entry.name for entry in rubric.entries if name_key(entry.name) not in taken]
+
+
+def likeness(one: str, other: str) -> float:
+    """How alike two wordings are, from 0 to 1."""
+    ours, theirs = _trigrams(one), _trigrams(other)
+    return len(ours & theirs) / len(ours | theirs)
 
 
 def _trigrams(text: str) -> set[str]:

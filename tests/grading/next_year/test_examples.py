@@ -13,6 +13,7 @@ from essaygrade.courses.api import set_role
 from essaygrade.courses.models import Role
 from essaygrade.grading.api import QuestionForm, change_question, merge_questions
 from essaygrade.grading.decisions.marks import mark_answers
+from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.learning.predictions import nearest_marked, reading_order
@@ -68,6 +69,15 @@ def test_earlier_marks_teach_other_wordings(teacher, instructor, last_year, new_
     assert predicted(question)[ned].points == 0 and "ned" not in suggested(question)
     mark_answers(instructor, last_year, distance, Decimal(2))
     assert predicted(question)[ned].points == 4
+
+
+def test_matching_by_terms_has_examples_without_the_second_model(
+    teacher, instructor, last_year, new_course
+):
+    change_options(instructor, last_year, matching="terms")
+    question = upload(teacher, new_course).questions.get()
+    assert StartPage(teacher, question.assessment).take()
+    assert suggested(question) == ALL and question.matching == "terms"
 
 
 def test_no_suggestion_is_sure_once_the_question_is_reworded(teacher, instructor, question):
