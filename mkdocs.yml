@@ -19,6 +19,7 @@ nav:
       - teachers/grading.md
       - teachers/audit.md
       - teachers/releasing.md
+      - teachers/next-year.md
       - teachers/sharing.md
       - teachers/files.md
   - For administrators:

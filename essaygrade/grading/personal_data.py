@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 from essaygrade.courses.models import Course
 from essaygrade.courses.personal_data import Leaver, eraser
 from essaygrade.grading.models import DECISIONS, Action, Audit, Delivery, Edit, Placement, Release
+from essaygrade.grading.next_year import personal_data as _examples  # noqa: F401
 from essaygrade.grading.release.outbox import delivered
 
 

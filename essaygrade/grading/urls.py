@@ -5,6 +5,7 @@ from django.urls import include, path
 from essaygrade.grading.audit import urls as audit
 from essaygrade.grading.essays import urls as essays
 from essaygrade.grading.merging.views import merge
+from essaygrade.grading.next_year import urls as next_year
 from essaygrade.grading.pages import urls as pages
 from essaygrade.grading.path import urls as grade
 from essaygrade.grading.reports import urls as reports
@@ -14,6 +15,11 @@ from essaygrade.grading.short_answers import urls as short_answers
 from essaygrade.grading.uploads.views import upload
 from essaygrade.grading.web import toolbar
 
+_assessment = [
+    *pages.assessment,
+    *grade.assessment,
+    *audit.assessment,
+]
 _question = [
     path("undo", toolbar.undo, name="undo"),
     path("redo", toolbar.redo, name="redo"),
@@ -31,9 +37,7 @@ urlpatterns = [
     path("names", toolbar.names, name="names"),
     path("upload", upload, name="upload"),
     *pages.course,
-    path(
-        "assessments/<int:assessment_id>/",
-        include([*pages.assessment, *grade.assessment, *audit.assessment]),
-    ),
+    *next_year.course,
+    path("assessments/<int:assessment_id>/", include(_assessment)),
     path("questions/<int:question_id>/", include(_question)),
 ]

@@ -11,6 +11,7 @@ TOPICS = {
     "annotation.views.course": "teachers/sharing.md",
     "essaygrade.grading.audit": "teachers/audit.md",
     "essaygrade.grading.essays": "teachers/essays.md",
+    "essaygrade.grading.next_year": "teachers/next-year.md",
     "essaygrade.grading.pages.graders": "teachers/grading.md#grading-together",
     "essaygrade.grading.pages.originals": "teachers/files.md#documents",
     "essaygrade.grading.pages.question.settings": "teachers/grading.md#question-settings",

@@ -57,6 +57,8 @@ def adopt_maximums(source: Source, responses: Mapping[str, Response]) -> None:
         worth = rounded(responses[question.key].worth or question.max_points)
         if worth and worth != question.max_points and not marks_by_answer(question):
             settings = replace(QuestionForm.for_stored(question).record, max_points=worth)
-            change_question(source.requested_by, question, settings)
+            change_question(
+                source.requested_by, question, settings, scales=not question.answers.exists()
+            )
         if responses[question.key].worth:
             confirm_maximums(source.assessment, {question.pk: worth})

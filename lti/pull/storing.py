@@ -14,6 +14,7 @@ from essaygrade.analysis.api import request_analysis
 from essaygrade.answers.api import lock_assessment, withdraw_answers
 from essaygrade.answers.comparison import compare
 from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.prepared import claim_prepared
 from essaygrade.answers.readers.questions import QuestionDraft
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
 from essaygrade.core.wording import grouped
@@ -67,6 +68,8 @@ class Intake:
         for answer in current.select_related("question", "student"):
             stored[answer.student_id].append(answer)
         placed = [one for one in placed if not self._would_lose_a_file(one, stored)]
+        asked = {r.question_key: r.question for one in placed for r in one.work.responses}
+        claim_prepared(assessment, asked)
         self._source.question_keys = recognised_keys(self._source, placed, stored)
         self._source.save(update_fields=["question_keys"])
         keys = QuestionKeys(self._source)

@@ -55,6 +55,8 @@ FOR_INSTRUCTORS = (
     "assign",
     "assign/evenly",
     "merge-question",
+    "start-new",
+    "start-from",
     "copy-rubric",
     "copy-rubric/file",
     "rubric.json",
@@ -160,6 +162,7 @@ def attempts(client, route, ids):
     if "look-over/confirm" in route:
         form |= {"lines": "1", "answers-1": ids["short_answer_id"]}
         form |= {"offered-1": "2.00:", "given-1": "0.00:"}
+    form |= {"earlier": ids["assessment_id"]} if "start-new" in route else {}
     if "privacy/" in route:
         form |= {"record": f"student-{ids['student_id']}", "understood": "on", "typed": "Biology"}
     if "audit/" in route or "assign" in route:

@@ -45,6 +45,7 @@ NEVER_ABOUT_A_STUDENT = {
 }
 TESTED_APART = {"annotation_exclusion", "answers_attempt", "courses_erasedperson"}
 TESTED_APART |= {"grading_limit", "grading_limit_people"}  # in grading/team/test_limits.py
+TESTED_APART |= {"grading_precedent", "analysis_earlieranswer", "analysis_earlierpassage"}
 
 
 def classmates_results(world):

@@ -13,6 +13,7 @@ from essaygrade.courses.models import Course, User
 from essaygrade.grading.decisions.actions import acting, edit, lock
 from essaygrade.grading.decisions.questions import apply_settings
 from essaygrade.grading.decisions.totals import scaled
+from essaygrade.grading.learning.precedents import follow_merge
 from essaygrade.grading.merging.plan import EntryFate, Plan
 from essaygrade.grading.models import (
     Action,
@@ -45,6 +46,7 @@ def merge_questions(actor: User, kept: Question, absorbed: Question) -> None:
     withdraw_answers(plan.blanks)
     _move_history(kept, absorbed)
     _change_scale(plan)
+    follow_merge(kept, absorbed)
     for one in absorbed.assignments.all():
         Assignment.objects.get_or_create(question=kept, grader_id=one.grader_id)
     with acting(actor, kept, ActionKind.CHANGE_QUESTION) as action:

@@ -12,6 +12,7 @@ from essaygrade.grading.models.decisions import (
     PassageComment,
     Placement,
 )
+from essaygrade.grading.models.earlier import Precedent
 from essaygrade.grading.models.history import Action, ActionKind, Edit
 from essaygrade.grading.models.releases import Delivery, DeliveryState, Release
 from essaygrade.grading.models.rubric import COLOURS, Argument, RubricEntry, RubricItem, Stance
@@ -42,6 +43,7 @@ __all__ = [
     "Mark",
     "PassageComment",
     "Placement",
+    "Precedent",
     "Reach",
     "Release",
     "RubricEntry",
