@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_GET, require_POST
@@ -51,6 +52,7 @@ def release(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
     latest = assessment.releases.last()
     job = outbox.job_of(latest) if latest else None
     context: dict[str, Any] = {
+        "member": member,
         "course": member.course,
         "platform": find_link(member).platform,
         "assessment": assessment,
@@ -128,6 +130,7 @@ def as_student(
     delivery = get_object_or_404(Delivery, pk=delivery_id, release__assessment=assessment)
     log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "report": report_of(delivery)}
+    context["back"] = reverse("release", args=[member.course_id, assessment_id])
     return render(request, "lti/release/as_student.html", context)
 
 

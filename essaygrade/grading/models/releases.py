@@ -37,7 +37,7 @@ class DeliveryState(models.TextChoices):
 
 
 class Delivery(models.Model):
-    """One person's grade on its way to the gradebook."""
+    """One person's grade on its way to the gradebook. By private link, it has no person."""
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="deliveries")
     student = models.ForeignKey(Student, models.CASCADE, related_name="deliveries")
@@ -65,3 +65,15 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return f"delivery {self.pk}: {self.state}"
+
+
+class PrivateLink(models.Model):
+    """What opens one student's released marks, in a course that has no LMS."""
+
+    student = models.OneToOneField(Student, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, db_index=True, blank=True, help_text="Of its key.")
+    key = models.TextField(blank=True, help_text="Encrypted. Both are blank once it is revoked.")
+    changed_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"private link of student {self.student_id}"

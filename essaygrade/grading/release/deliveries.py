@@ -4,9 +4,10 @@ A preview finds each row ready, unchanged, held or in conflict. Releasing queues
 a queued row as delivered, failed, held or in conflict, and never touches a row that is not queued.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -14,6 +15,9 @@ from essaygrade.courses.models import User
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 
 Rows = QuerySet[Delivery]
+
+ON_DELIVERY: list[Callable[[Delivery], None]] = []
+"""What is to follow a row's delivery, in the same transaction."""
 
 
 def preview_ready(row: Delivery) -> None:
@@ -69,10 +73,13 @@ def postpone(row: Delivery, reason: str) -> None:
     queued(pk=row.pk).update(reason=reason)
 
 
+@transaction.atomic
 def deliver(row: Delivery, note: str, hidden: str) -> None:
-    queued(pk=row.pk).update(
+    if queued(pk=row.pk).update(
         state=DeliveryState.DELIVERED, reason=note, hidden=hidden, delivered_at=timezone.now()
-    )
+    ):
+        for follow in ON_DELIVERY:
+            follow(row)
 
 
 def hold(row: Delivery, reason: str) -> None:

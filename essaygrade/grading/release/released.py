@@ -8,7 +8,7 @@ from django.core.cache import cache
 from django.db.models import Count, F, Max, QuerySet, Sum
 
 from essaygrade.answers.models import Answer, Assessment
-from essaygrade.courses.models import Membership, Student
+from essaygrade.courses.models import Membership, Role, Student
 from essaygrade.grading.models import Action, Delivery
 from essaygrade.grading.release.outbox import delivered
 from essaygrade.grading.release.results import Comment, MarkedAnswer, results_of
@@ -46,6 +46,12 @@ def reports_for(member: Membership) -> list[Report]:
     for pick in SHOWN_ELSEWHERE:
         shown = pick(shown)
     return [report_of(one) for one in shown]
+
+
+def last_delivery(student_id: int, person_id: int | None) -> Delivery | None:
+    """What was last released of a student's work: to this person, or with None by private link."""
+    rows = delivered().filter(student=student_id, person=person_id)
+    return rows.select_related("release__assessment__course").last()
 
 
 def report_of(delivery: Delivery) -> Report:
@@ -89,6 +95,23 @@ def awaiting_rerelease(assessment: Assessment) -> int:
     return cache.get_or_set(f"rerelease-{key}", lambda: _compare(assessment, rows), None) or 0
 
 
+def never_released(assessment: Assessment) -> int:
+    """How many students have answers here, and have never been given their marks for them."""
+    given = set(delivered().filter(release__assessment=assessment).values_list("student", "person"))
+    answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
+    authors = Student.objects.filter(pk__in=answers.values("student"))
+    recipients = authors.values_list("pk", "is_matched", "people", "people__role")
+    return len(
+        {
+            student
+            for student, is_matched, person, role in recipients
+            # Nothing is sent for one who has left, or is known not to be on the roster.
+            if (role == Role.STUDENT if person else not is_matched)
+            and (student, person) not in given
+        }
+    )
+
+
 def _state(assessment: Assessment) -> list[object]:
     """It changes whenever anyone's result can have."""
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
@@ -105,12 +128,15 @@ def _state(assessment: Assessment) -> list[object]:
 
 def _compare(assessment: Assessment, rows: QuerySet[Delivery]) -> int:
     # By person, since a corrected match gives a person another student's marks.
-    latest = {
-        person: (student, marks)
-        for person, student, marks in rows.values_list("person", "student", "marks")
-    }
+    latest, by_link = {}, {}
+    for person, student, marks in rows.values_list("person", "student", "marks"):
+        if person:
+            latest[person] = student, marks
+        else:
+            by_link[student] = marks
     return sum(
-        any(
+        by_link.get(result.student.pk, result.marks) != result.marks
+        or any(
             latest[person.pk] != (result.student.pk, result.marks)
             for person in result.student.people.all()
             if person.pk in latest and person.role  # Nothing is sent for one who has left.

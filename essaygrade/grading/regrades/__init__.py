@@ -1,0 +1,1 @@
+"""Regrade requests: the window, asking, the queue, corrections, and closing an assessment."""
