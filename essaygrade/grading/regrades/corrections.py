@@ -14,12 +14,7 @@ from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.conflicts import Conflict
 from essaygrade.grading.decisions.marks import current_marks, require_in_range, write_marks
 from essaygrade.grading.decisions.rubric import live_items
-from essaygrade.grading.decisions.totals import (
-    ZERO,
-    confirmed_arguments,
-    points_from,
-    total_points,
-)
+from essaygrade.grading.decisions.totals import ZERO, points_from
 from essaygrade.grading.models import FULL, ActionKind, How, Mark
 from essaygrade.grading.regrades.like_answers import with_old_mark
 from essaygrade.grading.release.results import MarkedAnswer
@@ -101,15 +96,23 @@ def _corrected(question: Question, old: Mark, correction: Correction) -> Mark:
 def _give(question: Question, mark: Mark, points: Decimal) -> None:
     """A mark that rests on the rubric goes on doing so, and the difference is its adjustment."""
     require_in_range(question, points)
-    mark.points = points
-    if mark.follows_arguments:
-        made = confirmed_arguments(question, [mark.answer_id])[mark.answer_id]
-        mark.adjustment = points - total_points(question, made)
-    elif mark.items:
-        used = list(live_items(question).filter(pk__in=mark.items))
-        mark.adjustment = points - (points_from(question, mark.start, used) or ZERO)
-    else:
+    if (summed := _unadjusted(question, mark)) is None:
         mark.start, mark.adjustment = FULL if points == question.max_points else points, ZERO
+        mark.follows_arguments = False
+    else:
+        mark.adjustment = points - summed
+    mark.points = points
+
+
+def _unadjusted(question: Question, mark: Mark) -> Decimal | None:
+    """What the rubric gives. None without one, or if zero or the maximum has hidden its sum."""
+    if mark.items:
+        used = list(live_items(question).filter(pk__in=mark.items))
+        return points_from(question, mark.start, used)
+    if not mark.follows_arguments or mark.points is None:
+        return None
+    is_hidden = mark.adjustment and mark.points in (ZERO, question.max_points)
+    return None if is_hidden else mark.points - mark.adjustment
 
 
 def _read(mark: Mark) -> Mark:

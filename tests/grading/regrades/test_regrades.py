@@ -247,6 +247,9 @@ def test_an_essay_keeps_its_arguments_and_the_reader_leads_back(teacher, instruc
     mark = exam.mark("ada")
     assert (mark.points, mark.follows_arguments, mark.adjustment) == (3, True, 1)
     assert exam.mark("cy").points == 3
+    for points in (5, 4):
+        exam.request("ada").press("change", points=points, reply="Or rather.")
+        assert f"It now has {points} / 5" in exam.request("ada").text
 
 
 def test_an_assistant_has_only_their_students_and_no_names(exam, course, monkeypatch):
