@@ -20,6 +20,7 @@ nav:
       - teachers/audit.md
       - teachers/releasing.md
       - teachers/next-year.md
+      - teachers/regrades.md
       - teachers/sharing.md
       - teachers/files.md
   - For administrators:

@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "lti",
     "annotation",
     "essaygrade.privacy",
+    "essaygrade.private_links",
     "essaygrade.grading",
     "essaygrade.analysis",
     "essaygrade.answers",

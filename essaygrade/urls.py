@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("annotation.urls")),
     path("", include("lti.urls")),
     path("", include("essaygrade.privacy.urls")),
+    path("", include("essaygrade.private_links.urls")),
     path("help/<path:name>", manual.page, name="help"),
     path("status", status, name="status"),
     path("healthz", healthz, name="healthz"),

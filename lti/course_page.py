@@ -20,6 +20,7 @@ def register() -> None:
     add_part("assessment-links", "lti/parts/assessment_links.html", _unmatched)
     add_part("assessment-exports", "lti/parts/export_link.html")
     add_part("assessment-finish", "lti/parts/finish_buttons.html")
+    add_part("release-buttons", "lti/release/_preview_button.html")
     add_part("audit-buttons", "lti/parts/release_button.html")
 
 

@@ -14,6 +14,7 @@ from essaygrade.grading.decisions.questions import (
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.essays.arguments import add_argument
 from essaygrade.grading.merging.merge import merge_questions
+from essaygrade.grading.regrades.student_views import take_request
 from essaygrade.grading.team.graders import graders_of
 from essaygrade.grading.team.limits import set_limit
 from essaygrade.grading.web.forms import QuestionForm
@@ -38,5 +39,6 @@ __all__ = [
     "require_confirmed_maximums",
     "set_limit",
     "standing_marks",
+    "take_request",
     "write_examples",
 ]

@@ -6,7 +6,16 @@ from django.db.models import Exists, OuterRef
 
 from essaygrade.courses.models import Course
 from essaygrade.courses.personal_data import Leaver, eraser
-from essaygrade.grading.models import DECISIONS, Action, Audit, Delivery, Edit, Placement, Release
+from essaygrade.grading.models import (
+    DECISIONS,
+    Action,
+    Audit,
+    Delivery,
+    Edit,
+    Placement,
+    RegradeRequest,
+    Release,
+)
 from essaygrade.grading.next_year import personal_data as _examples  # noqa: F401
 from essaygrade.grading.release.outbox import delivered
 
@@ -14,6 +23,7 @@ from essaygrade.grading.release.outbox import delivered
 @eraser
 def erase(leaver: Leaver) -> Iterator[None]:
     _clear_releases(leaver)
+    RegradeRequest.objects.filter(person__in=leaver.people).delete()
     _free_classmates(leaver.course, leaver.answer_ids)
     actions = _actions_on(leaver.answer_ids)
     yield

@@ -8,6 +8,7 @@ from essaygrade.grading.merging.views import merge
 from essaygrade.grading.next_year import urls as next_year
 from essaygrade.grading.pages import urls as pages
 from essaygrade.grading.path import urls as grade
+from essaygrade.grading.regrades import urls as regrades
 from essaygrade.grading.reports import urls as reports
 from essaygrade.grading.rubric_copy import urls as rubric_copy
 from essaygrade.grading.search import urls as search
@@ -31,11 +32,13 @@ _question = [
     *essays.question,
     *search.question,
     *reports.question,
+    *regrades.question,
 ]
 
 urlpatterns = [
     path("names", toolbar.names, name="names"),
     path("upload", upload, name="upload"),
+    *regrades.course,
     *pages.course,
     *next_year.course,
     path("assessments/<int:assessment_id>/", include(_assessment)),

@@ -6,13 +6,21 @@ from collections.abc import Sequence
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import F, Q
 from django.template.loader import render_to_string
 from django.utils import timezone
 
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.courses.models import Student
 from essaygrade.courses.personal_data import Json, exported, fields_of
-from essaygrade.grading.models import AboutPassage, Draw, Evidence, Mark, PassageComment
+from essaygrade.grading.models import (
+    AboutPassage,
+    Draw,
+    Evidence,
+    Mark,
+    PassageComment,
+    RegradeRequest,
+)
 from essaygrade.privacy.records import StudentData, accounts_of
 from lti.models import Identity, Source, Submission
 
@@ -76,7 +84,14 @@ class _Writer:
         answers = student.answers.select_related("question").order_by("question", "version")
         work["answers"] = [self._answer(one, is_own) for one in answers]
         # Not those that a wrong match sent to someone else.
-        sent = student.deliveries.filter(person__in=held.people)
+        theirs = Q(person__in=held.people) | Q(person=None)
+        asked = RegradeRequest.objects.filter(theirs, answer__student=student)
+        work["regrade_requests"] = list(
+            asked.values(
+                "asked_at", "reason", "reply", "sent_at", question=F("answer__question__label")
+            )
+        )
+        sent = student.deliveries.filter(theirs).exclude(person=None, delivered_at=None)
         gradebook = ("fields", "added_comment", "found") if is_own else ()
         work["releases"] = list(
             sent.values("state", "total", "out_of", "delivered_at", "working", *gradebook)

@@ -8,7 +8,14 @@ from typing import Any
 from django.db.models import QuerySet
 
 from essaygrade.answers.models import Answer, Question
-from essaygrade.grading.models import Argument, Edit, Mark, PassageComment, RubricItem
+from essaygrade.grading.models import (
+    Argument,
+    Edit,
+    Mark,
+    PassageComment,
+    RegradeRequest,
+    RubricItem,
+)
 from essaygrade.privacy.records import StudentData
 
 BLANKED = "[…]"
@@ -130,7 +137,9 @@ class MentionSearch:
         titles = [self._course.title, *self._course.assessments.values_list("title", flat=True)]
         return Remains(
             answers=count(self._others, "text"),
-            comments=count(marks, "feedback") + count(comments, "text"),
+            comments=count(marks, "feedback")
+            + count(comments, "text")
+            + count(RegradeRequest.objects.filter(**to_others), "reason", "reply"),
             rubric_entries=[
                 entry.name
                 for model in (Argument, RubricItem)

@@ -43,7 +43,8 @@ def overview(request: HttpRequest) -> HttpResponse:
 @for_administrators
 def moodle_plugin(request: HttpRequest) -> HttpResponse:
     """It holds nobody's data, so its download is not logged."""
-    return HttpResponse(plugin_zip(), "application/zip")
+    named = {"Content-Disposition": 'attachment; filename="local_essaygrade.zip"'}
+    return HttpResponse(plugin_zip(), "application/zip", headers=named)
 
 
 @for_administrators

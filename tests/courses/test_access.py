@@ -29,6 +29,7 @@ from tests.support.samples.documents import as_png
 PUBLIC = {"sign-in", "sign-in/<token>", "healthz", "lti/login", "lti/launch", "lti/jwks"}
 PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised", "api/schema/", "privacy"}
 PUBLIC |= {"help/<path:name>", "lti/register/moodle"}
+PUBLIC |= {"feedback", "feedback/ask"}
 PERSONAL = {"", "sign-out", "password", "lti/link"}
 FOR_INSTRUCTORS = (
     "upload",
@@ -47,6 +48,13 @@ FOR_INSTRUCTORS = (
     "release/arrange",
     "release/send",
     "<int:delivery_id>",
+    "regrades/window",
+    "share/",
+    "share/links",
+    "links.csv",
+    "feedback.zip",
+    "<int:student_id>/preview",
+    "feedback.pdf",
     "<int:course_id>/rename",
     "<int:assessment_id>/rename",
     "graders",
@@ -113,6 +121,8 @@ def ids(instructor, course, quiz, essay):
     release = assessment.releases.create(previewed_by=instructor)
     delivery = release.deliveries.create(student=answer.student, sent_at=timezone.now())
     mark_group(instructor, essay, [essay.answers.all()[1].pk], [], Decimal(1))
+    contested = {"points": "1", "out_of": "5", "feedback": ""}
+    answer.regrade_requests.create(contested=contested, reason="Fumes")
     exclude_students(instructor, course, [answer.student])
     allow_research(instructor, essay, "Biology")
     return {

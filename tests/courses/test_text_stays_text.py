@@ -244,13 +244,15 @@ def test_a_release_and_the_pages_around_it(school):
     ids = defaultdict(int, course_id=school.ours.pk, assessment_id=assessment.pk)
     ids["platform_id"] = school.platform.pk
     routes = [route for route in access.ROUTES if NEEDING_AN_LMS.search(route)]
-    for client, tried in ((school.teacher, routes), (school.admin, access.FOR_ADMINISTRATORS)):
+    # The Moodle plugin is source code, with nobody's text in it.
+    sites = [route for route in access.FOR_ADMINISTRATORS if not route.endswith("essaygrade.zip")]
+    for client, tried in ((school.teacher, routes), (school.admin, sites)):
         for route in tried:
             reply = client.get(access.url_of(route, ids))
             if not school.is_moodle:  # the release page shows a comment as it was sent
                 reply.content = re.sub(b"(?<=&lt;) |(?<=&amp;) (?=lt;)", b"", reply.content)
             found.add(route, reply)
-    found.check(routes + access.FOR_ADMINISTRATORS, "student assessment")
+    found.check(routes + sites, "student assessment")
     if not school.is_moodle:  # tests/lti/pull/test_files.py has Moodle's worksheet
         file = school.teacher.post(school.url("export", assessment.pk), {"kind": "gradebook"})
         assert "csv" in file["Content-Type"] and in_reply(file) == {"student", "assessment"}

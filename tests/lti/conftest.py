@@ -23,5 +23,5 @@ def canvas(db):
 
 
 @pytest.fixture(params=["moodle", "canvas"])
-def school(request):
+def school(request, db):
     return request.getfixturevalue(request.param)

@@ -46,6 +46,8 @@ NEVER_ABOUT_A_STUDENT = {
 TESTED_APART = {"annotation_exclusion", "answers_attempt", "courses_erasedperson"}
 TESTED_APART |= {"grading_limit", "grading_limit_people"}  # in grading/team/test_limits.py
 TESTED_APART |= {"grading_precedent", "analysis_earlieranswer", "analysis_earlierpassage"}
+# In grading/regrades.
+TESTED_APART |= {"grading_privatelink", "grading_regraderequest", "grading_regradewindow"}
 
 
 def classmates_results(world):

@@ -14,7 +14,8 @@ from essaygrade.grading.models.decisions import (
 )
 from essaygrade.grading.models.earlier import Precedent
 from essaygrade.grading.models.history import Action, ActionKind, Edit
-from essaygrade.grading.models.releases import Delivery, DeliveryState, Release
+from essaygrade.grading.models.regrades import RegradeRequest, RegradeWindow
+from essaygrade.grading.models.releases import Delivery, DeliveryState, PrivateLink, Release
 from essaygrade.grading.models.rubric import COLOURS, Argument, RubricEntry, RubricItem, Stance
 from essaygrade.grading.models.teamwork import Assignment, Claim, Limit, Reach
 
@@ -44,7 +45,10 @@ __all__ = [
     "PassageComment",
     "Placement",
     "Precedent",
+    "PrivateLink",
     "Reach",
+    "RegradeRequest",
+    "RegradeWindow",
     "Release",
     "RubricEntry",
     "RubricItem",

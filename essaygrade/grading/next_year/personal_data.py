@@ -11,7 +11,7 @@ from essaygrade.courses.personal_data import AddFile, Json, Leaver, eraser, expo
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.learning.precedents import request_examples
-from essaygrade.grading.models import Precedent
+from essaygrade.grading.models import How, Precedent
 from essaygrade.jobs.models import Job
 
 
@@ -21,7 +21,8 @@ def export(answer: Answer, add_file: AddFile) -> Json:
         confirmed = standing_evidence().filter(answer=answer, present=True, is_accepted=False)
         is_example = confirmed.exists()
     else:
-        is_example = standing_marks().filter(answer=answer, was_shown=True).exists()
+        shown = standing_marks().filter(answer=answer, was_shown=True)
+        is_example = shown.exclude(how=How.PREDICTED).exists()
     later = Precedent.objects.filter(earlier=answer.question_id) if is_example else ()
     return {"example_for": [str(one.question.assessment) for one in later]}
 

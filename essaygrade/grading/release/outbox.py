@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, F, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -126,7 +127,13 @@ def delivered() -> QuerySet[Delivery]:
 def delivered_to(assessment: Assessment) -> int:
     """How many people have been given a grade."""
     rows = delivered().filter(release__assessment=assessment)
-    return rows.order_by().values("person").distinct().count()
+    # By private link there is no person. Negated, a student's ID cannot equal a person's.
+    return (
+        rows.order_by()
+        .values(to=Coalesce("person", -F("student"), output_field=BigIntegerField()))
+        .distinct()
+        .count()
+    )
 
 
 def stop_sending(reason: str) -> int:

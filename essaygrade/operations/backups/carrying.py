@@ -19,9 +19,11 @@ from essaygrade.courses.models import (
     User,
 )
 from essaygrade.courses.tombstones import Tombstone, Who
+from essaygrade.grading.models import PrivateLink
 from essaygrade.operations.backups.withdrawals import Withdrawals
 from essaygrade.privacy.erasing import erase_student_data
 from essaygrade.privacy.records import student_data_by_course
+from essaygrade.private_links.links import keep_later_changes
 from lti.models import Identity
 
 
@@ -36,6 +38,7 @@ class Carried:
     entries: list[LogEntry]
     tombstones: list[ErasedPerson]
     withdrawals: Withdrawals
+    links: list[PrivateLink]
     records: set[str]
     """The students' records that it has, which are therefore not erased."""
 
@@ -47,6 +50,7 @@ class Carried:
             list(LogEntry.objects.select_related("actor", "course").order_by("pk")),
             list(ErasedPerson.objects.all()),
             Withdrawals.gather(),
+            list(PrivateLink.objects.all()),
             {
                 f"{kind}-{pk}"
                 for kind, model in kinds.items()
@@ -73,6 +77,7 @@ class Carried:
                 again += self._erase_again(course)
             self.withdrawals.replay(course, since)
         self.withdrawals.remove_researchers(added)
+        keep_later_changes(self.links, same.values())
         notes = [f"Records of erased students, erased again: {again:,}."] * bool(again)
         lost = {one.course_number or 0 for one in added if one.event == Event.STUDENT_ERASED}
         for course in Course.objects.filter(pk__in=lost - {*self.courses}):

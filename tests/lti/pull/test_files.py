@@ -235,7 +235,7 @@ def test_a_files_mark_is_not_released_unasked_for_work_that_has_changed_since(sc
     school.pull("Essay", into=assessment)
     assert school.preview(assessment).state(school.ada) == "Needs your decision"
     exports = school.teacher.get(school.url("export", assessment.pk))
-    assert "Students with complete totals: 0" in page_text(exports)
+    assert "the grades of 0 students" in page_text(exports)
 
 
 def test_a_row_matched_to_two_people_who_worked_apart_is_split_by_the_pull(moodle):

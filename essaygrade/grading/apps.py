@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+
+class GradingConfig(AppConfig):
+    name = "essaygrade.grading"
+
+    def ready(self) -> None:
+        from essaygrade.grading.regrades import parts as regrades
+
+        regrades.register()
