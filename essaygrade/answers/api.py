@@ -47,6 +47,7 @@ def delete_assessment(assessment: Assessment) -> None:
     lock_assessment(assessment)
     with _unless_shared():
         students_of(assessment).delete()
+        assessment.course.students.filter(source=absentee_source(assessment)).delete()
         assessment.delete()
 
 
@@ -308,3 +309,11 @@ def student_source(assessment: Assessment) -> str:
     # "Row 3" or "17" in one assessment's file need not be the same person as in another's.
     # Pulled students have it too, so that a pull can join an upload.
     return f"file:{assessment.pk}"
+
+
+def absentee_source(assessment: Assessment) -> str:
+    """That of the rows which stand for people who handed in nothing.
+
+    It is not the assessment's own, so that no upload, pull or match meets them.
+    """
+    return f"absent:{assessment.pk}"

@@ -10,11 +10,12 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.records import Counting
-from essaygrade.courses.models import User
+from essaygrade.courses.models import Person, User
 from essaygrade.grading.api import standing_marks
 from essaygrade.grading.models import Delivery
 from essaygrade.grading.release import outbox
 from lti.lms import vendors
+from lti.lms.absence import Enquiry
 from lti.lms.column import Column, NoGradebook
 from lti.lms.connector import Activity, Connector
 from lti.lms.gradebook import (
@@ -30,6 +31,7 @@ from lti.lms.gradebook import (
 from lti.lms.question_keys import QuestionKeys
 from lti.models import Arrangement, Identity, Source, Submission
 from lti.protocol.errors import LmsError
+from lti.pull.absentees import absence_of, ask_about
 from lti.pull.sources import refresh_source
 
 
@@ -143,6 +145,14 @@ class Destination:
             return replace(entry, warning=f"{entry.warning} {_(RESUBMITTED)}".strip())
         return entry
 
+    def why_no_zero(self, person: Person) -> str:
+        """Why a zero for handing in nothing cannot go out for them, as the LMS says just now."""
+        if self.source is None:
+            return ""
+        is_column = self.gradebook is self.column
+        absence = absence_of(ask_about(self._enquiry, self.source, person, is_column=is_column))
+        return absence.objection or absence.refusal
+
     def is_shown(self, delivery: Delivery) -> bool:
         """Whether the LMS surely shows its student the grade that was released."""
         recipient, key = self.recipient(delivery), delivery.release.gradebook
@@ -170,6 +180,11 @@ class Destination:
             release__assessment=self._assessment, release__gradebook=gradebook.key
         )
         return {one.person_id: one for one in delivered}
+
+    @cached_property
+    def _enquiry(self) -> Enquiry:
+        assert self._activity
+        return self._connector.enquiry(self._activity)
 
     @cached_property
     def _keys(self) -> QuestionKeys:

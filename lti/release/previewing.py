@@ -50,7 +50,9 @@ def preview(run: Run) -> None:
         )
 
     results = results_of(release.assessment)
-    rows = _Rows(release, destination, Totals(release.assessment, results))
+    # Before the totals, whose holds go by what the LMS has last said.
+    held_zeros = _held_zeros(run, destination, results)
+    rows = _Rows(release, destination, Totals(release.assessment, results), held_zeros)
     gradebook.preload()
     previewed = []
     for done, result in enumerate(results):
@@ -63,9 +65,31 @@ def preview(run: Run) -> None:
     outbox.store_preview(release, previewed)
 
 
+def _held_zeros(run: Run, destination: Destination, results: list[Result]) -> dict[Person, str]:
+    held = {}
+    for person in (
+        one for result in results if result.is_zero for one in result.student.people.all()
+    ):
+        run.report(_("Checking who has handed in nothing"), 0)
+        try:
+            held[person] = destination.why_no_zero(person)
+        except (NotConnected, NoAnswer):
+            raise
+        except Refused as refusal:
+            held[person] = str(refusal)
+    return held
+
+
 class _Rows:
-    def __init__(self, release: Release, destination: Destination, totals: Totals) -> None:
+    def __init__(
+        self,
+        release: Release,
+        destination: Destination,
+        totals: Totals,
+        held_zeros: dict[Person, str],
+    ) -> None:
         self.release, self.destination, self.totals = release, destination, totals
+        self.held_zeros = held_zeros
         self.earlier = destination.last_deliveries(destination.gradebook)
         self.disputes = Disputes(release.assessment, destination)
 
@@ -95,11 +119,18 @@ class _Rows:
 
     def strays(self, results: list[Result]) -> list[str]:
         matched = {person.pk for result in results for person in result.student.people.all()}
-        labels = [one.label for person, one in self.earlier.items() if person not in matched]
+        left = [one for person, one in self.earlier.items() if person not in matched]
+        notes = []
+        if zeros := [one.label for one in left if not one.marks]:
+            told = _(
+                "These zeros were taken back, but are still in the LMS. Remove them: %(names)s."
+            )
+            notes.append(told % {"names": ", ".join(zeros)})
+        labels = [one.label for one in left if one.marks]
         if not labels:
-            return []
+            return notes
         names = ", ".join(labels)
-        return [
+        return notes + [
             ngettext(
                 "A grade released earlier stays in the LMS for %(names)s, who no longer has an "
                 "answer here. Remove it there.",
@@ -144,6 +175,8 @@ class _Rows:
     def _fill(self, row: Delivery, result: Result, person: Person) -> None:
         if person.role != Role.STUDENT:
             raise Incomplete(_("No longer a student in this course."))
+        if reason := self.held_zeros.get(person):
+            raise Incomplete(reason)
         row.out_of = self.totals.out_of
         recipient = self.destination.recipient(row)
         parts = [] if result.ungraded else self.destination.current_parts(recipient)
@@ -158,6 +191,9 @@ class _Rows:
         entry = self.destination.read(row)
         if entry.obstacle:
             raise Incomplete(entry.obstacle)
+        if last and not last.marks and not result.is_zero:
+            # The LMS may have dropped the zero by itself, when their work arrived.
+            ours = {name: ours[name] for name in ours.keys() - differing(entry, ours)}
         row.found = {name: entry.fields.get(name, "") for name in row.fields}
         dispute = self.disputes.of(recipient, grade, parts)
         row.warning, row.hidden = f"{entry.warning} {dispute}".strip(), entry.hidden

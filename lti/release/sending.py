@@ -96,6 +96,11 @@ class _Sender:
 
     def _deliver(self, row: Delivery) -> None:
         gradebook, recipient = self.destination.gradebook, self.destination.signed(row)
+        # A row without marks is a zero, and they may have handed in since the preview.
+        if not row.marks and (reason := self.destination.why_no_zero(recipient.person)):
+            deliveries.hold(row, reason)
+            self.finished += 1
+            return
         # Before the read, or a write could land between the two and be repeated.
         is_settled = self._is_settled(row)
         if (dispute := self.disputes.in_leftover(recipient, row.total)) not in row.warning:

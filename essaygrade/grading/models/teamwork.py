@@ -3,7 +3,8 @@
 from django.db import models
 
 from essaygrade.answers.models import Answer, Assessment, Question
-from essaygrade.courses.models import Membership, Person, User
+from essaygrade.answers.points import DIGITS
+from essaygrade.courses.models import Membership, Person, Student, User
 
 
 class Assignment(models.Model):
@@ -11,6 +12,10 @@ class Assignment(models.Model):
 
     question = models.ForeignKey(Question, models.CASCADE, related_name="assignments")
     grader = models.ForeignKey(Membership, models.CASCADE, related_name="assignments")
+    # Where the question is split among its graders.
+    parts = models.PositiveSmallIntegerField(null=True, help_text="The size of their share.")
+    groups = models.JSONField(default=list, help_text="The groups or sections that are theirs.")
+    students = models.ManyToManyField(Student, related_name="+", help_text="Those dealt to them.")
 
     class Meta:
         ordering = ["pk"]
@@ -31,6 +36,27 @@ class Claim(models.Model):
 
     def __str__(self) -> str:
         return f"claim on answer {self.answer_id}"
+
+
+class SecondMark(models.Model):
+    """Another grader's blind mark for an answer. It neither scores nor teaches."""
+
+    answer = models.OneToOneField(Answer, models.CASCADE, related_name="second_mark")
+    grader = models.ForeignKey(User, models.PROTECT, related_name="+")
+    points = models.DecimalField(**DIGITS, null=True, help_text="Null while it waits.")
+    note = models.TextField(blank=True, help_text="For the instructor. It is never released.")
+    marked_at = models.DateTimeField(null=True)
+    # As they stood when this was given, so that settling does not make graders seem to agree.
+    first_grader = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    first_points = models.DecimalField(**DIGITS, null=True)
+    out_of = models.DecimalField(**DIGITS, null=True)
+    revision = models.BigIntegerField(default=0, help_text="The question's latest action.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"second mark for answer {self.answer_id}"
 
 
 class Reach(models.TextChoices):

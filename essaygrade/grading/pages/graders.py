@@ -1,6 +1,4 @@
-"""The instructor's page of graders, whom they see, and their questions."""
-
-from copy import copy
+"""The instructor's page of graders, whom they see, their questions and their progress."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -15,10 +13,12 @@ from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Membership, Role
 from essaygrade.grading.decisions.scope import Scopes
+from essaygrade.grading.double_marking.sample import waiting_by_grader
 from essaygrade.grading.pages.forms import AllowForm, AssignmentsForm, GraderForm, SplitForm
 from essaygrade.grading.team import graders as team
 from essaygrade.grading.team.limits import allow_everyone, sights_by_grader
-from essaygrade.grading.team.progress import Progress, progress_of
+from essaygrade.grading.team.progress import progress_of
+from essaygrade.grading.team.workloads import workloads_of
 from essaygrade.grading.web.lookup import find_assessment
 
 
@@ -30,12 +30,15 @@ def graders(request: HttpRequest, member: Membership) -> HttpResponse:
     assessment = assessments.get(request.GET.get("assessment", ""))
     assessment = assessment or next(iter(assessments.values()), None)
     everyone, assigned = list(team.graders_of(course)), team.graders_by_question(course)
-    progress = progress_of(assessment.questions.all()) if assessment else []
+    questions = list(assessment.questions.all()) if assessment else []
+    progress = progress_of(questions)
     rows = [(one, assigned[one.question.pk]) for one in progress]
     sights = sights_by_grader(course)
     if any(sight.people for its in sights.values() for sight in its):
         log.names_listed(member)
     scopes = {one: Scopes.of(one) for one in sights}
+    workloads = workloads_of(everyone, progress, assigned, scopes)
+    waiting = waiting_by_grader(everyone, questions)
     shown_id = assessment.pk if assessment else None
     context = {
         "member": member,
@@ -46,21 +49,14 @@ def graders(request: HttpRequest, member: Membership) -> HttpResponse:
         "limited": [one for one, its in scopes.items() if its.within(shown_id).is_limited],
         "assessments": list(assessments.values()),
         "assessment": assessment,
-        "rows": rows,
-        "is_assigned": any(its for _one, its in rows),
-        "loads": [
-            _load([one for one, its in rows if grader in its], scopes.get(grader))
-            for grader in everyone
+        "rows": [
+            (one, [(w.grader, w.by_question.get(one.question.pk)) for w in workloads], its)
+            for one, its in rows
         ],
+        "is_assigned": any(its for _one, its in rows),
+        "workloads": [(one, waiting[one.grader]) for one in workloads],
     }
     return render(request, "grading/pages/graders.html", context)
-
-
-def _load(assigned: list[Progress], scopes: Scopes | None) -> int:
-    """How many of the questions' ungraded answers a grader sees."""
-    if scopes and assigned:
-        assigned = progress_of(scopes.applied_to(copy(one.question)) for one in assigned)
-    return sum(one.unmarked for one in assigned)
 
 
 @for_instructors

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import NamedTuple
 
 from django.utils.translation import override
@@ -16,8 +16,10 @@ from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import confirmed_arguments, counted_arguments
 from essaygrade.grading.models import Argument, How, Mark
-from essaygrade.grading.release.attempts import Earned, WholeQuiz
+from essaygrade.grading.release.attempts import WholeQuiz
+from essaygrade.grading.release.counting import attempt_sum, mean, total_of
 from essaygrade.grading.release.results import items_of, overall_feedback
+from essaygrade.grading.release.zeros import NOTE, objections_to_zeros, standing_zeros
 
 _PARTS = ("points", "feedback", "status")
 
@@ -54,23 +56,36 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
         header += [f"Attempt {number} sum", *(f"{one} (attempt {number})" for one in titles)]
     yield header
 
+    fullest = Decimal(0)
     for student, attempts in students.items():
-        counted, rule = _counted(student, attempts, Counting(assessment.counting), quiz)
-        total = _mean([_sum(attempt) for attempt in counted], len(counted))
-        out_of = _mean([one.max_points for attempt in counted for one in attempt], len(counted))
-        is_marked = all(_sum(attempt) is not None for attempt in counted)
-        if not is_marked and len(counted) > 1 and assessment.counting == Counting.HIGHEST:
-            out_of = max(sum((one.max_points for one in its), Decimal(0)) for its in counted)
+        points = {n: {q: one.points for q, one in its.items()} for n, its in attempts.items()}
+        total = total_of(student.pk, points, Counting(assessment.counting), quiz)
+        counted = [attempts[number] for number in total.attempts]
         note = _note(questions, {question for attempt in counted for question in attempt})
-        row: list[Cell] = [student.key, student.name, student.email, total, out_of]
-        row.append(" ".join(filter(None, [rule, note])))
+        row: list[Cell] = [student.key, student.name, student.email, total.points, total.out_of]
+        row.append(" ".join(filter(None, [total.rule, note])))
+        fullest = max(fullest, total.out_of)
         for question in questions:
-            row += _combined(question, counted, is_marked)
+            row += _combined(question, counted, total.points is not None)
         for number in numbers:
             attempt = attempts.get(number)
-            row.append(None if attempt is None else _sum(attempt))
+            row.append(None if attempt is None else attempt_sum(points[number]))
             row += [cell for one in questions for cell in (attempt or {}).get(one, _NOT_ASKED)]
         yield row
+    for row in _zeros(assessment, fullest):
+        yield row + [None] * (len(header) - len(row))
+
+
+def _zeros(assessment: Assessment, out_of: Decimal) -> list[list[Cell]]:
+    """The first cells for each of those who were given zero. One that is held has no total."""
+    with override(None):
+        objections = objections_to_zeros(assessment)
+    rows: list[list[Cell]] = []
+    for zero in standing_zeros(assessment).select_related("student"):
+        student, objection = zero.student, objections.get(zero.student_id)
+        total = None if objection else Decimal(0)
+        rows.append([student.key, student.name, student.email, total, out_of, objection or NOTE])
+    return rows
 
 
 def _attempts_by_student(
@@ -96,56 +111,13 @@ def _attempts_by_student(
     return {student: dict(attempts) for student, attempts in found.items()}
 
 
-def _counted(
-    student: Student, attempts: Mapping[int, _Attempt], counting: Counting, quiz: WholeQuiz
-) -> tuple[list[_Attempt], str]:
-    """The attempts whose average is the total, and a note that says why."""
-    numbers = counting.counted(sorted(attempts))
-    counted, of_all = [attempts[number] for number in numbers], f"of {len(attempts)} attempts"
-    if len(attempts) == 1:
-        return counted, ""
-    if not counting.needs_every_attempt:
-        return counted, f"The {counting.value} {of_all} counts."
-    if any(_sum(attempt) is None for attempt in counted):
-        return counted, f"The {counting.value} {of_all} counts, once all are marked."
-    has_others = quiz.has_others(student.pk)
-    covers = " Total covers only the questions graded here." * has_others
-    if counting == Counting.AVERAGE:
-        return counted, f"The average {of_all} counts.{covers}"
-
-    earned: Earned = {
-        number: {question.key: entry.points or Decimal(0) for question, entry in its.items()}
-        for number, its in attempts.items()
-    }
-    best = quiz.highest(student.pk, earned)
-    note = f"Attempt {best} counts, as the highest {of_all}.{covers}"
-    if not quiz.is_known(student.pk, earned):
-        note += " With the LMS's marks for any others, another attempt may be the highest."
-    elif has_others:
-        others = _mean([quiz.other_points(student.pk, best)], 1)
-        note += f" It is the highest with the LMS's marks for the others: {format_points(others)}."
-    return [attempts[best]], note
-
-
 def _combined(question: Question, counted: Sequence[_Attempt], is_marked: bool) -> _Entry:
     entries = [attempt[question] for attempt in counted if question in attempt]
     if not entries or len(counted) == 1:
         return entries[0] if entries else _NOT_ASKED
     if not is_marked:
         return _UNGRADED
-    return _Entry(_mean([one.points for one in entries], len(counted)), None, "average")
-
-
-def _sum(attempt: _Attempt) -> Decimal | None:
-    return _mean([entry.points for entry in attempt.values()], 1)
-
-
-def _mean(points: Sequence[Decimal | None], attempts: int) -> Decimal | None:
-    """Their sum for each attempt, or None if one is missing."""
-    if None in points:
-        return None
-    exact = sum(filter(None, points), Decimal(0)) / attempts
-    return exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return _Entry(mean([one.points for one in entries], len(counted)), None, "average")
 
 
 def _note(questions: list[Question], answered: Container[Question]) -> str:

@@ -31,7 +31,7 @@ def author_label(request: HttpRequest, answer: Answer, most: int = 0) -> str:
 
     If they have several attempts at the question, it says which this is.
     """
-    name = str(answer.student) if shows_names(request) else _code_name(answer.student_id)
+    name = str(answer.student) if shows_names(request) else code_name(answer.student_id)
     name = Truncator(name).chars(most) if most else name
     if answer.student_id not in _with_several_attempts(request, answer.question_id):
         return name
@@ -51,7 +51,7 @@ def document_label(request: HttpRequest, document: Document, number: int) -> str
     return _("Document %(number)s") % {"number": number} + (suffix if is_extension else "")
 
 
-def _code_name(student_id: int) -> str:
+def code_name(student_id: int) -> str:
     number, base = student_id * _SCRAMBLE, len(_ALPHABET)
     code = "".join(_ALPHABET[number // base**place % base] for place in range(_LENGTH))
     return _("Student %(code)s") % {"code": code}

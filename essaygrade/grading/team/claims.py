@@ -13,23 +13,31 @@ from essaygrade.grading.decisions.actions import lock
 from essaygrade.grading.decisions.marks import marked_ids
 from essaygrade.grading.decisions.scope import in_scope
 from essaygrade.grading.models import Claim
+from essaygrade.grading.team.shares import share_of
 
 CLAIM = timedelta(minutes=20)
 
 
 @transaction.atomic
-def claim_first(grader: User, question: Question, candidates: Iterable[Sequence[int]]) -> list[int]:
+def claim_first(
+    grader: User,
+    question: Question,
+    candidates: Iterable[Sequence[int]],
+    *,
+    is_chosen: bool = False,
+) -> list[int]:
     """Claim the first candidate that no colleague holds, and return its ungraded answers.
 
     A candidate is the answers that are read as one, such as identical ones. The grader's earlier
-    claims on the question end.
+    claims on the question end. Only their share is claimed, unless they have chosen the answer.
     """
     lock(question)
     now, claims = timezone.now(), Claim.objects.filter(answer__question=question)
     (claims.filter(grader=grader) | claims.filter(until__lte=now)).delete()
     held, marked = set(claims.values_list("answer", flat=True)), marked_ids(question)
+    share = None if is_chosen else share_of(grader, question)
     for candidate in candidates:
-        waiting = [pk for pk in candidate if pk not in marked]
+        waiting = [pk for pk in candidate if pk not in marked and (share is None or pk in share)]
         if waiting and held.isdisjoint(waiting):
             Claim.objects.bulk_create(
                 Claim(answer_id=pk, grader=grader, until=now + CLAIM) for pk in waiting

@@ -1,0 +1,1 @@
+"""Marking a sample a second time, blind, to see where graders differ."""

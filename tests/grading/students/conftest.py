@@ -1,0 +1,3 @@
+from tests.lti import conftest as schools
+
+moodle, canvas, school = schools.moodle, schools.canvas, schools.school
