@@ -17,6 +17,8 @@ nav:
       - teachers/short-answers.md
       - teachers/essays.md
       - teachers/grading.md
+      - teachers/team.md
+      - teachers/students.md
       - teachers/audit.md
       - teachers/releasing.md
       - teachers/next-year.md

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 
 from django.db.models import Exists, OuterRef
 
+from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Course
-from essaygrade.courses.personal_data import Leaver, eraser
+from essaygrade.courses.personal_data import AddFile, Json, Leaver, eraser, exporter
 from essaygrade.grading.models import (
     DECISIONS,
     Action,
@@ -15,6 +16,7 @@ from essaygrade.grading.models import (
     Placement,
     RegradeRequest,
     Release,
+    SecondMark,
 )
 from essaygrade.grading.next_year import personal_data as _examples  # noqa: F401
 from essaygrade.grading.release.outbox import delivered
@@ -78,3 +80,9 @@ def _close_emptied(action_ids: Collection[int]) -> None:
                 Exists(model._default_manager.filter(**{name: OuterRef("pk")}))
             )
     emptied.update(can_be_undone=False)
+
+
+@exporter
+def export_second_marks(answer: Answer, add_file: AddFile) -> Json:
+    given = SecondMark.objects.filter(answer=answer).exclude(points=None)
+    return {"second_marks": list(given.values("points", "out_of", "note", "marked_at"))}

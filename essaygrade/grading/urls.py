@@ -3,6 +3,7 @@
 from django.urls import include, path
 
 from essaygrade.grading.audit import urls as audit
+from essaygrade.grading.double_marking import urls as double_marking
 from essaygrade.grading.essays import urls as essays
 from essaygrade.grading.merging.views import merge
 from essaygrade.grading.next_year import urls as next_year
@@ -13,6 +14,7 @@ from essaygrade.grading.reports import urls as reports
 from essaygrade.grading.rubric_copy import urls as rubric_copy
 from essaygrade.grading.search import urls as search
 from essaygrade.grading.short_answers import urls as short_answers
+from essaygrade.grading.students import urls as students
 from essaygrade.grading.uploads.views import upload
 from essaygrade.grading.web import toolbar
 
@@ -20,6 +22,7 @@ _assessment = [
     *pages.assessment,
     *grade.assessment,
     *audit.assessment,
+    *students.assessment,
 ]
 _question = [
     path("undo", toolbar.undo, name="undo"),
@@ -33,6 +36,7 @@ _question = [
     *search.question,
     *reports.question,
     *regrades.question,
+    *double_marking.question,
 ]
 
 urlpatterns = [

@@ -22,7 +22,7 @@ from essaygrade.grading.models import (
     RegradeRequest,
 )
 from essaygrade.privacy.records import StudentData, accounts_of
-from lti.models import Identity, Source, Submission
+from lti.models import Absentee, Identity, Source, Submission
 
 NAME = "student-data.zip"
 
@@ -62,11 +62,20 @@ class _Writer:
                 fields_of(one, "key", "name", "email", "excluded_at") for one in held.exclusions
             ],
             "assessments": [self._work(held, one) for one in (*held.own, *held.groups)],
+            "not_handed_in": list(
+                Absentee.objects.filter(person__in=held.people).values(
+                    "source__assessment__title", "found", "due_at", "is_extended"
+                )
+            ),
         }
 
     def _work(self, held: StudentData, student: Student) -> Json:
         assessment = Assessment.objects.filter(questions__answers__student=student).first()
+        zero = getattr(student, "zero", None)
+        assessment = zero.assessment if zero else assessment
         work: Json = {"title": assessment.title if assessment else ""}
+        if zero:
+            work["zero_for_handing_in_nothing"] = fields_of(zero, "given_at", "is_taken_back")
         is_anonymous = Source.objects.filter(assessment=assessment, is_anonymous=True).exists()
         if is_anonymous and not self._with_anonymous:
             return work | {"is_withheld_as_anonymous": True}

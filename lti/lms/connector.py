@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.records import Counting, DocumentRecord, Kind
 from essaygrade.courses.models import Person, User
+from lti.lms.absence import Enquiry
 from lti.lms.attachments import Undownloaded
 from lti.lms.gradebook import Gradebook, Part, Recipient
 from lti.models import ActivityKind, CourseLink
@@ -154,6 +155,10 @@ class Connector(ABC):
     @abstractmethod
     def hides_grades(self, activity: Activity, person: Person) -> bool:
         """Whether the activity keeps its own grade from this student just now."""
+
+    @abstractmethod
+    def enquiry(self, activity: Activity) -> Enquiry:
+        """What asks whether someone without answers here has handed in, or still may."""
 
     def counting(self, activity: Activity) -> Counting:
         """How the activity makes one grade of several attempts."""

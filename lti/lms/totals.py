@@ -17,6 +17,7 @@ from essaygrade.courses.models import Student
 from essaygrade.grading.release.attempts import WholeQuiz
 from essaygrade.grading.release.holds import holds_in
 from essaygrade.grading.release.results import Result, results_of
+from essaygrade.grading.release.zeros import NOTE
 from lti.lms.gradebook import Grade, Part, QuestionGrade, mark_of, points_field, rounded
 from lti.lms.question_keys import QuestionKeys
 from lti.models import ActivityKind, Source, Submission
@@ -75,6 +76,8 @@ class Totals:
             )
         if reason := self._holds.get(result.student.pk):
             raise Incomplete(reason)
+        if result.is_zero:
+            return Grade(Decimal(0), [], NOTE)
         if self.is_quiz:
             sums = self._quiz_sums(result, parts or self._parts[result.student.pk])
             numbers = list(range(1, len(sums) + 1))

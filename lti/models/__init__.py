@@ -1,3 +1,4 @@
+from lti.models.absences import Absentee, Found
 from lti.models.arrangements import Arrangement
 from lti.models.credentials import Grant, Invitation, SigningKey
 from lti.models.platforms import (
@@ -12,10 +13,12 @@ from lti.models.platforms import (
 from lti.models.sources import ActivityKind, Newcomers, Source, Submission
 
 __all__ = [
+    "Absentee",
     "ActivityKind",
     "Arrangement",
     "CourseLink",
     "Deployment",
+    "Found",
     "Grant",
     "Identity",
     "Invitation",

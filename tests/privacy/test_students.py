@@ -48,6 +48,8 @@ TESTED_APART |= {"grading_limit", "grading_limit_people"}  # in grading/team/tes
 TESTED_APART |= {"grading_precedent", "analysis_earlieranswer", "analysis_earlierpassage"}
 # In grading/regrades.
 TESTED_APART |= {"grading_privatelink", "grading_regraderequest", "grading_regradewindow"}
+TESTED_APART |= {"grading_zero", "lti_absentee"}  # in grading/students/test_zeros.py
+TESTED_APART |= {"grading_assignment_students", "grading_secondmark"}  # in grading/team
 
 
 def classmates_results(world):

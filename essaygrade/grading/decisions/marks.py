@@ -164,8 +164,10 @@ def accept_predictions(
 def confirm_seen(action: Action, answer_ids: Iterable[int]) -> None:
     """Record that the grader has looked over these marks, and lets them stand."""
     marks = [one for one in current_marks(answer_ids).values() if not one.was_shown]
+    live = set(live_items(action.question).values_list("pk", flat=True)) if marks else set()
     for mark in marks:
         mark.pk, mark.was_shown, mark.marked_by_id = None, True, action.actor_id
+        mark.items = sorted(live.intersection(mark.items))
     write_marks(action, marks)
 
 

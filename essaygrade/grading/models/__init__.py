@@ -17,7 +17,8 @@ from essaygrade.grading.models.history import Action, ActionKind, Edit
 from essaygrade.grading.models.regrades import RegradeRequest, RegradeWindow
 from essaygrade.grading.models.releases import Delivery, DeliveryState, PrivateLink, Release
 from essaygrade.grading.models.rubric import COLOURS, Argument, RubricEntry, RubricItem, Stance
-from essaygrade.grading.models.teamwork import Assignment, Claim, Limit, Reach
+from essaygrade.grading.models.teamwork import Assignment, Claim, Limit, Reach, SecondMark
+from essaygrade.grading.models.zeros import Zero
 
 __all__ = [
     "COLOURS",
@@ -52,5 +53,7 @@ __all__ = [
     "Release",
     "RubricEntry",
     "RubricItem",
+    "SecondMark",
     "Stance",
+    "Zero",
 ]

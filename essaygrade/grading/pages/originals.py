@@ -58,7 +58,7 @@ def original(
     context = page_context(member, question)
     answer = find_answer(question, answer_id, current=True)
     if not answer.is_readable:
-        claim_first(member.user, question, [[answer_id]])
+        claim_first(member.user, question, [[answer_id]], is_chosen=True)
     context |= {
         "answer": answer,
         "documents": list(answer.documents.all()),

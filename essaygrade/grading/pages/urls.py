@@ -3,7 +3,7 @@
 from django.urls import path
 
 from essaygrade.grading.pages import course as course_views
-from essaygrade.grading.pages import deleting, graders, originals
+from essaygrade.grading.pages import deleting, graders, originals, shares
 from essaygrade.grading.pages import question as question_views
 
 course = [
@@ -30,6 +30,7 @@ question = [
     path("status", question_views.status, name="question-status"),
     path("analyse", question_views.analyse, name="analyse"),
     path("settings", question_views.settings, name="question-settings"),
+    path("shares", shares.shares, name="shares"),
     path("delete", deleting.question, name="delete-question"),
     path("originals/", originals.unreadable_list, name="originals"),
     path("originals/next", originals.next_ungraded, name="next-original"),

@@ -14,6 +14,7 @@ from essaygrade.grading.path.steps import next_step, steps_of
 from essaygrade.grading.path.summary import Tally, tally_of
 from essaygrade.grading.team.graders import graders_by_question
 from essaygrade.grading.team.progress import Progress, progress_of
+from essaygrade.grading.team.shares import share_of
 from essaygrade.grading.web.checks import Check, check_of
 from essaygrade.grading.web.lookup import find_question, page_context
 
@@ -79,7 +80,13 @@ def _next_question(
     graders = graders_by_question(member.course)
     waiting = [one.progress for one in tallies if one.progress.unmarked or one.unseen]
     own = [one for one in waiting if member in graders[one.question.pk]]
-    for progress in own + [one for one in waiting if not graders[one.question.pk]]:
+    # In a split question, a student whom no share covers goes to an instructor.
+    open_to_all = [
+        one
+        for one in waiting
+        if not graders[one.question.pk] or (one not in own and share_of(member.user, one.question))
+    ]
+    for progress in own + open_to_all:
         if next_step(steps_of(request, member, progress, {})) or _awaits_analysis(progress, True):
             return progress
     return None

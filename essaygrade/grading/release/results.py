@@ -18,6 +18,7 @@ from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import counted_arguments, standing_evidence
 from essaygrade.grading.models import Evidence, Mark, PassageComment, RubricItem
+from essaygrade.grading.release.zeros import standing_zeros
 
 
 class Comment(TypedDict):
@@ -53,6 +54,8 @@ class Result:
     """The labels of the questions."""
     worths: dict[int, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
     """What each attempt's questions are worth in all."""
+    is_zero: bool = False
+    """They handed in nothing, and have been given zero."""
 
     @property
     def out_of(self) -> Decimal:
@@ -67,8 +70,9 @@ class Result:
         return [mark for mark in self.marks if mark.get("attempt", 1) == attempt]
 
 
-def results_of(assessment: Assessment) -> list[Result]:
-    inside = {"answer__question__assessment": assessment}
+def results_of(assessment: Assessment, only: Student | None = None) -> list[Result]:
+    inside: dict[str, object] = {"answer__question__assessment": assessment}
+    inside |= {"answer__student": only} if only else {}
     marks = {mark.answer_id: mark for mark in standing_marks().filter(**inside)}
     evidence = defaultdict(list)
     confirmed = standing_evidence().filter(**inside, present=True)
@@ -81,6 +85,7 @@ def results_of(assessment: Assessment) -> list[Result]:
 
     results: dict[int, Result] = {}
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
+    answers = answers.filter(student=only) if only else answers
     # Prefetching the students themselves would pass SQLite's limit on a query's depth.
     ordered = answers.select_related("student").order_by("student_id", "attempt", "question_id")
     with_several = set(answers.filter(attempt__gt=1).values_list("student", flat=True))
@@ -104,7 +109,9 @@ def results_of(assessment: Assessment) -> list[Result]:
             )
         else:
             result.ungraded.append(answer.question.label)
-    return list(results.values())
+    zeros = standing_zeros(assessment).select_related("student").prefetch_related("student__people")
+    zeros = zeros.filter(student=only) if only else zeros
+    return [*results.values(), *(Result(one.student, is_zero=True) for one in zeros)]
 
 
 def items_of(assessment: Assessment) -> dict[int, RubricItem]:

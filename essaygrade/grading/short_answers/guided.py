@@ -22,7 +22,7 @@ def serve_next(grader: User, plan: Plan) -> AnswerLine | None:
 def serve_chosen(grader: User, marked: MarkedClass, rows: list[int]) -> AnswerLine:
     """The line of answers that the grader asked for, claimed if they are ungraded and free."""
     line = AnswerLine(marked, rows)
-    claim_first(grader, marked.question, [line.ids])
+    claim_first(grader, marked.question, [line.ids], is_chosen=True)
     return line
 
 

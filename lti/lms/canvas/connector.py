@@ -6,6 +6,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.records import Counting
 from essaygrade.courses.models import Person, User
+from lti.lms.absence import Enquiry
+from lti.lms.canvas.absences import CanvasEnquiry
 from lti.lms.canvas.assignments import assignment_work, is_resubmitted
 from lti.lms.canvas.client import CanvasClient
 from lti.lms.canvas.grades import AssignmentGrades
@@ -62,6 +64,9 @@ class CanvasConnector(Connector):
 
     def hides_grades(self, activity: Activity, person: Person) -> bool:
         return bool(self.submissions(activity).why_hidden_from(person))
+
+    def enquiry(self, activity: Activity) -> Enquiry:
+        return CanvasEnquiry(self.submissions(activity))
 
     def counting(self, activity: Activity) -> Counting:
         quiz = self._quiz(activity)

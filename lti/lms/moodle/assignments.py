@@ -45,7 +45,7 @@ def assignment_work(
     is_team, prompt = settings.teamsubmission, ""
     if settings.allocates_markers:
         _require_everyones_work(client, course_id)
-    flags = _flags(client, activity)
+    flags = user_flags(client, activity)
     members = defaultdict(list)
     for one in participants(client, activity):
         members[one.groupid if is_team else one.id].append(one)
@@ -142,7 +142,7 @@ def _prompt(client: MoodleClient, activity: Activity, person: Person) -> str:
     return "\n\n".join(filter(None, texts)) or activity.title
 
 
-def _flags(client: MoodleClient, activity: Activity) -> dict[str, UserFlag] | None:
+def user_flags(client: MoodleClient, activity: Activity) -> dict[str, UserFlag] | None:
     told = client.read_if_offered(
         UserFlags, "mod_assign_get_user_flags", assignmentids=[activity.id]
     )
@@ -164,9 +164,11 @@ def _circumstances(
     )
     own = [flags[one.lms_id] for one in people if flags and one.lms_id in flags]
     extension = max(filter(None, (one.extensionduedate for one in own)), default=None)
-    dates = [_due_date(client, activity, person) for person in people]
+    dates = [due_date(client, activity, person) for person in people]
     due = max(filter(None, dates)) if all(dates) else None
     is_late = flags is not None and handed_in and due and handed_in > (extension or due)
+    usual = parse(Assignment, activity.settings).duedate
+    extension = extension or (due if due and usual and due > usual else None)
     markers = [str(one.allocatedmarker) for one in own if one.allocatedmarker]
     is_allocated = markers and parse(Assignment, activity.settings).allocates_markers
     return Circumstances(
@@ -174,7 +176,7 @@ def _circumstances(
     )
 
 
-def _due_date(client: MoodleClient, activity: Activity, person: Person) -> datetime | None:
+def due_date(client: MoodleClient, activity: Activity, person: Person) -> datetime | None:
     """With their own and their groups' overrides, which only this function applies."""
     try:
         told = client.read_if_offered(

@@ -5,9 +5,11 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.readers import html_text
 from essaygrade.answers.records import Counting
 from essaygrade.courses.models import Person, User
+from lti.lms.absence import Enquiry
 from lti.lms.connector import Activity, Connector, Pull, Work
 from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
 from lti.lms.moodle import plugin
+from lti.lms.moodle.absences import enquiry_for
 from lti.lms.moodle.assignments import assignment_work, is_superseded, submission_status
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.grades import AssignmentGrades
@@ -75,6 +77,9 @@ class MoodleConnector(Connector):
         report = UserReport(self._client, self._course_id, person.lms_id)
         item = report.of_activity(activity.kind, activity.id)
         return activity.is_anonymous or bool(item and item.gradeishidden is not False)
+
+    def enquiry(self, activity: Activity) -> Enquiry:
+        return enquiry_for(self._client, activity)
 
     def counting(self, activity: Activity) -> Counting:
         return counting_of(activity) if activity.kind == ActivityKind.QUIZ else Counting.LAST

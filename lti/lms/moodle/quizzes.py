@@ -20,9 +20,9 @@ _ATTEMPTS, _ATTEMPTS_BEFORE_5 = "mod_quiz_get_user_quiz_attempts", "mod_quiz_get
 
 
 def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[Work]:
-    quiz, overrides = parse(Quiz, activity.settings), _overrides(client, activity)
+    quiz, overrides = parse(Quiz, activity.settings), closing_overrides(client, activity)
     for person in pull.each(pull.people.values()):
-        counted = counting_of(activity).counted(_handed_in(client, activity, person))
+        counted = counting_of(activity).counted(handed_in_by(client, activity, person))
         if any(one.state == "submitted" for one in counted):
             pull.note(_("Left for the next pull, as Moodle is still marking their attempt"))
             continue
@@ -40,7 +40,7 @@ def counting_of(activity: Activity) -> Counting:
 
 
 def has_unpulled_attempt(client: MoodleClient, activity: Activity, recipient: Recipient) -> bool:
-    counted = counting_of(activity).counted(_handed_in(client, activity, recipient.person))
+    counted = counting_of(activity).counted(handed_in_by(client, activity, recipient.person))
     return not {one.id for one in counted} <= {one.key["id"] for one in recipient.attempts}
 
 
@@ -51,7 +51,7 @@ def current_parts(
     try:
         reviews = [AttemptReview(client, quiz, one) for one in ids]
     except LmsError:
-        left = {one.id for one in _handed_in(client, activity, recipient.person)}
+        left = {one.id for one in handed_in_by(client, activity, recipient.person)}
         if not left:
             raise LmsError(_("Their attempts have been deleted in Moodle.")) from None
         if not left.issuperset(ids):
@@ -70,7 +70,7 @@ def current_parts(
     return [one.parts for one in reviews]
 
 
-def _handed_in(client: MoodleClient, activity: Activity, person: Person) -> list[QuizAttempt]:
+def handed_in_by(client: MoodleClient, activity: Activity, person: Person) -> list[QuizAttempt]:
     """Oldest first. Moodle never grades an abandoned one, and has yet to a "submitted" one."""
     site = client.site
     is_older = site.offers(_ATTEMPTS_BEFORE_5) or (4,) <= site.version < (5,)
@@ -82,7 +82,7 @@ def _handed_in(client: MoodleClient, activity: Activity, person: Person) -> list
     return sorted(handed_in, key=lambda one: one.attempt)
 
 
-def _overrides(client: MoodleClient, activity: Activity) -> list[Override] | None:
+def closing_overrides(client: MoodleClient, activity: Activity) -> list[Override] | None:
     """Those of the closing date, or None if Moodle does not tell."""
     try:
         told = client.read_if_offered(Overrides, "mod_quiz_get_overrides", quizid=activity.id)

@@ -122,6 +122,7 @@ class _Config(Shape):
 
 class Assignment(Shape):
     cmid: Id
+    duedate: Time = None
     intro: Text = ""
     activity: Text | None = None
     introattachments: Many[File] = []
@@ -249,6 +250,7 @@ class _Feedback(Shape):
 
 
 class _PreviousAttempt(Shape):
+    submission: Maybe[SubmissionState] = None
     grade: Maybe[AttemptGrade] = None
     feedbackplugins: Many[_Plugin] = []
 

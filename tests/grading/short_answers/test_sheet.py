@@ -6,6 +6,7 @@ import pytest
 
 from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, marks_by_answer
 from essaygrade.grading.learning.predictions import predictions
+from essaygrade.grading.short_answers.rubric_items import delete_item
 from essaygrade.grading.web.differences import differences
 from tests.support.clients.pages import HTMX, html, question_url, text_of
 from tests.support.clients.panel import (
@@ -181,3 +182,12 @@ def test_differences_keep_the_whole_text(text, other, marked, left_out):
 def test_words_that_change_places_are_highlighted():
     found = differences("So in a cell the salt draws water", "So in a cell the water draws salt")
     assert any(differs for _piece, differs in found.pieces)
+
+
+def test_an_unseen_mark_whose_item_was_deleted_can_be_confirmed(teacher, instructor, quiz):
+    kept, gone = (add_item(teacher, quiz, name, "1") for name in ("Tilt", "Light"))
+    ada = quiz.answers.get(student__key="ada").pk
+    accept_predictions(instructor, quiz, {ada: FULL_POINTS}, {ada: [kept.pk, gone.pk]})
+    delete_item(instructor, gone)
+    assert confirm_sheet(teacher, page(teacher, quiz, "look-over")).status_code == 200
+    assert (marks_by_answer(quiz)[ada].points, marks_by_answer(quiz)[ada].was_shown) == (1, True)

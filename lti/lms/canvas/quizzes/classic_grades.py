@@ -11,7 +11,7 @@ from essaygrade.answers.models import Answer
 from essaygrade.answers.points import format_points
 from essaygrade.grading.release import outbox
 from essaygrade.grading.release.results import feedback_on
-from lti.lms.canvas.grades import RESULTS_HIDDEN, late_note, plain_comment
+from lti.lms.canvas.grades import RESULTS_HIDDEN, AssignmentGrades, late_note, plain_comment
 from lti.lms.canvas.quizzes.classic import (
     ClassicQuiz,
     Sitting,
@@ -60,6 +60,8 @@ class QuestionGrades(Gradebook):
 
     def __init__(self, quiz: ClassicQuiz) -> None:
         self._quiz = quiz
+        # Someone who never took the quiz has no questions to mark, only a place in its column.
+        self._untaken = AssignmentGrades(quiz.submissions)
         self.destination = _("the questions of the Canvas quiz “%(title)s”") % {
             "title": quiz.submissions.activity.title
         }
@@ -69,6 +71,8 @@ class QuestionGrades(Gradebook):
         return self._why_hidden(self._quiz.submission_of(recipient))
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
+        if not recipient.attempts:
+            return self._untaken.wanted(recipient, grade)
         fields, prefixes = {}, self._prefixes(recipient)
         for question in grade.questions:
             prefix, key = prefixes[question.attempt - 1], question.key
@@ -77,6 +81,8 @@ class QuestionGrades(Gradebook):
         return fields | {_KEPT: _AS_MARKED}, ""
 
     def read(self, recipient: Recipient) -> Entry:
+        if not recipient.attempts:
+            return self._untaken.read(recipient)
         submission = self._quiz.submission_of(recipient)
         finished = sittings_in(submission)
         targets = [
@@ -105,6 +111,8 @@ class QuestionGrades(Gradebook):
         )
 
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
+        if not recipient.attempts:
+            return self._untaken.write(recipient, entry, fields, comment)
         changed = set(differing(entry, fields))
         targets: list[_Target] = entry.raw
         for target in targets:

@@ -81,7 +81,7 @@ def test_lateness_goes_by_overrides_and_extensions(moodle):
         + [row.is_late]
         for row in Submission.objects.all()
     ]
-    assert rows == [[0, -60, None, True], [0, -60, 60, False], [0, 60, None, False]]
+    assert rows == [[0, -60, None, True], [0, -60, 60, False], [0, 60, 60, False]]
 
 
 def test_a_service_with_the_first_releases_functions_still_works(moodle):

@@ -9,7 +9,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("answers", "0007_lms_marks_and_merging"),
         ("courses", "0007_remove_erasedperson_digest"),
-        ("grading", "0010_looking_over"),
+        ("grading", "0012_regrades_and_private_links"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
