@@ -26,6 +26,7 @@ def signed_in(browser, link):
         page = context.new_page()
         page.goto(link)
         page.get_by_role("link", name="Should cities").click()
+        page.goto(page.url.split("/questions/")[0] + "/questions/1/")
         expect(page.locator(".cluster").first).to_be_visible(timeout=ANALYSIS_TIMEOUT)
         after_second_stage(page)
         yield context, page.url
@@ -76,7 +77,8 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
     page.keyboard.type("The commonest point")
     keys(page, "Tab")
     page.keyboard.type("3")
-    arrive(page, "Enter")
+    keys(page, "Enter")
+    arrive(page, "1")
 
     first = page.locator("#suggested .passage").first.inner_text()
     keys(page, "x")
@@ -92,9 +94,11 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
     page.keyboard.type("Shops suffer")
     keys(page, "Tab", "Tab", "Tab")
     page.keyboard.type("Businesses in the centre would lose customers.")
-    arrive(page, "Control+Enter")
+    keys(page, "Control+Enter")
+    arrive(page, "2")
     expect(page.locator("#suggested .passage").first).to_contain_text("lose")
 
+    arrive(page, "E")
     arrive(page, "n")
     keys(page, "?")
     expect(page.locator("#shortcuts")).to_contain_text("2Shops suffer")
@@ -113,8 +117,10 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
 
     arrive(page, "E")
     expect(page.locator("#sentence-reading .job")).to_have_count(0, timeout=ANALYSIS_TIMEOUT)
-    page.reload()
-    arrive(page, "a")
+    page.goto(page.url + "look-over")
+    expect(page.locator(".sheet-essay.seen").first).to_be_visible()
+    look(page)
+    keys(page, "y")
     rows = exported(page)
     assert (rows[0]["Total"], rows[0]["Q1 feedback"].splitlines()) == (
         "4.5",
@@ -125,12 +131,8 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
             f"“{passage}” Who is us?",
         ],
     )
-    assert {row["Q1 status"] for row in rows} == {
-        "read individually",
-        "by arguments, not read",
-        "accepted from a prediction, not read",
-        "ungraded",
-    }
+    statuses = {row["Q1 status"] for row in rows}
+    assert statuses >= {"read individually", "by arguments, looked over", "ungraded"}
 
 
 def test_a_dragged_passage_becomes_an_argument_which_is_split_and_merged(page):

@@ -1,6 +1,6 @@
 """Comments on passages of an essay."""
 
-from django.db.models import QuerySet
+from django.db.models import Count, Max, QuerySet
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
@@ -16,6 +16,13 @@ from essaygrade.grading.models import Action, ActionKind, PassageComment
 def standing_comments() -> QuerySet[PassageComment]:
     """The comments that count: not changed or deleted since, and not on a superseded answer."""
     return PassageComment.objects.filter(is_current=True, answer__is_current=True)
+
+
+def used_comments(question: Question, most: int) -> list[tuple[str, int]]:
+    """The texts to pick from, each with its uses: the commonest first, and then the latest."""
+    texts = in_scope(question, standing_comments()).values_list("text")
+    counted = texts.annotate(uses=Count("pk")).alias(latest=Max("pk"))
+    return list(counted.order_by("-uses", "-latest")[:most])
 
 
 def add_comment(actor: User, question: Question, passage: Passage, text: str) -> None:

@@ -114,6 +114,19 @@ def decide_many(
         refresh_totals(action, {one.answer_id for some in passages.values() for one in some})
 
 
+def leave_argument(actor: User, argument: Argument) -> None:
+    """Stop leading this grader to an argument's suggestions. They meet them in the essays."""
+    with acting_on(actor, argument, ActionKind.LEAVE_ARGUMENT) as action:
+        # A request that is sent again records nothing.
+        if argument.pk not in left_arguments(actor, action.question):
+            action.details["argument"], action.has_changes = argument.pk, True
+
+
+def left_arguments(grader: User, question: Question) -> set[int]:
+    said = question.actions.filter(kind=ActionKind.LEAVE_ARGUMENT, actor=grader, undone_by=None)
+    return {one["argument"] for one in said.values_list("details", flat=True) if "argument" in one}
+
+
 @contextmanager
 def acting_on(actor: User, argument: Argument, kind: ActionKind) -> Iterator[Action]:
     """Begin an action on an argument, refusing one that has been deleted."""

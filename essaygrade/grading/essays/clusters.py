@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from essaygrade.analysis.api import load_current_analysis
 from essaygrade.analysis.models import Analysis, Cluster
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.scope import in_scope, scope_of
 from essaygrade.grading.essays.essay_class import Essays
-from essaygrade.grading.models import Argument, Example
+from essaygrade.grading.models import Argument, Dismissal, Example
 from ml.arguments.known import by_typicality
+
+_COMMON_SHARE, _MOST_TO_NAME = 0.1, 24
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,11 @@ class ClusterCard:
     essay_count: int
     students: int
     named_as: Argument | None
+    is_dismissed: bool
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.named_as or self.is_dismissed)
 
     @property
     def passages(self) -> list[Passage]:
@@ -66,19 +74,30 @@ def cluster_cards(essays: Essays) -> list[ClusterCard]:
     return load_current_analysis(essays.question, essays.analysis, cards)[1]
 
 
+def commonest_open(cards: Sequence[ClusterCard]) -> list[ClusterCard]:
+    """The clusters that a tenth of the students wrote, and that are neither named nor dismissed."""
+    students = len(set(cards[0].essays.author_ids.values())) if cards else 0
+    common = (card for card in cards[:_MOST_TO_NAME] if card.students >= _COMMON_SHARE * students)
+    return [card for card in common if card.is_open]
+
+
 def _cards(essays: Essays) -> list[ClusterCard]:
     stored, named = essays.stored, _examples_by_cluster(essays)
     in_order = np.argsort(-stored.typicality, kind="stable")
     in_order = in_order[essays.is_listed[in_order]]
     cluster_ids = stored.cluster_ids[in_order]
-    cards = []
+    cards, dismissed = [], _dismissed_rows(essays)
     for cluster in essays.analysis.clusters.all():
         rows = in_order[cluster_ids == cluster.pk]
         if len(rows):
             holders = (one for one in essays.arguments if 2 * named[cluster.pk][one.pk] > len(rows))
             makers = np.unique(stored.answer_ids[rows]).tolist()
             counts = len(makers), len({essays.author_ids[pk] for pk in makers})
-            cards.append(ClusterCard(cluster, essays, rows.tolist(), *counts, next(holders, None)))
+            named_as = next(holders, None)
+            is_dismissed = not named_as and 2 * int(dismissed[rows].sum()) > len(rows)
+            cards.append(
+                ClusterCard(cluster, essays, rows.tolist(), *counts, named_as, is_dismissed)
+            )
     return sorted(cards, key=lambda card: -card.students)
 
 
@@ -92,6 +111,14 @@ def _examples_by_cluster(essays: Essays) -> defaultdict[int, Counter[int]]:
         for row in stored.rows_under(*passage):
             counts[int(stored.cluster_ids[row])][argument_id] += 1
     return counts
+
+
+def _dismissed_rows(essays: Essays) -> NDArray[np.bool_]:
+    dismissals = in_scope(essays.question, Dismissal.objects.filter(is_current=True)).order_by()
+    is_dismissed = np.zeros(len(essays.stored), bool)
+    for passage in dismissals.values_list("answer", "start", "end"):
+        is_dismissed[essays.stored.rows_under(*passage)] = True
+    return is_dismissed
 
 
 def _words(text: str) -> str:

@@ -1,7 +1,7 @@
 """An essay question's class: the decisions on it, and what is suggested beyond them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -40,6 +40,8 @@ class ArgumentSummary:
     essays: int
     suggested: int
     """Essays that do not have the argument yet, and probably make it."""
+    is_sought: bool
+    """Whether the worker has yet to look for its sentences."""
 
 
 @dataclass(frozen=True)
@@ -92,9 +94,13 @@ class Essays:
         passages = list(passages)
         return list(map(Quote, self.load([one.answer_id for one in passages]), passages))
 
-    def summaries(self) -> list[ArgumentSummary]:
+    def summaries(
+        self, suggestions: Mapping[Argument, Sized] | None = None
+    ) -> list[ArgumentSummary]:
+        """With `suggestions`, only those are counted."""
+        counted, unencoded = suggestions or self.suggestions, self.matched.unencoded
         return [
-            ArgumentSummary(one, len(self._makers[one.pk]), len(self.suggestions[one]))
+            ArgumentSummary(one, len(self._makers[one.pk]), len(counted[one]), one.pk in unencoded)
             for one in self.arguments
         ]
 
@@ -128,13 +134,19 @@ class Essays:
         """By sentence, how likely it is to make the argument; 0 where that is settled."""
         return self._open_scores[argument.pk]
 
-    def candidates(self, argument: Argument, count: int, *, only_new: bool = False) -> list[Match]:
+    def candidates(
+        self, argument: Argument, count: int, among: Collection[int] | None = None
+    ) -> list[Match]:
         """Undecided sentences, the likeliest first.
 
-        An argument counts once, so `only_new` gives one for each essay that lacks it.
+        An argument counts once, so `among` some essays there is one for each that lacks it.
         """
         scores = self.open_scores(argument)
-        ranked = self._best_rows(argument, 0) if only_new else np.argsort(-scores, kind="stable")
+        if among is None:
+            ranked = np.argsort(-scores, kind="stable")
+        else:
+            ranked = self._best_rows(argument, 0)
+            ranked = ranked[np.isin(self.stored.answer_ids[ranked], list(among))]
         rows = [row for row in ranked[:count] if scores[row] > 0]
         return self._open_matches(argument, rows)
 
@@ -170,13 +182,8 @@ class Essays:
         return best
 
     @cached_property
-    def acceptable(self) -> dict[Argument, dict[int, int]]:
-        """The suggestions that are sure enough to take unseen. A deduction always needs a person.
-
-        There are none until all are read: an essay would be marked without some that it has earned.
-        """
-        if self.unread and self.unread.arguments:
-            return {}
+    def sure(self) -> dict[Argument, dict[int, int]]:
+        """The suggestions that may score unconfirmed. A deduction always needs a person."""
         found = {}
         for one, rows in self.suggestions.items():
             match = self.matched.of[one.pk]
@@ -184,16 +191,6 @@ class Essays:
             if one.points > 0 and match.claim:
                 found[one] = {essay: row for essay, row in rows.items() if match.is_sure[row]}
         return found
-
-    @property
-    def doubtful(self) -> set[int]:
-        """The essays with a suggestion that would change their mark, and that needs a person."""
-        return {
-            essay
-            for one, rows in self.suggestions.items()
-            if one.points
-            for essay in rows.keys() - self.acceptable.get(one, {}).keys()
-        }
 
     def rows(self, answer_ids: Sequence[int]) -> list[EssayRow]:
         made, marks = confirmed_arguments(self.question, answer_ids), current_marks(answer_ids)

@@ -1,5 +1,6 @@
 """What the essay pages post."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -9,6 +10,8 @@ from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Fineness, Matching
 from essaygrade.core.forms import IdField, TextField, posted
+from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.essays.looking_over import Shown
 from essaygrade.grading.models import Stance
 from essaygrade.grading.web.forms import PassagesForm, PointsField
 
@@ -59,7 +62,39 @@ class TickedForm(PassagesForm):
         super().__init__({"passages": " ".join(data.getlist("ticked"))})
 
 
+class _Several(forms.Field):
+    """A field that is posted once for each essay."""
+
+    widget = forms.MultipleHiddenInput
+
+    def __init__(self, pattern: str) -> None:
+        super().__init__(required=False)
+        self._pattern = re.compile(pattern)
+
+    def to_python(self, value: Any) -> list[str]:
+        if not all(map(self._pattern.fullmatch, value or ())):
+            raise forms.ValidationError(_("This page is out of date. Reload it."))
+        return list(dict.fromkeys(value or ()))
+
+
+class SheetForm(forms.Form):
+    shown = _Several(r"[0-9]{1,18}-[0-9]{1,10}(?: [0-9]{1,18}-[0-9]{1,9}-[0-9]{1,9})*")
+    out = _Several(r"[0-9]{1,18}")
+
+    def clean_shown(self) -> list[Shown]:
+        found = []
+        for text in self.cleaned_data["shown"]:
+            (pk, stamp), *places = ([*map(int, part.split("-"))] for part in text.split())
+            accepted = tuple((of, Passage(pk, start, end)) for of, start, end in places)
+            found.append(Shown(pk, stamp, accepted))
+        return found
+
+    def clean_out(self) -> set[int]:
+        return set(map(int, self.cleaned_data["out"]))
+
+
 class ClusterForm(forms.Form):
+    board = forms.BooleanField(required=False, help_text="The grader is naming, and stays there.")
     cluster = IdField(required=False)
     argument = IdField(required=False)
 

@@ -80,11 +80,11 @@ def save_remarks(
         write_marks(action, [mark])
 
 
-def mark_by_arguments(actor: User, question: Question) -> int:
-    """Mark every ungraded essay that can go unread, and return how many."""
+def mark_by_arguments(actor: User, question: Question, doubtful: Collection[int] = ()) -> int:
+    """Mark every ungraded essay that can go unread and is not `doubtful`, and return how many."""
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
-        apart = marked_ids(question) | unreadable_ids(question)
-        return _mark_unread(action, confirmed_arguments(question).keys() - apart)
+        apart = marked_ids(question) | unreadable_ids(question) | {*doubtful}
+        return mark_unread(action, confirmed_arguments(question).keys() - apart)
 
 
 def accept_suggestions(
@@ -121,7 +121,7 @@ def accept_suggestions(
             passages = [one for of, one in new if of == argument and one.answer_id in earning]
             write_evidence(action, argument, passages, True, is_accepted=True)
         ungraded = made.keys() - apart - marked_ids(question)
-        return _mark_unread(action, (earning | ungraded) - (ungraded & {*doubtful}))
+        return mark_unread(action, (earning | ungraded) - (ungraded & {*doubtful}))
 
 
 def settle_accepted(action: Action, answer_id: int, *, stand: bool) -> None:
@@ -135,7 +135,8 @@ def settle_accepted(action: Action, answer_id: int, *, stand: bool) -> None:
     append(action, rows)
 
 
-def _mark_unread(action: Action, answer_ids: Collection[int]) -> int:
+def mark_unread(action: Action, answer_ids: Collection[int], *, was_shown: bool = False) -> int:
+    """Mark by their arguments those of these essays that have earned something."""
     question = action.question
     made, earlier = confirmed_arguments(question), current_marks(answer_ids)
     accepted = standing_evidence().filter(answer__in=answer_ids, is_accepted=True)
@@ -151,7 +152,7 @@ def _mark_unread(action: Action, answer_ids: Collection[int]) -> int:
                     feedback=remarks.feedback,
                     adjustment=remarks.adjustment,
                     how=How.PREDICTED if pk in predicted else How.GROUP,
-                    was_shown=False,
+                    was_shown=was_shown,
                     follows_arguments=True,
                 )
             )

@@ -1,10 +1,10 @@
-"""The essay-by-argument matrix, and what marking the class unread would do."""
+"""The essay-by-argument matrix, and how each essay came by its mark."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from essaygrade.grading.decisions.marks import marks_in_scope, unreadable_ids
-from essaygrade.grading.decisions.totals import can_go_unread, counted_arguments, standing_evidence
+from essaygrade.grading.decisions.marks import marks_in_scope
+from essaygrade.grading.decisions.totals import counted_arguments, standing_evidence
 from essaygrade.grading.essays.essay_class import EssayRow, Essays
 from essaygrade.grading.models import INDIVIDUAL, Argument
 
@@ -16,30 +16,17 @@ class MatrixRow:
     """Each is confirmed, accepted, surplus (made, but beyond an "any N"), suggested or absent."""
 
 
-class GradingStatus:
-    """Which essays are ungraded, or marked unread, found without loading any."""
-
-    def __init__(self, essays: Essays) -> None:
-        self._essays = essays
-        marks = marks_in_scope(essays.question).order_by()
-        how = dict(marks.values_list("answer", "how"))
-        self.ungraded = [pk for pk in essays.answer_ids if pk not in how]
-        self.unread = [pk for pk in essays.answer_ids if pk in how and how[pk] not in INDIVIDUAL]
-        self._unreadable = unreadable_ids(essays.question)
-
-    def ready(self) -> list[int]:
-        """The ungraded essays that their confirmed arguments give points to."""
-        waiting = (pk for pk in self.ungraded if pk not in self._unreadable)
-        return [pk for pk in waiting if can_go_unread(self._essays.made_by(pk))]
-
-    def with_suggestions(self) -> list[int]:
-        """The essays that nobody has read, and that accepting suggestions would mark anew."""
-        found, acceptable = [], self._essays.acceptable
-        for pk in {*self.ungraded, *self.unread} - self._unreadable:
-            suggested = [one for one, essays in acceptable.items() if pk in essays]
-            if suggested and can_go_unread([*self._essays.made_by(pk), *suggested]):
-                found.append(pk)
-        return found
+def by_standing(essays: Essays) -> dict[str, list[int]]:
+    """Each essay under one of "ungraded", "unseen", "looked-over" and "read"."""
+    marks = marks_in_scope(essays.question).order_by().values_list("answer", "how", "was_shown")
+    standing = {
+        pk: "read" if how in INDIVIDUAL else "looked-over" if was_shown else "unseen"
+        for pk, how, was_shown in marks
+    }
+    found: dict[str, list[int]] = {"ungraded": [], "unseen": [], "looked-over": [], "read": []}
+    for pk in essays.answer_ids:
+        found[standing.get(pk, "ungraded")].append(pk)
+    return found
 
 
 def matrix_rows(essays: Essays, answer_ids: Sequence[int]) -> list[MatrixRow]:

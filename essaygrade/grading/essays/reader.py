@@ -1,5 +1,6 @@
 """One essay laid out for reading: its text cut at every passage's edges, and its checklist."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -91,9 +92,10 @@ class Reading:
             if not any(match.quote.passage.overlaps(passage) for match in self._shown)
         ]
         singular, spans = self._most_singular(unmatched), []
+        commented = [quote.passage for _, quote in self.comments]
         for start, end in pairwise(edges):
             passage = Passage(answer.pk, start, end)
-            row, pieces = rows.get(passage), self._pieces(passage)
+            row, pieces = rows.get(passage), pieces_of(answer, passage, self._shown, commented)
             spans.append(Span(passage, pieces, row is not None, row in unmatched, row in singular))
         return spans
 
@@ -128,27 +130,27 @@ class Reading:
         ]
         return sorted(rows, key=nearest.__getitem__)[:_SINGULAR]
 
-    def _pieces(self, span: Passage) -> list[Piece]:
-        matches = [match for match in self._shown if match.quote.passage.overlaps(span)]
-        notes = [
-            (number, quote.passage)
-            for number, (_, quote) in enumerate(self.comments, 1)
-            if quote.passage.overlaps(span)
-        ]
-        marked = [*(match.quote.passage for match in matches), *(one for _, one in notes), span]
-        edges = {edge for one in marked for edge in one[1:] if span.start <= edge <= span.end}
-        pieces = []
-        for start, end in pairwise(sorted(edges)):
-            here = Passage(span.answer_id, start, end)
-            covering = [match for match in matches if match.quote.passage.overlaps(here)]
-            pieces.append(
-                Piece(
-                    start,
-                    self._answer.text[start:end],
-                    covering[0] if covering else None,
-                    any(passage.overlaps(here) for _, passage in notes),
-                    [match for match in covering if match.quote.passage.end == end],
-                    [number for number, passage in notes if passage.end == end],
-                )
+
+def pieces_of(
+    answer: Answer, span: Passage, shown: Sequence[Match], commented: Sequence[Passage] = ()
+) -> list[Piece]:
+    """A stretch of an essay, cut at the edges of its matches, the firmest first, and comments."""
+    matches = [match for match in shown if match.quote.passage.overlaps(span)]
+    notes = [(number, one) for number, one in enumerate(commented, 1) if one.overlaps(span)]
+    marked = [*(match.quote.passage for match in matches), *(one for _, one in notes), span]
+    edges = {edge for one in marked for edge in one[1:] if span.start <= edge <= span.end}
+    pieces = []
+    for start, end in pairwise(sorted(edges)):
+        here = Passage(span.answer_id, start, end)
+        covering = [match for match in matches if match.quote.passage.overlaps(here)]
+        pieces.append(
+            Piece(
+                start,
+                answer.text[start:end],
+                covering[0] if covering else None,
+                any(passage.overlaps(here) for _, passage in notes),
+                [match for match in covering if match.quote.passage.end == end],
+                [number for number, passage in notes if passage.end == end],
             )
-        return pieces
+        )
+    return pieces

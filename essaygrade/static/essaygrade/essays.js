@@ -1,4 +1,4 @@
-// The matrix's evidence dialog, and the keyboard's place in a review.
+// The matrix's evidence dialog, and the keyboard's place among clusters and in a review.
 "use strict";
 
 const evidence = document.getElementById("evidence");
@@ -17,6 +17,28 @@ evidence?.addEventListener("close", () => document.querySelector(`[hx-get="${ope
 const focusFirstCandidate = () => document.getElementById("match-open-1")?.focus({ preventScroll: true });
 focusFirstCandidate();
 document.addEventListener("htmx:afterSettle", () => document.activeElement === document.body && focusFirstCandidate());
+
+// The next sentences take the place of those confirmed, and are read from the top.
+document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
+  if (xhr.status !== 200 || requestConfig.triggeringEvent?.submitter?.id !== "confirm-shown") return;
+  document.addEventListener("htmx:afterSettle", () => {
+    focusFirstCandidate();
+    scrollTo(0, 0);
+  }, { once: true });
+});
+
+// Once a cluster is named or dismissed, the keys are for the next one that is neither.
+let decidedCluster = null;
+document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
+  if (requestConfig.verb === "post" && xhr.status === 200) decidedCluster = requestConfig.elt.closest(".cluster")?.id;
+});
+document.addEventListener("htmx:afterSettle", () => {
+  const card = decidedCluster && document.getElementById(decidedCluster);
+  if (!card) return;
+  decidedCluster = null;
+  const cards = [...document.querySelectorAll(".cluster")];
+  (cards.slice(cards.indexOf(card)).find((one) => one.matches(".suggestion")) ?? card).focus();
+});
 
 // A neutral argument has no points, so each of the two fields follows the other.
 document.addEventListener("input", ({ target }) => {

@@ -4,6 +4,8 @@
 const answerId = document.querySelector(".reader").dataset.subject;
 const panel = document.getElementById("selection");
 let selected = null;
+// While a passage is being chosen by its first and last words: those tapped so far.
+let tappedWords = null;
 
 // Offsets count code points, as the site does; JavaScript's strings count halves of some.
 const lengthOf = (text) => [...text].length;
@@ -53,6 +55,10 @@ function trimmed(start, end) {
 }
 
 function select(span) {
+  // On a phone the panel is short, and may have been scrolled past the comment box.
+  if (span && named(span) !== (selected && named(selected)) && matchMedia("(max-width: 40rem)").matches) {
+    panel.parentElement.scrollTop = 0;
+  }
   selected = span;
   const whole = span && sentences().find((one) => one.dataset.span === named(span));
   for (const sentence of sentences()) sentence.classList.toggle("selected", sentence === whole);
@@ -68,6 +74,7 @@ function select(span) {
   const quote = span ? letters.slice(span.start, span.end).join("") : "";
   if (panel.querySelector("blockquote").textContent !== quote) panel.querySelector("blockquote").textContent = quote;
   for (const form of panel.querySelectorAll("form")) form.passages.value = span ? named(span) : "";
+  filterComments();
   for (const form of document.querySelectorAll(".toggle")) aim(form, Boolean(whole));
   // With a selection, the keys that confirm and reject are about it alone.
   for (const button of document.querySelectorAll(".evidence .verdict button")) {
@@ -89,6 +96,38 @@ function aim(form, isSentence) {
   form.querySelector("button").ariaPressed = String(made.length > 0);
 }
 
+// The comments used before, narrowed to those that have every word typed so far.
+const newComment = document.getElementById("new-comment");
+const picks = () => [...document.querySelectorAll("#comment-picker button:not([hidden])")];
+const KEYED_PICKS = 5;
+
+function filterComments() {
+  const words = newComment.value.toLocaleLowerCase().split(/\s+/);
+  for (const button of document.querySelectorAll("#comment-picker button")) {
+    button.hidden = !words.every((word) => button.value.toLocaleLowerCase().includes(word));
+  }
+  picks().forEach((button, place) => { button.firstChild.textContent = place < KEYED_PICKS ? `⇧${place + 1}` : ""; });
+}
+
+newComment.addEventListener("input", filterComments);
+
+panel.addEventListener("keydown", (event) => {
+  const [list, by] = [[newComment, ...picks()], { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+  if (!by || !list.includes(event.target)) return;
+  event.preventDefault();
+  list[list.indexOf(event.target) + by]?.focus();
+});
+
+// By the key's place, since the sign differs between layouts. Where it is a digit, it is an argument's.
+window.addEventListener("keydown", (event) => {
+  const number = Number(event.code.match(/^Digit(\d)$/)?.[1]);
+  const isPlain = event.shiftKey && !(event.ctrlKey || event.altKey || event.metaKey || event.repeat);
+  const isTyping = event.target.closest(TYPED_IN) || waiting.length || document.querySelector("dialog[open]");
+  if (!isPlain || isTyping || !selected || !enabled.checked || /\d/.test(event.key) || !(number <= KEYED_PICKS)) return;
+  event.stopPropagation();
+  picks()[number - 1]?.click();
+}, true);
+
 function goTo(span) {
   sentenceAt(span)?.focus();
   sentenceAt(span)?.scrollIntoView({ block: "center" });
@@ -108,6 +147,7 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
   const { elt } = event.detail.requestConfig;
   if (event.detail.xhr.status === 200 && elt.hasAttribute("data-of-selection")) {
     elt.reset();
+    if (elt.id === "comment-picker") newComment.value = "";
     if (selected) sentenceAt(selected)?.focus({ preventScroll: true });
   }
 });
@@ -116,7 +156,7 @@ document.addEventListener("htmx:afterSettle", () => select(selected));
 
 document.addEventListener("focusin", (event) => {
   // A refresh gives the focus back to a sentence, which must not widen a shorter passage.
-  if (event.target.matches(".sentence") && !isRefreshing) select(parsed(event.target.dataset.span)[0]);
+  if (event.target.matches(".sentence") && !isRefreshing && !tappedWords) select(parsed(event.target.dataset.span)[0]);
 });
 
 // Chromium selects nothing when a drag begins at the very edge of something that takes the focus,
@@ -125,9 +165,10 @@ let dragStart = null;
 
 function caretAt({ clientX: x, clientY: y }) {
   const caret = document.caretPositionFromPoint?.(x, y);
-  const range = new Range();
+  // Safari has only the older call.
+  const range = caret ? new Range() : document.caretRangeFromPoint?.(x, y);
   if (caret) range.setStart(caret.offsetNode, caret.offset);
-  return caret && document.getElementById("essay-text").contains(caret.offsetNode) ? range : null;
+  return range && document.getElementById("essay-text").contains(range.startContainer) ? range : null;
 }
 
 function draggedTo(event) {
@@ -141,17 +182,51 @@ function draggedTo(event) {
   return first.toString().length > 1 ? first : null;
 }
 
+let isMouse = true;
+
 document.addEventListener("pointerdown", (event) => {
+  isMouse = event.pointerType === "mouse";
   dragStart = event.target.closest?.("#essay-text") ? caretAt(event) : null;
 });
 
+// A finger selects by a long press and the browser's own handles, which send no pointer events.
+document.addEventListener("selectionchange", () => {
+  const native = getSelection();
+  if (isMouse || native.isCollapsed || !document.getElementById("essay-text").contains(native.anchorNode)) return;
+  const span = spanOf(native.getRangeAt(0));
+  if (span) select(span);
+});
+
 document.addEventListener("pointerup", (event) => {
+  if (!isMouse || tappedWords) return;
   const dragged = draggedTo(event);
   const span = dragged && spanOf(dragged);
   const sentence = event.target.closest?.(".sentence");
   if (span && !event.target.closest?.(".side")) select(span);
   else if (sentence) select(parsed(sentence.dataset.span)[0]);
 });
+
+// Two taps are easier than the handles, above all for a passage that is longer than the screen.
+const chooseWords = document.getElementById("choose-words");
+
+function askForWords(tapped) {
+  tappedWords = tapped;
+  const { idle, first, last } = chooseWords.dataset;
+  chooseWords.textContent = tapped ? [first, last][tapped.length] : idle;
+  chooseWords.classList.toggle("asking", Boolean(tapped));
+}
+
+function tapWord(event) {
+  const caret = caretAt(event);
+  const piece = caret?.startContainer.parentElement;
+  if (!piece?.dataset.at) return;
+  const at = Number(piece.dataset.at) + lengthOf(piece.textContent.slice(0, caret.startOffset));
+  const letter = isSpace(at) ? trimmed(at - 1, at) : { start: at, end: at + 1 };
+  if (!letter) return;
+  const words = [...tappedWords, inWholeWords(letter)];
+  select({ start: Math.min(...words.map((one) => one.start)), end: Math.max(...words.map((one) => one.end)) });
+  askForWords(words.length < 2 ? words : null);
+}
 
 document.addEventListener("keydown", (event) => {
   if (!event.target.matches(".sentence") || event.altKey || event.ctrlKey || event.metaKey) return;
@@ -166,9 +241,17 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("click", (event) => {
+  const tapped = event.target.closest(".sentence");
+  if (tapped && tappedWords) tapWord(event);
+  else if (tapped && !isMouse && getSelection().isCollapsed) select(parsed(tapped.dataset.span)[0]);
   const button = event.target.closest("button");
   if (!button) return;
-  if (button.id === "deselect") select(null);
+  if (button === chooseWords) askForWords(tappedWords ? null : []);
+  if (button.id === "deselect") {
+    askForWords(null);
+    getSelection().removeAllRanges();
+    select(null);
+  }
   if (button.dataset.selects) goTo(parsed(button.dataset.selects)[0]);
   if (button.form?.matches(".toggle") && !button.form.passages.value) {
     // Nothing is suggested, so the nearest sentence is offered; pressing again confirms it.

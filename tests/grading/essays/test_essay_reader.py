@@ -97,7 +97,7 @@ def test_a_cell_opens_its_evidence_and_a_decision_there_updates_its_row(grader):
     assert evidence.select_one(".passage.suggested").text.startswith("The air is polluted")
     updated = html(submit(grader.client, evidence.select_one(".verdict"), verdict="confirm"))
     assert cells(updated, ben) == ["confirmed", "absent"]
-    assert "Mark 1 essay by arguments" in text_of(updated)
+    assert text_of(updated.select_one("#filters")) == "All essays 6 No mark yet 6"
     assert students_confirmed(grader, air) == ["ben"]
 
 
@@ -113,12 +113,12 @@ def test_accepted_suggestions_score_as_predictions_until_someone_reads_them(grad
     assert b"suggestions have changed" in submit(grader.client, stale).content
 
     offer = grader.offers()[-1]
-    assert "mark 3 essays" in text_of(offer)
+    assert "Mark 3 essays unseen" in text_of(offer)
     submit(grader.client, offer)
     assert grader.totals() == {"ada": "4", "ben": "3", "cy": "2", "dee": "1"}
     assert grader.row("ada")["Q1 status"] == "accepted from a prediction, not read"
     assert grader.row("dee")["Q1 status"] == "by arguments, not read"
-    assert cells(grader.open("essays", show="unread"), grader.answer("ada")) == ["accepted"] * 2
+    assert cells(grader.open("essays", show="unseen"), grader.answer("ada")) == ["accepted"] * 2
     assert students_confirmed(grader, air) == []
 
     grader.post("mark-essay", grader.answer("ben"), action="save")
@@ -156,8 +156,8 @@ def test_no_deduction_is_accepted_unseen_and_review_says_which_essays_were_read(
     assert "Already read" not in grader.line(air, "ben").text
     submit(grader.client, grader.offers()[-1])
     assert grader.totals() == {"ben": "3", "cy": "1"}
-    assert cells(grader.open("essays"), grader.answer("ada")) == ["accepted", "suggested"]
+    assert cells(grader.open("essays"), grader.answer("ada")) == ["suggested", "suggested"]
     grader.decide(shops, "ada", "confirm")
-    grader.post("mark-essays")
+    submit(grader.client, grader.offers()[-1])
     assert grader.totals()["ada"] == "2"
     assert grader.row("ada")["Q1 status"] == "accepted from a prediction, not read"

@@ -1,6 +1,13 @@
 """Grading an essay question through its pages."""
 
+from unittest.mock import patch
+
+from essaygrade.courses.models import Membership
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.steps import essay_steps
+from essaygrade.grading.essays.views import sheet
 from essaygrade.grading.models import Argument
+from essaygrade.grading.web.lookup import find_analysed
 from tests.support.clients.pages import HTMX, exported, html, question_url, run_queued_jobs, submit
 
 
@@ -13,10 +20,30 @@ class Grader:
         return html(self.client.get(question_url(name, self.question, *route), query))
 
     def offers(self):
-        """The matrix's forms, once the worker has read what the page asks for."""
+        """What the sheet would offer a large class, once the worker has read what it asks for."""
         self.open("essays")
         run_queued_jobs()
-        return self.open("essays").select("#offers form")
+        with patch.object(sheet, "LARGE_CLASS", 1):
+            return self.open("look-over-essays").select("#mark-unseen")
+
+    def steps(self):
+        """By key, what is left of each step that is not done."""
+        member = Membership.objects.get(
+            user=self.client.session["_auth_user_id"], course=self.question.assessment.course
+        )
+        steps = essay_steps(member.user, Essays(*find_analysed(member, self.question.pk)))
+        return {step.key: step.left for step in steps if not step.is_done}
+
+    def sheet(self):
+        """By student, their card on the sheet."""
+        self.open("essays")
+        run_queued_jobs()
+        return {one.h3.text: one for one in self.open("look-over-essays").select(".sheet-essay")}
+
+    def look_over(self, cards, out=(), **more):
+        """Confirm these cards, as if they had been on screen."""
+        shown = [card.select_one("[name=shown]")["value"] for card in cards]
+        return self.post("look-over-essays", shown=shown, out=[*map(self.answer, out)], **more)
 
     def post(self, name, /, *route, **form):
         return self.client.post(question_url(name, self.question, *route), form, headers=HTMX)

@@ -23,8 +23,10 @@ from essaygrade.grading.decisions.quotes import Match
 from essaygrade.grading.essays import arguments, merge_split
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.forms import MoveForm, TickedForm, posted_argument
+from essaygrade.grading.essays.steps import address
 from essaygrade.grading.essays.views.board import to_argument
 from essaygrade.grading.essays.views.second_stage import notice
+from essaygrade.grading.essays.worklist import Worklist
 from essaygrade.grading.models import COLOURS, Argument, How, Stance
 from essaygrade.grading.web.forms import DecisionForm, PassagesForm
 from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
@@ -61,7 +63,25 @@ def decide(
     with guarded(request, question):
         arguments.decide(member.user, argument, form["passages"], form["verdict"])
     context = _review(member, analysis, argument, request.POST)
+    had_some = request.POST.get("listed-passages", "").strip() and not context["show"]
+    if had_some and not context["suggested"] and context["work"].is_named:
+        messages.success(request, _("“%(name)s” is done.") % {"name": argument.name})
+        return HttpResponseClientRedirect(_onward(context["work"], argument)[1])
     return render(request, "grading/essays/_review_update.html", context)
+
+
+@for_graders
+@require_POST
+def leave(
+    request: HttpRequest, member: Membership, question_id: int, argument_id: int
+) -> HttpResponse:
+    """Go on without judging the rest of an argument's suggestions here."""
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    argument = find_argument(question, argument_id)
+    with guarded(request, question):
+        arguments.leave_argument(member.user, argument)
+    work = Worklist(member.user, Essays(question, analysis))
+    return HttpResponseClientRedirect(_onward(work, argument)[1])
 
 
 @for_graders
@@ -131,6 +151,17 @@ def move(
     return HttpResponseClientRefresh() if form["target"] else to_argument(member, target)
 
 
+def _onward(work: Worklist, argument: Argument) -> tuple[Argument | None, str]:
+    """The next argument to confirm, if there is one, and the address that leads on."""
+    order, question = work.essays.arguments, work.essays.question
+    place = order.index(argument) if argument in order else -1
+    others = order[place + 1 :] + order[: max(place, 0)]
+    following = next((one for one in others if one in work.to_confirm), None)
+    if following:
+        return following, address("argument", question, following.pk)
+    return None, address("grade", question)
+
+
 def _review(
     member: Membership, analysis: Analysis, argument: Argument, view: QueryDict
 ) -> dict[str, Any]:
@@ -138,11 +169,14 @@ def _review(
     context = page_context(member, argument.question)
     essays = Essays(argument.question, analysis)
     show = view.get("show", "") if view.get("show") in (*_DECIDED, "every") else ""
-    summaries, counts = essays.summaries(), essays.evidence_counts(argument)
+    work = Worklist.of(member.user, essays)
+    summaries, counts = work.summaries(), essays.evidence_counts(argument)
     summary = next((one for one in summaries if one.argument == argument), None)
     if summary is None:
         raise Refused(_("“%(name)s” has been deleted.") % {"name": argument.name})
     context |= {"argument": argument, "summaries": summaries, "summary": summary, "show": show}
+    following, onward = _onward(work, argument)
+    context |= {"essays": essays, "work": work, "following": following, "onward": onward}
 
     lists = []
     for state, (present, is_accepted) in _DECIDED.items():
@@ -156,7 +190,9 @@ def _review(
     if show in _DECIDED:
         return context | {"lists": lists}
 
-    candidates = essays.candidates(argument, _CANDIDATES_SHOWN, only_new=not show)
+    candidates = essays.candidates(
+        argument, _CANDIDATES_SHOWN, None if show else work.open_to(argument)
+    )
     # The list only shrinks until it is done, so confirming it takes in nothing that is new.
     listed = PassagesForm(view, prefix="listed")
     passages = listed.cleaned_data["passages"][:_CANDIDATES_SHOWN] if listed.is_valid() else []

@@ -3,8 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -22,13 +21,14 @@ from essaygrade.grading.decisions import comments
 from essaygrade.grading.decisions.marks import current_marks, mark_answers
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import live_arguments
-from essaygrade.grading.decisions.scope import current_in_scope, in_scope
 from essaygrade.grading.decisions.totals import argument_sum
 from essaygrade.grading.essays import arguments, marks
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.forms import CommentForm, RemarksForm, posted_argument
 from essaygrade.grading.essays.reader import Check, Reading
+from essaygrade.grading.essays.steps import address
 from essaygrade.grading.essays.views.second_stage import notice
+from essaygrade.grading.essays.worklist import Worklist
 from essaygrade.grading.models import Argument
 from essaygrade.grading.team.anonymity import author_label
 from essaygrade.grading.team.claims import claim_first, held_by_colleague
@@ -42,7 +42,7 @@ from essaygrade.grading.web.lookup import (
 )
 from essaygrade.grading.web.tags import points
 
-_COMMENTS_OFFERED = 30
+_COMMENTS_OFFERED = 200
 
 
 @for_graders
@@ -57,24 +57,23 @@ def essay(
     context["first_suggested"] = " ".join(map(_named, context["open_checks"]))
     order = context["essays"].answer_ids
     place = order.index(answer_id)
-    used = in_scope(answer.question, comments.standing_comments()).values_list("text")
-    commonest = used.annotate(uses=Count("pk")).order_by("-uses", "text")[:_COMMENTS_OFFERED]
     context |= notice(context["essays"]) | {
         "documents": list(answer.documents.all()),
         "number": place + 1,
         "previous": order[place - 1] if place else None,
         "next": order[place + 1] if place + 1 < len(order) else None,
         "colleague": held_by_colleague(member.user, answer_id),
-        "used_comments": [text for text, _uses in commonest],
+        "used_comments": comments.used_comments(answer.question, _COMMENTS_OFFERED),
+        "is_every": "every" in request.GET,
     }
     return render(request, "grading/essays/essay.html", context)
 
 
 @for_graders
 @require_GET
-def next_ungraded(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
-    question = find_analysed(member, question_id, Kind.ESSAY)[0]
-    return redirect(_next_ungraded(request, member, question, request.GET.get("after", "")))
+def next_essay(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    return redirect(_next(member, question, analysis, request.GET, request.GET.get("after", "")))
 
 
 @for_graders
@@ -134,7 +133,9 @@ def comment(
             comments.change_comment(member.user, answer.question, form["comment"], text)
         else:
             comments.add_comment(member.user, answer.question, _selected(request)[0], form["text"])
-    return _update(request, member, analysis, answer)
+    context = _reader(request, member, analysis, answer)
+    context["used_comments"] = comments.used_comments(answer.question, _COMMENTS_OFFERED)
+    return render(request, "grading/essays/_comment_update.html", context)
 
 
 @for_graders
@@ -156,8 +157,8 @@ def remarks(
 def mark(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int
 ) -> HttpResponse:
-    """Save the mark and go on to the next ungraded essay, or clear it and stay."""
-    question = find_analysed(member, question_id, Kind.ESSAY)[0]
+    """Save the mark and go on to the next essay to read, or clear it and stay."""
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
     answer = find_answer(question, answer_id)
     form = posted(request, MarkForm) | posted(request, RemarksForm)
     if form["action"] == "clear":
@@ -177,7 +178,9 @@ def mark(
         )
     facts = {"points": points(saved.points), "student": author_label(request, answer)}
     messages.success(request, _("Saved the mark: %(points)s for %(student)s.") % facts)
-    return HttpResponseClientRedirect(_next_ungraded(request, member, question, str(answer_id)))
+    return HttpResponseClientRedirect(
+        _next(member, question, analysis, request.POST, str(answer_id))
+    )
 
 
 def _find(member: Membership, question_id: int, answer_id: int) -> tuple[Analysis, Answer]:
@@ -192,15 +195,21 @@ def _selected(request: HttpRequest) -> list[Passage]:
     return passages
 
 
-def _next_ungraded(request: HttpRequest, member: Membership, question: Question, after: str) -> str:
-    """The address of the next one that no colleague is reading, or else of the matrix."""
-    order = list(current_in_scope(question).values_list("pk", flat=True))
+def _next(
+    member: Membership, question: Question, analysis: Analysis, view: QueryDict, after: str
+) -> str:
+    """The address of the next essay that needs reading and that no colleague is reading.
+
+    With `every` in the view, any ungraded essay does. After the last, Grade leads on.
+    """
+    essays, is_every = Essays(question, analysis), "every" in view
+    work, order = Worklist(member.user, essays), essays.answer_ids
+    waiting = set(work.ungraded if is_every else work.to_read)
     place = next((place + 1 for place, pk in enumerate(order) if str(pk) == after), 0)
-    claimed = claim_first(member.user, question, ([pk] for pk in order[place:] + order[:place]))
-    if claimed:
-        return reverse("essay", args=[member.course_id, question.pk, *claimed])
-    messages.info(request, _("Every essay is marked, or is being read by a colleague."))
-    return reverse("essays", args=[member.course_id, question.pk])
+    in_turn = ([pk] for pk in order[place:] + order[:place] if pk in waiting)
+    if claimed := claim_first(member.user, question, in_turn):
+        return address("essay", question, *claimed) + ("?every" if is_every else "")
+    return address("grade", question)
 
 
 def _update(

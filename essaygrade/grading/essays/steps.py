@@ -1,0 +1,65 @@
+"""The steps by which Grade leads through an essay question."""
+
+from collections.abc import Iterable
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.models import Question
+from essaygrade.courses.models import User
+from essaygrade.grading.essays.clusters import cluster_cards, commonest_open
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.worklist import Worklist
+from essaygrade.grading.web.steps import Step, seconds_to_look_over, seconds_to_read
+
+# A guess at reading a cluster's card, and typing a name and points for about every other one.
+_SECONDS_TO_NAME = 15
+
+
+def essay_steps(grader: User, essays: Essays) -> list[Step]:
+    work, question, stored = Worklist.of(grader, essays), essays.question, essays.stored
+
+    def texts(answer_ids: Iterable[int]) -> list[str]:
+        return [stored.texts.get(pk, "") for pk in answer_ids]
+
+    clusters = 0 if work.is_named else len(commonest_open(cluster_cards(essays)))
+    rows = [row for one in work.to_confirm for row in work.suggestions[one].values()]
+    first = next(iter(work.to_confirm or essays.arguments), None)
+    return [
+        Step(
+            "name",
+            _("Name the class's points"),
+            address("question", question),
+            work.is_named,
+            clusters,
+            clusters * _SECONDS_TO_NAME,
+        ),
+        Step(
+            "confirm",
+            _("Confirm"),
+            address("argument", question, first.pk) if first else address("question", question),
+            not work.to_confirm,
+            len(rows),
+            seconds_to_look_over(map(stored.text, rows)),
+        ),
+        Step(
+            "read",
+            _("Read the doubtful"),
+            address("next-essay", question),
+            not work.to_read,
+            len(work.to_read),
+            seconds_to_read(texts(work.to_read)),
+        ),
+        Step(
+            "look-over",
+            _("Look over the rest"),
+            address("look-over-essays", question),
+            not work.to_look_over,
+            len(work.to_look_over),
+            seconds_to_look_over(texts(work.to_look_over)),
+        ),
+    ]
+
+
+def address(name: str, question: Question, *more: int) -> str:
+    return reverse(name, args=[question.assessment.course_id, question.pk, *more])

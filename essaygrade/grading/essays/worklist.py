@@ -1,0 +1,155 @@
+"""What is left of an essay question for one grader: to confirm, to read and to look over."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Min
+
+from essaygrade.courses.models import User
+from essaygrade.grading.decisions.marks import marks_in_scope, unreadable_ids
+from essaygrade.grading.decisions.scope import in_scope
+from essaygrade.grading.decisions.totals import can_go_unread
+from essaygrade.grading.essays.arguments import left_arguments
+from essaygrade.grading.essays.essay_class import ArgumentSummary, Essays
+from essaygrade.grading.essays.naming import is_naming_finished
+from essaygrade.grading.models import INDIVIDUAL, Argument, Edit, EssayToRead
+from essaygrade.grading.team.claims import colleagues_claims
+from essaygrade.grading.team.shares import share_of
+
+
+class _Marked(NamedTuple):
+    how: str
+    was_shown: bool
+    follows_arguments: bool
+    decided_in: int | None
+
+
+class Worklist:
+    """It keeps to the grader's scope and share, and loads no essay."""
+
+    def __init__(self, grader: User, essays: Essays) -> None:
+        self.grader, self.essays, self._question = grader, essays, essays.question
+
+    @classmethod
+    def of(cls, grader: User, essays: Essays) -> "Worklist":
+        """One for a page and its step bar together."""
+        worklist: Worklist = vars(essays).setdefault(f"_for_{grader.pk}", cls(grader, essays))
+        return worklist
+
+    @cached_property
+    def is_named(self) -> bool:
+        return not self.ungraded or is_naming_finished(self.grader, self._question)
+
+    @cached_property
+    def ungraded(self) -> list[int]:
+        return [pk for pk in self._own if pk not in self._marks]
+
+    def open_to(self, argument: Argument) -> list[int]:
+        """The essays whose mark it would count in, and that nobody has read for it."""
+        return [pk for pk in self._own if not self._is_settled(pk, argument)]
+
+    @cached_property
+    def suggestions(self) -> dict[Argument, dict[int, int]]:
+        """Those of `Essays.suggestions` that are in essays open to their argument."""
+        return {
+            one: {pk: rows[pk] for pk in self.open_to(one) if pk in rows}
+            for one, rows in self.essays.suggestions.items()
+        }
+
+    def summaries(self) -> list[ArgumentSummary]:
+        return self.essays.summaries(self.suggestions)
+
+    @cached_property
+    def to_confirm(self) -> list[Argument]:
+        """The arguments whose suggestions wait for the grader, or are still being looked for."""
+        waiting = [
+            one
+            for one, rows in self.suggestions.items()
+            if (one.points or one.comment) and (rows or one.pk in self.essays.matched.unencoded)
+        ]
+        left = left_arguments(self.grader, self._question) if waiting else set()
+        return [one for one in waiting if one.pk not in left]
+
+    def must_be_read(self, essay: int) -> bool:
+        """Whether an ungraded essay needs a person to read it. Every reason for that is here.
+
+        A doubtful suggestion or a suggested deduction is no reason while its argument is still to
+        be confirmed, since judging one sentence is less work.
+        """
+        hoped_for = [one for one in self._suggested_in(essay) if one.points > 0]
+        return (
+            essay in self._taken_out
+            or not can_go_unread([*self.essays.made_by(essay), *hoped_for])
+            or any(one not in self.to_confirm for one in self._doubtful_in(essay))
+        )
+
+    @cached_property
+    def to_read(self) -> list[int]:
+        return [pk for pk in self.ungraded if pk not in self._held and self.must_be_read(pk)]
+
+    @cached_property
+    def to_look_over(self) -> list[int]:
+        """The other ungraded essays, and those with a mark that nobody has seen."""
+        return [
+            pk
+            for pk in self._own
+            if pk not in self._held
+            and not (self._is_seen(pk) if pk in self._marks else self.must_be_read(pk))
+        ]
+
+    @cached_property
+    def ready(self) -> list[int]:
+        """Of those to look over, the ones whose mark waits for no suggestion to be judged."""
+        return [pk for pk in self.to_look_over if pk in self._marks or not self._doubtful_in(pk)]
+
+    def is_marked(self, essay: int) -> bool:
+        return essay in self._marks
+
+    def sure_in(self, essay: int) -> dict[Argument, int]:
+        """By argument, the row of the sentence that would score in the essay unconfirmed."""
+        return {one: rows[essay] for one, rows in self.essays.sure.items() if essay in rows}
+
+    def _suggested_in(self, essay: int) -> list[Argument]:
+        return [one for one, rows in self.essays.suggestions.items() if essay in rows]
+
+    def _doubtful_in(self, essay: int) -> list[Argument]:
+        sure = self.sure_in(essay)
+        return [one for one in self._suggested_in(essay) if one.points and one not in sure]
+
+    def _is_seen(self, essay: int) -> bool:
+        return self._marks[essay].was_shown or self._marks[essay].how in INDIVIDUAL
+
+    def _is_settled(self, essay: int, argument: Argument) -> bool:
+        mark = self._marks.get(essay)
+        if mark is None or not mark.follows_arguments:
+            return mark is not None
+        return mark.how in INDIVIDUAL and (mark.decided_in or 0) > self._named.get(argument.pk, 0)
+
+    @cached_property
+    def _own(self) -> list[int]:
+        """Those that must be read in the original have a step of their own."""
+        share, apart = share_of(self.grader, self._question), unreadable_ids(self._question)
+        listed = self.essays.answer_ids
+        return [pk for pk in listed if pk not in apart and (share is None or pk in share)]
+
+    @cached_property
+    def _marks(self) -> dict[int, _Marked]:
+        rows = marks_in_scope(self._question).order_by().values_list("answer", *_Marked._fields)
+        return {answer: _Marked(*rest) for answer, *rest in rows}
+
+    @cached_property
+    def _named(self) -> dict[int, int]:
+        """By argument, the action that made it."""
+        edits = Edit.objects.filter(action__question=self._question, model=Argument._meta.label)
+        return dict(edits.order_by().values_list("row_id").annotate(Min("action")))
+
+    @cached_property
+    def _held(self) -> set[int]:
+        """What a colleague has been served, and has not marked yet."""
+        claims = colleagues_claims(self.grader, self._question)
+        return set(claims.values_list("answer", flat=True)) - self._marks.keys()
+
+    @cached_property
+    def _taken_out(self) -> set[int]:
+        rows = in_scope(self._question, EssayToRead.objects.filter(is_current=True))
+        return set(rows.order_by().values_list("answer", flat=True))

@@ -1,0 +1,85 @@
+// Which essays of the sheet have really been on screen. Only those are sent as seen.
+"use strict";
+
+(() => {
+  const LONG_ENOUGH = 400;
+  // An essay may be taller than the screen, so it is watched in bands, and at its two ends.
+  const BANDS = 12;
+  const timers = new Map();
+  let observer = null;
+  let watched = null;
+
+  const form = () => document.getElementById("look-over");
+  const count = (selector) => form().querySelectorAll(selector).length;
+  const toConfirm = () => count(".sheet-essay.seen:not(:has([name=out]:checked))");
+  const takenOut = () => count("[name=out]:checked");
+
+  function label() {
+    const button = document.getElementById("confirm-seen");
+    const { some, onlyOut, none } = button.dataset;
+    button.textContent = toConfirm() ? some.replace("{count}", toConfirm()) : takenOut() ? onlyOut : none;
+  }
+
+  function see(band) {
+    if (document.hidden) return timers.set(band, setTimeout(see, LONG_ENOUGH, band));
+    timers.delete(band);
+    observer.unobserve(band);
+    band.classList.add("seen");
+    const essay = band.closest(".sheet-essay");
+    if (essay.querySelector(".bands > :not(.seen)")) return;
+    essay.classList.add("seen");
+    essay.querySelector("[name=shown]").disabled = false;
+    label();
+  }
+
+  function follow(entries) {
+    for (const { target, isIntersecting } of entries) {
+      clearTimeout(timers.get(target));
+      timers.delete(target);
+      if (isIntersecting) timers.set(target, setTimeout(see, LONG_ENOUGH, target));
+    }
+  }
+
+  // The bars that stay in view cover what is under them.
+  function covered(bar) {
+    return bar && getComputedStyle(bar).position === "sticky" ? bar.offsetHeight : 0;
+  }
+
+  function watch() {
+    observer?.disconnect();
+    for (const timer of timers.values()) clearTimeout(timer);
+    timers.clear();
+    watched = form();
+    if (!watched) return;
+    const [top, bottom] = [".question-bar", ".next-bar"].map((name) => covered(document.querySelector(name)));
+    document.documentElement.style.scrollPaddingTop = `${top + 8}px`;
+    observer = new IntersectionObserver(follow, { rootMargin: `-${top}px 0px -${bottom}px 0px` });
+    for (const essay of watched.querySelectorAll(".sheet-essay:not(:has(.bands))")) {
+      const bands = Object.assign(document.createElement("div"), { className: "bands" });
+      bands.append(...Array.from({ length: BANDS }, () => document.createElement("div")));
+      essay.append(bands);
+    }
+    for (const band of watched.querySelectorAll(".bands > :not(.seen)")) observer.observe(band);
+  }
+
+  // With nothing to send yet, the button shows more of the first essay that is not wholly seen.
+  document.addEventListener("click", (event) => {
+    if (event.target.id !== "confirm-seen" || toConfirm() || takenOut()) return;
+    event.preventDefault();
+    const band = form().querySelector(".bands > :not(.seen)");
+    if (timers.has(band)) return;
+    const away = band.getBoundingClientRect().top - parseFloat(document.documentElement.style.scrollPaddingTop);
+    scrollBy(0, Math.min(away - 16, innerHeight * 0.6));
+  });
+
+  document.addEventListener("change", (event) => event.target.name === "out" && label());
+  window.addEventListener("resize", watch);
+  document.addEventListener("htmx:afterSettle", () => {
+    if (form() === watched) return;
+    const sheet = document.getElementById("essay-sheet");
+    sheet.focus({ preventScroll: true });
+    sheet.scrollIntoView();
+    watch();
+  });
+  watch();
+})();
