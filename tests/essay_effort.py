@@ -1,7 +1,7 @@
 """Count the work of grading forty essays in Chromium: led by Grade, and one by one.
 
-Run it as `python -m tests.essay_effort`. It uses the real models. The scripted grader knows each
-essay's arguments, and decides like this:
+Run it as `python -m tests.essay_effort`, with `Grade` or `turn` after it for only that path. It
+uses the real models. The scripted grader knows each essay's arguments, and decides like this:
 
 - Naming, the same on both paths: it goes down the first page of clusters, names the first one whose
   typical sentence has the words of exactly one point not yet named, and passes over the others. It
@@ -9,13 +9,15 @@ essay's arguments, and decides like this:
 - Confirming: it rejects each sentence that lacks the point's words or whose essay lacks the point,
   and confirms the rest together.
 - Reading: it makes the checklist right, by whichever of `a`, a digit or a click is fewest.
-- Looking over: it takes out every essay whose arguments are wrong. So both paths can end without a
-  wrong mark, and it also reports how many marks would be wrong had it taken none out.
+- Looking over: it notices every fault. It credits a missed argument there, and takes out an essay
+  that is credited with one too many. So both paths can end without a wrong mark, and it also
+  reports how many marks would be wrong had it noticed nothing.
 
 Every key and click counts, scrolling to an essay's end included. Typed characters count apart.
 """
 
 import csv
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -141,15 +143,31 @@ class ScriptedGrader:
 
     def look_over(self):
         page, self.step = self.page, "look over"
-        for essay in page.locator(".sheet-essay.seen").all():
-            made = self.made[essay.locator("h3").inner_text()]
-            counted = essay.locator("dd:has(.worth) > span").all_inner_texts()
-            counted = {BY_NAME[text.split()[0]] for text in counted}
-            if counted != made:
-                self.count["taken out"] += 1
-                self.count["wrong marks had none been taken out"] += len(counted) != len(made)
-                self.click(essay.get_by_label("Take out"))
+        done = set()
+        # Crediting an argument can move more essays into view.
+        while (
+            seen := {one.get_attribute("id") for one in page.locator("article.seen").all()} - done
+        ):
+            done.add(name := min(seen))
+            self.check(page.locator(f"#{name}"))
         self.press("y")
+
+    def check(self, essay):
+        made = self.made[essay.locator("h3").inner_text()]
+
+        def counted():
+            names = essay.locator("dd:has(.worth) > span").all_inner_texts()
+            return {BY_NAME[text.split()[0]] for text in names}
+
+        self.count["wrong marks had nothing been noticed"] += len(counted()) != len(made)
+        while counted() < made:
+            point = POINTS[min(made - counted())]
+            sentences = essay.locator(".sentence").all()
+            self.click(next(one for one in sentences if point.is_in(own_words(one))))
+            self.click(essay.get_by_role("button", name=point.name))
+        if counted() != made:
+            self.count["taken out"] += 1
+            self.click(essay.get_by_label("Take out"))
 
     def follow(self):
         """Does what each page is for, until one is for none of these."""
@@ -159,7 +177,7 @@ class ScriptedGrader:
 
 
 def own_words(sentence):
-    return "".join(sentence.locator("[data-at]").all_inner_texts())
+    return "".join(sentence.locator(":scope > :not(.tag, .note)").all_inner_texts())
 
 
 def measure(browser, scratch, *, in_turn):
@@ -188,12 +206,14 @@ def measure(browser, scratch, *, in_turn):
     return {"presses": presses, **grader.count, "wrong or missing marks at the end": wrong}
 
 
-def main():
+def main(only=None):
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         for title, in_turn in (("Led by Grade", False), ("Each essay in turn", True)):
+            if only and only not in title:
+                continue
             counts = measure(browser, Path(scratch), in_turn=in_turn)
             print(title, *(f"  {what}: {n}" for what, n in counts.items()), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

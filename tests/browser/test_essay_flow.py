@@ -150,6 +150,23 @@ def test_an_essay_that_is_taller_than_the_screen_is_shown_in_full_by_the_same_ke
     expect(page.locator(f"#{name}")).to_have_count(0)
 
 
+def test_a_missed_argument_is_credited_on_the_sheet_by_keyboard(visit):
+    page = visit("essays/look-over")
+    name = page.locator(".sheet-essay:has([data-credits])").first.get_attribute("id")
+    card = page.locator(f"#{name}")
+    card.evaluate("one => one.scrollIntoView({block: 'center'})")
+    expect(card).to_contain_class("seen")
+    card.locator("[data-credits]").press("Enter")
+    offered = card.locator(".sentence.selected").get_attribute("data-span")
+    expect(card.locator(".so-far")).to_have_text("1 / 10")
+    page.keyboard.press("Enter")
+    expect(card.locator(".so-far")).to_have_text("2 / 10")
+    expect(card.locator(f"[data-span='{offered}'] .passage").first).to_contain_class("confirmed")
+    expect(card).to_be_focused()
+    page.keyboard.press("y")
+    expect(card).to_have_count(0)
+
+
 def test_a_comment_is_typed_once_and_then_picked(visit):
     page = visit("essays/")
     open_first_essay(page)

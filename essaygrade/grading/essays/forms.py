@@ -93,6 +93,10 @@ class SheetForm(forms.Form):
         return set(map(int, self.cleaned_data["out"]))
 
 
+class CreditForm(PassagesForm):
+    target = IdField()
+
+
 class ClusterForm(forms.Form):
     board = forms.BooleanField(required=False, help_text="The grader is naming, and stays there.")
     cluster = IdField(required=False)

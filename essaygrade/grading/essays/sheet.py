@@ -3,12 +3,14 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from essaygrade.answers.models import Answer
 from essaygrade.grading.decisions.marks import current_marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Match, Quote
 from essaygrade.grading.decisions.totals import counted_arguments, standing_evidence, total_points
+from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.looking_over import Shown, stamp_of
 from essaygrade.grading.essays.reader import Piece, pieces_of
 from essaygrade.grading.essays.worklist import Worklist
@@ -20,10 +22,11 @@ _MOST_ESSAYS, _MOST_CHARACTERS = 12, 15_000
 @dataclass(frozen=True)
 class SheetEssay:
     answer: Answer
-    pieces: list[Piece]
+    spans: list[tuple[Passage | None, list[Piece]]]
+    """Its text: each sentence with its passage, and what lies between with None."""
     counted: list[Argument]
-    missing: list[Argument]
-    """The arguments that would earn points, and that it is not credited with."""
+    missing: list[tuple[Argument, Passage | None]]
+    """The arguments that would earn points and that it lacks, each with its nearest sentence."""
     points: Decimal
     adjustment: Decimal
     is_marked: bool
@@ -39,6 +42,11 @@ def next_sheet(work: Worklist) -> list[SheetEssay]:
         if room > 0:
             chosen.append(pk)
             room -= len(essays.stored.texts.get(pk, ""))
+    return lay_out(work, chosen)
+
+
+def lay_out(work: Worklist, chosen: list[int]) -> list[SheetEssay]:
+    essays = work.essays
     answers, marks, found = essays.load(chosen), current_marks(chosen), defaultdict(list)
     for match in essays.matches(standing_evidence().filter(answer__in=chosen, present=True)):
         found[match.quote.answer.pk].append(match)
@@ -60,16 +68,25 @@ def _laid_out(work: Worklist, answer: Answer, found: list[Match], mark: Mark) ->
     if points is None:
         points = total_points(essays.question, made, mark.adjustment)
     accepted = tuple((one.pk, essays.passage(row)) for one, row in sure.items())
+    sentences = set(map(essays.passage, essays.stored.rows_of(pk)))
+    edges = sorted({0, len(answer.text), *(edge for one in sentences for edge in one[1:])})
+    spans = [Passage(pk, start, end) for start, end in pairwise(edges)]
+    lacking = [one for one in essays.arguments if one.points > 0 and one not in credited]
     return SheetEssay(
         answer,
-        pieces_of(answer, Passage(pk, 0, len(answer.text)), matches),
+        [(one if one in sentences else None, pieces_of(answer, one, matches)) for one in spans],
         counted_arguments(made),
-        [one for one in essays.arguments if one.points > 0 and one not in credited],
+        [(one, _nearest(essays, one, pk)) for one in lacking],
         points,
         mark.adjustment,
         mark.points is not None,
         Shown(pk, stamp_of(points, made), accepted),
     )
+
+
+def _nearest(essays: Essays, argument: Argument, essay: int) -> Passage | None:
+    row = max(essays.stored.rows_of(essay), key=essays.open_scores(argument).item, default=None)
+    return None if row is None else essays.passage(row)
 
 
 def _doubts(work: Worklist) -> dict[int, float]:

@@ -25,6 +25,9 @@ def essay_steps(grader: User, essays: Essays) -> list[Step]:
     clusters = 0 if work.is_named else len(commonest_open(cluster_cards(essays)))
     rows = [row for one in work.to_confirm for row in work.suggestions[one].values()]
     first = next(iter(work.to_confirm or essays.arguments), None)
+    # A step is not done while an earlier one may still add to it.
+    is_confirmed = work.is_named and not work.to_confirm
+    is_read = is_confirmed and not work.to_read
     return [
         Step(
             "name",
@@ -38,7 +41,7 @@ def essay_steps(grader: User, essays: Essays) -> list[Step]:
             "confirm",
             _("Confirm"),
             address("argument", question, first.pk) if first else address("question", question),
-            not work.to_confirm,
+            is_confirmed,
             len(rows),
             seconds_to_look_over(map(stored.text, rows)),
         ),
@@ -46,7 +49,7 @@ def essay_steps(grader: User, essays: Essays) -> list[Step]:
             "read",
             _("Read the doubtful"),
             address("next-essay", question),
-            not work.to_read,
+            is_read,
             len(work.to_read),
             seconds_to_read(texts(work.to_read)),
         ),
@@ -54,7 +57,7 @@ def essay_steps(grader: User, essays: Essays) -> list[Step]:
             "look-over",
             _("Look over the rest"),
             address("look-over-essays", question),
-            not work.to_look_over,
+            is_read and not work.to_look_over,
             len(work.to_look_over),
             seconds_to_look_over(texts(work.to_look_over)),
         ),

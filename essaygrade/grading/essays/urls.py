@@ -21,6 +21,7 @@ question = [
     path("essays/", matrix.essay_list, name="essays"),
     path("essays/mark", sheet.mark_unseen, name="mark-essays"),
     path("essays/look-over", sheet.look_over, name="look-over-essays"),
+    path("essays/look-over/credit", sheet.credit, name="credit-on-sheet"),
     path("essays/next", reader.next_essay, name="next-essay"),
     path("essays/<int:answer_id>", reader.essay, name="essay"),
     path("essays/<int:answer_id>/arguments", reader.name_sentence, name="name-sentence"),

@@ -16,6 +16,9 @@ from essaygrade.grading.models import INDIVIDUAL, Argument, Edit, EssayToRead
 from essaygrade.grading.team.claims import colleagues_claims
 from essaygrade.grading.team.shares import share_of
 
+LARGE_CLASS = 60
+"""With fewer essays, an audit would have nearly all of them read."""
+
 
 class _Marked(NamedTuple):
     how: str
@@ -27,8 +30,10 @@ class _Marked(NamedTuple):
 class Worklist:
     """It keeps to the grader's scope and share, and loads no essay."""
 
-    def __init__(self, grader: User, essays: Essays) -> None:
+    def __init__(self, grader: User, essays: Essays, *, with_unseen: bool = False) -> None:
+        """`with_unseen` is for a grader who has chosen to look over every mark that is unseen."""
         self.grader, self.essays, self._question = grader, essays, essays.question
+        self.with_unseen = with_unseen
 
     @classmethod
     def of(cls, grader: User, essays: Essays) -> "Worklist":
@@ -89,13 +94,15 @@ class Worklist:
 
     @cached_property
     def to_look_over(self) -> list[int]:
-        """The other ungraded essays, and those with a mark that nobody has seen."""
-        return [
-            pk
-            for pk in self._own
-            if pk not in self._held
-            and not (self._is_seen(pk) if pk in self._marks else self.must_be_read(pk))
+        """The other ungraded essays, and unseen marks unless an audit is less work."""
+        unseen = [
+            pk for pk in self.essays.answer_ids if pk in self._marks and not self._is_seen(pk)
         ]
+        if not self.with_unseen:
+            own = set(self._own) if unseen and self._is_looking_less_work(unseen) else set()
+            unseen = [pk for pk in unseen if pk in own]
+        free = (pk for pk in self.ungraded if pk not in self._held)
+        return [pk for pk in free if not self.must_be_read(pk)] + unseen
 
     @cached_property
     def ready(self) -> list[int]:
@@ -115,6 +122,9 @@ class Worklist:
     def _doubtful_in(self, essay: int) -> list[Argument]:
         sure = self.sure_in(essay)
         return [one for one in self._suggested_in(essay) if one.points and one not in sure]
+
+    def _is_looking_less_work(self, unseen: list[int]) -> bool:
+        return len(unseen) < LARGE_CLASS
 
     def _is_seen(self, essay: int) -> bool:
         return self._marks[essay].was_shown or self._marks[essay].how in INDIVIDUAL

@@ -1,4 +1,5 @@
 // Which essays of the sheet have really been on screen. Only those are sent as seen.
+// Also crediting an essay there with an argument that was missed.
 "use strict";
 
 (() => {
@@ -26,7 +27,10 @@
     observer.unobserve(band);
     band.classList.add("seen");
     const essay = band.closest(".sheet-essay");
-    if (essay.querySelector(".bands > :not(.seen)")) return;
+    if (!essay.querySelector(".bands > :not(.seen)")) markSeen(essay);
+  }
+
+  function markSeen(essay) {
     essay.classList.add("seen");
     essay.querySelector("[name=shown]").disabled = false;
     label();
@@ -54,7 +58,7 @@
     const [top, bottom] = [".question-bar", ".next-bar"].map((name) => covered(document.querySelector(name)));
     document.documentElement.style.scrollPaddingTop = `${top + 8}px`;
     observer = new IntersectionObserver(follow, { rootMargin: `-${top}px 0px -${bottom}px 0px` });
-    for (const essay of watched.querySelectorAll(".sheet-essay:not(:has(.bands))")) {
+    for (const essay of watched.querySelectorAll(".sheet-essay:not(.seen, :has(.bands))")) {
       const bands = Object.assign(document.createElement("div"), { className: "bands" });
       bands.append(...Array.from({ length: BANDS }, () => document.createElement("div")));
       essay.append(bands);
@@ -67,14 +71,55 @@
     if (event.target.id !== "confirm-seen" || toConfirm() || takenOut()) return;
     event.preventDefault();
     const band = form().querySelector(".bands > :not(.seen)");
-    if (timers.has(band)) return;
+    if (!band || timers.has(band)) return;
     const away = band.getBoundingClientRect().top - parseFloat(document.documentElement.style.scrollPaddingTop);
     scrollBy(0, Math.min(away - 16, innerHeight * 0.6));
   });
 
+  function select(sentence) {
+    for (const one of document.querySelectorAll(".sentence.selected")) one.classList.remove("selected");
+    sentence?.classList.add("selected");
+  }
+
+  // With no sentence selected, the nearest is offered; pressing again confirms it.
+  let credited = null;
+  document.addEventListener("click", (event) => {
+    const [sentence, button] = [".sentence", "[data-credits]"].map((name) => event.target.closest(name));
+    if (sentence) select(sentence.matches(".selected:not([data-offered])") ? null : sentence);
+    if (sentence) delete sentence.dataset.offered;
+    if (!button || event.detail > 1) return;
+    const essay = button.closest(".sheet-essay");
+    const selected = essay.querySelector(".sentence.selected");
+    if (selected && [undefined, button.dataset.credits].includes(selected.dataset.offered)) {
+      const credit = document.getElementById("credit");
+      credit.elements.passages.value = selected.dataset.span;
+      credit.elements.target.value = button.dataset.credits;
+      credited = essay;
+      return credit.requestSubmit();
+    }
+    const nearest = essay.querySelector(`[data-span="${button.dataset.nearest}"]`);
+    select(nearest);
+    if (!nearest) return;
+    nearest.dataset.offered = button.dataset.credits;
+    nearest.scrollIntoView({ block: "nearest" });
+    const told = document.getElementById("offered");
+    told.textContent = `${told.dataset.text} ${nearest.textContent}`;
+  });
+
+  // The card comes back with its new mark, and keeps what the grader had done with it.
+  function carryOver(old) {
+    const essay = document.getElementById(old.id);
+    essay.querySelector("[name=out]").checked = old.querySelector("[name=out]").checked;
+    if (old.matches(".seen")) markSeen(essay);
+    essay.focus({ preventScroll: true });
+    watch();
+  }
+
   document.addEventListener("change", (event) => event.target.name === "out" && label());
   window.addEventListener("resize", watch);
   document.addEventListener("htmx:afterSettle", () => {
+    if (credited && !credited.isConnected && form() === watched) carryOver(credited);
+    if (!credited?.isConnected) credited = null;
     if (form() === watched) return;
     const sheet = document.getElementById("essay-sheet");
     sheet.focus({ preventScroll: true });

@@ -8,9 +8,17 @@ from essaygrade.courses.models import Role, User
 from essaygrade.grading.decisions.actions import decision_revision
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import standing_evidence
+from essaygrade.grading.essays import worklist
 from essaygrade.grading.essays.essay_class import Essays
 from tests.support.clients.essay_grader import Grader
-from tests.support.clients.pages import UploadPage, client_for, html, run_queued_jobs, text_of
+from tests.support.clients.pages import (
+    UploadPage,
+    client_for,
+    html,
+    run_queued_jobs,
+    submit,
+    text_of,
+)
 from tests.support.samples import classes
 
 
@@ -32,8 +40,8 @@ def test_the_sheet_shows_whole_essays_with_their_marks_the_most_doubtful_first(g
     grader.decide(air, "ada", "confirm")
     sheet = grader.sheet()
     assert (set(sheet), list(sheet)[-1]) == ({"ada", "ben", "cy", "dee"}, "ada")
-    text = "".join(one.text for one in sheet["ben"].select(".essay-text > :not(.tag)"))
-    assert text == classes.CARS_ESSAYS["ben"]
+    text = "".join(one.text for one in sheet["ben"].select(".essay-text > * > :not(.tag)"))
+    assert text.split() == classes.CARS_ESSAYS["ben"].split()
     assert sheet["ben"].select_one(".passage.accepted").text.startswith("The air is polluted")
     assert sheet["ben"].select_one(".so-far").text == "3 / 5"
     assert [text_of(one) for one in sheet["ben"].select("dd")] == ["Air +3", "Shops"]
@@ -65,6 +73,19 @@ def test_only_what_was_seen_is_marked_in_one_action_that_teaches_nothing(grader)
     assert standing() == {"ada": ("predicted", True), "dee": ("group", True)}
 
 
+def test_a_missed_argument_is_credited_on_the_sheet(grader, rubric):
+    stale = grader.sheet()["dee"]
+    form = {
+        "passages": stale.select(".sentence")[1]["data-span"],
+        "target": stale.button["data-credits"],
+    }
+    card = html(grader.post("credit-on-sheet", **form)).select_one(".sheet-essay")
+    assert (card.select_one(".so-far").text, card.button) == ("4.5 / 5", None)
+    assert "had changed" in grader.look_over([stale]).text
+    grader.look_over([card])
+    assert grader.totals() == {"dee": "4.5"}
+
+
 def test_an_essay_that_is_taken_out_must_be_read(grader, rubric):
     sheet = grader.sheet()
     reply = grader.look_over([sheet["ada"], sheet["ben"]], out=["ben", "cy"])
@@ -88,6 +109,17 @@ def test_marks_given_unseen_are_looked_over_or_taken_back(grader, rubric):
     assert grader.open("essay", grader.answer("ben")).select_one("#feedback").text == "Vivid."
     grader.post("undo")
     assert set(standing().values()) == {("group", False)} and grader.totals()["ben"] == "4"
+
+
+def test_every_unseen_mark_can_be_looked_over_whoever_has_it_in_their_share(
+    grader, rubric, monkeypatch
+):
+    grader.post("mark-essays")
+    monkeypatch.setattr(worklist, "share_of", lambda *_: frozenset())
+    assert (grader.steps(), grader.sheet()) == ({}, {})
+    form = grader.open("look-over-essays", unseen=1).select_one("#look-over")
+    first = form.select_one("[name=shown]")["value"]
+    assert len(html(submit(grader.client, form, shown=first)).select(".sheet-essay")) == 3
 
 
 def test_a_looked_over_essay_that_loses_its_arguments_is_ungraded_and_not_a_zero(grader, rubric):

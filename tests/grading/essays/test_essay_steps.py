@@ -126,6 +126,7 @@ def test_a_suggested_deduction_that_is_left_sends_its_essay_to_be_read(grader):
 
 def test_an_argument_is_not_done_before_its_sentences_have_been_looked_for(grader):
     smog = grader.write("Smog", "2", description="Car exhaust pollutes the air.")
+    grader.post("finish-naming")
     assert "confirm" in grader.steps()
     page = grader.open("argument", smog)
     assert "being looked for" in page.select_one(".argument-link").text

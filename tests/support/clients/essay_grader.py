@@ -27,12 +27,13 @@ class Grader:
             return self.open("look-over-essays").select("#mark-unseen")
 
     def steps(self):
-        """By key, what is left of each step that is not done."""
+        """By key, what is left of the next step, and of each later one that has anything."""
         member = Membership.objects.get(
             user=self.client.session["_auth_user_id"], course=self.question.assessment.course
         )
         steps = essay_steps(member.user, Essays(*find_analysed(member, self.question.pk)))
-        return {step.key: step.left for step in steps if not step.is_done}
+        undone = [step for step in steps if not step.is_done]
+        return {step.key: step.left for step in undone if step.left or step == undone[0]}
 
     def sheet(self):
         """By student, their card on the sheet."""

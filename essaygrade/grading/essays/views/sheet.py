@@ -20,27 +20,26 @@ from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.actions import decision_revision
 from essaygrade.grading.decisions.passages import Passage
-from essaygrade.grading.essays import looking_over, marks
+from essaygrade.grading.essays import arguments, looking_over, marks
 from essaygrade.grading.essays.essay_class import Essays
-from essaygrade.grading.essays.forms import SheetForm
-from essaygrade.grading.essays.sheet import next_sheet
+from essaygrade.grading.essays.forms import CreditForm, SheetForm
+from essaygrade.grading.essays.sheet import lay_out, next_sheet
 from essaygrade.grading.essays.steps import address
 from essaygrade.grading.essays.views.second_stage import notice
-from essaygrade.grading.essays.worklist import Worklist
+from essaygrade.grading.essays.worklist import LARGE_CLASS, Worklist
 from essaygrade.grading.models import Argument
 from essaygrade.grading.team.claims import claim_first
-from essaygrade.grading.web.lookup import find_analysed, guarded, page_context
-
-LARGE_CLASS = 60
-"""With fewer essays, an audit would have nearly all of them read."""
+from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
 
 
 @for_graders
 @require_http_methods(["GET", "POST"])
 def look_over(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    with_unseen = "unseen" in request.GET
     if request.method == "GET":
-        return render(request, "grading/essays/look_over.html", _sheet(member, question, analysis))
+        context = _sheet(member, question, analysis, with_unseen)
+        return render(request, "grading/essays/look_over.html", context)
     form, work = posted(request, SheetForm), Worklist(member.user, Essays(question, analysis))
     if not (form["shown"] or form["out"]):
         raise Refused(_("Scroll through an essay first. Only those that you have seen are marked."))
@@ -54,12 +53,29 @@ def look_over(request: HttpRequest, member: Membership, question_id: int) -> Htt
     with guarded(request, question):
         outcome = looking_over.look_over(member.user, question, shown, form["out"])
     outcome = outcome._replace(changed=outcome.changed + len(form["shown"]) - len(shown))
-    context = _sheet(member, question, analysis) | {"told": _told(outcome), "outcome": outcome}
+    context = _sheet(member, question, analysis, with_unseen)
+    context |= {"told": _told(outcome), "outcome": outcome}
     if context["sheet"]:
         return render(request, "grading/essays/_sheet_update.html", context)
     if context["told"]:
         (messages.warning if outcome.changed else messages.success)(request, context["told"])
     return HttpResponseClientRedirect(address("grade", question))
+
+
+@for_graders
+@require_POST
+def credit(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
+    """Confirm a sentence for an argument that was missed, and show its essay's new mark."""
+    question, analysis = find_analysed(member, question_id, Kind.ESSAY)
+    form = posted(request, CreditForm)
+    argument, passage = find_argument(question, form["target"]), form["passages"][0]
+    with guarded(request, question):
+        arguments.decide(member.user, argument, [passage], True)
+    context = page_context(member, question)
+    essays = Essays(question, analysis)
+    (essay,) = lay_out(Worklist.of(member.user, essays), [passage.answer_id])
+    context |= {"essays": essays, "essay": essay, "answer": essay.answer}
+    return render(request, "grading/essays/_sheet_essay_update.html", context)
 
 
 @for_graders
@@ -88,10 +104,14 @@ def mark_unseen(request: HttpRequest, member: Membership, question_id: int) -> H
     return HttpResponseClientRedirect(onward) if is_htmx(request) else redirect(onward)
 
 
-def _sheet(member: Membership, question: Question, analysis: Analysis) -> dict[str, Any]:
+def _sheet(
+    member: Membership, question: Question, analysis: Analysis, with_unseen: bool
+) -> dict[str, Any]:
     context = page_context(member, question)
     essays = Essays(question, analysis)
     work = Worklist.of(member.user, essays)
+    if with_unseen:
+        work = Worklist(member.user, essays, with_unseen=True)
     sheet = next_sheet(work)
     claim_first(member.user, question, [[one.answer.pk for one in sheet]])
     context |= notice(essays) | {"essays": essays, "work": work, "sheet": sheet}
