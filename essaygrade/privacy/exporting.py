@@ -15,6 +15,7 @@ from essaygrade.courses.models import Student
 from essaygrade.courses.personal_data import Json, exported, fields_of
 from essaygrade.grading.models import (
     AboutPassage,
+    Dismissal,
     Draw,
     Evidence,
     Mark,
@@ -133,6 +134,7 @@ class _Writer:
                 for one in evidence
             ],
             "comments": [passage(one) | {"text": one.text} for one in comments],
+            "dismissed_as_filler": list(map(passage, Dismissal.objects.filter(answer=answer))),
             "audit_readings": list(
                 Draw.objects.filter(answer=answer).values("points", "given", "closed_at")
             ),

@@ -138,6 +138,7 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     cluster.get_by_label("Argument name").fill("Shops lose trade")
     cluster.get_by_label("Points").fill("3")
     click(cluster, "Make argument")
+    cluster.locator(".tag").click()
 
     expect(page.locator("#suggested")).to_be_visible()
     look(page)
@@ -147,9 +148,15 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     page.locator("#confirm-shown").click()
     confirmed = page.locator("#confirmed .who").first.inner_text()
 
+    page.goto(page.url.split("arguments/")[0] + "essays/look-over")
+    card = page.locator(".sheet-essay", has_text=confirmed)
+    card.evaluate("one => one.scrollIntoView({block: 'center'})")
+    expect(card.locator(".seen-sign")).to_be_visible()
+    look(page)
+    with page.expect_response("**/look-over"):
+        page.locator("#confirm-seen").click()
+    expect(card).to_have_count(0)
     click(page.locator(".tabs"), "Essays")
-    with page.expect_navigation():
-        click(page, "by arguments")
     click(page, confirmed)
     colour = page.locator("#essay-text .confirmed").first
     expect(colour).to_have_css("background-color", "rgb(217, 234, 252)")
@@ -181,7 +188,7 @@ def test_essays_from_file_to_export(page, site, tmp_path):
         f"Well argued.\n{feedback}; Original (1)",
         "read individually",
     )
-    assert marks[confirmed] == (3, feedback, "by arguments, not read")
+    assert marks[confirmed] == (3, feedback, "by arguments, looked over")
     assert marks[rejected] == (None, None, "ungraded")
 
 

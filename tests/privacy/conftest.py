@@ -20,6 +20,8 @@ from essaygrade.grading.decisions.marks import mark_answers, mark_group
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import add_reference
 from essaygrade.grading.essays.arguments import create_argument, update_argument
+from essaygrade.grading.essays.looking_over import look_over
+from essaygrade.grading.essays.naming import dismiss
 from essaygrade.grading.models import Claim
 from essaygrade.grading.short_answers.moves import place_answers
 from essaygrade.grading.short_answers.rubric_items import create_item
@@ -110,6 +112,8 @@ def world(moodle):
     update_argument(tess, argument, "Traffic", Decimal(1), description=f"As in: {sentence}")
     add_comment(tess, essay, passage, "Vivid, like a pangolin.")
     add_comment(tess, essay, theirs, "Well put.")
+    dismiss(tess, essay, [passage, theirs])
+    look_over(tess, essay, [], [his_essay.pk])
     for one in (school.ada, school.ben, school.cy):
         school.mark(essay.assessment, one, 6, "Sound.")
     school.mark(essay.assessment, zeb, 7, "A capybara would agree.")

@@ -49,6 +49,8 @@ def redo(actor: User, question: Question, undo_id: int | None = None) -> tuple[A
             undoing.undid.details,
             undoing,
         )
+        # These change no row: the action is their only record.
+        action.has_changes = action.kind in (ActionKind.FINISH_NAMING, ActionKind.LEAVE_ARGUMENT)
         left = revert_edits(action, undoing)
         left += sum(_decide_again(action, undoing, model) for model in DECISIONS)
         refresh_totals(action)

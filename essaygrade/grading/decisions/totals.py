@@ -120,7 +120,7 @@ def refresh_totals(action: Action, answer_ids: Collection[int] | None = None) ->
         if not mark.follows_arguments:
             used = [items[pk] for pk in mark.items if pk in items]
             points = points_from(question, mark.start, used, mark.adjustment)
-        elif mark.was_shown or can_go_unread(made[mark.answer_id]):
+        elif mark.is_individual or can_go_unread(made[mark.answer_id]):
             points = total_points(question, made[mark.answer_id], mark.adjustment)
         else:
             points = None

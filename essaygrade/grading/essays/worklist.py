@@ -15,6 +15,7 @@ from essaygrade.grading.essays.naming import is_naming_finished
 from essaygrade.grading.models import INDIVIDUAL, Argument, Edit, EssayToRead
 from essaygrade.grading.team.claims import colleagues_claims
 from essaygrade.grading.team.shares import share_of
+from essaygrade.grading.web.checks import check_of
 
 LARGE_CLASS = 60
 """With fewer essays, an audit would have nearly all of them read."""
@@ -99,7 +100,7 @@ class Worklist:
             pk for pk in self.essays.answer_ids if pk in self._marks and not self._is_seen(pk)
         ]
         if not self.with_unseen:
-            own = set(self._own) if unseen and self._is_looking_less_work(unseen) else set()
+            own = set(self._own) if unseen and self._is_looking_less_work else set()
             unseen = [pk for pk in unseen if pk in own]
         free = (pk for pk in self.ungraded if pk not in self._held)
         return [pk for pk in free if not self.must_be_read(pk)] + unseen
@@ -123,8 +124,9 @@ class Worklist:
         sure = self.sure_in(essay)
         return [one for one in self._suggested_in(essay) if one.points and one not in sure]
 
-    def _is_looking_less_work(self, unseen: list[int]) -> bool:
-        return len(unseen) < LARGE_CLASS
+    @property
+    def _is_looking_less_work(self) -> bool:
+        return check_of(self._question.assessment).is_by_looking
 
     def _is_seen(self, essay: int) -> bool:
         return self._marks[essay].was_shown or self._marks[essay].how in INDIVIDUAL

@@ -193,4 +193,26 @@ class PassageComment(AboutPassage):
         return f"comment on answer {self.answer_id}"
 
 
-DECISIONS: tuple[type[Decision], ...] = (Mark, Evidence, Example, PassageComment, Placement)
+class Dismissal(AboutPassage):
+    """A sentence of a cluster that makes no point, such as a greeting."""
+
+    def __str__(self) -> str:
+        return f"dismissal in answer {self.answer_id}"
+
+
+class EssayToRead(Decision):
+    """An essay that a grader took out while looking over, so that only reading it can mark it."""
+
+    def __str__(self) -> str:
+        return f"answer {self.answer_id} to be read"
+
+
+DECISIONS: tuple[type[Decision], ...] = (
+    Mark,
+    Evidence,
+    Example,
+    PassageComment,
+    Placement,
+    Dismissal,
+    EssayToRead,
+)

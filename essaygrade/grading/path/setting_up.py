@@ -13,6 +13,7 @@ _PAST_IT = (
     ActionKind.ACCEPT,
     ActionKind.LOOK_OVER,
     ActionKind.DECIDE,
+    ActionKind.FINISH_NAMING,
 )
 
 

@@ -11,6 +11,8 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.marks import marked_ids, unreadable_ids
+from essaygrade.grading.essays.essay_class import Essays
+from essaygrade.grading.essays.steps import essay_steps
 from essaygrade.grading.path.setting_up import is_set_up
 from essaygrade.grading.short_answers.lines import MarkedClass
 from essaygrade.grading.short_answers.plan import Plan
@@ -48,11 +50,15 @@ def _by_kind(
 ) -> list[Step]:
     if isinstance(plan := loaded.get("plan"), Plan):
         return plan.steps()
+    if isinstance(essays := loaded.get("essays"), Essays):
+        return essay_steps(member.user, essays)
     marked = loaded.get("marked_class")
     if not isinstance(marked, MarkedClass):
         analysis = current_analysis(question)
-        if analysis is None or question.is_essay:
+        if analysis is None:
             return []
+        if question.is_essay:
+            return essay_steps(member.user, Essays(question, analysis))
         marked = MarkedClass(question, analysis)
     return Plan(member.user, marked, trail_of(request, question)).steps()
 

@@ -134,6 +134,6 @@ def _listed(mark: Mark, made: list[Argument]) -> list[str]:
 
 def _status(mark: Mark) -> str:
     if mark.follows_arguments and mark.how == How.GROUP:
-        return "by arguments, not read"
+        return "by arguments, " + ("looked over" if mark.was_shown else "not read")
     with override(None):  # programs read this column
         return str(mark.get_how_display()) + ("" if mark.was_shown else ", not read")

@@ -20,6 +20,7 @@ from essaygrade.core.forms import IdField, asked
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.marks import marks_in_scope
+from essaygrade.grading.models import INDIVIDUAL
 from essaygrade.grading.search.matches import Search
 from essaygrade.grading.search.ranking import Ranking, essay_side, reference_side
 from essaygrade.grading.web.lookup import find_analysed, find_answer, find_question, page_context
@@ -54,7 +55,7 @@ def search(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
         context |= {"query": query, "found": found, "page": page, "hits": describe(list(page))}
         context |= _waiting(analysis) if found.is_waiting else {}
     elif question.is_essay:
-        best = marks_in_scope(question).filter(was_shown=True, points__gt=0)
+        best = marks_in_scope(question).filter(how__in=INDIVIDUAL, points__gt=0)
         best = best.exclude(answer__text="").select_related("answer__student")
         context["exemplars"] = best.order_by("-points", "pk")[:_EXEMPLARS]
     return _respond(request, "search", context | {"is_analysed": bool(analysis)})

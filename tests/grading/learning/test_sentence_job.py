@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from decimal import Decimal
+from unittest.mock import patch
 
 import pytest
 from django.urls import reverse
@@ -17,6 +18,7 @@ from essaygrade.grading.essays.arguments import create_argument, decide
 from essaygrade.grading.essays.clusters import cluster_cards
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.marks import mark_essay
+from essaygrade.grading.essays.views import sheet
 from essaygrade.jobs.kinds import low_priority_kinds
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
@@ -85,7 +87,8 @@ def curfew_clusters(question):
 
 
 def offer(teacher, question):
-    found = html(teacher.get(address(question, "essays"))).select_one("[name=offer]")
+    with patch.object(sheet, "LARGE_CLASS", 1):
+        found = html(teacher.get(address(question, "look-over-essays"))).select_one("[name=offer]")
     return found and found["value"]
 
 
@@ -105,13 +108,13 @@ def test_suggestions_show_at_once_and_can_be_accepted_only_when_read(
     for page in (("argument", argument.pk), ("essays",), ("essay", question.answers.first().pk)):
         assert "none can be accepted unseen yet" in notice(teacher, question, *page)
     assert offer(teacher, question) is None
-    teacher.post(address(question, "accept-suggestions"), {"offer": "any"})
+    teacher.post(address(question, "mark-essays"), {"offer": "any"})
     assert not standing_marks().exists()
 
     run_queued_jobs()
     assert "has finished reading" in notice(teacher, question, "sentence-reading")
     assert notice(teacher, question, "argument", argument.pk) == ""
-    teacher.post(address(question, "accept-suggestions"), {"offer": offer(teacher, question)})
+    teacher.post(address(question, "mark-essays"), {"offer": offer(teacher, question)})
     assert keys(question, standing_marks().values("answer")) == FOR
     assert curfew_clusters(question) == [FOR, AGAINST]
 
@@ -125,9 +128,9 @@ def test_a_doubtful_suggestion_is_not_accepted_and_its_essay_is_left_ungraded(
     notice(teacher, question, "essays")
     run_queued_jobs()
     assert suggested(question, argument) == FOR | {"fay"}
-    teacher.post(address(question, "accept-suggestions"), {"offer": offer(teacher, question)})
+    teacher.post(address(question, "mark-essays"), {"offer": offer(teacher, question)})
     assert keys(question, argument.evidence.values("answer")) == FOR
-    assert "fay" in keys(question, sleep.evidence.values("answer"))
+    assert "fay" not in keys(question, sleep.evidence.values("answer"))
     assert keys(question, standing_marks().values("answer")) == FOR | AGAINST
 
 

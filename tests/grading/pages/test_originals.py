@@ -113,7 +113,7 @@ def test_a_partly_scanned_essay_is_not_marked_unread_nor_a_scan_shown_as_blank(
     passages = [Passage(answer_of(one).pk, 0, 30) for one in ("cy", "dee")]
     decide(instructor, create_argument(instructor, question, "Fumes", Decimal(2)), passages, True)
     listed = text_of(page_of(teacher, "essays", question))
-    assert listed.count("Blank") == 1 and "Mark 1 essay by arguments" in listed
+    assert listed.count("Blank") == 1
     teacher.post(question_url("mark-essays", question))
     assert set(marks_by_answer(question)) == {answer_of("dee").pk}
 

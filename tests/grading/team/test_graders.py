@@ -144,7 +144,7 @@ def test_the_course_page_flags_changes_since_release_in_a_fixed_number_of_querie
             page = page_of(teacher, "course", course.pk)
             page_of(teacher, "graders", course.pk)
         assert f"comments of {count} student" in text_of(page)
-        assert page.select_one(f'[href="{reverse("audit", args=[course.pk, exam.pk])}"]')
+        assert page.select_one(f'[href="{reverse("grade-assessment", args=[course.pk, exam.pk])}"]')
         return len(queries)
 
     few = release_then_change(1)

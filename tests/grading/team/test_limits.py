@@ -51,13 +51,15 @@ def test_they_finish_their_share_by_groups_one_by_one_and_by_arguments(sections,
     for question in (quiz, essay):
         address = client.post(question_url("next-original", question))["HX-Redirect"]
         client.post(f"{address}/mark", {"action": "full"}, headers=HTMX)
-    done = panel.page(client, quiz, "guided")
+    done = html(client.get(question_url("grade", quiz), follow=True))
     assert "Every answer by your students has a mark" in done.text
-    assert "4 of 4 marked" in done.text
+    assert "4 of 4 marked" in panel.page(client, quiz, "guided").text
     assert not done.select("[href*=audit]")
 
     grader = Grader(client, essay)
-    card = next(one for one in grader.open("question").select(".cluster") if "exhaust" in one.text)
+    card = next(
+        one for one in grader.open("question").select(".cluster") if "exhaust" in one.text.lower()
+    )
     assert "2 students" in card.text
     submit(client, card.form, name="Air", points="3")
     grader.confirm_shown(essay.arguments.get().pk)

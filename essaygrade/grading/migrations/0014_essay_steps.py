@@ -7,7 +7,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("answers", "0007_lms_marks_and_merging"),
-        ("grading", "0010_looking_over"),
+        ("grading", "0013_zeros_shares_and_second_marks"),
     ]
 
     operations = [
