@@ -27,6 +27,7 @@ nav:
       - teachers/files.md
   - For administrators:
       - administrators/running.md
+      - administrators/accounts.md
       - administrators/deploying.md
       - administrators/moodle.md
       - administrators/canvas.md

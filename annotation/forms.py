@@ -157,9 +157,8 @@ class ServerForm(forms.Form):
     )
 
 
-class ResearcherForm(forms.Form):
-    username = forms.CharField(label=_("Username"))
-    revoke = forms.BooleanField(required=False)
+class AnnotatorForm(forms.Form):
+    email = forms.EmailField(label=_("Email"), max_length=254, required=False)
 
 
 class TokenForm(forms.Form):

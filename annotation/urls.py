@@ -9,6 +9,7 @@ from annotation.views import (
     codebook,
     course,
     datasets,
+    inviting,
     projects,
 )
 
@@ -18,6 +19,7 @@ _dataset = [
     path("delete", datasets.delete, name="delete-dataset"),
     path("annotation", projects.overview, name="annotation"),
     path("send", projects.send, name="send-essays"),
+    path("invite", inviting.by_researcher, name="invite-annotator"),
     path("sync", projects.sync, name="sync"),
     path("sync/status", projects.sync_status, name="sync-status"),
     path("options", projects.options, name="annotation-options"),
@@ -47,9 +49,9 @@ _research: list[URLPattern | URLResolver] = [
     path("tokens/", accounts.tokens, name="tokens"),
     path("tokens/<int:token_id>/revoke", accounts.revoke, name="revoke-token"),
     path("settings/", accounts.research_settings, name="research-settings"),
-    path("settings/invitation", accounts.invitation, name="invitation"),
+    path("settings/invitation", inviting.by_administrator, name="invitation"),
     path("settings/projects/<int:project_id>/gone", accounts.give_up, name="give-up"),
-    path("settings/researcher", accounts.researcher, name="set-researcher"),
+    path("settings/inviters", inviting.set_inviters, name="set-inviters"),
 ]
 
 _course = [

@@ -12,6 +12,7 @@ from django.utils.functional import SimpleLazyObject
 from django.utils.translation import to_language
 
 from essaygrade.core import env_values, home, languages
+from essaygrade.core.mail_server import mail_server
 
 env = environ.Env()
 _PACKAGE = Path(__file__).resolve().parent
@@ -68,6 +69,7 @@ INSTALLED_APPS = [
     "essaygrade.benchmarks",
     "essaygrade.operations",
     "essaygrade.manual",
+    "essaygrade.accounts",
     "lti",
     "annotation",
     "essaygrade.privacy",
@@ -200,6 +202,13 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "courses"
 LOGOUT_REDIRECT_URL = "sign-in"
+
+_mail = mail_server(SITE_URL)
+EMAIL_HOST, EMAIL_PORT = _mail.host, _mail.port
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _mail.user, _mail.password
+EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.uses_starttls, _mail.uses_tls
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = _mail.sender
 
 # The upload form has five fields for each question in the file, and one for each column.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 11_000

@@ -63,7 +63,11 @@ class VersionSerializer(serializers.ModelSerializer[Version]):
 
 
 class RunSerializer(serializers.ModelSerializer[BenchmarkRun]):
-    encoders = serializers.ListField(child=serializers.CharField(), help_text="See /encoders/.")
+    encoders = serializers.ListField(
+        child=serializers.CharField(),
+        default=list,
+        help_text="See /encoders/. None for short answers.",
+    )
     with_model = serializers.BooleanField(default=False, help_text="Measure the essay model too.")
     clusters = serializers.IntegerField(
         min_value=1, max_value=MAX_CLUSTERS, default=None, allow_null=True
@@ -80,7 +84,11 @@ class RunSerializer(serializers.ModelSerializer[BenchmarkRun]):
             *("state", "percent", "error", "report"),
         ]
         read_only_fields = ["report"]
-        extra_kwargs = {"report": {"help_text": "As `essaygrade benchmark arguments` writes it."}}
+        extra_kwargs = {
+            "report": {
+                "help_text": "As `benchmark arguments`, or for short answers `reading`, writes it."
+            }
+        }
 
 
 class EncoderSerializer(serializers.Serializer[Any]):

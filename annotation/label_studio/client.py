@@ -82,6 +82,10 @@ class Client:
         invitation = parse(replies.Invitation, self._json("GET", "api/invite"))
         return urljoin(self.url, invitation.invite_url)
 
+    def withdraw_invitation(self) -> None:
+        """End the sign-up link. The server makes another, and those who have signed up stay."""
+        parse(replies.Invitation, self._json("POST", "api/invite/reset-token"))
+
     def project(self, project_id: int) -> Json | None:
         found = self._json("GET", f"api/projects/{project_id}/", may_be_gone=True)
         return None if found is None else dict(parse(replies.Project, found))

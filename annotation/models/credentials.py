@@ -12,6 +12,9 @@ class Server(models.Model):
     token = models.TextField(help_text="Encrypted.")
     private_network = models.BooleanField()
     account = models.TextField(help_text="Whose token it is.")
+    any_researcher_invites = models.BooleanField(
+        default=False, db_default=False, help_text="Even one who may not see all that is there."
+    )
 
     def __str__(self) -> str:
         return self.url

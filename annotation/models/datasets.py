@@ -95,7 +95,9 @@ class BenchmarkRun(models.Model):
     with_model = models.BooleanField(help_text="The essay model and the plain one run too.")
     clusters = models.PositiveIntegerField(null=True, help_text="Null for the true count.")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    report = models.JSONField(null=True, help_text="An ml ArgumentReport.")
+    report = models.JSONField(
+        null=True, help_text="An ml ArgumentReport, or see gold.short_answer_runs."
+    )
     plot = models.BinaryField(null=True, help_text="PNG.")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -39,6 +39,11 @@ class Project(models.Model):
         return self.dataset.title
 
     @property
+    def is_draft(self) -> bool:
+        """Whether it holds only a codebook, since nothing has been sent."""
+        return not (self.remote_id or self.is_missing or self.must_send or self.essays.exists())
+
+    @property
     def remote_url(self) -> str:
         is_there = self.remote_id and not self.is_missing
         return f"{self.server_url}/projects/{self.remote_id}" if is_there else ""

@@ -8,15 +8,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotation import forms
-from annotation.label_studio.connection import connect, label_studio
+from annotation.label_studio.connection import connect
 from annotation.models import Project, Server
-from annotation.researchers import create_token, set_researcher
+from annotation.researchers import create_token
 from annotation.views.access import for_researchers
 from annotation.withdrawal.students import give_up_remote
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_administrators, signed_in_user
-from essaygrade.courses.models import User
 from essaygrade.courses.repeats import secret_once
 
 
@@ -33,39 +32,8 @@ def research_settings(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, _("Connected."))
             return redirect("research-settings")
-    researchers = User.objects.filter(is_researcher=True).order_by("username")
-    context = {"server": server, "form": form, "researchers": researchers, "stranded": _stranded()}
+    context = {"server": server, "form": form, "stranded": _stranded()}
     return render(request, "annotation/settings.html", context)
-
-
-@for_administrators
-@require_POST
-def invitation(request: HttpRequest) -> HttpResponse:
-    """Show Label Studio's sign-up link.
-
-    For administrators only: whoever signs up there can read every project.
-    """
-    try:
-        with label_studio() as client:
-            messages.info(
-                request, _("Annotators sign up at %(link)s") % {"link": client.invitation()}
-            )
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-    return redirect("research-settings")
-
-
-@for_administrators
-@require_POST
-def researcher(request: HttpRequest) -> HttpResponse:
-    form = forms.ResearcherForm(request.POST)
-    local = User.objects.filter(is_local=True)
-    user = form.is_valid() and local.filter(username=form.cleaned_data["username"]).first()
-    if user:
-        set_researcher(user, not form.cleaned_data["revoke"], signed_in_user(request))
-    else:
-        messages.error(request, _("There is no local account with that username."))
-    return redirect("research-settings")
 
 
 @for_administrators

@@ -9,12 +9,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from annotation import forms
 from annotation.gold.benchmarks import request_run
 from annotation.gold.downloads import plot_response
-from annotation.models import BenchmarkRun, Dataset
+from annotation.gold.short_answer_runs import GUIDED, RANDOM
+from annotation.models import BenchmarkRun, Dataset, DatasetKind
 from annotation.researchers import visible_datasets
 from annotation.views.access import for_researchers, for_researchers_and_instructors
 from essaygrade.core.errors import Refused
@@ -37,7 +38,9 @@ def start(request: HttpRequest, dataset: Dataset, number: int) -> HttpResponse:
     def create() -> str:
         return reverse("run", args=[request_run(version, encoders, **form).pk])
 
-    return redirect(once(request, create))
+    # The page posts by htmx, so that a refusal leaves the form as it was filled in.
+    address = once(request, create)
+    return HttpResponseClientRedirect(address) if is_htmx(request) else redirect(address)
 
 
 @for_researchers_and_instructors
@@ -49,6 +52,9 @@ def run(request: HttpRequest, run_id: int) -> HttpResponse:
             return render(request, "annotation/_job.html", context)
         return HttpResponseClientRefresh()
     context |= {"run": found, "dataset": found.version.dataset, "version": found.version}
+    if not found.version.dataset.has_arguments:
+        context |= _of_short_answers(found.report) if found.report else {}
+        return render(request, "annotation/gold/short_answer_run.html", context)
     if report := found.report:
         context["rows"] = _table((found, one["ran"], one["mean"]) for one in report["encoders"])
         context["models"] = [(found, model) for model in report["models"]]
@@ -67,7 +73,8 @@ def plot(request: HttpRequest, run_id: int) -> HttpResponse:
 @for_researchers_and_instructors
 def compare(request: HttpRequest) -> HttpResponse:
     wanted = [int(pk) for pk in request.GET.getlist("runs") if pk.isdecimal() and len(pk) < 18]
-    runs = [one for one in _runs(request).filter(pk__in=wanted).order_by("pk") if one.report]
+    ticked = _runs(request).filter(pk__in=wanted, version__dataset__kind=DatasetKind.ARGUMENTS)
+    runs = [one for one in ticked.order_by("pk") if one.report]
     if len(runs) < 2:
         raise Refused(_("Tick two or more finished runs to compare."))
     context = {
@@ -83,6 +90,17 @@ def compare(request: HttpRequest) -> HttpResponse:
 def _runs(request: HttpRequest) -> QuerySet[BenchmarkRun]:
     visible = visible_datasets(signed_in_user(request))
     return BenchmarkRun.objects.filter(version__dataset__in=visible).defer("plot")
+
+
+def _of_short_answers(report: dict[str, Any]) -> dict[str, Any]:
+    finishing, stages = report["finishing"], report["stages"]
+    unread = finishing["never_read"]
+    return {
+        "never_read": unread / finishing["answers"],
+        "right": finishing["right"] / unread if unread else None,
+        "stages": list(zip(stages[GUIDED], stages[RANDOM], strict=True)),
+        "groups": report["groups"][GUIDED],
+    }
 
 
 def _table(results: Iterable[tuple[BenchmarkRun, Any, Any]]) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -14,8 +14,10 @@ from annotation.labels import codebook as editing
 from annotation.labels.adjudication import Sentence, standings
 from annotation.labels.codebook import Codebook
 from annotation.models import Dataset
+from annotation.projects import live_project
 from annotation.views.access import for_researchers_and_instructors, project_of
 from annotation.workflow.progress import progress_of
+from annotation.workflow.sending import begin_codebook, masked_question
 from essaygrade.core.forms import posted
 
 _SENTENCES_PER_PAGE = 30
@@ -23,11 +25,19 @@ _SENTENCES_PER_PAGE = 30
 
 @for_researchers_and_instructors
 def codebook(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    project = project_of(dataset)
+    project = live_project(dataset)
+    if not (project or (dataset.has_arguments and dataset.shares.exists())):
+        raise Http404
     if request.method == "POST":
         form = posted(request, forms.LabelForm)
-        editing.create_label(project, form["name"], form["description"])
+        if project:
+            editing.create_label(project, form["name"], form["description"])
+        else:
+            begin_codebook(dataset, form["name"], form["description"])
         return redirect("codebook", dataset.pk)
+    if project is None:
+        unbegun = {"dataset": dataset, "prompt": masked_question(dataset), "is_unsent": True}
+        return render(request, "annotation/labels/codebook.html", unbegun)
     book = Codebook(project)
     current = standings(book)
     sentences = [sentence for one in current for sentence in one.sentences]
@@ -39,6 +49,8 @@ def codebook(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     context = {
         "dataset": dataset,
         "project": project,
+        "prompt": project.prompt,
+        "is_unsent": project.is_draft,
         "rows": [
             (one, uses[one.name], gold[one.name], kappas.get(one.name)) for one in book.outline()
         ],

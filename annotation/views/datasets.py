@@ -39,7 +39,7 @@ def datasets(request: HttpRequest) -> HttpResponse:
     runs = BenchmarkRun.objects.filter(version__dataset__in=visible).defer("plot", "report")
     context = {
         "datasets": listed.order_by("-pk"),
-        "runs": runs.select_related("job").prefetch_related("version")[:50],
+        "runs": runs.select_related("job").prefetch_related("version__dataset")[:50],
         "form": forms.ImportForm(),
     }
     return render(request, "annotation/gold/datasets.html", context)
@@ -62,8 +62,11 @@ def import_files(request: HttpRequest) -> HttpResponse:
 
 @for_researchers_and_instructors
 def home(request: HttpRequest, dataset: Dataset) -> HttpResponse:
-    if dataset.has_arguments and (live_project(dataset) or dataset.shares.exists()):
+    project = live_project(dataset)
+    if project and not project.is_draft:
         return redirect("annotation", dataset.pk)
+    if dataset.has_arguments and dataset.shares.exists():
+        return redirect("codebook", dataset.pk)
     return redirect("versions", dataset.pk)
 
 

@@ -35,9 +35,10 @@ def overview(request: HttpRequest, dataset: Dataset) -> HttpResponse:
     project = live_project(dataset)
     if not (dataset.has_arguments and (project or dataset.shares.exists())):
         raise Http404
-    if project is None:
+    if project is None or project.is_draft:
         context: dict[str, object] = {
             "dataset": dataset,
+            "labels": project.labels.count() if project else 0,
             "server": Server.objects.first(),
             "essays": sum(len(shared_answers(one)) for one in dataset.shares.all()),
             "form": forms.OptionsForm(),

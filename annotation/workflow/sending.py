@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotation.gold.drafts import Source
 from annotation.gold.versions import cohort_named
 from annotation.label_studio.connection import require_server
-from annotation.labels.codebook import Codebook
+from annotation.labels.codebook import Codebook, create_label
 from annotation.masking import plain_lines
 from annotation.masking.masked_names import Roster, masker_for
 from annotation.models import Dataset, Essay, Project, Share, Version
@@ -49,6 +49,23 @@ class _Copies:
     roster_digest: str
 
 
+def masked_question(dataset: Dataset) -> str:
+    """The shared question as annotators will see it, or "" if none is shared."""
+    share = dataset.shares.first()
+    return masker_for(share.question).mask(str(share.question)) if share else ""
+
+
+def begin_codebook(dataset: Dataset, name: str, description: str) -> None:
+    """Add the first label, in a project that has no essays until they are sent."""
+    prompt = masked_question(dataset)
+    with transaction.atomic():
+        lock_course(dataset.course_id)
+        if not (dataset.has_arguments and dataset.shares.exists()):
+            raise Refused(_("Research use of these essays has ended."))
+        project = live_project(dataset) or _new_project(dataset, prompt=prompt)
+        create_label(project, name, description)
+
+
 def send_for_annotation(dataset: Dataset, options: Options | None = None) -> Job:
     """Create the project if need be, and send what Label Studio lacks."""
     require_server()
@@ -59,12 +76,11 @@ def send_for_annotation(dataset: Dataset, options: Options | None = None) -> Job
         lock_course(dataset.course_id)
         project = live_project(dataset)
         if share and copies and dataset.shares.exists():
-            project = project or Project.objects.create(
-                dataset=dataset,
-                cohort=f"essays-{dataset.pk}",
-                source=Source.COURSE,
-                masked_for=copies.roster_digest,
-            )
+            project = project or _new_project(dataset, masked_for=copies.roster_digest)
+            if project.is_draft:
+                # The question may have been corrected since the codebook was begun.
+                project.prompt, project.masked_for = copies.prompt, copies.roster_digest
+                project.save(update_fields=["prompt", "masked_for"])
             _add_copies(project, share, copies)
         if project is None:
             raise Refused(_("Only essays that an instructor has shared for research can be sent."))
@@ -115,6 +131,11 @@ def change_options(project: Project, options: Options) -> None:
     Project.objects.filter(pk=project.pk).update(**asdict(options))
     lock_project(project)
     request_sync(project)
+
+
+def _new_project(dataset: Dataset, **more: str) -> Project:
+    cohort = f"essays-{dataset.pk}"
+    return Project.objects.create(dataset=dataset, cohort=cohort, source=Source.COURSE, **more)
 
 
 def _masked_copies(share: Share) -> _Copies:

@@ -77,6 +77,8 @@ def for_administrators(view: View) -> View:
     def checked(request: HttpRequest, **route: Any) -> HttpResponse:
         if not request.user.is_staff:
             raise PermissionDenied(_("This page is for the site's administrators."))
+        # base.html then shows the tabs of the administration's pages.
+        request.is_administration = True  # type: ignore[attr-defined]
         response = view(request, **route)
         add_never_cache_headers(response)
         return response

@@ -25,6 +25,7 @@ class Numbers(TypedDict, total=False):
     accounts: int
     months: int
     account: int
+    invitation: int
 
 
 class File(NamedTuple):

@@ -20,9 +20,19 @@ class User(AbstractUser):
     is_researcher = models.BooleanField(
         default=False, help_text="Sees what instructors share for research. It opens no course."
     )
+    language = models.CharField(
+        max_length=35, blank=True, db_default="", help_text="Of their last sign-in, for mail."
+    )
+    shut_outs = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="Raising it ends their sign-ins and links for good."
+    )
 
     def __str__(self) -> str:
         return self.display_name or self.username
+
+    def get_session_auth_hash(self) -> str:
+        own = super().get_session_auth_hash()
+        return f"{own}.{self.shut_outs}" if self.shut_outs else own
 
     def expiring_courses(self) -> models.QuerySet["Course"]:
         """The courses that they teach and that are soon to be deleted."""
@@ -133,12 +143,28 @@ class ErasedPerson(models.Model):
 
 
 class ConnectionPause(models.Model):
-    """A pause during which the site sends nothing to an LMS or to Label Studio."""
+    """A pause during which the site sends nothing to an LMS, to Label Studio or by mail."""
 
     since = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"paused since {self.since}"
+
+
+class Letter(models.Model):
+    """An email. Once it is sent or given up, only its times and its error stay."""
+
+    address = models.TextField(blank=True)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    text = models.TextField(blank=True, help_text="Its subject's line and its body, encrypted.")
+    due_at = models.DateTimeField(null=True, db_index=True, help_text="Null once it is finished.")
+    expires_at = models.DateTimeField(help_text="It is given up if it has not gone by then.")
+    attempts = models.PositiveSmallIntegerField(default=0)
+    tried_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True, help_text="Of the last attempt.")
+
+    def __str__(self) -> str:
+        return f"letter {self.pk}"
 
 
 class Receipt(models.Model):
@@ -196,6 +222,22 @@ class Event(models.TextChoices):
     MADE_ADMINISTRATOR = "made_administrator", _("Made an account an administrator")
     RESEARCHER_APPOINTED = "researcher_appointed", _("Made an account a researcher")
     RESEARCHER_REMOVED = "researcher_removed", _("Ended an account's role as a researcher")
+    ADMINISTRATOR_REMOVED = "administrator_removed", _("Ended an administrator's role")
+    INVITED = "invited", _("Invited someone to make an account")
+    INVITATION_ACCEPTED = "invitation_accepted", _("Accepted an invitation")
+    INVITATION_WITHDRAWN = "invitation_withdrawn", _("Withdrew an invitation")
+    ACCOUNT_DISABLED = "account_disabled", _("Disabled an account")
+    ACCOUNT_ENABLED = "account_enabled", _("Enabled an account")
+    RESET_OFFERED = "reset_offered", _("Made a link to reset a password")
+    RESET_ASKED = "reset_asked", _("Asked by email to reset a password")
+    RESET_WITHDRAWN = "reset_withdrawn", _("Withdrew a link to reset a password")
+    PASSWORD_ENDED = "password_ended", _("Ended an account's password")
+    PASSWORD_CHANGED = "password_changed", _("Changed their password")
+    EMAIL_CHANGED = "email_changed", _("Changed their email address")
+    ANNOTATOR_INVITED = "annotator_invited", _("Gave out Label Studio's sign-up link")
+    SIGN_UP_WITHDRAWN = "sign_up_withdrawn", _("Withdrew Label Studio's sign-up link")
+    INVITERS_WIDENED = "inviters_widened", _("Let every researcher invite annotators")
+    INVITERS_NARROWED = "inviters_narrowed", _("Stopped letting every researcher invite annotators")
     RESTORED = "restored", _("Restored the site from a backup")
     CONNECTIONS_RESUMED = "connections_resumed", _("Resumed the outside connections")
     COURSE_KEPT = "course_kept", _("Kept the course for another period")

@@ -15,7 +15,8 @@ _SALT = "essaygrade.sign-in-link"
 def sign_in_path(user: User, *, once: bool = False) -> str:
     """A link that signs the user in.
 
-    It ends when the password changes. With `once`, it also ends at the next sign-in.
+    It ends when the password changes or the account is disabled. With `once`, it also ends at the
+    next sign-in.
     """
     token = signing.dumps([user.pk, once, _state(user, once)], salt=_SALT)
     return reverse("sign-in-link", args=[token])
@@ -32,5 +33,5 @@ def user_for(token: str) -> User | None:
 
 def _state(user: User, once: bool) -> str:
     # With the name, since after a restore the number can be another account's.
-    facts = user.username, user.password, str(user.last_login) if once else ""
+    facts = user.username, user.password, user.shut_outs, str(user.last_login) if once else ""
     return salted_hmac(_SALT, repr(facts), algorithm="sha256").hexdigest()[:24]

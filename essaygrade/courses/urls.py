@@ -12,11 +12,5 @@ urlpatterns = [
     ),
     path("sign-in/<token>", views.sign_in_by_link, name="sign-in-link"),
     path("sign-out", auth_views.LogoutView.as_view(), name="sign-out"),
-    path(
-        "password",
-        auth_views.PasswordChangeView.as_view(
-            template_name="courses/password.html", success_url="/"
-        ),
-        name="password",
-    ),
+    path("password", views.password, name="password"),
 ]

@@ -10,6 +10,7 @@ class Queue(models.TextChoices):
     MODEL = "model", _("Analyses, benchmarks and Label Studio")
     URGENT = "urgent", _("Searches and descriptions")
     LMS = "lms", _("Rosters, pulls and releases")
+    MAIL = "mail", _("Mail")
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ TOPICS = {
     "annotation.views.accounts.research_settings": "administrators/label-studio.md",
     "annotation.views.accounts.tokens": "researchers/api.md",
     "annotation.views.course": "teachers/sharing.md",
+    "essaygrade.accounts": "administrators/accounts.md",
     "essaygrade.grading.audit": "teachers/audit.md",
     "essaygrade.grading.essays": "teachers/essays.md",
     "essaygrade.grading.next_year": "teachers/next-year.md",

@@ -24,7 +24,9 @@ def prune_accounts() -> int:
     """
     # A launch makes the account a moment before it gives the role.
     settled = User.objects.filter(date_joined__lt=timezone.now() - timedelta(hours=1))
-    if count := forget_accounts(settled.filter(is_local=False, memberships=None), ()):
+    # A disabled one stays, or its next launch would make a new one that works.
+    unused = settled.filter(is_local=False, is_active=True, memberships=None)
+    if count := forget_accounts(unused, ()):
         log.record(Event.ACCOUNTS_DELETED, None, None, accounts=count)
     return count
 

@@ -18,6 +18,7 @@ from essaygrade.jobs.tasks import Run
 from essaygrade.privacy.deleting import delete_course
 from essaygrade.privacy.disk_and_caches import lock_course
 from essaygrade.privacy.job_kinds import RETENTION_JOB
+from essaygrade.privacy.retention_notices import tell_of_coming_deletion, tell_of_deletion
 
 LEAST_MONTHS, MOST_MONTHS = 3, 240
 WARNING = timedelta(days=60)
@@ -113,6 +114,7 @@ def _apply_to(pk: int) -> None:
         lock_course(course)
     date = deletion_date(course, policy.months)
     if date <= timezone.now():
+        tell_of_deletion(course)
         delete_course(None, course, Event.COURSE_EXPIRED)
         return
     expires_at = date if date <= timezone.now() + WARNING else None
@@ -120,3 +122,4 @@ def _apply_to(pk: int) -> None:
         Course.objects.filter(pk=pk).update(expires_at=expires_at)
         if expires_at:
             log.record(Event.COURSE_WARNED, None, course)
+            tell_of_coming_deletion(course, expires_at)

@@ -39,7 +39,10 @@ def launch(request: HttpRequest) -> HttpResponse:
     try:
         deployment, claims = accept_launch(request)
         arrivals = provision_from_launch(deployment, claims)
-        if not all(one.role and one.user.is_active for one in arrivals):
+        if not all(one.user.is_active for one in arrivals):
+            auth.logout(request)
+            raise LtiException(_("this site's administrator has disabled your account"))
+        if not all(one.role for one in arrivals):
             auth.logout(request)
             raise LtiException(_("you have no teaching or student role in this course"))
         for arrival in arrivals:

@@ -23,7 +23,7 @@ folder, offered, by_default = translation.folder, translation.offered, translati
 SETTINGS = [route for route in access.all_routes() if route.startswith("research/settings/")]
 PAGES = [r for r in access.all_routes() if r.startswith("research/") and r not in SETTINGS]
 API = [route for route in access.all_routes() if route.startswith("api/v1/")]
-FOR_RESEARCHERS = ("import", "delete", "annotate", "benchmark", "tokens/", "revoke")
+FOR_RESEARCHERS = ("import", "delete", "annotate", "benchmark", "invite", "tokens/", "revoke")
 
 
 @pytest.fixture
@@ -127,8 +127,9 @@ def test_an_instructor_has_their_own_datasets_only(ids, teacher):
 
 def test_an_administrator_grants_and_revokes_the_role(ids, instructor):
     administrator = client_for(User.objects.create(username="administrator", is_staff=True))
-    administrator.post("/research/settings/researcher", {"username": "instructor"})
-    administrator.post("/research/settings/researcher", {"username": "researcher", "revoke": "1"})
+    administrator.post(f"/accounts/{instructor.pk}/role", {"role": "researcher", "give": "on"})
+    earlier = User.objects.get(username="researcher")
+    administrator.post(f"/accounts/{earlier.pk}/role", {"role": "researcher"})
     assert list(User.objects.filter(is_researcher=True)) == [instructor]
     assert not ApiToken.objects.exists()
 

@@ -31,6 +31,7 @@ def invite(page, site):
     page.get_by_label("Username").fill("root")
     page.get_by_label("Password").fill(PASSWORD)
     click(page, "Sign in")
+    click(page, "Administration")
     click(page, "LMS connections")
     page.get_by_label("private network").check()
     click(page, "Make an invitation link")

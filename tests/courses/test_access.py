@@ -28,9 +28,9 @@ from tests.support.samples.documents import as_png
 
 PUBLIC = {"sign-in", "sign-in/<token>", "healthz", "lti/login", "lti/launch", "lti/jwks"}
 PUBLIC |= {"lti/register", "lti/canvas.json", "lti/canvas/authorised", "api/schema/", "privacy"}
-PUBLIC |= {"help/<path:name>", "lti/register/moodle"}
 PUBLIC |= {"feedback", "feedback/ask"}
-PERSONAL = {"", "sign-out", "password", "lti/link"}
+PUBLIC |= {"help/<path:name>", "lti/register/moodle", "link/<token>", "forgot-password"}
+PERSONAL = {"", "sign-out", "password", "email", "lti/link"}
 FOR_INSTRUCTORS = (
     "upload",
     "marks.csv",
@@ -60,6 +60,8 @@ FOR_INSTRUCTORS = (
     "graders",
     "graders/role",
     "graders/allow",
+    "invitations/new",
+    "invitations/withdraw",
     "assign",
     "assign/evenly",
     "/shares",
@@ -112,7 +114,9 @@ def all_routes(patterns=None, prefix=""):
 COURSE = "courses/<int:course_id>/"
 ROUTES = [route for route in all_routes() if route.startswith(COURSE)]
 FOR_ADMINISTRATORS = [
-    route for route in all_routes() if route.startswith(("lti/platforms/", "status", "privacy/"))
+    route
+    for route in all_routes()
+    if route.startswith(("lti/platforms/", "status", "privacy/", "accounts/"))
 ]
 
 
@@ -210,7 +214,7 @@ def test_every_route_is_accounted_for():
 
 
 def test_only_an_administrator_opens_the_lms_connections(teacher, ids):
-    assert_shut_out(teacher, FOR_ADMINISTRATORS, ids | {"platform_id": 1}, {403})
+    assert_shut_out(teacher, FOR_ADMINISTRATORS, ids | {"platform_id": 1, "account_id": 1}, {403})
 
 
 def each_route_afresh():

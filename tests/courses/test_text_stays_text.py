@@ -243,6 +243,7 @@ def test_a_release_and_the_pages_around_it(school):
     found = Findings()
     ids = defaultdict(int, course_id=school.ours.pk, assessment_id=assessment.pk)
     ids["platform_id"] = school.platform.pk
+    ids["account_id"] = User.objects.get(display_name="Tess Teacher").pk
     routes = [route for route in access.ROUTES if NEEDING_AN_LMS.search(route)]
     # The Moodle plugin is source code, with nobody's text in it.
     sites = [route for route in access.FOR_ADMINISTRATORS if not route.endswith("essaygrade.zip")]

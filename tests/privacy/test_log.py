@@ -15,6 +15,7 @@ from essaygrade.courses import log
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import AppendOnly, Event, LogEntry, User
 from essaygrade.grading.decisions.marks import mark_answers
+from essaygrade.privacy.deleting import delete_course
 from lti.models import Platform
 from tests.courses import test_translation as translation
 from tests.support.clients.pages import html, text_of
@@ -56,7 +57,11 @@ def test_showing_names_releasing_and_exporting_are_logged_without_a_student(mood
     assert teacher.post(moodle.url("export", essay.pk), {"kind": "worksheet"})[
         "Content-Disposition"
     ]
-    assert "Released marks Essay; students: 1" in page_text(teacher.get(moodle.url("course-log")))
+    assert "Released marks assessment “Essay”; 1 student" in page_text(
+        teacher.get(moodle.url("course-log"))
+    )
+    unnamed = f"an assessment added on {essay.created_at:%Y-%m-%d} (no. {essay.pk}); 1 student"
+    assert unnamed in page_text(moodle.admin.get(reverse("site-log")))
     teacher.post(moodle.url("delete-assessment", essay.pk))
 
     content = teacher.get(moodle.url("course-log-csv")).text
@@ -71,7 +76,7 @@ def test_showing_names_releasing_and_exporting_are_logged_without_a_student(mood
     ]
     assert not re.search("Zebedee|zq77|Wombats", content)
     for_administrator = page_text(moodle.admin.get(reverse("site-log")))
-    assert f"assessment #{essay.pk}; students: 1" in for_administrator
+    assert f"an assessment that has been deleted (no. {essay.pk}); 1 student" in for_administrator
     assert rows_of(command("log", "--course", moodle.ours.pk))[-1]["event"] == "log_exported"
 
 
@@ -83,6 +88,13 @@ def test_an_export_by_command_is_logged(share, instructor, tmp_path):
     call_command("gold", "export", str(dataset.pk), str(tmp_path), stdout=io.StringIO())
     entry = LogEntry.objects.first()
     assert (entry.event, entry.actor, entry.course) == ("research_exported", None, dataset.course)
+    named = (
+        f"research dataset “{dataset.title}”; version 1 Biology (course no. {dataset.course_id})"
+    )
+    assert named in page_text(administrator().get(reverse("site-log")))
+    delete_course(instructor, dataset.course)
+    gone = f"version 1 Biology (course no. {dataset.course_id}, deleted)"
+    assert gone in page_text(administrator().get(reverse("site-log")))
 
 
 def test_a_course_sees_its_own_entries_a_page_at_a_time(teacher, instructor, course):

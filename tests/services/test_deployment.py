@@ -99,6 +99,7 @@ def test_a_teacher_launches_uploads_and_gets_predictions_with_no_internet(site):
         page.get_by_label("Username").fill("root")
         page.get_by_label("Password").fill(PASSWORD)
         click(page, "Sign in")
+        click(page, "Administration")
         click(page, "Status")
         expect(page.locator("#workers tbody tr")).to_have_count(2)
         expect(page.locator("#workers")).to_contain_text("models/encoder on")

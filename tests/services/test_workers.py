@@ -30,7 +30,7 @@ def test_workers_do_the_work_and_the_status_page_shows_them(site):
         page = BeautifulSoup(site.browser.get(f"{site.url}/status").text, "html.parser")
         return [[text_of(cell) for cell in row.select("td")] for row in page.select("tbody tr")]
 
-    wait_for(lambda: len(status()) == 4)
+    wait_for(lambda: len(status()) == 5)
     assert [row[1:4] for row in status()[:3]] == [
         ["No worker", "0", "1"],
         ["No worker", "0", "0"],
@@ -42,7 +42,7 @@ def test_workers_do_the_work_and_the_status_page_shows_them(site):
     assert any(row[1] == "model, urgent" and " on " in row[2] for row in status())
     assert [has_torch(one) for one in (site.web, early, model)] == [False, False, True]
     model.terminate()
-    assert (model.wait(60), len(status())) == (0, 4)
+    assert (model.wait(60), len(status())) == (0, 5)
 
 
 def test_another_worker_finishes_an_analysis_whose_worker_was_killed(site):

@@ -73,7 +73,7 @@ def set_local_grader(actor: User, course: Course, username: str, role: Role | No
     user = User.objects.filter(username=username, is_local=True).first()
     if user is None or (role and not user.is_active):
         raise Refused(
-            _("No account is named “%(name)s”. The site's administrator can create one.")
+            _("No account is named “%(name)s”. You can invite them instead.")
             % {"name": username[:150]}
         )
     set_role(course, user, role, actor)

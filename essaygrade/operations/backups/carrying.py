@@ -20,6 +20,7 @@ from essaygrade.courses.models import (
 )
 from essaygrade.courses.tombstones import Tombstone, Who
 from essaygrade.grading.models import PrivateLink
+from essaygrade.operations.backups.shut_out import ShutOut
 from essaygrade.operations.backups.withdrawals import Withdrawals
 from essaygrade.privacy.erasing import erase_student_data
 from essaygrade.privacy.records import student_data_by_course
@@ -39,6 +40,7 @@ class Carried:
     tombstones: list[ErasedPerson]
     withdrawals: Withdrawals
     links: list[PrivateLink]
+    shut_out: ShutOut
     records: set[str]
     """The students' records that it has, which are therefore not erased."""
 
@@ -51,6 +53,7 @@ class Carried:
             list(ErasedPerson.objects.all()),
             Withdrawals.gather(),
             list(PrivateLink.objects.all()),
+            ShutOut.gather(),
             {
                 f"{kind}-{pk}"
                 for kind, model in kinds.items()
@@ -79,6 +82,7 @@ class Carried:
         self.withdrawals.remove_researchers(added)
         keep_later_changes(self.links, same.values())
         notes = [f"Records of erased students, erased again: {again:,}."] * bool(again)
+        notes += self.shut_out.replay(added)
         lost = {one.course_number or 0 for one in added if one.event == Event.STUDENT_ERASED}
         for course in Course.objects.filter(pk__in=lost - {*self.courses}):
             notes.append(

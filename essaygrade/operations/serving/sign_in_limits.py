@@ -1,4 +1,4 @@
-"""Limits on guessing passwords.
+"""Limits on guessing passwords, and on asking for links to reset them.
 
 A browser that has signed in to an account before is counted apart from all others, so a
 stranger's failures never lock a teacher out of their usual one.
@@ -51,31 +51,56 @@ class SignInLimitMiddleware(MiddlewareMixin):
             if request.user.is_authenticated:
                 _remember_browser(response, _account(request.user.get_username()))
             return response
+        if name == "account-link" and request.method == "POST":
+            response = view(request, **route)
+            # Whoever has just chosen a password must be able to use it.
+            if response.status_code == 302 and request.user.is_authenticated:
+                unlock(request.user.get_username())
+                _remember_browser(response, _account(request.user.get_username()))
+            return response
+        if name == "forgot-password" and request.method == "POST":
+            return _refusal_to_reset(request)
         return None
+
+
+def _refusal_to_reset(request: HttpRequest) -> HttpResponse | None:
+    """Every request counts, whether or not it names an account, and apart from sign-ins."""
+    typed, network = request.POST.get("username", ""), _network(request.META["REMOTE_ADDR"])
+    account, source = _digest(f"reset {_account(typed.casefold())}"), _digest(f"reset {network}")
+    return _refusal(request, "operations/resets_limited.html", account, source, False)
 
 
 def _limited(request: HttpRequest, view: Callable[..., HttpResponse]) -> HttpResponse:
     account = _account(request.POST.get("username", ""))
     browser = request.get_signed_cookie(_cookie(account), None, account, _REMEMBERED)
-    SignInAttempt.objects.filter(made_at__lte=timezone.now() - WINDOW).delete()
-    # Stored before it is judged, so that guesses sent at once count against each other.
-    attempt = SignInAttempt.objects.create(
-        account=account,
-        source=_digest(browser or _network(request.META["REMOTE_ADDR"])),
-        is_known_browser=bool(browser),
-    )
-    if (wait := _wait_before(attempt)) is not None:
-        attempt.delete()
-        seconds = max(1, math.ceil(wait.total_seconds()))
-        context = {"minutes": math.ceil(seconds / 60), "is_known_browser": bool(browser)}
-        refusal = render(request, "operations/sign_in_limited.html", context, status=429)
-        refusal["Retry-After"] = seconds
+    source = _digest(browser or _network(request.META["REMOTE_ADDR"]))
+    page = "operations/sign_in_limited.html"
+    if refusal := _refusal(request, page, account, source, bool(browser)):
         return refusal
     response = view(request)
     if response.status_code == 302:
-        SignInAttempt.objects.filter(account=account, source=attempt.source).delete()
+        SignInAttempt.objects.filter(account=account, source=source).delete()
         _remember_browser(response, account)
     return response
+
+
+def _refusal(
+    request: HttpRequest, page: str, account: str, source: str, is_known_browser: bool
+) -> HttpResponse | None:
+    """Count an attempt or, if it is one too many, give the page that refuses it."""
+    SignInAttempt.objects.filter(made_at__lte=timezone.now() - WINDOW).delete()
+    # Stored before it is judged, so that guesses sent at once count against each other.
+    attempt = SignInAttempt.objects.create(
+        account=account, source=source, is_known_browser=is_known_browser
+    )
+    if (wait := _wait_before(attempt)) is None:
+        return None
+    attempt.delete()
+    seconds = max(1, math.ceil(wait.total_seconds()))
+    context = {"minutes": math.ceil(seconds / 60), "is_known_browser": is_known_browser}
+    refusal = render(request, page, context, status=429)
+    refusal["Retry-After"] = seconds
+    return refusal
 
 
 def _wait_before(attempt: SignInAttempt) -> timedelta | None:

@@ -5,11 +5,17 @@ from django.db import DatabaseError
 from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
 
 from annotation.withdrawal.students import awaiting_erasure
+from essaygrade.accounts.forms import TestMessageForm
+from essaygrade.accounts.mail import mail_state, send_test
+from essaygrade.core.errors import Refused
+from essaygrade.core.forms import posted
 from essaygrade.core.shortages import is_disk_full
-from essaygrade.courses.access import for_administrators, signed_in_user
+from essaygrade.courses.access import for_administrators, refuse, signed_in_user
 from essaygrade.courses.models import ConnectionPause, Course
 from essaygrade.jobs.kinds import Queue
 from essaygrade.jobs.models import State
@@ -41,8 +47,19 @@ def status(request: HttpRequest) -> HttpResponse:
         "is_paused": ConnectionPause.objects.exists(),
         "is_disk_full": is_disk_full(),
         "erasing": awaiting_erasure(),
+        "mail": mail_state(),
     }
     return render(request, "operations/status.html", context)
+
+
+@for_administrators
+@require_POST
+def test_mail(request: HttpRequest) -> HttpResponse:
+    try:
+        send_test(posted(request, TestMessageForm)["address"])
+    except Refused as refusal:
+        return refuse(request, refusal, reverse("status"))
+    return redirect(reverse("status", fragment="mail"))
 
 
 @login_not_required

@@ -47,6 +47,7 @@ def privacy(request: HttpRequest) -> HttpResponse:
         "label_studio": server,
         "label_studio_host": server and _public_host(server.url, server.private_network),
         "model_host": _model_host(),
+        "has_mail": bool(settings.EMAIL_HOST),
         "has_workers": bool(settings.REDIS_URL),
         "months": policy.retention_months(),
         "warning_days": policy.WARNING.days,

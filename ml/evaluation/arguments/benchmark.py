@@ -145,7 +145,12 @@ def benchmark_arguments(
 
 
 def _summary(cohort: LabelledCohort, clusters: int | None) -> CohortSummary:
-    count = min(clusters or true_cluster_count(cohort.labels), len(cohort.labels))
+    count = true_cluster_count(cohort.labels) if clusters is None else clusters
+    if cohort.shares_a_label and not 1 <= count <= len(cohort.labels):
+        raise DatasetError(
+            f"The cohort “{cohort.name}” has {len(cohort.labels)} sentences, so it cannot have "
+            f"{count} clusters."
+        )
     return CohortSummary(
         cohort.name, dataset_statistics([cohort]), count if cohort.shares_a_label else None
     )

@@ -15,7 +15,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username")
         parser.add_argument("--name", default="", help="the name that pages show")
-        parser.add_argument("--admin", action="store_true", help="may connect Moodle and Canvas")
+        parser.add_argument(
+            "--admin", action="store_true", help="manages accounts, connections and privacy"
+        )
         parser.add_argument(
             "--researcher", action="store_true", help="sees what is shared for research"
         )

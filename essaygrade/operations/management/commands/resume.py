@@ -7,7 +7,7 @@ from essaygrade.operations.backups.unfinished_work import resume_connections
 
 
 class Command(BaseCommand):
-    help = "Let a restored site reach its LMSs and Label Studio again."
+    help = "Let a restored site reach its LMSs, Label Studio and mail server again."
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()

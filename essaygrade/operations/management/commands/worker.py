@@ -13,7 +13,7 @@ from essaygrade.jobs.kinds import Queue
 from essaygrade.jobs.worker import embedded_worker
 from essaygrade.operations.serving.production import refuse_unsafe_settings
 
-_QUEUES = {"model": [Queue.MODEL, Queue.URGENT], "lms": [Queue.LMS]}
+_QUEUES = {"model": [Queue.MODEL, Queue.URGENT], "lms": [Queue.LMS, Queue.MAIL]}
 
 
 class Command(ModelCommand):
