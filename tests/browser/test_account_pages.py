@@ -12,7 +12,7 @@ from tests.annotation import conftest as annotating
 from tests.annotation.test_first_hour import marked_short_answers
 from tests.browser.test_accessibility import faults_of
 from tests.support.clients.pages import run_queued_jobs
-from tests.support.samples.research import AIR, dataset_url
+from tests.support.samples.research import AIR, class_file, dataset_url
 
 root, admin, tess, smtp = accounts.root, accounts.admin, accounts.tess, accounts.smtp
 server, project = annotating.server, annotating.project
@@ -32,7 +32,8 @@ def test_the_pages_about_accounts(admin, root, tess, smtp):
 
 
 def test_a_researchers_first_pages(agreed, share, instructor, researcher, admin, smtp):
-    unsent, short = share(), marked_short_answers(share, instructor)
+    unsent = share(class_file({"s1": ("Kim Lind", "", "Bogs store carbon.")}, "Why keep bogs?"))
+    short = marked_short_answers(share, instructor)
     runs = [request_run(freeze(agreed.dataset), ["tfidf"]), request_run(short)]
     run_queued_jobs()
     pages = {"empty-codebook": researcher.get(dataset_url("codebook", unsent))}
