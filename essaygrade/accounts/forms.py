@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import UsernameField
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from essaygrade.core.forms import IdField
@@ -76,8 +77,8 @@ class AddressForm(forms.Form):
         widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
 
-    def __init__(self, user: User, *args: Any) -> None:
-        super().__init__(*args, initial={"email": user.email})
+    def __init__(self, user: User, data: QueryDict | None = None) -> None:
+        super().__init__(data, initial={"email": user.email})
         self._user = user
 
     def clean_password(self) -> None:

@@ -97,6 +97,7 @@ def test_from_a_class_to_a_benchmark(studio, ann, bo, tmp_path):
         press(page, "Allow research use")
         consent = page.url
         follow(page, "Open the dataset")
+        follow(page, "Go on without labels")
         look(page, "send")
         press(page, "Send to Label Studio")
         opening = page.get_by_role("link", name="Open in Label Studio")

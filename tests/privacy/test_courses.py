@@ -51,7 +51,7 @@ def test_a_deleted_course_leaves_only_its_log(world):
     give_up_remote(project)
     assert filled_tables() <= THE_SITES_OWN
     assert sorted(map(str, User.objects.all())) == ["Tess Teacher", "admin"]
-    assert f"Deleted the course answers: 9 {title}" in page_text(
+    assert f"Deleted the course 9 answers {title}" in page_text(
         administrator().get(reverse("site-log"))
     )
     assert "No questions yet" in world.school.seen_by(world.school.tess)
