@@ -17,9 +17,6 @@ from essaygrade.grading.team.claims import colleagues_claims
 from essaygrade.grading.team.shares import share_of
 from essaygrade.grading.web.checks import check_of
 
-LARGE_CLASS = 60
-"""With fewer essays, an audit would have nearly all of them read."""
-
 
 class _Marked(NamedTuple):
     how: str

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 from decimal import Decimal
-from unittest.mock import patch
 
 import pytest
 from django.urls import reverse
@@ -18,12 +17,12 @@ from essaygrade.grading.essays.arguments import create_argument, decide
 from essaygrade.grading.essays.clusters import cluster_cards
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.marks import mark_essay
-from essaygrade.grading.essays.views import sheet
 from essaygrade.jobs.kinds import low_priority_kinds
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.tasks import run_job
 from ml import ArgumentModel, split_sentences
 from tests.support.clients.pages import UploadPage, html, run_queued_jobs, text_of
+from tests.support.clients.panel import as_in_a_large_class
 from tests.support.samples.classes import class_csv
 from tests.support.stand_in.letter_reader import READER
 
@@ -87,7 +86,7 @@ def curfew_clusters(question):
 
 
 def offer(teacher, question):
-    with patch.object(sheet, "LARGE_CLASS", 1):
+    with as_in_a_large_class():
         found = html(teacher.get(address(question, "look-over-essays"))).select_one("[name=offer]")
     return found and found["value"]
 

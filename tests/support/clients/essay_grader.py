@@ -1,14 +1,12 @@
 """Grading an essay question through its pages."""
 
-from unittest.mock import patch
-
 from essaygrade.courses.models import Membership
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.steps import essay_steps
-from essaygrade.grading.essays.views import sheet
 from essaygrade.grading.models import Argument
 from essaygrade.grading.web.lookup import find_analysed
 from tests.support.clients.pages import HTMX, exported, html, question_url, run_queued_jobs, submit
+from tests.support.clients.panel import as_in_a_large_class
 
 
 class Grader:
@@ -23,7 +21,7 @@ class Grader:
         """What the sheet would offer a large class, once the worker has read what it asks for."""
         self.open("essays")
         run_queued_jobs()
-        with patch.object(sheet, "LARGE_CLASS", 1):
+        with as_in_a_large_class():
             return self.open("look-over-essays").select("#mark-unseen")
 
     def steps(self):

@@ -76,10 +76,15 @@ def assistant_in(course):
     return client_for(user)
 
 
+def as_in_a_large_class():
+    """There, an audit is less work than looking over."""
+    return patch.object(Check, "is_by_audit", property(lambda check: check.is_due))
+
+
 def unseen_offer(client, question):
     """The form that accepts predictions unseen, which only a far larger class would be shown."""
     with (
-        patch.object(Check, "is_by_audit", property(lambda check: check.is_due)),
+        as_in_a_large_class(),
         patch("essaygrade.grading.short_answers.plan._FEWEST_READ", 0),
         patch("essaygrade.grading.short_answers.plan._FEWEST_ON_A_SHEET", 0),
     ):

@@ -26,9 +26,10 @@ from essaygrade.grading.essays.forms import CreditForm, SheetForm
 from essaygrade.grading.essays.sheet import lay_out, next_sheet
 from essaygrade.grading.essays.steps import address
 from essaygrade.grading.essays.views.second_stage import notice
-from essaygrade.grading.essays.worklist import LARGE_CLASS, Worklist
+from essaygrade.grading.essays.worklist import Worklist
 from essaygrade.grading.models import Argument
 from essaygrade.grading.team.claims import claim_first
+from essaygrade.grading.web.checks import check_if_accepted
 from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
 
 
@@ -115,11 +116,12 @@ def _sheet(
     sheet = next_sheet(work)
     claim_first(member.user, question, [[one.answer.pk for one in sheet]])
     context |= notice(essays) | {"essays": essays, "work": work, "sheet": sheet}
-    unmarked = len(_unmarked(work))
+    texts = [essays.stored.texts.get(pk, "") for pk in _unmarked(work)]
+    is_quicker = check_if_accepted(question.assessment, texts).is_by_audit
     # Until the second model has finished, an essay might be marked without all that it has earned.
-    if unmarked and unmarked >= LARGE_CLASS and not context["unread"]:
+    if is_quicker and not context["unread"]:
         offer = _offer(work, context["seen"]) if _sure(work) else ""
-        context |= {"unmarked": unmarked, "offer": offer}
+        context |= {"unmarked": len(texts), "offer": offer}
     return context
 
 
