@@ -17,6 +17,7 @@ from tests.support.site import running
 
 DOCS = Path(__file__).parents[1] / "docs"
 ANALYSIS_TIMEOUT = 600_000
+HALF_RIGHT = "because the days are longer"
 
 
 def told(text):
@@ -73,140 +74,113 @@ def wait_for_second_model(page):
     look(page)
 
 
-def open_question(page, text):
-    go(page, text)
-    expect(page.locator("#groups, .cluster").first).to_be_visible()
-    wait_for_second_model(page)
-
-
 def wait_for_analysis(page):
     sees(page.locator("#assessments"), "Quiz: climate basics")
     expect(page.locator("#assessments .meter")).to_have_count(5, timeout=ANALYSIS_TIMEOUT)
 
 
-def mark_groups(page, folder):
-    open_question(page, "Why is it warmer in summer than in winter?")
-    first, second = page.locator(".group").first, page.locator(".group").nth(1)
-    progress = page.locator("#progress")
-    sees(first, "12 answers")
-    picture(page, folder / "groups.png")
-    press(first, "Show more (4 answers not shown)")
-    expect(first.locator(".group-head")).not_to_contain_text("not shown")
-    press(first, "All correct")
-    sees(progress, "12 of 40 marked")
-
-    exception = first.locator(".line", has_text=told("The tilt brings our side closer to the sun"))
-    press(exception, "Incorrect")
-    expect(exception).to_contain_text("0 / 2")
-
-    sees(second, "The Earth is closer to the sun in summer")
-    press(second, "All incorrect")
-    sees(progress, "19 of 40 marked")
-
-    half_right = second.locator(".line", has_text=told("because the days are longer"))
-    half_right.locator(".student-text").click()
-    panel = page.locator("#panel")
-    fill(panel, "Points", "1")
-    fill(panel, "Feedback", "Why are they longer?")
-    press(panel, "Save")
-    sees(half_right, "1 / 2")
-
-
-def mark_guided(page, folder):
-    go(page, "Guided")
-    picture(page, folder / "guided.png")
-    progress = page.locator("#progress")
-    told("After 17 decisions")
-    for _ in range(17):
-        before = progress.inner_text()
-        look(page)
-        answer = page.locator(".served-text").inner_text()
-        press(page.locator("#panel"), "Correct" if deserves_full_marks(answer) else "Incorrect")
-        expect(progress).not_to_have_text(before, use_inner_text=True)
-    sees(progress, "40 of 40 marked")
-    sees(page.locator("main"), "Every answer has a mark")
-
-
-def audit(page, folder):
-    go(page, "Audit", page.locator(".tabs"))
-    go(page, "Start the audit")
-    for count in range(1, 6):
-        answer = page.locator("#answer").inner_text()
-        press(page, "Full points" if deserves_full_marks(answer) else "No points")
-        expect(page.locator("#standing")).to_contain_text(f"Read in the audit: {count}.")
-        look(page)
-    go(page, "Stop and see the report")
-    picture(page, folder / "audit.png")
-    go(page, "Back to course")
-
-
-def make_argument(page, sentence, name, points):
-    cluster = page.locator(".cluster", has=page.locator("blockquote", has_text=told(sentence)))
-    fill(cluster, "Argument name", name)
-    fill(cluster, "Points", points)
-    press(cluster, "Make argument")
-    expect(page.locator("#suggested")).to_be_visible()
+def start(page, assessment):
+    go(page, "Grade", page.locator(".assessment", has_text=told(assessment)))
     wait_for_second_model(page)
+    go(page, "Start grading")
 
 
-def find_arguments(page, folder):
-    open_question(page, "Should cities close their centres to private cars? Argue for your view.")
-    make_argument(page, "the land now used for parking", "Space for people", "3")
-    picture(page, folder / "review.png")
-    stray = page.locator(".match", has_text=told("Whether a centre should be closed"))
-    press(stray, "Reject")
-    expect(page.locator("#rejected")).to_be_visible()
-    look(page)
-    press(page, "Confirm the 9 shown")
-    expect(page.locator("#confirmed h3")).to_contain_text("9")
+def settle(page):
+    """Wait for the reply to a press, and for any page that it leads to."""
+    page.wait_for_timeout(200)
+    expect(page.locator(".htmx-request:not([hx-trigger]), .htmx-settling")).to_have_count(0)
+    page.wait_for_timeout(500)
+    page.wait_for_load_state()
+    page.wait_for_timeout(600)
 
-    go(page, "Back to the clusters")
-    make_argument(page, "emissions of greenhouse gases", "Cleaner air", "4")
-    go(page, "Back to the clusters")
-    picture(page, folder / "clusters.png")
-    make_argument(page, "some disabled people cannot get around", "Access for all", "3")
+
+def read_answer(page):
+    answer, panel = page.locator(".served-text").inner_text(), page.locator("#panel")
+    if answer == HALF_RIGHT:
+        fill(panel, "Points", "1")
+        fill(panel, "Feedback", "Why are they longer?")
+        press(panel, "Save")
+        settle(page)
+        press(page.locator(".panel-foot"), "Next")
+    else:
+        press(panel, "Correct" if deserves_full_marks(answer) else "Incorrect")
+    settle(page)
+
+
+def mark_short_answers(page, folder):
+    start(page, "Quiz: climate basics")
+    picture(page, folder / "reading.png")
+    while page.locator(".served").count():
+        read_answer(page)
+    sees(page.locator("main"), "You have read enough to go on")
+    go(page, "Look them over")
+    picture(page, folder / "sheet.png")
+    was_taken_out = False
+    while page.locator("#sheet").count():
+        for line in page.locator("[data-sheet-line]").all():
+            line.scroll_into_view_if_needed()
+            answer = "".join(line.locator("p > .student-text").all_inner_texts())
+            if answer == told(HALF_RIGHT):
+                was_taken_out = True
+                line.get_by_label("Take out").check()
+            else:
+                line.get_by_label("2" if deserves_full_marks(answer) else "0", exact=True).check()
+        press(page, "Give these marks")
+        settle(page)
+    assert was_taken_out, "The answer that the tutorial takes out was not on a sheet."
+    while page.locator(".served").count():
+        read_answer(page)
+    expect(page.locator("#outcome")).to_contain_text("40 of 120 marked")
+    go(page, "Environment and Society (model-written sample)", page.locator(".crumbs"))
 
 
 def mark_essays(page, folder):
-    go(page, "Essays", page.locator(".tabs"))
+    start(page, "Essay: car-free city centres")
     wait_for_second_model(page)
-    go(page, "Show names")
-    go(page, "Amara Okonkwo")
-    total = page.locator("#essay-total")
-    sees(total, "3 / 10")
-    for sentence, score in (("Exhaust fumes", "7 / 10"), ("It is true that", "10 / 10")):
-        press(page.locator(".evidence", has_text=told(sentence)), "Confirm")
-        sees(total, score)
-        look(page)
-    picture(page, folder / "essay.png")
-    go(page, "Save and go on", page.locator(".total-card"))
-
-    go(page, "Essays", page.locator(".tabs"))
+    for step in ("confirm", "read", "look-over"):
+        expect(page.locator(f"[data-step={step}] .chip")).to_be_visible()
+    quoted = page.locator("blockquote", has_text=told("the land now used for parking"))
+    cluster = page.locator(".cluster", has=quoted)
+    fill(cluster, "Argument name", "Space for people")
+    fill(cluster, "Points", "3")
+    press(cluster, "Make argument")
+    settle(page)
     wait_for_second_model(page)
-    go(page, "Accept them, and mark N essays")
+    picture(page, folder / "clusters.png")
+    go(page, "Done naming")
+    wait_for_second_model(page)
+    picture(page, folder / "review.png")
+    while page.locator("#review").count():
+        if page.locator("#confirm-shown").count():
+            press(page, "Confirm the N shown")
+        else:
+            page.locator("[data-next]").click()
+        settle(page)
+    while page.locator("#essay-text").count():
+        page.locator(".total-card [name=points]").fill("1")
+        press(page.locator(".total-card"), "Save and go on")
+        settle(page)
     picture(page, folder / "essays.png")
+    while page.locator("#essay-sheet").count():
+        page.keyboard.press(told("`y`").strip("`"))
+        settle(page)
+    sees(page.locator("#outcome"), "Every answer has a mark")
 
 
-def download(page, assessment):
-    """Return the assessment's exported rows by student's name."""
+def export(page, folder):
     with page.expect_download() as started:
-        press(page.locator(".assessment", has_text=told(assessment)), "Export CSV")
+        press(page, "Export CSV")
     with started.value.path().open(encoding="utf-8-sig") as file:
-        return {row["Name"]: row for row in csv.DictReader(file)}
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 30 and all(row["Total"] for row in rows)
+    assert {row["Q1 status"] for row in rows} == {"read individually", "by arguments, looked over"}
 
-
-def export(page):
-    go(page, "Environment and Society (model-written sample)", page.locator(".crumbs"))
-    quiz = download(page, "Quiz: climate basics")
-    assert len(quiz) == 40
-    assert all(row["Q1 points"] and not row["Total"] for row in quiz.values())
-    columns = ("Name", "Q1 points", "Q1 feedback", "Q1 status")
-    told(" | ".join(quiz["Diego Arriaga"][column] for column in columns))
-
-    essays = download(page, "Essay: car-free city centres")
-    assert essays["Amara Okonkwo"]["Total"] == "10"
-    statuses = {row["Q1 status"] for row in essays.values()}
-    assert {told("accepted from a prediction, not read"), "ungraded"} <= statuses
+    # The README's picture.
+    page.locator(".tallies a").click()
+    page.locator(".tools").get_by_role("link", name="Essays").click()
+    page.locator(".matrix tbody th a").first.click()
+    expect(page.locator("#essay-text")).to_be_visible()
+    picture(page, folder / "essay.png")
 
 
 def main():
@@ -220,9 +194,8 @@ def main():
             page.on("pageerror", lambda error: errors.append(error))
             page.goto(link)
             wait_for_analysis(page)
-            for step in (mark_groups, mark_guided, audit, find_arguments, mark_essays):
+            for step in (mark_short_answers, mark_essays, export):
                 step(page, folder)
-            export(page)
             assert errors == []
         shutil.rmtree(DOCS / "images", ignore_errors=True)
         shutil.copytree(folder, DOCS / "images")

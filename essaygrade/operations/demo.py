@@ -1,6 +1,7 @@
 """The demo's account and course."""
 
 from collections.abc import Callable, Mapping
+from decimal import Decimal
 from pathlib import Path
 
 from django.contrib.auth.hashers import make_password
@@ -9,10 +10,13 @@ from django.db import transaction
 from annotation.researchers import set_researcher
 from essaygrade.answers.api import create_assessment
 from essaygrade.answers.comparison import likely_assessment
+from essaygrade.answers.models import Question
 from essaygrade.answers.readers import read_file
 from essaygrade.answers.records import ClassRecords, Kind
 from essaygrade.courses.api import create_course
 from essaygrade.courses.models import Course, User
+from essaygrade.grading.api import acting, add_argument
+from essaygrade.grading.models import ActionKind
 from essaygrade.grading.uploads.importing import import_class
 
 SAMPLE_COURSE = "Environment and Society (model-written sample)"
@@ -24,6 +28,17 @@ _SAMPLE_FILES = {
     "Quiz: climate basics": ("quiz.csv", Kind.SHORT),
     "Essay: car-free city centres": ("essay.csv", Kind.ESSAY),
     "Essee: suot": ("finnish-essay.csv", Kind.ESSAY),
+}
+# With these, every step of an essay has something to show from the start.
+_SAMPLE_ARGUMENTS = {
+    "Essay: car-free city centres": [
+        ("Cleaner air", 4, "Fewer cars mean cleaner air and lower emissions."),
+        ("Access for all", 3, "Disabled and elderly people need a car to get around."),
+    ],
+    "Essee: suot": [
+        ("Hiilivarasto", 3, "Suo varastoi hiiltä ja hillitsee ilmastonmuutosta."),
+        ("Elinympäristöt", 3, "Uhanalaiset lajit saavat elinympäristönsä takaisin."),
+    ],
 }
 
 
@@ -52,3 +67,12 @@ def load_demo(
         if erased := import_class(user, assessment, records, replace_graded=False).erased:
             warn(f"{title}: students left out, because they were erased from the course: {erased}.")
     return user, course
+
+
+def add_sample_arguments(user: User, course: Course) -> None:
+    """Only to a question in which nothing has been done, so that a restart brings none back."""
+    untouched = Question.objects.filter(assessment__course=course, kind=Kind.ESSAY, actions=None)
+    for question in untouched.filter(assessment__title__in=_SAMPLE_ARGUMENTS):
+        with acting(user, question, ActionKind.COPY_RUBRIC) as action:
+            for name, points, claim in _SAMPLE_ARGUMENTS[question.assessment.title]:
+                add_argument(action, name, Decimal(points), description=claim)

@@ -60,6 +60,8 @@ class Command(BaseCommand):
         migrate()
         try:
             user, course = demo.load_demo(title, assessments, self.stderr.write)
+            if not file:
+                demo.add_sample_arguments(user, course)
         except Refused as refusal:
             raise CommandError(refusal, returncode=2) from refusal
 
