@@ -185,7 +185,7 @@ def test_a_site_finds_the_catalogue_in_its_home_and_refuses_a_default_without_on
         return subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
 
     assert check(LANGUAGE).returncode == 0
-    assert "translation.E004" in check("fi").stderr
+    assert "translation.E004" in check("sv").stderr
 
 
 def test_extracting_again_keeps_the_translations(folder, tmp_path):
