@@ -16,6 +16,7 @@ nav:
       - teachers/uploading.md
       - teachers/short-answers.md
       - teachers/essays.md
+      - teachers/criteria.md
       - teachers/grading.md
       - teachers/team.md
       - teachers/students.md

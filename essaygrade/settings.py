@@ -123,6 +123,7 @@ TEMPLATES = [
                 "django.templatetags.i18n",
                 "essaygrade.core.page_parts",
                 "essaygrade.grading.path.tags",
+                "essaygrade.grading.criteria.tags",
                 "essaygrade.grading.web.tags",
             ],
         },

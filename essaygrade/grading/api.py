@@ -1,6 +1,8 @@
 """What other apps may use of grading, besides its models, `release` and `uploads`."""
 
 from essaygrade.grading.checking.report import audit_report, origins_of
+from essaygrade.grading.criteria.pulled import offer_rubric
+from essaygrade.grading.criteria.records import CriterionRecord, LevelRecord
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.evidence import write_examples
 from essaygrade.grading.decisions.marks import marks_by_answer, standing_marks
@@ -21,6 +23,8 @@ from essaygrade.grading.web.forms import QuestionForm
 from essaygrade.grading.web.lookup import find_assessment, find_question
 
 __all__ = [
+    "CriterionRecord",
+    "LevelRecord",
     "Passage",
     "QuestionForm",
     "acting",
@@ -35,6 +39,7 @@ __all__ = [
     "live_arguments",
     "marks_by_answer",
     "merge_questions",
+    "offer_rubric",
     "origins_of",
     "require_confirmed_maximums",
     "set_limit",

@@ -3,6 +3,7 @@
 from django.urls import include, path
 
 from essaygrade.grading.audit import urls as audit
+from essaygrade.grading.criteria import urls as criteria
 from essaygrade.grading.double_marking import urls as double_marking
 from essaygrade.grading.essays import urls as essays
 from essaygrade.grading.merging.views import merge
@@ -33,6 +34,7 @@ _question = [
     *rubric_copy.question,
     *short_answers.question,
     *essays.question,
+    *criteria.question,
     *search.question,
     *reports.question,
     *regrades.question,

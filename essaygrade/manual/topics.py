@@ -11,6 +11,7 @@ TOPICS = {
     "annotation.views.course": "teachers/sharing.md",
     "essaygrade.accounts": "administrators/accounts.md",
     "essaygrade.grading.audit": "teachers/audit.md",
+    "essaygrade.grading.criteria": "teachers/criteria.md",
     "essaygrade.grading.essays": "teachers/essays.md",
     "essaygrade.grading.next_year": "teachers/next-year.md",
     "essaygrade.grading.pages.graders": "teachers/team.md",

@@ -20,6 +20,7 @@ from essaygrade.grading.models import (
     Evidence,
     Mark,
     PassageComment,
+    Rating,
     RegradeRequest,
 )
 from essaygrade.privacy.records import StudentData, accounts_of
@@ -135,6 +136,12 @@ class _Writer:
             ],
             "comments": [passage(one) | {"text": one.text} for one in comments],
             "dismissed_as_filler": list(map(passage, Dismissal.objects.filter(answer=answer))),
+            "criteria": list(
+                Rating.objects.filter(answer=answer).values(
+                    *("criterion__name", "level__name", "points", "remark", "is_current"),
+                    at=F("action__at"),
+                )
+            ),
             "audit_readings": list(
                 Draw.objects.filter(answer=answer).values("points", "given", "closed_at")
             ),

@@ -13,6 +13,7 @@ from essaygrade.grading.models import (
     Edit,
     Mark,
     PassageComment,
+    Rating,
     RegradeRequest,
     RubricItem,
 )
@@ -134,11 +135,13 @@ class MentionSearch:
         count, to_others = self.mentions.count, {"answer__in": self._others}
         marks = Mark.objects.filter(**to_others, is_current=True).exclude(feedback="")
         comments = PassageComment.objects.filter(**to_others, is_current=True)
+        ratings = Rating.objects.filter(**to_others, is_current=True)
         titles = [self._course.title, *self._course.assessments.values_list("title", flat=True)]
         return Remains(
             answers=count(self._others, "text"),
             comments=count(marks, "feedback")
             + count(comments, "text")
+            + count(ratings, "remark")
             + count(RegradeRequest.objects.filter(**to_others), "reason", "reply"),
             rubric_entries=[
                 entry.name

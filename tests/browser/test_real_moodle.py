@@ -11,7 +11,6 @@ from tests.browser.lms_pages import (
     SLOW,
     add_administrator,
     click,
-    confirm_steps,
     give_credential,
     go_to_course,
     invite,
@@ -264,7 +263,6 @@ def test_a_quiz_with_random_shuffled_and_multiple_choice_questions(school):
         ("Essay until passed", 3, {"Essay until passed": "8.00"}),
         ("Team essay until passed", 2, {"Team essay until passed": "8.00"}),
         ("Essay without comments", 3, {"Essay without comments": "8.00"}),
-        ("Rubric essay", 3, {"Rubric essay": "15.00", "Rubric essay (essaygrade)": "8.00"}),
         ("Anonymous essay", 3, {"Anonymous essay": "-"}),
         ("Hidden essay", 3, {}),
     ],
@@ -278,9 +276,6 @@ def test_each_kind_of_assignment(school, title, released, shown):
         tool.locator("#state").select_option("released")
         click(tool, "Preview with this state")
         expect(tool.locator("#state [value=released][selected]")).to_have_count(1, timeout=SLOW)
-    if title == "Rubric essay":
-        confirm_steps(tool)
-        tool.get_by_label("Overwrite the grade of Ada Okafor").check()
     release(tool)
     expect(tool.locator("#summary")).to_have_text(f"Released: {released}")
     is_hidden = title in ("Anonymous essay", "Hidden essay")

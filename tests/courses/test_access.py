@@ -70,6 +70,7 @@ FOR_INSTRUCTORS = (
     "merge-question",
     "start-new",
     "start-from",
+    "criteria",
     "copy-rubric",
     "copy-rubric/file",
     "rubric.json",
@@ -140,6 +141,7 @@ def ids(instructor, course, quiz, essay):
         "member_id": course.memberships.get().pk,
         "draw_id": draw_next(instructor, assessment).pk,
         "item_id": create_item(instructor, quiz, "Tilted", Decimal(1)).pk,
+        "criterion_id": essay.criteria.create(name="Bananas", points=1).pk,
         "other_argument_id": create_argument(instructor, essay, "Shops", Decimal(1)).pk,
         "delivery_id": delivery.pk,
         "course_id": course.pk,
@@ -180,6 +182,7 @@ def attempts(client, route, ids):
         form |= {"lines": "1", "answers-1": ids["short_answer_id"]}
         form |= {"offered-1": "2.00:", "given-1": "0.00:"}
     form |= {"earlier": ids["assessment_id"]} if "start-new" in route else {}
+    form |= {"criterion": ids["criterion_id"]}
     if "privacy/" in route:
         form |= {"record": f"student-{ids['student_id']}", "understood": "on", "typed": "Biology"}
     if "audit/" in route or "assign" in route:

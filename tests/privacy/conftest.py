@@ -15,6 +15,7 @@ from essaygrade.analysis.api import encoded
 from essaygrade.answers.models import Answer
 from essaygrade.courses.models import Person
 from essaygrade.grading.audit.drawing import draw_next
+from essaygrade.grading.criteria.rating import rate
 from essaygrade.grading.decisions.comments import add_comment
 from essaygrade.grading.decisions.marks import mark_answers, mark_group
 from essaygrade.grading.decisions.passages import Passage
@@ -111,6 +112,9 @@ def world(moodle):
     )
     update_argument(tess, argument, "Traffic", Decimal(1), description=f"As in: {sentence}")
     add_comment(tess, essay, passage, "Vivid, like a pangolin.")
+    style = essay.criteria.create(name="Style")
+    level = style.levels.create(name="Vivid", points=1)
+    rate(tess, essay, his_essay.pk, style.pk, level_id=level.pk, remark="Quick as a numbat.")
     add_comment(tess, essay, theirs, "Well put.")
     dismiss(tess, essay, [passage, theirs])
     look_over(tess, essay, [], [his_essay.pk])
@@ -163,5 +167,5 @@ def world(moodle):
         his_essay=his_essay,
         vectors=[*vectors, *analyses],
         names=["Zebedee", "Quixwold", "zq77", "s9900771", "7946 0958", person.user.username],
-        words=["wombats", "narwhal", "axolotl", "quokka", "pangolin", "capybara"],
+        words=["wombats", "narwhal", "axolotl", "quokka", "pangolin", "capybara", "numbat"],
     )

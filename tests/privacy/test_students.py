@@ -41,7 +41,7 @@ NEVER_ABOUT_A_STUDENT = {
     *("annotation_apitoken", "annotation_benchmarkrun", "auth_group", "auth_group_permissions"),
     *("courses_retention", "courses_user_groups", "courses_user_user_permissions", "jobs_worker"),
     *("django_dramatiq_task", "lti_grant", "lti_invitation", "lti_pendinglaunch"),
-    *("operations_signinattempt", "courses_connectionpause"),
+    *("operations_signinattempt", "courses_connectionpause", "grading_pulledrubric"),
 }
 TESTED_APART = {"annotation_exclusion", "answers_attempt", "courses_erasedperson"}
 TESTED_APART |= {"grading_limit", "grading_limit_people"}  # in grading/team/test_limits.py

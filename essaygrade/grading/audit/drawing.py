@@ -15,15 +15,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.api import lock_assessment
-from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.models import Answer, Assessment
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.audit.marking import apply_reading
 from essaygrade.grading.checking.pool import carried_over, scoring_digests, unread_stamps
 from essaygrade.grading.decisions.actions import acting, lock
 from essaygrade.grading.decisions.marks import current_marks, require_in_range, standing_marks
+from essaygrade.grading.decisions.ratings import Ratings
 from essaygrade.grading.decisions.rubric import live_arguments, live_items
-from essaygrade.grading.decisions.totals import item_points, total_points
+from essaygrade.grading.decisions.totals import ZERO, item_points, level_points, total_points
 from essaygrade.grading.decisions.undo import take_back
 from essaygrade.grading.models import FULL, ActionKind, Audit, Draw, Mark
 
@@ -110,7 +111,7 @@ def _record(
 ) -> None:
     question = answer.question
     given = question.max_points if points == FULL else points
-    given = sum_of(question, ticked) if given is None else given
+    given = sum_of(answer, ticked) if given is None else given
     require_in_range(question, given)
     is_comparable = draw.scoring == scoring_digests(question.assessment)[question.pk]
     # An error that was found stays one, though a correction can no longer be compared.
@@ -128,13 +129,17 @@ def _record(
     draw.save()
 
 
-def sum_of(question: Question, ticked: Collection[int]) -> Decimal:
-    """The points for these arguments of an essay, or rubric items of a short answer."""
+def sum_of(answer: Answer, ticked: Collection[int]) -> Decimal:
+    """The points for these arguments of an essay with its levels, or these rubric items."""
+    question = answer.question
     arguments = list(live_arguments(question).filter(pk__in=ticked))
     items = list(live_items(question).filter(pk__in=ticked))
     if len(arguments) + len(items) != len(set(ticked)):
         raise Refused(_("The rubric has changed. Reload the page."))
-    return total_points(question, arguments) if question.is_essay else item_points(question, items)
+    if not question.is_essay:
+        return item_points(question, items)
+    levels = level_points(Ratings(question, [answer.pk]), answer.pk)
+    return total_points(question, arguments, ZERO, levels)
 
 
 def _draw(audit: Audit, waiting: list[Draw]) -> Draw | None:

@@ -124,7 +124,7 @@ def ticked_sum(request: HttpRequest, member: Membership, assessment_id: int) -> 
     answer = _find_draw(find_assessment(member, assessment_id), form["draw"]).answer
     context = {}
     if answer and form["ticked"]:
-        context = {"question": answer.question, "sum": sum_of(answer.question, form["ticked"])}
+        context = {"question": answer.question, "sum": sum_of(answer, form["ticked"])}
     return render(request, "grading/audit/_sum.html", context)
 
 

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from essaygrade.answers.models import Assessment
 from essaygrade.grading.decisions.marks import standing_marks
-from essaygrade.grading.models import Argument, Edit, Mark, RubricItem
+from essaygrade.grading.models import Argument, Criterion, Edit, Level, Mark, RubricItem
 
 BLANK = Q(answer__text="", answer__is_readable=True)
 
@@ -57,6 +57,13 @@ def scoring_digests(assessment: Assessment) -> dict[int, str]:
         limit = argument.parent and argument.parent.counts_at_most
         limited_by = (argument.parent_id, limit) if limit else None
         rules[argument.question_id].append((argument.pk, argument.points, limited_by))
+    criteria = Criterion.objects.filter(question__assessment=assessment, is_deleted=False)
+    levels = Level.objects.filter(criterion__in=criteria, is_deleted=False)
+    for question, *rule in (
+        *criteria.values_list("question", "pk", "points"),
+        *levels.values_list("criterion__question", "pk", "points"),
+    ):
+        rules[question].append(rule)
     # A new item only puts a name to points that could be typed, so it is no change.
     scoring = RubricItem.objects.filter(question__assessment=assessment).exclude(points=0)
     repriced = Edit.objects.filter(

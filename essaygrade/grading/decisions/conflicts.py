@@ -17,9 +17,9 @@ from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import ago
 from essaygrade.grading.decisions.actions import clash, decision_revision, lock
-from essaygrade.grading.models import Action, Decision, Edit, Evidence, Mark, Placement
+from essaygrade.grading.models import Action, Decision, Edit, Evidence, Mark, Placement, Rating
 
-_CONTESTED: tuple[type[Decision], ...] = (Mark, Evidence, Placement)
+_CONTESTED: tuple[type[Decision], ...] = (Mark, Evidence, Placement, Rating)
 
 _Actions = dict[int, Action]
 
@@ -78,7 +78,8 @@ def changed_maximum(most: Decimal) -> Conflict:
 def _gives_points(actions: QuerySet[Action]) -> bool:
     priced = Q(after__has_any_keys=["points", "floor", "cap"]) | Q(after__is_deleted=False)
     edits = Edit.objects.filter(priced, action__in=actions)
-    return Mark.objects.filter(decided_in__in=actions).exists() or edits.exists()
+    typed = Rating.objects.filter(action__in=actions, points__isnull=False)
+    return Mark.objects.filter(decided_in__in=actions).exists() or edits.exists() or typed.exists()
 
 
 def _overwritten(question: Question, ours: list[Action], others: _Actions, own: _Actions) -> str:
@@ -131,6 +132,10 @@ def _explain(question: Question, action: Action, row: Decision | None) -> str:
         told = _("%(who)s confirmed a passage here %(when)s.")
     elif isinstance(row, Evidence) and row.present is False:
         told = _("%(who)s rejected a passage here %(when)s.")
+    elif isinstance(row, Rating) and (row.level or row.points is not None):
+        given = row.level.name if row.level else format_points(row.points)
+        facts |= {"given": given, "criterion": row.criterion.name}
+        told = _("%(who)s gave this essay “%(given)s” for “%(criterion)s” %(when)s.")
     else:
         told = _("%(who)s changed this %(when)s.")
     if isinstance(row, Mark) and row.feedback:

@@ -14,7 +14,7 @@ from essaygrade.grading.decisions.actions import acting, append, retire
 from essaygrade.grading.decisions.passages import require_current_answers
 from essaygrade.grading.decisions.rubric import live_items, require_short_enough
 from essaygrade.grading.decisions.scope import current_in_scope, in_scope
-from essaygrade.grading.decisions.totals import ZERO, points_from
+from essaygrade.grading.decisions.totals import ZERO, count_levels, points_from
 from essaygrade.grading.models import FULL, Action, ActionKind, How, Mark, RubricItem
 
 
@@ -67,6 +67,7 @@ def write_marks(action: Action, marks: Sequence[Mark]) -> None:
     require_current_answers(question, (mark.answer_id for mark in marks))
     items = live_items(question).in_bulk() if any(mark.items for mark in marks) else {}
     current = current_marks(mark.answer_id for mark in marks)
+    count_levels(action, marks)
     changes = {}
     for mark in marks:
         _check(question, mark, items)

@@ -16,7 +16,7 @@ from essaygrade.grading.decisions.actions import acting, edit
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.rubric import check_rubric
 from essaygrade.grading.decisions.totals import refresh_totals, scaled
-from essaygrade.grading.models import Action, ActionKind, Argument, RubricItem
+from essaygrade.grading.models import Action, ActionKind, Argument, Criterion, Level, RubricItem
 
 ANALYSED = {"kind", "text", "references", "matching", "fineness"}
 
@@ -118,6 +118,20 @@ def scale_rubric(action: Action, ratio: float, done: Collection[tuple[str, int]]
             if (model._meta.label, entry.pk) not in done:
                 # Up, so that three thirds still reach full marks.
                 edit(action, entry, points=scaled(entry.points, ratio, ROUND_UP))
+    scale_criteria(action, action.question, ratio, done)
+
+
+def scale_criteria(
+    action: Action, question: Question, ratio: float, done: Collection[tuple[str, int]] = ()
+) -> None:
+    """The points that were typed for a criterion follow its factor."""
+    for criterion in question.criteria.all():
+        if (Criterion._meta.label, criterion.pk) not in done:
+            most = criterion.points and scaled(criterion.points, ratio, ROUND_UP)
+            edit(action, criterion, points=most, factor=criterion.factor * ratio)
+    for level in Level.objects.filter(criterion__question=question):
+        if (Level._meta.label, level.pk) not in done:
+            edit(action, level, points=scaled(level.points, ratio, ROUND_UP))
 
 
 def scaled_bounds(question: Question, ratio: float) -> dict[str, Any]:

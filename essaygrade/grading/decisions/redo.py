@@ -19,6 +19,7 @@ from essaygrade.grading.models import (
     ActionKind,
     Decision,
     Example,
+    Level,
     Mark,
     PassageComment,
 )
@@ -101,11 +102,13 @@ def _still_possible(question: Question, rows: list[Decision]) -> list[Decision]:
         return []
     answers = set(question.current_answers().values_list("pk", flat=True))
     arguments, items = live_arguments(question).in_bulk(), live_items(question).in_bulk()
+    gone = Level.objects.filter(criterion__question=question, is_deleted=True).in_bulk()
     return [
         row
         for row in rows
         if row.answer_id in answers
         and getattr(row, "argument_id", None) in (None, *arguments)
+        and getattr(row, "level_id", None) not in gone
         and items.keys() >= set(getattr(row, "items", ()))
     ]
 

@@ -9,10 +9,21 @@ from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.actions import clash, edit
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.questions import ANALYSED, scale_rubric, scaled_bounds
+from essaygrade.grading.decisions.ratings import standing_ratings
 from essaygrade.grading.decisions.totals import standing_evidence
-from essaygrade.grading.models import Action, ActionKind, Argument, Edit, RubricItem
+from essaygrade.grading.models import (
+    Action,
+    ActionKind,
+    Argument,
+    Criterion,
+    Edit,
+    Level,
+    RubricItem,
+)
 
-_ENTRIES: dict[str, type[Model]] = {model._meta.label: model for model in (Argument, RubricItem)}
+_ENTRIES: dict[str, type[Model]] = {
+    model._meta.label: model for model in (Argument, RubricItem, Criterion, Level)
+}
 
 
 def revert_edits(action: Action, earlier: Action) -> int:
@@ -52,7 +63,7 @@ def _revert(action: Action, change: Edit) -> bool:
         return False
     if before.get("is_deleted") and not is_redo and _is_in_use(row):
         return False
-    if model and _is_name_taken(action.question, row, before):
+    if model and _is_name_taken(action.question, row, before, change):
         return False
     if edit(action, row, **before) & ANALYSED:
         request_analysis(action.question)
@@ -75,8 +86,15 @@ def _standing_before(change: Edit) -> dict[str, Any]:
     return before
 
 
-def _is_name_taken(question: Question, entry: Any, restored: dict[str, Any]) -> bool:
-    others = type(entry).objects.filter(question=question, is_deleted=False).exclude(pk=entry.pk)
+def _is_name_taken(question: Question, entry: Any, restored: dict[str, Any], change: Edit) -> bool:
+    within = (
+        {"criterion": entry.criterion_id} if isinstance(entry, Level) else {"question": question}
+    )
+    others = type(entry).objects.filter(**within, is_deleted=False).exclude(pk=entry.pk)
+    if isinstance(entry, Criterion | Level):
+        # Their page saves many at once, so the same action may have given the name to another.
+        yet_to_revert = change.action.edits.filter(model=change.model, pk__lt=change.pk)
+        others = others.exclude(pk__in=yet_to_revert.values("row_id"))
     taken = {name.casefold() for name in others.values_list("name", flat=True)}
     stays_deleted = restored.get("is_deleted", entry.is_deleted)
     return not stays_deleted and restored.get("name", entry.name).casefold() in taken
@@ -122,6 +140,10 @@ def _is_in_use(entry: Model) -> bool:
         evidence = standing_evidence().filter(argument=entry)
         examples = entry.examples.filter(is_current=True, answer__is_current=True)
         return _is_parent(entry) or evidence.exists() or examples.exists()
+    if isinstance(entry, Criterion):
+        return standing_ratings().filter(criterion=entry).exists()
+    if isinstance(entry, Level):
+        return standing_ratings().filter(level=entry).exists()
     assert isinstance(entry, RubricItem)
     marks = standing_marks().filter(answer__question=entry.question_id)
     return any(entry.pk in items for items in marks.values_list("items", flat=True))

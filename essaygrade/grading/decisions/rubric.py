@@ -1,6 +1,7 @@
 """A question's rubric: its entries, and what must hold after every change to it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -11,7 +12,7 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.actions import edit
-from essaygrade.grading.models import Action, Argument, Mark, RubricEntry, RubricItem
+from essaygrade.grading.models import Action, Argument, Criterion, Mark, RubricEntry, RubricItem
 
 MAX_FEEDBACK_LENGTH = 10_000
 
@@ -32,6 +33,11 @@ def outline(question: Question) -> list[Argument]:
 def live_items(question: Question) -> QuerySet[RubricItem]:
     """The question's rubric items that have not been deleted."""
     return RubricItem.objects.filter(question=question, is_deleted=False)
+
+
+def live_criteria(question: Question) -> QuerySet[Criterion]:
+    """The question's criteria that have not been deleted, with their levels."""
+    return Criterion.objects.filter(question=question, is_deleted=False).prefetch_related("levels")
 
 
 def add_entry(action: Action, entry: RubricEntry, **fields: Any) -> None:
@@ -93,6 +99,7 @@ def check_rubric(question: Question) -> None:
                 _("“%(name)s” cannot be nested there. Arguments nest one level deep.")
                 % {"name": argument.name}
             )
+    _check_criteria(question)
     cap = question.max_points if question.cap is None else question.cap
     if not 0 <= question.floor <= cap <= question.max_points:
         raise Refused(_("The floor and the cap must lie between 0 and the maximum, in that order."))
@@ -106,6 +113,28 @@ def check_rubric(question: Question) -> None:
             )
             % {"points": format_points(highest)}
         )
+
+
+def _check_criteria(question: Question) -> None:
+    criteria = list(live_criteria(question))
+    if criteria and not question.is_essay:
+        raise Refused(_("Remove this question's criteria before changing its kind."))
+    if name := _repeated(one.name for one in criteria):
+        raise Refused(_("There is already a criterion named “%(name)s”.") % {"name": name})
+    for criterion in criteria:
+        levels, told = criterion.live_levels, {"name": criterion.name}
+        if bool(levels) == (criterion.points is not None):
+            raise Refused(_("Give “%(name)s” either levels or a maximum to type up to.") % told)
+        if name := _repeated(one.name for one in levels):
+            raise Refused(
+                _("“%(name)s” has two levels named “%(level)s”.") % (told | {"level": name})
+            )
+
+
+def _repeated(names: Iterable[str]) -> str:
+    listed = list(names)
+    uses = Counter(name.casefold() for name in listed)
+    return next((name for name in listed if uses[name.casefold()] > 1), "")
 
 
 def _checked(question: Question, fields: dict[str, Any]) -> dict[str, Any]:

@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
 from django.db.models import F, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
+from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.actions import append
+from essaygrade.grading.decisions.ratings import Ratings
 from essaygrade.grading.decisions.rubric import live_arguments, live_items
-from essaygrade.grading.models import Action, Argument, Evidence, Mark, RubricItem
+from essaygrade.grading.models import Action, ActionKind, Argument, Evidence, Mark, RubricItem
 
 ZERO = Decimal(0)
 
@@ -61,10 +64,37 @@ def argument_sum(made: Iterable[Argument]) -> Decimal:
 
 
 def total_points(
-    question: Question, arguments: Iterable[Argument], adjustment: Decimal = ZERO
+    question: Question,
+    arguments: Iterable[Argument],
+    adjustment: Decimal = ZERO,
+    levels: Decimal = ZERO,
 ) -> Decimal:
-    """An essay's points for these arguments, within the floor and the cap, then adjusted."""
-    return _bounded(question, argument_sum(arguments), adjustment)
+    """An essay's points for its arguments and levels, within the floor and the cap, adjusted."""
+    return _bounded(question, argument_sum(arguments) + levels, adjustment)
+
+
+def level_points(ratings: Ratings, answer_id: int) -> Decimal:
+    """What an essay's levels add to its mark, or a refusal that names those it lacks."""
+    if lacking := ratings.lacking(answer_id):
+        names = {"names": ", ".join(one.name for one in lacking)}
+        raise Refused(_("First rate this essay on: %(names)s. Or type its points.") % names)
+    return ratings.so_far(answer_id)
+
+
+def count_levels(action: Action, marks: Iterable[Mark]) -> None:
+    """Count the criteria into those of these unsaved marks that follow their arguments.
+
+    One that lacks a level waits without points until it is chosen. A reader is told to choose.
+    """
+    question = action.question
+    summed = {one.answer_id: one for one in marks if one.follows_arguments}
+    if not summed or not (ratings := Ratings(question, summed)).criteria:
+        return
+    made = confirmed_arguments(question, summed)
+    for pk, mark in summed.items():
+        if action.kind == ActionKind.MARK:
+            level_points(ratings, pk)
+        mark.points = _essay_points(question, mark, made[pk], ratings)
 
 
 def item_points(
@@ -115,15 +145,14 @@ def refresh_totals(action: Action, answer_ids: Collection[int] | None = None) ->
     if not marks:
         return
     made, items = confirmed_arguments(question, answer_ids), live_items(question).in_bulk()
+    ratings = Ratings(question, answer_ids)
     outdated = _rescale(question, [mark for mark in marks if mark.scale != question.scale])
     for mark in marks:
         if not mark.follows_arguments:
             used = [items[pk] for pk in mark.items if pk in items]
             points = points_from(question, mark.start, used, mark.adjustment)
-        elif mark.is_individual or can_go_unread(made[mark.answer_id]):
-            points = total_points(question, made[mark.answer_id], mark.adjustment)
         else:
-            points = None
+            points = _essay_points(question, mark, made[mark.answer_id], ratings)
         if mark.points != points:
             outdated[mark.pk], mark.points = mark, points
     # Not retired by this action: undo sums again instead of bringing an old sum back.
@@ -136,6 +165,14 @@ def refresh_totals(action: Action, answer_ids: Collection[int] | None = None) ->
 def scaled(points: Decimal, ratio: float, rounding: str = ROUND_HALF_UP) -> Decimal:
     exact = round(points * Decimal(ratio), 8)
     return exact.quantize(Decimal("0.01"), rounding)
+
+
+def _essay_points(
+    question: Question, mark: Mark, made: list[Argument], ratings: Ratings
+) -> Decimal | None:
+    if ratings.lacking(mark.answer_id) or not (mark.is_individual or can_go_unread(made)):
+        return None
+    return total_points(question, made, mark.adjustment, ratings.so_far(mark.answer_id))
 
 
 def _rescale(question: Question, marks: list[Mark]) -> dict[int, Mark]:

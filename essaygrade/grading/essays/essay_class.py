@@ -17,6 +17,7 @@ from essaygrade.answers.models import Answer, Question
 from essaygrade.grading.decisions.marks import current_marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Match, Quote
+from essaygrade.grading.decisions.ratings import Ratings
 from essaygrade.grading.decisions.rubric import outline
 from essaygrade.grading.decisions.scope import answers_in_scope, current_in_scope, in_scope
 from essaygrade.grading.decisions.totals import (
@@ -194,7 +195,7 @@ class Essays:
 
     def rows(self, answer_ids: Sequence[int]) -> list[EssayRow]:
         made, marks = confirmed_arguments(self.question, answer_ids), current_marks(answer_ids)
-        rows = []
+        rows, ratings = [], Ratings(self.question, answer_ids)
         for answer in self.load(answer_ids):
             mark = marks.get(answer.pk)
             adjustment = mark.adjustment if mark else ZERO
@@ -206,7 +207,9 @@ class Essays:
                     [one for one, essays in self.suggestions.items() if answer.pk in essays],
                     max(adjustment, ZERO)
                     if is_blank
-                    else total_points(self.question, made[answer.pk], adjustment),
+                    else total_points(
+                        self.question, made[answer.pk], adjustment, ratings.so_far(answer.pk)
+                    ),
                     mark if mark and mark.points is not None else None,
                 )
             )

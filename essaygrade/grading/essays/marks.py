@@ -18,6 +18,7 @@ from essaygrade.grading.decisions.marks import (
     write_marks,
 )
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.ratings import read_but_unrated
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.decisions.totals import (
@@ -84,6 +85,7 @@ def mark_by_arguments(actor: User, question: Question, doubtful: Collection[int]
     """Mark every ungraded essay that can go unread and is not `doubtful`, and return how many."""
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
         apart = marked_ids(question) | unreadable_ids(question) | {*doubtful}
+        apart |= read_but_unrated(question)
         return mark_unread(action, confirmed_arguments(question).keys() - apart)
 
 
@@ -101,6 +103,7 @@ def accept_suggestions(
     with acting(actor, question, ActionKind.ACCEPT) as action:
         read = standing_marks().filter(answer__question=question, how__in=INDIVIDUAL)
         apart = {*read.values_list("answer", flat=True), *unreadable_ids(question)}
+        apart |= read_but_unrated(question)
         made, live = confirmed_arguments(question), live_arguments(question).in_bulk()
         decided: dict[tuple[int, int], list[Passage]] = {}
         for row in standing_evidence().filter(argument__in=live):

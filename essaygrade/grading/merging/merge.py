@@ -11,7 +11,7 @@ from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, User
 from essaygrade.grading.decisions.actions import acting, edit, lock
-from essaygrade.grading.decisions.questions import apply_settings
+from essaygrade.grading.decisions.questions import apply_settings, scale_criteria
 from essaygrade.grading.decisions.totals import scaled
 from essaygrade.grading.learning.precedents import follow_merge
 from essaygrade.grading.merging.plan import EntryFate, Plan
@@ -23,6 +23,7 @@ from essaygrade.grading.models import (
     Evidence,
     Example,
     Mark,
+    Rating,
     RubricItem,
 )
 
@@ -53,6 +54,7 @@ def merge_questions(actor: User, kept: Question, absorbed: Question) -> None:
         action.details["name"] = f"{absorbed.label} → {kept.label}"
         _join_twins(absorbed, fates)
         _move_rubric(action, plan, fates)
+        _move_criteria(action, plan)
         absorb_question(kept, absorbed)
         text = kept.text or absorbed.text
         apply_settings(action, text=text, references=plan.references, note=plan.note)
@@ -104,3 +106,17 @@ def _move_rubric(action: Action, plan: Plan, fates: list[EntryFate]) -> None:
         model.objects.filter(question=plan.absorbed).update(question=plan.kept)
     for fate in fates:
         edit(action, fate.entry, name=fate.name, is_deleted=fate.twin is not None)
+
+
+def _move_criteria(action: Action, plan: Plan) -> None:
+    """Ratings, past ones too, go to the criterion's twin if it has one."""
+    twins = plan.twin_criteria
+    scale_criteria(action, plan.absorbed, plan.ratio)
+    for theirs, ours in twins:
+        for level, twin in zip(theirs.live_levels, ours.live_levels, strict=True):
+            Rating.objects.filter(level=level).update(level=twin)
+        # `theirs` was read before the scaling.
+        rebased = F("factor") * ours.factor / (theirs.factor * plan.ratio)
+        Rating.objects.filter(criterion=theirs).update(criterion=ours, factor=rebased)
+        edit(action, theirs, is_deleted=True)
+    plan.absorbed.criteria.update(question=plan.kept)

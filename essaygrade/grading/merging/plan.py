@@ -12,9 +12,9 @@ from essaygrade.answers.models import Answer, Question
 from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import marked_ids, standing_marks
 from essaygrade.grading.decisions.questions import scaled_bounds
-from essaygrade.grading.decisions.rubric import live_items, outline
+from essaygrade.grading.decisions.rubric import live_criteria, live_items, outline
 from essaygrade.grading.decisions.totals import scaled
-from essaygrade.grading.models import Argument, Draw, Mark, RubricItem
+from essaygrade.grading.models import Argument, Criterion, Draw, Mark, RubricItem
 
 Entry = Argument | RubricItem
 
@@ -65,6 +65,14 @@ class Plan:
                 )
                 % labels
             )
+        if not self._rates_alike:
+            return (
+                _(
+                    "%(kept)s and %(absorbed)s have different criteria, so marks would be left "
+                    "without a level. Give them the same criteria first."
+                )
+                % labels
+            )
         if self._has_rubric and not self._sums_alike:
             return (
                 _(
@@ -109,6 +117,23 @@ class Plan:
             taken.add(name.casefold())
             fates.append(EntryFate(entry, name, None))
         return fates
+
+    @cached_property
+    def twin_criteria(self) -> list[tuple[Criterion, Criterion]]:
+        """Each of the absorbed question's criteria that the kept one has too, with that one."""
+        ours = {_scoring(one, 1): one for one in live_criteria(self.kept)}
+        theirs = ((one, _scoring(one, self.ratio)) for one in live_criteria(self.absorbed))
+        return [(one, ours[scoring]) for one, scoring in theirs if scoring in ours]
+
+    @property
+    def _rates_alike(self) -> bool:
+        """They have the same criteria, or one has none and no summed mark that would need them."""
+        counts = {one: live_criteria(one).count() for one in (self.kept, self.absorbed)}
+        if set(counts.values()) == {len(self.twin_criteria)}:
+            return True
+        summed = standing_marks().filter(follows_arguments=True)
+        bare = [question for question, count in counts.items() if not count]
+        return bool(bare) and not summed.filter(answer__question__in=bare).exists()
 
     @property
     def references(self) -> list[str]:
@@ -163,7 +188,8 @@ class Plan:
 
     @cached_property
     def _has_rubric(self) -> bool:
-        return bool(_entries(self.absorbed)) or self._marks.filter(follows_arguments=True).exists()
+        summed = self._marks.filter(follows_arguments=True)
+        return bool(_entries(self.absorbed) or live_criteria(self.absorbed) or summed.exists())
 
     @property
     def _sums_alike(self) -> bool:
@@ -171,6 +197,13 @@ class Plan:
         caps = {kept.max_points if cap is None else cap for cap in (kept.cap, theirs["cap"])}
         starts_alike = kept.is_essay or kept.starts_from_full == self.absorbed.starts_from_full
         return starts_alike and len(caps) == 1 and kept.floor == theirs["floor"]
+
+
+def _scoring(criterion: Criterion, ratio: float) -> tuple[object, ...]:
+    """What two criteria must share for a rating on one to mean the same on the other."""
+    most = criterion.points and scaled(criterion.points, ratio, ROUND_UP)
+    levels = [(one.name, scaled(one.points, ratio, ROUND_UP)) for one in criterion.live_levels]
+    return criterion.name.casefold(), most, *levels
 
 
 def _entries(question: Question) -> list[Entry]:

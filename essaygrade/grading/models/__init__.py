@@ -1,4 +1,5 @@
 from essaygrade.grading.models.audits import USUAL_TARGET, Audit, Draw
+from essaygrade.grading.models.criteria import Criterion, Level, PulledRubric
 from essaygrade.grading.models.decisions import (
     DECISIONS,
     FULL,
@@ -13,6 +14,7 @@ from essaygrade.grading.models.decisions import (
     Mark,
     PassageComment,
     Placement,
+    Rating,
 )
 from essaygrade.grading.models.earlier import Precedent
 from essaygrade.grading.models.history import Action, ActionKind, Edit
@@ -35,6 +37,7 @@ __all__ = [
     "Assignment",
     "Audit",
     "Claim",
+    "Criterion",
     "Decision",
     "Delivery",
     "DeliveryState",
@@ -45,12 +48,15 @@ __all__ = [
     "Evidence",
     "Example",
     "How",
+    "Level",
     "Limit",
     "Mark",
     "PassageComment",
     "Placement",
     "Precedent",
     "PrivateLink",
+    "PulledRubric",
+    "Rating",
     "Reach",
     "RegradeRequest",
     "RegradeWindow",

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from essaygrade.answers.models import Answer
 from essaygrade.answers.points import DIGITS
 from essaygrade.courses.models import User
+from essaygrade.grading.models.criteria import Criterion, Level
 from essaygrade.grading.models.history import Action
 from essaygrade.grading.models.rubric import Argument
 
@@ -207,6 +208,35 @@ class EssayToRead(Decision):
         return f"answer {self.answer_id} to be read"
 
 
+class Rating(Decision):
+    """The level that a grader chose for an essay on one criterion, or the points they typed."""
+
+    criterion = models.ForeignKey(Criterion, models.CASCADE, related_name="ratings")
+    level = models.ForeignKey(Level, models.CASCADE, null=True, related_name="ratings")
+    points = models.DecimalField(**DIGITS, null=True)
+    factor = models.FloatField(default=1, help_text="The criterion's, when these were typed.")
+    remark = models.TextField(blank=True)
+
+    class Meta(Decision.Meta):
+        constraints = [
+            models.UniqueConstraint(
+                fields=["answer", "criterion"],
+                condition=models.Q(is_current=True),
+                name="one_current_rating",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"rating of answer {self.answer_id} on criterion {self.criterion_id}"
+
+    @property
+    def place(self) -> tuple[int, ...]:
+        return self.answer_id, self.criterion_id
+
+    def competes_with(self, other: Self) -> bool:
+        return self.place == other.place
+
+
 DECISIONS: tuple[type[Decision], ...] = (
     Mark,
     Evidence,
@@ -215,4 +245,5 @@ DECISIONS: tuple[type[Decision], ...] = (
     Placement,
     Dismissal,
     EssayToRead,
+    Rating,
 )

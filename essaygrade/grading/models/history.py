@@ -34,6 +34,8 @@ class ActionKind(models.TextChoices):
     CHANGE_ITEM = "change_item", _("Change a rubric item")
     DELETE_ITEM = "delete_item", _("Delete a rubric item")
     SPLIT_REFERENCE = "split_reference", _("Split a reference answer into rubric items")
+    RATE = "rate", _("Rate on a criterion")
+    CHANGE_CRITERIA = "change_criteria", _("Change the criteria")
     COPY_RUBRIC = "copy_rubric", _("Copy a rubric")
     CHANGE_QUESTION = "change_question", _("Change the question's settings")
     UNDO = "undo", _("Undo")

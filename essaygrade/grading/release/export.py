@@ -18,7 +18,7 @@ from essaygrade.grading.decisions.totals import confirmed_arguments, counted_arg
 from essaygrade.grading.models import Argument, How, Mark
 from essaygrade.grading.release.attempts import WholeQuiz
 from essaygrade.grading.release.counting import attempt_sum, mean, total_of
-from essaygrade.grading.release.results import items_of, overall_feedback
+from essaygrade.grading.release.results import items_of, overall_feedback, ratings_in
 from essaygrade.grading.release.zeros import NOTE, objections_to_zeros, standing_zeros
 
 _PARTS = ("points", "feedback", "status")
@@ -98,6 +98,7 @@ def _attempts_by_student(
     for one in comments.select_related("answer").order_by("start", "pk"):
         remarks[one.answer_id].append(f"“{one.answer.text[one.start : one.end]}” {one.text}")
 
+    ratings = ratings_in(assessment)
     by_pk = {question.pk: question for question in questions}
     found: dict[Student, dict[int, dict[Question, _Entry]]] = defaultdict(dict)
     answers = Answer.objects.filter(question__in=questions, is_current=True)
@@ -105,7 +106,8 @@ def _attempts_by_student(
         question, entry = by_pk[answer.question_id], _UNGRADED
         if mark := marks.get(answer.pk):
             arguments = made[question.pk][answer.pk] if question.is_essay else []
-            lines = [overall_feedback(mark, items), *_listed(mark, arguments), *remarks[answer.pk]]
+            overall = overall_feedback(mark, items, ratings[question.pk].of(answer.pk))
+            lines = [overall, *_listed(mark, arguments), *remarks[answer.pk]]
             entry = _Entry(mark.points, "\n".join(filter(None, lines)), _status(mark))
         found[answer.student].setdefault(answer.attempt, {})[question] = entry
     return {student: dict(attempts) for student, attempts in found.items()}

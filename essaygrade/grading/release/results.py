@@ -1,7 +1,7 @@
 """Each student's marks and comments, in the form in which they leave the graders' hands."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NotRequired, TypedDict
@@ -16,6 +16,7 @@ from essaygrade.answers.points import format_points, signed_points
 from essaygrade.courses.models import Student
 from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.ratings import Rated, Ratings
 from essaygrade.grading.decisions.totals import counted_arguments, standing_evidence
 from essaygrade.grading.models import Evidence, Mark, PassageComment, RubricItem
 from essaygrade.grading.release.zeros import standing_zeros
@@ -28,6 +29,16 @@ class Comment(TypedDict):
     text: str
 
 
+class RubricCell(TypedDict):
+    """An essay's rating on a criterion that came from the LMS's rubric."""
+
+    level: str
+    """The LMS's ID for it, or "" for typed points and for a level that was added here."""
+    points: str
+    out_of: str
+    remark: str
+
+
 class MarkedAnswer(TypedDict):
     """An answer's mark and comments. It is stored as JSON in the outbox, so points are strings."""
 
@@ -38,6 +49,8 @@ class MarkedAnswer(TypedDict):
     out_of: str
     feedback: str
     comments: list[Comment]
+    rubric: NotRequired[dict[str, RubricCell]]
+    """By the LMS's ID for the criterion, if any of its criteria has been rated."""
     attempt: NotRequired[int]
     """Only where the student has several."""
     counting: NotRequired[str]
@@ -81,7 +94,7 @@ def results_of(assessment: Assessment, only: Student | None = None) -> list[Resu
     remarks = defaultdict(list)
     for remark in standing_comments().filter(**inside):
         remarks[remark.answer_id].append(remark)
-    items = items_of(assessment)
+    items, ratings = items_of(assessment), ratings_in(assessment)
 
     results: dict[int, Result] = {}
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
@@ -96,9 +109,12 @@ def results_of(assessment: Assessment, only: Student | None = None) -> list[Resu
         if mark := marks.get(answer.pk):
             comments = _comments(answer, mark, evidence[answer.pk], remarks[answer.pk])
             unplaced = [one["text"] for one in comments if not one["quote"]]
-            feedback = "\n".join(filter(None, [*unplaced, overall_feedback(mark, items)]))
+            rated = ratings[answer.question_id].of(answer.pk)
+            feedback = "\n".join(filter(None, [*unplaced, overall_feedback(mark, items, rated)]))
             placed = [one for one in comments if one["quote"]]
             result.marks.append(_marked(answer, mark, feedback, placed))
+            if cells := _rubric_cells(rated):
+                result.marks[-1]["rubric"] = cells
             if has_several:
                 result.marks[-1]["attempt"] = answer.attempt
                 result.marks[-1]["counting"] = str(assessment.counting)
@@ -118,9 +134,15 @@ def items_of(assessment: Assessment) -> dict[int, RubricItem]:
     return RubricItem.objects.filter(question__assessment=assessment, is_deleted=False).in_bulk()
 
 
-def overall_feedback(mark: Mark, items: Mapping[int, RubricItem]) -> str:
-    """The rubric items used, then what the grader wrote, with any adjustment."""
-    lines = [
+def ratings_in(assessment: Assessment) -> dict[int, Ratings]:
+    """By question."""
+    return {question.pk: Ratings(question) for question in assessment.questions.all()}
+
+
+def overall_feedback(mark: Mark, items: Mapping[int, RubricItem], rated: Sequence[Rated]) -> str:
+    """The levels chosen or the rubric items used, then what the grader wrote and any adjustment."""
+    lines = [_level_line(one, counts=mark.follows_arguments) for one in rated]
+    lines += [
         _with_points(items[pk].comment or items[pk].name, items[pk].points)
         for pk in mark.items
         if pk in items
@@ -180,6 +202,29 @@ def _comments(
         Comment(start=row.start, end=row.end, quote=answer.text[row.start : row.end], text=text)
         for row, text in sorted(texts, key=lambda pair: pair[0].start)
     ]
+
+
+def _level_line(rated: Rated, *, counts: bool) -> str:
+    """Points are left out where the grader gave other points instead."""
+    given = rated.level.name if rated.level else ""
+    if counts and rated.points is not None:
+        share = f"{format_points(rated.points)}/{format_points(rated.criterion.most)}"
+        given = f"{given} ({share})" if given else share
+    said = ". ".join(filter(None, [given, rated.remark]))
+    return said and f"{rated.criterion.name}: {said}"
+
+
+def _rubric_cells(rated: Sequence[Rated]) -> dict[str, RubricCell]:
+    return {
+        one.criterion.lms_key: RubricCell(
+            level=one.level.lms_key if one.level else "",
+            points=format_points(one.points),
+            out_of=format_points(one.criterion.most),
+            remark=one.remark,
+        )
+        for one in rated
+        if one.criterion.lms_key and one.points is not None
+    }
 
 
 def _with_points(text: str, points: Decimal) -> str:

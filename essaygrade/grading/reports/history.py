@@ -17,6 +17,7 @@ from essaygrade.grading.models import (
     Mark,
     PassageComment,
     Placement,
+    Rating,
     RubricItem,
 )
 from essaygrade.grading.release.outbox import delivered
@@ -32,6 +33,7 @@ class Step:
     evidence: list[tuple[Evidence, str]] = field(default_factory=list)
     comments: list[tuple[PassageComment, str]] = field(default_factory=list)
     deleted_comments: list[tuple[PassageComment, str]] = field(default_factory=list)
+    rating: Rating | None = None
     placement: Placement | None = None
     beside: Answer | None = None
     """The answer that it was moved to, if the grader may see that."""
@@ -73,6 +75,7 @@ def history_of(answer: Answer) -> list[Version]:
         *Mark.objects.filter(answer__in=answers).select_related("marked_by"),
         *Evidence.objects.filter(answer__in=answers).select_related("argument"),
         *PassageComment.objects.filter(answer__in=answers),
+        *Rating.objects.filter(answer__in=answers).select_related("criterion", "level"),
         *Placement.objects.filter(answer__in=answers).select_related("beside"),
     ]
     actions = (
@@ -111,6 +114,8 @@ def _steps(
             step.evidence.append((row, quote(row)))
         elif isinstance(row, PassageComment):
             step.comments.append((row, quote(row)))
+        elif isinstance(row, Rating):
+            step.rating = row
         elif isinstance(row, Placement):
             step.placement = row
             step.beside = row.beside if is_in_scope(answer.question, row.beside_id) else None

@@ -10,6 +10,7 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Role, User
+from essaygrade.grading.criteria.editing import add_criteria
 from essaygrade.grading.decisions import totals
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.questions import apply_settings
@@ -32,7 +33,7 @@ def sources_for(user: User, question: Question) -> list[Question]:
             kind=question.kind,
         )
         .exclude(pk=question.pk)
-        .annotate(entries=Count(relation, filter=Q(**{f"{relation}__is_deleted": False})))
+        .annotate(entries=_live(relation) + _live("criteria"))
         .select_related("assessment__course")
     )
     wording = _trigrams(str(question))
@@ -43,6 +44,10 @@ def sources_for(user: User, question: Question) -> list[Question]:
         return shared, bool(getattr(source, "entries", 0)), source.pk
 
     return sorted((one for one in found if one.entries or one.references), key=rank, reverse=True)
+
+
+def _live(relation: str) -> Count:
+    return Count(relation, filter=Q(**{f"{relation}__is_deleted": False}), distinct=True)
 
 
 def scaled(rubric: Rubric, max_points: Decimal) -> Rubric:
@@ -60,11 +65,13 @@ def scaled(rubric: Rubric, max_points: Decimal) -> Rubric:
             replace(one, points=totals.scaled(one.points, ratio, ROUND_UP))
             for one in rubric.entries
         ],
+        criteria=[one.scaled(ratio) for one in rubric.criteria],
     )
 
 
 def fits(rubric: Rubric, max_points: Decimal) -> bool:
     sizes = [rubric.floor, rubric.cap or 0, *(abs(one.points) for one in rubric.entries)]
+    sizes += [one.size for one in rubric.criteria]
     return all(size <= max_points for size in sizes)
 
 
@@ -97,6 +104,7 @@ def copy_rubric(
         for entry in rubric.entries:
             if name_key(entry.name) not in taken:
                 _add(action, entry)
+        add_criteria(action, rubric.criteria)
         known = {text.strip() for text in question.references}
         new = [text for text in rubric.references if text.strip() not in known]
         names = ("floor", "cap", "starts_from_full") if summing else ()

@@ -4,7 +4,7 @@ It holds no passage, mark or other decision. Only a reference answer can be a st
 """
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +16,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.answers.records import Kind
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import TextField
+from essaygrade.grading.criteria.records import CriterionRecord, read_criteria, records_of
 from essaygrade.grading.decisions.rubric import MAX_FEEDBACK_LENGTH, live_items, outline
 from essaygrade.grading.decisions.totals import ZERO
 from essaygrade.grading.models import COLOURS, Stance
@@ -52,6 +53,7 @@ class Rubric:
     references: list[str]
     entries: list[CopiedEntry]
     """Each comes after the one that it is nested in."""
+    criteria: list[CriterionRecord] = field(default_factory=list)
 
 
 def rubric_of(question: Question) -> Rubric:
@@ -78,6 +80,7 @@ def rubric_of(question: Question) -> Rubric:
         question.starts_from_full,
         list(question.references),
         arguments + items,
+        records_of(question),
     )
 
 
@@ -119,6 +122,7 @@ def read_rubric(content: bytes | str) -> Rubric:
         **fields,
         references=list(dict.fromkeys(references)),
         entries=_parents_first(entries),
+        criteria=read_criteria(document.get("criteria", [])),
     )
 
 
@@ -156,8 +160,8 @@ def _cleaned(form_class: type[forms.Form], given: object, place: str) -> dict[st
     if not isinstance(given, dict):
         raise _fault(place, wrong_type)
     places = {name: f"{place}.{name}".lstrip(".") for name in form_class.base_fields}
-    for name, field in form_class.base_fields.items():
-        expected = bool if isinstance(field, forms.BooleanField) else str
+    for name, one in form_class.base_fields.items():
+        expected = bool if isinstance(one, forms.BooleanField) else str
         if not isinstance(given.get(name), expected | None):
             raise _fault(places[name], wrong_type)
     form = form_class(given)

@@ -22,6 +22,7 @@ from essaygrade.core.wording import first_few
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors
 from essaygrade.courses.models import Event, Membership
+from essaygrade.grading.criteria.editing import new_among
 from essaygrade.grading.rubric_copy import copying as copies
 from essaygrade.grading.rubric_copy.files import (
     MAX_BYTES,
@@ -106,6 +107,7 @@ def _preview(question: Question, rubric: Rubric) -> dict[str, Any]:
         for entry, there in zip(rubric.entries, scaled.entries, strict=True)
     ]
     references = [(text, text.strip() in known) for text in rubric.references]
+    criteria = new_among(question, rubric.criteria)
     sums_otherwise = summings != {(question.floor, question.cap, question.starts_from_full)}
     return {
         "rubric": rubric,
@@ -115,7 +117,10 @@ def _preview(question: Question, rubric: Rubric) -> dict[str, Any]:
         "rows": rows,
         "references": references,
         "sums_otherwise": sums_otherwise,
-        "has_news": sums_otherwise or not all(row[-1] for row in (*rows, *references)),
+        "criteria": criteria,
+        "has_news": sums_otherwise
+        or bool(criteria)
+        or not all(row[-1] for row in (*rows, *references)),
         "has_rubric": bool(taken),
         "can_scale": rubric.max_points != question.max_points,
         "fits": copies.fits(rubric, question.max_points),

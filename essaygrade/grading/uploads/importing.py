@@ -31,6 +31,7 @@ from essaygrade.courses.models import Student, User
 from essaygrade.grading.decisions.actions import acting, retire
 from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import standing_marks, write_marks
+from essaygrade.grading.decisions.ratings import standing_ratings
 from essaygrade.grading.decisions.totals import refresh_totals, standing_evidence
 from essaygrade.grading.models import ActionKind, How, Mark
 
@@ -147,7 +148,13 @@ def _lms_marks(
 def _graded(assessment: Assessment | None) -> set[int]:
     inside = {"answer__question__assessment": assessment}
     remarks = Mark.objects.filter(is_current=True).exclude(feedback="", adjustment=0)
-    decisions = standing_marks(), remarks, standing_evidence(), standing_comments()
+    decisions = (
+        standing_marks(),
+        remarks,
+        standing_evidence(),
+        standing_comments(),
+        standing_ratings(),
+    )
     return {
         pk for rows in decisions for pk in rows.filter(**inside).values_list("answer", flat=True)
     }

@@ -1,0 +1,80 @@
+"""Reading the levels that graders have chosen, and finding the essays that still lack one."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+
+from django.db.models import Q, QuerySet
+
+from essaygrade.answers.models import Question
+from essaygrade.grading.decisions.rubric import live_criteria
+from essaygrade.grading.decisions.scope import current_in_scope
+from essaygrade.grading.models import Criterion, Level, Mark, Rating
+
+
+@dataclass(frozen=True)
+class Rated:
+    """Where one essay stands on one criterion."""
+
+    criterion: Criterion
+    level: Level | None = None
+    points: Decimal | None = None
+    """None until it has a level or typed points that the criterion still allows."""
+    remark: str = ""
+
+
+def standing_ratings() -> QuerySet[Rating]:
+    """The current ratings that say something, less those of superseded answers."""
+    ratings = Rating.objects.filter(is_current=True, answer__is_current=True)
+    return ratings.filter(criterion__is_deleted=False).exclude(level=None, points=None, remark="")
+
+
+class Ratings:
+    """A question's criteria, and how some or all of its essays are rated on them."""
+
+    def __init__(self, question: Question, answer_ids: Collection[int] | None = None) -> None:
+        self.criteria = list(live_criteria(question)) if question.is_essay else []
+        self._rows: defaultdict[int, dict[int, Rating]] = defaultdict(dict)
+        rows = standing_ratings().filter(criterion__in=self.criteria)
+        for row in rows if answer_ids is None else rows.filter(answer__in=answer_ids):
+            self._rows[row.answer_id][row.criterion_id] = row
+
+    def of(self, answer_id: int) -> list[Rated]:
+        """One for each criterion."""
+        return [_rated(one, self._rows[answer_id].get(one.pk)) for one in self.criteria]
+
+    def lacking(self, answer_id: int) -> list[Criterion]:
+        return [one.criterion for one in self.of(answer_id) if one.points is None]
+
+    def so_far(self, answer_id: int) -> Decimal:
+        """The points of the levels chosen. They make no total while any is lacking."""
+        return sum((one.points or 0 for one in self.of(answer_id)), Decimal(0))
+
+
+def essays_lacking_levels(question: Question) -> list[int]:
+    """In order, the IDs of the grader's essays that can have no total until a level is chosen.
+
+    Not a blank, nor one whose points were typed, since its total needs no level.
+    """
+    ratings = Ratings(question)
+    if not ratings.criteria:
+        return []
+    typed = Mark.objects.filter(is_current=True, follows_arguments=False, points__isnull=False)
+    needless = Q(text="", is_readable=True) | Q(pk__in=typed.values("answer"))
+    essays = current_in_scope(question).exclude(needless).values_list("pk", flat=True)
+    return [pk for pk in essays if ratings.lacking(pk)]
+
+
+def _rated(criterion: Criterion, row: Rating | None) -> Rated:
+    if row is None:
+        return Rated(criterion)
+    if criterion.points is None:
+        level = next((one for one in criterion.live_levels if one.pk == row.level_id), None)
+        return Rated(criterion, level, level.points if level else None, row.remark)
+    if row.points is None:
+        return Rated(criterion, remark=row.remark)
+    exact = round(row.points * Decimal(criterion.factor / row.factor), 8)
+    points = exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+    # Above a maximum that has since been lowered, a person must decide anew.
+    return Rated(criterion, None, points if points <= criterion.points else None, row.remark)
