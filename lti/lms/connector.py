@@ -15,6 +15,7 @@ from essaygrade.courses.models import Person, User
 from lti.lms.absence import Enquiry
 from lti.lms.attachments import Undownloaded
 from lti.lms.gradebook import Gradebook, Part, Recipient
+from lti.lms.rubrics import Rubric
 from lti.models import ActivityKind, CourseLink
 
 T = TypeVar("T")
@@ -137,6 +138,10 @@ class Connector(ABC):
 
     @abstractmethod
     def work(self, activity: Activity, pull: Pull) -> Iterator[Work]: ...
+
+    @abstractmethod
+    def rubric(self, activity: Activity) -> Rubric | None:
+        """An assignment's rubric or marking guide, if it has one that can be used as criteria."""
 
     @abstractmethod
     def gradebook(self, activity: Activity, column: Gradebook) -> Gradebook:

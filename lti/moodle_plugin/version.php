@@ -25,8 +25,8 @@
 defined('MOODLE_INTERNAL') || die();
 
 $plugin->component = 'local_essaygrade';
-$plugin->version = 2027010100;
-$plugin->release = '1.0';
+$plugin->version = 2027010200;
+$plugin->release = '1.1';
 $plugin->requires = 2024100700; // Moodle 4.5.
 $plugin->maturity = MATURITY_BETA;
 $plugin->dependencies = ['mod_assign' => ANY_VERSION, 'mod_lti' => ANY_VERSION, 'mod_quiz' => ANY_VERSION];

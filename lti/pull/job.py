@@ -12,6 +12,7 @@ from lti.lms.connector import Pull, Work
 from lti.models import Source
 from lti.protocol.errors import LmsError
 from lti.pull.absentees import ask_about_absentees
+from lti.pull.criteria import pull_rubric
 from lti.pull.link_upload import WrongActivity
 from lti.pull.next_class import ask_about_newcomers, is_another_class
 from lti.pull.sources import finish_pull, refresh_source, require_matched, stop_pulling
@@ -56,6 +57,7 @@ def pull(run: Run) -> None:
             raise
     ask_about_absentees(run, connector, source, activity)
     notes = [f"{what}: {grouped(count)}." for what, count in progress.counts.items()]
+    notes += pull_rubric(connector, source, activity)
     finish_pull(source, activity, [intake.summary, *notes], intake.withheld)
 
 

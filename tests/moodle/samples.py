@@ -72,7 +72,6 @@ def _assignments(moodle, course):
         "ordinary": add("Osmosis essay", ["ada"], others),
         "anonymous": add("Anonymous essay", blindmarking=1),
         "workflow": add("Moderated essay", markingworkflow=1),
-        "rubric": add("Rubric essay"),
         "comments_off": add("Essay without comments", assignfeedback_comments_enabled=0),
         "team": add("Team essay", ["ada", "mei"], teamsubmission=1),
         "until_pass": add("Essay until passed", **until_pass),
@@ -80,7 +79,6 @@ def _assignments(moodle, course):
         "hidden": add("Hidden essay", groupmode=1),
     }
     moodle.do("hide_activity", cmid=made["hidden"]["cmid"])
-    moodle.do("rubric", cmid=made["rubric"]["cmid"], teacher=course.tess, student=course.ada)
     return made
 
 

@@ -13,6 +13,7 @@ from essaygrade.answers.models import Fineness, Matching, Question
 from essaygrade.answers.points import format_points
 from essaygrade.answers.prepared import plain, wordings_of
 from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.rubric import live_criteria
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.models import Precedent
 from essaygrade.grading.next_year.student_words import without_student_words
@@ -93,7 +94,7 @@ class Pair:
 
     @cached_property
     def _has_rubric(self) -> bool:
-        return bool(copying.taken_names(self.question))
+        return bool(copying.taken_names(self.question)) or live_criteria(self.question).exists()
 
     def _settings(self) -> Iterator[Offer]:
         ours, theirs = self.question, self.earlier

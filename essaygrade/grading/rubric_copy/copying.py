@@ -10,7 +10,7 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Role, User
-from essaygrade.grading.criteria.editing import add_criteria
+from essaygrade.grading.criteria.editing import add_criteria, new_among
 from essaygrade.grading.decisions import totals
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.questions import apply_settings
@@ -142,7 +142,8 @@ def _add(action: Action, entry: CopiedEntry) -> None:
 def new_names(question: Question, rubric: Rubric) -> list[str]:
     """Of what copying the rubric would add to the question's."""
     taken = taken_names(question)
-    return [entry.name for entry in rubric.entries if name_key(entry.name) not in taken]
+    names = [entry.name for entry in rubric.entries if name_key(entry.name) not in taken]
+    return names + [one.name for one in new_among(question, rubric.criteria)]
 
 
 def likeness(one: str, other: str) -> float:

@@ -16,9 +16,11 @@ from lti.lms.canvas.quizzes.classic_grades import QuestionGrades
 from lti.lms.canvas.quizzes.new import NewQuiz
 from lti.lms.canvas.quizzes.new_grades import NewQuizGrades
 from lti.lms.canvas.replies import Assignment, AssignmentKind, Course, Submission, require
+from lti.lms.canvas.rubrics import RubricGrades, rubric_of
 from lti.lms.canvas.submissions import Submissions
 from lti.lms.connector import Activity, Connector, Pull, Work
 from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
+from lti.lms.rubrics import Rubric, criteria_from
 from lti.models import ActivityKind, CourseLink
 from lti.protocol.replies import Json, needed, parse
 
@@ -62,6 +64,9 @@ class CanvasConnector(Connector):
         quiz = self._quiz(activity)
         return quiz.work(pull) if quiz else assignment_work(self.submissions(activity), pull)
 
+    def rubric(self, activity: Activity) -> Rubric | None:
+        return rubric_of(activity)
+
     def hides_grades(self, activity: Activity, person: Person) -> bool:
         return bool(self.submissions(activity).why_hidden_from(person))
 
@@ -90,7 +95,12 @@ class CanvasConnector(Connector):
         quiz = self._quiz(activity)
         if isinstance(quiz, ClassicQuiz):
             return QuestionGrades(quiz)
-        return NewQuizGrades(quiz) if quiz else AssignmentGrades(self.submissions(activity))
+        if quiz:
+            return NewQuizGrades(quiz)
+        criteria = criteria_from(self.link, activity.id)
+        if criteria and (rubric := rubric_of(activity)):
+            return RubricGrades(self.submissions(activity), rubric, criteria)
+        return AssignmentGrades(self.submissions(activity))
 
     def _assignments(self, **query: str) -> list[Json]:
         # Otherwise a teacher is given the latest of the overrides' due dates.

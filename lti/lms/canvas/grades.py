@@ -63,6 +63,8 @@ class AssignmentGrades(Gradebook):
     """An assignment's own grades. Comments are appended. A group's members may share one grade."""
 
     key = "canvas-assignment"
+    parts: tuple[str, ...] = ("submission_comments",)
+    """What is read with a submission."""
 
     def __init__(self, submissions: Submissions) -> None:
         self._submissions = submissions
@@ -90,7 +92,7 @@ class AssignmentGrades(Gradebook):
 
     def read(self, recipient: Recipient) -> Entry:
         submissions = {
-            name: self._submissions.of(GradedSubmission, person, "submission_comments")
+            name: self._submissions.of(GradedSubmission, person, *self.parts)
             for name, person in self._graded_together(recipient).items()
         }
         own = submissions[GRADE]
@@ -104,7 +106,14 @@ class AssignmentGrades(Gradebook):
             note=late_note(own),
             raw=pulled or own.attempt,
         )
-        return self._judged(entry, recipient, own)
+        return self._completed(self._judged(entry, recipient, own), submissions)
+
+    def _completed(self, entry: Entry, submissions: dict[str, GradedSubmission]) -> Entry:
+        """The entry, with whatever else is written to each of these, which are by field."""
+        return entry
+
+    def _more_to_save(self, entry: Entry, fields: Fields) -> list[dict[str, Any]]:
+        return []
 
     def _comment(self, grade: Grade) -> str:
         return feedback_on_all(grade.marks)
@@ -124,6 +133,7 @@ class AssignmentGrades(Gradebook):
         if entry.automatic or any(not reads_alike(entry.fields[one], fields[one]) for one in held):
             grade = {"posted_grade": fields[GRADE]}
             parts.append({"submission": grade, "prefer_points_over_scheme": True})
+        parts += self._more_to_save(entry, fields)
         if comment:
             attempt = {"attempt": entry.raw} if entry.raw else {}
             parts.append({"comment": {"text_comment": comment} | attempt})

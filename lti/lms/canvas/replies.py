@@ -4,7 +4,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AwareDatetime, BeforeValidator, Field
 
-from essaygrade.core.shapes import Flag, Id, Many, Maybe, NumberOrNone, Shape, Text
+from essaygrade.core.shapes import Flag, Id, Many, Maybe, Number, NumberOrNone, Shape, Text
 from lti.protocol.replies import Token, unexpected
 
 T = TypeVar("T")
@@ -86,6 +86,31 @@ class Assignment(AssignmentKind):
         return bool(self.group_category_id) and not self.grade_group_students_individually
 
 
+class _Rating(Shape):
+    id: Id
+    points: Number
+    description: Text = ""
+    long_description: Text = ""
+
+
+class RubricCriterion(Shape):
+    id: Id
+    points: NumberOrNone = None
+    description: Text = ""
+    long_description: Text = ""
+    criterion_use_range: Flag = False
+    ignore_for_scoring: Flag = False
+    ratings: Many[_Rating] = []
+
+
+class RubricSettings(Shape):
+    """A part of an assignment that is read only where it is used."""
+
+    rubric: Many[RubricCriterion] = []
+    use_rubric_for_grading: Flag = False
+    free_form_criterion_comments: Flag = False
+
+
 class GroupName(Shape):
     id: Maybe[Id]
     name: Text = ""
@@ -126,6 +151,12 @@ class _Comment(Shape):
     comment: Text
 
 
+class _Rated(Shape):
+    rating_id: Id | None = None
+    points: NumberOrNone = None
+    comments: Text = ""
+
+
 class GradedSubmission(Submission):
     excused: Flag = False
     score: NumberOrNone = None
@@ -136,3 +167,5 @@ class GradedSubmission(Submission):
     grader_id: int | None = None
     """Below zero if a tool or a quiz gave the grade."""
     submission_comments: Included[list[_Comment]] = None
+    rubric_assessment: Maybe[dict[str, _Rated]] = None
+    """By criterion. Canvas leaves it out until there is one."""

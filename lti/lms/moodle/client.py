@@ -26,6 +26,7 @@ FUNCTIONS = (
     "core_course_get_courses_by_field",
     "core_grades_get_grade_tree",
     "core_grading_get_definitions",
+    "core_grading_get_gradingform_instances",
     "gradereport_user_get_grade_items",
     "mod_assign_get_assignments",
     "mod_assign_get_grades",
@@ -42,6 +43,8 @@ FUNCTIONS = (
     "mod_quiz_get_user_quiz_attempts",
 )
 """Of all supported versions. A site adds those that it has."""
+MANAGE_FORMS = "moodle/grade:managegradingforms"
+"""Without it, Moodle does not tell how a rubric has been filled in."""
 CAPABILITIES = (
     "webservice/rest:use",
     "moodle/course:view",
@@ -49,6 +52,7 @@ CAPABILITIES = (
     "moodle/course:viewhiddenactivities",
     "moodle/course:ignoreavailabilityrestrictions",
     "moodle/site:accessallgroups",
+    MANAGE_FORMS,
     "moodle/grade:viewall",
     "moodle/grade:viewhidden",
     "gradereport/user:view",
@@ -196,7 +200,9 @@ def _raise_error(function: str, result: Outcome) -> None:
     for warning in result.warnings:
         # The list of assignments says this of one that is being deleted, even to administrators.
         is_one_of_many = (function, warning.item) == ("mod_assign_get_assignments", "module")
-        if warning.warningcode in _NO_ACCESS and not is_one_of_many:
+        # A rubric that is a draft, or kept from students, is left out but its method is told.
+        is_form = function == "core_grading_get_definitions" and MANAGE_FORMS in warning.message
+        if warning.warningcode in _NO_ACCESS and not (is_one_of_many or is_form):
             raise LmsError(
                 _("Moodle does not let the token's user read this: %(message)s.")
                 % {"message": warning.message}

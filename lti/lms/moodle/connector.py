@@ -14,8 +14,10 @@ from lti.lms.moodle.assignments import assignment_work, is_superseded, submissio
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.grades import AssignmentGrades
 from lti.lms.moodle.quizzes import counting_of, current_parts, has_unpulled_attempt, quiz_work
-from lti.lms.moodle.replies import Assignment, Courses, GradingAreas, ListedActivity, Quizzes
+from lti.lms.moodle.replies import Assignment, Courses, ListedActivity, Quizzes
+from lti.lms.moodle.rubrics import RubricGrades, marking_form, why_not_filled
 from lti.lms.moodle.visibility import UserReport
+from lti.lms.rubrics import Rubric, criteria_from
 from lti.models import ActivityKind, CourseLink
 from lti.protocol.replies import parse
 
@@ -67,6 +69,10 @@ class MoodleConnector(Connector):
             return read(self._client, activity, pull)
         return assignment_work(self._client, self._course_id, activity, pull)
 
+    def rubric(self, activity: Activity) -> Rubric | None:
+        form = marking_form(self._client, activity)
+        return form.rubric if form else None
+
     def has_newer_work(self, activity: Activity, recipient: Recipient) -> bool:
         if activity.kind == ActivityKind.QUIZ:
             return has_unpulled_attempt(self._client, activity, recipient)
@@ -102,16 +108,15 @@ class MoodleConnector(Connector):
             )
         elif activity.max_points is None:
             reason = _("This assignment is not graded in points, so it is left as it is.")
-        elif self._has_marking_form(activity):
-            reason = _(
-                "This assignment is graded by a rubric or marking guide, whose grade a plain "
-                "number would erase, so it is left as it is."
-            )
         elif self._may_have_several_markers(activity):
             reason = _(
                 "Moodle may work out this assignment's grade from several markers' marks, and "
                 "would then replace a grade from here, so it is left as it is."
             )
+        elif form := marking_form(self._client, activity):
+            criteria = list(criteria_from(self.link, activity.id))
+            if not (reason := why_not_filled(self._client, self._course_id, form, criteria)):
+                return RubricGrades(self._client, self._course_id, activity, form, criteria)
         else:
             return AssignmentGrades(self._client, self._course_id, activity)
         column.notes.insert(0, reason)
@@ -125,12 +130,3 @@ class MoodleConnector(Connector):
             # They came with 5.2, whose web service need not tell of them.
             return self._client.site.version >= (5, 2)
         return settings.markercount > 1
-
-    def _has_marking_form(self, activity: Activity) -> bool:
-        areas = self._client.read(
-            GradingAreas,
-            "core_grading_get_definitions",
-            cmids=[parse(Assignment, activity.settings).cmid],
-            areaname="submissions",
-        ).areas
-        return any(area.activemethod for area in areas)

@@ -6,6 +6,7 @@ Saving a grade returns null even when Moodle discards it.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from django.utils.html import linebreaks
 from django.utils.translation import gettext as _
@@ -49,6 +50,13 @@ _UNSEEN_COMMENT = gettext_noop(
 )
 _MEDIA = re.compile(r"<(?:img|audio|video)\b", re.I)
 _HTML = 1
+
+
+class _Found(NamedTuple):
+    attempt: int
+    editor: Editor
+    state: str
+    given: AttemptGrade | None
 
 
 class AssignmentGrades(Gradebook):
@@ -142,7 +150,7 @@ class AssignmentGrades(Gradebook):
             is_overridden=bool(item and item.gradeisoverridden),
             hidden=self._why_hidden(person, item, state),
             note=_difference(item, grade) if item else "",
-            raw=(number, editor, state),
+            raw=_Found(number, editor, state, given),
         )
 
     def why_hidden(self, recipient: Recipient) -> str:
@@ -154,7 +162,7 @@ class AssignmentGrades(Gradebook):
         return self._why_hidden(recipient.person, item, state)
 
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
-        number, editor, state = entry.raw
+        number, editor, state, _given = entry.raw
         if COMMENT in fields:
             editor = Editor(text=comment_html(fields[COMMENT]), format=_HTML)
         wanted = workflow.state_named(fields[_WORKFLOW]) if _WORKFLOW in fields else ""
@@ -172,9 +180,13 @@ class AssignmentGrades(Gradebook):
             applytoall=int(is_for_team),
             # Leaving this out fails when there is a comment, so that one is given back.
             plugindata={"assignfeedbackcomments_editor": dict(editor)},
+            **self._more_to_save(fields),
         )
         for person in recipient.team if is_for_team else [recipient.person]:
             self._written[person.pk] = fields
+
+    def _more_to_save(self, fields: Fields) -> dict[str, Any]:
+        return {}
 
     def _state_field(self, person: Person, state: str) -> str:
         """A later state reads as the wanted one, so that it is no difference."""

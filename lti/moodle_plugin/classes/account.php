@@ -49,6 +49,7 @@ class account {
         'moodle/course:viewhiddencourses',
         'moodle/course:viewhiddengroups',
         'moodle/course:viewparticipants',
+        'moodle/grade:managegradingforms',
         'moodle/grade:viewall',
         'moodle/grade:viewhidden',
         'moodle/role:review',

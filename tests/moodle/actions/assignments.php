@@ -82,6 +82,18 @@ function rubric(int $cmid, int $teacher, int $student): void {
     ]);
 }
 
+/** `$criteria` map names to their levels' scores for a rubric, and to a maximum for a guide. */
+function marking_form(int $cmid, array $criteria, array $options = []): void {
+    global $DB;
+    $method = is_array(reset($criteria)) ? 'rubric' : 'guide';
+    $guide = fn($most) => ['description' => 'For students', 'descriptionmarkers' => '', 'maxscore' => $most];
+    $form = make()->get_plugin_generator("gradingform_$method")->create_instance(
+        \context_module::instance($cmid), 'mod_assign', 'submissions', 'Form', '',
+        $method == 'rubric' ? $criteria : array_map($guide, $criteria));
+    $DB->set_field('grading_definitions', 'options', json_encode($options + $form->get_options()),
+        ['id' => $form->get_definition()->id]);
+}
+
 function scan(): string {
     $image = imagecreate(400, 80);
     imagecolorallocate($image, 255, 255, 255);

@@ -10,6 +10,7 @@ from .moodle_assign import Assignment, Cell
 from .moodle_assign_api import AssignFunctions
 from .moodle_course_api import CourseFunctions
 from .moodle_gradebook import GradebookFunctions
+from .moodle_grading import GradingFunctions
 from .moodle_members import Members
 from .moodle_plugin import Plugin
 from .moodle_quiz import Quiz
@@ -20,7 +21,9 @@ from .records import MEMBERSHIP, TOOL_CONFIGURATION
 SERVICES = "/mod/lti/services.php"
 
 
-class Moodle(AssignFunctions, CourseFunctions, GradebookFunctions, Rest, Platform):
+class Moodle(
+    AssignFunctions, CourseFunctions, GradebookFunctions, GradingFunctions, Rest, Platform
+):
     PRODUCT = "moodle"
     CONFIGURATION_PATH = "/mod/lti/openid-configuration.php"
     REGISTRATION_PATH = "/mod/lti/openid-registration.php"

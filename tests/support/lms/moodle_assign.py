@@ -4,6 +4,8 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from .moodle_grading import Form
+
 
 @dataclass
 class Cell:
@@ -46,7 +48,7 @@ class Assignment:
     comments: bool = True
     anonymous: bool = False
     workflow: bool = False
-    rubric: bool = False
+    rubric: Form | bool = False  # True for another plugin's form, which no function describes
     teams: list | None = None  # lists of people; anyone left out is in the default group
     attempts: int = 1
     pass_grade: float = 0  # a lower grade reopens the work while attempts remain
@@ -75,6 +77,10 @@ class Assignment:
         self.participants = defaultdict(self.site.next_id)  # person: anonymous number
         self.writes = Counter()  # person: calls of mod_assign_save_grade that were applied
 
+    @property
+    def form(self):
+        return self.rubric if isinstance(self.rubric, Form) and not self.rubric.is_draft else None
+
     def owner(self, person):
         return person if self.teams is None else self.groups.get(person, 0)
 
@@ -102,8 +108,11 @@ class Assignment:
         return row
 
     def grade(self, person, value, comment="", state="released"):
-        """As a teacher would in Moodle, by the rubric if there is one."""
+        """As a teacher would in Moodle, with a number or with {criterion: (choice, remark)}."""
         self.save(person, value, comment, -1, state, grader=2)
+
+    def filled_in(self, person):
+        return self.form.instances[self.grades[person, 0].id][1]
 
     def reveal(self):
         self.anonymous = False
@@ -135,6 +144,8 @@ class Assignment:
         if cell.locked or cell.overridden:
             return
         self.states[person] = state
+        if isinstance(value, dict):
+            value = self.form.fill(grade, value, self.maximum)
         if value != -1 and not 0 <= value <= self.maximum:
             return
         grade.value, grade.grader, grade.modified = round(value, 5), grader, int(time.time())

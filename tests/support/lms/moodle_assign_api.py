@@ -35,22 +35,6 @@ class AssignFunctions:
         return {"courses": courses, "warnings": warnings}
 
     @function
-    def core_grading_get_definitions(self, cmids: ids, areaname: str, activeonly: flag = 0):
-        areas = []
-        for cmid in cmids:
-            rubric = self.record({a.cmid: a for a in self.assignments.values()}, cmid).rubric
-            if activeonly and not rubric:
-                raise Failure("invalid_method_name", "core_grading/invalid_method_name")
-            levels = [{"id": score + 1, "score": score} for score in range(3)]
-            form = {
-                "method": "rubric",
-                "rubric": {"rubric_criteria": [{"id": 1, "levels": levels}]},
-            }
-            area = {"cmid": cmid, "areaname": areaname, "definitions": [form] if rubric else []}
-            areas.append(area | {"activemethod": "rubric" if rubric else None})
-        return {"areas": areas, "warnings": []}
-
-    @function
     def mod_assign_list_participants(
         self, assignid: int, groupid: int, filter: str, skip: int = 0, limit: int = 0,
         onlyids: flag = 0, includeenrolments: flag = 1, tablesort: flag = 0
@@ -164,11 +148,9 @@ class AssignFunctions:
         old = a.grades.get((person, attempt))
         if comment is None and a.comments and old and old.comment:
             raise Failure("dmlwriteexception", "Error writing to database")
-        if a.rubric and advancedgradingdata:
-            level = advancedgradingdata["rubric"]["criteria"]["0"]["fillings"]["0"]["levelid"]
-            grade = (int(level) - 1) / 2 * a.maximum
-        elif a.rubric:
-            grade = -1
+        chosen = a.form.chosen_in(advancedgradingdata) if a.form and advancedgradingdata else None
+        # With a form, the grade that was sent is ignored.
+        grade = chosen or (-1 if a.form or a.rubric is True else grade)
         # Moodle notes the team's latest attempt once, before the first member's grade reopens it.
         latest = a.latest(a.owner(person), attempt).attempt
         for member in a.members(person) if applytoall else [person]:

@@ -10,6 +10,7 @@ from .moodle_rest import Failure, flag, function, ids
 from .platform import signing_key
 
 NAMES = {"local_essaygrade_get_quiz_attempts", "local_essaygrade_save_quiz_marks"}
+NAMES |= {"local_essaygrade_get_rubric_options"}
 
 
 def _rows(value):

@@ -103,7 +103,8 @@ class Assignments(Api):
         person = find(assignment.students, user_id)
         change, comment = call.params.get("submission", {}), call.params.get("comment", {})
         grade = change.get("posted_grade")
-        if change and (assignment[person].locked or not assignment.published):
+        assessment = call.params.get("rubric_assessment")
+        if (change or assessment) and (assignment[person].locked or not assignment.published):
             raise unauthorized()
         changed = [assignment[person]]
         if _true(change.get("excuse")):
@@ -113,6 +114,8 @@ class Assignments(Api):
                 raise unauthorized()
             changed = assignment.grade(person, _score(assignment, str(grade)), by=call.user)
             assignment.grade_writes.update(submission.person for submission in changed)
+        if assessment and assignment.rubric:
+            assignment.rubric.assess(assignment, changed[0].person, assessment, by=call.user)
         # After grading a group, Canvas carries on with its first member, not the one addressed.
         person = changed[0].person
         if text := comment.get("text_comment"):
@@ -133,6 +136,9 @@ class Assignments(Api):
             reply["submission_history"] = self.history(submission)
         if "submission_comments" in include:
             reply["submission_comments"] = list(map(self._comment, submission.comments))
+        assessments = assignment.rubric.assessments if assignment.rubric else {}
+        if "rubric_assessment" in include and person in assessments:
+            reply["rubric_assessment"] = assessments[person]
         if "visibility" in include:
             reply["assignment_visible"] = person not in assignment.unassigned
         if "group" in include:
@@ -220,6 +226,7 @@ def _assignment(assignment, overridden=True):
         "group_category_id": assignment.id if assignment.groups else None,
         "grade_group_students_individually": assignment.grade_individually,
     }
+    reply |= assignment.rubric.json() if assignment.rubric else {}
     if quiz := assignment.quiz:
         reply |= {"is_quiz_lti_assignment": True} if quiz.new else {"quiz_id": quiz.id}
     return reply

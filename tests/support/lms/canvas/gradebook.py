@@ -117,6 +117,7 @@ class Assignment:
     moderated: bool = False
     groups: list = field(default_factory=list, repr=False)  # lists of people
     grade_individually: bool = False
+    rubric: object = field(default=None, repr=False)
     quiz: object = field(default=None, repr=False)
     # Per person, every grade that arrived by REST or AGS, even an unchanged one.
     grade_writes: Counter = field(default_factory=Counter, repr=False)
