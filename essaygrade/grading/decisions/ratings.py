@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.rubric import live_criteria
 from essaygrade.grading.decisions.scope import current_in_scope
-from essaygrade.grading.models import Criterion, Level, Mark, Rating
+from essaygrade.grading.models import INDIVIDUAL, Criterion, Level, Mark, Rating
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Ratings:
 
     def so_far(self, answer_id: int) -> Decimal:
         """The points of the levels chosen. They make no total while any is lacking."""
-        return sum((one.points or 0 for one in self.of(answer_id)), Decimal(0))
+        return sum(filter(None, (one.points for one in self.of(answer_id))), Decimal(0))
 
 
 def essays_lacking_levels(question: Question) -> list[int]:
@@ -64,6 +64,13 @@ def essays_lacking_levels(question: Question) -> list[int]:
     needless = Q(text="", is_readable=True) | Q(pk__in=typed.values("answer"))
     essays = current_in_scope(question).exclude(needless).values_list("pk", flat=True)
     return [pk for pk in essays if ratings.lacking(pk)]
+
+
+def read_but_unrated(question: Question) -> set[int]:
+    """The essays whose reader's mark only waits for a level. No unread mark may replace it."""
+    waiting = Mark.objects.filter(is_current=True, follows_arguments=True, points=None)
+    read = waiting.filter(answer__question=question, how__in=INDIVIDUAL)
+    return set(read.values_list("answer", flat=True))
 
 
 def _rated(criterion: Criterion, row: Rating | None) -> Rated:

@@ -13,13 +13,15 @@ from essaygrade.courses.models import Role, User
 from essaygrade.grading.api import QuestionForm, change_question, merge_questions
 from essaygrade.grading.audit.drawing import draw_next, record_reading
 from essaygrade.grading.checking.pool import scoring_digests
+from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.ratings import essays_lacking_levels
-from essaygrade.grading.essays.marks import mark_by_arguments, mark_essay
+from essaygrade.grading.essays.marks import accept_suggestions, mark_by_arguments, mark_essay
 from essaygrade.grading.release.results import results_of
 from tests.support.clients.criteria import CriteriaPage, rate
 from tests.support.clients.essay_grader import Grader
-from tests.support.clients.pages import client_for, html, submit, text_of
+from tests.support.clients.pages import client_for, html, question_url, submit, text_of
 from tests.support.samples import classes
+from tests.support.samples.lookalikes import in_reply, name, prose
 
 STYLE = {"Weak": "0", "Fair": "0,5", "Strong": "1"}
 
@@ -92,6 +94,7 @@ def test_no_way_of_marking_counts_a_missing_level_as_zero(
     digests = scoring_digests(essay.assessment)
     page().add("Style", STYLE)
     mark_by_arguments(instructor, essay)
+    accept_suggestions(instructor, essay, {essay.arguments.last(): [Passage(ben.pk, 0, 8)]})
     assert grader.totals() == {"eli": "2", "fay": "0"}
     assert scoring_digests(essay.assessment) != digests
     assert essays_lacking_levels(essay) == [
@@ -101,6 +104,7 @@ def test_no_way_of_marking_counts_a_missing_level_as_zero(
     dee = essay.answers.get(student__key="dee")
     rate(teacher, ben, "Style", "Weak"), rate(teacher, dee, "Style", "Strong")
     assert grader.totals() == {"ben": "3", "dee": "2.5", "eli": "2", "fay": "0"}
+    assert ben.marks.last().how == "read"
 
     draw = draw_next(instructor, essay.assessment)
     page().add("Sources", "1")
@@ -201,3 +205,21 @@ def test_merged_questions_keep_their_ratings_or_are_refused(
     merge_questions(instructor, essay, other)
     assert grader.totals() == {"ben": "2"}
     assert essay.criteria.filter(is_deleted=False).count() == 2
+
+
+def test_what_people_type_stays_text(teacher, essay, grader, page, ben):
+    page().add(name("criterion"), {name("level"): "1"})
+    page().change(name("level"), description=prose("description"))
+    rate(teacher, ben, name("criterion"), name("level"), remark=prose("remark"))
+    save(grader, "ben")
+    pages = {
+        ("criteria",): "description",
+        ("essay", ben.pk): "remark",
+        ("history", ben.pk): "remark",
+    }
+    for (route, *rest), role in pages.items():
+        assert in_reply(teacher.get(question_url(route, essay, *rest))) >= {
+            "criterion",
+            "level",
+            role,
+        }
