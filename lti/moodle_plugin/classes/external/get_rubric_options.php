@@ -67,7 +67,7 @@ class get_rubric_options extends external_api {
      */
     public static function execute_returns(): external_single_structure {
         return new external_single_structure([
-            'lockzeropoints' => new external_value(PARAM_BOOL, 'Whether the grade counts from zero, and not from the lowest levels'),
+            'lockzeropoints' => new external_value(PARAM_BOOL, 'Whether the grade counts from zero, not from the lowest levels'),
         ]);
     }
 }
