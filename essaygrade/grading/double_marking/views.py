@@ -17,7 +17,7 @@ from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
 from essaygrade.courses.repeats import once
 from essaygrade.grading.decisions.conflicts import changed_maximum
-from essaygrade.grading.decisions.rubric import live_arguments, live_items
+from essaygrade.grading.decisions.rubric import live_arguments, live_criteria, live_items
 from essaygrade.grading.double_marking import sample
 from essaygrade.grading.double_marking.agreement import differences_in, given_in, pairs_of
 from essaygrade.grading.double_marking.forms import (
@@ -122,6 +122,7 @@ def mark_again(request: HttpRequest, member: Membership, question_id: int) -> Ht
         "left": waiting.count(),
         "previous": before.last(),
         "rubric": (live_arguments if question.is_essay else live_items)(question),
+        "criteria": live_criteria(question) if question.is_essay else (),
         "comparison": reverse("second-marks", args=[member.course_id, question_id]),
     }
     return render(request, "grading/double_marking/mark_again.html", context)

@@ -13,6 +13,7 @@ from essaygrade.grading.decisions.actions import acting, append
 from essaygrade.grading.decisions.evidence import write_evidence
 from essaygrade.grading.decisions.marks import confirm_seen, current_marks, write_marks
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.ratings import Ratings
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.scope import current_in_scope, require_in_scope
 from essaygrade.grading.decisions.totals import (
@@ -92,6 +93,7 @@ def _as_shown(
     """Those that would get the very mark that was shown, for the same reasons."""
     answer_ids = [one.answer_id for one in shown]
     made, decided = confirmed_arguments(question, answer_ids), defaultdict(list)
+    ratings = Ratings(question, answer_ids)
     for row in standing_evidence().filter(answer__in=answer_ids):
         decided[row.argument_id].append(Passage.of(row))
 
@@ -99,11 +101,13 @@ def _as_shown(
         mark, has = marks.get(essay.answer_id) or Mark(), made[essay.answer_id]
         if mark.points is not None:
             return not essay.accepted and essay.stamp == stamp_of(mark.points, has)
+        if ratings.lacking(essay.answer_id):
+            return False
         for pk, passage in essay.accepted:
             if pk not in arguments or any(map(passage.overlaps, decided[pk])):
                 return False
         every = {*has, *(arguments[pk] for pk, _passage in essay.accepted)}
-        points = total_points(question, every, mark.adjustment)
+        points = total_points(question, every, mark.adjustment, ratings.so_far(essay.answer_id))
         return can_go_unread(every) and essay.stamp == stamp_of(points, every)
 
     return list(filter(is_unchanged, shown))

@@ -9,6 +9,7 @@ from essaygrade.answers.models import Answer
 from essaygrade.grading.decisions.marks import current_marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Match, Quote
+from essaygrade.grading.decisions.ratings import Rated, Ratings
 from essaygrade.grading.decisions.totals import counted_arguments, standing_evidence, total_points
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.looking_over import Shown, stamp_of
@@ -25,6 +26,7 @@ class SheetEssay:
     spans: list[tuple[Passage | None, list[Piece]]]
     """Its text: each sentence with its passage, and what lies between with None."""
     counted: list[Argument]
+    rated: list[Rated]
     missing: list[tuple[Argument, Passage | None]]
     """The arguments that would earn points and that it lacks, each with its nearest sentence."""
     points: Decimal
@@ -50,10 +52,15 @@ def lay_out(work: Worklist, chosen: list[int]) -> list[SheetEssay]:
     answers, marks, found = essays.load(chosen), current_marks(chosen), defaultdict(list)
     for match in essays.matches(standing_evidence().filter(answer__in=chosen, present=True)):
         found[match.quote.answer.pk].append(match)
-    return [_laid_out(work, one, found[one.pk], marks.get(one.pk) or Mark()) for one in answers]
+    ratings = Ratings(essays.question, chosen)
+    return [
+        _laid_out(work, one, found[one.pk], marks.get(one.pk) or Mark(), ratings) for one in answers
+    ]
 
 
-def _laid_out(work: Worklist, answer: Answer, found: list[Match], mark: Mark) -> SheetEssay:
+def _laid_out(
+    work: Worklist, answer: Answer, found: list[Match], mark: Mark, ratings: Ratings
+) -> SheetEssay:
     essays, pk = work.essays, answer.pk
     # A mark that has been given is shown as it stands.
     sure = work.sure_in(pk) if mark.points is None else {}
@@ -66,7 +73,7 @@ def _laid_out(work: Worklist, answer: Answer, found: list[Match], mark: Mark) ->
     made = [one for one in essays.arguments if one in credited]
     points = mark.points
     if points is None:
-        points = total_points(essays.question, made, mark.adjustment)
+        points = total_points(essays.question, made, mark.adjustment, ratings.so_far(pk))
     accepted = tuple((one.pk, essays.passage(row)) for one, row in sure.items())
     sentences = set(map(essays.passage, essays.stored.rows_of(pk)))
     edges = sorted({0, len(answer.text), *(edge for one in sentences for edge in one[1:])})
@@ -76,6 +83,7 @@ def _laid_out(work: Worklist, answer: Answer, found: list[Match], mark: Mark) ->
         answer,
         [(one if one in sentences else None, pieces_of(answer, one, matches)) for one in spans],
         counted_arguments(made),
+        ratings.of(pk),
         [(one, _nearest(essays, one, pk)) for one in lacking],
         points,
         mark.adjustment,

@@ -7,6 +7,7 @@ from django.db.models import Min
 
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.marks import marks_in_scope, unreadable_ids
+from essaygrade.grading.decisions.ratings import essays_lacking_levels
 from essaygrade.grading.decisions.scope import in_scope
 from essaygrade.grading.decisions.totals import can_go_unread
 from essaygrade.grading.essays.arguments import left_arguments
@@ -82,6 +83,7 @@ class Worklist:
         hoped_for = [one for one in self._suggested_in(essay) if one.points > 0]
         return (
             essay in self._taken_out
+            or essay in self._unrated
             or not can_go_unread([*self.essays.made_by(essay), *hoped_for])
             or any(one not in self.to_confirm for one in self._doubtful_in(essay))
         )
@@ -162,3 +164,7 @@ class Worklist:
     def _taken_out(self) -> set[int]:
         rows = in_scope(self._question, EssayToRead.objects.filter(is_current=True))
         return set(rows.order_by().values_list("answer", flat=True))
+
+    @cached_property
+    def _unrated(self) -> set[int]:
+        return set(essays_lacking_levels(self._question))
