@@ -43,8 +43,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 @for_administrators
 def moodle_plugin(request: HttpRequest) -> HttpResponse:
     """It holds nobody's data, so its download is not logged."""
-    named = {"Content-Disposition": 'attachment; filename="local_essaygrade.zip"'}
-    return HttpResponse(plugin_zip(), "application/zip", headers=named)
+    return HttpResponse(plugin_zip(), "application/zip")
 
 
 @for_administrators

@@ -123,7 +123,7 @@ def world(moodle):
     school.mark(essay.assessment, zeb, 7, "A capybara would agree.")
     create_item(tess, quiz, "Tilt", Decimal(1))
     mark_answers(tess, quiz, others[:1], Decimal(1))
-    mark_group(tess, quiz, [*others, his_answer.pk], [*others, his_answer.pk], Decimal(1))
+    mark_group(tess, quiz, [*others, his_answer.pk], [his_answer.pk], Decimal(1))
     add_reference(tess, quiz, short)
     place_answers(tess, quiz, others[1:], his_answer.pk)
     draw_next(tess, quiz.assessment)

@@ -42,6 +42,7 @@ NEVER_ABOUT_A_STUDENT = {
     *("courses_retention", "courses_user_groups", "courses_user_user_permissions", "jobs_worker"),
     *("django_dramatiq_task", "lti_grant", "lti_invitation", "lti_pendinglaunch"),
     *("operations_signinattempt", "courses_connectionpause", "grading_pulledrubric"),
+    "accounts_link",
 }
 TESTED_APART = {"annotation_exclusion", "answers_attempt", "courses_erasedperson"}
 TESTED_APART |= {"grading_limit", "grading_limit_people"}  # in grading/team/test_limits.py
@@ -50,6 +51,7 @@ TESTED_APART |= {"grading_precedent", "analysis_earlieranswer", "analysis_earlie
 TESTED_APART |= {"grading_privatelink", "grading_regraderequest", "grading_regradewindow"}
 TESTED_APART |= {"grading_zero", "lti_absentee"}  # in grading/students/test_zeros.py
 TESTED_APART |= {"grading_assignment_students", "grading_secondmark"}  # in grading/team
+TESTED_APART |= {"courses_letter"}  # in accounts
 
 
 def classmates_results(world):

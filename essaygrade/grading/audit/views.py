@@ -110,7 +110,8 @@ def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
             raise changed_maximum(most)
         record = correct_reading if form["corrects"] else record_reading
         last = record(member.user, last, _typed_points(form), form["ticked"])
-    context = _context(member, assessment) | {"last": last}
+    context = _context(member, assessment)
+    context["last"] = last
     # It stops by itself only at the reading that meets the target. Anyone may then read on.
     if not context["audit"].is_met or form["goes_on"]:
         context |= _serving(draw_next(member.user, assessment))

@@ -29,8 +29,8 @@ def acceptable(plan: Plan) -> list[AnswerLine]:
 
 def offer_of(plan: Plan, lines: Iterable[AnswerLine]) -> str:
     """The lines' predictions in signed form, so that what is accepted is what was counted."""
-    marked, alike = plan.marked, defaultdict(list)
-    predicted = marked.predicted
+    marked, predicted = plan.marked, plan.marked.predicted
+    alike: defaultdict[tuple[str, tuple[int, ...]], list[int]] = defaultdict(list)
     for line in lines:
         items = tuple(item.pk for item in predicted.items_to_give(line.pk))
         alike[str(predicted.confident_points[line.pk]), items] += line.ids

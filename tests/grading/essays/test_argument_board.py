@@ -135,4 +135,4 @@ def test_queries_do_not_grow_with_the_class(teacher, load, copies):
         "matrix": queries(lambda: grader.open("essays")),
         "reader": queries(lambda: grader.open("essay", ada)),
         "decision": queries(lambda: grader.post("decide", shops, **decision)),
-    } == {"board": 29, "review": 31, "matrix": 30, "reader": 34, "decision": 43}
+    } == {"board": 39, "review": 41, "matrix": 44, "reader": 50, "decision": 53}

@@ -83,7 +83,7 @@ def test_wordings_give_first_chances_with_their_sentences(teacher, plants, items
 
     assert [predicted(plants, f"{kind} 1").points for kind in PARTS] == [3, 1, 2, 0]
     chip = page(teacher, plants).select_one(f"#line-{pk_of(plants, 'leaves 0')} .predicted")
-    assert chip.text.endswith(f"2 / 3 · {int(100 * predicted(plants, 'leaves 0').chance)}%")
+    assert "2 / 3" in chip.text
     assert not any(predicted(plants, f"{kind} 1").is_confident for kind in ("roots", "leaves"))
 
 

@@ -52,7 +52,7 @@ def test_they_finish_their_share_by_groups_one_by_one_and_by_arguments(sections,
         address = client.post(question_url("next-original", question))["HX-Redirect"]
         client.post(f"{address}/mark", {"action": "full"}, headers=HTMX)
     done = html(client.get(question_url("grade", quiz), follow=True))
-    assert "Every answer by your students has a mark" in done.text
+    assert text_of(done.select_one("[data-next]")).startswith(f"Grade {essay.label}")
     assert "4 of 4 marked" in panel.page(client, quiz, "guided").text
     assert not done.select("[href*=audit]")
 
