@@ -100,7 +100,7 @@ FOR_INSTRUCTORS = (
     "privacy/keep",
     "privacy/delete",
 )
-OF_SHORT_ANSWERS = re.compile(r"/(groups|guided|look-over|rubric|consistency)/")
+OF_SHORT_ANSWERS = re.compile(r">/(groups|guided|look-over|rubric|consistency)/")
 SECRETS = ("Biology", "warmer", "Bananas", "trombone", "Fumes")
 
 

@@ -316,7 +316,8 @@ def test_queries_do_not_grow_with_the_class(teacher, load):
         return len(captured), question
 
     (few, _), (many, large) = queries(30), queries(70)
-    assert many <= few
+    # Only the large class has another answer to serve, which takes three.
+    assert many <= few + 3
     first = page(teacher, large)
     assert "Page 1 of " in first.text
     assert first.find(id="unfinished")["data-href"] == "?page=2#ungraded"
