@@ -70,13 +70,11 @@ def _running_extensions(assessment: Assessment) -> dict[int, str]:
 def _gradebook_totals(assessment: Assessment, results: Sequence[Result]) -> dict[int, Score | str]:
     """As a preview would find them, as far as can be told without asking the LMS."""
     record = _Record(assessment)
-    if not record.has_roster:
-        return {}
     totals, absences = Totals(assessment, results), record.absences()
     source = Source.objects.filter(assessment=assessment).first()
     undecided = source.undecided if source else set()
 
-    def total_of(result: Result) -> Score | str:
+    def refusal_for(result: Result) -> str:
         people = list(result.student.people.all())
         if not people:
             return _("Not matched to the roster.")
@@ -85,7 +83,10 @@ def _gradebook_totals(assessment: Assessment, results: Sequence[Result]) -> dict
             return _("No longer a student in this course.")
         if result.student.pk in undecided:
             return _("Their work has changed since it was graded. Review it first.")
-        if result.is_zero and (refusal := absences.get(people[0].pk, Absence()).refusal):
+        return absences.get(people[0].pk, Absence()).refusal if result.is_zero else ""
+
+    def total_of(result: Result) -> Score | str:
+        if record.has_roster and (refusal := refusal_for(result)):
             return refusal
         try:
             return Score(totals.grade(result).total, totals.out_of)

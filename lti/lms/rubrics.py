@@ -118,6 +118,10 @@ class Rubric:
         cells = grade.marks[-1].get("rubric", {}) if grade.marks else {}
         if not cells and not self.gives_grade:
             return {}
+        if self.cannot_say_zero(grade):
+            raise LmsError(
+                _("Even the lowest levels of the LMS's rubric give points. Give this zero there.")
+            )
         if not cells and not grade.total:
             # Nobody rates a blank, and only the lowest levels can make a rubric say zero.
             fillings = {row.key: _lowest(row) for row in self.rows}
@@ -138,6 +142,12 @@ class Rubric:
                 % {"theirs": points_field(theirs), "ours": points_field(grade.total)}
             )
         return fillings
+
+    def cannot_say_zero(self, grade: Grade) -> bool:
+        """Whether the grade is a zero with no levels, and the lowest ones would give more."""
+        if grade.total or (grade.marks and grade.marks[-1].get("rubric")):
+            return False
+        return sum(row.worth(_lowest(row).score or Decimal(0)) for row in self.rows) > 0
 
     def why_not(self, criteria: Iterable[Criterion]) -> str:
         """Why ratings on these criteria cannot fill it in, or ""."""

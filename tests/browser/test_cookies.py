@@ -84,6 +84,20 @@ def moodle_with(site, home):
         yield [lms.course_page(teacher, course) for course in courses]
 
 
+def wait_until_loaded(tool):
+    tool.locator("html").evaluate(
+        "() => document.readyState === 'complete' || new Promise(go => onload = () => go())"
+    )
+
+
+def click_when_loaded(tool, name):
+    """Chromium can lose a click on another site's frame that has not been painted yet."""
+    tool.owner.page.bring_to_front()
+    wait_until_loaded(tool)
+    tool.owner.page.wait_for_timeout(300)
+    click(tool, name)
+
+
 def test_two_courses_work_in_two_frames_on_partitioned_cookies(blocking, tmp_path):
     home, port = tmp_path / "home", free_port()
     with https_proxy(port) as public:
@@ -107,15 +121,17 @@ def test_two_courses_work_in_two_frames_on_partitioned_cookies(blocking, tmp_pat
             ordinary = "document.cookie = 'plain=1; Secure; SameSite=None', document.cookie"
             assert "plain" not in tools[0].locator("body").evaluate(f"() => ({ordinary})")
 
-            click(tools[0], "Upload answers")
+            click_when_loaded(tools[0], "Upload answers")
+            expect(tools[0].locator("#file")).to_be_attached()
+            wait_until_loaded(tools[0])
             tools[0].locator("#file").set_input_files(SAMPLE / "finnish-essay.csv")
             click(tools[0], "Import")
             expect(tools[0].locator("main")).to_contain_text("added 12 answers")
             expect(tools[0].locator("h1")).to_have_text("Biology")
 
-            click(tools[0], "Sign out")
+            click_when_loaded(tools[0], "Sign out")
             expect(tools[0].locator("h1")).to_have_text("You are signed out")
-            click(tools[1], "Upload answers")
+            click_when_loaded(tools[1], "Upload answers")
             expect(tools[1].locator("h1")).to_have_text("You are signed out")
 
 

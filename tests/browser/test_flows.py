@@ -156,13 +156,13 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     with page.expect_response("**/look-over"):
         page.locator("#confirm-seen").click()
     expect(card).to_have_count(0)
-    click(page.locator(".tabs"), "Essays")
+    click(page.locator(".tools"), "Essays")
     click(page, confirmed)
     colour = page.locator("#essay-text .confirmed").first
     expect(colour).to_have_css("background-color", "rgb(217, 234, 252)")
     expect(page.locator("#essay-total .mark")).to_have_text("3 / 10")
 
-    click(page.locator(".tabs"), "Essays")
+    click(page.locator(".tools"), "Essays")
     click(page, "Amara Okonkwo")
     page.locator("#essay-text .sentence").last.click()
     look(page)

@@ -2,12 +2,13 @@
 
 import csv
 import io
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_flows import ANALYSIS_TIMEOUT, PASSWORD, click, start_upload
-from tests.support.chromium import look, serious_violations
+from tests.support.chromium import after_second_stage, look, serious_violations
 from tests.support.samples.classes import SAMPLE, sample_quiz
 from tests.support.site import run, running
 
@@ -31,12 +32,9 @@ def deserves(question, text):
 
 def press_and_wait(page, key, replaced):
     look(page)
-    old = page.query_selector(replaced)
+    page.locator(replaced).evaluate("one => one.classList.add('old')")
     page.keyboard.press(key)
-    try:
-        old.wait_for_element_state("hidden")
-    except Exception as error:
-        assert "context" in str(error), "only a new page may have taken it away"
+    expect(page.locator(".old")).to_have_count(0)
 
 
 def take_step(page):
@@ -112,3 +110,28 @@ def test_on_a_tablet_the_controls_are_in_view_and_only_lines_on_screen_are_marke
     press_and_wait(page, "y", "#sheet")
     expect(page.locator(f"#{first}")).to_have_count(0)
     expect(page.locator(f"#{last}")).to_be_visible()
+
+
+def test_a_groups_mark_is_unseen_for_the_lines_below_the_fold(page, site, tmp_path):
+    page.set_viewport_size({"width": 1200, "height": 380})
+    (tmp_path / "seasons.csv").write_bytes(sample_quiz())
+    start_upload(page, site, tmp_path / "seasons.csv")
+    with page.expect_navigation():
+        click(page, "Import")
+    click(page, "Why is it warmer")
+    expect(page.locator("#groups")).to_be_visible(timeout=ANALYSIS_TIMEOUT)
+    after_second_stage(page)
+    page.on("dialog", lambda about_hidden_answers: about_hidden_answers.accept())
+    group = page.locator(".group").first
+    first, last = (
+        one.get_attribute("id")
+        for one in (group.locator(".line").first, group.locator(".line").last)
+    )
+    expect(page.locator(f"#{first}")).to_be_in_viewport()
+    expect(page.locator(f"#{last}")).not_to_be_in_viewport()
+    page.wait_for_timeout(200)
+    page.keyboard.press("c")
+    expect(group).to_have_class(re.compile("done"))
+    page.locator("[data-step=look-over]").click()
+    expect(page.locator(f"#sheet #{last}")).to_be_attached()
+    expect(page.locator(f"#{first}")).to_have_count(0)

@@ -46,8 +46,7 @@ def test_a_groups_mark_asks_before_it_reaches_answers_that_are_not_shown(groups)
 
 
 def test_drumming_on_a_key_or_holding_it_marks_one_answer(groups):
-    with groups.expect_navigation():
-        groups.keyboard.press("G")
+    groups.goto(f"{groups.url}guided/?all=1")
     posted = []
     groups.on("request", lambda request: request.method == "POST" and posted.append(request))
     look(groups)
@@ -105,3 +104,13 @@ def test_feedback_that_is_typed_and_ended_during_a_slow_save_takes_no_more_keys(
     held[0].continue_()
     expect(row).to_contain_text("1.5 / 2")
     assert row.get_attribute("data-old_feedback").endswith("Late.")
+
+
+def test_after_feedback_and_a_click_the_keys_mark_the_next_answer(groups):
+    groups.goto(f"{groups.url}guided/?all=1")
+    first = groups.locator(".served").get_attribute("id")
+    groups.locator("#panel-feedback").fill("Think again.")
+    look(groups)
+    groups.locator("#panel-zero").click()
+    expect(groups.locator(f"#{first}")).to_have_count(0)
+    expect(groups.locator(".served")).to_be_focused()

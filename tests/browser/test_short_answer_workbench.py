@@ -109,7 +109,7 @@ def test_a_class_is_graded_without_the_mouse(page, link):
     keys.press("n")
     expect(keys.row).to_have_attribute("data-ungraded", "")
 
-    # One of three identical answers is marked, which makes the other two confident.
+    # One of three identical answers is marked.
     distance = page.locator(".line", has_text=DISTANCE).first
     keys.reach(distance, "j")
     keys.reach(page.locator(".group", has_text=DISTANCE).get_by_text("Show each student"))
@@ -163,7 +163,6 @@ def test_a_class_is_graded_without_the_mouse(page, link):
     marks = Counter((row["Q1 points"], row["Q1 feedback"]) for row in rows)
     assert (len(rows), all(row["Total"] for row in rows)) == (40, True)
     assert marks["0", "It is not the distance.\nSee the orbit."] == 1
-    assert marks["0", "It is not the distance."] >= 2
     assert marks["1.5", "Yes, the tilt. (+1)\nDirect light (+0.5)"] >= in_first_group
     assert marks["0.25", ""] >= 1
 

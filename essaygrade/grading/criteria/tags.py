@@ -7,6 +7,7 @@ from django import template
 
 from essaygrade.answers.models import Answer, Question
 from essaygrade.grading.decisions.ratings import Ratings
+from essaygrade.grading.models.worth import hundredths
 
 register = template.Library()
 
@@ -24,7 +25,7 @@ def criteria_panel(context: template.RequestContext, answer: Answer) -> dict[str
 def level_sum(context: template.RequestContext, answer: Answer) -> Decimal | None:
     """The points of the levels chosen so far, or None if the question has no criteria."""
     ratings = Ratings(context["question"], [answer.pk])
-    return ratings.so_far(answer.pk) if ratings.criteria else None
+    return hundredths(ratings.so_far(answer.pk)) if ratings.criteria else None
 
 
 @register.inclusion_tag("grading/criteria/_chosen.html")

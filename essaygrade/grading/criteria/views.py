@@ -84,10 +84,10 @@ def _save(request: HttpRequest, member: Membership, question: Question) -> HttpR
     messages.success(request, _("Saved the criteria."))
     if count := len(marked - marked_ids(question)):
         told = ngettext(
-            "%(count)s marked essay is now ungraded until it has all its levels. Undo takes this "
-            "back.",
-            "%(count)s marked essays are now ungraded until they have all their levels. Undo takes "
-            "this back.",
+            "%(count)s marked essay is now ungraded until it is rated on every criterion. Undo "
+            "takes this back.",
+            "%(count)s marked essays are now ungraded until they are rated on every criterion. "
+            "Undo takes this back.",
             count,
         )
         messages.warning(request, told % {"count": grouped(count)})

@@ -116,8 +116,7 @@ def scale_rubric(action: Action, ratio: float, done: Collection[tuple[str, int]]
     for model in (Argument, RubricItem):
         for entry in model.objects.filter(question=action.question):
             if (model._meta.label, entry.pk) not in done:
-                # Up, so that three thirds still reach full marks.
-                edit(action, entry, points=scaled(entry.points, ratio, ROUND_UP))
+                edit(action, entry, **entry.scaled(ratio))
     scale_criteria(action, action.question, ratio, done)
 
 
@@ -131,7 +130,7 @@ def scale_criteria(
             edit(action, criterion, points=most, factor=criterion.factor * ratio)
     for level in Level.objects.filter(criterion__question=question):
         if (Level._meta.label, level.pk) not in done:
-            edit(action, level, points=scaled(level.points, ratio, ROUND_UP))
+            edit(action, level, **level.scaled(ratio))
 
 
 def scaled_bounds(question: Question, ratio: float) -> dict[str, Any]:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
+from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.rubric import live_criteria
 from essaygrade.grading.decisions.scope import current_in_scope
 from essaygrade.grading.models import INDIVIDUAL, Criterion, Level, Mark, Rating
@@ -71,6 +73,14 @@ def read_but_unrated(question: Question) -> set[int]:
     waiting = Mark.objects.filter(is_current=True, follows_arguments=True, points=None)
     read = waiting.filter(answer__question=question, how__in=INDIVIDUAL)
     return set(read.values_list("answer", flat=True))
+
+
+def require_own_points(question: Question) -> None:
+    """Refuse points that are typed over the LMS's rubric, which could not carry them."""
+    if question.is_essay and live_criteria(question).exclude(lms_key="").exists():
+        raise Refused(
+            _("This essay's points come from the LMS's rubric. Open it and change its levels.")
+        )
 
 
 def _rated(criterion: Criterion, row: Rating | None) -> Rated:

@@ -13,6 +13,7 @@ from essaygrade.grading.decisions.actions import append
 from essaygrade.grading.decisions.ratings import Ratings
 from essaygrade.grading.decisions.rubric import live_arguments, live_items
 from essaygrade.grading.models import Action, ActionKind, Argument, Evidence, Mark, RubricItem
+from essaygrade.grading.models.worth import hundredths
 
 ZERO = Decimal(0)
 
@@ -60,7 +61,11 @@ def counted_arguments(made: Iterable[Argument]) -> list[Argument]:
 
 
 def argument_sum(made: Iterable[Argument]) -> Decimal:
-    return sum((argument.points for argument in counted_arguments(made)), ZERO)
+    return hundredths(_worth_of(made))
+
+
+def _worth_of(made: Iterable[Argument]) -> Decimal:
+    return sum((argument.worth for argument in counted_arguments(made)), ZERO)
 
 
 def total_points(
@@ -70,7 +75,7 @@ def total_points(
     levels: Decimal = ZERO,
 ) -> Decimal:
     """An essay's points for its arguments and levels, within the floor and the cap, adjusted."""
-    return _bounded(question, argument_sum(arguments) + levels, adjustment)
+    return _bounded(question, _worth_of(arguments) + levels, adjustment)
 
 
 def level_points(ratings: Ratings, answer_id: int) -> Decimal:
@@ -102,7 +107,7 @@ def item_points(
 ) -> Decimal:
     """A short answer's points for these items, within the floor and the cap, then adjusted."""
     start = question.max_points if question.starts_from_full else ZERO
-    return _bounded(question, sum((item.points for item in items), start), adjustment)
+    return _bounded(question, sum((item.worth for item in items), start), adjustment)
 
 
 def points_from(
@@ -118,9 +123,9 @@ def points_from(
     if start is None:
         return item_points(question, items, adjustment) if items else None
     # Deductions come last, or an item on top of full marks would swallow them.
-    given = _in_range(question, start) + sum(max(item.points, ZERO) for item in items)
-    given = _in_range(question, given) + sum(min(item.points, ZERO) for item in items)
-    return _in_range(question, _in_range(question, given) + adjustment)
+    given = _in_range(question, start) + sum(max(item.worth, ZERO) for item in items)
+    given = _in_range(question, given) + sum(min(item.worth, ZERO) for item in items)
+    return hundredths(_in_range(question, _in_range(question, given) + adjustment))
 
 
 def can_go_unread(arguments: Iterable[Argument]) -> bool:
@@ -190,7 +195,7 @@ def _rescale(question: Question, marks: list[Mark]) -> dict[int, Mark]:
 def _bounded(question: Question, earned: Decimal, adjustment: Decimal) -> Decimal:
     """The adjustment comes after the floor and the cap, so that it always has its effect."""
     cap = question.max_points if question.cap is None else question.cap
-    return _in_range(question, min(max(earned, question.floor), cap) + adjustment)
+    return hundredths(_in_range(question, min(max(earned, question.floor), cap) + adjustment))
 
 
 def _in_range(question: Question, points: Decimal) -> Decimal:

@@ -17,8 +17,10 @@ from essaygrade.grading.decisions.marks import (
     standing_marks,
     write_marks,
 )
+from essaygrade.grading.decisions.ratings import require_own_points
 from essaygrade.grading.decisions.rubric import live_items, require_short_enough
 from essaygrade.grading.double_marking.sample import asked_of, waiting_for
+from essaygrade.grading.essays.marks import mark_essay, settle_accepted
 from essaygrade.grading.models import FULL, ActionKind, How, Mark
 
 
@@ -61,7 +63,11 @@ def settle(actor: User, question: Question, answer_id: int, points: Decimal, fee
     mark = standing_marks().filter(answer=answer_id).first()
     if mark is None or points != mark.points:
         start = FULL if points == question.max_points else points
-        mark_answers(actor, question, [answer_id], start, feedback)
+        require_own_points(question)
+        if question.is_essay:
+            mark_essay(actor, question, answer_id, points, feedback)
+        else:
+            mark_answers(actor, question, [answer_id], start, feedback)
         return
     with acting(actor, question, ActionKind.MARK) as action:
         # First, so that even an instructor's own mark is given anew, and that can be undone.
@@ -70,4 +76,6 @@ def settle(actor: User, question: Question, answer_id: int, points: Decimal, fee
         mark.pk, mark.marked_by, mark.feedback = None, actor, feedback
         mark.how, mark.was_shown = How.READ, True
         mark.items = [pk for pk in mark.items if pk in live]
+        if question.is_essay:
+            settle_accepted(action, answer_id, stand=mark.follows_arguments)
         write_marks(action, [mark])

@@ -23,7 +23,7 @@ from essaygrade.grading.decisions.totals import (
     total_points,
 )
 from essaygrade.grading.essays.marks import mark_unread
-from essaygrade.grading.models import Action, ActionKind, Argument, EssayToRead, How, Mark
+from essaygrade.grading.models import Action, ActionKind, Argument, How, Mark, TakenOut
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def look_over(
         readable = current_in_scope(question).filter(pk__in=posted - done, is_readable=True)
         still_open = set(readable.values_list("pk", flat=True))
         given = {pk for pk, one in marks.items() if one.points is not None}
-        to_read = EssayToRead.objects.filter(answer__in=still_open - given, is_current=True)
+        to_read = TakenOut.objects.filter(answer__in=still_open - given, is_current=True)
         still_open -= set(to_read.values_list("answer", flat=True))
 
         arguments = live_arguments(question).in_bulk()
@@ -115,7 +115,7 @@ def _as_shown(
 
 def _take_out(action: Action, answer_ids: list[int], marks: dict[int, Mark]) -> None:
     """A mark that has been doubted must not go out. What was written for the student stays."""
-    append(action, [EssayToRead(answer_id=pk) for pk in answer_ids])
+    append(action, [TakenOut(answer_id=pk) for pk in answer_ids])
     cleared = [
         Mark(
             answer_id=pk,

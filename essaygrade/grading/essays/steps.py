@@ -47,7 +47,7 @@ def essay_steps(grader: User, essays: Essays) -> list[Step]:
         ),
         Step(
             "read",
-            _("Read the doubtful"),
+            _("Read and rate") if work.has_unrated else _("Read the doubtful"),
             address("next-essay", question),
             is_read,
             len(work.to_read),

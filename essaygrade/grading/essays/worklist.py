@@ -13,7 +13,7 @@ from essaygrade.grading.decisions.totals import can_go_unread
 from essaygrade.grading.essays.arguments import left_arguments
 from essaygrade.grading.essays.essay_class import ArgumentSummary, Essays
 from essaygrade.grading.essays.naming import is_naming_finished
-from essaygrade.grading.models import INDIVIDUAL, Argument, Edit, EssayToRead
+from essaygrade.grading.models import INDIVIDUAL, Argument, Edit, TakenOut
 from essaygrade.grading.team.claims import colleagues_claims
 from essaygrade.grading.team.shares import share_of
 from essaygrade.grading.web.checks import check_of
@@ -109,6 +109,10 @@ class Worklist:
         """Of those to look over, the ones whose mark waits for no suggestion to be judged."""
         return [pk for pk in self.to_look_over if pk in self._marks or not self._doubtful_in(pk)]
 
+    @property
+    def has_unrated(self) -> bool:
+        return bool(self.to_read and self._unrated)
+
     def is_marked(self, essay: int) -> bool:
         return essay in self._marks
 
@@ -162,7 +166,7 @@ class Worklist:
 
     @cached_property
     def _taken_out(self) -> set[int]:
-        rows = in_scope(self._question, EssayToRead.objects.filter(is_current=True))
+        rows = in_scope(self._question, TakenOut.objects.filter(is_current=True))
         return set(rows.order_by().values_list("answer", flat=True))
 
     @cached_property

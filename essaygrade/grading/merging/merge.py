@@ -1,7 +1,5 @@
 """Merging two questions. Answers keep their IDs, so every decision on them stays where it is."""
 
-from decimal import ROUND_UP
-
 from django.db import transaction
 from django.db.models import F
 
@@ -12,7 +10,6 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, User
 from essaygrade.grading.decisions.actions import acting, edit, lock
 from essaygrade.grading.decisions.questions import apply_settings, scale_criteria
-from essaygrade.grading.decisions.totals import scaled
 from essaygrade.grading.learning.precedents import follow_merge
 from essaygrade.grading.merging.plan import EntryFate, Plan
 from essaygrade.grading.models import (
@@ -102,7 +99,7 @@ def _move_rubric(action: Action, plan: Plan, fates: list[EntryFate]) -> None:
     """Deleted entries too, since the history names them."""
     for model in (Argument, RubricItem):
         for entry in model.objects.filter(question=plan.absorbed):
-            edit(action, entry, points=scaled(entry.points, plan.ratio, ROUND_UP))
+            edit(action, entry, **entry.scaled(plan.ratio))
         model.objects.filter(question=plan.absorbed).update(question=plan.kept)
     for fate in fates:
         edit(action, fate.entry, name=fate.name, is_deleted=fate.twin is not None)

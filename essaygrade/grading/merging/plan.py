@@ -145,7 +145,7 @@ class Plan:
         return ours if theirs in ours else f"{ours}\n\n{theirs}".strip()
 
     def _are_twins(self, theirs: Entry, ours: Entry, twins: dict[int, int]) -> bool:
-        if (scaled(theirs.points, self.ratio, ROUND_UP), theirs.comment) != (
+        if (theirs.scaled(self.ratio)["points"], theirs.comment) != (
             ours.points,
             ours.comment,
         ):
@@ -202,7 +202,7 @@ class Plan:
 def _scoring(criterion: Criterion, ratio: float) -> tuple[object, ...]:
     """What two criteria must share for a rating on one to mean the same on the other."""
     most = criterion.points and scaled(criterion.points, ratio, ROUND_UP)
-    levels = [(one.name, scaled(one.points, ratio, ROUND_UP)) for one in criterion.live_levels]
+    levels = [(one.name, one.scaled(ratio)["points"]) for one in criterion.live_levels]
     return criterion.name.casefold(), most, *levels
 
 

@@ -7,7 +7,6 @@ from essaygrade.grading.models.decisions import (
     AboutPassage,
     Decision,
     Dismissal,
-    EssayToRead,
     Evidence,
     Example,
     How,
@@ -15,6 +14,7 @@ from essaygrade.grading.models.decisions import (
     PassageComment,
     Placement,
     Rating,
+    TakenOut,
 )
 from essaygrade.grading.models.earlier import Precedent
 from essaygrade.grading.models.history import Action, ActionKind, Edit
@@ -44,7 +44,7 @@ __all__ = [
     "Dismissal",
     "Draw",
     "Edit",
-    "EssayToRead",
+    "TakenOut",
     "Evidence",
     "Example",
     "How",

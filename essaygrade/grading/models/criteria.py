@@ -6,6 +6,7 @@ from django.db import models
 
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import DIGITS
+from essaygrade.grading.models.worth import Scalable
 
 
 class Criterion(models.Model):
@@ -37,7 +38,7 @@ class Criterion(models.Model):
         return self.points or max(one.points for one in self.live_levels)
 
 
-class Level(models.Model):
+class Level(Scalable):
     criterion = models.ForeignKey(Criterion, models.CASCADE, related_name="levels")
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)

@@ -201,8 +201,8 @@ class Dismissal(AboutPassage):
         return f"dismissal in answer {self.answer_id}"
 
 
-class EssayToRead(Decision):
-    """An essay that a grader took out while looking over, so that only reading it can mark it."""
+class TakenOut(Decision):
+    """An answer that a grader took out of a sheet, so that no prediction may mark it."""
 
     def __str__(self) -> str:
         return f"answer {self.answer_id} to be read"
@@ -244,6 +244,6 @@ DECISIONS: tuple[type[Decision], ...] = (
     PassageComment,
     Placement,
     Dismissal,
-    EssayToRead,
+    TakenOut,
     Rating,
 )

@@ -5,11 +5,12 @@ from django.utils.translation import gettext_lazy as _
 
 from essaygrade.answers.models import Question
 from essaygrade.answers.points import DIGITS
+from essaygrade.grading.models.worth import Scalable
 
 COLOURS = 10
 
 
-class RubricEntry(models.Model):
+class RubricEntry(Scalable):
     name = models.CharField(max_length=200)
     points = models.DecimalField(**DIGITS, help_text="Negative for a deduction.")
     comment = models.TextField(blank=True, help_text="For every student whose mark uses it.")

@@ -13,8 +13,10 @@ from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.conflicts import Conflict
 from essaygrade.grading.decisions.marks import current_marks, require_in_range, write_marks
+from essaygrade.grading.decisions.ratings import require_own_points
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import ZERO, points_from
+from essaygrade.grading.essays.marks import settle_accepted
 from essaygrade.grading.models import FULL, ActionKind, How, Mark
 from essaygrade.grading.regrades.like_answers import with_old_mark
 from essaygrade.grading.release.results import MarkedAnswer
@@ -73,6 +75,8 @@ def correct(
                 like.start, like.adjustment = new.start, new.adjustment
                 like.items = sorted({*correction.items})
             written.append(like)
+        for mark in written if question.is_essay else ():
+            settle_accepted(action, mark.answer_id, stand=mark.follows_arguments)
         write_marks(action, written)
 
 
@@ -96,6 +100,8 @@ def _corrected(question: Question, old: Mark, correction: Correction) -> Mark:
 def _give(question: Question, mark: Mark, points: Decimal) -> None:
     """A mark that rests on the rubric goes on doing so, and the difference is its adjustment."""
     require_in_range(question, points)
+    if points != mark.points:
+        require_own_points(question)
     if (summed := _unadjusted(question, mark)) is None:
         mark.start, mark.adjustment = FULL if points == question.max_points else points, ZERO
         mark.follows_arguments = False

@@ -104,11 +104,11 @@ def _queue_page(
 
 def _likes(
     answer: Answer, asked: RegradeRequest, marks: dict[int, MarkedAnswer]
-) -> dict[str, list[tuple[Answer, MarkedAnswer, bool]]]:
-    """By kind, each with its mark and whether it would keep its own feedback."""
+) -> dict[str, list[tuple[Answer, MarkedAnswer, bool, str]]]:
+    """By kind, each with its mark, whether it keeps its typed feedback, and that feedback."""
     return {
         kind: [
-            (one.answer, mark, not takes_new_feedback(mark, asked.contested))
+            (one.answer, mark, not takes_new_feedback(mark, asked.contested), one.feedback)
             for one in found
             if (mark := marks.get(one.answer_id))
         ]

@@ -18,6 +18,7 @@ from essaygrade.grading.decisions.totals import confirmed_arguments, counted_arg
 from essaygrade.grading.models import Argument, How, Mark
 from essaygrade.grading.release.attempts import WholeQuiz
 from essaygrade.grading.release.counting import attempt_sum, mean, total_of
+from essaygrade.grading.release.holds import holds_in
 from essaygrade.grading.release.results import items_of, overall_feedback, ratings_in
 from essaygrade.grading.release.zeros import NOTE, objections_to_zeros, standing_zeros
 
@@ -57,13 +58,15 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
     yield header
 
     fullest = Decimal(0)
+    with override(None):
+        holds = holds_in(assessment)
     for student, attempts in students.items():
         points = {n: {q: one.points for q, one in its.items()} for n, its in attempts.items()}
         total = total_of(student.pk, points, Counting(assessment.counting), quiz)
         counted = [attempts[number] for number in total.attempts]
         note = _note(questions, {question for attempt in counted for question in attempt})
         row: list[Cell] = [student.key, student.name, student.email, total.points, total.out_of]
-        row.append(" ".join(filter(None, [total.rule, note])))
+        row.append(" ".join(filter(None, [total.rule, note, holds.get(student.pk)])))
         fullest = max(fullest, total.out_of)
         for question in questions:
             row += _combined(question, counted, total.points is not None)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from django.core.cache import cache
-from django.db.models import Count, F, Max, QuerySet, Sum
+from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.courses.models import Membership, Role, Student
 from essaygrade.grading.models import Action, Delivery
 from essaygrade.grading.release.outbox import delivered
 from essaygrade.grading.release.results import Comment, MarkedAnswer, results_of
+from essaygrade.grading.release.zeros import standing_zeros
 
 SHOWN_ELSEWHERE: list[Callable[[list[Delivery]], list[Delivery]]] = []
 """An app that sends grades to a gradebook adds what picks those that it shows a student now."""
@@ -96,10 +97,11 @@ def awaiting_rerelease(assessment: Assessment) -> int:
 
 
 def never_released(assessment: Assessment) -> int:
-    """How many students have answers here, and have never been given their marks for them."""
+    """How many students have answers or a zero here, and have never been given their marks."""
     given = set(delivered().filter(release__assessment=assessment).values_list("student", "person"))
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
-    authors = Student.objects.filter(pk__in=answers.values("student"))
+    zeros = standing_zeros(assessment).values("student")
+    authors = Student.objects.filter(Q(pk__in=answers.values("student")) | Q(pk__in=zeros))
     recipients = authors.values_list("pk", "is_matched", "people", "people__role")
     return len(
         {

@@ -112,7 +112,7 @@ def _outgoing(
 ) -> dict[int, _Outgoing]:
     """It takes loading every answer, so it is kept for the next page or search."""
     sent = delivered().filter(release__assessment=assessment).aggregate(Count("pk"), Max("pk"))
-    if not (sent["pk__count"] or (is_any_complete and record.has_roster)):
+    if not (sent["pk__count"] or is_any_complete):
         return {}
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
     matches = students_of(assessment).order_by("pk", "people")

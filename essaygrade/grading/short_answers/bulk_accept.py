@@ -17,14 +17,14 @@ from essaygrade.grading.decisions.actions import lock
 from essaygrade.grading.decisions.marks import accept_predictions
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import item_points
-from essaygrade.grading.models import RubricItem
+from essaygrade.grading.models import RubricItem, TakenOut
 from essaygrade.grading.short_answers.lines import AnswerLine
 from essaygrade.grading.short_answers.plan import Plan
 
 
 def acceptable(plan: Plan) -> list[AnswerLine]:
     sure = plan.marked.predicted.confident_points
-    return [line for line in plan.ungraded if line.pk in sure]
+    return [line for line in plan.ungraded if line.pk in sure and not plan.was_taken_out(line)]
 
 
 def offer_of(plan: Plan, lines: Iterable[AnswerLine]) -> str:
@@ -69,6 +69,9 @@ def accept_offer(actor: User, question: Question, offer: str) -> int:
             raise outdated
         points |= dict.fromkeys(answer_ids, Decimal(shown))
         items |= dict.fromkeys(answer_ids, item_ids)
+    taken_out = TakenOut.objects.filter(answer__question=question, is_current=True)
+    for pk in taken_out.values_list("answer", flat=True):
+        points.pop(pk, None)
     return accept_predictions(actor, question, points, items)
 
 

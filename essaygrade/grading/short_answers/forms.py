@@ -36,6 +36,8 @@ class PanelForm(MarkForm):
     )
     answers = IdsField()
     shown = IdsField(required=False, help_text="Given when a whole group is marked.")
+    off_screen = IdsField(required=False, help_text="Of those, the ones never scrolled to.")
+    alone = forms.BooleanField(required=False, help_text="The page is about one student.")
     old_points = PointsField(required=False)
     start = _StartField(required=False, help_text="The points that were given outright.")
     old_feedback = TextField(required=False)
@@ -100,6 +102,7 @@ class SplitForm(forms.Form):
 
 class GuidedForm(forms.Form):
     answer = IdField(required=False)
+    alone = forms.BooleanField(required=False, help_text="Without those who wrote the same.")
     all = forms.BooleanField(required=False, help_text="Read on, in place of looking over.")
 
 

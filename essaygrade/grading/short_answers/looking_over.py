@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.decisions.actions import acting
+from essaygrade.grading.decisions.actions import acting, append
 from essaygrade.grading.decisions.marks import (
     confirm_seen,
     current_marks,
@@ -19,7 +19,7 @@ from essaygrade.grading.decisions.marks import (
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.scope import current_in_scope, require_in_scope
 from essaygrade.grading.decisions.totals import item_points
-from essaygrade.grading.models import FULL, ActionKind, How, Mark
+from essaygrade.grading.models import FULL, ActionKind, How, Mark, TakenOut
 
 Given = tuple[Decimal, tuple[int, ...]]
 """Points, and the rubric items that make them up."""
@@ -40,13 +40,18 @@ def look_over(actor: User, question: Question, verdicts: Sequence[Verdict]) -> N
         current = set(current_in_scope(question).values_list("pk", flat=True))
         current -= unreadable_ids(question)
         earlier, marks, confirmed = current_marks(answer_ids), [], []
+        taken_out = []
         for ids, offered, given in verdicts:
             for pk in current.intersection(ids):
                 old = earlier.get(pk) or Mark(was_shown=True)
-                note = old.feedback if old.points is None else ""
+                # A group's feedback explains its mark. Any other was written for this answer.
+                note = "" if old.how == How.GROUP and old.points is not None else old.feedback
                 if given is None:
+                    taken_out.append(pk)
                     if old.points is not None and not old.was_shown:
-                        marks.append(Mark(answer_id=pk, how=How.READ, was_shown=True))
+                        marks.append(
+                            Mark(answer_id=pk, how=How.READ, was_shown=True, feedback=note)
+                        )
                 elif given != offered:
                     marks.append(_mark(question, pk, given, How.READ, note))
                 elif old.points is None:
@@ -56,6 +61,9 @@ def look_over(actor: User, question: Question, verdicts: Sequence[Verdict]) -> N
         _require_same_sums(question, marks)
         write_marks(action, marks)
         confirm_seen(action, confirmed)
+        already = TakenOut.objects.filter(answer__in=taken_out, is_current=True)
+        new = set(taken_out) - set(already.values_list("answer", flat=True))
+        append(action, [TakenOut(answer_id=pk) for pk in sorted(new)])
 
 
 def _mark(question: Question, answer_id: int, given: Given, how: How, feedback: str) -> Mark:

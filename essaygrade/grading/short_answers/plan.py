@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.courses.models import User
 from essaygrade.grading.learning.predictions import reading_order
-from essaygrade.grading.models import How
+from essaygrade.grading.models import How, TakenOut
 from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass, rows_by_number
 from essaygrade.grading.short_answers.trail import Trail
 from essaygrade.grading.team.claims import colleagues_claims
@@ -31,8 +31,8 @@ class Plan:
         share = share_of(grader, question)
         claims = colleagues_claims(grader, question)
         held = set(claims.values_list("answer", flat=True))
-        self.own = [row for row in marked.rows if share is None or ids[row] in share]
-        self._free = [row for row in self.own if ids[row] not in held]
+        self._unheld = [row for row in marked.rows if ids[row] not in held]
+        self._free = [row for row in self._unheld if share is None or ids[row] in share]
 
     @cached_property
     def ungraded(self) -> list[AnswerLine]:
@@ -49,18 +49,13 @@ class Plan:
     @cached_property
     def to_read(self) -> list[AnswerLine]:
         marked = self.marked
-        taken_out = {marked.twins[row] for row in marked.rows_of(self.trail.taken_out)}
         has_begun = any(mark.how == How.PREDICTED for mark in marked.marks.values())
         taught = len({marked.twins[row] for row in marked.predicted.estimate.marked.tolist()})
         enough = min(_MOST_READ, round(_SHARE_READ * len(set(marked.twins))))
         lines: list[AnswerLine] = []
         for line in self.ungraded:
             found, read = line.prediction, taught + len(lines)
-            if (
-                found is None
-                or found.chance < _FIT_FOR_A_SHEET
-                or marked.twins[line.rows[0]] in taken_out
-            ):
+            if found is None or found.chance < _FIT_FOR_A_SHEET or self.was_taken_out(line):
                 lines.append(line)
             elif not has_begun and line.text:
                 is_wanted = read < (enough if found.verdict == "unsure" else 0)
@@ -75,16 +70,19 @@ class Plan:
         return [line for line in self.ungraded if line not in read]
 
     @cached_property
-    def unseen(self) -> list[AnswerLine]:
-        """The lines that were marked without being on screen."""
-        rows = (row for row in self._free if row in self.marked.unseen)
-        return [line for twins in self.marked.identical(rows) for line in self.marked.lines(twins)]
-
-    @cached_property
     def to_look_over(self) -> list[AnswerLine]:
         """Unseen marks are among them unless an audit is less work, or has already vouched."""
-        is_due = self.unseen and check_of(self.marked.question.assessment).is_by_looking
-        return self.predicted + (self.unseen if is_due else [])
+        unseen = self._unseen_among(self._free)
+        is_due = unseen and check_of(self.marked.question.assessment).is_by_looking
+        return self.predicted + (unseen if is_due else [])
+
+    @property
+    def all_unseen(self) -> list[AnswerLine]:
+        """The lines that were marked without being on screen, in anyone's share."""
+        return self._unseen_among(self._unheld)
+
+    def was_taken_out(self, line: AnswerLine) -> bool:
+        return self.marked.twins[line.rows[0]] in self._taken_out
 
     def steps(self) -> list[Step]:
         question = self.marked.question
@@ -108,3 +106,13 @@ class Plan:
                 seconds_to_look_over(line.text for line in looked),
             ),
         ]
+
+    def _unseen_among(self, rows: list[int]) -> list[AnswerLine]:
+        wordings = self.marked.identical(row for row in rows if row in self.marked.unseen)
+        return [line for twins in wordings for line in self.marked.lines(twins)]
+
+    @cached_property
+    def _taken_out(self) -> set[int]:
+        rows = TakenOut.objects.filter(answer__question=self.marked.question, is_current=True)
+        answer_ids = rows.order_by().values_list("answer", flat=True)
+        return {self.marked.twins[row] for row in self.marked.rows_of(answer_ids)}

@@ -13,8 +13,8 @@ from essaygrade.grading.decisions.totals import ZERO, item_points
 from essaygrade.grading.models import How, RubricItem
 from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass, comma_ids
 
-KEYS = "1234567890qwertasdfg"
-"""A key for each line of a sheet, as they lie on the keyboard."""
+KEYS = "1234567890qwetisdgzv"
+"""A key for each line of a sheet. None is a letter that marks or types on another page."""
 _PART_MARKS = 4
 
 
@@ -94,13 +94,13 @@ def _usual_choices(marked: MarkedClass) -> list[Choice]:
     question = marked.question
     by_points: dict[Decimal, Choice] = {}
     uses = Counter((mark.points, mark.items) for mark in marked.marks.values())
-    for (points, item_ids), _count in uses.most_common():
+    for (points, _items), _count in uses.most_common():
         if 0 < points < question.max_points and len(by_points) < _PART_MARKS:
-            items = tuple(marked.items[pk] for pk in item_ids)
             # Items say why. Where they have differed, only a reading can tell which apply.
-            ways = sum(given == points for given, _items in uses)
-            is_plain = ways == 1 and items and item_points(question, items) == points
-            by_points.setdefault(points, Choice(points, items if is_plain else ()))
+            ways = [its for given, its in uses if given == points and its]
+            items = tuple(marked.items[pk] for pk in ways[0]) if len(ways) == 1 else ()
+            is_their_sum = items and item_points(question, items) == points
+            by_points.setdefault(points, Choice(points, items if is_their_sum else ()))
     return [Choice(question.max_points), *by_points.values(), Choice(ZERO)]
 
 

@@ -18,8 +18,6 @@ class Trail:
 
     left: list[int] = field(default_factory=list)
     skipped: list[int] = field(default_factory=list)
-    taken_out: list[int] = field(default_factory=list)
-    """Of a sheet, to be read one by one."""
     reads_all: bool = False
     """They have chosen to go on reading, though the rest could be looked over."""
 
@@ -31,9 +29,6 @@ class Trail:
 
     def return_to(self, answer_id: int) -> None:
         self.left = _without(self.left, answer_id)
-
-    def take_out(self, answer_id: int) -> None:
-        self.taken_out = [*_without(self.taken_out, answer_id), answer_id][-_REMEMBERED:]
 
     def before(self, answer_id: int | None) -> int | None:
         place = self.left.index(answer_id) if answer_id in self.left else len(self.left)

@@ -59,4 +59,4 @@ def _address(assessment: Assessment, answer: Answer) -> str:
         return reverse("original", args=[*route, answer.pk])
     if answer.question.is_essay:
         return reverse("essay", args=[*route, answer.pk])
-    return reverse("guided", args=route, query={"answer": answer.pk})
+    return reverse("guided", args=route, query={"answer": answer.pk, "alone": 1})

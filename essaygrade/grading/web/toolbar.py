@@ -59,9 +59,8 @@ def _show(
     if mark and action.kind == ActionKind.MARK and posted(request, UndoForm)["serving"]:
         if question.is_essay:
             return HttpResponseClientRedirect(reverse("essay", args=[*route, mark.answer_id]))
-        return HttpResponseClientRedirect(
-            reverse("guided", args=route, query={"answer": mark.answer_id})
-        )
+        query = {"answer": mark.answer_id} | ({"alone": 1} if "alone" in request.POST else {})
+        return HttpResponseClientRedirect(reverse("guided", args=route, query=query))
     if is_gone:
         return HttpResponseClientRedirect(reverse("question", args=route))
     return HttpResponseClientRefresh()

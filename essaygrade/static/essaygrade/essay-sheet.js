@@ -79,6 +79,7 @@
   function select(sentence) {
     for (const one of document.querySelectorAll(".sentence.selected")) one.classList.remove("selected");
     sentence?.classList.add("selected");
+    document.getElementById("offered").replaceChildren();
   }
 
   // With no sentence selected, the nearest is offered; pressing again confirms it.
@@ -95,6 +96,7 @@
       credit.elements.passages.value = selected.dataset.span;
       credit.elements.target.value = button.dataset.credits;
       credited = essay;
+      document.getElementById("offered").replaceChildren();
       return credit.requestSubmit();
     }
     const nearest = essay.querySelector(`[data-span="${button.dataset.nearest}"]`);
@@ -103,7 +105,7 @@
     nearest.dataset.offered = button.dataset.credits;
     nearest.scrollIntoView({ block: "nearest" });
     const told = document.getElementById("offered");
-    told.textContent = `${told.dataset.text} ${nearest.textContent}`;
+    told.textContent = `${told.dataset.text} ${nearest.textContent.slice(0, 200)}`;
   });
 
   // The card comes back with its new mark, and keeps what the grader had done with it.
@@ -115,12 +117,23 @@
     watch();
   }
 
-  document.addEventListener("change", (event) => event.target.name === "out" && label());
+  // The ticks outlast Back, Undo and a reload, or a doubted mark would be confirmed after all.
+  const boxes = () => [...document.querySelectorAll("#look-over [name=out]")];
+  document.addEventListener("change", ({ target }) => {
+    if (target.name !== "out") return;
+    history.replaceState({ out: boxes().filter((one) => one.checked).map((one) => one.value) }, "");
+    label();
+  });
+  window.addEventListener("pageshow", () => {
+    for (const box of boxes()) box.checked = history.state?.out?.includes(box.value) ?? false;
+    if (form()) label();
+  });
   window.addEventListener("resize", watch);
   document.addEventListener("htmx:afterSettle", () => {
     if (credited && !credited.isConnected && form() === watched) carryOver(credited);
     if (!credited?.isConnected) credited = null;
     if (form() === watched) return;
+    history.replaceState(null, "");
     const sheet = document.getElementById("essay-sheet");
     sheet.focus({ preventScroll: true });
     sheet.scrollIntoView();

@@ -49,3 +49,34 @@ document.addEventListener("input", ({ target }) => {
     stance.value = /^\s*[-−]/.test(points.value) ? "unwanted" : "wanted";
   }
 });
+
+// "Confirm the N shown" is for the sentences that have been on screen. The others wait.
+const sentencesSeen = new Set();
+const listedSentences = () => [...document.querySelectorAll("#suggested .match")];
+const sentenceWatcher = new IntersectionObserver((entries) => {
+  for (const { target } of entries.filter((one) => one.isIntersecting)) {
+    sentencesSeen.add(target.closest(".match").dataset.subject);
+  }
+  offerSeenSentences();
+}, { rootMargin: `0px 0px -${document.querySelector(".next-bar")?.offsetHeight ?? 0}px 0px` });
+
+function offerSeenSentences() {
+  const button = document.getElementById("confirm-shown");
+  if (!button) return;
+  const seen = listedSentences().map((one) => one.dataset.subject).filter((one) => sentencesSeen.has(one));
+  button.form.elements.passages.value = seen.join(" ");
+  button.textContent = button.dataset.text.replace("{count}", seen.length);
+}
+
+function watchSentences() {
+  sentenceWatcher.disconnect();
+  for (const row of listedSentences()) sentenceWatcher.observe(row.querySelector(".who"));
+  offerSeenSentences();
+}
+document.addEventListener("htmx:afterSettle", watchSentences);
+document.addEventListener("click", (event) => {
+  if (event.target.id !== "confirm-shown" || event.target.form.elements.passages.value) return;
+  event.preventDefault();
+  listedSentences()[0].scrollIntoView({ block: "center" });
+});
+watchSentences();

@@ -110,6 +110,20 @@
     if (unsaved.size) event.preventDefault();
   });
 
+  // A group's mark counts as seen only for the answers that the grader has scrolled to.
+  const onScreen = new Set();
+  const watcher = new IntersectionObserver((entries) => {
+    for (const { target } of entries.filter((one) => one.isIntersecting)) {
+      for (const id of target.closest("[data-answers]").dataset.answers.split(",")) onScreen.add(id);
+    }
+  });
+  function watchLines() {
+    watcher.disconnect();
+    for (const end of document.querySelectorAll(".group .line .history")) watcher.observe(end);
+  }
+  document.addEventListener("htmx:afterSettle", watchLines);
+  watchLines();
+
   // Asked once for each group, so that its items and feedback can follow without more questions.
   const toldOfUnseen = new Set();
   window.addEventListener("submit", (event) => {
@@ -155,6 +169,7 @@
     for (const name of ["answers", "shown", "start", "items", "adjustment", "old_points", "old_feedback"]) {
       formData.set(name, chosen.dataset[name] ?? "");
     }
+    formData.set("off_screen", (chosen.dataset.shown ?? "").split(",").filter((id) => !onScreen.has(id)));
     for (const name of ["seen", "limit", "expanded"]) formData.set(name, scope[name] ?? "");
     formData.set("watched", [...document.querySelectorAll("[data-limit] .line[data-ungraded]")].map(firstAnswer));
     sent = { row: chosen, draft: unsaved.get(chosen.id) };
@@ -197,7 +212,8 @@
 
   // Reloading then shows the same answer, and its mark if a colleague has just given one.
   function keepServedInAddress() {
-    if (byId("served")) history.replaceState(null, "", chosen ? `?answer=${firstAnswer(chosen)}` : location.pathname);
+    if (!byId("served") || "alone" in byId("served").dataset) return;
+    history.replaceState(null, "", chosen ? `?answer=${firstAnswer(chosen)}` : location.pathname);
   }
 
   document.addEventListener("htmx:afterRequest", ({ detail }) => {
@@ -210,7 +226,9 @@
     const focused = document.activeElement;
     const hasFinishedTyping = isOurs && marked === chosen && !unsaved.has(chosen?.id);
     const isInFields = byId("typed").contains(focused);
-    if (focused === document.body || (isInFields && (detail.requestConfig.wasTyped ?? false) && hasFinishedTyping)) {
+    // Or the keys that are meant to mark the next answer would be typed into its feedback.
+    const hasMovedOn = isOurs && byId("served") && marked !== chosen;
+    if (focused === document.body || hasMovedOn || (isInFields && (detail.requestConfig.wasTyped ?? false) && hasFinishedTyping)) {
       chosen?.focus({ preventScroll: !byId("served") });
     }
     keepServedInAddress();

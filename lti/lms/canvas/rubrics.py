@@ -44,7 +44,8 @@ class RubricGrades(AssignmentGrades):
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         grades, comment = super().wanted(recipient, grade)
-        if self._mismatch:
+        # Canvas takes a plain grade beside a rubric that is left empty.
+        if self._mismatch or self._rubric.cannot_say_zero(grade):
             return grades, comment
         filled = self._rubric.filled_for(grade, recipient.out_of)
         fields = dict(grades)

@@ -2,6 +2,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
 from essaygrade.grading.learning.predictions import reading_order
@@ -135,3 +136,15 @@ def test_an_offer_is_refused_once_its_items_are_worth_something_else(teacher, ta
     send(teacher, page(teacher, taught, "rubric").select_one(".item-fields"), points="0.5")
     assert "has changed since this page" in send(teacher, form).text
     assert len(column(teacher, taught)) == 5
+
+
+def test_one_students_mark_is_changed_without_those_who_wrote_the_same(teacher, course, quiz):
+    mark(teacher, line(teacher, quiz, "closer"), "zero")
+    cy = quiz.answers.get(student__key="cy")
+    own_page = reverse("student", args=[course.pk, quiz.assessment_id, cy.student_id])
+    link = html(teacher.get(own_page)).select_one("a[href*=guided]")
+    card = html(teacher.get(link["href"])).select_one(".served")
+    assert go(teacher, card, "full", feedback="See me.")["id"] == card["id"]
+    assert column(teacher, quiz) == {"cy": "2", "dee": "0"}
+    assert column(teacher, quiz, "feedback") == {"cy": "See me."}
+    assert mark(teacher, card, "next")["HX-Redirect"] == own_page

@@ -4,11 +4,17 @@ from decimal import Decimal
 
 import pytest
 
-from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, marks_by_answer
+from essaygrade.grading.decisions.marks import (
+    accept_predictions,
+    current_marks,
+    mark_answers,
+    marks_by_answer,
+)
 from essaygrade.grading.learning.predictions import predictions
 from essaygrade.grading.short_answers.rubric_items import delete_item
+from essaygrade.grading.team.splitting import split_by_share
 from essaygrade.grading.web.differences import differences
-from tests.support.clients.pages import HTMX, html, question_url, text_of
+from tests.support.clients.pages import HTMX, exported, html, question_url, text_of
 from tests.support.clients.panel import (
     add_item,
     assistant_in,
@@ -17,6 +23,7 @@ from tests.support.clients.panel import (
     mark,
     page,
     send,
+    unseen_offer,
 )
 from tests.support.samples.classes import sample_quiz
 
@@ -191,3 +198,39 @@ def test_an_unseen_mark_whose_item_was_deleted_can_be_confirmed(teacher, instruc
     delete_item(instructor, gone)
     assert confirm_sheet(teacher, page(teacher, quiz, "look-over")).status_code == 200
     assert (marks_by_answer(quiz)[ada].points, marks_by_answer(quiz)[ada].was_shown) == (1, True)
+
+
+def test_a_line_that_was_taken_out_keeps_its_note_and_takes_no_prediction(
+    teacher, instructor, course, quiz
+):
+    by_key = dict(quiz.answers.values_list("student__key", "pk"))
+    mark_answers(instructor, quiz, [by_key["cy"]], NONE)
+    earlier_offer = unseen_offer(teacher, quiz)
+    mark_answers(instructor, quiz, [by_key["dee"]], None, "See me.")
+    accept_predictions(instructor, quiz, {by_key["dee"]: NONE})
+    confirm_sheet(teacher, page(teacher, quiz, "look-over"), {"closer": "Take out"})
+    send(teacher, earlier_offer)
+    kept = current_marks([by_key["dee"]])[by_key["dee"]]
+    assert (kept.points, kept.feedback) == (None, "See me.")
+    assert "closer" not in page(assistant_in(course), quiz, "look-over").main.text
+
+
+def test_an_instructor_without_a_share_can_look_over_every_unseen_mark(
+    teacher, instructor, course, quiz
+):
+    assistant_in(course)
+    accept_predictions(instructor, quiz, {one.pk: NONE for one in quiz.answers.all()})
+    split_by_share(quiz, {course.memberships.get(role="assistant").pk: 1})
+    assert not lines_of(page(teacher, quiz, "look-over"))
+    assert len(lines_of(page(teacher, quiz, "look-over", unseen=1))) == 6
+    assert "without being seen" in exported(teacher, quiz.assessment)["hal"]["Note"]
+
+
+def test_a_part_mark_brings_its_item_though_it_was_once_typed(teacher, instructor, quiz):
+    item, ids = add_item(teacher, quiz, "Half", "1"), dict(quiz.answers.values_list("text", "pk"))
+    first, second, third = (pk for text, pk in ids.items() if "near" in text or "Banan" in text)
+    mark_answers(instructor, quiz, [first], None, items=[item.pk])
+    mark_answers(instructor, quiz, [second], Decimal(1))
+    accept_predictions(instructor, quiz, {third: NONE})
+    confirm_sheet(teacher, page(teacher, quiz, "look-over"), {"Bananas": "1"})
+    assert marks_by_answer(quiz)[third].items == [item.pk]

@@ -183,3 +183,13 @@ def test_anonymous_marking_tells_nothing_of_who_wrote_or_did_not(school):
     ben = school.ours.people.get(name=school.ben.name)
     reply = school.teacher.post(school.url("zeros", exam.pk), {"people": ben.pk}, follow=True)
     assert "Marking is anonymous" in text_of(html(reply).main) and not exam.zeros.exists()
+
+
+def test_without_an_lms_a_student_who_lacks_a_row_is_not_ready(teacher, instructor, course):
+    first = add_question(course, "short", {"ada": "Yes", "ben": "No"})
+    second = add_question(course, "short", {"ada": "Yes"}, assessment=first.assessment)
+    for question in (first, second):
+        mark(instructor, question, 1)
+    page = html(teacher.get(reverse("students", args=[course.pk, first.assessment_id])))
+    rows = sorted("Their answers are worth" in row.text for row in page.select("tbody tr"))
+    assert rows == [False, True]

@@ -63,6 +63,13 @@ def test_a_rubric_is_pulled_filled_in_once_and_corrected(school):
     assert writes(school, essay) == 3
 
 
+def test_canvas_takes_a_zero_that_the_lowest_levels_would_exceed(canvas):
+    essay, ours = pulled(canvas, Rubric(levels(start=1)), points=8)
+    canvas.mark(ours, canvas.ben, 0)
+    assert canvas.release(ours).state(canvas.ben) == "Released"
+    assert (grade_in(canvas, essay, canvas.ben), writes(canvas, essay)) == (0, 0)
+
+
 def test_a_total_that_the_rubric_cannot_express_is_held(school):
     essay, ours = pulled(school)
     grade_by_rubric(school, ours, school.ada, CHOSEN, adjustment=Decimal(1))

@@ -48,6 +48,8 @@ def guided(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
             return redirect("original", member.course_id, question_id, chosen)
         else:
             rows = rows_shown_with(marked, marked.stored.row_of[chosen])
+            if form["alone"]:
+                rows, context["is_alone"] = rows[:1], True
     with following(request, question) as trail:
         trail.reads_all |= form["all"]
         context |= _serving(member.user, marked, trail, rows)
@@ -59,7 +61,8 @@ def guided(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 def mark(request: HttpRequest, member: Membership, question_id: int) -> HttpResponse:
     """Save the served answer's mark.
 
-    Correct, incorrect and next go on. Anything else stays, since more may follow.
+    Correct, incorrect and next go on. Anything else stays, since more may follow, and so does
+    one student's answer.
     """
     question, analysis = find_analysed(member, question_id, Kind.SHORT)
     form = posted(request, PanelForm)
@@ -68,8 +71,13 @@ def mark(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
         save_mark(request, member, question, form)
     context, marked = page_context(member, question), MarkedClass(question, analysis)
     rows = marked.rows_of(form["answers"])
+    context["is_alone"] = form["alone"]
+    if form["alone"] and form["action"] == "next":
+        student = find_answer(question, form["answers"][0]).student_id
+        route = [member.course_id, question.assessment_id, student]
+        return HttpResponseClientRedirect(reverse("student", args=route))
     with following(request, question) as trail:
-        if rows and form["action"] in ("full", "zero", "next"):
+        if rows and not form["alone"] and form["action"] in ("full", "zero", "next"):
             trail.leave(marked.ids[rows[0]], is_skipped=rows[0] not in marked.marks)
             rows = []
         context |= _serving(member.user, marked, trail, rows)

@@ -28,6 +28,7 @@ def save_mark(
 ) -> None:
     """Do what a `PanelForm` asks, as one action."""
     answers, shown, feedback = form["answers"], set(form["shown"]), form["feedback"]
+    seen = shown.difference(form["off_screen"])
     require_in_scope(question, answers)
     with guarded(request, question):
         given = _given(question, form)
@@ -44,9 +45,9 @@ def save_mark(
         if not (feedback or form["old_feedback"]):
             feedback = None
         if form["toggle"] and form["old_points"] is None and form["points"] is None:
-            toggle_group_item(member.user, question, answers, shown, form["toggle"], feedback)
+            toggle_group_item(member.user, question, answers, seen, form["toggle"], feedback)
         else:
-            mark_group(member.user, question, answers, shown, feedback=feedback, **given)
+            mark_group(member.user, question, answers, seen, feedback=feedback, **given)
 
 
 def _leaves_its_group(question: Question, form: dict[str, Any]) -> bool:

@@ -24,7 +24,7 @@ from essaygrade.grading.short_answers.lines import MarkedClass
 from essaygrade.grading.short_answers.looking_over import look_over
 from essaygrade.grading.short_answers.plan import Plan
 from essaygrade.grading.short_answers.sheet import sheet_of
-from essaygrade.grading.short_answers.trail import following
+from essaygrade.grading.short_answers.trail import following, trail_of
 from essaygrade.grading.team.claims import claim_first
 from essaygrade.grading.web.checks import check_if_accepted
 from essaygrade.grading.web.lookup import find_analysed, find_short, guarded, page_context
@@ -54,11 +54,7 @@ def confirm(request: HttpRequest, member: Membership, question_id: int) -> HttpR
     with guarded(request, question):
         look_over(member.user, question, verdicts)
     context = page_context(member, question)
-    with following(request, question) as trail:
-        for verdict in verdicts:
-            if verdict.given is None:
-                trail.take_out(verdict.answer_ids[0])
-        plan = Plan(member.user, MarkedClass(question, analysis), trail)
+    plan = Plan(member.user, MarkedClass(question, analysis), trail_of(request, question))
     context |= _sheet(member, plan, posted(request, SheetForm)["unseen"])
     if not context["piles"]:
         return HttpResponseClientRedirect(reverse("grade", args=[member.course_id, question_id]))
@@ -79,7 +75,7 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 def _sheet(member: Membership, plan: Plan, with_unseen: bool) -> dict[str, Any]:
     question = plan.marked.question
     piles = sheet_of(
-        plan.marked, plan.predicted + plan.unseen if with_unseen else plan.to_look_over
+        plan.marked, plan.predicted + plan.all_unseen if with_unseen else plan.to_look_over
     )
     shown = [pk for pile in piles for one in pile.lines for pk in one.line.ids]
     claim_first(member.user, question, [shown])
