@@ -157,8 +157,8 @@ def mark_essays(page, folder):
             page.locator("[data-next]").click()
         settle(page)
     while page.locator("#essay-text").count():
-        page.locator(".total-card [name=points]").fill("1")
-        press(page.locator(".total-card"), "Save and go on")
+        page.locator("#points").fill("1")
+        press(page, "Save and go on")
         settle(page)
     picture(page, folder / "essays.png")
     while page.locator("#essay-sheet").count():

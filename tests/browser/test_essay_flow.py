@@ -135,6 +135,19 @@ def test_only_essays_that_were_wholly_on_screen_are_confirmed(visit):
     expect(page.locator("#progress")).to_contain_text(f"{count} of 30 marked")
 
 
+def test_an_essay_stays_taken_out_after_a_visit_to_another(visit):
+    page = visit("essays/look-over")
+    first, second = page.locator(".sheet-essay").first, page.locator(".sheet-essay").nth(1)
+    taken = page.locator(f"#{first.get_attribute('id')} [name=out]")
+    taken.check()
+    with page.expect_navigation():
+        second.locator("h3 a").click()
+    page.go_back()
+    expect(taken).to_be_checked()
+    page.reload()
+    expect(taken).to_be_checked()
+
+
 def test_an_essay_that_is_taller_than_the_screen_is_shown_in_full_by_the_same_key(visit):
     page = visit("essays/look-over", width=360, height=480)
     first, presses = page.locator(".sheet-essay").first, 0

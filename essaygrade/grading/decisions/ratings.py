@@ -51,7 +51,8 @@ class Ratings:
 
     def so_far(self, answer_id: int) -> Decimal:
         """The points of the levels chosen. They make no total while any is lacking."""
-        return sum(filter(None, (one.points for one in self.of(answer_id))), Decimal(0))
+        chosen = (one.level.worth if one.level else one.points for one in self.of(answer_id))
+        return sum(filter(None, chosen), Decimal(0))
 
 
 def essays_lacking_levels(question: Question) -> list[int]:

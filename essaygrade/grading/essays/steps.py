@@ -31,7 +31,7 @@ def essay_steps(grader: User, essays: Essays) -> list[Step]:
     return [
         Step(
             "name",
-            _("Name the class's points"),
+            _("Name the arguments"),
             address("question", question),
             work.is_named,
             clusters,

@@ -8,6 +8,8 @@ import pytest
 from essaygrade.grading.api import QuestionForm, change_question, marks_by_answer
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.decisions.undo import undo
+from essaygrade.grading.essays.marks import mark_essay
+from essaygrade.grading.models import Rating
 from essaygrade.grading.short_answers.rubric_items import create_item
 from tests.support.samples.questions import add_question
 
@@ -37,3 +39,18 @@ def test_equal_marks_stay_equal_there_and_back(instructor, course, most, expecte
     assert (points(), question.rubric_items.get(name="a").points) == ({3}, 1)
     undo(instructor, question)
     assert points() == {Decimal(expected)}
+
+
+def test_levels_keep_their_share_too(instructor, course):
+    question = add_question(course, "essay", {"ada": "One."})
+    scale_to(instructor, question, 3)
+    answer = question.answers.get()
+    for name in "abc":
+        criterion = question.criteria.create(name=name)
+        level = criterion.levels.create(name="Good", points=1)
+        Rating.objects.create(
+            action=question.actions.last(), answer=answer, criterion=criterion, level=level
+        )
+    mark_essay(instructor, question, answer.pk, None, may_earn_nothing=True)
+    scale_to(instructor, question, 10)
+    assert marks_by_answer(question)[answer.pk].points == 10

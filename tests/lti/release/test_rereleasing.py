@@ -9,7 +9,12 @@ from essaygrade.courses.models import User
 from essaygrade.grading.audit.drawing import draw_next, record_reading
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.comments import add_comment
-from essaygrade.grading.decisions.marks import accept_predictions, mark_answers, mark_group
+from essaygrade.grading.decisions.marks import (
+    accept_predictions,
+    confirm_seen,
+    mark_answers,
+    mark_group,
+)
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import apply_settings
 from essaygrade.grading.decisions.undo import undo
@@ -47,7 +52,12 @@ def origins(release):
     return [text_of(one) for one in release.page.select("#origins dd")]
 
 
-def marked_three_ways(moodle):
+def look_over(work):
+    with acting(work.grader, work.question, ActionKind.LOOK_OVER) as action:
+        confirm_seen(action, work.answers)
+
+
+def marked_three_ways(moodle, is_seen=True):
     """By hand and as a group, both with a rubric item, and by accepting a prediction."""
     work = Pulled(moodle, Kind.SHORT)
     grader, question, (ada, ben, cy) = work.grader, work.question, work.answers
@@ -55,6 +65,8 @@ def marked_three_ways(moodle):
     mark_answers(grader, question, [ada], None, items=[item.pk])
     mark_group(grader, question, [ben], (), None, items=[item.pk])
     accept_predictions(grader, question, {cy: Decimal(10)})
+    if is_seen:
+        look_over(work)
     return work, item
 
 
@@ -67,14 +79,14 @@ def test_before_any_release_one_query_says_that_nothing_is_flagged(
 
 
 def test_the_page_says_how_the_marks_were_given_and_what_the_audit_found(moodle):
-    work, _ = marked_three_ways(moodle)
+    work, _ = marked_three_ways(moodle, is_seen=False)
     for page in (ReleasePage(moodle, work.ours), moodle.preview(work.ours)):
-        assert origins(page) == ["1", "1", "1"]
-        assert "2 answers were not marked one by one, and have not been audited" in page.text
+        assert origins(page) == ["1", "0", "2"]
+        assert "2 answers were marked without being seen" in page.text
         assert page.page.select_one("#trust a")["href"] == moodle.url("audit", work.ours.pk)
     draw = draw_next(work.grader, work.ours)
     record_reading(work.grader, draw, draw.points)
-    assert "Read in the audit: 1. Found wrong: 0. With 95% confidence" in page.send().text
+    assert "Read in the audit: 1. Found wrong: 0. Of the 2 marks" in page.send().text
 
 
 def test_a_rubric_items_points_and_comment_are_released(moodle):
@@ -109,6 +121,7 @@ def test_so_are_new_points_for_an_argument_and_a_new_passage_comment(moodle):
         grader, question, "Loss", Decimal(3), confirmed=[Passage(ada, 0, 22)]
     )
     mark_by_arguments(grader, question)
+    look_over(work)
     mark_answers(grader, question, [ben, cy], Decimal(1))
     moodle.release(work.ours)
 
