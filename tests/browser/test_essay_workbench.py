@@ -87,7 +87,9 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
     expect(page.locator("#rejected")).to_have_count(0)
     keys(page, "c", "c")
     expect(page.locator("#confirmed .chip")).to_have_text("2")
-    keys(page, "a", "a")
+    for _ in range(6):
+        if page.locator("#confirm-shown").count():
+            keys(page, "a")
 
     arrive(page, "b")
     keys(page, "w", "Tab")

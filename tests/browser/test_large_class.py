@@ -33,6 +33,7 @@ TIMEOUT = 2
 # Each answer names the student's number, so a mark that reached another student would show.
 MARK_BY_NUMBER = """
 import re
+from decimal import Decimal
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import acting
@@ -42,7 +43,7 @@ for question in Question.objects.all():
     numbers = {one: int(re.search(r"\\d+", one.text)[0]) for one in question.current_answers()}
     with acting(User.objects.get(is_local=False), question, "mark") as action:
         write_marks(action, [
-            Mark(answer=one, base=n % 5, feedback=f"For {n}.", how="read", was_shown=True)
+            Mark(answer=one, base=Decimal(n % 5), feedback=f"For {n}.", how="read", was_shown=True)
             for one, n in numbers.items()
         ])
 """

@@ -20,7 +20,7 @@ def short_answer_round(browser: Browser, turn: int) -> None:
     item = site.rubric[turn % len(site.rubric)]
     _mark(browser, "line mark", groups.one("[data-line]", turn), toggle=item)
 
-    guided = browser.open("guided", f"{site.question}guided/")
+    guided = browser.open("guided", f"{site.question}guided/", all=1)
     _mark(browser, "guided mark", guided.one("#served [data-line]"), action=verdict)
     browser.open("sheet", f"{site.question}look-over/")
     browser.open("consistency", f"{site.question}consistency/")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
@@ -31,7 +32,7 @@ def essay_steps(grader: User, essays: Essays) -> list[Step]:
     return [
         Step(
             "name",
-            _("Name the arguments"),
+            pgettext("a step", "Name"),
             address("question", question),
             work.is_named,
             clusters,
@@ -47,7 +48,7 @@ def essay_steps(grader: User, essays: Essays) -> list[Step]:
         ),
         Step(
             "read",
-            _("Read and rate") if work.has_unrated else _("Read the doubtful"),
+            _("Read and rate") if work.has_unrated else _("Read"),
             address("next-essay", question),
             is_read,
             len(work.to_read),
@@ -55,7 +56,7 @@ def essay_steps(grader: User, essays: Essays) -> list[Step]:
         ),
         Step(
             "look-over",
-            _("Look over the rest"),
+            _("Look over"),
             address("look-over-essays", question),
             is_read and not work.to_look_over,
             len(work.to_look_over),

@@ -184,7 +184,7 @@ def test_what_is_blank_missing_or_replaced_is_not_compared(teacher, question, pk
     assert "cy" in order(visit("rank", question, reference=0), pk)
     resubmit(question, "cy")
     assert "Nothing to compare" in visit("rank", question, essay=pk["fay"]).text
-    for wrong in ({"reference": 1}, {"reference": -1}, {"essay": "x"}, {"essay": 999}):
+    for wrong in ({"reference": 1}, {"reference": -1}, {"essay": "x"}, {"essay": 10**9}):
         assert teacher.get(url, wrong).status_code == 404
     replaced = teacher.get(question_url("compare", question, pk["cy"]), {"reference": 0})
     assert replaced.status_code == 404

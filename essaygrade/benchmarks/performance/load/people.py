@@ -51,7 +51,7 @@ class Grader(Visitor):
             self._mark_row(self._chance.choice(heads))
 
     def _mark_served(self) -> None:
-        if line := self._open("guided/").select_one("#served [data-line]"):
+        if line := self._open("guided/?all=1").select_one("#served [data-line]"):
             self._mark_row(line)
 
     def _mark_row(self, row: Tag) -> None:
