@@ -134,7 +134,8 @@ def test_from_a_cluster_to_marks_by_keyboard_alone(page):
         ],
     )
     statuses = {row["Q1 status"] for row in rows}
-    assert statuses >= {"read individually", "by arguments, looked over", "ungraded"}
+    assert statuses > {"read individually", "ungraded"}
+    assert not any("not read" in status for status in statuses)
 
 
 def test_a_dragged_passage_becomes_an_argument_which_is_split_and_merged(page):
