@@ -20,6 +20,8 @@ GRADE = gettext_noop("Grade")
 COMMENT = gettext_noop("Comment")
 RESUBMITTED = gettext_noop("They have changed their work or submitted again since this was pulled.")
 
+OF_MEMBER = " of group member "
+"""In the name of a field that belongs to another member of the recipient's group."""
 _POINTS = re.compile(r"[\d.]+( / [\d.]+)?")
 
 Fields = dict[str, str]
@@ -185,8 +187,9 @@ def differing(entry: Entry, fields: Fields) -> list[str]:
 
 
 def has_other_grade(entry: Entry, released: Fields) -> bool:
-    """Whether someone has changed the points since they were released."""
-    points = {name: text for name, text in released.items() if _POINTS.fullmatch(text)}
+    """Whether someone has changed this person's own points since they were released."""
+    own = {name: text for name, text in released.items() if OF_MEMBER not in name}
+    points = {name: text for name, text in own.items() if _POINTS.fullmatch(text)}
     return entry.is_overridden or bool(differing(entry, points))
 
 

@@ -19,6 +19,7 @@ from lti.lms.canvas.replies import GradedSubmission, require
 from lti.lms.canvas.submissions import Submissions
 from lti.lms.gradebook import (
     GRADE,
+    OF_MEMBER,
     RESUBMITTED,
     Entry,
     Fields,
@@ -164,5 +165,5 @@ class AssignmentGrades(Gradebook):
         students = [one for one in recipient.team if one.role == Role.STUDENT]
         others = [one for one in students if one != recipient.person and one.lms_id in members]
         return {GRADE: recipient.person} | {
-            f"Grade of group member {recipient.team.index(one) + 1}": one for one in others
+            f"{GRADE}{OF_MEMBER}{recipient.team.index(one) + 1}": one for one in others
         }
