@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lms_pages import PASSWORD, SLOW, click, shot
+from tests.browser.test_cookies import APPOINT, click_when_loaded, wait_until_loaded
 from tests.support.chromium import chromium
 from tests.support.compose import DEPLOY, Compose
 from tests.support.lms.moodle import FakeMoodle
@@ -86,7 +87,14 @@ def test_a_teacher_launches_uploads_and_gets_predictions_with_no_internet(site):
         page = watch_all_of(browser).new_page(ignore_https_errors=True, viewport=size)
         page.goto(lms.course_page(lms.add_person("Tess", course, "teacher"), course))
         tool = page.frame_locator("iframe")
-        click(tool, "Upload answers")
+        expect(tool.locator("h1")).to_have_text("Biology")
+        # With neither roster nor token, a Moodle's teacher is an assistant until appointed.
+        assert site.exec("web", "essaygrade", "shell", "-c", APPOINT).returncode == 0
+        tool.locator("body").evaluate("() => location.reload()")
+        expect(tool.get_by_role("link", name="Upload answers")).to_be_visible()
+        click_when_loaded(tool, "Upload answers")
+        expect(tool.locator("#file")).to_be_attached()
+        wait_until_loaded(tool)
         tool.locator("#file").set_input_files(SAMPLE / "quiz.csv")
         click(tool, "Import")
         expect(tool.locator("main")).to_contain_text("added 120 answers")
