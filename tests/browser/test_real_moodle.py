@@ -120,7 +120,7 @@ def show_names(tool):
 
 def open_essays(tool):
     show_names(tool)
-    click(tool.locator(".tabs"), "Essays")
+    click(tool.locator(".tools"), "Essays")
 
 
 def save(tool, button="Save and go on"):
@@ -146,7 +146,7 @@ def mark_essays(tool, title, points, feedback):
         tool.locator("#points").fill(points)
         tool.get_by_label("Overall comment").fill(feedback)
         save(tool)
-    expect(tool.locator(".essays")).to_be_visible()
+    expect(tool.locator("#outcome")).to_be_visible()
 
 
 def test_the_connection_check_passes(school):
