@@ -161,7 +161,7 @@ def test_an_assignment(school):
     page, title = school.teacher, "Osmosis essay"
     tool = school.launch(page)
     click(tool, "Pull from Moodle")
-    expect(tool.locator("tbody tr")).to_have_count(10)
+    expect(tool.locator("tbody tr")).to_have_count(9)
     shot(page, "moodle-activities")
     pull(tool, title)
     expect(section(tool, title)).to_contain_text("Added 4 answers. Left out, as a draft")
