@@ -27,5 +27,5 @@ def without_plugin(moodle, _reachable):
 
 
 @pytest.fixture(params=["without_plugin", "with_plugin"])
-def school(request):
+def school(request, _reachable):
     return request.getfixturevalue(request.param)
