@@ -92,7 +92,7 @@ def awaiting_rerelease(assessment: Assessment) -> int:
     if not sent["count"]:
         return 0
     # The course page asks this of every assessment, and comparing one loads all its answers.
-    key = sha256(repr([sent, _state(assessment)]).encode()).hexdigest()
+    key = sha256(repr([sent, results_state(assessment)]).encode()).hexdigest()
     return cache.get_or_set(f"rerelease-{key}", lambda: _compare(assessment, rows), None) or 0
 
 
@@ -114,7 +114,7 @@ def never_released(assessment: Assessment) -> int:
     )
 
 
-def _state(assessment: Assessment) -> list[object]:
+def results_state(assessment: Assessment) -> list[object]:
     """It changes whenever anyone's result can have."""
     answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
     matches = Student.objects.filter(pk__in=answers.values("student"))

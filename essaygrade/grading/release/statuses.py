@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from django.core.cache import cache
 from django.db import models
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Max
 from django.utils.translation import get_language, gettext_lazy, ngettext
 
 from essaygrade.answers.api import students_of
@@ -17,11 +17,11 @@ from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.records import Counting
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.lms_record import LmsRecord
-from essaygrade.grading.models import Action
 from essaygrade.grading.release.attempts import WholeQuiz
 from essaygrade.grading.release.counting import Total, total_of
 from essaygrade.grading.release.holds import holds_in
 from essaygrade.grading.release.outbox import delivered
+from essaygrade.grading.release.released import results_state
 from essaygrade.grading.release.results import Result, results_of
 from essaygrade.grading.release.zeros import standing_zeros
 
@@ -114,14 +114,10 @@ def _outgoing(
     sent = delivered().filter(release__assessment=assessment).aggregate(Count("pk"), Max("pk"))
     if not (sent["pk__count"] or is_any_complete):
         return {}
-    answers = Answer.objects.filter(question__assessment=assessment, is_current=True)
     matches = students_of(assessment).order_by("pk", "people")
     state = [
-        *(assessment.pk, assessment.created_at, assessment.counting, get_language()),
+        *(results_state(assessment), assessment.created_at, get_language()),
         *(known, sent, record.pulled_at, assessment.releases.aggregate(Max("previewed_at"))),
-        Action.objects.filter(question__assessment=assessment).aggregate(Max("pk"), Count("pk")),
-        answers.aggregate(Count("pk"), Sum("pk"), Sum("attempt")),
-        list(assessment.questions.values_list("key", "label", "text", "max_points")),
         list(matches.values_list("pk", "is_matched", "people", "people__role")),
     ]
     key = f"statuses-{sha256(repr(state).encode()).hexdigest()}"
