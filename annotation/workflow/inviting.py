@@ -4,11 +4,8 @@ Label Studio Community has one sign-up link for everyone, which works until it i
 Whoever signs up can read every project.
 """
 
-from datetime import timedelta
-
 from django.db.models import Q
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.label_studio.connection import label_studio, require_server
@@ -17,9 +14,7 @@ from annotation.researchers import visible_datasets
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import clean_label
 from essaygrade.courses import log, notices
-from essaygrade.courses.models import Event, LogEntry, User
-
-MOST_A_DAY = 40
+from essaygrade.courses.models import Event, User
 
 
 def require_inviter(researcher: User) -> None:
@@ -46,9 +41,7 @@ def sign_up_link(actor: User, dataset: Dataset | None = None) -> str:
 def email_sign_up_link(actor: User, dataset: Dataset, address: str) -> None:
     if not notices.can_mail_now():
         raise Refused(_("The site cannot send mail now. Have the link shown instead."))
-    today = LogEntry.objects.filter(at__gt=timezone.now() - timedelta(days=1))
-    if today.filter(event=Event.ANNOTATOR_INVITED, actor=actor).count() >= MOST_A_DAY:
-        raise Refused(_("You can make %(most)s invitations a day.") % {"most": MOST_A_DAY})
+    notices.limit_invitations(actor)
     invitation = _("%(name)s invites you to annotate essays in Label Studio. Sign up here:")
     paragraphs = [
         invitation % {"name": clean_label(str(actor))},

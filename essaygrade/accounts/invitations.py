@@ -6,7 +6,6 @@ from datetime import timedelta
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
@@ -18,11 +17,9 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.wording import clean_label
 from essaygrade.courses import log, notices
 from essaygrade.courses.api import create_local_user, set_role
-from essaygrade.courses.models import Course, Event, LogEntry, Role, User
+from essaygrade.courses.models import Course, Event, Role, User
 
 LIFETIME = timedelta(days=7)
-# An invitation carries its writer's words to any address, so it must not serve for bulk mail.
-MOST_A_DAY = 40
 
 
 def invitations() -> QuerySet[Link]:
@@ -56,9 +53,7 @@ def invite_assistant(instructor: User, course: Course, name: str, email: str = "
     """Like `invite`, but nothing in it depends on which accounts or addresses the site has."""
     if course.is_managed_elsewhere:
         raise Refused(_("This course's graders come from the LMS. Change their roles there."))
-    today = LogEntry.objects.filter(at__gt=timezone.now() - timedelta(days=1))
-    if today.filter(event=Event.INVITED, actor=instructor).count() >= MOST_A_DAY:
-        raise Refused(_("You can make %(most)s invitations a day.") % {"most": MOST_A_DAY})
+    notices.limit_invitations(instructor)
     if email:
         withdraw(instructor, invitations().filter(course=course, email__iexact=email))
     return _invite(instructor, email, username=_fresh_username(name), name=name, course=course)

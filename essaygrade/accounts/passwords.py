@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.accounts.links import make_link, open_links, use_up, withdraw
 from essaygrade.accounts.models import Link, Purpose
-from essaygrade.accounts.standing import keep_an_administrator
+from essaygrade.accounts.standing import end_links_and_tokens, keep_an_administrator
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log, notices
 from essaygrade.courses.models import Event, User
@@ -42,7 +42,7 @@ def offer_reset(administrator: User, user: User, *, by_mail: bool, end_password:
     if end_password:
         user.set_unusable_password()
         user.save(update_fields=["password"])
-        user.api_tokens.all().delete()
+        end_links_and_tokens(user)
         log.record(Event.PASSWORD_ENDED, administrator, None, account=user.pk)
     email = user.email if by_mail else ""
     _link, path = make_link(Purpose.RESET, OFFERED_FOR, user, made_by=administrator, email=email)

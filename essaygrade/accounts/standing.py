@@ -25,10 +25,15 @@ def disable(actor: User | None, user: User) -> None:
     keep_an_administrator(user)
     active = User.objects.filter(pk=user.pk, is_active=True)
     if active.update(is_active=False, shut_outs=F("shut_outs") + 1):
-        Link.objects.filter(Q(user=user) | Q(made_by=user)).delete()
+        end_links_and_tokens(user)
         Letter.objects.filter(user=user).delete()
-        user.api_tokens.all().delete()
         log.record(Event.ACCOUNT_DISABLED, actor, None, account=user.pk)
+
+
+def end_links_and_tokens(user: User) -> None:
+    """Those that it made for others too, by which whoever had the account could come back."""
+    Link.objects.filter(Q(user=user) | Q(made_by=user)).delete()
+    user.api_tokens.all().delete()
 
 
 @transaction.atomic

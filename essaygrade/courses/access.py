@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Course, Role, User
@@ -84,6 +85,11 @@ def for_administrators(view: View) -> View:
         return response
 
     return checked
+
+
+def go_to(request: HttpRequest, address: str) -> HttpResponse:
+    """Redirect a form that may have been posted by htmx, so that a refusal leaves it filled in."""
+    return HttpResponseClientRedirect(address) if is_htmx(request) else redirect(address)
 
 
 def refuse(request: HttpRequest, refusal: Refused, otherwise: str) -> HttpResponse:

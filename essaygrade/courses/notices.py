@@ -17,9 +17,11 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from essaygrade.core.encryption import encrypt
+from essaygrade.core.errors import Refused
 from essaygrade.core.wording import clean_label
-from essaygrade.courses.models import ConnectionPause, Letter, Person, User
+from essaygrade.courses.models import ConnectionPause, Event, Letter, LogEntry, Person, User
 
+INVITATIONS_A_DAY = 40
 _LIFETIME = timedelta(days=3)
 
 
@@ -29,6 +31,16 @@ def has_mail() -> bool:
 
 def can_mail_now() -> bool:
     return has_mail() and not ConnectionPause.objects.exists()
+
+
+def limit_invitations(inviter: User) -> None:
+    """An invitation carries its writer's words to any address, so it must not become bulk mail."""
+    today = LogEntry.objects.filter(at__gt=timezone.now() - timedelta(days=1), actor=inviter)
+    if (
+        today.filter(event__in=(Event.INVITED, Event.ANNOTATOR_INVITED)).count()
+        >= INVITATIONS_A_DAY
+    ):
+        raise Refused(_("You can make %(most)s invitations a day.") % {"most": INVITATIONS_A_DAY})
 
 
 def tell(people: Iterable[User], wording: Callable[[], tuple[str, str]], path: str) -> None:

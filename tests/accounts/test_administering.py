@@ -191,6 +191,18 @@ def test_a_stolen_password_is_ended_at_once(admin, tess):
     assert signs_in("tess", NEW)
 
 
+def test_a_thiefs_links_end_with_the_stolen_password(admin, root, tess):
+    User.objects.filter(pk=tess.pk).update(is_staff=True)
+    thief = client_for(tess)
+    invited = {"name": "Thief", "username": "thief", "is_administrator": "on"}
+    links = [
+        shown_link(press(thief, reverse("invite"), "main form", **invited)),
+        shown_link(press(thief, page_of(root), "#reset")),
+    ]
+    press(admin, page_of(tess), "#reset", end_password="on")
+    assert [Client().get(one).status_code for one in links] == [410, 410]
+
+
 def test_changing_ones_password_ends_a_reset_link(admin, tess):
     link, own = shown_link(press(admin, page_of(tess), "#reset")), client_for(tess)
     own.post("/password", {"old_password": PASSWORD, "new_password1": NEW, "new_password2": NEW})

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from essaygrade.accounts import invitations
 from essaygrade.accounts.models import Link
+from essaygrade.courses import notices
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Course, Role, User
 from tests.accounts.conftest import (
@@ -95,7 +96,7 @@ def test_a_slip_loses_nothing_and_invitations_are_limited(teacher, graders, smtp
     page = html(press(teacher, graders, "#invite-assistant", name="Tia", email="tia@"))
     assert page.select_one("details[open] .field-error")
     assert page.select_one("[name=name]")["value"] == "Tia"
-    monkeypatch.setattr(invitations, "MOST_A_DAY", 2)
+    monkeypatch.setattr(notices, "INVITATIONS_A_DAY", 2)
     for _ in range(3):
         reply = press(teacher, graders, "#invite-assistant", name="Tia", email="tia@example.edu")
     assert "2 invitations a day" in reply.text
