@@ -120,6 +120,7 @@ class _Writer:
             "action__actor", "argument"
         )
         comments = PassageComment.objects.filter(answer=answer).select_related("action__actor")
+        dismissals = Dismissal.objects.filter(answer=answer).select_related("action__actor")
         items = answer.question.rubric_items.in_bulk()
         data = fields_of(answer, "attempt", "version", "is_current", "created_at") | {
             "question": str(answer.question),
@@ -135,7 +136,7 @@ class _Writer:
                 for one in evidence
             ],
             "comments": [passage(one) | {"text": one.text} for one in comments],
-            "dismissed_as_filler": list(map(passage, Dismissal.objects.filter(answer=answer))),
+            "dismissed_as_filler": list(map(passage, dismissals)),
             "criteria": list(
                 Rating.objects.filter(answer=answer).values(
                     *("criterion__name", "level__name", "points", "remark", "is_current"),

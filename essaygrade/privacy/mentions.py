@@ -16,6 +16,7 @@ from essaygrade.grading.models import (
     Rating,
     RegradeRequest,
     RubricItem,
+    SecondMark,
 )
 from essaygrade.privacy.records import StudentData
 
@@ -142,7 +143,8 @@ class MentionSearch:
             comments=count(marks, "feedback")
             + count(comments, "text")
             + count(ratings, "remark")
-            + count(RegradeRequest.objects.filter(**to_others), "reason", "reply"),
+            + count(RegradeRequest.objects.filter(**to_others), "reason", "reply")
+            + count(SecondMark.objects.filter(**to_others), "note"),
             rubric_entries=[
                 entry.name
                 for model in (Argument, RubricItem)

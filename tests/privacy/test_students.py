@@ -24,7 +24,7 @@ from essaygrade.courses.models import LogEntry, Person, Student, User
 from essaygrade.grading.decisions.marks import mark_answers, standing_marks
 from essaygrade.grading.decisions.questions import add_reference
 from essaygrade.grading.decisions.undo import next_to_undo, undo
-from essaygrade.grading.models import Placement
+from essaygrade.grading.models import Placement, SecondMark
 from essaygrade.grading.release.released import awaiting_rerelease
 from essaygrade.grading.release.results import results_of
 from essaygrade.jobs.models import Job
@@ -134,7 +134,8 @@ def assert_the_export_has_all_of_the_student_and_nothing_of_classmates(world):
     assert len(np.load(io.BytesIO(files[vectors["file"]]))) == len(vectors["spans"])
     assert essay["releases"][0]["state"] == "delivered"
     assert quiz["answers"][0]["marks"][0]["how"] == "group"
-    assert "A capybara would agree." in files["index.html"].decode()
+    for shown in ("A capybara would agree.", "Style: Vivid <q>Quick as a numbat."):
+        assert shown in files["index.html"].decode()
     assert LogEntry.objects.first().event == "student_exported"
 
 
@@ -213,6 +214,9 @@ def test_what_is_someone_elses_stays_and_is_pointed_out(teacher, instructor, cou
     add_reference(instructor, question, common)
     mark = question.answers.get(student__key="Cy Chen")
     mark_answers(instructor, question, [mark.pk], Decimal(1), "Like Zebedee Quixwold's.")
+    second = SecondMark.objects.create(answer=mark, grader=instructor, note="See Zebedee Quixwold.")
+    assert "2 comments to classmates" in StudentPage(teacher, course, "zebedee").text
+    second.delete()
     page = StudentPage(teacher, course, "zebedee")
     assert "1 answer by others" in page.text and "1 comment to a classmate" in page.text
     page.erase()

@@ -19,6 +19,7 @@ from django.views.decorators.http import require_safe
 from annotation.models import Server
 from essaygrade.courses.access import for_administrators, signed_in_user
 from essaygrade.courses.models import Course, Membership, Role
+from essaygrade.courses.notices import has_mail
 from essaygrade.privacy import retention as policy
 from lti.models import Platform
 
@@ -47,7 +48,7 @@ def privacy(request: HttpRequest) -> HttpResponse:
         "label_studio": server,
         "label_studio_host": server and _public_host(server.url, server.private_network),
         "model_host": _model_host(),
-        "has_mail": bool(settings.EMAIL_HOST),
+        "has_mail": has_mail(),
         "has_workers": bool(settings.REDIS_URL),
         "months": policy.retention_months(),
         "warning_days": policy.WARNING.days,
