@@ -97,7 +97,7 @@ def _check_argument_run(version: Version, encoders: Sequence[str], clusters: int
         raise Refused(
             _(
                 "The cohort “%(name)s” has %(most)s sentences, so it cannot have %(count)s "
-                "clusters. Ask for 1 to %(most)s, or give no number for the true count."
+                "clusters. Ask for 1 to %(most)s, or leave the number out."
             )
             % {"name": smallest.name, "most": len(smallest.labels), "count": clusters}
         )

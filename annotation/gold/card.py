@@ -17,14 +17,14 @@ _SOURCES = {
         "replaced by [name], [email] and [number]; other identifying details may remain."
     ),
     Source.COHORT: "One cohort of an imported dataset, annotated anew in Label Studio.",
-    Source.EXPORT: "Imported from a Label Studio export. Its text was not masked here.",
-    Source.FILE: "Imported from a file. Its text was not masked, nor its labelling checked, here.",
+    Source.EXPORT: "Imported from a Label Studio export. Names may remain in its text.",
+    Source.FILE: "Imported from a file. Names may remain, and its labels were not checked here.",
 }
 _MARKS = {
     "read": "read individually",
     "group": "marked with a group, and shown to the grader",
     "group_unseen": "marked with a group, and not shown to the grader",
-    "predicted": "a prediction that was accepted unread",
+    "predicted": "a prediction that was accepted, on a sheet or unseen",
     "imported": "imported with the answers",
 }
 

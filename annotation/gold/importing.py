@@ -5,7 +5,8 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
+from io import BytesIO
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from django.db import transaction
@@ -27,6 +28,7 @@ from ml.datasets.files import InMemory
 
 MAX_BYTES = 100 * 1024 * 1024
 _LABELS = ".labels.json"
+_SAMPLE = Path(__file__).with_name("sample")
 
 
 @dataclass
@@ -89,6 +91,12 @@ def import_dataset(
             % {"count": left_out}
         )
     return imported
+
+
+def import_sample(importer: User) -> Imported:
+    files = [(one.name, BytesIO(one.read_bytes())) for one in _SAMPLE.iterdir()]
+    credit = "A language model wrote these essays and their labels."
+    return import_dataset(files, "School days (model-written sample)", "MIT", credit, importer)
 
 
 def _gold(file: InMemory) -> list[Any]:

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 MAX_ANSWERS = 10_000
 GUIDED, RANDOM = "essaygrade", "essaygrade, random order"
-# Nobody saw these, so the model would be measured against its own guesses.
-_UNSEEN = ("predicted", "group_unseen")
+# Against these, the model would be measured by its own guesses.
+_THE_MODELS_OWN = ("predicted", "group_unseen")
 _PASSES = 4
 
 
@@ -38,7 +38,7 @@ def classes_in(version: Version) -> list[GradedQuestion]:
     require_live(version)
     classes: dict[str, GradedQuestion] = {}
     for row in rows_of(version):
-        if row["marked"] not in _UNSEEN:
+        if row["marked"] not in _THE_MODELS_OWN:
             references = row["reference_answer"].split(REFERENCE_SEPARATOR)
             one = classes.setdefault(
                 row["question_id"], GradedQuestion(row["question"], references)
@@ -48,7 +48,7 @@ def classes_in(version: Version) -> list[GradedQuestion]:
             one.scores.append(min(1.0, max(0.0, row["score"])))
     answers = sum(len(one.answers) for one in classes.values())
     if not answers:
-        raise Refused(_("No person saw these answers, so there is nothing to measure against."))
+        raise Refused(_("No person marked these answers, so there is nothing to measure against."))
     if answers > MAX_ANSWERS:
         raise Refused(
             _("A run here can have %(most)s answers. Export them and use `benchmark reading`.")

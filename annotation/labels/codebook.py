@@ -152,6 +152,8 @@ def _free_name(codebook: Codebook, name: str, label: Label | None) -> str:
     if not 0 < len(name) <= MAX_NAME_LENGTH or name.casefold() == NONE:
         raise Refused(_("Give it a name of up to 200 characters, other than “(none)”."))
     owner = codebook.find(name)
+    if owner and not label:
+        raise Refused(_("That label already exists, as “%(label)s”.") % {"label": owner.name})
     if owner and owner != label:
         raise Refused(
             _("“%(name)s” already means the label “%(label)s”. Merge the two instead.")

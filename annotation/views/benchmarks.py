@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRefresh
 
 from annotation import forms
 from annotation.gold.benchmarks import request_run
@@ -20,7 +20,7 @@ from annotation.researchers import visible_datasets
 from annotation.views.access import for_researchers, for_researchers_and_instructors
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
-from essaygrade.courses.access import is_htmx, signed_in_user
+from essaygrade.courses.access import go_to, is_htmx, signed_in_user
 from essaygrade.courses.repeats import once
 
 _RANKS = ("first", "median", "mean", "last")
@@ -38,9 +38,7 @@ def start(request: HttpRequest, dataset: Dataset, number: int) -> HttpResponse:
     def create() -> str:
         return reverse("run", args=[request_run(version, encoders, **form).pk])
 
-    # The page posts by htmx, so that a refusal leaves the form as it was filled in.
-    address = once(request, create)
-    return HttpResponseClientRedirect(address) if is_htmx(request) else redirect(address)
+    return go_to(request, once(request, create))
 
 
 @for_researchers_and_instructors

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -19,6 +20,8 @@ from annotation.views.access import for_researchers_and_instructors, project_of
 from annotation.workflow.progress import progress_of
 from annotation.workflow.sending import begin_codebook, masked_question
 from essaygrade.core.forms import posted
+from essaygrade.courses.access import go_to
+from essaygrade.courses.repeats import once
 
 _SENTENCES_PER_PAGE = 30
 
@@ -30,11 +33,15 @@ def codebook(request: HttpRequest, dataset: Dataset) -> HttpResponse:
         raise Http404
     if request.method == "POST":
         form = posted(request, forms.LabelForm)
-        if project:
-            editing.create_label(project, form["name"], form["description"])
-        else:
-            begin_codebook(dataset, form["name"], form["description"])
-        return redirect("codebook", dataset.pk)
+
+        def add() -> str:
+            if project:
+                editing.create_label(project, form["name"], form["description"])
+            else:
+                begin_codebook(dataset, form["name"], form["description"])
+            return request.path
+
+        return go_to(request, once(request, add))
     if project is None:
         unbegun = {"dataset": dataset, "prompt": masked_question(dataset), "is_unsent": True}
         return render(request, "annotation/labels/codebook.html", unbegun)
@@ -66,7 +73,7 @@ def label(request: HttpRequest, dataset: Dataset, label_id: int) -> HttpResponse
     if request.method == "POST":
         form = posted(request, forms.LabelForm)
         editing.change_label(found, form["name"], form["description"], form["parent"])
-        return redirect("codebook", dataset.pk)
+        return go_to(request, reverse("codebook", args=[dataset.pk]))
     book = Codebook(project)
     uses = [s for one in standings(book) for s in one.sentences if found.name in _mentioned(s)]
     page = Paginator(uses, _SENTENCES_PER_PAGE).get_page(request.GET.get("page"))

@@ -15,7 +15,7 @@ from annotation.gold.benchmarks import offered_encoders
 from annotation.gold.card import card_text
 from annotation.gold.downloads import version_file
 from annotation.gold.exporting import extensions
-from annotation.gold.importing import import_dataset
+from annotation.gold.importing import import_dataset, import_sample
 from annotation.models import BenchmarkRun, Dataset
 from annotation.projects import live_project
 from annotation.researchers import may_set_terms, visible_datasets
@@ -49,10 +49,13 @@ def datasets(request: HttpRequest) -> HttpResponse:
 @require_POST
 def import_files(request: HttpRequest) -> HttpResponse:
     files = [(file.name or "", file) for file in request.FILES.getlist("files")]
-    form = posted(request, forms.ImportForm)
+    user = signed_in_user(request)
 
     def create() -> str:
-        imported = import_dataset(files, importer=signed_in_user(request), **form)
+        if "sample" in request.POST:
+            imported = import_sample(user)
+        else:
+            imported = import_dataset(files, importer=user, **posted(request, forms.ImportForm))
         for warning in imported.warnings:
             messages.warning(request, warning)
         return reverse("dataset", args=[imported.dataset.pk])

@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation.gold.exporting import export
-from annotation.models import BenchmarkRun, Dataset, Project
+from annotation.models import BenchmarkRun, Dataset, Project, Version
 from annotation.researchers import create_token
 from annotation.withdrawal.students import end_research
 from annotation.workflow.freezing import freeze
@@ -17,7 +17,14 @@ from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import How, Mark
 from essaygrade.jobs.models import Job
 from tests.accounts.conftest import press
-from tests.support.clients.pages import HTMX, client_for, html, run_queued_jobs, text_of
+from tests.support.clients.pages import (
+    HTMX,
+    client_for,
+    form_values,
+    html,
+    run_queued_jobs,
+    text_of,
+)
 from tests.support.samples import classes, research
 from tests.support.samples.research import AIR, dataset_url
 
@@ -46,6 +53,26 @@ def test_home_is_research_until_they_have_a_course(researcher):
     new = html(page).find("a", string="Create a course")["href"]
     press(researcher, new, "main form", title="Methods")
     assert "Methods" in researcher.get("/").text
+
+
+def test_a_sample_can_be_benchmarked_at_once(researcher):
+    assert "12 essays" in press(researcher, reverse("research"), "#sample").text
+    version = Version.objects.get()
+    assert len(version.descriptions) == version.summary["labels"] == 6
+    assert "[name]" not in version.content
+    researcher.post(dataset_url("start-run", version.dataset, 1), {"encoders": "tfidf"})
+    run_queued_jobs()
+    assert BenchmarkRun.objects.get().report["encoders"]
+
+
+def test_a_label_is_added_once_and_a_refusal_leaves_the_form(share, researcher):
+    url = dataset_url("codebook", share())
+    form = html(researcher.get(url)).select_one("main form")
+    for _click in range(2):
+        added = researcher.post(form["hx-post"], form_values(form) | {"name": AIR}, headers=HTMX)
+        assert added["HX-Redirect"] == url
+    refusal = researcher.post(url, {"name": AIR.upper()}, headers=HTMX)
+    assert refusal.status_code == 422 and f"already exists, as “{AIR}”" in refusal.text
 
 
 def test_the_codebook_is_written_before_anything_is_sent(share, server, researcher):
@@ -128,7 +155,7 @@ def test_short_answers_get_the_commands_figures(share, instructor, researcher, t
     assert run.report["stages"].items() <= written["stages"].items()
 
     page = html(researcher.get(url))
-    assert "1 answer is left out" in page.text
+    assert "1 answer is left out" in page.text and "would score higher" in page.text
     last = text_of(page.select(".stages tbody tr")[-1].td)
     assert last == f"{written['stages']['essaygrade'][-1]['agreement']:.3f}"
     terms = [one.text for one in page.select(".key dt")]
