@@ -20,10 +20,8 @@ from essaygrade.answers.comparison import (
     Stored,
     compare_class,
     in_stored_attempts,
-    is_reworded,
     likely_assessment,
     questions_by_key,
-    same_answers,
     undrawn,
 )
 from essaygrade.answers.erased_rows import erased_among
@@ -46,7 +44,6 @@ from essaygrade.answers.records import (
     AnswerRecord,
     ClassRecords,
     Counting,
-    QuestionRecord,
     StudentRecord,
 )
 from essaygrade.core.errors import Refused
@@ -54,11 +51,13 @@ from essaygrade.courses.models import Membership
 from essaygrade.courses.tombstones import Tombstone, readmit
 from essaygrade.grading.uploads.changes import Changes
 from essaygrade.grading.uploads.importing import ImportResult, graded_changes, import_class
-from essaygrade.grading.web.forms import QuestionForm
+from essaygrade.grading.uploads.question_choices import (
+    SAMPLES,
+    QuestionChoice,
+    claim_prepared,
+    question_choices,
+)
 
-_SAMPLES = 3
-# Five choices at most, and enough answers that so few different ones are no accident.
-_CHOICES, _ANSWERS_PER_CHOICE = 5, 3
 _GRADE_ROLES = (ColumnRole.POINTS, ColumnRole.FEEDBACK)
 
 
@@ -67,45 +66,6 @@ class ColumnChoice:
     header: str
     role: ColumnRole
     samples: list[str]
-
-
-@dataclass(frozen=True)
-class QuestionChoice:
-    form: QuestionForm
-    included: bool
-    stored: Question | None
-    answers: list[AnswerRecord]
-    copy_of: Question | None
-    """A stored question under another key that has these same answers."""
-    lands_on: Question | None = None
-    """The prepared question that the instructor chose for it."""
-    open_to: Sequence[Question] = ()
-    """Those that they can choose."""
-
-    @property
-    def has_other_maximum(self) -> bool:
-        """Whether it lands on a prepared question that is out of something else."""
-        record, stored = self.form.record, self.stored
-        if stored is None or record.key in stored.keys or record.is_max_guessed:
-            return False
-        return record.max_points != stored.max_points
-
-    @property
-    def is_reworded(self) -> bool:
-        return self.stored is not None and is_reworded(self.stored, self.form.record)
-
-    @property
-    def samples(self) -> list[AnswerRecord]:
-        return [answer for answer in self.answers if answer.text][:_SAMPLES]
-
-    @property
-    def blanks(self) -> int:
-        return sum(answer.is_blank for answer in self.answers)
-
-    @property
-    def looks_like_choice(self) -> bool:
-        texts = [answer.text for answer in self.answers if answer.text]
-        return 0 < len(set(texts)) <= min(_CHOICES, len(texts) / _ANSWERS_PER_CHOICE)
 
 
 class Upload:
@@ -197,7 +157,7 @@ class Upload:
         columns = []
         for place, header in enumerate(self.table.headers):
             cells = dict.fromkeys(row.cells[place] for row in self.table.rows[:200])
-            samples = [cell for cell in cells if cell][:_SAMPLES]
+            samples = [cell for cell in cells if cell][:SAMPLES]
             columns.append(ColumnChoice(header, self.roles[place], samples))
         return columns
 
@@ -252,47 +212,9 @@ class Upload:
 
     @cached_property
     def questions(self) -> list[QuestionChoice]:
-        texts = {one.key: one.source_text for one in self.records.questions}
-        stored = questions_by_key(self.target) | prepared.claims(self.target, texts)
-        claimed = {stored.get(key) for key in texts}
-        free = {str(q.pk): q for q in prepared.prepared_questions(self.target) if q not in claimed}
-        skipped = self.target.skipped_questions if self.target else []
-        given: dict[str, list[AnswerRecord]] = {q.key: [] for q in self.records.questions}
         left_out = set() if self.readmits else {one.key for one in self.erased}
-        for answer in (one for one in self.records.answers if one.student.key not in left_out):
-            given[answer.question_key].append(answer)
-        absent = [
-            one for one in dict.fromkeys(stored.values()) if given.keys().isdisjoint(one.keys)
-        ]
-        copies = same_answers(absent, {key: given[key] for key in given.keys() - stored.keys()})
-        choices = []
-        for record in self.records.questions:
-            # Named by its prefilled values, so typing survives a new mapping that keeps them.
-            prefix = _digest(repr((record, self.target and self.target.pk)).encode())
-            seen = f"{prefix}-kind" in self.choices
-            is_new = record.key not in stored
-            open_to = list(free.values()) if is_new else []
-            lands_on = free.pop(self.choices.get(f"{prefix}-lands", ""), None) if is_new else None
-            # While it lands on a stored question, the page has none of its settings.
-            has_settings = seen and (not is_new or f"{prefix}-max_points" in self.choices)
-            form = QuestionForm(record, self.choices if has_settings else None, prefix)
-            copy_of = copies.get(record.key)
-            by_default = not is_new or not (record.key in skipped or copy_of or record.is_choice)
-            included = f"{prefix}-include" in self.choices if seen else by_default
-            choices.append(
-                QuestionChoice(
-                    form,
-                    included,
-                    lands_on or stored.get(record.key),
-                    given[record.key],
-                    copy_of,
-                    lands_on,
-                    open_to,
-                )
-            )
-        if self.choices.get("action") == "skip-choices":
-            return [replace(c, included=c.included and not c.looks_like_choice) for c in choices]
-        return choices
+        given = [one for one in self.records.answers if one.student.key not in left_out]
+        return question_choices(self.target, replace(self.records, answers=given), self.choices)
 
     @property
     def likely_choices(self) -> int:
@@ -369,13 +291,13 @@ class Upload:
         included = [choice for choice in self.questions if choice.included]
         if not included:
             raise Refused(_("Every question is skipped, so there is nothing to import."))
-        records = replace(self.records, questions=[_confirmed(choice) for choice in included])
+        records = replace(self.records, questions=[choice.confirmed() for choice in included])
         if self.readmits:
             theirs = {one for some in self.erased.values() for one in some}
             readmit(self.member.user, self.member.course, theirs)
         assessment = self.target or answers.create_assessment(self.member.course, self.title)
         answers.lock_assessment(assessment)
-        self._claim_prepared(included)
+        claim_prepared(assessment, included)
         withdrawn = [
             *(self.undrawn if self.withdraw else []),
             *(self.missing_attempts if self.drops_missing else []),
@@ -397,15 +319,6 @@ class Upload:
         answers.remember_choices(assessment, mapped or assessment.column_roles, skipped)
         return assessment, replace(result, withdrawn=result.withdrawn + len(withdrawn))
 
-    def _claim_prepared(self, included: Sequence[QuestionChoice]) -> None:
-        waiting = set(prepared.prepared_questions(self.target))
-        for choice in included:
-            record = choice.form.record
-            if choice.stored in waiting and choice.stored:
-                prepared.claim(choice.stored, record.key, record.source_text)
-            elif choice.lands_on:
-                raise Refused(_("The assessment has changed. Check the preview again."))
-
     def _roles(self, table: Table) -> list[ColumnRole]:
         """As chosen, else as they were for the last file with these headers, else guessed."""
         chosen = self.choices.getlist("role")
@@ -422,17 +335,6 @@ def _title_of(files: Sequence[Entry]) -> str:
     if len(first.parts) > 1:
         return first.parts[0]
     return first.stem if len(files) == 1 else _("Documents")
-
-
-def _confirmed(choice: QuestionChoice) -> QuestionRecord:
-    if choice.stored or not choice.form.is_bound:
-        return choice.form.record
-    if not choice.form.is_valid():
-        raise Refused(
-            _("Correct the settings of question %(question)s.")
-            % {"question": choice.form.record.label}
-        )
-    return choice.form.edited_record()
 
 
 def _digest(content: bytes) -> str:
