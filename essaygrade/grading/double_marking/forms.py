@@ -29,4 +29,5 @@ class SettleForm(forms.Form):
     settle = forms.ChoiceField(choices=[(one, one) for one in ("typed", "keep", "second")])
     points = PointsField(label=_("Points"), required=False)
     kept = PointsField(required=False, help_text="The mark that the page shows.")
+    offered = PointsField(required=False, help_text="The second mark that the page shows.")
     feedback = TextField(label=_("Feedback"), required=False)

@@ -11,17 +11,12 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Membership, User
 from essaygrade.grading.decisions.actions import acting, decision_revision, lock, retire
 from essaygrade.grading.decisions.conflicts import changed_maximum
-from essaygrade.grading.decisions.marks import (
-    mark_answers,
-    require_in_range,
-    standing_marks,
-    write_marks,
-)
+from essaygrade.grading.decisions.marks import require_in_range, standing_marks
 from essaygrade.grading.decisions.ratings import require_own_points
+from essaygrade.grading.decisions.reading import write_read_marks
 from essaygrade.grading.decisions.rubric import live_items, require_short_enough
 from essaygrade.grading.double_marking.sample import asked_of, waiting_for
-from essaygrade.grading.essays.marks import mark_essay, settle_accepted
-from essaygrade.grading.models import FULL, ActionKind, How, Mark
+from essaygrade.grading.models import FULL, ActionKind, Mark
 
 
 @transaction.atomic
@@ -56,26 +51,16 @@ def give_second_mark(
     second.save()
 
 
-@transaction.atomic
 def settle(actor: User, question: Question, answer_id: int, points: Decimal, feedback: str) -> None:
     """Give the answer an ordinary mark. If these are the points that it has, its rubric stays."""
-    lock(question)
-    mark = standing_marks().filter(answer=answer_id).first()
-    if mark is None or points != mark.points:
-        start = FULL if points == question.max_points else points
-        require_own_points(question)
-        if question.is_essay:
-            mark_essay(actor, question, answer_id, points, feedback)
-        else:
-            mark_answers(actor, question, [answer_id], start, feedback)
-        return
     with acting(actor, question, ActionKind.MARK) as action:
+        mark = standing_marks().filter(answer=answer_id).first()
+        if mark is None or points != mark.points:
+            require_own_points(question)
+            mark = Mark(answer_id=answer_id)
+            mark.start = FULL if points == question.max_points and not question.is_essay else points
+        live = live_items(question).in_bulk()
+        mark.items, mark.feedback = [pk for pk in mark.items if pk in live], feedback
         # First, so that even an instructor's own mark is given anew, and that can be undone.
         retire(action, Mark.objects.filter(answer=answer_id))
-        live = live_items(question).in_bulk()
-        mark.pk, mark.marked_by, mark.feedback = None, actor, feedback
-        mark.how, mark.was_shown = How.READ, True
-        mark.items = [pk for pk in mark.items if pk in live]
-        if question.is_essay:
-            settle_accepted(action, answer_id, stand=mark.follows_arguments)
-        write_marks(action, [mark])
+        write_read_marks(action, [mark])

@@ -49,10 +49,8 @@ def second_marks(request: HttpRequest, member: Membership, question_id: int) -> 
             once(request, lambda: _ask(request, member, question))
         return HttpResponseClientRefresh()
     context = page_context(member, question)
-    graders, given = (
-        list(graders_of(member.course).filter(user__is_active=True)),
-        given_in(question),
-    )
+    graders = list(graders_of(member.course).filter(user__is_active=True))
+    given = given_in(question)
     differences = differences_in(question, given)
     undrawn = sample.judged_marks(question).filter(answer__second_mark=None).count()
     context |= {
@@ -86,9 +84,7 @@ def _settle(request: HttpRequest, member: Membership, question: Question) -> Non
     second = get_object_or_404(given, answer=form["answer"])
     if form["settle"] == "second" and second.out_of != question.max_points:
         raise changed_maximum(question.max_points)
-    points = {"typed": form["points"], "keep": form["kept"], "second": second.points}[
-        form["settle"]
-    ]
+    points = form[{"typed": "points", "keep": "kept", "second": "offered"}[form["settle"]]]
     if points is None:
         raise Refused(_("Enter the points to give."))
     with guarded(request, question):

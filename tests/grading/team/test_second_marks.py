@@ -111,6 +111,18 @@ def test_from_the_draw_to_settling_and_undoing(teacher, course, question, ann, m
     assert mark_of("Three")[0] == 0
 
 
+def test_settling_gives_the_second_mark_that_the_page_showed(teacher, question, ann):
+    draw(teacher, question)
+    client = client_for(ann)
+    form = page_of(client, "mark-again", question).select_one("#second-mark")
+    answer = SecondMark.objects.first().answer
+    submit(client, form, action="save", points="3")
+    shown = difference(teacher, question, answer.text).form
+    assert submit(client, form, action="zero").status_code == 200
+    submit(teacher, shown, settle="second")
+    assert marks_by_answer(question)[answer.pk].points == 3
+
+
 def test_slips_and_stale_pages_of_the_second_marker(teacher, instructor, question, ann):
     assert draw(teacher, question, graders=[instructor.memberships.get().pk]).status_code == 422
     draw(teacher, question)
