@@ -7,12 +7,16 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
-from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.criteria.records import CriterionRecord, LevelRecord
 from essaygrade.grading.decisions.actions import acting, edit
-from essaygrade.grading.decisions.rubric import check_rubric, live_criteria, require_short_enough
+from essaygrade.grading.decisions.rubric import (
+    check_rubric,
+    live_criteria,
+    require_short_enough,
+    require_within_maximum,
+)
 from essaygrade.grading.decisions.totals import refresh_totals
 from essaygrade.grading.models import Action, ActionKind, Criterion, Level
 
@@ -43,7 +47,7 @@ def save_criteria(actor: User, question: Question, changes: Changes) -> None:
             if record.key and record.key not in stored:
                 raise Refused(_("This page is out of date. Reload it."))
             old = stored.get(record.key)
-            _require_within_maximum(question, record)
+            require_within_maximum(question, record.name, record.size)
             known = {str(one.pk): one for one in old.levels.all()} if old else {}
             put_criterion(action, record, old, known)
         check_rubric(question)
@@ -59,7 +63,7 @@ def new_among(question: Question, records: Sequence[CriterionRecord]) -> list[Cr
 def add_criteria(action: Action, records: Sequence[CriterionRecord]) -> None:
     """Add those that are new. The caller checks the rubric, and sums the marks anew."""
     for record in new_among(action.question, records):
-        _require_within_maximum(action.question, record)
+        require_within_maximum(action.question, record.name, record.size)
         put_criterion(action, record, None, {})
 
 
@@ -79,9 +83,12 @@ def put_criterion(
     if record.points is not None and record.points <= 0:
         raise Refused(_("The maximum of “%(name)s” must be above zero.") % fields)
     if is_from_lms:
-        # Its points are the LMS's own again, so those typed for it go back to that scale too.
-        is_linked = stored is None or bool(stored.lms_key)
-        fields |= {"lms_digest": record.digest} | ({"factor": 1.0} if is_linked else {})
+        fields["lms_digest"] = record.digest
+        if stored and stored.lms_key:
+            # Its points are the LMS's own again, so those typed for it go back to that scale too.
+            fields["factor"] = stored.lms_factor
+        elif stored:
+            fields["lms_factor"] = stored.factor
     # Stored as deleted and then restored, so that undo has an edit to take back.
     criterion = stored or Criterion.objects.create(
         question=action.question, is_deleted=True, **fields
@@ -100,12 +107,7 @@ def _fields(record: CriterionRecord | LevelRecord, is_from_lms: bool) -> dict[st
         raise Refused(_("Give each criterion and level a name of up to 200 characters."))
     require_short_enough(record.description)
     fields = {"name": name, "description": record.description, "points": record.points}
+    # The page has only the rounded points, so saving it leaves the exact ones alone.
+    if is_from_lms or record.exact:
+        fields["exact"] = record.exact
     return fields | ({"lms_key": record.key} if is_from_lms else {})
-
-
-def _require_within_maximum(question: Question, record: CriterionRecord) -> None:
-    if record.size > question.max_points:
-        raise Refused(
-            _("“%(name)s” is worth more than this question's maximum of %(most)s.")
-            % {"name": record.name, "most": format_points(question.max_points)}
-        )

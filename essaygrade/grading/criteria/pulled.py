@@ -13,7 +13,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading.criteria.editing import put_criterion
 from essaygrade.grading.criteria.records import CriterionRecord, LevelRecord, as_json, read_criteria
 from essaygrade.grading.decisions.actions import acting, edit, lock
-from essaygrade.grading.decisions.questions import apply_settings, scale_rubric, scaled_bounds
+from essaygrade.grading.decisions.questions import apply_settings, scale_to
 from essaygrade.grading.decisions.ratings import standing_ratings
 from essaygrade.grading.decisions.rubric import live_criteria
 from essaygrade.grading.models import ActionKind, Criterion, Level, Mark, PulledRubric
@@ -58,14 +58,14 @@ def unused_rubric(question: Question) -> PulledRubric | None:
     if pulled is None:
         return None
     theirs = {
-        (one.digest, one.points, frozenset((level.key, level.points) for level in one.levels))
+        (one.digest, one.points, frozenset((level.key, level.worth) for level in one.levels))
         for one in read_criteria(pulled.criteria)
     }
     ours = {
         (
             one.lms_digest,
             one.points,
-            frozenset((its.lms_key, its.points) for its in one.live_levels),
+            frozenset((its.lms_key, its.worth) for its in one.live_levels),
         )
         for one in live_criteria(question)
     }
@@ -81,12 +81,7 @@ def use_pulled_rubric(actor: User, question: Question) -> None:
         pulled = PulledRubric.objects.filter(question=question).first()
         if pulled is None:
             raise Refused(_("The LMS had no rubric for this question at the last pull."))
-        settings = {}
-        if pulled.most != question.max_points:
-            ratio = float(pulled.most / question.max_points)
-            scale_rubric(action, ratio)
-            settings = scaled_bounds(question, ratio) | {"scale": question.scale * ratio}
-
+        settings = scale_to(action, pulled.most)
         records = read_criteria(pulled.criteria)
         stored = list(question.criteria.prefetch_related("levels"))
         criteria = _paired(records, stored)

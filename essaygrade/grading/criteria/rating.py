@@ -46,6 +46,11 @@ def rate(
             answer_id=answer_id, criterion=criterion, factor=criterion.factor, **before | choice
         )
         _check(criterion, row)
+        # Rounded points that are left as they were, or are the maximum, keep their exact worth.
+        if row.points is not None:
+            row.exact = next(
+                (one.exact for one in (old, criterion) if one.points == row.points), None
+            )
         current = criterion.ratings.filter(answer=answer_id, is_current=True)
         if before | choice != before or current.exclude(action__actor=actor).exists():
             retire(action, current)

@@ -1,7 +1,7 @@
 """Criteria apart from any question, as they come from a page, a rubric file or an LMS."""
 
 from dataclasses import dataclass, replace
-from decimal import ROUND_UP, Decimal
+from decimal import Decimal
 from hashlib import sha256
 from typing import Annotated, Any
 
@@ -13,28 +13,33 @@ from essaygrade.answers.points import DIGITS, format_points
 from essaygrade.core.errors import Refused
 from essaygrade.core.shapes import validated
 from essaygrade.grading.decisions.rubric import live_criteria
-from essaygrade.grading.decisions.totals import scaled
+from essaygrade.grading.models.worth import EXACT_DIGITS, Worth
 
 _Points = Annotated[Decimal, Field(**DIGITS)]
+# PostgreSQL cannot store a NUL.
+_Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+_Exact = Annotated[Decimal, Field(**EXACT_DIGITS)]
 
 
 @dataclass(frozen=True)
-class LevelRecord:
-    name: str
+class LevelRecord(Worth):
+    name: _Text
     points: _Points
-    description: str = ""
+    description: _Text = ""
     key: str = ""
     """What tells it from the others where it came from."""
+    exact: _Exact | None = None
 
 
 @dataclass(frozen=True)
-class CriterionRecord:
-    name: str
-    description: str = ""
+class CriterionRecord(Worth):
+    name: _Text
+    description: _Text = ""
     points: _Points | None = None
     """The most that can be typed. None if it has levels."""
     levels: tuple[LevelRecord, ...] = ()
     key: str = ""
+    exact: _Exact | None = None
 
     @property
     def size(self) -> Decimal:
@@ -49,10 +54,9 @@ class CriterionRecord:
         said = self.key, self.name, self.description, format_points(self.points), levels
         return sha256(repr(said).encode()).hexdigest()[:16]
 
-    def scaled(self, ratio: float) -> "CriterionRecord":
-        levels = (replace(one, points=scaled(one.points, ratio, ROUND_UP)) for one in self.levels)
-        most = self.points and scaled(self.points, ratio, ROUND_UP)
-        return replace(self, points=most, levels=tuple(levels))
+    def times(self, ratio: float) -> "CriterionRecord":
+        levels = tuple(replace(one, **one.scaled(ratio)) for one in self.levels)
+        return replace(self, levels=levels, **self.scaled(ratio))
 
 
 def records_of(question: Question) -> list[CriterionRecord]:
@@ -63,8 +67,10 @@ def records_of(question: Question) -> list[CriterionRecord]:
             criterion.description,
             criterion.points,
             tuple(
-                LevelRecord(one.name, one.points, one.description) for one in criterion.live_levels
+                LevelRecord(one.name, one.points, one.description, exact=one.exact)
+                for one in criterion.live_levels
             ),
+            exact=criterion.exact,
         )
         for criterion in live_criteria(question)
     ]

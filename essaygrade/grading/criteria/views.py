@@ -21,6 +21,7 @@ from essaygrade.grading.decisions.marks import marked_ids
 from essaygrade.grading.decisions.ratings import Ratings, essays_lacking_levels
 from essaygrade.grading.decisions.rubric import live_arguments, live_criteria
 from essaygrade.grading.decisions.totals import ZERO, argument_sum
+from essaygrade.grading.models.worth import hundredths
 from essaygrade.grading.web.lookup import find_answer, find_question, guarded, page_context
 
 
@@ -34,7 +35,7 @@ def criteria(request: HttpRequest, member: Membership, question_id: int) -> Http
     live, pulled = list(live_criteria(question)), unused_rubric(question)
     context |= {
         "criteria": live,
-        "criteria_most": sum((one.most for one in live), ZERO),
+        "criteria_most": hundredths(sum((one.best for one in live), ZERO)),
         "arguments_most": argument_sum(live_arguments(question).filter(points__gt=0)),
         "is_from_lms": any(one.lms_key for one in live),
         "pulled": pulled,

@@ -1,7 +1,7 @@
 """Changing a question once grading may have begun."""
 
 from collections.abc import Collection, Mapping
-from decimal import ROUND_UP, Decimal
+from decimal import Decimal
 from typing import Any, TypedDict, Unpack
 
 from django.db.models import QuerySet
@@ -43,12 +43,7 @@ def change_question(
     With `scales`, the rubric and the typed points keep their share of a new maximum.
     """
     with acting(actor, question, ActionKind.CHANGE_QUESTION) as action:
-        is_scaled = scales and settings.max_points != question.max_points
-        fields: dict[str, Any] = {}
-        if is_scaled:
-            ratio = float(settings.max_points / question.max_points)
-            scale_rubric(action, ratio)
-            fields = scaled_bounds(question, ratio) | {"scale": question.scale * ratio}
+        fields = scale_to(action, settings.max_points) if scales else {}
         apply_settings(
             action,
             kind=settings.kind,
@@ -108,6 +103,16 @@ def apply_settings(action: Action, **fields: Any) -> None:
         request_analysis(action.question)
 
 
+def scale_to(action: Action, most: Decimal) -> dict[str, Any]:
+    """Scale the rubric to a maximum, and return the settings to apply together with that."""
+    question = action.question
+    if most == question.max_points:
+        return {}
+    ratio = float(most / question.max_points)
+    scale_rubric(action, ratio)
+    return scaled_bounds(question, ratio) | {"scale": question.scale * ratio}
+
+
 def scale_rubric(action: Action, ratio: float, done: Collection[tuple[str, int]] = ()) -> None:
     """Multiply the rubric's points by a ratio.
 
@@ -126,8 +131,7 @@ def scale_criteria(
     """The points that were typed for a criterion follow its factor."""
     for criterion in question.criteria.all():
         if (Criterion._meta.label, criterion.pk) not in done:
-            most = criterion.points and scaled(criterion.points, ratio, ROUND_UP)
-            edit(action, criterion, points=most, factor=criterion.factor * ratio)
+            edit(action, criterion, factor=criterion.factor * ratio, **criterion.scaled(ratio))
     for level in Level.objects.filter(criterion__question=question):
         if (Level._meta.label, level.pk) not in done:
             edit(action, level, **level.scaled(ratio))

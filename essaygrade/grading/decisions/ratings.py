@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -13,10 +13,11 @@ from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.rubric import live_criteria
 from essaygrade.grading.decisions.scope import current_in_scope
 from essaygrade.grading.models import INDIVIDUAL, Criterion, Level, Mark, Rating
+from essaygrade.grading.models.worth import Worth
 
 
 @dataclass(frozen=True)
-class Rated:
+class Rated(Worth):
     """Where one essay stands on one criterion."""
 
     criterion: Criterion
@@ -24,6 +25,7 @@ class Rated:
     points: Decimal | None = None
     """None until it has a level or typed points that the criterion still allows."""
     remark: str = ""
+    exact: Decimal | None = None
 
 
 def standing_ratings() -> QuerySet[Rating]:
@@ -51,8 +53,7 @@ class Ratings:
 
     def so_far(self, answer_id: int) -> Decimal:
         """The points of the levels chosen. They make no total while any is lacking."""
-        chosen = (one.level.worth if one.level else one.points for one in self.of(answer_id))
-        return sum(filter(None, chosen), Decimal(0))
+        return sum((one.worth for one in self.of(answer_id)), Decimal(0))
 
 
 def essays_lacking_levels(question: Question) -> list[int]:
@@ -87,12 +88,10 @@ def require_own_points(question: Question) -> None:
 def _rated(criterion: Criterion, row: Rating | None) -> Rated:
     if row is None:
         return Rated(criterion)
-    if criterion.points is None:
-        level = next((one for one in criterion.live_levels if one.pk == row.level_id), None)
-        return Rated(criterion, level, level.points if level else None, row.remark)
-    if row.points is None:
-        return Rated(criterion, remark=row.remark)
-    exact = round(row.points * Decimal(criterion.factor / row.factor), 8)
-    points = exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+    if level := next((one for one in criterion.live_levels if one.pk == row.level_id), None):
+        return Rated(criterion, level, level.points, row.remark, level.exact)
+    typed = row.scaled(criterion.factor / row.factor)
     # Above a maximum that has since been lowered, a person must decide anew.
-    return Rated(criterion, None, points if points <= criterion.points else None, row.remark)
+    if row.points is None or criterion.points is None or typed["points"] > criterion.points:
+        return Rated(criterion, remark=row.remark)
+    return Rated(criterion, remark=row.remark, **typed)

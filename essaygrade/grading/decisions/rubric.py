@@ -76,6 +76,14 @@ def require_short_enough(text: str) -> None:
         )
 
 
+def require_within_maximum(question: Question, name: str, points: Decimal) -> None:
+    if abs(points) > question.max_points:
+        raise Refused(
+            _("“%(name)s” is worth more than this question's maximum of %(most)s.")
+            % {"name": name, "most": format_points(question.max_points)}
+        )
+
+
 def check_rubric(question: Question) -> None:
     """Refuse a rubric that contradicts itself, the question or a mark."""
     arguments, items = list(live_arguments(question)), list(live_items(question))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
@@ -51,7 +51,7 @@ def counted_arguments(made: Iterable[Argument]) -> list[Argument]:
     made = list(made)
     taken: defaultdict[int, int] = defaultdict(int)
     surplus = set()
-    for argument in sorted(made, key=lambda one: (-one.points, one.pk)):
+    for argument in sorted(made, key=lambda one: (-one.worth, one.pk)):
         parent = argument.parent
         if parent and parent.counts_at_most and argument.points > 0:
             taken[parent.pk] += 1
@@ -167,9 +167,9 @@ def refresh_totals(action: Action, answer_ids: Collection[int] | None = None) ->
     append(action, list(outdated.values()))
 
 
-def scaled(points: Decimal, ratio: float, rounding: str = ROUND_HALF_UP) -> Decimal:
-    exact = round(points * Decimal(ratio), 8)
-    return exact.quantize(Decimal("0.01"), rounding)
+def scaled(points: Decimal, ratio: float) -> Decimal:
+    """For a total or a bound. A part of a sum is scaled as a `Worth`."""
+    return hundredths(points * Decimal(ratio))
 
 
 def _essay_points(

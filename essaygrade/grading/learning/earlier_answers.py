@@ -18,7 +18,7 @@ from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import item_points, scaled
 from essaygrade.grading.learning.cache import RevisionCache
 from essaygrade.grading.learning.given_marks import GivenMark, given_marks, teaching_marks
-from essaygrade.grading.learning.precedents import counterparts, precedent_of
+from essaygrade.grading.learning.precedents import counterparts, examples_in, precedent_of
 from essaygrade.grading.learning.two_years import Repeats, Rows, TwoYears
 from essaygrade.grading.models import Precedent, RubricItem
 from ml.encoders.base import Scores
@@ -147,12 +147,11 @@ class EarlierClassCache:
 
 def _read_marks(earlier: Question) -> _Marks:
     items, inside = list(live_items(earlier)), {"answer__question": earlier}
-    seen = standing_marks().filter(**inside, was_shown=True)
     return _Marks(
         earlier.max_points,
         items,
         given_marks(earlier, items, standing_marks()),
-        set(seen.values_list("answer", flat=True)),
+        set(examples_in(earlier).values_list("answer", flat=True)),
         set(teaching_marks().filter(**inside).values_list("answer", flat=True)),
     )
 

@@ -12,9 +12,8 @@ from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.vectors import unpack
 from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.rubric import live_arguments
-from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.learning.cache import RevisionCache
-from essaygrade.grading.learning.precedents import counterparts, precedent_of
+from essaygrade.grading.learning.precedents import counterparts, examples_in, precedent_of
 from essaygrade.grading.models import Argument
 from ml.arguments import known
 from ml.encoders import Vectors, unit_rows
@@ -72,15 +71,9 @@ def unencoded_passages(analysis: Analysis) -> tuple[Question, list[Place]] | Non
 
 
 def _confirmed_in(earlier: Question) -> _Confirmed:
-    """Only what a person confirmed, and no suggestion that was accepted unseen."""
-    evidence = standing_evidence().filter(
-        argument__question=earlier, present=True, is_accepted=False
-    )
-    places = defaultdict(list)
-    for argument, pk, start, end in evidence.values_list("argument", "answer", "start", "end"):
-        # An argument can be ticked for an essay with no passage.
-        if end > start:
-            places[argument].append((pk, start, end))
+    places, found = defaultdict(list), examples_in(earlier)
+    for argument, pk, start, end in found.values_list("argument", "answer", "start", "end"):
+        places[argument].append((pk, start, end))
     return {one: places[one.pk][:_MOST_PASSAGES] for one in live_arguments(earlier)}
 
 

@@ -74,9 +74,10 @@ def scoring_of(question: Question, items: list[RubricItem]) -> Scoring:
     """As `totals.item_points` sums."""
     most = float(question.max_points)
     return Scoring(
-        tuple(float(item.points) for item in items),
+        tuple(float(item.worth) for item in items),
         most,
         start=most if question.starts_from_full else 0,
         floor=float(question.floor),
         cap=None if question.cap is None else float(question.cap),
+        decimals=2,
     )

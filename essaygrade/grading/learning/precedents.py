@@ -1,13 +1,15 @@
 """Which earlier question gives a question its examples."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from essaygrade.analysis.api import request_second_stage, request_sentence_reading
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import Membership, Role
+from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.models import Precedent, RubricEntry
 
 Entry = TypeVar("Entry", bound=RubricEntry)
@@ -25,6 +27,15 @@ def precedent_of(question_id: int) -> Precedent | None:
         Exists(teaching_both), question=question_id, earlier__kind=F("question__kind")
     )
     return found.select_related("earlier__assessment__course").first()
+
+
+def examples_in(earlier: Question) -> QuerySet[Any]:
+    """What it gives a later question: marks that a person saw, or passages they confirmed."""
+    if not earlier.is_essay:
+        return standing_marks().filter(answer__question=earlier, was_shown=True)
+    # An argument can be ticked for an essay with no passage.
+    located = standing_evidence().filter(answer__question=earlier, end__gt=0)
+    return located.filter(present=True, is_accepted=False)
 
 
 def counterparts(

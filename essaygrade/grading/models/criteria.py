@@ -9,7 +9,7 @@ from essaygrade.answers.points import DIGITS
 from essaygrade.grading.models.worth import Scalable
 
 
-class Criterion(models.Model):
+class Criterion(Scalable):
     """It has either levels to choose from, or a maximum up to which points are typed."""
 
     question = models.ForeignKey(Question, models.CASCADE, related_name="criteria")
@@ -20,6 +20,7 @@ class Criterion(models.Model):
     is_deleted = models.BooleanField(default=False, help_text="Its ratings stay as history.")
     lms_key = models.TextField(blank=True, help_text="Its ID in the LMS's rubric.")
     lms_digest = models.CharField(max_length=16, blank=True, help_text="Of what it said there.")
+    lms_factor = models.FloatField(default=1, help_text="Its factor when its points are the LMS's.")
 
     class Meta:
         ordering = ["pk"]
@@ -36,6 +37,11 @@ class Criterion(models.Model):
     @property
     def most(self) -> Decimal:
         return self.points or max(one.points for one in self.live_levels)
+
+    @property
+    def best(self) -> Decimal:
+        """The same, as it adds to a sum."""
+        return self.worth or max(one.worth for one in self.live_levels)
 
 
 class Level(Scalable):

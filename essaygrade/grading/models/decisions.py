@@ -15,6 +15,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading.models.criteria import Criterion, Level
 from essaygrade.grading.models.history import Action
 from essaygrade.grading.models.rubric import Argument
+from essaygrade.grading.models.worth import Scalable
 
 _RECORD = {"id", "action", "is_current", "retired_by", "marked_by", "decided_in"}
 
@@ -208,7 +209,7 @@ class TakenOut(Decision):
         return f"answer {self.answer_id} to be read"
 
 
-class Rating(Decision):
+class Rating(Decision, Scalable):
     """The level that a grader chose for an essay on one criterion, or the points they typed."""
 
     criterion = models.ForeignKey(Criterion, models.CASCADE, related_name="ratings")

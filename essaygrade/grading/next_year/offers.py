@@ -14,7 +14,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.answers.prepared import plain, wordings_of
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.rubric import live_criteria
-from essaygrade.grading.decisions.totals import standing_evidence
+from essaygrade.grading.learning.precedents import examples_in
 from essaygrade.grading.models import Precedent
 from essaygrade.grading.next_year.student_words import without_student_words
 from essaygrade.grading.rubric_copy import copying
@@ -50,8 +50,7 @@ class Pair:
 
     @property
     def new_references(self) -> list[str]:
-        known = {text.strip() for text in self.question.references}
-        return [text for text in self.rubric.references if text.strip() not in known]
+        return copying.new_references(self.question, self.rubric)
 
     @property
     def lacks_wording(self) -> bool:
@@ -85,7 +84,8 @@ class Pair:
         """Of what the page shows, so that nothing is replaced that was set after it was opened."""
         ours = self.question
         shown = [(one.name, one.is_safe) for one in self.offers], self.earlier.pk, self.changes_kind
-        state = shown, f"{ours.max_points:.2f}", ours.note, ours.references, ours.text
+        maximums = [f"{one.max_points:.2f}" for one in (ours, self.earlier)]
+        state = shown, maximums, ours.note, ours.references, ours.text
         return sha256(ascii(state).encode()).hexdigest()[:16]
 
     @cached_property
@@ -146,17 +146,14 @@ class Pair:
             yield Offer("summing", told, not any(summing) and not is_in_use)
 
     def _examples(self) -> Iterator[Offer]:
-        theirs = {"answer__question": self.earlier}
+        count = examples_in(self.earlier).count()
         if self.earlier.is_essay:
-            evidence = standing_evidence().filter(**theirs, present=True, is_accepted=False)
-            count = evidence.filter(end__gt=0).count()
             told = ngettext(
                 "Its %(count)s confirmed passage, as an example",
                 "Its %(count)s confirmed passages, as examples",
                 count,
             )
         else:
-            count = standing_marks().filter(**theirs, was_shown=True).count()
             told = ngettext(
                 "Its %(count)s marked answer, as an example",
                 "Its %(count)s marked answers, as examples",

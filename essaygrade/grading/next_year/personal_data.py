@@ -8,21 +8,14 @@ from essaygrade.analysis.models import Reading
 from essaygrade.answers.models import Answer
 from essaygrade.answers.records import Kind
 from essaygrade.courses.personal_data import AddFile, Json, Leaver, eraser, exporter
-from essaygrade.grading.decisions.marks import standing_marks
-from essaygrade.grading.decisions.totals import standing_evidence
-from essaygrade.grading.learning.precedents import request_examples
-from essaygrade.grading.models import How, Precedent
+from essaygrade.grading.learning.precedents import examples_in, request_examples
+from essaygrade.grading.models import Precedent
 from essaygrade.jobs.models import Job
 
 
 @exporter
 def export(answer: Answer, add_file: AddFile) -> Json:
-    if answer.question.is_essay:
-        confirmed = standing_evidence().filter(answer=answer, present=True, is_accepted=False)
-        is_example = confirmed.exists()
-    else:
-        shown = standing_marks().filter(answer=answer, was_shown=True)
-        is_example = shown.exclude(how=How.PREDICTED).exists()
+    is_example = examples_in(answer.question).filter(answer=answer).exists()
     later = Precedent.objects.filter(earlier=answer.question_id) if is_example else ()
     return {"example_for": [str(one.question.assessment) for one in later]}
 

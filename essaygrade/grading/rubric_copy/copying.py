@@ -1,22 +1,21 @@
 """Copying a rubric and references to a question, in any course. Nothing there is replaced."""
 
 from dataclasses import replace
-from decimal import ROUND_UP, Decimal
+from decimal import Decimal
 
 from django.db.models import Count, Q
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Question
-from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Role, User
 from essaygrade.grading.criteria.editing import add_criteria, new_among
 from essaygrade.grading.decisions import totals
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.questions import apply_settings
-from essaygrade.grading.decisions.rubric import live_arguments, live_items
+from essaygrade.grading.decisions.rubric import live_arguments, live_items, require_within_maximum
 from essaygrade.grading.essays.arguments import Details, add_argument
-from essaygrade.grading.models import Action, ActionKind
+from essaygrade.grading.models import Action, ActionKind, Argument, RubricEntry
 from essaygrade.grading.rubric_copy.files import CopiedEntry, Rubric, name_key
 from essaygrade.grading.short_answers.rubric_items import add_item
 
@@ -36,11 +35,9 @@ def sources_for(user: User, question: Question) -> list[Question]:
         .annotate(entries=_live(relation) + _live("criteria"))
         .select_related("assessment__course")
     )
-    wording = _trigrams(str(question))
 
     def rank(source: Question) -> tuple[float, bool, int]:
-        its = _trigrams(str(source))
-        shared = len(wording & its) / len(wording | its)
+        shared = likeness(str(question), str(source))
         return shared, bool(getattr(source, "entries", 0)), source.pk
 
     return sorted((one for one in found if one.entries or one.references), key=rank, reverse=True)
@@ -51,21 +48,15 @@ def _live(relation: str) -> Count:
 
 
 def scaled(rubric: Rubric, max_points: Decimal) -> Rubric:
-    """The rubric for another maximum.
-
-    Entries are rounded away from zero, so that three thirds still make the whole.
-    """
+    """The rubric for another maximum."""
     ratio = float(max_points / rubric.max_points)
     return replace(
         rubric,
         max_points=max_points,
         floor=totals.scaled(rubric.floor, ratio),
         cap=None if rubric.cap is None else totals.scaled(rubric.cap, ratio),
-        entries=[
-            replace(one, points=totals.scaled(one.points, ratio, ROUND_UP))
-            for one in rubric.entries
-        ],
-        criteria=[one.scaled(ratio) for one in rubric.criteria],
+        entries=[replace(one, **one.scaled(ratio)) for one in rubric.entries],
+        criteria=[one.times(ratio) for one in rubric.criteria],
     )
 
 
@@ -105,8 +96,7 @@ def copy_rubric(
             if name_key(entry.name) not in taken:
                 _add(action, entry)
         add_criteria(action, rubric.criteria)
-        known = {text.strip() for text in question.references}
-        new = [text for text in rubric.references if text.strip() not in known]
+        new = new_references(question, rubric)
         names = ("floor", "cap", "starts_from_full") if summing else ()
         settings = {name: getattr(rubric, name) for name in names}
         apply_settings(action, references=[*question.references, *new], **settings)
@@ -117,15 +107,20 @@ def copy_rubric(
 
 
 def _add(action: Action, entry: CopiedEntry) -> None:
+    require_within_maximum(action.question, entry.name, entry.points)
+    added: RubricEntry = (
+        _add_argument(action, entry)
+        if action.question.is_essay
+        else add_item(action, entry.name, entry.points, entry.comment)
+    )
+    if entry.exact:
+        # Not an edit, which an undo would take back even from an entry that has to stay.
+        added.exact = entry.exact
+        added.save(update_fields=["exact"])
+
+
+def _add_argument(action: Action, entry: CopiedEntry) -> Argument:
     question = action.question
-    if abs(entry.points) > question.max_points:
-        raise Refused(
-            _("“%(name)s” is worth more than this question's maximum of %(most)s.")
-            % {"name": entry.name, "most": format_points(question.max_points)}
-        )
-    if not question.is_essay:
-        add_item(action, entry.name, entry.points, entry.comment)
-        return
     parents = {name_key(one.name): one.pk for one in live_arguments(question).filter(parent=None)}
     details = Details(
         description=entry.description,
@@ -136,7 +131,7 @@ def _add(action: Action, entry: CopiedEntry) -> None:
     )
     if entry.colour is not None:
         details["colour"] = entry.colour
-    add_argument(action, entry.name, entry.points, **details)
+    return add_argument(action, entry.name, entry.points, **details)
 
 
 def new_names(question: Question, rubric: Rubric) -> list[str]:
@@ -144,6 +139,11 @@ def new_names(question: Question, rubric: Rubric) -> list[str]:
     taken = taken_names(question)
     names = [entry.name for entry in rubric.entries if name_key(entry.name) not in taken]
     return names + [one.name for one in new_among(question, rubric.criteria)]
+
+
+def new_references(question: Question, rubric: Rubric) -> list[str]:
+    known = {text.strip() for text in question.references}
+    return [text for text in rubric.references if text.strip() not in known]
 
 
 def likeness(one: str, other: str) -> float:

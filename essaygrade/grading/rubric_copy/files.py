@@ -20,6 +20,7 @@ from essaygrade.grading.criteria.records import CriterionRecord, read_criteria, 
 from essaygrade.grading.decisions.rubric import MAX_FEEDBACK_LENGTH, live_items, outline
 from essaygrade.grading.decisions.totals import ZERO
 from essaygrade.grading.models import COLOURS, Stance
+from essaygrade.grading.models.worth import EXACT_DIGITS, Worth
 from essaygrade.grading.web.forms import PointsField
 
 FORMAT = "essaygrade-rubric"
@@ -29,8 +30,8 @@ MAX_ENTRIES = 300
 
 
 @dataclass(frozen=True)
-class CopiedEntry:
-    """An argument, or a rubric item, which has only the first three fields."""
+class CopiedEntry(Worth):
+    """An argument, or a rubric item, which has only a name, points and a comment."""
 
     name: str
     points: Decimal
@@ -40,6 +41,7 @@ class CopiedEntry:
     colour: int | None = None
     nested_in: str = ""
     counts_at_most: int | None = None
+    exact: Decimal | None = None
 
 
 @dataclass(frozen=True)
@@ -67,10 +69,14 @@ def rubric_of(question: Question) -> Rubric:
             one.colour,
             one.parent.name if one.parent else "",
             one.counts_at_most,
+            one.exact,
         )
         for one in outline(question)
     ]
-    items = [CopiedEntry(one.name, one.points, one.comment) for one in live_items(question)]
+    items = [
+        CopiedEntry(one.name, one.points, one.comment, exact=one.exact)
+        for one in live_items(question)
+    ]
     return Rubric(
         question.kind,
         str(question),
@@ -153,6 +159,7 @@ class _EntryForm(forms.Form):
     colour = forms.IntegerField(required=False, min_value=0, max_value=COLOURS - 1)
     nested_in = forms.CharField(required=False)
     counts_at_most = forms.IntegerField(required=False, min_value=1, max_value=32_767)
+    exact = forms.DecimalField(required=False, **EXACT_DIGITS)
 
 
 def _cleaned(form_class: type[forms.Form], given: object, place: str) -> dict[str, Any]:

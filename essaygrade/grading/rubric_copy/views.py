@@ -100,13 +100,13 @@ def download(request: HttpRequest, member: Membership, question_id: int) -> Http
 def _preview(question: Question, rubric: Rubric) -> dict[str, Any]:
     copies.require_same_kind(question, rubric)
     taken, scaled = copies.taken_names(question), copies.scaled(rubric, question.max_points)
-    known = {text.strip() for text in question.references}
+    new = copies.new_references(question, rubric)
     summings = {(one.floor, one.cap, one.starts_from_full) for one in (rubric, scaled)}
     rows = [
         (entry, there.points, name_key(entry.name) in taken)
         for entry, there in zip(rubric.entries, scaled.entries, strict=True)
     ]
-    references = [(text, text.strip() in known) for text in rubric.references]
+    references = [(text, text not in new) for text in rubric.references]
     criteria = new_among(question, rubric.criteria)
     sums_otherwise = summings != {(question.floor, question.cap, question.starts_from_full)}
     return {

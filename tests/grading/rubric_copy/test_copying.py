@@ -14,11 +14,14 @@ from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.decisions.rubric import live_arguments, live_items, outline
 from essaygrade.grading.decisions.undo import undo
-from essaygrade.grading.essays.arguments import create_argument
+from essaygrade.grading.essays.arguments import create_argument, decide
+from essaygrade.grading.essays.marks import mark_essay
 from essaygrade.grading.learning.suggestions import sentence_learner_of
 from essaygrade.grading.models import Evidence, Example
+from essaygrade.grading.next_year.starting import prepare_assessment
 from essaygrade.grading.rubric_copy.files import rubric_of
 from essaygrade.grading.short_answers.rubric_items import create_item
+from tests.support.clients.criteria import CriteriaPage, rate
 from tests.support.clients.pages import HTMX, html, question_url, run_queued_jobs, text_of
 from tests.support.clients.school import School
 from tests.support.clients.tabs import Tab
@@ -133,10 +136,58 @@ def test_scaled_thirds_still_reach_the_whole(teacher, instructor, course):
     change_options(instructor, old, starts_from_full=True)
     Tab(teacher, "copy-rubric", new).submit(FORM)
     items, answer = list(live_items(new)), new.answers.first()
-    assert [(one.points, one.comment) for one in items][0] == (Decimal("-3.34"), "No a.")
-    for used, points in ((items[:1], Decimal("6.66")), (items, 0)):
+    assert [(one.points, one.comment) for one in items][0] == (Decimal("-3.33"), "No a.")
+    for used, points in ((items[:1], Decimal("6.67")), (items, 0)):
         mark_answers(instructor, new, [answer.pk], None, items=[one.pk for one in used])
         assert marks_by_answer(new)[answer.pk].points == points
+
+
+@pytest.mark.parametrize("by_file", [False, True])
+def test_equal_work_gets_equal_marks_after_any_number_of_copies(
+    teacher, instructor, course, by_file
+):
+    earlier = add_question(course, "short", max_points=15)
+    for name, points in (("a", 1), ("b", 1), ("c", 1), ("all", 3)):
+        create_item(instructor, earlier, name, Decimal(points))
+    for most, expected in ((20, 4), (20, 4), (7, Decimal("1.4")), (150, 30)):
+        question = add_question(course, "short", {"ada": "One", "ben": "Two"}, max_points=most)
+        if by_file:
+            saved = teacher.get(question_url("rubric-file", earlier)).content
+            with_file(teacher, question, saved).submit(FORM)
+        else:
+            Tab(teacher, "copy-rubric", question, source=earlier.pk).submit(FORM)
+        *small, large = live_items(question).values_list("pk", flat=True)
+        for answer, used in zip(question.answers.all(), (small, [large]), strict=True):
+            mark_answers(instructor, question, [answer.pk], None, items=used)
+        assert [one.points for one in marks_by_answer(question).values()] == [expected] * 2
+        earlier = question
+
+
+def test_an_essays_arguments_levels_and_typed_points_are_copied_exactly(
+    teacher, instructor, course
+):
+    earlier = add_question(course, max_points=3)
+    create_argument(instructor, earlier, "Health", Decimal(1))
+    CriteriaPage(teacher, earlier).add("Style", {"Weak": "0", "Good": "1"})
+    CriteriaPage(teacher, earlier).add("Sources", "1")
+    scaled = add_question(course, max_points=10)
+    Tab(teacher, "copy-rubric", scaled, source=earlier.pk).submit(FORM)
+    next_year = prepare_assessment(instructor, course, scaled.assessment, "Next").questions.get()
+    assert rubric(next_year) == rubric(scaled)
+
+    CriteriaPage(teacher, scaled).change("Good", description="Saved with the rounded points.")
+    answer = scaled.answers.first()
+    decide(instructor, scaled.arguments.get(), [Passage(answer.pk, 0, 3)], True)
+    rate(teacher, answer, "Style", "Good"), rate(teacher, answer, "Sources", 3.33)
+    assert mark_essay(instructor, scaled, answer.pk, None).points == 10
+
+
+def test_points_that_were_changed_in_a_file_outrank_the_exact_ones(teacher, course, source):
+    saved = json.loads(teacher.get(question_url("rubric-file", source)).content)
+    saved["entries"] = [{"name": "A", "points": 2, "exact": "3.33333333"}]
+    target = add_question(course)
+    with_file(teacher, target, json.dumps(saved).encode()).submit(FORM)
+    assert target.arguments.get().worth == 2
 
 
 def test_only_the_users_own_questions_of_this_kind_are_offered_closest_first(
@@ -193,6 +244,8 @@ def test_a_file_carries_the_rubric_and_a_bad_one_is_explained(teacher, course, s
         ({"entries": [entry | {"colour": 10}]}, "at entries[0].colour."),
         ({"entries": [entry | {"nested_in": "A"}]}, "at entries[0].nested_in."),
         ({"entries": [entry, entry | {"name": " a"}]}, "same name"),
+        ({"entries": [entry | {"exact": "1e99"}]}, "at entries[0].exact."),
+        ({"criteria": [{"name": "\0", "points": 1}]}, "at [0].name."),
     ]
     for fault, told in faults:
         content = json.dumps(good | fault).encode() if isinstance(fault, dict) else fault
