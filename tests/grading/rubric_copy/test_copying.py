@@ -178,8 +178,10 @@ def test_an_essays_arguments_levels_and_typed_points_are_copied_exactly(
     CriteriaPage(teacher, scaled).change("Good", description="Saved with the rounded points.")
     answer = scaled.answers.first()
     decide(instructor, scaled.arguments.get(), [Passage(answer.pk, 0, 3)], True)
-    rate(teacher, answer, "Style", "Good"), rate(teacher, answer, "Sources", 3.33)
-    assert mark_essay(instructor, scaled, answer.pk, None).points == 10
+    rate(teacher, answer, "Style", "Good")
+    for typed, expected in ((0, Decimal("6.67")), (3.33, 10)):
+        rate(teacher, answer, "Sources", typed)
+        assert mark_essay(instructor, scaled, answer.pk, None).points == expected
 
 
 def test_points_that_were_changed_in_a_file_outrank_the_exact_ones(teacher, course, source):
