@@ -203,6 +203,7 @@ def _levels(row: Row) -> tuple[LevelRecord, ...]:
             rounded(row.worth(band.score)),
             _described(name, band.text, band.description),
             band.key,
+            round(row.worth(band.score), 8),
         )
         for name, band in zip(_names(one.text for one in row.bands), row.bands, strict=True)
     )

@@ -4,12 +4,11 @@ from collections.abc import Set
 from decimal import Decimal
 
 from essaygrade.grading.decisions.evidence import write_evidence
-from essaygrade.grading.decisions.marks import write_marks
 from essaygrade.grading.decisions.passages import Passage
+from essaygrade.grading.decisions.reading import write_read_marks
 from essaygrade.grading.decisions.rubric import live_arguments, live_items
 from essaygrade.grading.decisions.totals import standing_evidence
-from essaygrade.grading.essays.marks import settle_accepted
-from essaygrade.grading.models import Action, How, Mark
+from essaygrade.grading.models import Action, Mark
 
 
 def apply_reading(
@@ -19,13 +18,13 @@ def apply_reading(
 
     The points were given outright as `start`, or else they are the sum of what is `ticked`.
     """
-    mark = Mark(answer_id=earlier.answer_id, points=points, how=How.READ, was_shown=True)
+    mark = Mark(answer_id=earlier.answer_id, points=points)
     mark.start = start
     if action.question.is_essay:
         _base_on_arguments(action, mark, earlier, ticked)
     else:
         _base_on_items(action, mark, earlier, ticked)
-    write_marks(action, [mark])
+    write_read_marks(action, [mark])
 
 
 def _base_on_items(action: Action, mark: Mark, earlier: Mark, ticked: Set[int]) -> None:
@@ -61,4 +60,3 @@ def _base_on_arguments(action: Action, mark: Mark, earlier: Mark, ticked: Set[in
     elif agrees:
         mark.follows_arguments, mark.adjustment = earlier.follows_arguments, earlier.adjustment
         mark.start = earlier.start
-    settle_accepted(action, mark.answer_id, stand=agrees or bool(ticked))

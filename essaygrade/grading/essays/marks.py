@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
-from essaygrade.grading.decisions.actions import acting, append, retire
+from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.evidence import write_evidence
 from essaygrade.grading.decisions.marks import (
     current_marks,
@@ -19,6 +19,7 @@ from essaygrade.grading.decisions.marks import (
 )
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.ratings import read_but_unrated
+from essaygrade.grading.decisions.reading import write_read_marks
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.decisions.totals import (
@@ -52,18 +53,15 @@ def mark_essay(
             points = ZERO if points is None else points
         if points is None and not (arguments or adjustment or may_earn_nothing):
             raise Refused(_("No argument is confirmed in this essay. Type its points, even if 0."))
-        settle_accepted(action, answer_id, stand=points is None)
         mark = Mark(
             answer_id=answer_id,
             points=total_points(question, arguments, adjustment),
             base=points,
             feedback=feedback,
-            how=How.READ,
-            was_shown=True,
             follows_arguments=points is None,
             adjustment=adjustment,
         )
-        write_marks(action, [mark])
+        write_read_marks(action, [mark])
     return mark
 
 
@@ -125,17 +123,6 @@ def accept_suggestions(
             write_evidence(action, argument, passages, True, is_accepted=True)
         ungraded = made.keys() - apart - marked_ids(question)
         return mark_unread(action, (earning | ungraded) - (ungraded & {*doubtful}))
-
-
-def settle_accepted(action: Action, answer_id: int, *, stand: bool) -> None:
-    """Once an essay has been read, what was accepted in it unseen is confirmed or withdrawn."""
-    accepted = standing_evidence().filter(answer=answer_id, is_accepted=True)
-    # Not by `write_evidence`, which would replace other passages that these overlap after a merge.
-    rows = list(accepted)
-    retire(action, accepted)
-    for row in rows:
-        row.pk, row.is_accepted, row.present = None, False, stand or None
-    append(action, rows)
 
 
 def mark_unread(action: Action, answer_ids: Collection[int], *, was_shown: bool = False) -> int:

@@ -1,7 +1,6 @@
 """What merging two questions would do, or why it cannot be done. Nothing is written here."""
 
 from dataclasses import dataclass
-from decimal import ROUND_UP
 from functools import cached_property
 
 from django.db.models import Q, QuerySet
@@ -13,7 +12,6 @@ from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import marked_ids, standing_marks
 from essaygrade.grading.decisions.questions import scaled_bounds
 from essaygrade.grading.decisions.rubric import live_criteria, live_items, outline
-from essaygrade.grading.decisions.totals import scaled
 from essaygrade.grading.models import Argument, Criterion, Draw, Mark, RubricItem
 
 Entry = Argument | RubricItem
@@ -201,7 +199,7 @@ class Plan:
 
 def _scoring(criterion: Criterion, ratio: float) -> tuple[object, ...]:
     """What two criteria must share for a rating on one to mean the same on the other."""
-    most = criterion.points and scaled(criterion.points, ratio, ROUND_UP)
+    most = criterion.scaled(ratio)["points"]
     levels = [(one.name, one.scaled(ratio)["points"]) for one in criterion.live_levels]
     return criterion.name.casefold(), most, *levels
 

@@ -12,12 +12,12 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import acting
 from essaygrade.grading.decisions.conflicts import Conflict
-from essaygrade.grading.decisions.marks import current_marks, require_in_range, write_marks
+from essaygrade.grading.decisions.marks import current_marks, require_in_range
 from essaygrade.grading.decisions.ratings import require_own_points
+from essaygrade.grading.decisions.reading import write_read_marks
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.totals import ZERO, points_from
-from essaygrade.grading.essays.marks import settle_accepted
-from essaygrade.grading.models import FULL, ActionKind, How, Mark
+from essaygrade.grading.models import FULL, ActionKind, Mark
 from essaygrade.grading.regrades.like_answers import with_old_mark
 from essaygrade.grading.release.results import MarkedAnswer
 
@@ -66,7 +66,7 @@ def correct(
             raise Refused(_("Give this answer its points first."))
         written = [new] if is_changed else []
         for pk in sorted({*correction.like_ids}):
-            like = _read(others[pk])
+            like = others[pk]
             if takes_new_feedback(marks[pk], contested):
                 like.feedback = new.feedback
             if question.is_essay:
@@ -75,13 +75,11 @@ def correct(
                 like.start, like.adjustment = new.start, new.adjustment
                 like.items = sorted({*correction.items})
             written.append(like)
-        for mark in written if question.is_essay else ():
-            settle_accepted(action, mark.answer_id, stand=mark.follows_arguments)
-        write_marks(action, written)
+        write_read_marks(action, written)
 
 
 def _corrected(question: Question, old: Mark, correction: Correction) -> Mark:
-    mark, live = _read(old), live_items(question).in_bulk()
+    mark, live = copy(old), live_items(question).in_bulk()
     mark.feedback, mark.items = correction.feedback, sorted({*correction.items})
     if not live.keys() >= {*mark.items}:
         raise Refused(_("A rubric item here has been deleted. Reload the page."))
@@ -119,11 +117,3 @@ def _unadjusted(question: Question, mark: Mark) -> Decimal | None:
         return None
     is_hidden = mark.adjustment and mark.points in (ZERO, question.max_points)
     return None if is_hidden else mark.points - mark.adjustment
-
-
-def _read(mark: Mark) -> Mark:
-    """An unsaved copy, as the judgement of whoever saves it."""
-    mark = copy(mark)
-    mark.pk, mark.how, mark.was_shown = None, How.READ, True
-    vars(mark)["marked_by_id"] = None
-    return mark

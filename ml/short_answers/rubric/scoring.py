@@ -36,11 +36,16 @@ class Scoring:
     start: float = 0
     floor: float = 0
     cap: float | None = None
+    decimals: int | None = None
+    """To which a total is rounded, if it is."""
 
     def score(self, earned: Scores) -> Scores:
         """From sums of items' points to shares of the maximum."""
         cap = self.most if self.cap is None else self.cap
-        return np.asarray(np.clip(self.start + earned, self.floor, cap) / self.most)
+        total = np.clip(self.start + earned, self.floor, cap)
+        if self.decimals is not None:
+            total = np.round(total + 1e-7, self.decimals)  # a half goes up
+        return np.asarray(total / self.most)
 
     def score_of(self, items: Iterable[int]) -> float:
         return float(self.score(np.array(sum(self.points[item] for item in items))))

@@ -63,6 +63,14 @@ def test_a_rubric_is_pulled_filled_in_once_and_corrected(school):
     assert writes(school, essay) == 3
 
 
+def test_levels_with_three_decimals_add_up_as_in_the_lms(canvas):
+    eighths = {name: {"Fair": 1.125, "Strong": 3} for name in ("Structure", "Style")}
+    essay, ours = pulled(canvas, Rubric(eighths))
+    grade_by_rubric(canvas, ours, canvas.ada, {"Structure": "Fair", "Style": "Fair"})
+    assert canvas.release(ours).state(canvas.ada) == "Released"
+    assert grade_in(canvas, essay, canvas.ada) == 2.25
+
+
 def test_canvas_takes_a_zero_that_the_lowest_levels_would_exceed(canvas):
     essay, ours = pulled(canvas, Rubric(levels(start=1)), points=8)
     canvas.mark(ours, canvas.ben, 0)
