@@ -28,13 +28,12 @@ def give_link(student_id: int) -> None:
     PrivateLink.objects.get_or_create(student_id=student_id, defaults=_new_key())
 
 
-def replace(links: QuerySet[PrivateLink]) -> None:
-    for link in links:
-        links.filter(pk=link.pk).update(**_new_key())
+def replace(links: QuerySet[PrivateLink]) -> int:
+    return sum(links.filter(pk=link.pk).update(**_new_key()) for link in links)
 
 
-def revoke(links: QuerySet[PrivateLink]) -> None:
-    links.update(digest="", key="", changed_at=timezone.now())
+def revoke(links: QuerySet[PrivateLink]) -> int:
+    return links.update(digest="", key="", changed_at=timezone.now())
 
 
 def key_of(link: PrivateLink) -> str:

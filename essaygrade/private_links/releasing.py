@@ -14,8 +14,8 @@ from essaygrade.courses.models import Event, Student, User
 from essaygrade.grading.api import require_confirmed_maximums
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release import deliveries, outbox
+from essaygrade.grading.release.totals import FinalGrades
 from essaygrade.private_links.links import give_link
-from lti.lms.totals import FinalGrades
 
 _GRADEBOOK = "links"
 
@@ -38,7 +38,7 @@ class Preview:
             row = rows[student.pk] = self._row(student)
             row.marks, row.total, row.working = grade.marks, grade.total, grade.working
             row.out_of, last = grades.out_of, self.earlier.get(student.pk)
-            if last and _as_shown(last) == _as_shown(row):
+            if last and deliveries.as_shown(last) == deliveries.as_shown(row):
                 deliveries.preview_unchanged(row, "")
             else:
                 deliveries.preview_ready(row)
@@ -55,7 +55,7 @@ class Preview:
     @property
     def fingerprint(self) -> str:
         """Of all that would go out, so that only what the instructor was shown does."""
-        going = [(row.student_id, _as_shown(row)) for row in self.ready]
+        going = [(row.student_id, deliveries.as_shown(row)) for row in self.ready]
         return sha256(ascii(going).encode()).hexdigest()
 
     def _row(self, student: Student) -> Delivery:
@@ -81,7 +81,3 @@ def release(actor: User, assessment: Assessment, fingerprint: str) -> int:
         deliveries.deliver(row, "", "")
     log.record(Event.RELEASED, actor, assessment.course, assessment=assessment.pk, students=count)
     return count
-
-
-def _as_shown(row: Delivery) -> tuple[object, ...]:
-    return row.marks, row.total, row.out_of, row.working

@@ -72,7 +72,7 @@ def as_student(
         return _back(request, assessment, rows[0].reason)
     log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "report": report_of(rows[0])}
-    return render(request, "lti/release/as_student.html", context | {"back": _page(assessment)})
+    return render(request, "grading/release/as_student.html", context | {"back": _page(assessment)})
 
 
 @for_instructors
@@ -83,12 +83,15 @@ def change_links(request: HttpRequest, member: Membership, assessment_id: int) -
     named = {str(pk): every.filter(pk=pk) for pk in every.values_list("pk", flat=True)}
     revoked, replaced = request.POST.get("revoke", ""), request.POST.get("replace", "")
 
+    def record(event: Event, count: int) -> None:
+        log.record(event, member.user, member.course, assessment=assessment_id, students=count)
+
     def change() -> str:
         if revoked in named:
-            links.revoke(named[revoked])
+            record(Event.LINK_REVOKED, links.revoke(named[revoked]))
             messages.success(request, _("The link is revoked, and opens nothing now."))
         elif replaced in named or replaced == "all":
-            links.replace(named.get(replaced, every.exclude(key="")))
+            record(Event.LINKS_REPLACED, links.replace(named.get(replaced, every.exclude(key=""))))
             told = _("Replaced. An old link opens nothing now. Download the list for the new one.")
             messages.success(request, told)
         return _page(assessment)

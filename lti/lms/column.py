@@ -15,13 +15,13 @@ from essaygrade.answers.points import format_points
 from essaygrade.core.outbound import Reply
 from essaygrade.courses.models import User
 from essaygrade.grading.release.results import feedback_on_all
+from essaygrade.grading.release.totals import Grade
 from lti.lms.connector import Activity
 from lti.lms.gradebook import (
     COMMENT,
     GRADE,
     Entry,
     Fields,
-    Grade,
     Gradebook,
     Recipient,
     Step,

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import Any, NotRequired, TypedDict
 
 from django.utils.translation import gettext_noop
@@ -12,7 +12,8 @@ from django.utils.translation import gettext_noop
 from essaygrade.answers.points import format_points
 from essaygrade.core.shapes import NumberOrNone, Shape
 from essaygrade.courses.models import Person
-from essaygrade.grading.release.results import MarkedAnswer
+from essaygrade.grading.release.counting import rounded
+from essaygrade.grading.release.totals import Grade
 from lti.protocol.errors import LmsError
 from lti.protocol.replies import parse
 
@@ -81,26 +82,6 @@ class Recipient:
 
 
 @dataclass(frozen=True)
-class QuestionGrade:
-    """One question's grade, by the LMS's key and on its scale."""
-
-    key: str
-    points: Decimal
-    mark: MarkedAnswer
-    attempt: int = 1
-
-
-@dataclass(frozen=True)
-class Grade:
-    total: Decimal
-    marks: list[MarkedAnswer]
-    working: str = ""
-    """How the total comes about, where it is not the plain sum of the marks."""
-    questions: Sequence[QuestionGrade] = ()
-    """Only for a quiz."""
-
-
-@dataclass(frozen=True)
 class Entry:
     """What the gradebook holds for one person."""
 
@@ -166,10 +147,6 @@ class Gradebook(ABC):
     @abstractmethod
     def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
         """Change `entry`, just read, to hold these. A field that is left out keeps its value."""
-
-
-def rounded(points: Decimal) -> Decimal:
-    return points.quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
 def points_field(number: object) -> str:

@@ -10,8 +10,10 @@ from django.utils.translation import gettext as _
 
 from essaygrade.grading.api import CriterionRecord, LevelRecord
 from essaygrade.grading.models import Criterion
+from essaygrade.grading.release.counting import rounded
 from essaygrade.grading.release.results import RubricCell
-from lti.lms.gradebook import Fields, Grade, points_field, rounded
+from essaygrade.grading.release.totals import Grade
+from lti.lms.gradebook import Fields, points_field
 from lti.models import ActivityKind, CourseLink
 from lti.protocol.errors import LmsError
 

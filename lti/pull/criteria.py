@@ -4,8 +4,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.core.errors import Refused
 from essaygrade.grading.api import offer_rubric
+from essaygrade.grading.release.counting import rounded
 from lti.lms.connector import Activity, Connector
-from lti.lms.gradebook import rounded
 from lti.models import ActivityKind, Source
 
 

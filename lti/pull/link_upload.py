@@ -9,8 +9,8 @@ from essaygrade.answers.models import Answer
 from essaygrade.answers.versions import bare
 from essaygrade.core.errors import Refused
 from essaygrade.grading.api import QuestionForm, change_question, confirm_maximums, marks_by_answer
+from essaygrade.grading.release.counting import rounded
 from lti.lms.connector import Response
-from lti.lms.gradebook import rounded
 from lti.models import Source
 from lti.pull.authors import Placed
 

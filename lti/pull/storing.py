@@ -18,9 +18,9 @@ from essaygrade.answers.prepared import claim_prepared
 from essaygrade.answers.readers.questions import QuestionDraft
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
 from essaygrade.core.wording import grouped
+from essaygrade.grading.release.counting import rounded
 from essaygrade.grading.uploads.importing import graded_changes, import_class
 from lti.lms.connector import Pull, Response, Work
-from lti.lms.gradebook import rounded
 from lti.lms.question_keys import QuestionKeys
 from lti.models import Source
 from lti.pull.authors import Authors, Placed

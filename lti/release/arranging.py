@@ -10,7 +10,7 @@ from essaygrade.courses.models import User
 from essaygrade.grading.api import require_confirmed_maximums
 from essaygrade.grading.release.results import results_of
 from lti.lms.column import Column
-from lti.lms.totals import Totals
+from lti.lms.totals import LmsTotals
 from lti.models import Arrangement
 from lti.release.destination import Destination
 
@@ -35,7 +35,7 @@ def make_column(instructor: User, assessment: Assessment) -> None:
     require_confirmed_maximums(assessment)
     destination = Destination(assessment, instructor, retries=False)
     if isinstance(destination.gradebook, Column):
-        destination.gradebook.open(Totals(assessment, results_of(assessment)).out_of)
+        destination.gradebook.open(LmsTotals(assessment, results_of(assessment)).out_of)
     refresh_arrangement(assessment, destination)
 
 

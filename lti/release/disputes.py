@@ -9,16 +9,9 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Assessment
 from essaygrade.grading.api import standing_marks
 from essaygrade.grading.models import How
-from lti.lms.gradebook import (
-    GRADE,
-    Grade,
-    Part,
-    QuestionGrade,
-    Recipient,
-    mark_of,
-    points_field,
-    rounded,
-)
+from essaygrade.grading.release.counting import rounded
+from essaygrade.grading.release.totals import Grade, QuestionGrade
+from lti.lms.gradebook import GRADE, Part, Recipient, mark_of, points_field
 from lti.release.destination import Destination
 
 

@@ -17,9 +17,9 @@ from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.api import find_assessment, guessed_maximums, require_confirmed_maximums
 from lti.lms.canvas.gradebook_file import gradebook_file
 from lti.lms.moodle.worksheet import grades_worksheet, worksheet
-from lti.lms.totals import FinalGrades
+from lti.lms.totals import FileGrades
 
-_Writer = Callable[[FinalGrades, Table | None], list[list[Cell]]]
+_Writer = Callable[[FileGrades, Table | None], list[list[Cell]]]
 _WRITERS: dict[str, _Writer] = {
     "worksheet": worksheet,
     "grades": grades_worksheet,
@@ -30,7 +30,7 @@ _WRITERS: dict[str, _Writer] = {
 @for_instructors
 def export(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     assessment = find_assessment(member, assessment_id)
-    grades = FinalGrades(assessment, allows_unknown="leave_out" in request.POST)
+    grades = FileGrades(assessment, allows_unknown="leave_out" in request.POST)
     kind = request.POST.get("kind", "")
     if kind in _WRITERS:
         file, write = request.FILES.get("file"), _WRITERS[kind]

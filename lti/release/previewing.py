@@ -11,10 +11,19 @@ from essaygrade.courses.roster import learners
 from essaygrade.grading.models import Delivery, Release
 from essaygrade.grading.release import deliveries, outbox
 from essaygrade.grading.release.results import Result, results_of
+from essaygrade.grading.release.totals import Incomplete
 from essaygrade.jobs.tasks import Run
 from lti.lms.column import Column, NoGradebook
-from lti.lms.gradebook import Entry, Fields, differing, foreign, lacks_comment, reads_alike
-from lti.lms.totals import Incomplete, Totals
+from lti.lms.gradebook import (
+    Entry,
+    Fields,
+    differing,
+    foreign,
+    has_other_grade,
+    lacks_comment,
+    reads_alike,
+)
+from lti.lms.totals import LmsTotals
 from lti.protocol.errors import NotConnected
 from lti.release.arranging import refresh_arrangement
 from lti.release.destination import Destination
@@ -52,7 +61,7 @@ def preview(run: Run) -> None:
     results = results_of(release.assessment)
     # Before the totals, whose holds go by what the LMS has last said.
     held_zeros = _held_zeros(run, destination, results)
-    rows = _Rows(release, destination, Totals(release.assessment, results), held_zeros)
+    rows = _Rows(release, destination, LmsTotals(release.assessment, results), held_zeros)
     gradebook.preload()
     previewed = []
     for done, result in enumerate(results):
@@ -85,7 +94,7 @@ class _Rows:
         self,
         release: Release,
         destination: Destination,
-        totals: Totals,
+        totals: LmsTotals,
         held_zeros: dict[Person, str],
     ) -> None:
         self.release, self.destination, self.totals = release, destination, totals
@@ -113,7 +122,10 @@ class _Rows:
                 source = self.destination.source
                 # Pulling again, which the refusal may advise, would change nothing.
                 is_undecided = source and student.pk in source.undecided
-                deliveries.preview_held(row, _(_TO_REVIEW) if is_undecided else str(refusal))
+                reason = _(_TO_REVIEW) if is_undecided else str(refusal)
+                if self._has_zero_in_lms(person.pk):
+                    reason += " " + _("The zero that you released earlier is still in the LMS.")
+                deliveries.preview_held(row, reason)
             rows.append(row)
         return rows
 
@@ -121,7 +133,7 @@ class _Rows:
         matched = {person.pk for result in results for person in result.student.people.all()}
         left = [one for person, one in self.earlier.items() if person not in matched]
         notes = []
-        if zeros := [one.label for one in left if not one.marks]:
+        if zeros := [one.label for one in left if self._has_zero_in_lms(one.person_id)]:
             told = _(
                 "These zeros were taken back, but are still in the LMS. Remove them: %(names)s."
             )
@@ -161,6 +173,18 @@ class _Rows:
             % {"names": names, "destination": self.destination.gradebook.destination}
         ]
 
+    def _has_zero_in_lms(self, person_id: int | None) -> bool:
+        """One that was released for handing in nothing. In doubt, it is taken to be there."""
+        last = self.earlier.get(person_id)
+        if last is None or last.marks or not last.fields:
+            return False
+        try:
+            return not has_other_grade(self.destination.read(last), last.fields)
+        except (NotConnected, NoAnswer):
+            raise
+        except Refused:
+            return True
+
     def _label(self, result: Result, person: Person, member_number: int) -> str:
         author = str(result.student)
         if self.destination.is_anonymous:
@@ -180,7 +204,9 @@ class _Rows:
         row.out_of = self.totals.out_of
         recipient = self.destination.recipient(row)
         parts = [] if result.ungraded else self.destination.current_parts(recipient)
-        grade = self.totals.grade(result, parts)
+        if parts:
+            self.totals.parts[result.student.pk] = parts
+        grade = self.totals.grade(result)
         row.total, row.working = grade.total, grade.working
         wanted, row.added_comment = self.destination.gradebook.wanted(recipient, grade)
         last = self.earlier.get(person.pk)
@@ -200,7 +226,8 @@ class _Rows:
         is_disputed = dispute not in (last.warning if last else "")
         row.adds_comment = _adds_comment(entry, row, last)
         is_there = not differing(entry, row.fields) and not row.adds_comment
-        if is_there and last and _as_shown(last) == _as_shown(row) and not is_disputed:
+        is_same = last and deliveries.as_shown(last) == deliveries.as_shown(row)
+        if is_there and is_same and not is_disputed:
             deliveries.preview_unchanged(row, entry.note)
         elif foreign(entry, row.fields, entry.automatic | ours):
             doubt = (
@@ -213,11 +240,6 @@ class _Rows:
             deliveries.preview_conflict(row, row.warning)
         else:
             deliveries.preview_ready(row)
-
-
-def _as_shown(row: Delivery) -> tuple[object, ...]:
-    """What the student's own page depends on."""
-    return row.marks, row.total, row.working
 
 
 def _adds_comment(entry: Entry, row: Delivery, last: Delivery | None) -> bool:

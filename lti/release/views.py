@@ -14,24 +14,25 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from essaygrade.answers.api import students_of
 from essaygrade.courses import log
 from essaygrade.courses.access import for_instructors, is_htmx
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.api import audit_report, find_assessment, guessed_maximums, origins_of
+from essaygrade.grading.lms_record import HandIn, record_of
 from essaygrade.grading.models import Delivery, DeliveryState, Release
 from essaygrade.grading.release import outbox
-from essaygrade.grading.release.released import awaiting_rerelease, report_of
+from essaygrade.grading.release.changes import awaiting_rerelease
+from essaygrade.grading.release.released import report_of
 from lti.lms.gradebook import reads_alike
 from lti.lookup import find_link, posted_ids
-from lti.models import Arrangement, Submission
+from lti.models import Arrangement
 from lti.release import arranging
 
 
 @dataclass(frozen=True)
 class _Row:
     delivery: Delivery
-    submission: Submission | None
+    hand_in: HandIn | None
 
     @property
     def changes(self) -> list[tuple[str, str, str]]:
@@ -131,15 +132,14 @@ def as_student(
     log.names_listed(member, assessment=assessment_id)
     context = {"course": member.course, "assessment": assessment, "report": report_of(delivery)}
     context["back"] = reverse("release", args=[member.course_id, assessment_id])
-    return render(request, "lti/release/as_student.html", context)
+    return render(request, "grading/release/as_student.html", context)
 
 
 def _overview(latest: Release) -> dict[str, Any]:
     order = DeliveryState.values.index
     deliveries = sorted(latest.deliveries.all(), key=lambda one: (order(one.state), one.label))
     counts = Counter(one.state for one in deliveries)
-    submissions = Submission.objects.filter(student__in=students_of(latest.assessment))
-    last = {one.student_id: one for one in submissions}
+    last = {pk: its[max(its)] for pk, its in record_of(latest.assessment).hand_ins().items()}
     return {
         "arrangement": Arrangement.objects.filter(assessment=latest.assessment).first(),
         "rows": [_Row(one, last.get(one.student_id)) for one in deliveries],

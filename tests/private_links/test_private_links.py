@@ -114,6 +114,11 @@ def test_a_link_opens_one_student_until_it_is_revoked_or_replaced(teacher, quest
     assert [*page.links()] == ["ben", "cy"] and page.links()["cy"] != links["cy"]
     page = page.press(page.row("ada").select_one("[name=replace]"))
     assert "1 / 5" in OwnPage.by_link(page.links()["ada"]).text
+    logged = LogEntry.objects.filter(event__startswith="link").order_by("pk")
+    assert [(one.event, one.numbers["students"]) for one in logged] == [
+        (Event.LINK_REVOKED, 1),
+        *((Event.LINKS_REPLACED, count) for count in (1, 2, 1)),
+    ]
 
 
 def test_several_attempts_count_as_in_the_export_and_are_asked_about_apart(

@@ -6,14 +6,14 @@ from functools import cached_property
 from django.db.models import QuerySet, TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from essaygrade.answers.api import students_of
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.models import Membership, Role
 from essaygrade.grading.decisions.scope import Scopes
 from essaygrade.grading.models import RegradeRequest, RegradeWindow
 from essaygrade.grading.regrades.replies import marks_to_release, outcome_of
 from essaygrade.grading.regrades.windows import in_words, window_of
-from essaygrade.grading.release.outbox import delivered
-from essaygrade.grading.release.released import awaiting_rerelease, never_released
+from essaygrade.grading.release.changes import awaiting_rerelease, has_released, never_released
 from essaygrade.grading.release.results import MarkedAnswer
 
 
@@ -74,7 +74,7 @@ class Queue:
 
     @cached_property
     def is_released(self) -> bool:
-        return delivered().filter(release__assessment=self.assessment).exists()
+        return has_released(self.assessment)
 
     @cached_property
     def changed(self) -> int:
@@ -99,7 +99,7 @@ class Queue:
             return Entry(asked, State.SENT)
         if not asked.replied_at:
             return Entry(asked, State.OPEN)
-        if not _can_be_released_to(asked):
+        if not self._can_be_released_to(asked):
             return Entry(asked, State.UNREACHABLE)
         is_current = asked.outcome == outcome_of(self.marks.get(asked.answer_id))
         return Entry(asked, State.HELD if is_current else State.OUTDATED)
@@ -108,12 +108,14 @@ class Queue:
         theirs = RegradeRequest.objects.filter(
             self.scope.condition("answer__"), answer__question__assessment=self.assessment
         )
-        related = theirs.select_related("answer__question", "answer__student", "person")
+        related = theirs.select_related("answer__question", "answer__student")
         return related.order_by("answer__question_id", "pk")
 
+    def _can_be_released_to(self, asked: RegradeRequest) -> bool:
+        person = asked.person_id
+        return person is None or (asked.answer.student_id, person) in self._recipients
 
-def _can_be_released_to(asked: RegradeRequest) -> bool:
-    if asked.person is None:
-        return True
-    is_theirs = asked.person.students.filter(pk=asked.answer.student_id).exists()
-    return is_theirs and asked.person.role == Role.STUDENT
+    @cached_property
+    def _recipients(self) -> set[tuple[int, int]]:
+        enrolled = students_of(self.assessment).filter(people__role=Role.STUDENT)
+        return set(enrolled.values_list("pk", "people"))

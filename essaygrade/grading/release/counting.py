@@ -44,8 +44,11 @@ def mean(points: Sequence[Decimal | None], attempts: int) -> Decimal | None:
     """Their sum for each attempt, or None if one is missing."""
     if any(one is None for one in points):
         return None
-    exact = sum(filter(None, points), Decimal(0)) / attempts
-    return exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return rounded(sum(filter(None, points), Decimal(0)) / attempts)
+
+
+def rounded(points: Decimal) -> Decimal:
+    return points.quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
 def _counted(

@@ -20,6 +20,11 @@ ON_DELIVERY: list[Callable[[Delivery], None]] = []
 """What is to follow a row's delivery, in the same transaction."""
 
 
+def as_shown(row: Delivery) -> tuple[object, ...]:
+    """All that its student is shown. If this has changed, there is something to release again."""
+    return row.marks, row.total, row.out_of, row.working
+
+
 def preview_ready(row: Delivery) -> None:
     row.state = DeliveryState.READY
 

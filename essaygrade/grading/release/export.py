@@ -15,6 +15,7 @@ from essaygrade.courses.models import Student
 from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import confirmed_arguments, counted_arguments
+from essaygrade.grading.lms_record import record_of
 from essaygrade.grading.models import Argument, How, Mark
 from essaygrade.grading.release.attempts import WholeQuiz
 from essaygrade.grading.release.counting import attempt_sum, mean, total_of
@@ -59,7 +60,7 @@ def marks_table(assessment: Assessment) -> Iterator[list[Cell]]:
 
     fullest = Decimal(0)
     with override(None):
-        holds = holds_in(assessment)
+        holds = record_of(assessment).withheld() | holds_in(assessment)
     for student, attempts in students.items():
         points = {n: {q: one.points for q, one in its.items()} for n, its in attempts.items()}
         total = total_of(student.pk, points, Counting(assessment.counting), quiz)

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Assessment
 from essaygrade.grading.checking.pool import unseen_marks
 from essaygrade.grading.checking.report import audit_report
+from essaygrade.grading.release.zeros import objections_to_zeros
 
 HOLDS: list[Callable[[Assessment], Mapping[int, str]]] = []
 """An app adds what gives, by student, a reason of its own to hold them back."""
@@ -15,7 +16,7 @@ HOLDS: list[Callable[[Assessment], Mapping[int, str]]] = []
 def holds_in(assessment: Assessment) -> dict[int, str]:
     """By student, the reason to hold them back."""
     reason = _("One of their answers was marked without being seen. Press Grade to check it.")
-    held = dict.fromkeys(unchecked_students(assessment), reason)
+    held = dict.fromkeys(unchecked_students(assessment), reason) | objections_to_zeros(assessment)
     return held | {pk: why for find in HOLDS for pk, why in find(assessment).items()}
 
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.models import Assessment
 from essaygrade.core.shapes import Id, NumberOrNone, Shape
 from essaygrade.courses.models import User
+from essaygrade.grading.release.totals import Grade
 from lti.lms.canvas.column_steps import steps_to_activity, steps_to_column
 from lti.lms.canvas.connector import CanvasConnector
 from lti.lms.canvas.grades import plain_comment
@@ -17,7 +18,7 @@ from lti.lms.canvas.replies import Assignment, GradedSubmission, ListedGroup, re
 from lti.lms.canvas.submissions import Submissions
 from lti.lms.column import Column
 from lti.lms.connector import Activity
-from lti.lms.gradebook import COMMENT, GRADE, Entry, Fields, Grade, Recipient, Step, points_field
+from lti.lms.gradebook import COMMENT, GRADE, Entry, Fields, Recipient, Step, points_field
 from lti.models import ActivityKind, CourseLink
 from lti.protocol.errors import LmsError, NotAuthorised
 from lti.protocol.replies import Json, parse

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.records import Counting
 from essaygrade.courses.models import Person, User
+from essaygrade.grading.release.counting import rounded
 from lti.lms.absence import Enquiry
 from lti.lms.canvas.absences import CanvasEnquiry
 from lti.lms.canvas.assignments import assignment_work, is_resubmitted
@@ -19,7 +20,7 @@ from lti.lms.canvas.replies import Assignment, AssignmentKind, Course, Submissio
 from lti.lms.canvas.rubrics import RubricGrades, rubric_of
 from lti.lms.canvas.submissions import Submissions
 from lti.lms.connector import Activity, Connector, Pull, Work
-from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
+from lti.lms.gradebook import Gradebook, Part, Recipient
 from lti.lms.rubrics import Rubric, criteria_from
 from lti.models import ActivityKind, CourseLink
 from lti.protocol.replies import Json, needed, parse

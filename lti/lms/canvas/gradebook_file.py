@@ -17,14 +17,14 @@ from essaygrade.grading.release import outbox
 from lti.lms.canvas import oauth
 from lti.lms.canvas.connector import CanvasConnector, why_column
 from lti.lms.column import Column
-from lti.lms.totals import FinalGrades
+from lti.lms.totals import FileGrades
 from lti.models import CourseLink, Source, Vendor
 
 _UPLOAD_IT = gettext_noop("Export the course's gradebook from Canvas, and choose it here.")
 _SCHOOLS_ID = re.compile(r"SIS User ID|SIS Login ID|Integration ID", re.IGNORECASE)
 
 
-def gradebook_file(grades: FinalGrades, exported: Table | None) -> list[list[Cell]]:
+def gradebook_file(grades: FileGrades, exported: Table | None) -> list[list[Cell]]:
     """The rows of a file to import into Canvas's gradebook.
 
     Canvas goes by the ID alone, so each one comes from its roster or from its own export.

@@ -12,6 +12,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.courses.models import Person, Role
 from essaygrade.courses.roster import learners
 from essaygrade.grading.release.results import feedback_on_all
+from essaygrade.grading.release.totals import Grade
 from lti.lms.canvas.assignments import is_resubmitted
 from lti.lms.canvas.client import included
 from lti.lms.canvas.groups import Group, groups_by_member
@@ -23,7 +24,6 @@ from lti.lms.gradebook import (
     RESUBMITTED,
     Entry,
     Fields,
-    Grade,
     Gradebook,
     Recipient,
     points_field,

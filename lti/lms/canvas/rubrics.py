@@ -12,11 +12,12 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import html_text
 from essaygrade.grading.models import Criterion
+from essaygrade.grading.release.totals import Grade
 from lti.lms.canvas.grades import AssignmentGrades
 from lti.lms.canvas.replies import GradedSubmission, RubricCriterion, RubricSettings
 from lti.lms.canvas.submissions import Submissions
 from lti.lms.connector import Activity
-from lti.lms.gradebook import GRADE, Entry, Fields, Grade, Recipient, differing, points_field
+from lti.lms.gradebook import GRADE, Entry, Fields, Recipient, differing, points_field
 from lti.lms.rubrics import Band, Filling, Row, Rubric
 from lti.protocol.replies import parse
 

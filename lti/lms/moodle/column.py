@@ -17,9 +17,10 @@ from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import html_text
 from essaygrade.courses.roster import learners
 from essaygrade.grading.release import outbox
+from essaygrade.grading.release.counting import rounded
 from lti.lms.column import Column
 from lti.lms.connector import Activity
-from lti.lms.gradebook import GRADE, Entry, Recipient, Step, rounded
+from lti.lms.gradebook import GRADE, Entry, Recipient, Step
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.replies import Assignment, GradeCategory, GradeItem, Grades, Points
 from lti.lms.moodle.visibility import UserReport, why_no_gradebook

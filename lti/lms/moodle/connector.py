@@ -5,9 +5,10 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.readers import html_text
 from essaygrade.answers.records import Counting
 from essaygrade.courses.models import Person, User
+from essaygrade.grading.release.counting import rounded
 from lti.lms.absence import Enquiry
 from lti.lms.connector import Activity, Connector, Pull, Work
-from lti.lms.gradebook import Gradebook, Part, Recipient, rounded
+from lti.lms.gradebook import Gradebook, Part, Recipient
 from lti.lms.moodle import plugin
 from lti.lms.moodle.absences import enquiry_for
 from lti.lms.moodle.assignments import assignment_work, is_superseded, submission_status

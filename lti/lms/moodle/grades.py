@@ -16,6 +16,7 @@ from essaygrade.answers.points import format_points
 from essaygrade.answers.readers import html_text
 from essaygrade.courses.models import Person
 from essaygrade.grading.release.results import feedback_on_all
+from essaygrade.grading.release.totals import Grade
 from lti.lms.connector import Activity
 from lti.lms.gradebook import (
     COMMENT,
@@ -23,7 +24,6 @@ from lti.lms.gradebook import (
     RESUBMITTED,
     Entry,
     Fields,
-    Grade,
     Gradebook,
     Recipient,
     points_field,

@@ -12,12 +12,13 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import html_text
 from essaygrade.grading.models import Criterion
+from essaygrade.grading.release.totals import Grade
 from lti.lms.connector import Activity
-from lti.lms.gradebook import GRADE, Entry, Fields, Grade, Recipient
+from lti.lms.gradebook import GRADE, Entry, Fields, Recipient
 from lti.lms.moodle.client import MANAGE_FORMS, MoodleClient
 from lti.lms.moodle.grades import AssignmentGrades
-from lti.lms.moodle.replies import (
-    Assignment,
+from lti.lms.moodle.replies import Assignment
+from lti.lms.moodle.rubric_replies import (
     Definition,
     FormFilling,
     GradingAreas,

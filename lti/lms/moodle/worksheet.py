@@ -16,10 +16,11 @@ from essaygrade.answers.spreadsheets import Cell
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Student
 from essaygrade.courses.names import could_be_one_person
+from essaygrade.grading.release.counting import rounded
 from essaygrade.grading.release.results import feedback_on_all
-from lti.lms.gradebook import Grade, rounded
+from essaygrade.grading.release.totals import Grade
 from lti.lms.moodle.grades import comment_html
-from lti.lms.totals import FinalGrades
+from lti.lms.totals import FileGrades
 
 _PARTICIPANT = re.compile(r"Participant \d+")
 _NUMBERED = re.compile(r"\D+?(\d+)")
@@ -33,7 +34,7 @@ _UPLOAD_IT = gettext_noop(
 
 
 def worksheet(
-    grades: FinalGrades, blank: Table | None, *, replaces: bool = False
+    grades: FileGrades, blank: Table | None, *, replaces: bool = False
 ) -> list[list[Cell]]:
     """Grades with comments, for students who have a comment here and nothing in Moodle yet.
 
@@ -59,11 +60,11 @@ def worksheet(
     return [header, *commented]
 
 
-def grades_worksheet(grades: FinalGrades, blank: Table | None) -> list[list[Cell]]:
+def grades_worksheet(grades: FileGrades, blank: Table | None) -> list[list[Cell]]:
     return [row[:3] for row in (_filled(grades, blank) if blank else _made(grades))]
 
 
-def _made(grades: FinalGrades) -> list[list[Cell]]:
+def _made(grades: FileGrades) -> list[list[Cell]]:
     if not grades.complete:
         raise Refused(_("No student has a complete total yet."))
     if not all(map(_is_participant, grades.complete)):
@@ -85,7 +86,7 @@ def _is_participant(student: Student) -> bool:
     return is_vouched_for and bool(_PARTICIPANT.fullmatch(student.key))
 
 
-def _filled(grades: FinalGrades, blank: Table, *, replaces: bool = False) -> list[list[Cell]]:
+def _filled(grades: FileGrades, blank: Table, *, replaces: bool = False) -> list[list[Cell]]:
     """By position, since Moodle translates the headers and wants its own back.
 
     A comment is None where Moodle may have one: a picture leaves no trace in the worksheet.
@@ -126,7 +127,7 @@ def _filled(grades: FinalGrades, blank: Table, *, replaces: bool = False) -> lis
 class _Finder:
     """By email; else by participant number, which differs from one assignment to the next."""
 
-    def __init__(self, grades: FinalGrades) -> None:
+    def __init__(self, grades: FileGrades) -> None:
         self._by_key = {student.key: student for student in grades.complete}
         emails = [
             (email.lower(), student)

@@ -19,6 +19,7 @@ from essaygrade.grading.api import Passage, set_limit
 from essaygrade.grading.decisions.comments import add_comment
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import Reach
+from essaygrade.grading.release.changes import awaiting_rerelease
 from essaygrade.grading.uploads.importing import import_class
 from tests.support.clients.pages import client_for, exported, html, text_of
 from tests.support.clients.students import StudentsPage, show_names
@@ -165,6 +166,29 @@ def test_a_quiz_shows_the_total_that_its_release_gives(moodle):
     assert sent in moodle.preview(exam).row(moodle.ada)
 
 
+def test_a_total_that_a_pull_changes_is_to_be_released_again(moodle):
+    quiz = MoodleQuiz(moodle)
+    quiz.attempt(moodle.ada, {quiz.why: "Water", quiz.choice: "a"})
+    exam = moodle.pull("Quiz")
+    moodle.mark(exam, moodle.ada, 1)
+
+    def status():
+        ((*_totals, state, _dates),) = StudentsPage(moodle.teacher, exam).rows.values()
+        return state.partition(" Last")[0], awaiting_rerelease(exam)
+
+    # The release goes by a worth that no pull has seen.
+    quiz.choice.mark = 4
+    moodle.release(exam)
+    assert status() == ("Released", 0)
+    moodle.pull("Quiz")
+    assert status() == ("Released", 0)
+    quiz.choice.mark = 9
+    moodle.pull("Quiz")
+    assert status() == ("Changed since release", 1)
+    moodle.release(exam)
+    assert status() == ("Released", 0)
+
+
 def test_anonymous_marking_tells_nothing_of_who_wrote_or_did_not(school):
     assignment = school.lms.add_assignment(school.course, anonymous=True)
     if school.is_moodle:
@@ -176,6 +200,9 @@ def test_anonymous_marking_tells_nothing_of_who_wrote_or_did_not(school):
     table, missing = (StudentsPage(school.teacher, exam, show=one) for one in ("", "missing"))
     (alias,) = table.rows
     shown = str(table.page) + str(missing.page) + str(table.open(alias))
+    sent = school.release(exam)
+    assert sent.states == {alias: "Held back" if school.is_moodle else "Released"}
+    shown += sent.text
     assert not any(
         one in shown for one in ("Okafor", "García", "Chen", "Extension to", "runs until")
     )

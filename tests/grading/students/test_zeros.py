@@ -101,7 +101,7 @@ def test_the_lms_is_asked_at_the_pull_the_preview_and_the_release(school):
 
 
 def test_a_zero_is_taken_back_before_and_after_its_release(moodle):
-    (_assignment, exam), ben = pulled(moodle), moodle.ben
+    (assignment, exam), ben = pulled(moodle), moodle.ben
     page = missing(moodle, exam).give_zero(ben)
     preview = moodle.preview(exam)
     page = page.take_back(ben)
@@ -111,8 +111,20 @@ def test_a_zero_is_taken_back_before_and_after_its_release(moodle):
     assert "Remove it in the LMS" in page.take_back(ben).rows[ben.name][1]
     assert f"Remove them: {ben.name}" in moodle.preview(exam).text
     assert "Nothing was handed in" not in moodle.seen_by(ben)
+    assignment.grade(ben, -1)
+    assert "Remove them" not in moodle.preview(exam).text
     delete_assessment(exam)
     assert not moodle.ours.students.exists()
+
+
+def test_the_row_of_a_held_student_tells_of_a_zero_that_is_still_in_the_lms(school):
+    (assignment, exam), ben, cy = pulled(school), school.ben, school.cy
+    missing(school, exam).give_zero(ben, cy)
+    extend(school, assignment, cy)
+    assert "still in the LMS" not in school.release(exam).row(cy)
+    extend(school, assignment, ben)
+    row = school.preview(exam).row(ben)
+    assert "extension runs until" in row and "earlier is still in the LMS" in row
 
 
 def test_what_moodle_knows_of_drafts_restrictions_and_reopened_work(moodle):
@@ -143,6 +155,10 @@ def test_a_zero_that_could_reach_a_whole_group_is_held(school):
     assignment, exam = pulled(school, **settings)
     assert "Held back" in missing(school, exam).give_zero(school.ben).rows[school.ben.name][1]
     assert "whole group" in school.release(exam).row(school.ben)
+    assert "whole group" in school.teacher.get(school.url("export", exam.pk)).text
+    if not school.is_moodle:
+        file = school.teacher.post(school.url("export", exam.pk), {"kind": "gradebook"}).text
+        assert ",,7" in file and school.ben.name not in file
     assert [grade_of(school, assignment, one) for one in teams[1]] == [None, None]
 
 

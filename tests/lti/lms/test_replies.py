@@ -7,7 +7,7 @@ import pytest
 
 from essaygrade.grading.models import Delivery
 from essaygrade.jobs.models import Job
-from lti.lms.moodle import replies
+from lti.lms.moodle import replies, rubric_replies
 from lti.models import Platform, Submission
 from lti.protocol.replies import parse
 from tests.support.clients.school import administrator, browser, invitation, page_text, texts
@@ -221,7 +221,7 @@ def test_a_classic_quizs_attempt_is_stored_in_one_form(canvas, in_text):
         ("core_webservice_get_site_info", replies.SiteInfo, lambda r: r.downloadfiles, True),
         (
             "core_grading_get_definitions",
-            replies.GradingAreas,
+            rubric_replies.GradingAreas,
             lambda r: r.areas[0].activemethod,
             "rubric",
         ),
@@ -281,7 +281,7 @@ def bug(*arguments):
 
 def test_a_bug_in_our_totals_is_not_blamed_on_the_lms(moodle, monkeypatch, caplog):
     _, assessment = marked(moodle)
-    monkeypatch.setattr("lti.lms.totals.Totals._scaled", bug)
+    monkeypatch.setattr("essaygrade.grading.release.totals.Totals._scaled", bug)
     shown = moodle.preview(assessment).text
     assert "KeyError" in shown and "failed with KeyError" in caplog.text
     assert BLAME not in shown + recorded_anywhere(caplog)

@@ -1,6 +1,6 @@
 from essaygrade.answers.models import Assessment
 from essaygrade.grading.release.results import results_of
-from lti.lms.totals import Totals
+from essaygrade.grading.release.totals import totals_of
 from tests.grading.uploads.test_attempts import GOOD, POOR, canvas, mark
 from tests.support.clients.pages import UploadPage, form_values
 
@@ -12,4 +12,4 @@ def test_a_release_counts_the_highest_attempt_in_the_whole_quiz(teacher, instruc
     assert page._post(values).store()
     mark(instructor, {GOOD: 5, POOR: 2})
     results = results_of(assessment := Assessment.objects.get())
-    assert Totals(assessment, results).grade(results[0]).total == 2
+    assert totals_of(assessment, results).grade(results[0]).total == 2

@@ -12,7 +12,7 @@ from essaygrade.grading.decisions.undo import undo
 from essaygrade.grading.models import ActionKind
 from essaygrade.grading.release.holds import holds_in
 from essaygrade.grading.release.outbox import changed_since
-from lti.lms.totals import FinalGrades
+from essaygrade.grading.release.totals import FinalGrades
 from tests.support.clients.school import School
 from tests.support.lms.moodle import FakeMoodle
 

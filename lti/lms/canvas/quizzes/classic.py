@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.records import Counting, Kind
+from essaygrade.grading.release.counting import rounded
 from lti.lms.canvas.client import included
 from lti.lms.canvas.quizzes.replies import (
     ClassicSettings,
@@ -23,7 +24,7 @@ from lti.lms.canvas.quizzes.replies import (
 from lti.lms.canvas.replies import require
 from lti.lms.canvas.submissions import Submissions
 from lti.lms.connector import Attempt, Pull, Response, Work
-from lti.lms.gradebook import Part, PulledAttempt, Recipient, rounded
+from lti.lms.gradebook import Part, PulledAttempt, Recipient
 from lti.protocol.errors import LmsError
 from lti.protocol.replies import needed, parse, unexpected
 

@@ -11,6 +11,7 @@ from essaygrade.answers.models import Answer
 from essaygrade.answers.points import format_points
 from essaygrade.grading.release import outbox
 from essaygrade.grading.release.results import feedback_on
+from essaygrade.grading.release.totals import Grade
 from lti.lms.canvas.grades import RESULTS_HIDDEN, AssignmentGrades, late_note, plain_comment
 from lti.lms.canvas.quizzes.classic import (
     ClassicQuiz,
@@ -25,7 +26,6 @@ from lti.lms.gradebook import (
     RESUBMITTED,
     Entry,
     Fields,
-    Grade,
     Gradebook,
     Part,
     Recipient,

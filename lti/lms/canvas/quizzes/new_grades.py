@@ -5,10 +5,11 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from essaygrade.grading.release.results import feedback_on_all
+from essaygrade.grading.release.totals import Grade
 from lti.lms.canvas.grades import RESULTS_HIDDEN, AssignmentGrades
 from lti.lms.canvas.quizzes.new import NewQuiz
 from lti.lms.canvas.replies import GradedSubmission
-from lti.lms.gradebook import RESUBMITTED, Entry, Grade, Recipient
+from lti.lms.gradebook import RESUBMITTED, Entry, Recipient
 
 
 class NewQuizGrades(AssignmentGrades):

@@ -11,12 +11,12 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.readers import html_text
 from essaygrade.grading.release.results import feedback_on
+from essaygrade.grading.release.totals import Grade
 from lti.lms.connector import Activity
 from lti.lms.gradebook import (
     RESUBMITTED,
     Entry,
     Fields,
-    Grade,
     Gradebook,
     Part,
     Recipient,
