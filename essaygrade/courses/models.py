@@ -192,6 +192,8 @@ class Event(models.TextChoices):
     NAMES_SHOWN = "names_shown", _("Showed names while grading")
     NAMES_LISTED = "names_listed", _("Opened a page that names students")
     RELEASED = "released", _("Released marks")
+    LINK_REVOKED = "link_revoked", _("Revoked a private link")
+    LINKS_REPLACED = "links_replaced", _("Replaced private links")
     MARKS_EXPORTED = "marks_exported", _("Exported marks")
     LMS_FILE_EXPORTED = "lms_file_exported", _("Exported a file for an LMS")
     RUBRIC_EXPORTED = "rubric_exported", _("Exported a rubric")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from django.utils.formats import date_format
 from django.utils.timesince import timesince
@@ -52,6 +53,7 @@ class LmsRecord:
     is_anonymous = False
     """If so the methods give nothing, since a date or a group can tell who an author is."""
     pulled_at: datetime | None = None
+    max_points: Decimal | None = None
 
     def hand_ins(self) -> dict[int, dict[int, HandIn]]:
         """By student and attempt."""
@@ -63,6 +65,14 @@ class LmsRecord:
 
     def absences(self) -> dict[int, Absence]:
         """By person on the roster."""
+        return {}
+
+    def withheld(self) -> dict[int, str]:
+        """By student, why their total must not go out unless the LMS is asked first."""
+        return {}
+
+    def unreachable(self) -> dict[int, str]:
+        """By student, why a release has nobody in the LMS to give their total to."""
         return {}
 
 

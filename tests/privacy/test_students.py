@@ -25,7 +25,7 @@ from essaygrade.grading.decisions.marks import mark_answers, standing_marks
 from essaygrade.grading.decisions.questions import add_reference
 from essaygrade.grading.decisions.undo import next_to_undo, undo
 from essaygrade.grading.models import Placement, SecondMark
-from essaygrade.grading.release.released import awaiting_rerelease
+from essaygrade.grading.release.changes import awaiting_rerelease
 from essaygrade.grading.release.results import results_of
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.queues import CLAIM

@@ -26,9 +26,10 @@ from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.decisions.scope import Scope, Scopes
 from essaygrade.grading.pages.forms import TitleForm
 from essaygrade.grading.release import export
+from essaygrade.grading.release.changes import awaiting_rerelease
 from essaygrade.grading.release.holds import unchecked_students
 from essaygrade.grading.release.outbox import delivered_to
-from essaygrade.grading.release.released import awaiting_rerelease, reports_for
+from essaygrade.grading.release.released import reports_for
 from essaygrade.grading.team.graders import graders_by_question
 from essaygrade.grading.team.limits import waiting_assistants
 from essaygrade.grading.team.progress import Progress, progress_of
