@@ -26,6 +26,7 @@ from essaygrade.grading.decisions.marks import (
 )
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.decisions.scope import current_in_scope
+from essaygrade.grading.decisions.totals import ZERO
 from essaygrade.grading.models import FULL, Mark
 from essaygrade.grading.pages.forms import AfterForm, OriginalMarkForm
 from essaygrade.grading.team.anonymity import author_label, document_label
@@ -109,12 +110,11 @@ def _ticked_or_typed(question: Question, answer: Answer, form: dict[str, Any]) -
         return {"points": fixed, "feedback": form["feedback"], "items": {*items} - {*scoring}}
     if points is None and not items:
         raise Refused(_("Enter the points to give."))
-    return {
-        "points": FULL if earlier.is_full and points == question.max_points else points,
-        "feedback": form["feedback"],
-        "items": items,
-        "adjustment": earlier.adjustment,
-    }
+    start = FULL if earlier.is_full and points == question.max_points else points
+    # The page has no field for an adjustment, so one must never be added to typed points.
+    is_on_items = items and earlier.items and start == earlier.start
+    adjustment = earlier.adjustment if is_on_items else ZERO
+    return {"points": start, "feedback": form["feedback"], "items": items, "adjustment": adjustment}
 
 
 def _go_on(

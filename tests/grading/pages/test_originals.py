@@ -6,7 +6,7 @@ from django.urls import reverse
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.courses.api import create_course, set_role
 from essaygrade.courses.models import Role, User
-from essaygrade.grading.decisions.marks import mark_group, marks_by_answer
+from essaygrade.grading.decisions.marks import mark_answers, mark_group, marks_by_answer
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.essays.arguments import create_argument, decide
 from essaygrade.grading.short_answers.rubric_items import create_item
@@ -238,3 +238,21 @@ def test_two_graders_are_served_different_scans_and_never_overwrite_unseen(teach
     for action in ("zero", "clear"):
         assert stale.submit("aside form", action=action).status_code == 409
     assert marks_by_answer(question)[ben].points == 7
+
+
+def test_an_earlier_adjustment_is_never_added_to_the_points_in_the_field(
+    teacher, instructor, upload
+):
+    question, ada = upload(SCANS, "short"), answer_of("ada").pk
+
+    def save(**typed):
+        form = page_of(teacher, "original", question, ada).select_one("[data-judges]")
+        submit(teacher, form, action="save", **typed)
+        return marks_by_answer(question)[ada].points
+
+    mark_answers(instructor, question, [ada], Decimal(5), adjustment=Decimal(1))
+    assert save() == 6
+    item = create_item(instructor, question, "Tilt", Decimal(2))
+    mark_answers(instructor, question, [ada], None, items=[item.pk], adjustment=Decimal(1))
+    assert save() == 3
+    assert save(points="4") == 6
