@@ -8,7 +8,7 @@ from tests.support.samples.classes import SEASONS, class_csv
 from tests.support.site import running
 
 ANALYSIS_TIMEOUT = 180_000
-ANSWERS = [f"Wrong {word}." for word in ("moon", "wind", "rain", "tides", "soil")]
+ANSWERS = [f"Wrong {word}." for word in ("moon", "wind", "rain", "tides", "soil", "fog")]
 ANSWERS += ["The axis is tilted."]
 
 
@@ -38,7 +38,7 @@ def test_a_groups_mark_asks_before_it_reaches_answers_that_are_not_shown(groups)
     groups.keyboard.press("c")
     assert "not shown" in asked[0]
     groups.reload()
-    expect(groups.locator("#progress")).to_contain_text("0 of 24 marked")
+    expect(groups.locator("#progress")).to_contain_text("0 of 25 marked")
     head.focus()
     groups.once("dialog", lambda dialog: dialog.accept())
     groups.keyboard.press("c")

@@ -3,12 +3,8 @@
 "use strict";
 
 (() => {
-  const LONG_ENOUGH = 400;
   // An essay may be taller than the screen, so it is watched in bands, and at its two ends.
   const BANDS = 12;
-  const timers = new Map();
-  let observer = null;
-  let watched = null;
 
   const form = () => document.getElementById("look-over");
   const count = (selector) => form().querySelectorAll(selector).length;
@@ -22,9 +18,6 @@
   }
 
   function see(band) {
-    if (document.hidden) return timers.set(band, setTimeout(see, LONG_ENOUGH, band));
-    timers.delete(band);
-    observer.unobserve(band);
     band.classList.add("seen");
     const essay = band.closest(".sheet-essay");
     if (!essay.querySelector(".bands > :not(.seen)")) markSeen(essay);
@@ -36,34 +29,14 @@
     label();
   }
 
-  function follow(entries) {
-    for (const { target, isIntersecting } of entries) {
-      clearTimeout(timers.get(target));
-      timers.delete(target);
-      if (isIntersecting) timers.set(target, setTimeout(see, LONG_ENOUGH, target));
-    }
-  }
-
-  // The bars that stay in view cover what is under them.
-  function covered(bar) {
-    return bar && getComputedStyle(bar).position === "sticky" ? bar.offsetHeight : 0;
-  }
-
-  function watch() {
-    observer?.disconnect();
-    for (const timer of timers.values()) clearTimeout(timer);
-    timers.clear();
-    watched = form();
-    if (!watched) return;
-    const [top, bottom] = [".question-bar", ".next-bar"].map((name) => covered(document.querySelector(name)));
-    document.documentElement.style.scrollPaddingTop = `${top + 8}px`;
-    observer = new IntersectionObserver(follow, { rootMargin: `-${top}px 0px -${bottom}px 0px` });
-    for (const essay of watched.querySelectorAll(".sheet-essay:not(.seen, :has(.bands))")) {
+  function unseenBands() {
+    document.documentElement.style.scrollPaddingTop = `${coveredAt("top") + 8}px`;
+    for (const essay of document.querySelectorAll(".sheet-essay:not(.seen, :has(.bands))")) {
       const bands = Object.assign(document.createElement("div"), { className: "bands" });
       bands.append(...Array.from({ length: BANDS }, () => document.createElement("div")));
       essay.append(bands);
     }
-    for (const band of watched.querySelectorAll(".bands > :not(.seen)")) observer.observe(band);
+    return document.querySelectorAll(".bands > :not(.seen)");
   }
 
   // With nothing to send yet, the button shows more of the first essay that is not wholly seen.
@@ -71,7 +44,7 @@
     if (event.target.id !== "confirm-seen" || toConfirm() || takenOut()) return;
     event.preventDefault();
     const band = form().querySelector(".bands > :not(.seen)");
-    if (!band || timers.has(band)) return;
+    if (!band || screen.isInView(band)) return;
     const away = band.getBoundingClientRect().top - parseFloat(document.documentElement.style.scrollPaddingTop);
     scrollBy(0, Math.min(away - 16, innerHeight * 0.6));
   });
@@ -114,7 +87,6 @@
     essay.querySelector("[name=out]").checked = old.querySelector("[name=out]").checked;
     if (old.matches(".seen")) markSeen(essay);
     essay.focus({ preventScroll: true });
-    watch();
   }
 
   // The ticks outlast Back, Undo and a reload, or a doubted mark would be confirmed after all.
@@ -125,19 +97,21 @@
     label();
   });
   window.addEventListener("pageshow", () => {
-    for (const box of boxes()) box.checked = history.state?.out?.includes(box.value) ?? false;
+    for (const box of boxes()) box.checked = history.state?.out?.includes(box.value) ?? box.defaultChecked;
     if (form()) label();
   });
-  window.addEventListener("resize", watch);
+
+  let shown = form();
   document.addEventListener("htmx:afterSettle", () => {
-    if (credited && !credited.isConnected && form() === watched) carryOver(credited);
+    if (credited && !credited.isConnected && form() === shown) carryOver(credited);
     if (!credited?.isConnected) credited = null;
-    if (form() === watched) return;
+    if (form() === shown) return;
+    shown = form();
+    if (shown) label();
     history.replaceState(null, "");
     const sheet = document.getElementById("essay-sheet");
     sheet.focus({ preventScroll: true });
     sheet.scrollIntoView();
-    watch();
   });
-  watch();
+  const screen = watchScreen(unseenBands, see);
 })();

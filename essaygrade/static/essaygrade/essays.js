@@ -53,12 +53,10 @@ document.addEventListener("input", ({ target }) => {
 // "Confirm the N shown" is for the sentences that have been on screen. The others wait.
 const sentencesSeen = new Set();
 const listedSentences = () => [...document.querySelectorAll("#suggested .match")];
-const sentenceWatcher = new IntersectionObserver((entries) => {
-  for (const { target } of entries.filter((one) => one.isIntersecting)) {
-    sentencesSeen.add(target.closest(".match").dataset.subject);
-  }
+watchScreen(() => document.querySelectorAll("#suggested .match .who"), (end) => {
+  sentencesSeen.add(end.closest(".match").dataset.subject);
   offerSeenSentences();
-}, { rootMargin: `0px 0px -${document.querySelector(".next-bar")?.offsetHeight ?? 0}px 0px` });
+});
 
 function offerSeenSentences() {
   const button = document.getElementById("confirm-shown");
@@ -68,15 +66,10 @@ function offerSeenSentences() {
   button.textContent = button.dataset.text.replace("{count}", seen.length);
 }
 
-function watchSentences() {
-  sentenceWatcher.disconnect();
-  for (const row of listedSentences()) sentenceWatcher.observe(row.querySelector(".who"));
-  offerSeenSentences();
-}
-document.addEventListener("htmx:afterSettle", watchSentences);
+document.addEventListener("htmx:afterSettle", offerSeenSentences);
 document.addEventListener("click", (event) => {
   if (event.target.id !== "confirm-shown" || event.target.form.elements.passages.value) return;
   event.preventDefault();
   listedSentences()[0].scrollIntoView({ block: "center" });
 });
-watchSentences();
+offerSeenSentences();

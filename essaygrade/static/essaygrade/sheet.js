@@ -5,30 +5,22 @@
   const lines = () => [...document.querySelectorAll("[data-sheet-line]")];
   const radios = (line) => [...line.querySelectorAll("[type=radio]")];
   const keyOf = (line) => line.querySelector("[name=lines]").value;
+  const offeredIn = (line) => radios(line).find((one) => one.value === line.querySelector("[name^=offered]").value);
+  // A line can come already corrected, from a sheet that was undone.
   const isChanged = (line) => radios(line).some((one) => one.checked !== one.defaultChecked);
-  let watcher = null;
 
-  function watch() {
-    watcher?.disconnect();
-    const side = document.querySelector("#sheet .side");
-    if (!side) return;
-    // On a phone the panel covers the foot of the screen.
-    const covered = getComputedStyle(side).bottom === "0px" ? side.offsetHeight : 0;
-    watcher = new IntersectionObserver((entries) => {
-      for (const { target, isIntersecting } of entries) {
-        if (isIntersecting) target.closest("[data-sheet-line]").dataset.seen = "";
-      }
-    }, { rootMargin: `0px 0px -${covered}px 0px` });
-    for (const end of document.querySelectorAll("[data-end]")) watcher.observe(end);
-  }
+  watchScreen(
+    () => document.querySelectorAll("[data-sheet-line]:not([data-seen]) [data-end]"),
+    (end) => { end.closest("[data-sheet-line]").dataset.seen = ""; },
+  );
 
   // The opposite verdict comes first, since it is the usual correction.
   function turn(line, goesBack) {
     const all = radios(line);
-    const offered = all.findIndex((one) => one.defaultChecked);
+    const offered = all.indexOf(offeredIn(line));
     const marks = all.slice(0, -1);
     const order = [...new Set([all[offered], offered === marks.length - 1 ? marks[0] : marks.at(-1), ...all])];
-    const next = order[goesBack ? 0 : (order.findIndex((one) => one.checked) + 1) % order.length];
+    const next = goesBack ? all.find((one) => one.defaultChecked) : order[(order.findIndex((one) => one.checked) + 1) % order.length];
     next.checked = true;
     line.focus();
     show(line);
@@ -36,8 +28,8 @@
   }
 
   function show(line) {
-    if (!line.classList.contains("changed")) line.changedAt = performance.now();
-    line.classList.toggle("changed", isChanged(line));
+    line.changedAt = isChanged(line) ? line.changedAt ?? performance.now() : null;
+    line.classList.toggle("changed", !offeredIn(line).checked);
     document.getElementById("compared").textContent = line.dataset.like;
   }
 
@@ -70,17 +62,12 @@
     }
   });
 
-  let isLeaving = false;
-  document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr } }) => {
-    isLeaving = Boolean(xhr.getResponseHeader("HX-Redirect") || xhr.getResponseHeader("HX-Refresh"));
+  // Only the reply to the sheet itself may lead away from its changes unasked.
+  let isSent = false;
+  document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
+    if (requestConfig.elt.id === "verdicts") isSent = Boolean(xhr.getResponseHeader("HX-Redirect"));
   });
   window.addEventListener("beforeunload", (event) => {
-    if (!isLeaving && lines().some(isChanged)) event.preventDefault();
+    if (!isSent && lines().some(isChanged)) event.preventDefault();
   });
-
-  // After the page has gone back to its top, or the lines at its foot would count as seen.
-  document.addEventListener("htmx:afterSettle", ({ target }) => {
-    if (target.id === "sheet") requestAnimationFrame(watch);
-  });
-  watch();
 })();

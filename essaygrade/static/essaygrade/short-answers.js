@@ -112,17 +112,9 @@
 
   // A group's mark counts as seen only for the answers that the grader has scrolled to.
   const onScreen = new Set();
-  const watcher = new IntersectionObserver((entries) => {
-    for (const { target } of entries.filter((one) => one.isIntersecting)) {
-      for (const id of target.closest("[data-answers]").dataset.answers.split(",")) onScreen.add(id);
-    }
+  watchScreen(() => document.querySelectorAll(".group .line .history"), (end) => {
+    for (const id of end.closest("[data-answers]").dataset.answers.split(",")) onScreen.add(id);
   });
-  function watchLines() {
-    watcher.disconnect();
-    for (const end of document.querySelectorAll(".group .line .history")) watcher.observe(end);
-  }
-  document.addEventListener("htmx:afterSettle", watchLines);
-  watchLines();
 
   // Asked once for each group, so that its items and feedback can follow without more questions.
   const toldOfUnseen = new Set();
