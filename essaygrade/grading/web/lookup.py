@@ -19,7 +19,7 @@ from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.actions import decision_revision
-from essaygrade.grading.decisions.conflicts import Seen, unless_changed
+from essaygrade.grading.decisions.conflicts import Conflict, Seen, unless_changed
 from essaygrade.grading.decisions.redo import next_to_redo
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.scope import Scopes, answers_in_scope, current_in_scope, scope_of
@@ -29,6 +29,7 @@ from essaygrade.grading.models import Argument, Assignment
 from essaygrade.grading.team.graders import graders_of
 from essaygrade.grading.team.progress import progress_of
 from essaygrade.grading.web.forms import SeenForm
+from essaygrade.grading.web.mentions import mention_of
 
 
 def find_assessment(member: Membership, assessment_id: int) -> Assessment:
@@ -112,10 +113,16 @@ def guarded(request: HttpRequest, question: Question) -> Iterator[None]:
     form = posted(request, SeenForm)
     if form["seen"] is None:
         yield
-    else:
-        revision = max(form["seen"], form["overrule"] or 0)
+        return
+    revision = max(form["seen"], form["overrule"] or 0)
+    try:
         with unless_changed(question, Seen(revision, form["tab"] or "-", form["most"])):
             yield
+    except Conflict as conflict:
+        if conflict.answer_id:
+            mention = mention_of(request, question, [find_answer(question, conflict.answer_id)])
+            conflict.args = (f"{conflict} {mention}",)
+        raise
 
 
 def _next_question(member: Membership, question: Question) -> Question | None:

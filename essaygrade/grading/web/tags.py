@@ -4,7 +4,6 @@ from decimal import Decimal
 
 from django import template
 from django.core.exceptions import PermissionDenied
-from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Answer, Document, Question
@@ -12,8 +11,8 @@ from essaygrade.answers.points import format_points, signed_points
 from essaygrade.core.wording import about_how_long, ago, chance, percent
 from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.team.anonymity import author_label, document_label, shows_names
-from essaygrade.grading.team.own_names import OwnNames
 from essaygrade.grading.web.differences import differences
+from essaygrade.grading.web.mentions import shown_text
 
 register = template.Library()
 for _filter in (about_how_long, ago, chance, differences, percent, signed_points):
@@ -46,15 +45,9 @@ def names_are_shown(context: template.RequestContext) -> bool:
 
 @register.simple_tag(takes_context=True)
 def written(context: template.RequestContext, text: str, answer_id: int, most: int = 0) -> str:
-    """An answer's text or a part of it, with its author's name hidden while names are.
-
-    It is the only way that a grader's page may show one.
-    """
+    """An answer's text or a part of it. It is the only way that a grader's page may show one."""
     _require_in_scope(context, answer_id)
-    request = context.request
-    if text and answer_id and not shows_names(request):
-        text = vars(request).setdefault("own_names", OwnNames()).hidden_in(text, answer_id)
-    return Truncator(text).chars(most) if most else text
+    return shown_text(context.request, text, answer_id, most)
 
 
 def _require_in_scope(context: template.RequestContext, answer_id: int) -> None:

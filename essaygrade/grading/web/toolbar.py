@@ -14,10 +14,12 @@ from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Event, Membership
 from essaygrade.grading.decisions import redo as redoing
 from essaygrade.grading.decisions import undo as undoing
+from essaygrade.grading.decisions.scope import answers_in_scope
 from essaygrade.grading.models import Action, ActionKind
 from essaygrade.grading.team.anonymity import set_shows_names
 from essaygrade.grading.web.forms import UndoForm
 from essaygrade.grading.web.lookup import find_question
+from essaygrade.grading.web.mentions import mention_of
 
 _MAKES_A_PAGE = (ActionKind.CREATE_ARGUMENT, ActionKind.SPLIT, ActionKind.COPY_RUBRIC)
 _ENDS_A_PAGE = (ActionKind.DELETE_ARGUMENT, ActionKind.MERGE)
@@ -29,7 +31,7 @@ def undo(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
     question, form = find_question(member, question_id), posted(request, UndoForm)
     kind = question.kind
     undone, left = undoing.undo(member.user, question, form["last"])
-    messages.success(request, _("Undone: %(action)s.") % {"action": undone.description})
+    _tell(request, question, _("Undone: %(action)s."), undone)
     is_gone = question.is_essay and undone.kind in _MAKES_A_PAGE and not form["serving"]
     return _show(request, question, undone, left, is_gone=is_gone or kind != question.kind)
 
@@ -40,9 +42,15 @@ def redo(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
     question, form = find_question(member, question_id), posted(request, UndoForm)
     kind = question.kind
     redone, left = redoing.redo(member.user, question, form["last"])
-    messages.success(request, _("Redone: %(action)s.") % {"action": redone.description})
+    _tell(request, question, _("Redone: %(action)s."), redone)
     is_gone = redone.kind in _ENDS_A_PAGE and not form["serving"]
     return _show(request, question, redone, left, is_gone=is_gone or kind != question.kind)
+
+
+def _tell(request: HttpRequest, question: Question, sentence: str, action: Action) -> None:
+    marked = answers_in_scope(question).filter(marks__decided_in=action).distinct()
+    mention = mention_of(request, question, list(marked.select_related("student")))
+    messages.success(request, f"{sentence % {'action': action.description}} {mention}".strip())
 
 
 def _show(
