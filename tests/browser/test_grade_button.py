@@ -106,10 +106,27 @@ def test_on_a_tablet_the_controls_are_in_view_and_only_lines_on_screen_are_marke
     look(page)
     on_screen = page.locator("[data-sheet-line][data-seen]").count()
     assert 0 < on_screen < lines.count()
+    # A line that flashes past has not been seen.
+    page.evaluate("""async () => {
+        scrollTo(0, document.body.scrollHeight);
+        await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+        scrollTo(0, 0);
+    }""")
+    look(page)
+    expect(page.locator("[data-sheet-line][data-seen]")).to_have_count(on_screen)
     first, last = (one.get_attribute("id") for one in (lines.first, lines.nth(on_screen)))
     press_and_wait(page, "y", "#sheet")
     expect(page.locator(f"#{first}")).to_have_count(0)
     expect(page.locator(f"#{last}")).to_be_visible()
+
+    corrected = page.locator(f"#{lines.first.get_attribute('id')}")
+    page.keyboard.press("1")
+    press_and_wait(page, "y", "#sheet")
+    with page.expect_event("load"):
+        page.locator("#undo").click()
+    expect(corrected).to_contain_class("changed")
+    corrected.locator("[type=radio]").first.check()
+    expect(corrected).not_to_contain_class("changed")
 
 
 def test_a_groups_mark_is_unseen_for_the_lines_below_the_fold(page, site, tmp_path):
@@ -129,7 +146,7 @@ def test_a_groups_mark_is_unseen_for_the_lines_below_the_fold(page, site, tmp_pa
     )
     expect(page.locator(f"#{first}")).to_be_in_viewport()
     expect(page.locator(f"#{last}")).not_to_be_in_viewport()
-    page.wait_for_timeout(200)
+    page.wait_for_timeout(700)
     page.keyboard.press("c")
     expect(group).to_have_class(re.compile("done"))
     page.locator("[data-step=look-over]").click()

@@ -33,37 +33,36 @@ class Verdict(NamedTuple):
 
 
 def look_over(actor: User, question: Question, verdicts: Sequence[Verdict]) -> None:
-    """A line that was let stand never replaces a mark that its answer has been given since."""
+    """A line that was let stand changes no answer that has since been marked or taken out."""
     answer_ids = [pk for verdict in verdicts for pk in verdict.answer_ids]
     require_in_scope(question, answer_ids)
     with acting(actor, question, ActionKind.LOOK_OVER) as action:
         current = set(current_in_scope(question).values_list("pk", flat=True))
         current -= unreadable_ids(question)
         earlier, marks, confirmed = current_marks(answer_ids), [], []
-        taken_out = []
+        to_read = TakenOut.objects.filter(answer__in=answer_ids, is_current=True)
+        already, taken_out = set(to_read.values_list("answer", flat=True)), set()
         for ids, offered, given in verdicts:
             for pk in current.intersection(ids):
                 old = earlier.get(pk) or Mark(was_shown=True)
                 # A group's feedback explains its mark. Any other was written for this answer.
                 note = "" if old.how == How.GROUP and old.points is not None else old.feedback
                 if given is None:
-                    taken_out.append(pk)
+                    taken_out.add(pk)
                     if old.points is not None and not old.was_shown:
                         marks.append(
                             Mark(answer_id=pk, how=How.READ, was_shown=True, feedback=note)
                         )
                 elif given != offered:
                     marks.append(_mark(question, pk, given, How.READ, note))
-                elif old.points is None:
+                elif old.points is None and pk not in already:
                     marks.append(_mark(question, pk, given, How.PREDICTED, note))
                 elif old.points == given[0]:
                     confirmed.append(pk)
         _require_same_sums(question, marks)
         write_marks(action, marks)
         confirm_seen(action, confirmed)
-        already = TakenOut.objects.filter(answer__in=taken_out, is_current=True)
-        new = set(taken_out) - set(already.values_list("answer", flat=True))
-        append(action, [TakenOut(answer_id=pk) for pk in sorted(new)])
+        append(action, [TakenOut(answer_id=pk) for pk in sorted(taken_out - already)])
 
 
 def _mark(question: Question, answer_id: int, given: Given, how: How, feedback: str) -> Mark:

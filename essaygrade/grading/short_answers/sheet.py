@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from essaygrade.courses.models import User
 from essaygrade.grading.decisions.totals import ZERO, item_points
 from essaygrade.grading.models import How, RubricItem
 from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass, comma_ids
+from essaygrade.grading.web.undone_sheets import undone_corrections
 
 KEYS = "1234567890qwetisdgzv"
 """A key for each line of a sheet. None is a letter that marks or types on another page."""
@@ -35,6 +37,8 @@ class SheetLine:
     key: str
     offered: Choice
     choices: list[Choice]
+    chosen: Choice | None
+    """The one that it starts with. None is to take it out."""
     like: AnswerLine | None
     """The nearest answer that a person gave the same points."""
 
@@ -56,20 +60,23 @@ class Pile:
     """How many lines have this mark, on this sheet and on later ones."""
 
 
-def sheet_of(marked: MarkedClass, lines: Sequence[AnswerLine]) -> list[Pile]:
+def sheet_of(grader: User, marked: MarkedClass, lines: Sequence[AnswerLine]) -> list[Pile]:
     """The first sheet of these lines, from the highest mark down."""
     offered = {line: _offered(line) for line in lines}
     ordered = sorted(
         lines, key=lambda line: (-offered[line].points, offered[line].value, _chance(line))
     )
     totals, usual = Counter(offered.values()), _usual_choices(marked)
-    shown = []
-    for key, line in zip(KEYS, ordered, strict=False):
+    first, shown = ordered[: len(KEYS)], []
+    corrections = undone_corrections(grader, marked.question, [line.pk for line in first])
+    for key, line in zip(KEYS, first, strict=False):
         choice = offered[line]
         # Every line has its buttons in the same places.
         others = [one for one in usual if one.points != choice.points]
         choices = sorted([choice, *others], key=lambda one: -one.points)
-        shown.append(SheetLine(line, key, choice, choices, _like(line, choice.points)))
+        points = corrections.get(line.pk, choice).points
+        chosen = next((one for one in choices if one.points == points), None)
+        shown.append(SheetLine(line, key, choice, choices, chosen, _like(line, choice.points)))
     piles = groupby(shown, key=lambda one: one.offered)
     return [Pile(choice, list(its), totals[choice]) for choice, its in piles]
 

@@ -152,3 +152,10 @@ def test_a_sheet_that_says_nothing_or_nonsense_is_refused(grader, rubric):
     for form in ({}, {"shown": "x"}, {"out": "1" * 30}):
         assert grader.post("look-over-essays", **form).status_code == 422
     assert grader.totals() == {}
+
+
+def test_an_undone_sheet_comes_back_with_its_essays_still_taken_out(grader):
+    grader.name("exhaust", "Air", "3")
+    grader.look_over([grader.sheet()["ada"]], out=["ben"])
+    grader.post("undo")
+    assert [name for name, card in grader.sheet().items() if card.select("[checked]")] == ["ben"]

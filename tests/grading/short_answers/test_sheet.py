@@ -124,7 +124,9 @@ def test_two_graders_get_different_lines_and_neither_overwrites_the_other(
 
     first = lines_of(theirs)[0]
     mark_answers(instructor, taught, ids_of(first), Decimal(1))
-    assert confirm_sheet(assistant, theirs, {words_of(first): "0"}).status_code == 409
+    refusal = confirm_sheet(assistant, theirs, {words_of(first): "0"})
+    assert refusal.status_code == 409
+    assert f"This is about the answer: “{words_of(first)[:70]}" in refusal.text
     assert confirm_sheet(assistant, theirs).status_code == 200
     assert marks_by_answer(taught)[ids_of(first)[0]].points == 1
 
@@ -234,3 +236,37 @@ def test_a_part_mark_brings_its_item_though_it_was_once_typed(teacher, instructo
     accept_predictions(instructor, quiz, {third: NONE})
     confirm_sheet(teacher, page(teacher, quiz, "look-over"), {"Bananas": "1"})
     assert marks_by_answer(quiz)[third].items == [item.pk]
+
+
+def test_an_undone_sheet_comes_back_with_its_corrections(teacher, taught):
+    def changes(client):
+        lines = page(client, taught, "look-over").select(".sheet-line.changed")
+        return {words_of(one): one.select_one("[checked]").parent.text for one in lines}
+
+    sheet = page(teacher, taught, "look-over")
+    corrected, taken, _kept = map(words_of, lines_of(sheet)[:3])
+    confirm_sheet(teacher, sheet, {corrected: "0", taken: "Take out"}, on_screen=3)
+    teacher.post(question_url("undo", taught), headers=HTMX)
+    assert changes(teacher) == {corrected: "0", taken: "Take out"}
+
+    confirm_sheet(teacher, page(teacher, taught, "look-over"), {taken: "2"}, on_screen=3)
+    assert marks_by_answer(taught)[ids_of(lines_of(sheet)[0])[0]].points == 0
+    teacher.post(question_url("undo", taught), headers=HTMX)
+    assert changes(teacher) == {corrected: "0"}
+
+
+def test_a_stale_sheet_gives_no_prediction_to_a_line_taken_out_since(teacher, taught):
+    stale, sheet = (page(teacher, taught, "look-over") for _ in range(2))
+    taken, kept = lines_of(sheet)[:2]
+    confirm_sheet(teacher, sheet, {words_of(taken): "Take out"}, on_screen=1)
+    confirm_sheet(teacher, stale, on_screen=2)
+    assert [ids_of(one)[0] in marks_by_answer(taught) for one in (taken, kept)] == [False, True]
+
+
+def test_undo_names_the_answer_by_its_words_without_its_authors_name(teacher, instructor, quiz):
+    student = quiz.assessment.course.students.create(key="late", name="Aino Virtanen")
+    answer = quiz.answers.create(student=student, text="Tilt, says Virtanen")
+    mark_answers(instructor, quiz, [answer.pk], NONE)
+    teacher.post(question_url("undo", quiz), headers=HTMX)
+    told = text_of(page(teacher, quiz, "rubric").select(".notice.success")[-1])
+    assert told == "Undone: Mark an answer. This is about the answer: “Tilt, says ••••••••”"

@@ -31,6 +31,7 @@ from essaygrade.grading.models import Argument
 from essaygrade.grading.team.claims import claim_first
 from essaygrade.grading.web.checks import check_if_accepted
 from essaygrade.grading.web.lookup import find_analysed, find_argument, guarded, page_context
+from essaygrade.grading.web.undone_sheets import undone_corrections
 
 
 @for_graders
@@ -114,7 +115,9 @@ def _sheet(
     if with_unseen:
         work = Worklist(member.user, essays, with_unseen=True)
     sheet = next_sheet(work)
-    claim_first(member.user, question, [[one.answer.pk for one in sheet]])
+    answer_ids = [one.answer.pk for one in sheet]
+    claim_first(member.user, question, [answer_ids])
+    context["taken_out"] = undone_corrections(member.user, question, answer_ids)
     context |= notice(essays) | {"essays": essays, "work": work, "sheet": sheet}
     texts = [essays.stored.texts.get(pk, "") for pk in _unmarked(work)]
     is_quicker = check_if_accepted(question.assessment, texts).is_by_audit

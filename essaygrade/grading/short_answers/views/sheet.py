@@ -74,9 +74,8 @@ def accept(request: HttpRequest, member: Membership, question_id: int) -> HttpRe
 
 def _sheet(member: Membership, plan: Plan, with_unseen: bool) -> dict[str, Any]:
     question = plan.marked.question
-    piles = sheet_of(
-        plan.marked, plan.predicted + plan.all_unseen if with_unseen else plan.to_look_over
-    )
+    lines = plan.predicted + plan.all_unseen if with_unseen else plan.to_look_over
+    piles = sheet_of(member.user, plan.marked, lines)
     shown = [pk for pile in piles for one in pile.lines for pk in one.line.ids]
     claim_first(member.user, question, [shown])
     context: dict[str, Any] = {"plan": plan, "piles": piles, "with_unseen": with_unseen}
