@@ -4,7 +4,8 @@ from django.test.utils import CaptureQueriesContext
 
 from essaygrade.grading.models import Argument
 from tests.support.clients.essay_grader import Grader
-from tests.support.clients.pages import run_queued_jobs, submit, text_of
+from tests.support.clients.pages import html, run_queued_jobs, submit, text_of
+from tests.support.clients.panel import send
 from tests.support.samples import classes
 
 
@@ -136,3 +137,16 @@ def test_queries_do_not_grow_with_the_class(teacher, load, copies):
         "reader": queries(lambda: grader.open("essay", ada)),
         "decision": queries(lambda: grader.post("decide", shops, **decision)),
     } == {"board": 39, "review": 41, "matrix": 44, "reader": 50, "decision": 53}
+
+
+def test_no_less_likely_sentence_takes_the_place_of_a_rejected_one(grader, monkeypatch):
+    def listed(page):
+        return [one["data-subject"] for one in page.select("#unlikely .match")]
+
+    monkeypatch.setattr("essaygrade.grading.essays.views.arguments._CANDIDATES_SHOWN", 6)
+    air = grader.name("exhaust", "Air", "3")
+    page = grader.open("argument", air, show="every")
+    first, *rest = listed(page)
+    page = html(send(grader.client, page.select_one("#unlikely .match").form, verdict="reject"))
+    assert rest and set(listed(page)) <= set(rest)
+    assert set(listed(grader.open("argument", air, show="every"))) - {first, *rest}

@@ -19,6 +19,7 @@ from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.marks import standing_marks
+from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Match
 from essaygrade.grading.essays import arguments, merge_split
 from essaygrade.grading.essays.essay_class import Essays
@@ -194,10 +195,12 @@ def _review(
         argument, _CANDIDATES_SHOWN, None if show else work.open_to(argument)
     )
     # The list only shrinks until it is done, so confirming it takes in nothing that is new.
-    listed = PassagesForm(view, prefix="listed")
-    passages = listed.cleaned_data["passages"][:_CANDIDATES_SHOWN] if listed.is_valid() else []
-    suggested = essays.still_suggested(argument, passages, only_new=not show)
+    suggested = essays.still_suggested(argument, _listed(view, "listed"), only_new=not show)
     suggested = suggested or [match for match in candidates if match.state == "suggested"]
+    unlikely = [match for match in candidates if match.state == "unlikely"]
+    # The class has no end of them, so none takes the place of one that was judged.
+    if earlier := _listed(view, "unlikely"):
+        unlikely = [match for match in unlikely if match.quote.passage in earlier]
     is_waiting, match = argument.pk in essays.matched.unencoded, essays.matched.of[argument.pk]
     status, is_likely = notice(essays), essays.open_scores(argument) > SUGGESTED
     has_failed = status["unread"] and status["unread"].job.has_failed and not is_waiting
@@ -211,10 +214,16 @@ def _review(
         "read": _read_among([*suggested, *candidates]),
         "every": int(is_likely.sum()),
         "suggested": suggested,
-        "unlikely": [match for match in candidates if match.state == "unlikely"],
+        "unlikely": unlikely,
         "is_encoding": is_waiting,
         "encoding_failure": encoding_failure(analysis) if is_waiting else "",
     }
+
+
+def _listed(view: QueryDict, prefix: str) -> list[Passage]:
+    """The sentences that the page had in one of its lists."""
+    form = PassagesForm(view, prefix=prefix)
+    return form.cleaned_data["passages"][:_CANDIDATES_SHOWN] if form.is_valid() else []
 
 
 def _read_among(matches: list[Match]) -> set[int]:
