@@ -22,7 +22,7 @@ from essaygrade.grading.audit.drawing import (
     set_target,
     sum_of,
 )
-from essaygrade.grading.checking.report import TARGETS, audit_report, origins_of
+from essaygrade.grading.checking.report import TARGETS, AuditReport, audit_report, origins_of
 from essaygrade.grading.decisions.conflicts import changed_maximum
 from essaygrade.grading.decisions.rubric import live_items, outline
 from essaygrade.grading.models import Draw
@@ -61,10 +61,11 @@ class CorrectingForm(forms.Form):
 def audit(request: HttpRequest, member: Membership, assessment_id: int) -> HttpResponse:
     assessment = find_assessment(member, assessment_id)
     errors = Draw.objects.filter(audit__assessment=assessment, is_wrong=True).exclude(answer=None)
-    context = _context(member, assessment) | {
+    check = check_of(assessment)
+    context = _context(member, assessment, check.report) | {
         "origins": origins_of(assessment),
         "targets": TARGETS,
-        "check": check_of(assessment),
+        "check": check,
         "errors": errors.select_related("answer__question").reverse()[:_ERRORS_LISTED],
     }
     return render(request, "grading/audit/audit.html", context)
@@ -144,8 +145,10 @@ def _typed_points(form: dict[str, Any]) -> Decimal | None:
     return points
 
 
-def _context(member: Membership, assessment: Assessment) -> dict[str, Any]:
-    report = audit_report(assessment)
+def _context(
+    member: Membership, assessment: Assessment, report: AuditReport | None = None
+) -> dict[str, Any]:
+    report = report or audit_report(assessment)
     return {
         "member": member,
         "course": member.course,

@@ -8,7 +8,6 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
-from essaygrade.grading.checking.report import audit_report
 from essaygrade.grading.decisions.scope import Scopes
 from essaygrade.grading.path.steps import next_step, steps_of
 from essaygrade.grading.path.summary import Tally, tally_of
@@ -63,7 +62,7 @@ def summary(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
         "is_teamwork": any(one.by_others for one in tallies),
         "first_unseen": next((one.progress.question for one in tallies if one.unseen), None),
         "check": check,
-        "audit": None if scope.is_limited else audit_report(assessment),
+        "audit": check.report,
     }
     return render(request, "grading/path/summary.html", context)
 

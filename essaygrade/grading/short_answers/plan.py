@@ -42,13 +42,15 @@ class Plan:
         twins = rows_by_number(waiting, marked.twins)
         if not twins:
             return []
-        useful = reading_order(marked.question, marked.analysis)
+        useful = reading_order(marked.analysis, marked.predicted)
         order = dict.fromkeys([*(marked.twins[marked.stored.row_of[pk]] for pk in useful), *twins])
         return [AnswerLine(marked, twins[number]) for number in order if number in twins]
 
     @cached_property
     def to_read(self) -> list[AnswerLine]:
         marked = self.marked
+        if not self.ungraded:
+            return []
         has_begun = any(mark.how == How.PREDICTED for mark in marked.marks.values())
         taught = len({marked.twins[row] for row in marked.predicted.estimate.marked.tolist()})
         enough = min(_MOST_READ, round(_SHARE_READ * len(set(marked.twins))))
@@ -96,6 +98,8 @@ class Plan:
                 not read,
                 len(read),
                 seconds_to_read(line.text for line in read),
+                # Each mark makes other predictions surer, or less sure.
+                is_estimate=True,
             ),
             Step(
                 "look-over",

@@ -1,17 +1,18 @@
 """Which is less work for the marks that nobody has seen: looking them over, or an audit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from essaygrade.answers.models import Assessment
 from essaygrade.grading.checking.pool import unseen_marks
-from essaygrade.grading.checking.report import audit_report
+from essaygrade.grading.checking.report import AuditReport, audit_report
 from essaygrade.grading.models import USUAL_TARGET, Audit
 from essaygrade.grading.web.steps import seconds_to_look_over, seconds_to_read
 from ml.audit import Sample
 
 # Of the predictions that are sure enough to accept, about this share is wrong.
 _USUAL_ERRORS = 0.01
+_KEPT = "_check"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Check:
     """About how many the audit still needs. Zero once its target is met."""
     audit_seconds: float = 0
     look_over_seconds: float = 0
+    report: AuditReport | None = None
+    """The audit so far, for marks that have been given."""
 
     @property
     def is_due(self) -> bool:
@@ -38,12 +41,15 @@ class Check:
 
 
 def check_of(assessment: Assessment) -> Check:
-    marks = unseen_marks().filter(answer__question__assessment=assessment).order_by()
-    texts = list(marks.values_list("answer__text", flat=True))
-    if not texts:
-        return Check()
-    report = audit_report(assessment)
-    return _check(texts, 0 if report.is_met else max(1, report.plan().at_rate_seen))
+    """It is kept with the assessment as loaded, since each of its questions asks for it."""
+    if _KEPT not in vars(assessment):
+        marks = unseen_marks().filter(answer__question__assessment=assessment).order_by()
+        texts, report = list(marks.values_list("answer__text", flat=True)), audit_report(assessment)
+        readings = 0 if report.is_met or not texts else max(1, report.plan().at_rate_seen)
+        check = _check(texts, readings) if texts else Check()
+        vars(assessment)[_KEPT] = replace(check, report=report)
+    kept: Check = vars(assessment)[_KEPT]
+    return kept
 
 
 def check_if_accepted(assessment: Assessment, texts: Sequence[str]) -> Check:

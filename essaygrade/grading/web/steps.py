@@ -20,6 +20,8 @@ class Step:
     left: int = 0
     """How many things it still holds. Zero where they are not counted."""
     seconds: float = 0
+    is_estimate: bool = False
+    """Whether `left` can rise, or fall by several, as the grader works."""
 
 
 def seconds_to_read(texts: Iterable[str]) -> float:

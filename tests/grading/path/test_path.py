@@ -3,6 +3,8 @@
 import csv
 from decimal import Decimal
 
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from essaygrade.analysis.api import request_analysis
@@ -43,9 +45,9 @@ def test_it_leads_from_setting_up_to_the_summary(teacher, course):
     run_queued_jobs()
 
     name, reading = grade(teacher, question.assessment)
-    assert (name, steps(reading)) == ("guided", ["Set up ✓", "Read 7", "Look over", "Done"])
+    assert (name, steps(reading)) == ("guided", ["Set up ✓", "Read about 7", "Look over", "Done"])
     assert text_of(reading.select_one(".time-left")) == "about 1 minute left"
-    assert steps(html(mark(teacher, reading.select_one(".served"), "zero")))[1] == "Read 6"
+    assert steps(html(mark(teacher, reading.select_one(".served"), "zero")))[1] == "Read about 6"
     while card := page(teacher, question, "guided").select_one(".served"):
         mark(teacher, card, "zero")
     name, summary = grade(teacher, question.assessment)
@@ -68,7 +70,7 @@ def test_an_assistant_sets_up_nothing_and_is_not_led_to_a_colleagues_question(
 ):
     assistant = assistant_in(course)
     name, reading = grade(assistant, quiz.assessment)
-    assert (name, steps(reading)[0]) == ("guided", "Read 7")
+    assert (name, steps(reading)[0]) == ("guided", "Read about 7")
     Assignment.objects.create(question=quiz, grader=course.memberships.get(user=instructor))
     name, summary = grade(assistant, quiz.assessment)
     assert (name, "Your part is done" in summary.text) == ("summary", True)
@@ -83,6 +85,9 @@ def test_unseen_marks_are_checked_in_whichever_way_is_less_work(teacher, instruc
         quiz.answers.create(student=student, text=f"It is {number} degrees warmer.")
     accept_predictions(instructor, quiz, {one.pk: Decimal(0) for one in quiz.answers.all()})
     name, summary = grade(teacher, quiz.assessment)
+    with CaptureQueriesContext(connection) as queries:
+        teacher.get(reverse("summary", args=[quiz.assessment.course_id, quiz.assessment_id]))
+    assert sum('FROM "grading_audit"' in one["sql"] for one in queries) == 1
     assert (name, summary.select_one("#outcome h2").text) == ("summary", "One check is left")
     assert summary.select_one("[data-next]").text.startswith("Read a random sample")
     other_way = summary.find("a", string=lambda text: text and "Look them all over" in text)

@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from essaygrade.grading.learning.predictions import reading_order
+from essaygrade.grading.learning.predictions import predictions, reading_order
 from essaygrade.grading.models import Claim
 from tests.support.clients.pages import html, text_of
 from tests.support.clients.panel import (
@@ -35,7 +35,9 @@ def go(client, card, action, **typed):
 
 def test_the_most_useful_answer_is_served_until_all_are_graded(teacher, quiz):
     card, item = served(teacher, quiz), add_item(teacher, quiz, "Tilt", "1")
-    assert card["id"] == f"line-{next(reading_order(quiz, quiz.analysis))}"
+    assert (
+        card["id"] == f"line-{next(reading_order(quiz.analysis, predictions(quiz, quiz.analysis)))}"
+    )
     assert "go by your own reading" in card.text
     assert card.h2.text.startswith(("Student ", "2 identical"))
 
