@@ -82,6 +82,7 @@ def test_short_answers_from_file_to_export(page, site, tmp_path):
     closer.locator(".group-head h2").click()
     feedback.fill("It is the tilt, not distance.")
     click(line("our planet moves closser"), "Incorrect")
+    page.wait_for_timeout(700)  # Only lines that have stayed on screen teach.
     click(closer, "All incorrect")
     expect(line("our planet moves closser")).to_contain_text("0 / 4")
     expect(line("were nearer to the sun then")).to_contain_text("0 / 4")

@@ -32,8 +32,9 @@ class Conflict(Refused):
 
     status = 409
 
-    def __init__(self, message: str, revision: int | None = None) -> None:
+    def __init__(self, message: str, revision: int | None = None, answer_id: int = 0) -> None:
         super().__init__(message)
+        self.answer_id = answer_id
         self.headers = {} if revision is None else {"Revision": str(revision)}
 
 
@@ -61,8 +62,9 @@ def unless_changed(question: Question, seen: Seen) -> Iterator[None]:
         ours = question.actions.filter(pk__gt=latest)
         if seen.most not in (None, most) and _gives_points(ours):
             raise changed_maximum(most)
-        if others and (reason := _overwritten(question, list(ours), others, own)):
-            raise Conflict(reason, latest)
+        if others and (found := _overwritten(question, list(ours), others, own)):
+            reason, answer_id = found
+            raise Conflict(reason, latest, answer_id)
         ours.update(page=seen.page)
 
 
@@ -82,7 +84,9 @@ def _gives_points(actions: QuerySet[Action]) -> bool:
     return Mark.objects.filter(decided_in__in=actions).exists() or edits.exists() or typed.exists()
 
 
-def _overwritten(question: Question, ours: list[Action], others: _Actions, own: _Actions) -> str:
+def _overwritten(
+    question: Question, ours: list[Action], others: _Actions, own: _Actions
+) -> tuple[str, int] | None:
     """`own` are the page's earlier actions. What they have overruled is not contested again."""
     since = others | own
     for model in _CONTESTED:
@@ -99,7 +103,7 @@ def _overwritten(question: Question, ours: list[Action], others: _Actions, own: 
             if events:
                 by, rival, is_made = max(events, key=lambda one: (one[0].pk, one[2], one[1].pk))
                 if by.pk in others:
-                    return _explain(question, by, rival if is_made else None)
+                    return _explain(question, by, rival if is_made else None), row.answer_id
     edits = list(Edit.objects.filter(action__in=ours))
     newest_first = list(Edit.objects.filter(action__in=since).reverse()) if edits else []
     for one in edits:
@@ -107,8 +111,8 @@ def _overwritten(question: Question, ours: list[Action], others: _Actions, own: 
         for name in one.after:
             last = next((old for old in of_row if any(clash(name, n) for n in old.after)), None)
             if last and last.action_id in others:
-                return _explain(question, others[last.action_id], None)
-    return ""
+                return _explain(question, others[last.action_id], None), 0
+    return None
 
 
 def _touched_by(model: type[Decision], actions: Collection[Action]) -> QuerySet[Any]:

@@ -244,10 +244,10 @@ def predictions(question: Question, analysis: Analysis) -> Predictions:
     return _learner_of(analysis).predictions(question)
 
 
-def reading_order(question: Question, analysis: Analysis) -> Iterator[int]:
+def reading_order(analysis: Analysis, predicted: Predictions) -> Iterator[int]:
     """Answers that have taught nothing yet, the most useful first, one for each set of twins."""
     model = _learner_of(analysis)
-    rows = model.learner.reading_order(model.predictions(question).estimate)
+    rows = model.learner.reading_order(predicted.estimate)
     return (int(model.stored.answer_ids[row]) for row in rows)
 
 

@@ -9,6 +9,7 @@ from django import forms
 from django.forms.utils import from_current_timezone
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from essaygrade.core.forms import IdField, TextField, TickedIdsField
 from essaygrade.grading.models import RegradeWindow
@@ -59,7 +60,11 @@ class _ClockTime(forms.CharField):
 
 
 class WindowForm(forms.Form):
-    opens_at = _ClockTime(label=_("From"), required=False, help_text=_("If it is empty, at once."))
+    opens_at = _ClockTime(
+        label=pgettext_lazy("a time", "From"),
+        required=False,
+        help_text=_("If it is empty, at once."),
+    )
     closes_at = _ClockTime(label=_("Until"))
     time_zone = forms.ChoiceField(
         label=_("Time zone"), choices=_time_zones, widget=forms.Select({"translate": "no"})

@@ -101,7 +101,7 @@ def test_a_reworded_item_is_read_again_and_undo_brings_the_old_reading_back(teac
 def test_accepting_gives_the_predicted_items(teacher, instructor, plants, items):
     teach(instructor, plants, items, 6)
     analysis = current_analysis(plants)
-    first = next(reading_order(plants, analysis))
+    first = next(reading_order(analysis, predictions(plants, analysis)))
     unmarked = set(plants.answers.values_list("pk", flat=True)) - marks_by_answer(plants).keys()
     assert first == min(unmarked, key=lambda pk: predictions(plants, analysis)[pk].chance)
 

@@ -47,15 +47,21 @@ def test_guided_reading_without_a_reference_agrees_with_the_library(instructor, 
     model = ShortAnswerModel(SEASONS, [], stored.texts, cross_encoder=READER)
     assert not predictions.predictions(question, analysis)
     assert predictions.predictions(question, analysis).confident_points == {}
-    assert set(predictions.reading_order(question, analysis)) == set(pk.values()) - {pk["dee"]}
+    assert set(
+        predictions.reading_order(analysis, predictions.predictions(question, analysis))
+    ) == set(pk.values()) - {pk["dee"]}
 
     while (row := model.next_to_read()) is not None:
-        answer_id = next(predictions.reading_order(question, analysis))
+        answer_id = next(
+            predictions.reading_order(analysis, predictions.predictions(question, analysis))
+        )
         assert answer_id == stored.answer_ids[row]
         score = int("tilt" in stored.texts[row])
         model.record(row, score)
         mark_answers(instructor, question, [answer_id], Decimal(2 * score))
-    assert list(predictions.reading_order(question, analysis)) == []
+    assert (
+        list(predictions.reading_order(analysis, predictions.predictions(question, analysis))) == []
+    )
 
     nearest = dict(predictions.nearest_marked(question, analysis, pk["eli"], count=9))
     assert list(nearest)[:2] == [pk["cy"], pk["fay"]]

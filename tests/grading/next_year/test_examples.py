@@ -16,7 +16,7 @@ from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.decisions.questions import change_options
 from essaygrade.grading.decisions.rubric import live_items
 from essaygrade.grading.essays.essay_class import Essays
-from essaygrade.grading.learning.predictions import nearest_marked, reading_order
+from essaygrade.grading.learning.predictions import nearest_marked, predictions, reading_order
 from essaygrade.grading.models import Precedent
 from essaygrade.grading.short_answers.rubric_items import update_item
 from essaygrade.jobs.models import Job
@@ -48,7 +48,10 @@ def test_the_same_wording_gets_the_earlier_mark_as_a_suggestion(instructor, last
     assert [found.items_to_give(pk[one]) for one in ("ivy", "jon")] == [(tilt, direct), (tilt,)]
     assert len(found.estimate.mark) == len(pk) and not len(found.estimate.marked)
     analysis = current_analysis(question)
-    assert set(list(reading_order(question, analysis))[-2:]) == {pk["ivy"], pk["jon"]}
+    assert set(list(reading_order(analysis, predictions(question, analysis)))[-2:]) == {
+        pk["ivy"],
+        pk["jon"],
+    }
     assert nearest_marked(question, analysis, pk["ned"]) == []
 
     update_item(instructor, tilt, "The tilt", Decimal(2), "")
