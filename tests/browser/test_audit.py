@@ -1,5 +1,6 @@
 """An audit by keyboard alone, in Chromium."""
 
+import re
 import subprocess
 
 import pytest
@@ -69,6 +70,7 @@ def test_an_audit_by_keyboard(page, site):
     look(page)
     page.keyboard.press("c")
     assert_read(2, "had 1 / 2 and now has your 2 / 2")
+    expect(page).to_have_url(re.compile(r"^[^?]*$"))
     page.keyboard.press("p")
     expect(page.get_by_label("Or type points")).to_be_focused()
     page.keyboard.press("1")

@@ -10,6 +10,7 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
+from essaygrade.grading.decisions.accepted import settle_accepted
 from essaygrade.grading.decisions.actions import acting, append, retire
 from essaygrade.grading.decisions.passages import require_current_answers
 from essaygrade.grading.decisions.rubric import live_items, require_short_enough
@@ -95,6 +96,8 @@ def mark_answers(
     """Mark answers that the grader read. Items add to the points; with neither, the mark goes."""
     marks = [_mark(pk, How.READ, True, points, feedback, items, adjustment) for pk in answer_ids]
     with acting(actor, question, ActionKind.MARK) as action:
+        if points is not None or items:
+            settle_accepted(action, marks)
         write_marks(action, marks)
 
 

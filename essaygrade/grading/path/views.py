@@ -48,16 +48,19 @@ def summary(request: HttpRequest, member: Membership, assessment_id: int) -> Htt
     assessment = get_object_or_404(member.course.assessments, pk=assessment_id)
     scope, tallies = Scopes.of(member).within(assessment.pk), _tallies(member, assessment)
     check = Check() if scope.is_limited else check_of(assessment)
+    ungraded = sum(one.progress.unmarked for one in tallies)
+    # When only the check is left, both ways to do it are offered.
+    following = _next_question(request, member, tallies) if ungraded or not check.is_due else None
     context = {
         "member": member,
         "course": member.course,
         "assessment": assessment,
         "scope": scope,
         "tallies": tallies,
-        "following": _next_question(request, member, tallies),
+        "following": following,
         "answers": sum(one.progress.answers for one in tallies),
         "marked": sum(one.progress.marked for one in tallies),
-        "ungraded": sum(one.progress.unmarked for one in tallies),
+        "ungraded": ungraded,
         "read": sum(one.read for one in tallies),
         "is_teamwork": any(one.by_others for one in tallies),
         "first_unseen": next((one.progress.question for one in tallies if one.unseen), None),

@@ -45,7 +45,7 @@ def check_of(assessment: Assessment) -> Check:
     if _KEPT not in vars(assessment):
         marks = unseen_marks().filter(answer__question__assessment=assessment).order_by()
         texts, report = list(marks.values_list("answer__text", flat=True)), audit_report(assessment)
-        readings = 0 if report.is_met or not texts else max(1, report.plan().at_rate_seen)
+        readings = 0 if report.is_met or not texts else max(1, _readings_left(report))
         check = _check(texts, readings) if texts else Check()
         vars(assessment)[_KEPT] = replace(check, report=report)
     kept: Check = vars(assessment)[_KEPT]
@@ -59,6 +59,13 @@ def check_if_accepted(assessment: Assessment, texts: Sequence[str]) -> Check:
     audit = Audit.objects.filter(assessment=assessment).first()
     allowed = len(texts) * (audit.target if audit else USUAL_TARGET) // 100
     return _check(texts, Sample.from_fixed(len(texts), []).more_to_read(allowed, _USUAL_ERRORS))
+
+
+def _readings_left(report: AuditReport) -> int:
+    """Before the first reading, the estimate is the one that the offer to accept gave."""
+    if report.read:
+        return report.plan().at_rate_seen
+    return report.sample.more_to_read(report.allowed, _USUAL_ERRORS)
 
 
 def _check(texts: Sequence[str], readings: int) -> Check:

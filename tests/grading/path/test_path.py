@@ -79,6 +79,11 @@ def test_an_assistant_sets_up_nothing_and_is_not_led_to_a_colleagues_question(
 def test_unseen_marks_are_checked_in_whichever_way_is_less_work(teacher, instructor, quiz):
     accept_predictions(instructor, quiz, {one.pk: Decimal(0) for one in quiz.answers.all()})
     assert grade(teacher, quiz.assessment)[0] == "look-over"
+    summary = html(
+        teacher.get(reverse("summary", args=[quiz.assessment.course_id, quiz.assessment_id]))
+    )
+    assert summary.select_one("[data-next]").text.startswith("Look them all over")
+    assert "Read a random sample" in summary.text
 
     for number in range(400):
         student = quiz.assessment.course.students.create(key=str(number))

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 import pytest
+from django.urls import reverse
 
 from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.marks import marks_by_answer
@@ -38,6 +39,13 @@ def test_accepted_passages_are_confirmed_with_the_mark_or_withdrawn(instructor, 
     assert evidence == {ids["ada"]: False, ids["cy"]: False}
     assert marks_to_release(essay.assessment)[ids["dee"]]["comments"] == []
     assert [marks_by_answer(essay)[ids[key]].points for key in ("ada", "cy", "dee")] == [4, 3, 0]
+
+
+def test_points_typed_beside_the_original_withdraw_accepted_passages(teacher, essay, ids):
+    route = [essay.assessment.course_id, essay.pk, ids["dee"]]
+    teacher.post(reverse("mark-original", args=route), {"action": "zero"})
+    assert marks_to_release(essay.assessment)[ids["dee"]]["comments"] == []
+    assert not standing_evidence().filter(answer=ids["dee"]).exists()
 
 
 def test_points_are_not_typed_over_an_lms_rubric(instructor, essay, ids):
