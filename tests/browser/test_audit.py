@@ -65,8 +65,8 @@ def test_an_audit_by_keyboard(page, site):
     page.keyboard.press("x")
     expect(page.locator("#ignored")).to_contain_text("ignored")
     assert_read(2, "had 1 / 2 and now has your 0 / 2")
-    with page.expect_navigation():
-        page.keyboard.press("u")
+    page.keyboard.press("u")
+    expect(page.locator("#outcome")).to_contain_text("You gave this answer 0")
     look(page)
     page.keyboard.press("c")
     assert_read(2, "had 1 / 2 and now has your 2 / 2")

@@ -6,11 +6,9 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import replace_url
 
 from essaygrade.answers.models import Assessment
 from essaygrade.core.errors import Refused
@@ -118,10 +116,7 @@ def read(request: HttpRequest, member: Membership, assessment_id: int) -> HttpRe
     # It stops by itself only at the reading that meets the target. Anyone may then read on.
     if not context["audit"].is_met or form["goes_on"]:
         context |= _serving(draw_next(member.user, assessment))
-    response = render(request, "grading/audit/_reading.html", context)
-    plain = reverse("audit-reading", args=[member.course_id, assessment_id])
-    # Or a reload would bring back the reading that has just been corrected, to be marked again.
-    return replace_url(response, plain) if form["corrects"] else response
+    return render(request, "grading/audit/_reading.html", context)
 
 
 @for_graders
