@@ -30,7 +30,7 @@ class _Record(LmsRecord):
         source = self._source = Source.objects.filter(assessment=assessment).first()
         if source:
             self.is_anonymous, self.pulled_at = source.is_anonymous, source.pulled_at
-            self.max_points = source.max_points
+            self.max_points, self.rubric = source.max_points, source.rubric
         is_this_class = source is None or (bool(source.pulled_at) and not source.is_ended)
         self.has_roster = is_this_class and learners(assessment.course).exists()
 

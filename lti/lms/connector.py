@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, TypeVar
@@ -12,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.records import Counting, DocumentRecord, Kind
 from essaygrade.courses.models import Person, User
-from lti.lms.absence import Enquiry
+from lti.lms.absence import Circumstances, Enquiry
 from lti.lms.attachments import Undownloaded
 from lti.lms.gradebook import Gradebook, Part, Recipient
 from lti.lms.rubrics import Rubric
@@ -48,18 +47,6 @@ class Response:
     """What the question tells its graders, unless that has become the reference."""
     is_right: bool = False
     """The LMS has found this short answer wholly right, so it arrives marked."""
-
-
-@dataclass(frozen=True)
-class Circumstances:
-    """When work was handed in and due, and who is to mark it, as far as the LMS says."""
-
-    submitted_at: datetime | None = None
-    due_at: datetime | None = None
-    extended_until: datetime | None = None
-    is_late: bool = False
-    marker: str = ""
-    """The REST identifier of the allocated marker."""
 
 
 @dataclass(frozen=True)
@@ -163,7 +150,7 @@ class Connector(ABC):
 
     @abstractmethod
     def enquiry(self, activity: Activity) -> Enquiry:
-        """What asks whether someone without answers here has handed in, or still may."""
+        """What asks whether someone has handed in, and until when they may."""
 
     def counting(self, activity: Activity) -> Counting:
         """How the activity makes one grade of several attempts."""

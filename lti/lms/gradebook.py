@@ -19,7 +19,12 @@ from lti.protocol.replies import parse
 
 GRADE = gettext_noop("Grade")
 COMMENT = gettext_noop("Comment")
-RESUBMITTED = gettext_noop("They have changed their work or submitted again since this was pulled.")
+RESUBMITTED = gettext_noop(
+    "They have changed their work or submitted again since this was pulled. To grade the new "
+    "work, press Pull again on the course's page."
+)
+OVERRIDE = gettext_noop("Override in the gradebook")
+"""A field that only the instructor can write. A release can but find it as it should be."""
 
 OF_MEMBER = " of group member "
 """In the name of a field that belongs to another member of the recipient's group."""
@@ -167,7 +172,7 @@ def has_other_grade(entry: Entry, released: Fields) -> bool:
     """Whether someone has changed this person's own points since they were released."""
     own = {name: text for name, text in released.items() if OF_MEMBER not in name}
     points = {name: text for name, text in own.items() if _POINTS.fullmatch(text)}
-    return entry.is_overridden or bool(differing(entry, points))
+    return (entry.is_overridden and OVERRIDE not in released) or bool(differing(entry, points))
 
 
 def foreign(entry: Entry, fields: Fields, expected: Fields) -> list[str]:

@@ -7,14 +7,15 @@ from decimal import Decimal
 from django.db.models import QuerySet
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from pydantic import TypeAdapter
 
 from essaygrade.grading.api import CriterionRecord, LevelRecord
 from essaygrade.grading.models import Criterion
 from essaygrade.grading.release.counting import rounded
 from essaygrade.grading.release.results import RubricCell
 from essaygrade.grading.release.totals import Grade
-from lti.lms.gradebook import Fields, points_field
-from lti.models import ActivityKind, CourseLink
+from lti.lms.gradebook import Fields, Gradebook, points_field
+from lti.models import ActivityKind, CourseLink, Source
 from lti.protocol.errors import LmsError
 
 _LONGEST_NAME = 60
@@ -88,6 +89,8 @@ class Rubric:
     """The sum of the rows' worths that the LMS takes for full marks."""
     gives_grade: bool = True
     """Filling it in sets the grade."""
+    takes_plain_zero: bool = False
+    """The LMS takes a grade beside a rubric that is left empty."""
 
     def records(self) -> list[CriterionRecord]:
         return [
@@ -121,8 +124,13 @@ class Rubric:
         if not cells and not self.gives_grade:
             return {}
         if self.cannot_say_zero(grade):
+            if self.takes_plain_zero:
+                return {}
             raise LmsError(
-                _("Even the lowest levels of the LMS's rubric give points. Give this zero there.")
+                _(
+                    "Even the lowest levels of the LMS's rubric give points. Override their grade "
+                    "with 0 in its gradebook, and then release."
+                )
             )
         if not cells and not grade.total:
             # Nobody rates a blank, and only the lowest levels can make a rubric say zero.
@@ -139,7 +147,9 @@ class Rubric:
                 _(
                     "The LMS would make %(theirs)s of these levels, but the total here is "
                     "%(ours)s. Its rubric has no place for arguments, an adjustment, typed "
-                    "points or points changed here."
+                    "points or points changed here. Give the arguments 0 points, clear the essay's "
+                    "adjustment and typed points, or press “Use the LMS's rubric” on the Criteria "
+                    "page."
                 )
                 % {"theirs": points_field(theirs), "ours": points_field(grade.total)}
             )
@@ -170,6 +180,26 @@ class Rubric:
         return {
             f"Rubric: {name}": row for name, row in zip(self._row_names, self.rows, strict=True)
         }
+
+
+class RubricGradebook(Gradebook):
+    """One whose grades go with a filled-in rubric."""
+
+    rubric: Rubric
+
+
+_STORED = TypeAdapter[Rubric | None](Rubric | None)
+
+
+def remember_rubric(source: Source, gradebook: Gradebook) -> None:
+    """So that a page can tell, without asking the LMS, whom a release would hold back."""
+    rubric = gradebook.rubric if isinstance(gradebook, RubricGradebook) else None
+    source.rubric = _STORED.dump_python(rubric, mode="json")
+    Source.objects.filter(pk=source.pk).update(rubric=source.rubric)
+
+
+def remembered_rubric(source: Source) -> Rubric | None:
+    return _STORED.validate_python(source.rubric)
 
 
 def criteria_from(link: CourseLink, assignment_id: str) -> QuerySet[Criterion]:

@@ -48,6 +48,10 @@ class Staff:
         """The roles of those whom the LMS is sure of."""
         return {one: self.roster[one].role for one in subjects if one in self.roster}
 
+    def listed_as_learners(self) -> set[str]:
+        """Those who teach, although the roster calls them students."""
+        return set()
+
     def sight(self, subject: str, source: Source | None) -> Sight:
         """In one activity or, with None, in the course. Raises Refused if the LMS fails."""
         return Sight(Reach.UNKNOWN)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import cached_property
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -16,6 +17,7 @@ from essaygrade.grading.release.results import Result
 from essaygrade.grading.release.totals import (
     AttemptSum,
     FinalGrades,
+    Grade,
     Incomplete,
     QuestionGrade,
     Totals,
@@ -23,14 +25,16 @@ from essaygrade.grading.release.totals import (
 )
 from lti.lms.gradebook import Part, mark_of
 from lti.lms.question_keys import QuestionKeys
+from lti.lms.rubrics import Rubric, criteria_from, remembered_rubric
 from lti.models import ActivityKind, Source, Submission
+from lti.protocol.errors import LmsError
 
 _NOT_IN_ATTEMPT = gettext_noop("A question graded here is not in their attempt. Pull again.")
 
 
 class LmsTotals(Totals):
     def __init__(self, assessment: Assessment, results: Sequence[Result]) -> None:
-        source = Source.objects.filter(assessment=assessment).first()
+        source = self._source = Source.objects.filter(assessment=assessment).first()
         super().__init__(assessment, results, source.max_points if source else None)
         self.parts: dict[int, list[Sequence[Part]]] = defaultdict(list)
         """By student, those of each quiz attempt. A preview puts newer ones in."""
@@ -38,6 +42,24 @@ class LmsTotals(Totals):
             self.is_quiz, self.as_of, self._keys = True, source.pulled_at, QuestionKeys(source)
             for one in Submission.objects.filter(student__in=students_of(assessment)):
                 self.parts[one.student_id].append(one.parts)
+
+    def obstacle(self, grade: Grade) -> str:
+        rubric, mismatch = self._rubric
+        try:
+            if rubric and not mismatch:
+                rubric.filled_for(grade, self.out_of)
+        except LmsError as refusal:
+            return str(refusal)
+        return mismatch
+
+    @cached_property
+    def _rubric(self) -> tuple[Rubric | None, str]:
+        """The one that a release fills in, and why the criteria here do not fit it."""
+        source = self._source
+        if not source or source.is_ended or not (rubric := remembered_rubric(source)):
+            return None, ""
+        criteria = criteria_from(source.course.lms, source.activity_id)
+        return (rubric, rubric.why_not(criteria)) if criteria else (None, "")
 
     def _sums(self, result: Result) -> dict[int, AttemptSum]:
         if not self.is_quiz:

@@ -38,6 +38,7 @@ class Source(models.Model):
         default=list, help_text="IDs of students whose graded work has changed in the LMS."
     )
     kept = models.JSONField(default=list, help_text="Those of them that are to stay as graded.")
+    rubric = models.JSONField(null=True, help_text="The one that a release fills in, as last seen.")
     notes = models.JSONField(default=list)
     pulled_at = models.DateTimeField(null=True)
     newcomers = models.CharField(max_length=10, choices=Newcomers, blank=True)

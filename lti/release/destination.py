@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Assessment
 from essaygrade.answers.records import Counting
-from essaygrade.courses.models import Person, User
+from essaygrade.courses.models import Person, Student, User
 from essaygrade.grading.api import standing_marks
 from essaygrade.grading.models import Delivery
 from essaygrade.grading.release import outbox
@@ -153,6 +153,15 @@ class Destination:
         absence = absence_of(ask_about(self._enquiry, self.source, person, is_column=is_column))
         return absence.objection or absence.refusal
 
+    def refresh_dates(self, student: Student) -> None:
+        """Store their due date and extension as the LMS has them now."""
+        authors = list(student.people.all())
+        for row in Submission.objects.filter(student=student) if self.source and authors else ():
+            if now := self._class_enquiry.dates(authors, row.submitted_at):
+                Submission.objects.filter(pk=row.pk).update(
+                    due_at=now.due_at, extended_until=now.extended_until, is_late=now.is_late
+                )
+
     def is_shown(self, delivery: Delivery) -> bool:
         """Whether the LMS surely shows its student the grade that was released."""
         recipient, key = self.recipient(delivery), delivery.release.gradebook
@@ -185,6 +194,13 @@ class Destination:
     def _enquiry(self) -> Enquiry:
         assert self._activity
         return self._connector.enquiry(self._activity)
+
+    @cached_property
+    def _class_enquiry(self) -> Enquiry:
+        assert self._activity
+        enquiry = self._connector.enquiry(self._activity)
+        enquiry.preload()
+        return enquiry
 
     @cached_property
     def _keys(self) -> QuestionKeys:

@@ -15,6 +15,7 @@ from essaygrade.grading.release.totals import Incomplete
 from essaygrade.jobs.tasks import Run
 from lti.lms.column import Column, NoGradebook
 from lti.lms.gradebook import (
+    OVERRIDE,
     Entry,
     Fields,
     differing,
@@ -23,6 +24,7 @@ from lti.lms.gradebook import (
     lacks_comment,
     reads_alike,
 )
+from lti.lms.rubrics import remember_rubric
 from lti.lms.totals import LmsTotals
 from lti.protocol.errors import NotConnected
 from lti.release.arranging import refresh_arrangement
@@ -46,6 +48,8 @@ def preview(run: Run) -> None:
     release.gradebook, release.destination = gradebook.key, gradebook.destination
     release.notes = list(gradebook.notes)
     refresh_arrangement(release.assessment, destination)
+    if destination.source:
+        remember_rubric(destination.source, gradebook)
     earlier = outbox.delivered().filter(release__assessment=release.assessment)
     # A release takes its grades out of the tool's own column by itself.
     elsewhere = earlier.exclude(release__gradebook__in=[gradebook.key, NoGradebook.key, Column.key])
@@ -60,8 +64,8 @@ def preview(run: Run) -> None:
 
     results = results_of(release.assessment)
     # Before the totals, whose holds go by what the LMS has last said.
-    held_zeros = _held_zeros(run, destination, results)
-    rows = _Rows(release, destination, LmsTotals(release.assessment, results), held_zeros)
+    held = _ask_lms(run, destination, results)
+    rows = _Rows(release, destination, LmsTotals(release.assessment, results), held)
     gradebook.preload()
     previewed = []
     for done, result in enumerate(results):
@@ -74,18 +78,21 @@ def preview(run: Run) -> None:
     outbox.store_preview(release, previewed)
 
 
-def _held_zeros(run: Run, destination: Destination, results: list[Result]) -> dict[Person, str]:
-    held = {}
-    for person in (
-        one for result in results if result.is_zero for one in result.student.people.all()
-    ):
-        run.report(_("Checking who has handed in nothing"), 0)
+def _ask_lms(run: Run, destination: Destination, results: list[Result]) -> dict[Person, str]:
+    """Bring dates and absences up to date. Returns why someone is held by that, or ""."""
+    held: dict[Person, str] = {}
+    for result in results:
+        run.report(_("Checking extensions, and who has handed in nothing"), 0)
+        people = result.student.people.all()
         try:
-            held[person] = destination.why_no_zero(person)
+            if result.is_zero:
+                held |= {one: destination.why_no_zero(one) for one in people}
+            else:
+                destination.refresh_dates(result.student)
         except (NotConnected, NoAnswer):
             raise
         except Refused as refusal:
-            held[person] = str(refusal)
+            held |= dict.fromkeys(people, str(refusal))
     return held
 
 
@@ -95,10 +102,10 @@ class _Rows:
         release: Release,
         destination: Destination,
         totals: LmsTotals,
-        held_zeros: dict[Person, str],
+        held: dict[Person, str],
     ) -> None:
         self.release, self.destination, self.totals = release, destination, totals
-        self.held_zeros = held_zeros
+        self.held = held
         self.earlier = destination.last_deliveries(destination.gradebook)
         self.disputes = Disputes(release.assessment, destination)
 
@@ -199,7 +206,7 @@ class _Rows:
     def _fill(self, row: Delivery, result: Result, person: Person) -> None:
         if person.role != Role.STUDENT:
             raise Incomplete(_("No longer a student in this course."))
-        if reason := self.held_zeros.get(person):
+        if reason := self.held.get(person):
             raise Incomplete(reason)
         row.out_of = self.totals.out_of
         recipient = self.destination.recipient(row)
@@ -215,7 +222,7 @@ class _Rows:
         row.fields = {name: text for name, text in wanted.items() if text or ours.get(name)}
 
         entry = self.destination.read(row)
-        if entry.obstacle:
+        if entry.obstacle and OVERRIDE not in row.fields:
             raise Incomplete(entry.obstacle)
         if last and not last.marks and not result.is_zero:
             # The LMS may have dropped the zero by itself, when their work arrived.

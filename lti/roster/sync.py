@@ -28,7 +28,7 @@ class Reading:
     began_at: datetime
     staff: Staff
     roles: dict[str, Role | None]
-    """Of the course's graders and the launcher, where the LMS is sure."""
+    """Of the course's staff and the launcher, where the LMS is sure."""
 
 
 def sync_job(run: Run) -> None:
@@ -76,6 +76,7 @@ def read_staff(
 ) -> Reading:
     staff = vendors.dialect_of(link.platform).staff(link, roster, launcher, retries=retries)
     subjects = {subject for subject, one in _members(link).items() if one.can_grade}
+    subjects |= staff.listed_as_learners()
     if launcher:
         subjects.add(launcher.subject)
     return Reading(began_at, staff, staff.roles(subjects))
@@ -93,6 +94,7 @@ def store_reading(link: CourseLink, reading: Reading) -> None:
     were_listed = set(course.people.exclude(role="").values_list("subject", flat=True))
     launcher = reading.staff.launcher
     shown = {subject: one.role for subject, one in roster.items()}
+    shown |= {subject: role for subject, role in reading.roles.items() if role in STAFF}
     for subject, member in members.items():
         is_settled = member.pk in newer or (launcher and launcher.subject == subject)
         # Moodle lists an assistant as a learner, so without its web services that says nothing.

@@ -7,6 +7,7 @@ from django import template
 
 from essaygrade.answers.models import Answer, Question
 from essaygrade.grading.decisions.ratings import Ratings
+from essaygrade.grading.decisions.rubric import live_criteria
 from essaygrade.grading.models.worth import hundredths
 
 register = template.Library()
@@ -26,6 +27,22 @@ def level_sum(context: template.RequestContext, answer: Answer) -> Decimal | Non
     """The points of the levels chosen so far, or None if the question has no criteria."""
     ratings = Ratings(context["question"], [answer.pk])
     return hundredths(ratings.so_far(answer.pk)) if ratings.criteria else None
+
+
+@register.filter
+def has_lms_rubric(question: Question) -> bool:
+    """It is looked up once, as a page may ask for each of its cards."""
+    known = vars(question)
+    if "has_lms_rubric" not in known:
+        from_lms = live_criteria(question).exclude(lms_key="")
+        known["has_lms_rubric"] = question.is_essay and from_lms.exists()
+    return bool(known["has_lms_rubric"])
+
+
+@register.filter
+def usual_points(question: Question) -> str:
+    """What a new argument is offered at. An LMS's rubric has no place for its points."""
+    return "0" if has_lms_rubric(question) else "1"
 
 
 @register.inclusion_tag("grading/criteria/_chosen.html")

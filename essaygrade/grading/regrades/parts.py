@@ -41,7 +41,9 @@ def _way_back(page: Context) -> dict[str, Any]:
 
 
 def _window(page: Context) -> dict[str, Any]:
-    return {"window": in_words(window_of(page["report"].delivery.release.assessment))}
+    """A request is about an answer, and a zero for handing in nothing has none."""
+    delivery = page["report"].delivery
+    return {"window": in_words(window_of(delivery.release.assessment)) if delivery.marks else ""}
 
 
 def _thread(page: Context) -> dict[str, Any]:

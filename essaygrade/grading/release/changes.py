@@ -36,6 +36,8 @@ class Comparison(NamedTuple):
     """What was last released, if that is not what they would get now."""
     is_owed: bool = False
     """Nothing is sent for one who has left, or is known not to be on the roster."""
+    obstacle: str = ""
+    """Why the LMS cannot take the total."""
 
 
 def has_released(assessment: Assessment) -> bool:
@@ -72,7 +74,7 @@ def _state(assessment: Assessment) -> list[object]:
     matches = students.order_by("pk", "people")
     state = [
         *(assessment.created_at, assessment.counting, assessment.skipped_questions),
-        *(record.pulled_at, record.max_points, record.is_anonymous),
+        *(record.pulled_at, record.max_points, record.is_anonymous, record.rubric),
         Action.objects.filter(question__assessment=assessment).aggregate(Max("pk"), Count("pk")),
         answers.aggregate(Count("pk"), Sum("pk"), Sum("attempt")),
         list(assessment.questions.values_list("key", "label", "text", "max_points")),
@@ -115,10 +117,11 @@ def _beside(
     """`sent` has the last release to each of those whose work it is."""
     now = Delivery(marks=result.marks, out_of=totals.out_of)
     total: Score | str
+    obstacle = ""
     try:
         grade = totals.added_up(result)
         now.total, now.working = grade.total, grade.working
-        total = Score(grade.total, totals.out_of)
+        total, obstacle = Score(grade.total, totals.out_of), totals.obstacle(grade)
     except Refused as refusal:
         total = str(refusal)
 
@@ -133,4 +136,4 @@ def _beside(
 
     old = next((one for one in sent if one and not is_current(one)), None)
     outdated = Score(old.total or Decimal(0), old.out_of or Decimal(0)) if old else None
-    return Comparison(total, all(sent) and not old, outdated, is_owed)
+    return Comparison(total, all(sent) and not old, outdated, is_owed, obstacle)

@@ -54,7 +54,7 @@ def statuses_in(assessment: Assessment, record: LmsRecord) -> dict[int, Status]:
     for pk, total in totals.items():
         out = compared.get(pk, Comparison())
         left = sum(one is None for its in points.get(pk, {}).values() for one in its.values())
-        held = holds.get(pk) or (out.total if isinstance(out.total, str) else "")
+        held = holds.get(pk) or (out.total if isinstance(out.total, str) else out.obstacle)
         if left:
             told = ngettext("%(count)s answer to mark.", "%(count)s answers to mark.", left)
             state, reason = State.UNGRADED, told % {"count": left}

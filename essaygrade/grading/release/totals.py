@@ -112,6 +112,10 @@ class Totals:
         questions = [question for one in sums for question in one.questions]
         return Grade(total, result.marks, ("\n" if sums[1:] else " ").join(working), questions)
 
+    def obstacle(self, grade: Grade) -> str:
+        """Why the LMS's rubric, as last seen, cannot take this grade. A file still can."""
+        return ""
+
     @cached_property
     def _holds(self) -> dict[int, str]:
         return holds_in(self._assessment)

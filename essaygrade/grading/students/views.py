@@ -23,7 +23,8 @@ from essaygrade.courses import log
 from essaygrade.courses.access import for_graders, for_instructors
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.scope import Scopes
-from essaygrade.grading.release.statuses import State
+from essaygrade.grading.lms_record import record_of
+from essaygrade.grading.release.statuses import State, statuses_in
 from essaygrade.grading.release.zeros import give_zeros, take_back_zeros, why_unlisted
 from essaygrade.grading.students.table import MissingRow, Row, Table
 from essaygrade.grading.students.work import work_of
@@ -113,17 +114,27 @@ def zeros(request: HttpRequest, member: Membership, assessment_id: int) -> HttpR
 
 
 def _give(request: HttpRequest, member: Membership, assessment: Assessment, ids: set[int]) -> None:
-    given = len(give_zeros(member.user, assessment, ids))
+    given = give_zeros(member.user, assessment, ids)
     if not ids:
         raise Refused(_("Tick the students to give zero."))
-    if given:
+    statuses = statuses_in(assessment, record_of(assessment))
+    theirs = assessment.zeros.filter(person__in=given).values_list("student", flat=True)
+    held = sum(statuses[pk].state == State.HELD for pk in theirs if pk in statuses)
+    if ready := len(given) - held:
         told = ngettext(
             "Gave zero to %(count)s student. It goes out with the next release.",
             "Gave zero to %(count)s students. It goes out with the next release.",
-            given,
+            ready,
         )
-        messages.success(request, told % {"count": grouped(given)})
-    if passed := len(ids) - given:
+        messages.success(request, told % {"count": grouped(ready)})
+    if held:
+        told = ngettext(
+            "Gave zero to %(count)s student, but a release cannot send it. Their row says why.",
+            "Gave zero to %(count)s students, but a release cannot send it. Their rows say why.",
+            held,
+        )
+        messages.warning(request, told % {"count": grouped(held)})
+    if passed := len(ids) - len(given):
         told = ngettext(
             "%(count)s student was not given zero: they have handed in, or may still.",
             "%(count)s students were not given zero: they have handed in, or may still.",

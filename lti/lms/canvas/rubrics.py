@@ -18,7 +18,7 @@ from lti.lms.canvas.replies import GradedSubmission, RubricCriterion, RubricSett
 from lti.lms.canvas.submissions import Submissions
 from lti.lms.connector import Activity
 from lti.lms.gradebook import GRADE, Entry, Fields, Recipient, differing, points_field
-from lti.lms.rubrics import Band, Filling, Row, Rubric
+from lti.lms.rubrics import Band, Filling, Row, Rubric, RubricGradebook
 from lti.protocol.replies import parse
 
 
@@ -28,39 +28,38 @@ def rubric_of(activity: Activity) -> Rubric | None:
     rows = [_row(one, is_free_form) for one in settings.rubric if one.ratings or one.points]
     gives_grade = settings.use_rubric_for_grading
     most = (gives_grade and activity.max_points) or sum((row.best for row in rows), Decimal(0))
-    return Rubric(rows, most, gives_grade) if rows and most > 0 else None
+    return Rubric(rows, most, gives_grade, takes_plain_zero=True) if rows and most > 0 else None
 
 
-class RubricGrades(AssignmentGrades):
+class RubricGrades(AssignmentGrades, RubricGradebook):
     parts = (*AssignmentGrades.parts, "rubric_assessment")
 
     def __init__(
         self, submissions: Submissions, rubric: Rubric, criteria: Iterable[Criterion]
     ) -> None:
         super().__init__(submissions)
-        self._rubric, self._mismatch = rubric, rubric.why_not(criteria)
+        self.rubric, self._mismatch = rubric, rubric.why_not(criteria)
         self.destination = _("the Canvas assignment “%(title)s” and its rubric") % {
             "title": submissions.activity.title
         }
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         grades, comment = super().wanted(recipient, grade)
-        # Canvas takes a plain grade beside a rubric that is left empty.
-        if self._mismatch or self._rubric.cannot_say_zero(grade):
+        if self._mismatch:
             return grades, comment
-        filled = self._rubric.filled_for(grade, recipient.out_of)
+        filled = self.rubric.filled_for(grade, recipient.out_of)
         fields = dict(grades)
         for member in grades if filled else ():
-            fields |= _of_member(member, self._rubric.fields(filled))
+            fields |= _of_member(member, self.rubric.fields(filled))
         return fields, comment
 
     def _completed(self, entry: Entry, submissions: dict[str, GradedSubmission]) -> Entry:
         fields, warning = dict(entry.fields), entry.warning
         for member, submission in submissions.items():
-            fields |= _of_member(member, self._rubric.fields(dict(self._filled_in(submission))))
+            fields |= _of_member(member, self.rubric.fields(dict(self._filled_in(submission))))
         # Unlike a plain grade, a rubric does not pass over an excused member.
         others = [one for member, one in submissions.items() if member != GRADE]
-        if self._rubric.gives_grade and any(one.excused for one in others):
+        if self.rubric.gives_grade and any(one.excused for one in others):
             excused = _("A member of their group is excused, and the rubric would grade them too.")
             warning = f"{warning} {excused}".strip()
         return replace(
@@ -68,18 +67,18 @@ class RubricGrades(AssignmentGrades):
         )
 
     def _more_to_save(self, entry: Entry, fields: Fields) -> list[dict[str, Any]]:
-        is_filled = fields.keys() & self._rubric.fields({}).keys()
+        is_filled = fields.keys() & self.rubric.fields({}).keys()
         if not (is_filled and differing(entry, fields)):
             return []
         assessment = {
             key: {"points": float(filling.score or 0), "comments": filling.remark}
             | ({"rating_id": filling.band.key} if filling.band else {})
-            for key, filling in self._rubric.fillings(fields).items()
+            for key, filling in self.rubric.fillings(fields).items()
         }
         return [{"rubric_assessment": assessment}]
 
     def _filled_in(self, submission: GradedSubmission) -> Iterator[tuple[str, Filling]]:
-        for row in self._rubric.rows:
+        for row in self.rubric.rows:
             if given := (submission.rubric_assessment or {}).get(row.key):
                 # A teacher can choose a rating and then type other points.
                 chosen = given.rating_id, given.points

@@ -8,6 +8,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from essaygrade.courses.models import Person
+from lti.lms.absence import Circumstances
 from lti.lms.canvas.client import CanvasClient
 from lti.lms.canvas.replies import (
     Assignment,
@@ -16,7 +17,7 @@ from lti.lms.canvas.replies import (
     ListedSubmission,
     Submission,
 )
-from lti.lms.connector import Activity, Circumstances, Pull
+from lti.lms.connector import Activity, Pull
 from lti.protocol.replies import parse
 
 T = TypeVar("T")

@@ -1,18 +1,26 @@
 """Whether someone has handed in to Moodle, and by when they must."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 
 from django.utils.translation import gettext as _
 
 from essaygrade.courses.models import Person
-from lti.lms.absence import Enquiry, Told
+from lti.lms.absence import Circumstances, Enquiry, Told
 from lti.lms.connector import Activity
 from lti.lms.moodle import plugin
-from lti.lms.moodle.assignments import due_date, participants, submission_status, user_flags
+from lti.lms.moodle.assignments import (
+    circumstances,
+    due_date,
+    participants,
+    submission_status,
+    user_flags,
+)
 from lti.lms.moodle.client import MoodleClient
-from lti.lms.moodle.plugin.calls import read_student
-from lti.lms.moodle.quizzes import closing_overrides, handed_in_by
+from lti.lms.moodle.plugin.calls import pages, read_student
+from lti.lms.moodle.plugin.work import plugin_circumstances
+from lti.lms.moodle.quizzes import closing_overrides, handed_in_by, quiz_circumstances
 from lti.lms.moodle.replies import Assignment, Override, Quiz, UserFlag
 from lti.models import ActivityKind, Found
 from lti.protocol.replies import parse
@@ -57,6 +65,9 @@ class _AssignmentEnquiry(_MoodleEnquiry):
             reopening if settings.teamsubmission and reopens else "",
         )
 
+    def dates(self, authors: Sequence[Person], handed_in: datetime | None) -> Circumstances:
+        return circumstances(self._client, self._activity, handed_in, authors, self._flags)
+
     def _extensions(self, person: Person, settings: Assignment) -> list[datetime | None]:
         """Any member with an extension can still hand in for the team."""
         team = self._teams[person.lms_id] if settings.teamsubmission else None
@@ -86,6 +97,10 @@ class _QuizEnquiry(_MoodleEnquiry):
         is_known = overrides is not None and all(one.userid for one in overrides)
         return Told(Found.NOTHING, closes, is_date_known=is_known)
 
+    def dates(self, authors: Sequence[Person], handed_in: datetime | None) -> Circumstances:
+        quiz = parse(Quiz, self._activity.settings)
+        return quiz_circumstances(quiz, self._overrides, authors[0], handed_in)
+
     @cached_property
     def _overrides(self) -> list[Override] | None:
         return closing_overrides(self._client, self._activity)
@@ -101,6 +116,21 @@ class _PluginEnquiry(_MoodleEnquiry):
             "gradebook, where it also overrides any later attempt."
         )
         return _closing(student.timeclose, parse(Quiz, self._activity.settings).timeclose, refusal)
+
+    def dates(self, authors: Sequence[Person], handed_in: datetime | None) -> Circumstances | None:
+        closings = self._closings.get(authors[0].lms_id)
+        finished = int(handed_in.timestamp()) if handed_in else 0
+        return plugin_circumstances(finished, *closings) if closings else None
+
+    @cached_property
+    def _closings(self) -> dict[str, tuple[int, int]]:
+        """By student, the quiz's and their own."""
+        everyone = pages(self._client, self._activity.id, with_answers=False)
+        return {
+            one.userid: (page.timeclose, one.timeclose)
+            for page in everyone
+            for one in page.students
+        }
 
 
 def _closing(timestamp: int, usual: datetime | None, refusal: str = "") -> Told:

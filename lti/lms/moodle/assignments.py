@@ -13,7 +13,8 @@ from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person
-from lti.lms.connector import Activity, Attempt, Circumstances, Pull, Response, Work
+from lti.lms.absence import Circumstances
+from lti.lms.connector import Activity, Attempt, Pull, Response, Work
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.replies import (
     Assignment,
@@ -67,10 +68,12 @@ def assignment_work(
             pull.note(_("Left out, as Moodle does not list them for this assignment now"))
         elif people := pull.authors([one.id for one in members[author]]):
             prompt = prompt or _prompt(client, activity, people[0])
+            modified = submission.timemodified
+            handed_in = datetime.fromtimestamp(modified, UTC) if modified else None
             attempt = Attempt(
                 [_response(client, activity, prompt, submission, people)],
                 _attempt_of(submission),
-                circumstances=_circumstances(client, activity, submission, people, flags),
+                circumstances=circumstances(client, activity, handed_in, people, flags),
             )
             yield Work(
                 f"{'group' if is_team else 'user'}:{author}",
@@ -151,17 +154,14 @@ def user_flags(client: MoodleClient, activity: Activity) -> dict[str, UserFlag] 
     return {str(one.userid): one for each in told.assignments for one in each.userflags}
 
 
-def _circumstances(
+def circumstances(
     client: MoodleClient,
     activity: Activity,
-    submission: Submission,
+    handed_in: datetime | None,
     people: Sequence[Person],
     flags: dict[str, UserFlag] | None,
 ) -> Circumstances:
     """A team has the latest of its members' dates. Nobody is called late on a guess."""
-    handed_in = (
-        datetime.fromtimestamp(submission.timemodified, UTC) if submission.timemodified else None
-    )
     own = [flags[one.lms_id] for one in people if flags and one.lms_id in flags]
     extension = max(filter(None, (one.extensionduedate for one in own)), default=None)
     dates = [due_date(client, activity, person) for person in people]

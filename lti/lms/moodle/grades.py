@@ -21,6 +21,7 @@ from lti.lms.connector import Activity
 from lti.lms.gradebook import (
     COMMENT,
     GRADE,
+    OVERRIDE,
     RESUBMITTED,
     Entry,
     Fields,
@@ -143,6 +144,8 @@ class AssignmentGrades(Gradebook):
         else:
             fields[COMMENT] = html_text(editor.text) + " [media]" * bool(_MEDIA.search(editor.text))
         item = self._in_gradebook(person)
+        if item and item.gradeisoverridden:
+            fields[OVERRIDE] = points_field(item.graderaw)
         return Entry(
             fields,
             warning=" ".join(warnings),

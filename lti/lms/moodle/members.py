@@ -155,6 +155,13 @@ class MoodleStaff(Staff):
                 sure |= dict.fromkeys(self._suspended(list(sure)))
         return sure
 
+    def listed_as_learners(self) -> set[str]:
+        listed = {subject for subject, one in self.roster.items() if one.role == Role.STUDENT}
+        if listed and self.link.platform.has_api:
+            with suppress(Refused):
+                return listed & self._holders[_TEACHES]
+        return set()
+
     def sight(self, subject: str, source: Source | None) -> Sight:
         if not self.link.platform.has_api or subject not in self._holders[_TEACHES]:
             return Sight(Reach.UNKNOWN)

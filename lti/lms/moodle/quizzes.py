@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.records import Counting
 from essaygrade.courses.models import Person
-from lti.lms.connector import Activity, Attempt, Circumstances, Pull, Work
+from lti.lms.absence import Circumstances
+from lti.lms.connector import Activity, Attempt, Pull, Work
 from lti.lms.gradebook import Part, Recipient
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.replies import Override, Overrides, Quiz, QuizAttempt, QuizAttempts
@@ -29,7 +30,7 @@ def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[
         attempts = []
         for one in counted:
             review = AttemptReview(client, quiz, one.id)
-            dates = _circumstances(quiz, overrides, person, one)
+            dates = quiz_circumstances(quiz, overrides, person, one.timefinish)
             attempts.append(Attempt(review.responses(person), {"id": one.id}, review.parts, dates))
         if any(one.responses for one in attempts):
             yield Work(f"user:{person.lms_id}", [person], attempts)
@@ -94,8 +95,8 @@ def closing_overrides(client: MoodleClient, activity: Activity) -> list[Override
     return [one for one in told.overrides if one.timeclose is not None] if told else None
 
 
-def _circumstances(
-    quiz: Quiz, overrides: list[Override] | None, person: Person, attempt: QuizAttempt
+def quiz_circumstances(
+    quiz: Quiz, overrides: list[Override] | None, person: Person, finished: datetime | None
 ) -> Circumstances:
     """No attempt is late: Moodle takes no answer after the student's own closing date."""
     due, extension = quiz.timeclose, None
@@ -106,4 +107,4 @@ def _circumstances(
     elif overrides is None or any(one.userid is None for one in overrides):
         # Another date may be theirs, or their group's.
         due = None
-    return Circumstances(attempt.timefinish, due, extension)
+    return Circumstances(finished, due, extension)

@@ -14,7 +14,7 @@ from essaygrade.answers.readers import html_text
 from essaygrade.grading.models import Criterion
 from essaygrade.grading.release.totals import Grade
 from lti.lms.connector import Activity
-from lti.lms.gradebook import GRADE, Entry, Fields, Recipient
+from lti.lms.gradebook import GRADE, OVERRIDE, Entry, Fields, Recipient
 from lti.lms.moodle.client import MANAGE_FORMS, MoodleClient
 from lti.lms.moodle.grades import AssignmentGrades
 from lti.lms.moodle.replies import Assignment
@@ -25,7 +25,8 @@ from lti.lms.moodle.rubric_replies import (
     GradingInstances,
     RubricOptions,
 )
-from lti.lms.rubrics import Band, Filling, Row, Rubric
+from lti.lms.rubrics import Band, Filling, Row, Rubric, RubricGradebook
+from lti.protocol.errors import LmsError
 from lti.protocol.replies import parse
 
 _INSTANCES = "core_grading_get_gradingform_instances"
@@ -93,7 +94,7 @@ def why_not_filled(
     return ""
 
 
-class RubricGrades(AssignmentGrades):
+class RubricGrades(AssignmentGrades, RubricGradebook):
     def __init__(
         self,
         client: MoodleClient,
@@ -104,7 +105,7 @@ class RubricGrades(AssignmentGrades):
     ) -> None:
         super().__init__(client, course_id, activity)
         assert form.rubric
-        self._form, self._rubric = form, form.rubric
+        self._form, self.rubric = form, form.rubric
         self._obstacle = form.rubric.why_not(criteria)
         self._fillings: dict[str, list[FormFilling]] = {}
         self._fillings_since = 0
@@ -114,9 +115,11 @@ class RubricGrades(AssignmentGrades):
 
     def wanted(self, recipient: Recipient, grade: Grade) -> tuple[Fields, str]:
         fields, comment = super().wanted(recipient, grade)
-        if not self._obstacle:
-            fields |= self._rubric.fields(self._rubric.filled_for(grade, recipient.out_of))
-        return fields, comment
+        if self._obstacle:
+            return fields, comment
+        if self.rubric.cannot_say_zero(grade) and self.read(recipient).fields.get(OVERRIDE) == "0":
+            return {OVERRIDE: "0"}, ""
+        return fields | self.rubric.fields(self.rubric.filled_for(grade, recipient.out_of)), comment
 
     def read(self, recipient: Recipient) -> Entry:
         entry = super().read(recipient)
@@ -130,14 +133,19 @@ class RubricGrades(AssignmentGrades):
             warning = f"{warning} {unseen}".strip()
         return replace(
             entry,
-            fields=entry.fields | self._rubric.fields(fillings),
+            fields=entry.fields | self.rubric.fields(fillings),
             warning=warning,
             obstacle=self._obstacle or entry.obstacle,
         )
 
+    def write(self, recipient: Recipient, entry: Entry, fields: Fields, comment: str) -> None:
+        if OVERRIDE in fields:
+            raise LmsError(_("Their grade is no longer overridden with 0. Preview again."))
+        super().write(recipient, entry, fields, comment)
+
     def _more_to_save(self, fields: Fields) -> dict[str, Any]:
         criteria = []
-        for key, filling in self._rubric.fillings(fields).items():
+        for key, filling in self.rubric.fillings(fields).items():
             chosen = {"levelid": filling.band.key} if filling.band else {"score": filling.score}
             own = {"criterionid": key, "remark": filling.remark, **chosen}
             criteria.append({"criterionid": key, "fillings": [own]})
@@ -156,7 +164,7 @@ class RubricGrades(AssignmentGrades):
             filled = instance.rubric or instance.guide
             self._fillings[instance.itemid] = filled.criteria if filled else []
             self._fillings_since = max(self._fillings_since, instance.timemodified - 2)
-        bands = {one.key: one for row in self._rubric.rows for one in row.bands}
+        bands = {one.key: one for row in self.rubric.rows for one in row.bands}
         return {
             one.criterionid: Filling(bands.get(one.levelid or ""), one.score, one.remark)
             for one in self._fillings.get(grade_id, [])

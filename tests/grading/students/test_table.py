@@ -152,7 +152,10 @@ def test_statuses_follow_a_release_and_a_running_extension_holds(school):
     school.mark(exam, school.ada, 7, "A comment.")
     assert row(school.ada).startswith("Changed since release Last released: 7 /")
 
-    exam.course.students.get(name=school.ben.name).submissions.update(extended_until=now)
+    if school.is_moodle:
+        assignment.due_overrides[school.ben] = int((now - day).timestamp())
+    else:
+        assignment.overrides[school.ben] = now - day
     assert school.release(exam).state(school.ben) == "Released"
 
 

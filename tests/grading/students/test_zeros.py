@@ -12,6 +12,7 @@ from essaygrade.grading.uploads.importing import import_class
 from lti.models import Absentee
 from tests.support.clients.pages import exported
 from tests.support.clients.privacy import StudentPage
+from tests.support.clients.regrades import allow_requests
 from tests.support.clients.students import StudentsPage, show_names
 from tests.support.lms.canvas import essay
 from tests.support.samples.questions import add_question, records
@@ -229,3 +230,44 @@ def test_a_zero_is_in_the_students_export_and_is_erased(moodle):
     page.erase()
     assert tables_holding("Mei Chen") == set()
     assert (Zero.objects.count(), Absentee.objects.count()) == (0, 1)
+
+
+def test_an_extension_granted_after_the_pull_holds_work_that_was_handed_in(school):
+    (assignment, exam), ada = pulled(school), school.ada
+    assert "Late" in school.preview(exam).row(ada)
+    extend(school, assignment, ada)
+    row = school.release(exam).row(ada)
+    assert "extension runs until" in row and "Late" not in row
+    assert grade_of(school, assignment, ada) is None
+    (assignment.extensions if school.is_moodle else assignment.overrides).clear()
+    assert school.release(exam).state(ada) == "Released"
+
+
+@pytest.mark.parametrize("has_plugin", [False, True])
+def test_a_moodle_quiz_that_is_extended_after_the_pull_holds_too(moodle, has_plugin):
+    if has_plugin:
+        moodle.lms.install_plugin()
+    quiz = MoodleQuiz(moodle)
+    quiz.quiz.closes = int((timezone.now() - DAY).timestamp())
+    quiz.attempt(moodle.ada, {quiz.why: "Water"})
+    exam = moodle.pull("Quiz")
+    moodle.mark(exam, moodle.ada, 1)
+    quiz.quiz.overrides[moodle.ada] = quiz.quiz.closes + 200_000
+    assert "extension runs until" in moodle.preview(exam).row(moodle.ada)
+
+
+def test_a_student_with_a_zero_is_not_told_of_regrade_requests(moodle):
+    _assignment, exam = pulled(moodle)
+    missing(moodle, exam).give_zero(moodle.ben)
+    moodle.release(exam)
+    allow_requests(moodle.teacher, exam)
+    assert "requests are open" in moodle.seen_by(moodle.ada)
+    seen = moodle.seen_by(moodle.ben)
+    assert "Nothing was handed in" in seen and "requests are open" not in seen
+
+
+def test_an_assistant_who_has_never_launched_is_not_missing(school):
+    school.course.roles[school.cy] = "ta"
+    _assignment, exam = pulled(school)
+    assert list(missing(school, exam).rows) == [school.ben.name]
+    assert school.ours.memberships.count() == 1

@@ -5,8 +5,12 @@ from decimal import Decimal
 import pytest
 
 from essaygrade.answers.models import Question
+from essaygrade.grading.release.changes import never_released
 from tests.support.clients.criteria import CriteriaPage, grade_by_rubric
 from tests.support.clients.pages import HTMX, question_url
+from tests.support.clients.regrades import RequestPage
+from tests.support.clients.school import answers_of
+from tests.support.clients.students import StudentsPage, show_names
 from tests.support.lms.canvas.rubrics import Rubric
 from tests.support.lms.moodle_grading import MANAGE, Form
 
@@ -36,6 +40,12 @@ def grade_in(school, essay, person):
 
 def writes(school, essay):
     return essay.writes.total() if school.is_moodle else essay.rubric.writes
+
+
+def statuses(school, ours):
+    show_names(school.teacher, school.ours)
+    rows = StudentsPage(school.teacher, ours).rows
+    return {name: next(c for c in cells if c[:1].isalpha()) for name, cells in rows.items()}
 
 
 def criteria_page(school):
@@ -82,10 +92,51 @@ def test_a_total_that_the_rubric_cannot_express_is_held(school):
     essay, ours = pulled(school)
     grade_by_rubric(school, ours, school.ada, CHOSEN, adjustment=Decimal(1))
     school.mark(ours, school.ben, 3)
+    assert [one[:9] for one in statuses(school, ours).values()] == ["Held back"] * 2
     page = school.preview(ours)
+    assert "clear the essay's adjustment" in page.row(school.ada)
     assert set(page.states.values()) == {"Held back"}
     assert "no place for arguments, an adjustment" in page.row(school.ada)
     assert "needs one of its own levels for “Structure”" in page.row(school.ben)
+    grade_by_rubric(school, ours, school.ada, CHOSEN, adjustment=Decimal(0))
+    assert statuses(school, ours)[school.ada.name] == "Ready"
+
+
+def test_a_zero_below_moodles_lowest_levels_is_released_once_it_is_overridden(moodle):
+    moodle.lms.install_plugin()
+    (essay, ours), cy = pulled(moodle, Form(levels(start=1), True)), moodle.cy
+    show_names(moodle.teacher, moodle.ours)
+    page = StudentsPage(moodle.teacher, ours, show="missing").give_zero(cy)
+    assert "cannot send it" in page.text and "next release" not in page.text
+    assert "Override their grade with 0" in page.rows[cy.name][1]
+    cell = essay.gradebook[cy]
+    cell.overridden, cell.value = True, 1
+    assert "Override their grade with 0" in moodle.preview(ours).row(cy)
+    cell.value = 0
+    preview = moodle.preview(ours)
+    cell.overridden, cell.value = False, None
+    assert "no longer overridden" in preview.send().send(overwrite=[cy]).row(cy)
+    cell.overridden, cell.value = True, 0
+    assert moodle.release(ours).state(cy) == "Released" and not writes(moodle, essay)
+    assert moodle.preview(ours).state(cy) == "Already released"
+    assert "Nothing was handed in" in moodle.seen_by(cy)
+    assert never_released(ours) == 2, "The two essays, which are not graded"
+
+
+def test_a_regrade_leads_to_the_levels_and_keeps_the_mark(moodle):
+    _essay, ours = pulled(moodle)
+    grade_by_rubric(moodle, ours, moodle.ada, CHOSEN)
+    moodle.release(ours)
+    answer = answers_of(ours).get(student__people__subject=moodle.ada.sub)
+    sent = answer.student.deliveries.get()
+    answer.regrade_requests.create(person=sent.person, contested=sent.marks[0], reason="Why?")
+    page = RequestPage(moodle.teacher, answer)
+    assert not page.page.select("#points") and "as an adjustment" not in page.text
+    assert page.page.select_one("#levels")["href"] == question_url(
+        "essay", answer.question, answer.pk
+    )
+    page.press("keep", reply="It stands.")
+    assert RequestPage(moodle.teacher, answer).state == "Replied"
 
 
 def test_a_rubric_that_someone_filled_in_needs_a_decision_even_with_the_same_grade(school):
@@ -205,6 +256,7 @@ def test_a_canvas_rubric_that_is_not_used_for_grading_leaves_the_total_to_us(can
     chosen = {"Structure": (2, "Clear."), "Style": 1}
     grade_by_rubric(canvas, ours, canvas.ada, chosen, adjustment=Decimal(1))
     canvas.mark(ours, canvas.ben, 3)
+    assert set(statuses(canvas, ours).values()) == {"Ready"}
     assert set(canvas.release(ours).states.values()) == {"Released"}
     assert [essay[one].score for one in (canvas.ada, canvas.ben)] == [8, 6]
     assert rubric.shown(canvas.ada)["Structure"][1:] == (2, "Clear.")

@@ -152,7 +152,8 @@ def test_having_no_comment_erases_nobody_elses(school, graded):
 
 def test_work_submitted_again_since_the_pull_is_asked_about(school, graded):
     school.submit(graded.lms, school.ada, "Better.")
-    assert "submitted again" in school.release(graded.ours).row(school.ada)
+    row = school.release(graded.ours).row(school.ada)
+    assert "submitted again" in row and "press Pull again" in row
     assert graded.grade(school.ada) is None
 
 

@@ -10,12 +10,13 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.answers.records import Counting
 from essaygrade.core.errors import Refused
+from lti.lms.absence import Circumstances
 from lti.lms.canvas.quizzes.items import Items
 from lti.lms.canvas.quizzes.replies import NewQuizItem, NewSettings
 from lti.lms.canvas.quizzes.report import Answered, Reported, reported_attempts
 from lti.lms.canvas.replies import ListedSubmission, Submission
 from lti.lms.canvas.submissions import Submissions
-from lti.lms.connector import Attempt, Circumstances, Pull, Response, Work
+from lti.lms.connector import Attempt, Pull, Response, Work
 from lti.lms.gradebook import Part, Recipient, mark_of
 from lti.protocol.errors import LmsError
 

@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import answer_text, html_text, pictures_in
 from essaygrade.courses.models import Person
-from lti.lms.connector import Activity, Attempt, Circumstances, Pull, Response, Work
+from lti.lms.absence import Circumstances
+from lti.lms.connector import Activity, Attempt, Pull, Response, Work
 from lti.lms.moodle.client import MoodleClient
 from lti.lms.moodle.plugin.calls import pages
 from lti.lms.moodle.plugin.parts import KINDS, keyed, parts_of
@@ -45,7 +46,7 @@ def quiz_work(client: MoodleClient, activity: Activity, pull: Pull) -> Iterator[
                 ],
                 {"id": attempt.id},
                 parts_of(attempt),
-                _circumstances(attempt.timefinish, closes, student.timeclose),
+                plugin_circumstances(attempt.timefinish, closes, student.timeclose),
             )
             for attempt in counting.counted(student.attempts)
         ]
@@ -89,7 +90,7 @@ def _response(client: MoodleClient, blank: Response, slot: Slot, person: Person)
     )
 
 
-def _circumstances(finished: int, closes: int, closes_for_them: int) -> Circumstances:
+def plugin_circumstances(finished: int, closes: int, closes_for_them: int) -> Circumstances:
     is_extended = 0 < closes < closes_for_them
     return Circumstances(
         submitted_at=_moment(finished),
