@@ -54,6 +54,8 @@ class LmsRecord:
     """If so the methods give nothing, since a date or a group can tell who an author is."""
     pulled_at: datetime | None = None
     max_points: Decimal | None = None
+    rubric: object = None
+    """The one that a release fills in. Grading only notices when it changes."""
 
     def hand_ins(self) -> dict[int, dict[int, HandIn]]:
         """By student and attempt."""

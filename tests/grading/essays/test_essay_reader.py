@@ -1,3 +1,5 @@
+import pytest
+
 from essaygrade.analysis.models import Cluster, Sentence
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.courses.api import set_role
@@ -161,3 +163,16 @@ def test_no_deduction_is_accepted_unseen_and_review_says_which_essays_were_read(
     submit(grader.client, grader.offers()[-1])
     assert grader.totals()["ada"] == "2"
     assert grader.row("ada")["Q1 status"] == "accepted from a prediction, not read"
+
+
+@pytest.mark.parametrize(("lms_key", "points"), [("", "1"), ("7", "0")])
+def test_with_an_lms_rubric_arguments_start_at_zero_and_other_points_are_warned_of(
+    teacher, essay, lms_key, points
+):
+    essay.criteria.create(name="Style", points=2, lms_key=lms_key)
+    reader = html(teacher.get(question_url("essay", essay, essay.answers.first().pk)))
+    board = html(teacher.get(question_url("question", essay), follow=True))
+    for page in (reader, board):
+        boxes = page.select("input[name=points][required]")
+        assert {one["value"] for one in boxes} == {points}
+    assert bool(reader.select("#rubric-only")) == bool(lms_key)

@@ -13,6 +13,7 @@ from essaygrade.courses.models import Role, User
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import Assignment, DeliveryState
 from essaygrade.grading.release.results import results_of
+from essaygrade.grading.release.totals import totals_of
 from essaygrade.grading.team.graders import split_evenly
 from tests.support.clients.pages import HTMX, client_for, html, submit, text_of
 from tests.support.clients.school import School
@@ -128,13 +129,18 @@ def test_the_course_page_flags_changes_since_release_in_a_fixed_number_of_querie
         for one in exam.questions.all():
             mark_answers(instructor, one, one.answers.values_list("pk", flat=True), Decimal(1))
         release = exam.releases.create(previewed_by=instructor)
-        for result in results_of(exam):
+        totals = totals_of(exam, results := results_of(exam))
+        for result in results:
+            grade = totals.added_up(result)
             person = course.people.get_or_create(subject=result.student.key, role=Role.STUDENT)[0]
             result.student.people.add(person)
             release.deliveries.create(
                 student=result.student,
                 person=person,
                 marks=result.marks,
+                total=grade.total,
+                out_of=totals.out_of,
+                working=grade.working,
                 state=DeliveryState.DELIVERED,
                 delivered_at=timezone.now(),
             )
