@@ -13,7 +13,7 @@ from essaygrade.courses.models import Role, User
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.models import Assignment, DeliveryState
 from essaygrade.grading.release.results import results_of
-from essaygrade.grading.release.totals import totals_of
+from essaygrade.grading.release.totals import Incomplete, totals_of
 from essaygrade.grading.team.graders import split_evenly
 from tests.support.clients.pages import HTMX, client_for, html, submit, text_of
 from tests.support.clients.school import School
@@ -131,7 +131,10 @@ def test_the_course_page_flags_changes_since_release_in_a_fixed_number_of_querie
         release = exam.releases.create(previewed_by=instructor)
         totals = totals_of(exam, results := results_of(exam))
         for result in results:
-            grade = totals.added_up(result)
+            try:
+                grade = totals.added_up(result)
+            except Incomplete:  # a late joiner, without the first question
+                continue
             person = course.people.get_or_create(subject=result.student.key, role=Role.STUDENT)[0]
             result.student.people.add(person)
             release.deliveries.create(
