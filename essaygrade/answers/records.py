@@ -81,6 +81,14 @@ class QuestionRecord:
 
 
 @dataclass(frozen=True)
+class Decoding:
+    """How a file that is not Unicode was read."""
+
+    encoding: str
+    samples: tuple[bytes, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class DocumentRecord:
     """A file that a student handed in."""
 
@@ -89,6 +97,7 @@ class DocumentRecord:
     text: str = ""
     problem: str = ""
     """Why its text, or part of it, could not be read."""
+    decoding: Decoding | None = None
 
     @property
     def digest(self) -> str:
@@ -146,3 +155,5 @@ class ClassRecords:
     """The rule for several attempts by which a file was read, if one was chosen."""
     has_stored_numbers: bool = False
     """Its attempts are numbered as the stored ones are, so none needs to be recognised."""
+    decodings: tuple[Decoding, ...] = ()
+    """One for each file that is not Unicode."""

@@ -1,12 +1,15 @@
 """A data set's CSV file as cells under the column names that it must have."""
 
+import logging
 import re
 from collections.abc import Sequence
 
-from ml.datasets.csv_text import DELIMITERS, UnclosedQuote, csv_text, parse_csv
+from ml.datasets.csv_text import DELIMITERS, UnclosedQuote, parse_csv, without_delimiter_line
+from ml.datasets.encodings import decode, encoding_of, is_unicode
 from ml.datasets.errors import DatasetError
 from ml.datasets.files import File
 
+_log = logging.getLogger(__name__)
 _FORMULA_GUARD = re.compile(r"""(?:\A|(?<=[;\t\n]))'(?=['" ]*[-=+@])|\A'(?=['" ]*[\t\n])""")
 
 
@@ -18,7 +21,10 @@ def csv_rows(
     content = path.read_bytes()
     if not content.strip():
         return {}
-    text = csv_text(content)
+    encoding = encoding_of(content)
+    if not is_unicode(encoding):
+        _log.warning("%s is not Unicode, and is read as %s. Save it as UTF-8.", path, encoding)
+    text = without_delimiter_line(decode(content, encoding))
     if "\0" in text:
         raise DatasetError(f"{path} is not text. Save it as CSV.")
     written = [line for line in text.splitlines() if line.strip(f"{DELIMITERS} ")]

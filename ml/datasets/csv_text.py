@@ -3,13 +3,10 @@
 Callers find the header, since only they know which column names to expect.
 """
 
-import codecs
 import csv
 import io
 import re
 from collections.abc import Callable, Iterator
-
-from bs4 import UnicodeDammit
 
 DELIMITERS = ",;\t|"
 
@@ -23,17 +20,9 @@ class UnclosedQuote(Exception):
         self.row_number = row_number
 
 
-def decode(content: bytes) -> str:
-    """Text from UTF-8, UTF-16 or Windows's legacy encoding."""
-    # UnicodeDammit would log a failure for the first, and take the others for letters.
-    if content in (b"", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return ""
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-
-
-def csv_text(content: bytes) -> str:
-    """The decoded file, without the line by which Excel names its delimiter."""
-    return re.sub(r"\Asep=.\r?\n", "", decode(content))
+def without_delimiter_line(text: str) -> str:
+    """The file without the line by which Excel names its delimiter."""
+    return re.sub(r"\Asep=.\r?\n", "", text)
 
 
 def parse_csv(

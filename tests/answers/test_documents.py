@@ -13,8 +13,8 @@ from essaygrade.answers.readers import (
     MAX_DOCUMENT_BYTES,
     answer_text,
     html_text,
-    pictures_in,
     read_document,
+    unread_in,
 )
 from essaygrade.answers.records import DocumentRecord
 from ml import split_sentences
@@ -59,7 +59,8 @@ def long_essay():
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_gives_the_same_text(name):
-    assert read_document(name, FORMATS[name]) == DocumentRecord(name, FORMATS[name], TEXT)
+    document = read_document(name, FORMATS[name])
+    assert (document.content, document.text, document.problem) == (FORMATS[name], TEXT, "")
 
 
 @pytest.mark.parametrize(
@@ -167,8 +168,8 @@ def test_a_scanned_page_among_typed_ones_is_named():
     assert document.problem.startswith("Page 2 is a scan")
 
 
-def test_a_figure_in_an_essay_is_no_problem_and_an_empty_page_is_blank():
-    assert read_document("a.docx", as_docx(*PARAGRAPHS, picture=as_png())).problem == ""
+def test_a_figure_in_an_essay_is_flagged_and_an_empty_page_is_blank():
+    assert "picture" in read_document("a.docx", as_docx(*PARAGRAPHS, picture=as_png())).problem
     empty = read_document("a.docx", as_docx())
     assert (empty.text, empty.problem) == ("", "")
 
@@ -253,8 +254,9 @@ def test_html_as_text(html, text):
 
 
 def test_typed_text_that_is_a_picture_is_not_blank():
-    assert "has a picture" in pictures_in('<p>See:<img src="photo.jpg"></p>')[0].problem
-    assert pictures_in(f'<p>{TEXT}<img src="figure.png"></p>') == ()
+    assert "has a picture" in unread_in('<p>See:<img src="photo.jpg"></p>')[0].problem
+    assert unread_in(f'<p>{TEXT}<img src="figure.png"></p>')
+    assert unread_in(f"<p>{TEXT}</p>") == ()
 
 
 def test_an_answer_is_typed_text_then_documents_by_name_and_each_text_once():

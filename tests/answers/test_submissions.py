@@ -72,14 +72,16 @@ def test_anonymous_and_group_folders(read, folders, students):
     assert {key: name for key, (name, _) in given(records).items()} == students
 
 
-def test_a_photograph_pasted_as_online_text_is_not_blank_but_a_figure_is_no_problem(read):
+def test_a_picture_in_online_text_is_flagged_and_kept(read):
     files = {}
     for owner, text in {"Ada_1": "", "Ben_2": "word " * 30}.items():
         folder = f"{owner}_assignsubmission_onlinetext"
         files[f"{folder}/onlinetext.html"] = online_text(f'{text}<img src="a.png">')
         files[f"{folder}/a.png"] = as_png()
     records = read(files)
-    assert problems(records) == {"Participant 1": "It is a picture."}
+    assert problems(records) == dict.fromkeys(
+        ["Participant 1", "Participant 2"], "It is a picture."
+    )
     assert [one.documents[0].content for one in records.answers] == [as_png()] * 2
 
 

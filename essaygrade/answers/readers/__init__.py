@@ -4,7 +4,7 @@ A table's columns are each given a role, by an LMS's format, a guess or the inst
 are sorted by student, and each student's become one answer.
 """
 
-from essaygrade.answers.readers.documents import answer_text, html_text, pictures_in, read_document
+from essaygrade.answers.readers.documents import answer_text, html_text, read_document, unread_in
 from essaygrade.answers.readers.entries import Entry, within_limits
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.files import EXPORT_QUESTION_TEXT, open_files, read_file
@@ -32,7 +32,7 @@ __all__ = [
     "guess_roles",
     "html_text",
     "open_files",
-    "pictures_in",
+    "unread_in",
     "read_document",
     "read_file",
     "read_records",

@@ -32,6 +32,8 @@ class Entry:
     size: int
     read: Callable[[], bytes]
     """Raises `UnreadableFile` with a sentence about this file."""
+    encoding: str = ""
+    """The instructor's choice, in case it is text that is not Unicode."""
 
     @classmethod
     def at(cls, path: str, size: int, read: Callable[[], bytes]) -> "Entry":

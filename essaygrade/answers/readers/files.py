@@ -1,11 +1,13 @@
 """Telling a table from documents, and reading either from disk as the commands do."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from essaygrade.answers.readers.decoding import name_of, sample_in
 from essaygrade.answers.readers.documents import is_handed_in
 from essaygrade.answers.readers.entries import Entry, entries_at, unpack, without_litter
 from essaygrade.answers.readers.errors import UnreadableFile
@@ -24,8 +26,20 @@ EXPORT_QUESTION_TEXT = gettext_noop(
 )
 
 
-def open_files(entries: Sequence[Entry], sheet: str = "") -> Table | list[Entry]:
-    """One table, or the documents: as they were chosen, or out of one ZIP."""
+def open_files(
+    entries: Sequence[Entry], sheet: str = "", encoding: str = ""
+) -> Table | list[Entry]:
+    """One table, or the documents: as they were chosen, or out of one ZIP.
+
+    `encoding` is for text that is not Unicode.
+    """
+    opened = _open(entries, sheet, encoding)
+    if isinstance(opened, Table):
+        return opened
+    return [replace(entry, encoding=encoding) for entry in opened]
+
+
+def _open(entries: Sequence[Entry], sheet: str, encoding: str) -> Table | list[Entry]:
     entries = list(entries) if len(entries) == 1 else without_litter(entries)
     if len(entries) != 1:
         return entries
@@ -38,7 +52,7 @@ def open_files(entries: Sequence[Entry], sheet: str = "") -> Table | list[Entry]
     if is_handed_in(name) and not (could_be_table and is_table(entry.read())):
         return entries
     require_table_size(entry.size, name)
-    return read_table(entry.read(), name, sheet)
+    return read_table(entry.read(), name, sheet, encoding)
 
 
 def read_file(
@@ -46,9 +60,10 @@ def read_file(
     repeats: Repeats = Repeats.REFUSE,
     kind: Kind | None = None,
     students_by: StudentsBy | None = None,
+    encoding: str = "",
 ) -> ClassRecords:
     """A table, a ZIP, a folder or one document, with whatever an upload would ask about guessed."""
-    opened = open_files(entries_at(path))
+    opened = open_files(entries_at(path), encoding=encoding)
     if isinstance(opened, Table):
         records = _read_guessing(opened, repeats, kind)
     else:
@@ -58,6 +73,8 @@ def read_file(
             raise UnreadableFile(
                 _("%(name)s cannot be read. %(reason)s") % {"name": path.name, "reason": error}
             ) from error
+    if not encoding:
+        records.warnings.extend(_guessed_encodings(records))
     records.warnings.extend(_needing_a_reader(records))
     return records
 
@@ -83,6 +100,18 @@ def _read_guessing(table: Table, repeats: Repeats, kind: Kind | None) -> ClassRe
             _("Ignored columns: %(ignored)s.") % {"ignored": ", ".join(ignored)}
         )
     return records
+
+
+def _guessed_encodings(records: ClassRecords) -> list[str]:
+    first = {one.encoding: one for one in reversed(records.decodings)}
+    return [
+        _(
+            "Text that is not valid Unicode is read as %(name)s: “%(sample)s”. If that is wrong, "
+            "name its encoding, as in --encoding utf-8."
+        )
+        % {"name": name_of(encoding), "sample": sample_in(decoding, encoding)}
+        for encoding, decoding in first.items()
+    ]
 
 
 def _needing_a_reader(records: ClassRecords) -> list[str]:

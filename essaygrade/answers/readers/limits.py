@@ -1,5 +1,7 @@
 """How much is read. Each limit is well above real use; docs/teachers/files.md states them."""
 
+import os
+
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.errors import UnreadableFile
@@ -41,6 +43,8 @@ MAX_ANSWER_LENGTH = 200_000
 MAX_UNTIDIED_LENGTH = 2 * MAX_ANSWER_LENGTH
 """Spacing, page headers and Markdown's signs are not part of an answer, but are read."""
 MAX_NAME_LENGTH = 255
+READ_AT_ONCE = min(4, os.cpu_count() or 1)
+"""Documents. Each may take its own share of memory."""
 
 
 def megabytes(size: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, answer_text, html_text, pictures_in
+from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, answer_text, html_text, unread_in
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person
@@ -89,7 +89,7 @@ def _response(
         activity.max_points,
         answer_text(html_text(body), documents),
         Kind.ESSAY,
-        documents=(*documents, *pictures_in(body)),
+        documents=(*documents, *unread_in(body)),
     )
 
 

@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers import answer_text, html_text, pictures_in
+from essaygrade.answers.readers import answer_text, html_text, unread_in
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
 from essaygrade.answers.records import DocumentRecord, Kind
 from essaygrade.courses.models import Person
@@ -223,7 +223,7 @@ def _response(
             text, is_html = fields[0].text, fields[0].format in _HTML_FORMATS
             typed = html_text(text) if is_html else text
             # Its files are pasted pictures, which matter when they are most of the answer.
-            if is_html and (pictures := pictures_in(text)):
+            if is_html and (pictures := unread_in(text)):
                 documents += [client.document(file, people) for file in files] or pictures
         elif fields or files:
             problem = _("essaygrade cannot read this kind of submission. Open it in Moodle.")

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup
 
-from essaygrade.answers.readers import answer_text, html_text, pictures_in
+from essaygrade.answers.readers import answer_text, html_text, unread_in
 from essaygrade.answers.records import Kind
 from essaygrade.courses.models import Person
 from lti.lms.connector import Response
@@ -172,7 +172,7 @@ def _response(
             typed = box.get_text()
         elif box:
             typed = html_text(box.decode_contents())
-            documents += pictures_in(box.decode_contents())
+            documents += unread_in(box.decode_contents())
     else:
         field = needed(page.select_one("input[name$=_answer]"), "questions.html")
         typed = str(field.get("value") or "")

@@ -2,10 +2,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import BaseCommand, CommandParser
 
+from essaygrade.answers.management.reading_options import add_reading_options, read_as_asked
 from essaygrade.answers.points import format_points
-from essaygrade.answers.readers import Repeats, StudentsBy, UnreadableFile, read_file
+from essaygrade.answers.readers import Repeats
 
 
 class Command(BaseCommand):
@@ -17,25 +18,11 @@ class Command(BaseCommand):
         parser.add_argument(
             "--json", action="store_true", help="print each answer's student, question and text"
         )
-        parser.add_argument(
-            "--repeats",
-            choices=Repeats.values,
-            default=Repeats.REFUSE,
-            help="which attempts count if a student has several; highest and average keep all",
-        )
-        parser.add_argument(
-            "--students-by",
-            choices=StudentsBy.values,
-            help="whether each file or each folder is one student's; default: the likelier",
-        )
+        add_reading_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         repeats = Repeats(options["repeats"])
-        try:
-            by = options["students_by"] and StudentsBy(options["students_by"])
-            records = read_file(options["file"], repeats, students_by=by)
-        except UnreadableFile as error:
-            raise CommandError(error, returncode=2) from error
+        records = read_as_asked(options["file"], options)
         for warning in records.warnings:
             self.stderr.write(warning, self.style.WARNING)
 

@@ -1,13 +1,14 @@
 """The text of what a student handed in, or the reason why a person must read it."""
 
-from essaygrade.answers.readers.documents.pages import html_text
+from essaygrade.answers.readers.documents.markup import html_text
 from essaygrade.answers.readers.documents.reading import (
     answer_text,
     is_handed_in,
     oversized,
     page_source,
-    pictures_in,
     read_document,
+    typed_text_with,
+    unread_in,
 )
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "is_handed_in",
     "oversized",
     "page_source",
-    "pictures_in",
+    "unread_in",
     "read_document",
+    "typed_text_with",
 ]

@@ -7,6 +7,6 @@ class Extract:
 
     text: str = ""
     problem: str = ""
-    has_pictures: bool = False
+    """What is in the file but not in `text`, in whole sentences."""
     title: str = ""
     """A web page's, which is not part of its text."""

@@ -46,7 +46,7 @@ def read_docx(content: bytes) -> Extract:
     linked = dict.fromkeys(link.target_part for link in links if link.reltype in _NOTES)
     notes = [parse_xml(part.blob) for part in linked]
     text = _text_of(one for part in (body, *notes) for one in _word_paragraphs(part))
-    return Extract(text, has_pictures=bool(body.xpath(_WORD_PICTURES)))
+    return Extract(text, _pictures(body.xpath(_WORD_PICTURES)))
 
 
 def read_odt(content: bytes) -> Extract:
@@ -66,7 +66,7 @@ def read_odt(content: bytes) -> Extract:
         note.delete()
     paragraphs = (one for part in (body, *notes) for one in part.get_elements(_ODT_PARAGRAPHS))
     text = _text_of(map(_odt_text, paragraphs))
-    return Extract(text, has_pictures=bool(body.get_elements(".//draw:image | .//draw:object")))
+    return Extract(text, _pictures(body.get_elements(".//draw:image | .//draw:object")))
 
 
 def _text_of(paragraphs: Iterable[str]) -> str:
@@ -110,3 +110,7 @@ def _run_text(run: Any) -> str:
     # LibreOffice may give a superscript as a distance from the baseline.
     is_raised = style.superscript or style.xpath("w:position[@w:val > 0]")
     return raised(text) if is_raised else text
+
+
+def _pictures(found: object) -> str:
+    return _("It has a picture or a recording.") if found else ""

@@ -3,14 +3,15 @@
 import hashlib
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from pathlib import PurePosixPath
 
-from django.utils.translation import get_language, gettext_noop
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers.documents import office, pages, pdf
+from essaygrade.answers.readers.decoding import lost_letters, read_text
+from essaygrade.answers.readers.documents import markup, office, pdf
 from essaygrade.answers.readers.documents.bylines import without_byline
 from essaygrade.answers.readers.documents.extract import Extract
 from essaygrade.answers.readers.errors import UnreadableFile
@@ -20,33 +21,39 @@ from essaygrade.answers.readers.limits import (
     too_large,
     too_long,
 )
-from essaygrade.answers.records import DocumentRecord
+from essaygrade.answers.records import Decoding, DocumentRecord
 from essaygrade.courses.personal_data import cleared_on_erasure
 
 _READERS: dict[str, Callable[[bytes], Extract]] = {
     ".docx": office.read_docx,
     ".odt": office.read_odt,
     ".pdf": pdf.read_pdf,
-    ".html": pages.read_html,
-    ".htm": pages.read_html,
-    ".md": pages.read_markdown,
-    ".markdown": pages.read_markdown,
-    ".txt": pages.read_plain,
-    ".text": pages.read_plain,
+}
+_TEXT_READERS: dict[str, Callable[[str], Extract]] = {
+    ".html": markup.read_html,
+    ".htm": markup.read_html,
+    ".md": markup.read_markdown,
+    ".markdown": markup.read_markdown,
+    ".txt": markup.read_plain,
+    ".text": markup.read_plain,
 }
 _PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".heic", ".bmp", ".tif", ".tiff", ".svg"}
 _OTHER_DOCUMENTS = {".doc", ".rtf", ".pages", ".ppt", ".pptx"}
-# Beside a picture, this little text is a name or "see below", and the picture is the answer.
-_WORDS_BESIDE_A_PICTURE = 20
-_MOSTLY_PICTURES = gettext_noop("It has a picture or a recording, and little or no text.")
 
 
 def is_handed_in(name: str) -> bool:
     """Whether the name is that of a document or a picture, which a student may hand in."""
-    return "\n" not in name and _suffix(name) in {*_READERS, *_PICTURES, *_OTHER_DOCUMENTS}
+    return "\n" not in name and _suffix(name) in {
+        *_READERS,
+        *_TEXT_READERS,
+        *_PICTURES,
+        *_OTHER_DOCUMENTS,
+    }
 
 
-def read_document(name: str, content: bytes, authors: Sequence[str] = ()) -> DocumentRecord:
+def read_document(
+    name: str, content: bytes, authors: Sequence[str] = (), encoding: str = ""
+) -> DocumentRecord:
     """A file's text as a record. What cannot be read, wholly or in part, has a `problem`.
 
     `authors` are the student's names, dropped where they are the title or a heading.
@@ -54,10 +61,9 @@ def read_document(name: str, content: bytes, authors: Sequence[str] = ()) -> Doc
     if len(content) > MAX_DOCUMENT_BYTES:
         return oversized(name)
     digest = hashlib.sha256(content).digest()
-    found = _extract(_File(_suffix(name), digest, get_language(), [content]))
+    found, decoding = _cached(_File(_suffix(name), digest, encoding, get_language(), [content]))
     text = without_byline(found.text, authors, found.title)
-    problem = found.problem or (_(_MOSTLY_PICTURES) if _is_mostly_pictures(found) else "")
-    return DocumentRecord(name, content, text, problem)
+    return DocumentRecord(name, content, text, found.problem, decoding)
 
 
 def oversized(name: str) -> DocumentRecord:
@@ -66,19 +72,24 @@ def oversized(name: str) -> DocumentRecord:
 
 def page_source(document: DocumentRecord) -> str:
     """A web page's HTML, or "" if it is over a limit."""
+    text, _decoding = read_text(
+        document.content, document.decoding.encoding if document.decoding else ""
+    )
     try:
-        return pages.with_stray_tags_as_text(pages.html_source(document.content))
+        return markup.with_stray_tags_as_text(markup.html_source(text))
     except UnreadableFile:
         return ""
 
 
-def pictures_in(html: str) -> tuple[DocumentRecord, ...]:
-    """For typed text that is mostly a picture, a record that keeps it from being blank."""
-    if not _is_mostly_pictures(pages.read_markup(html)):
-        return ()
-    problem = " ".join([_(_MOSTLY_PICTURES), _("See it in the LMS.")])
+def unread_in(html: str) -> tuple[DocumentRecord, ...]:
+    """For typed HTML that has more than its text shows, a record that sends it to a person."""
+    problem = markup.read_markup(html).problem
+    return (typed_text_with(" ".join([problem, _("See it in the LMS.")])),) if problem else ()
+
+
+def typed_text_with(problem: str) -> DocumentRecord:
     # The name is compared with a later upload's, so it is the same in every language.
-    return (DocumentRecord("Typed text", b"", problem=problem),)
+    return DocumentRecord("Typed text", b"", problem=problem)
 
 
 def answer_text(typed: str, documents: Sequence[DocumentRecord]) -> str:
@@ -95,6 +106,7 @@ class _File:
 
     suffix: str
     digest: bytes
+    encoding: str
     language: str | None
     """That of the problem which is cached with the text."""
     content: list[bytes] = field(compare=False)
@@ -103,14 +115,25 @@ class _File:
 # An upload's preview reads the same files again with each change of a setting.
 @cleared_on_erasure
 @lru_cache(maxsize=2000)
-def _extract(file: _File) -> Extract:
+def _cached(file: _File) -> tuple[Extract, Decoding | None]:
     content = file.content.pop()
+    if file.suffix in _READERS:
+        return _extract(partial(_READERS[file.suffix], content), file.suffix), None
+    if file.suffix in _TEXT_READERS:
+        text, decoding = read_text(content, file.encoding)
+        found = _extract(partial(_TEXT_READERS[file.suffix], text), file.suffix)
+        problems = [found.problem, lost_letters(found.text) if decoding else ""]
+        return replace(found, problem=" ".join(filter(None, problems))), decoding
     if file.suffix in _PICTURES:
-        return Extract(problem=_("It is a picture."))
-    if file.suffix not in _READERS:
-        return Extract(problem=_("Only DOCX, PDF, ODT, HTML, Markdown and text files can be read."))
+        return Extract(problem=_("It is a picture.")), None
+    return Extract(
+        problem=_("Only DOCX, PDF, ODT, HTML, Markdown and text files can be read.")
+    ), None
+
+
+def _extract(read: Callable[[], Extract], suffix: str) -> Extract:
     try:
-        found = _READERS[file.suffix](content)
+        found = read()
     except UnreadableFile as error:
         return Extract(problem=str(error))
     except MemoryError:
@@ -118,13 +141,9 @@ def _extract(file: _File) -> Extract:
     except Exception:  # each library passes on whatever its ZIP, XML or font parser raises
         return Extract(
             problem=_("It is damaged, or not a real %(format)s file.")
-            % {"format": file.suffix[1:].upper()}
+            % {"format": suffix[1:].upper()}
         )
     return Extract(problem=str(too_long())) if len(found.text) > MAX_ANSWER_LENGTH else found
-
-
-def _is_mostly_pictures(found: Extract) -> bool:
-    return found.has_pictures and len(found.text.split()) < _WORDS_BESIDE_A_PICTURE
 
 
 def _suffix(name: str) -> str:

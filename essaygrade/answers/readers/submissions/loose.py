@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from essaygrade.answers.readers.entries import Entry
-from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
+from essaygrade.answers.readers.submissions.handed_in import Attachment, HandedIn, Sorting
 from essaygrade.answers.readers.tables.table import TABLE_SUFFIXES
 from essaygrade.answers.records import StudentRecord
 
@@ -42,7 +42,7 @@ def sort_loose_files(entries: Sequence[Entry], by: StudentsBy | None) -> Sorting
         is_shared = not is_in_folder and stems[owner.casefold()] > 1
         student = _student(str(path.parent / owner) if is_shared else owner, owner)
         work = students.setdefault(student.key.casefold(), HandedIn(student, str(entry.path)))
-        work.documents.append(document_in(entry, path.name, *_names_in(owner)))
+        work.attachments.append(Attachment(entry, path.name, _names_in(owner)))
     source = (
         _("A folder per student")
         if folders and by == StudentsBy.FOLDER

@@ -9,6 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from essaygrade.answers.points import parse_points
+from essaygrade.answers.readers.decoding import lost_letters
+from essaygrade.answers.readers.documents import typed_text_with
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_ANSWERS, MAX_QUESTIONS
 from essaygrade.answers.readers.questions import (
@@ -98,6 +100,7 @@ class _RowReader:
             has_attempts=self.format.has_attempts,
             goes_by_slot=any(map(self.format.goes_by_slot, self.answer_columns)),
             counting=self.repeats.counting,
+            decodings=(self.table.decoding,) if self.table.decoding else (),
         )
 
     def _rows(self) -> list[Row]:
@@ -211,6 +214,8 @@ class _RowReader:
                 _("Row %(number)s has an answer of over %(limit)s characters.")
                 % {"number": row.number, "limit": grouped(MAX_ANSWER_LENGTH)}
             )
+        if self.table.decoding and (problem := lost_letters(text)):
+            documents += (typed_text_with(problem),)
         points = self._points_in(columns, row, ColumnRole.POINTS)
         feedback = columns.cell(row, ColumnRole.FEEDBACK)
         if feedback and points is None:

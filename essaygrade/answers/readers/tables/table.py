@@ -10,6 +10,7 @@ from statistics import median_high
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from essaygrade.answers.readers.decoding import read_text
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import MAX_COLUMNS, MAX_FILE_BYTES, too_large
 from essaygrade.answers.readers.tables.grids import GridReader, Row, require_few_cells
@@ -20,7 +21,8 @@ from essaygrade.answers.readers.tables.headers import (
     meaning_of,
 )
 from essaygrade.answers.readers.tables.workbooks import read_sheets
-from ml.datasets.csv_text import DELIMITERS, UnclosedQuote, csv_text, decode, parse_csv
+from essaygrade.answers.records import Decoding
+from ml.datasets.csv_text import DELIMITERS, UnclosedQuote, parse_csv, without_delimiter_line
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 _ROWS_SAMPLED = 40
@@ -43,15 +45,16 @@ class Table:
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)
     """The workbook's sheets that hold anything."""
+    decoding: Decoding | None = None
 
 
-def read_table(content: bytes, file_name: str, sheet: str = "") -> Table:
+def read_table(content: bytes, file_name: str, sheet: str = "", encoding: str = "") -> Table:
     """The file's table: from `sheet` if a workbook has it, else from the likeliest sheet."""
     require_table_size(len(content), file_name)
     try:
         if content.startswith(b"PK\x03\x04"):
             return _workbook_table(content, sheet)
-        return _csv_table(content, PurePath(file_name).suffix.lower())
+        return _csv_table(content, PurePath(file_name).suffix.lower(), encoding)
     except UnreadableFile as error:
         raise _unreadable(file_name, error) from error
 
@@ -69,7 +72,7 @@ def _unreadable(file_name: str, reason: UnreadableFile) -> UnreadableFile:
 
 def is_table(content: bytes) -> bool:
     """Whether a text file has a header row, rather than being someone's prose."""
-    text = decode(content)
+    text, _decoding = read_text(content)
     for delimiter in DELIMITERS:
         rows = _sample(text, delimiter)
         if len(rows) < 2:
@@ -98,10 +101,11 @@ def _workbook_table(content: bytes, wanted: str) -> Table:
     return replace(_table(grids[sheet]), sheet=sheet, sheets=list(grids))
 
 
-def _csv_table(content: bytes, suffix: str) -> Table:
+def _csv_table(content: bytes, suffix: str, encoding: str) -> Table:
     if not content.strip(f"{DELIMITERS} \r\n".encode()):
         raise UnreadableFile(_("It is empty."))
-    text = csv_text(content)
+    text, decoding = read_text(content, encoding)
+    text = without_delimiter_line(text)
     other = next((_(it) for start, it in _OTHER_FORMATS.items() if content.startswith(start)), "")
     if other or "\0" in text or suffix in _NOT_TABLES:
         what = other or (
@@ -131,7 +135,7 @@ def _csv_table(content: bytes, suffix: str) -> Table:
                 )
                 % {"number": row.number, "delimiter": delimiter}
             )
-    return _table(rows)
+    return replace(_table(rows), decoding=decoding)
 
 
 def _fit(text: str, delimiter: str) -> tuple[int, float, int]:

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from essaygrade.answers.readers import Repeats, StudentsBy, UnreadableFile, read_file
+from essaygrade.answers.management.reading_options import add_reading_options, read_as_asked
 from essaygrade.answers.records import Kind
 from essaygrade.core import home
 from essaygrade.core.commands import LOOPBACK, migrate
@@ -27,10 +27,7 @@ class Command(BaseCommand):
             help="a table, ZIP, folder or document; default: the sample",
         )
         parser.add_argument("--kind", choices=Kind.values, help="default: by the answers' length")
-        parser.add_argument(
-            "--repeats", choices=Repeats.values, default=Repeats.REFUSE, help="as for `read`"
-        )
-        parser.add_argument("--students-by", choices=StudentsBy.values, help="as for `read`")
+        add_reading_options(parser)
         parser.add_argument("--port", type=int, help="default: 8000, or any if that is taken")
         parser.add_argument("--no-browser", action="store_true", help="only print the link")
 
@@ -44,12 +41,7 @@ class Command(BaseCommand):
             )
         if file := options["file"]:
             file = file.absolute()  # so that "." has a name
-            by = options["students_by"] and StudentsBy(options["students_by"])
-            chosen_kind = options["kind"] and Kind(options["kind"])
-            try:
-                records = read_file(file, Repeats(options["repeats"]), chosen_kind, by)
-            except UnreadableFile as error:
-                raise CommandError(error, returncode=2) from error
+            records = read_as_asked(file, options, options["kind"] and Kind(options["kind"]))
             for warning in records.warnings:
                 self.stderr.write(warning, self.style.WARNING)
             kind = f" ({options['kind']})" if options["kind"] else ""

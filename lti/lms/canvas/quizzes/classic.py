@@ -8,7 +8,7 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers import answer_text, html_text, pictures_in
+from essaygrade.answers.readers import answer_text, html_text, unread_in
 from essaygrade.answers.records import Counting, Kind
 from essaygrade.grading.release.counting import rounded
 from lti.lms.canvas.client import included
@@ -195,7 +195,7 @@ def _response(question: Question, item: QuizItem) -> Response:
         answer_text(given if kind else html_text(given), ()),
         kind,
         tuple(one.text for one in written.answers if one.weight and one.text),
-        () if kind else pictures_in(given),
+        () if kind else unread_in(given),
         note=html_text(question.neutral_comments_html) or question.neutral_comments,
         is_right=item.correct is True and points_of(item) == question.points_possible,
     )

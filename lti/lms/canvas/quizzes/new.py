@@ -7,7 +7,7 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers import answer_text, html_text, pictures_in
+from essaygrade.answers.readers import answer_text, html_text, unread_in
 from essaygrade.answers.records import Counting
 from essaygrade.core.errors import Refused
 from lti.lms.absence import Circumstances
@@ -142,7 +142,7 @@ class NewQuiz:
             answered.question or (html_text(item.question.item_body) if item else answered.key),
             worth,
             answer_text(html_text(answered.answer), ()),
-            documents=pictures_in(answered.answer),
+            documents=unread_in(answered.answer),
             note=html_text(item.grading_notes) if item else "",
         )
 

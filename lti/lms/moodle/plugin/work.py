@@ -9,7 +9,7 @@ from statistics import median
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers import answer_text, html_text, pictures_in
+from essaygrade.answers.readers import answer_text, html_text, unread_in
 from essaygrade.courses.models import Person
 from lti.lms.absence import Circumstances
 from lti.lms.connector import Activity, Attempt, Pull, Response, Work
@@ -78,7 +78,7 @@ def _response(client: MoodleClient, blank: Response, slot: Slot, person: Person)
     typed = needed(slot.answer, "slots.answer")
     documents = [client.document(file, [person]) for file in slot.files]
     if slot.answerishtml:
-        documents += pictures_in(typed)
+        documents += unread_in(typed)
         typed = html_text(typed)
     is_full = slot.mark is not None and slot.mark > slot.maxmark - _MARK_TOLERANCE
     return replace(

@@ -1,4 +1,4 @@
-"""The tables that Moodle and Canvas export, recognised by their shape in any language."""
+"""The tables that other systems export, recognised by their shape in any language."""
 
 from essaygrade.answers.readers.tables.formats.canvas_quiz import ClassicAnalysis, NewQuizAnalysis
 from essaygrade.answers.readers.tables.formats.moodle_quiz import ResponsesReport
@@ -6,11 +6,16 @@ from essaygrade.answers.readers.tables.formats.moodle_worksheet import GradingWo
 from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat
 from essaygrade.answers.readers.tables.table import Table
 
-__all__ = ["Asked", "TableFormat", "format_of"]
+__all__ = ["FORMATS", "Asked", "TableFormat", "format_of"]
 
-_EXPORTS = (ClassicAnalysis, NewQuizAnalysis, ResponsesReport, GradingWorksheet)
+FORMATS: tuple[type[TableFormat], ...] = (
+    ClassicAnalysis,
+    NewQuizAnalysis,
+    ResponsesReport,
+    GradingWorksheet,
+)
 
 
 def format_of(table: Table) -> TableFormat:
-    candidates = (export(table) for export in _EXPORTS)
+    candidates = (export(table) for export in FORMATS)
     return next((one for one in candidates if one.fits()), TableFormat(table))

@@ -8,7 +8,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.documents import html_text, is_handed_in, pictures_in
+from essaygrade.answers.readers.documents import html_text, is_handed_in, unread_in
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat, Written
@@ -148,5 +148,5 @@ class NewQuizAnalysis(_StudentAnalysis):
     def answer(self, columns: AnswerColumns, row: Row) -> Written:
         text, documents = super().answer(columns, row)
         if re.fullmatch(r"<(?:p|div|ul|ol|h\d)\b.*>", text, re.DOTALL):
-            return html_text(text), pictures_in(text)
+            return html_text(text), unread_in(text)
         return text, documents

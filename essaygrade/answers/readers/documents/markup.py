@@ -9,7 +9,6 @@ from markdown_it import MarkdownIt
 from essaygrade.answers.readers.documents.extract import Extract
 from essaygrade.answers.readers.limits import MAX_HTML_LENGTH, MAX_UNTIDIED_LENGTH, too_long
 from essaygrade.answers.readers.text import clean, from_paragraphs, raised
-from ml.datasets.csv_text import decode
 
 _BLOCK_NAMES = """address article aside blockquote caption dd details div dl dt figcaption figure
     footer h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr ul"""
@@ -32,7 +31,7 @@ def read_markup(html: str) -> Extract:
     page.feed(with_stray_tags_as_text(html))
     page.close()
     text, title = (from_paragraphs(["".join(parts)]) for parts in (page.parts, page.title))
-    return Extract(text, has_pictures=page.has_pictures, title=title)
+    return Extract(text, _("It has a picture or a recording.") if page.has_pictures else "", title)
 
 
 def with_stray_tags_as_text(html: str) -> str:
@@ -48,26 +47,26 @@ def with_stray_tags_as_text(html: str) -> str:
     return html.removesuffix(rest) + rest.replace("<", "&lt;")
 
 
-def html_source(content: bytes) -> str:
-    source = _EMBEDDED_FILE.sub("", decode(content))
+def html_source(text: str) -> str:
+    source = _EMBEDDED_FILE.sub("", text)
     if len(source) > MAX_HTML_LENGTH:
         raise too_long(MAX_HTML_LENGTH)
     return source
 
 
-def read_html(content: bytes) -> Extract:
-    return read_markup(html_source(content))
+def read_html(text: str) -> Extract:
+    return read_markup(html_source(text))
 
 
-def read_markdown(content: bytes) -> Extract:
-    source = _EMBEDDED_FILE.sub("", decode(content))
+def read_markdown(text: str) -> Extract:
+    source = _EMBEDDED_FILE.sub("", text)
     if len(source) > MAX_UNTIDIED_LENGTH:
         raise too_long()
     return read_markup(_MARKDOWN.render(source))
 
 
-def read_plain(content: bytes) -> Extract:
-    text = decode(content).strip()
+def read_plain(text: str) -> Extract:
+    text = text.strip()
     if "\0" in text:
         return Extract(problem=_("It holds binary data, not text."))
     if len(text) > MAX_UNTIDIED_LENGTH:

@@ -8,11 +8,11 @@ from bs4 import BeautifulSoup
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.documents import html_text, page_source, pictures_in
+from essaygrade.answers.readers.documents import html_text, page_source, unread_in
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.limits import MAX_NAME_LENGTH
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
-from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
+from essaygrade.answers.readers.submissions.handed_in import Attachment, HandedIn, Sorting
 from essaygrade.answers.records import DocumentRecord, StudentRecord
 from essaygrade.courses.names import spellings
 
@@ -25,7 +25,7 @@ _IN_ASSIGNMENT = re.compile(
 _LINK = gettext_noop("It is a link, not a document. Open it in Canvas.")
 
 
-def sort_canvas_files(entries: Sequence[Entry]) -> Sorting | None:
+def sort(entries: Sequence[Entry]) -> Sorting | None:
     parsed = [(_parts(entry.path.name), entry) for entry in entries]
     ours = [(parts, entry) for parts, entry in parsed if parts]
     if 2 * len(ours) <= len(entries) or not _is_consistent([parts for parts, _ in ours]):
@@ -38,9 +38,9 @@ def sort_canvas_files(entries: Sequence[Entry]) -> Sorting | None:
             (student.key, question), HandedIn(student, str(entry.path), question)
         )
         if parts.get("page"):
-            _add_page(work, document_in(entry, entry.path.name), parts["page"])
+            _add_page(work, Attachment(entry, entry.path.name).read(), parts["page"])
         else:
-            work.documents.append(document_in(entry, parts["file"], student.name))
+            work.attachments.append(Attachment(entry, parts["file"], [student.name]))
     strays = [entry for parts, entry in parsed if not parts]
     return Sorting(_("Canvas's submissions"), list(students.values()), strays)
 
@@ -75,4 +75,4 @@ def _add_page(work: HandedIn, document: DocumentRecord, kind: str) -> None:
         work.documents.append(DocumentRecord(address, b"", problem=_(_LINK)))
     else:
         work.typed = html_text(str(page))
-        work.documents += pictures_in(str(page))
+        work.documents += unread_in(str(page))

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers.documents import page_source, pictures_in
+from essaygrade.answers.readers.documents import page_source, unread_in
 from essaygrade.answers.readers.entries import Entry
-from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, document_in
+from essaygrade.answers.readers.submissions.handed_in import Attachment, HandedIn, Sorting
 from essaygrade.answers.readers.tables.students import participant_key
 from essaygrade.answers.records import DocumentRecord, StudentRecord
 
@@ -25,7 +25,7 @@ _GROUP = re.compile(r"(?:group|team|ryhmä|tiimi|gruppe|grupp|grupo|groupe)\b[^-
 _Files = list[tuple[re.Match[str], Entry]]
 
 
-def sort_moodle_files(entries: Sequence[Entry]) -> Sorting | None:
+def sort(entries: Sequence[Entry]) -> Sorting | None:
     by_owner: dict[str, _Files] = defaultdict(list)
     strays = []
     for entry in entries:
@@ -58,13 +58,13 @@ def _handed_in(student: StudentRecord, files: _Files) -> HandedIn:
     for found, entry in files:
         name = found["file"].rpartition("/")[2]
         if found["plugin"].lower() == "onlinetext":
-            online.append(document_in(entry, name))
+            online.append(Attachment(entry, name).read())
         else:
-            work.documents.append(document_in(entry, name, student.name))
+            work.attachments.append(Attachment(entry, name, [student.name]))
     # The page's name is translated. Beside it lie the pictures that it embeds.
     page = next((one for one in online if one.name.lower().endswith(".html")), None)
     embedded = [one for one in online if one is not page]
-    pictures = pictures_in(page_source(page)) if page else ()
+    pictures = unread_in(page_source(page)) if page else ()
     if page and (pictures or not page.problem):
         work.typed = page.text
         figures = [replace(one, text="", problem="") for one in embedded]

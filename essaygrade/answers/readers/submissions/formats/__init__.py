@@ -1,0 +1,15 @@
+"""The systems whose downloads are a set of files, recognised by how those are named.
+
+Each module's `sort` says whose each file is, or returns `None` for another system's files.
+"""
+
+from collections.abc import Callable, Sequence
+
+from essaygrade.answers.readers.entries import Entry
+from essaygrade.answers.readers.submissions.formats import canvas, moodle
+from essaygrade.answers.readers.submissions.handed_in import Sorting
+
+FORMATS: tuple[Callable[[Sequence[Entry]], Sorting | None], ...] = (
+    moodle.sort,
+    canvas.sort,
+)
