@@ -12,10 +12,12 @@ from essaygrade.answers.models import Answer, Assessment, Question
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.records import AnswerRecord, ClassRecords, QuestionRecord, StudentRecord
 from essaygrade.answers.versions import (
+    has_same_files,
     is_cleaner_copy,
     is_fuller_copy,
     is_poorer_copy,
     is_same,
+    may_be_reread,
     would_lose_files,
 )
 from essaygrade.courses.models import Course, Student
@@ -53,6 +55,13 @@ class Comparison:
     def tidied(self) -> set[Answer]:
         """The changed answers whose words are the same. A mark is worth more than such a change."""
         return {old for new, old in self.changed if old.is_current and is_cleaner_copy(new, old)}
+
+    @property
+    def reread(self) -> list[Stored]:
+        """The changed answers whose work may be the same, and only read in another way."""
+        return [
+            (new, old) for new, old in self.changed if old.is_current and may_be_reread(new, old)
+        ]
 
     @property
     def problem(self) -> str:
@@ -118,7 +127,7 @@ def _compare(
             comparison.mistaken.append((record, namesake))
         elif not known:
             comparison.new.append(record)
-        elif is_same(record, known[-1]) or is_poorer_copy(record, known[-1]):
+        elif _is_unchanged(record, known[-1]):
             comparison.unchanged.append((record, known[-1]))
         elif known[-1].is_current and not trust_outdated and _is_outdated(record, known):
             comparison.outdated.append((record, known[-1]))
@@ -269,6 +278,12 @@ def same_answers(
     return found
 
 
+def _is_unchanged(record: AnswerRecord, answer: Answer) -> bool:
+    if is_same(record, answer) or is_poorer_copy(record, answer):
+        return True
+    return record.is_resent and may_be_reread(record, answer)
+
+
 def _is_outdated(record: AnswerRecord, known: Sequence[Answer]) -> bool:
     if would_lose_files(record, known[-1]):
         return True
@@ -287,7 +302,9 @@ def _alike_and_unlike(comparison: Comparison) -> tuple[list[Stored], list[Stored
     for pair in comparison.outdated:
         (unlike if would_lose_files(*pair) else alike).append(pair)
     for record, answer in comparison.changed:
-        if not is_fuller_copy(record, answer):
+        if has_same_files(record, answer):
+            alike.append((record, answer))
+        elif not is_fuller_copy(record, answer):
             unlike.append((record, answer))
         elif answer.text:
             alike.append((record, answer))
@@ -314,6 +331,9 @@ class _KnownStudents:
     def resolve(self, record: StudentRecord) -> StudentRecord:
         if record.key in self._keys:
             return record
+        # Earlier readers kept the ending that a data tool gives to a whole number.
+        if f"{record.key}.0" in self._keys:
+            return replace(record, key=f"{record.key}.0")
         with_email = self._by_email[record.email.lower()] if "@" in record.email else []
         # Siblings can share an address, so the names must not tell them apart.
         by_name = replace(record, email="")

@@ -7,6 +7,9 @@ from essaygrade.answers.points import DIGITS
 from essaygrade.answers.records import Counting, Kind
 from essaygrade.courses.models import Course, Student
 
+# Raise it when the same typed answer would be read as another text, so that an upload asks first.
+READERS = 2
+
 _INERT_TYPES = {
     ".pdf": "application/pdf",
     ".png": "image/png",
@@ -123,6 +126,9 @@ class Answer(models.Model):
     )
     is_rough = models.BooleanField(
         default=False, help_text="From a source that loses paragraph breaks, letter case or files."
+    )
+    readers = models.PositiveSmallIntegerField(
+        default=READERS, help_text="The version of the file readers that gave its text."
     )
     created_at = models.DateTimeField(auto_now_add=True)
 

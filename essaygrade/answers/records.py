@@ -129,6 +129,8 @@ class AnswerRecord:
     """Its place among the student's attempts that can count, oldest first."""
     lms_mark: LmsMark = LmsMark()
     """It never becomes a mark here, but helps to tell which attempt is the highest."""
+    is_resent: bool = False
+    """The LMS says that it was handed in at the same moment as what is stored."""
 
     @property
     def is_readable(self) -> bool:

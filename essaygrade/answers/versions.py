@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from essaygrade.answers.models import Answer, Document
+from essaygrade.answers.models import READERS, Answer, Document
 from essaygrade.answers.readers import answer_text
 from essaygrade.answers.records import AnswerRecord, DocumentRecord
 
@@ -21,6 +21,24 @@ def is_same(record: AnswerRecord, answer: Answer) -> bool:
     )
     is_alike = record.text == answer.text and _unread(record.documents) == _unread(stored)
     return is_alike and not is_revised
+
+
+def has_same_files(record: AnswerRecord, answer: Answer) -> bool:
+    """Whether the same files were handed in with the same typed text, however they now read."""
+    stored = _files(answer)
+    if not _digests(stored) or _digests(stored) != _digests(record.documents):
+        return False
+    return _typed(record.text, record.documents) == _typed(answer.text, stored)
+
+
+def may_be_reread(record: AnswerRecord, answer: Answer) -> bool:
+    """Whether the record may be the stored work, which is now read in another way.
+
+    Typed text has no original to compare, so any that older readers gave may be.
+    """
+    is_like = _digests(record.documents) == _digests(_files(answer))
+    is_older = answer.readers < READERS and record.is_rough == answer.is_rough
+    return is_like and (is_older or has_same_files(record, answer))
 
 
 def is_poorer_copy(record: AnswerRecord, answer: Answer) -> bool:
@@ -62,6 +80,15 @@ def would_lose_files(record: AnswerRecord, answer: Answer) -> bool:
 
 def _files(answer: Answer) -> list[Document]:
     return list(answer.documents.all())
+
+
+def _digests(documents: Iterable[Document | DocumentRecord]) -> set[str]:
+    return {one.digest for one in documents} - {""}
+
+
+def _typed(text: str, documents: Iterable[Document | DocumentRecord]) -> str:
+    texts = [DocumentRecord(one.name, b"", one.text) for one in documents]
+    return text.removesuffix(answer_text("", texts)).strip()
 
 
 def _unread(documents: Iterable[Document | DocumentRecord]) -> set[str]:

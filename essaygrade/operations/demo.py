@@ -64,7 +64,9 @@ def load_demo(
     course = course or create_course(course_title, user)
     for title, records in assessments.items():
         assessment = likely_assessment(course, records) or create_assessment(course, title)
-        if erased := import_class(user, assessment, records, replace_graded=False).erased:
+        if erased := import_class(
+            user, assessment, records, replace_graded=False, replace_reread=False
+        ).erased:
             warn(f"{title}: students left out, because they were erased from the course: {erased}.")
     return user, course
 

@@ -1,8 +1,9 @@
 """Storing pulled submissions. A student's answers are always those of whole attempts."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from decimal import Decimal
 
 from django.db import transaction
@@ -27,7 +28,7 @@ from lti.pull.authors import Authors, Placed
 from lti.pull.link_upload import adopt_maximums, require_same_work
 from lti.pull.question_matching import recognised_keys
 from lti.pull.rewording import follow_rewording
-from lti.pull.submissions import marked_by_lms, remember_submissions
+from lti.pull.submissions import handed_in_at, marked_by_lms, remember_submissions
 
 
 class Intake:
@@ -84,7 +85,8 @@ class Intake:
             follow_rewording(self._source, placed, keys)
 
         maximums = _maximums(assessment, responses)
-        records = {one.student.pk: self._records(one, keys, maximums) for one in placed}
+        times = handed_in_at(self._source)
+        records = {one.student.pk: self._records(one, keys, maximums, times) for one in placed}
         given = (record for own in records.values() for record in own)
         comparison = compare(assessment, given, trust_outdated=True)
         paired = {answer for _, answer in comparison.unchanged + comparison.changed}
@@ -103,6 +105,7 @@ class Intake:
             ClassRecords(_questions(assessment, responses, answers), answers),
             replace_graded=True,
             trust_outdated=True,
+            replace_reread=True,
         )
         retired = [answer for answer in undrawn if answer.student_id not in withheld]
         withdraw_answers(retired)
@@ -128,7 +131,11 @@ class Intake:
         return does
 
     def _records(
-        self, placed: Placed, keys: QuestionKeys, maximums: Mapping[str, Decimal]
+        self,
+        placed: Placed,
+        keys: QuestionKeys,
+        maximums: Mapping[str, Decimal],
+        times: Container[tuple[int, int, datetime | None]],
     ) -> list[AnswerRecord]:
         author = StudentRecord(placed.student.key)
         return [
@@ -139,6 +146,7 @@ class Intake:
                 maximums.get(key) if response.is_right else None,
                 documents=response.documents,
                 attempt=number,
+                is_resent=(placed.student.pk, number, attempt.circumstances.submitted_at) in times,
             )
             for number, attempt in enumerate(placed.work.attempts, 1)
             for response in attempt.responses

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
@@ -23,6 +24,12 @@ _IDENTITY = ("student", "number")
 def identity_of(key: dict[str, Any]) -> dict[str, Any]:
     """An attempt's key, less the count of attempts that it may have had at the pull."""
     return {name: value for name, value in key.items() if name != "finished"}
+
+
+def handed_in_at(source: Source) -> set[tuple[int, int, datetime | None]]:
+    """The student's ID, the number and the time of each stored attempt whose time is known."""
+    stored = Submission.objects.filter(student__in=students_of(source.assessment))
+    return set(stored.exclude(submitted_at=None).values_list("student", "number", "submitted_at"))
 
 
 def marked_by_lms(source: Source) -> set[int]:

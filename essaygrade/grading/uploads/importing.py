@@ -63,6 +63,13 @@ def graded_changes(assessment: Assessment | None, comparison: Comparison) -> lis
     return [(new, old) for new, old in comparison.changed if old.is_current and old.pk in graded]
 
 
+def ungraded_rereads(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
+    """The changed answers that may only be read in another way, and that nobody has graded."""
+    reread = comparison.reread
+    graded = _graded(assessment) if reread else set()
+    return [(new, old) for new, old in reread if old.pk not in graded]
+
+
 def replaceable(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
     """The changed answers, less the graded ones that are only tidied, which always stay."""
     graded = _graded(assessment) if comparison.changed else set()
@@ -78,10 +85,12 @@ def import_class(
     replace_graded: bool | None = None,
     *,
     trust_outdated: bool = False,
+    replace_reread: bool | None = None,
 ) -> ImportResult:
     """Add what is new, all of it or nothing. Answers to questions not in `records` are left out.
 
     If graded answers have changed, `replace_graded` must say whether to supersede them.
+    `replace_reread` must do so for ungraded ones that may only be read in another way.
     """
     lock_assessment(assessment)
     claim_prepared(assessment, {one.key: one.source_text for one in records.questions})
@@ -93,8 +102,12 @@ def import_class(
     graded = {answer for _, answer in graded_changes(assessment, comparison)}
     if graded and replace_graded is None:
         raise Refused(_("Some answers that you have graded have changed. Choose which to keep."))
+    reread = {answer for _, answer in ungraded_rereads(assessment, comparison)}
+    if reread and replace_reread is None:
+        raise Refused(_("Some answers now read differently. Choose which text to keep."))
     kept = set() if replace_graded else graded
-    replaced = [(new, old) for new, old in replaceable(assessment, comparison) if old not in kept]
+    staying = kept if replace_reread else kept | reread
+    replaced = [pair for pair in replaceable(assessment, comparison) if pair[1] not in staying]
 
     add_questions(assessment, records.questions)
     renumber_attempts(comparison.renumbered)
