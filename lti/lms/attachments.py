@@ -1,10 +1,12 @@
 """A submission's files as documents. One that cannot be fetched is listed, and stops no other."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, read_document
+from essaygrade.answers.readers.decoding import name_of
 from essaygrade.answers.records import DocumentRecord
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import TooLarge
@@ -22,7 +24,7 @@ def fetch_document(
     try:
         if size > MAX_DOCUMENT_BYTES:
             raise TooLarge
-        return read_document(name, download(), [person.name for person in authors])
+        return _checked(read_document(name, download(), [person.name for person in authors]))
     except NotConnected:
         raise
     except TooLarge:
@@ -35,3 +37,13 @@ def fetch_document(
         return Undownloaded(
             name, b"", problem=_("It could not be downloaded. %(reason)s") % {"reason": refusal}
         )
+
+
+def _checked(document: DocumentRecord) -> DocumentRecord:
+    """A pull has no preview in which to check a guessed encoding, so its grader must."""
+    if document.decoding is None:
+        return document
+    doubt = _("It is not valid Unicode, and is read as %(name)s. Some letters may be wrong.") % {
+        "name": name_of(document.decoding.encoding)
+    }
+    return replace(document, problem=f"{document.problem} {doubt}".strip())

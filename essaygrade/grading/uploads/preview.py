@@ -50,7 +50,13 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.courses.tombstones import Tombstone, readmit
 from essaygrade.grading.uploads.changes import Changes
-from essaygrade.grading.uploads.importing import ImportResult, graded_changes, import_class
+from essaygrade.grading.uploads.encodings import EncodingChoice, chosen_encoding
+from essaygrade.grading.uploads.importing import (
+    ImportResult,
+    graded_changes,
+    import_class,
+    ungraded_rereads,
+)
 from essaygrade.grading.uploads.question_choices import (
     SAMPLES,
     QuestionChoice,
@@ -73,10 +79,12 @@ class Upload:
 
     def __init__(self, member: Membership, files: Sequence[Entry], posted: QueryDict) -> None:
         self.member = member
-        opened = open_files(files, posted.get("sheet", ""))
+        contents = _digest(repr([_digest(file.read()) for file in files]).encode())
+        self.encoding = chosen_encoding(posted) if contents in posted.get("fingerprint", "") else ""
+        opened = open_files(files, posted.get("sheet", ""), self.encoding)
         self.table = opened if isinstance(opened, Table) else None
-        contents = [_digest(file.read()) for file in files]
-        self.fingerprint = _digest(repr((contents, self.table and self.table.sheet)).encode())
+        layout = self.table and (self.table.sheet, self.table.headers)
+        self.fingerprint = contents + _digest(repr(layout).encode())
         # Choices made for another file or sheet say nothing about this one.
         self.is_previewed = posted.get("fingerprint") == self.fingerprint
         self.choices = posted if self.is_previewed else QueryDict()
@@ -86,6 +94,7 @@ class Upload:
         repeats = self.choices.get("repeats", "")
         self.repeats = Repeats(repeats) if repeats in Repeats.values else Repeats.REFUSE
         self.replace_graded = {"replace": True, "keep": False}.get(self.choices.get("graded", ""))
+        self.replace_reread = {"replace": True, "keep": False}.get(self.choices.get("reread", ""))
         self.readmits = "readmit" in self.choices
         self.trust_outdated = "outdated" in self.choices
         by = self.choices.get("students_by", "")
@@ -119,6 +128,13 @@ class Upload:
             self._read(table, self.repeats)
         else:
             self.records, self.problem = as_read
+
+    @cached_property
+    def encoding_choice(self) -> EncodingChoice | None:
+        # A table whose rows were refused has no records, perhaps because of its encoding.
+        of_table = [self.table.decoding] if self.table and self.table.decoding else []
+        decodings = of_table or self.records.decodings
+        return EncodingChoice(decodings, self.encoding) if decodings else None
 
     @property
     def stored_rule(self) -> Counting | None:
@@ -271,6 +287,10 @@ class Upload:
         return graded_changes(self.target, self.comparison)
 
     @cached_property
+    def rereads(self) -> list[Stored]:
+        return ungraded_rereads(self.target, self.comparison)
+
+    @cached_property
     def changes(self) -> Changes:
         return Changes.of(self.target, self.comparison, self.graded_changes)
 
@@ -307,6 +327,7 @@ class Upload:
             assessment,
             records,
             self.replace_graded,
+            replace_reread=self.replace_reread,
             trust_outdated=self.trust_outdated,
         )
         # Only now, so that the import recognises the same attempts as the preview did.

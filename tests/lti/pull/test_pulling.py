@@ -1,10 +1,14 @@
 """Assignments from either LMS."""
 
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 
 from essaygrade.answers.models import Answer, Assessment
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.jobs.models import Job
+from lti.models import Submission
 from tests.support.clients.school import answers_of, page_text, texts
 from tests.support.lms import faults
 from tests.support.lms.messages import Reply
@@ -74,6 +78,19 @@ def test_work_kept_as_graded_is_not_asked_about_again_but_can_still_be_taken(sch
     assert "since you graded" not in school.home()
 
 
+def test_work_that_older_readers_stored_keeps_its_text_until_it_is_resubmitted(school, assignment):
+    for person in (school.ada, school.ben):
+        school.submit(assignment, person, "It is 2<sup>3</sup>.")
+    assessment = school.pull("Essay")
+    Answer.objects.update(text="It is 23.", readers=1)
+    school.mark(assessment, school.ada, 7)
+    Submission.objects.filter(student__name=school.ben.name).update(
+        submitted_at=F("submitted_at") - timedelta(days=1)
+    )
+    assert list(texts(school.pull("Essay")).values()) == ["It is 23.", "It is 2³."]
+    assert "since you graded" not in school.home()
+
+
 def test_going_back_to_an_earlier_text_is_a_resubmission_too(school, assignment, resubmitted):
     school.submit(assignment, school.ben, "First.")
     assert texts(school.pull("Essay"))["Ben O'Neil-García"] == "First."
@@ -138,6 +155,12 @@ def test_an_oversized_resubmission_is_not_taken_for_the_draft(school, assignment
         school.submit(assignment, school.ada, files={"a.txt": content})
         assessment = school.pull("Essay")
     assert "larger than the limit" in answers_of(assessment).get().documents.get().problem
+
+
+def test_a_pulled_text_file_that_is_not_unicode_goes_to_a_person(school, assignment):
+    school.submit(assignment, school.ada, files={"a.txt": "летом ось наклонена".encode("cp1251")})
+    answer = answers_of(school.pull("Essay")).get()
+    assert (answer.text, answer.is_readable) == ("летом ось наклонена", False)
 
 
 def test_a_group_is_graded_once(school):
