@@ -1,6 +1,6 @@
 """The text of what a student handed in, or the reason why a person must read it."""
 
-from essaygrade.answers.readers.documents.markup import html_text
+from essaygrade.answers.readers.documents.markup import html_text, is_markup
 from essaygrade.answers.readers.documents.reading import (
     answer_text,
     is_handed_in,
@@ -15,6 +15,7 @@ __all__ = [
     "answer_text",
     "html_text",
     "is_handed_in",
+    "is_markup",
     "oversized",
     "page_source",
     "unread_in",
