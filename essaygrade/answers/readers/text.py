@@ -15,8 +15,7 @@ _BLANK = re.compile(
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂ"
 LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 _FORMS = {
-    sign: {form: form for form in forms}
-    | {unicodedata.normalize("NFKC", form): form for form in forms}
+    sign: {unicodedata.normalize("NFKC", form): form for form in forms}
     | dict.fromkeys("-–‐‑", minus)
     for sign, forms, minus in [("^", RAISED, "⁻"), ("_", LOWERED, "₋")]
 }
@@ -68,7 +67,8 @@ def lowered(text: str) -> str:
 
 def _shifted(text: str, sign: str) -> str:
     core, forms = text.strip(), _FORMS[sign]
-    if is_blank(core) or _SAME_ON_THE_LINE.fullmatch(core):
+    is_shifted = set(core) <= set(forms.values())
+    if is_shifted or is_blank(core) or _SAME_ON_THE_LINE.fullmatch(core):
         return text
     # Several small letters are hard to read, and many fonts lack some of them.
     if all(one in forms for one in core) and sum(map(str.isalpha, core)) <= 1:

@@ -24,6 +24,7 @@ _IMPLIED_ENDS = dict.fromkeys(BLOCKS, ({"p"}, BLOCKS)) | {
     "tr": ({"tr"}, frozenset({"table"})),
     "dd": ({"dd", "dt"}, frozenset({"dl"})),
     "dt": ({"dd", "dt"}, frozenset({"dl"})),
+    "a": ({"a"}, frozenset()),
     "option": ({"option"}, frozenset({"select"})),
 }
 TOO_DEEP = "too deep"

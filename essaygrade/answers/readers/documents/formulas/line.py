@@ -18,7 +18,7 @@ _TOKEN = re.compile(
 _UNSEEN = re.compile(r"\\(?:(?:left|right)\s*\.?|[bB]igg?[lr]?|displaystyle|textstyle|!)")
 _SPACES = {"~", "\\ ", "\\,", "\\:", "\\;", "\\quad", "\\qquad"}
 _ROOTS = {"": "√", "2": "√", "3": "∛", "4": "∜"}
-_SAME = {"−": "-", "⋅": "·", "∗": "*"}
+_SAME = {"−": "-", "‐": "-", "–": "-", "⋅": "·", "∗": "*"}
 _SHIFTED = RAISED + LOWERED
 _FACTOR = rf"[√∛∜]?(?:\d+(?:[.,]\d+)?|[^\W\d_{_SHIFTED}]|∞)[{_SHIFTED}]*[!′']*"
 _PRODUCT = re.compile(rf"[\w.∂]+[!′']*|{_FACTOR}")
@@ -33,6 +33,7 @@ class _Kind(Enum):
     FRACTION = auto()
     ROOT = auto()
     FUNCTION = auto()
+    WORDS = auto()
 
 
 @dataclass
@@ -53,7 +54,7 @@ def on_a_line(latex: str, before: str = "", after: str = "") -> str | None:
         return None
     tokens = [one for one in _TOKEN.findall(latex) if not _UNSEEN.fullmatch(one)]
     try:
-        line = _joined(_terms(["}", *reversed(tokens)], "}", 0, is_whole=True), before, after)
+        line = _joined(_terms(["", *reversed(tokens)], "", 0), before, after)
     except _NeedsLatex:
         return None
     runs_on = any(
@@ -64,30 +65,22 @@ def on_a_line(latex: str, before: str = "", after: str = "") -> str | None:
     return None if runs_on or len(line) > _LONGEST_LINE else line
 
 
-def _terms(tokens: list[str], end: str, depth: int, *, is_whole: bool = False) -> list[_Term]:
-    """Takes terms from the reversed tokens, up to and with `end`."""
+def _terms(tokens: list[str], end: str, depth: int) -> list[_Term]:
+    """Takes terms from the reversed tokens, up to and with `end`. The last token is empty."""
     terms: list[_Term] = []
-    while (token := _take(tokens)) != end:
+    while (token := tokens.pop()) != end:
         if token in ("^", "_"):
-            _add_script(terms, token, _joined(_term(_take(tokens), tokens, depth + 1)))
+            _add_script(terms, token, _joined(_term(tokens.pop(), tokens, depth + 1)))
         else:
             terms += _term(token, tokens, depth + 1)
-    if is_whole and tokens:
-        raise _NeedsLatex
     return terms
-
-
-def _take(tokens: list[str]) -> str:
-    if not tokens:
-        raise _NeedsLatex
-    return tokens.pop()
 
 
 def _term(token: str, tokens: list[str], depth: int) -> list[_Term]:
     def argument() -> list[_Term]:
-        return _term(_take(tokens), tokens, depth + 1)
+        return _term(tokens.pop(), tokens, depth + 1)
 
-    if depth > _DEEPEST:
+    if not token or depth > _DEEPEST:
         raise _NeedsLatex
     if token == "{":
         return _terms(tokens, "}", depth)
@@ -105,7 +98,7 @@ def _term(token: str, tokens: list[str], depth: int) -> list[_Term]:
     if token.startswith("\\") and token[1:] in FUNCTIONS:
         return [_Term(token[1:], _Kind.FUNCTION)]
     if words := re.fullmatch(r"\\(\w+)\s*\{(.*)\}", token, re.DOTALL):
-        return [_Term(words[2], _Kind.FUNCTION if words[1] == "operatorname" else _Kind.PLAIN)]
+        return [_Term(words[2], _Kind.FUNCTION if words[1] == "operatorname" else _Kind.WORDS)]
     if token not in SIGNS and token[0] in "\\{}^_&%#$∑∏∫∬∮⋃⋂":
         raise _NeedsLatex
     sign = SIGNS.get(token) or _SAME.get(token, token)
@@ -126,7 +119,7 @@ def _add_script(terms: list[_Term], sign: str, script: str) -> None:
 
 
 def _fraction(above: str, below: str) -> str:
-    if re.fullmatch(r"([dΔ∂])\w? \1[^\W\d]", f"{above} {below}"):
+    if re.fullmatch(r"([dΔ∂])\w? \1[^\W\d]", f"{above} {below}"):  # a rate, such as dy/dx
         return f"{above}/{below}"
     return f"{above if _PRODUCT.fullmatch(above) else _as_one(above)}/{_as_one(below)}"
 
@@ -146,18 +139,20 @@ def _joined(terms: list[_Term], before: str = "", after: str = "") -> str:
     line = ""
     for place, term in enumerate(terms):
         text, rest = term.text, "".join(one.text for one in terms[place + 1 : place + 9])
+        following = next((one for one in terms[place + 1 :] if one.text.strip()), _Term(""))
+        is_word = following.kind is _Kind.WORDS
         # Inside a formula a space parts nothing, while in a sentence it parts words.
         left = line.rstrip() if line.strip() else before[-20:]
-        right = rest.strip() or after[:8]
+        right = rest if is_word and term.kind is not _Kind.FUNCTION else rest.strip() or after[:8]
         is_bound = bool(_BINDS_AFTER.match(right) or _FACTOR_AFTER.match(right))
         if term.kind is _Kind.FRACTION:
-            whole = _WHOLE_NUMBER_BEFORE.search(before[-20:] + line)
-            if whole and re.fullmatch(r"\d+/\d+", text):
+            is_bound |= right[:1] in ("/", "÷")
+            if re.fullmatch(r"\d+/\d+", text) and re.search(r"\d ?$", before[-2:] + line):
                 # A mixed number, which brackets would turn into a product.
-                if is_bound:
+                if is_bound or not _WHOLE_NUMBER_BEFORE.search(before[-20:] + line):
                     raise _NeedsLatex
                 text = f" {text}"
-            elif is_bound or right[:1] in ("/", "÷") or _BINDS_BEFORE.search(left):
+            elif is_bound or _BINDS_BEFORE.search(left):
                 text = f"({text})"
         elif term.kind is _Kind.ROOT:
             text = f"({text})" if _BINDS_AFTER.match(right) else text

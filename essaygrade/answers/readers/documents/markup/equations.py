@@ -43,7 +43,8 @@ def formula_in(element: Element) -> Formula | None:
     if tag == "img" and (is_picture or _IMAGE_SERVICE.search(element.get("src")[:500])):
         latex = (element.get("alt") or element.get("title")).removeprefix("LaTeX:").strip()
         return Formula(latex) if latex else None
-    if classes & _WRAPPERS and (found := _DELIMITED.fullmatch(element.text().strip())):
+    is_wrapper = classes & _WRAPPERS and all(isinstance(one, str) for one in element.children)
+    if is_wrapper and (found := _DELIMITED.fullmatch(element.text().strip())):
         return Formula(found[found.lastindex or 0].strip(), found.lastindex in (2, 3))
     return None
 

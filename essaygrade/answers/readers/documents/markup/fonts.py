@@ -2,7 +2,9 @@
 
 import re
 
-UNKNOWN = "\ufffd"
+_PRIVATE = 0xF000
+UNKNOWN = re.compile("[\uf021-\uf0b6\uf0b8-\uf0ff]")
+"""A place in a symbol font, other than that of the bullet in Word's lists."""
 _SYMBOL = dict(
     zip(
         [*range(0x20, 0x7F), *range(0xA0, 0xE6), 0xF1, 0xF2],
@@ -16,15 +18,17 @@ _WINGDINGS = dict(
     zip(map(ord, " \xa0JKLlnoqv§¨Øßàáâçèïðóûüýþ"), "  ☺😐☹●■□❑❖▪☐➢←→↑↓←→⇦⇨⇔✗✓☒☑", strict=True)
 )
 _FONTS = {"symbol": _SYMBOL, "wingdings": _WINGDINGS}
-_PICTORIAL = {"wingdings 2", "wingdings 3", "webdings", "mt extra"}
+_FONTS |= {name: {0xA0: " "} for name in ("wingdings 2", "wingdings 3", "webdings", "mt extra")}
 _PLACE = re.compile("[\x21-\xff\uf020-\uf0ff]")
-_PRIVATE_PLACE = re.compile("[\uf020-\uf0ff]")
 
 
 def as_shown(text: str, font: str) -> str:
-    """The characters that the font shows, with `UNKNOWN` for any that cannot be told."""
-    if font in _FONTS or font in _PICTORIAL:
-        signs = _FONTS.get(font, {0xA0: " "})
-        return _PLACE.sub(lambda found: signs.get(ord(found[0]) & 0xFF, UNKNOWN), text)
-    # Without the font's name, only the bullet of Word's lists is sure.
-    return _PRIVATE_PLACE.sub(UNKNOWN, text.replace("\uf0b7", "•"))
+    """The characters that the font shows. Those that cannot be told match `UNKNOWN`."""
+    if font not in _FONTS:
+        return text
+
+    def shown(found: re.Match[str]) -> str:
+        place = ord(found[0]) & 0xFF
+        return _FONTS[font].get(place, chr(_PRIVATE + place))
+
+    return _PLACE.sub(shown, text)

@@ -1,6 +1,7 @@
 """HTML as the text that it shows, and what it shows besides."""
 
 import re
+from collections.abc import Sequence
 from enum import Enum
 
 from django.utils.translation import gettext as _
@@ -82,16 +83,15 @@ class _Page:
             self._paragraphs.append(self._marker + text)
             self._marker = ""
 
-    def _add_children(
-        self, element: Element, style: Style, numbers: list[str] | None = None
-    ) -> None:
+    def _add_children(self, element: Element, style: Style, numbers: Sequence[str] = ()) -> None:
+        unused = iter(numbers)
         for child in equations.without_previews(element.children):
             if isinstance(child, str):
                 self._add_text(child, style)
             elif numbers and child.tag == "li":
                 self._end_paragraph()
                 outer = self._marker
-                self._marker += numbers.pop()
+                self._marker += next(unused)
                 self._add(child, style)
                 self._marker = self._marker and outer
             else:
@@ -99,7 +99,7 @@ class _Page:
 
     def _add(self, element: Element, outer: Style) -> None:
         css = self._sheet.of(element)
-        if is_hidden(element, css) and element.tag != "script" or _is_note_mark(element):
+        if is_hidden(element, css) or element.tag == "a" and _is_note_mark(element):
             return
         style = outer.inside(element, css)
         try:
@@ -108,7 +108,7 @@ class _Page:
             self.unread.add(_Unread.FORMULA)
             self._put(" […] ", style)
             return
-        if formula:
+        if formula and (formula.latex or element.tag != "img"):
             self._put(formula, style)
         elif element.tag in BLOCKS:
             self._end_paragraph()
@@ -123,7 +123,7 @@ class _Page:
         if element.tag == "tr":
             self._add_row(element, style)
         elif element.tag == "ol" and not self._is_in_notes:
-            self._add_children(element, style, list(markers(element, list_type))[::-1])
+            self._add_children(element, style, list(markers(element, list_type)))
         else:
             self._add_children(element, style)
         self._is_in_notes = was_in_notes
@@ -146,9 +146,8 @@ class _Page:
         if tag == "br":
             self._runs.append(Run("\n"))
         elif tag == "img" and _is_emoticon(element):
-            self._put(
-                alt if (alt := element.get("alt")) and not alt.isascii() else f"[{alt}]", style
-            )
+            alt = element.get("alt")
+            self._put(f"[{alt}]" if re.search(r"\w\w", alt) else alt, style)
         elif tag in _EMBEDDED:
             self.unread.add(_Unread.PICTURE)
         elif tag == TOO_DEEP:
@@ -183,7 +182,7 @@ class _Page:
                 self._add(Element("span", {"data-mathml": part}), style)
                 continue
             shown = fonts.as_shown(part, style.font)
-            if shown.count(fonts.UNKNOWN) > part.count(fonts.UNKNOWN):
+            if fonts.UNKNOWN.search(shown):
                 self.unread.add(_Unread.SIGN)
             self._put(shown if style.keeps_lines else _SPACES.sub(" ", shown), style)
 

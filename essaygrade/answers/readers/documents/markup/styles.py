@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from essaygrade.answers.readers.documents.elements import BLOCKS, Element
 
-_UNSEEN = {"script", "style", "template", "title", "xml", "rp"}
+_UNSEEN = {"style", "template", "title", "xml", "rp"}
 # What Moodle, Canvas and Bootstrap add for screen readers.
 _UNSEEN_CLASSES = {"accesshide", "sr-only", "visually-hidden", "screenreader-only"}
 _UNSEEN_CLASSES |= {"hidden-readable"}
@@ -27,7 +27,8 @@ class Style:
     def inside(self, element: Element, css: Declarations) -> "Style":
         tag = element.tag
         lines = css.get("text-decoration", "") + css.get("text-decoration-line", "")
-        shift = "" if tag in BLOCKS else _SHIFTS.get(css.get("vertical-align", ""), "")
+        is_box = tag in BLOCKS or tag in ("img", "math", "input")
+        shift = "" if is_box else _SHIFTS.get(css.get("vertical-align", ""), "")
         font = css.get("font-family") or element.get("face").lower()
         return Style(
             self.is_struck or tag in ("s", "strike", "del") or "line-through" in lines,
