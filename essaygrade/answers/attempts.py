@@ -9,7 +9,7 @@ from itertools import count, product
 
 from essaygrade.answers.models import Answer
 from essaygrade.answers.records import AnswerRecord
-from essaygrade.answers.versions import bare, is_fuller_copy, is_poorer_copy, is_same
+from essaygrade.answers.versions import bare, is_flattened, is_fuller_copy, is_poorer_copy, is_same
 
 _Attempt = Mapping[str, Answer]
 """By question key."""
@@ -103,7 +103,7 @@ def _is_alike(record: AnswerRecord, answer: Answer) -> bool:
         return True
     theirs, ours = record.documents, answer.documents.all()
     if not (theirs or ours):
-        return bare(record.text) == bare(answer.text)
+        return is_flattened(record.text, answer.text) or is_flattened(answer.text, record.text)
     # A report only names a file, and a download may have failed.
     names = {bare(one.name) for one in ours if not one.digest}
     is_named = bool(names) and names <= {bare(one.name) for one in theirs}

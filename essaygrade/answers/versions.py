@@ -8,6 +8,11 @@ from essaygrade.answers.models import READERS, Answer, Document
 from essaygrade.answers.readers import answer_text
 from essaygrade.answers.records import AnswerRecord, DocumentRecord
 
+# What the reader of HTML writes for lists, tables, check boxes, links and raised text.
+_LAYOUT = re.compile(
+    r"(^(?:(?:\d+\.|[a-zA-Z]+\)) )+|\(https?://\S{1,2000}\)$|[\^_]\(|[|;)☐☒])", re.MULTILINE
+)
+
 
 def is_same(record: AnswerRecord, answer: Answer) -> bool:
     """Whether the record is the stored answer.
@@ -46,7 +51,7 @@ def is_poorer_copy(record: AnswerRecord, answer: Answer) -> bool:
     stored = _files(answer)
     if record.is_rough and not answer.is_rough:
         texts = [DocumentRecord(one.name, b"", one.text) for one in stored]
-        is_alike = bare(answer_text(record.text, texts)) == bare(answer.text)
+        is_alike = is_flattened(answer_text(record.text, texts), answer.text)
         return is_alike and (bool(stored) or not record.documents)
     kept = {bare(one.name) for one in stored if one.digest}
     missing = {bare(one.name) for one in record.documents if one.problem and not one.content}
@@ -63,7 +68,7 @@ def is_cleaner_copy(record: AnswerRecord, answer: Answer) -> bool:
     """Whether the record has just the stored words, with the paragraphs and case that they lost."""
     is_better = answer.is_rough and not record.is_rough and answer.is_readable == record.is_readable
     is_typed = bool(record.text) and not record.documents
-    return is_better and is_typed and bare(record.text) == bare(answer.text)
+    return is_better and is_typed and is_flattened(answer.text, record.text)
 
 
 def is_fuller_copy(record: AnswerRecord, answer: Answer) -> bool:
@@ -95,9 +100,24 @@ def _unread(documents: Iterable[Document | DocumentRecord]) -> set[str]:
     return {one.digest or one.name for one in documents if one.problem}
 
 
+def is_flattened(rough: str, text: str) -> bool:
+    """Whether a report's plain text is this text, with or without the signs of its layout."""
+    if bare(rough) == bare(text):
+        return True
+    # Moodle draws a stroke through each letter of deleted words.
+    plain, place = bare(re.sub(".\u0336", "", rough)), 0
+    for number, piece in enumerate(map(bare, _LAYOUT.split(text))):
+        if plain.startswith(piece, place):
+            place += len(piece)
+        elif number % 2 == 0:
+            return False
+    return place == len(plain)
+
+
 def bare(text: str) -> str:
     """The text without case, spacing, underscores and asterisks.
 
     Moodle's reports use those for bold, italics and list items.
     """
-    return re.sub(r"[\s_*]", "", unicodedata.normalize("NFKC", text)).upper().casefold()
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    return re.sub(r"[\s_*]", "", text).upper().casefold()

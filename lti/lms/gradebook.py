@@ -10,6 +10,7 @@ from typing import Any, NotRequired, TypedDict
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.points import format_points
+from essaygrade.answers.readers.text import from_paragraphs
 from essaygrade.core.shapes import NumberOrNone, Shape
 from essaygrade.courses.models import Person
 from essaygrade.grading.release.counting import rounded
@@ -159,7 +160,8 @@ def points_field(number: object) -> str:
 
 
 def reads_alike(one: str, other: str) -> bool:
-    return one.split() == other.split()
+    """Text that comes back as HTML has lost its spacing and invisible characters."""
+    return from_paragraphs([one]).split() == from_paragraphs([other]).split()
 
 
 def differing(entry: Entry, fields: Fields) -> list[str]:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.models import Answer, Question
 from essaygrade.answers.readers.questions import stable_key
-from essaygrade.answers.versions import bare
+from essaygrade.answers.versions import bare, is_flattened
 from essaygrade.core.errors import Refused
 from lti.lms.connector import Attempt
 from lti.lms.question_keys import QuestionKeys
@@ -37,6 +37,11 @@ def recognised_keys(
         for ours in spare
         # Files name Moodle's questions by their text.
         if source.kind == ActivityKind.ASSIGNMENT or stable_key(texts[theirs]) == ours
+    ]
+    pairs += [
+        (theirs, ours)
+        for theirs, ours in product(unknown, spare)
+        if texts[theirs] and is_flattened(questions[ours].source_text, texts[theirs])
     ]
     alike = _with_the_same_answers(placed, stored)
     for theirs, ours in pairs + alike:

@@ -245,7 +245,7 @@ def test_the_students_name_is_not_part_of_the_essay(author, top, kept):
         ("&lt;script&gt; is a tag<script>alert(1)</script>", "<script> is a tag"),
         ("<ul><li>one<li>two</ul>", "one\n\ntwo"),
         ("10<sup>-2</sup> on the 1<sup>st</sup>", "10⁻² on the 1st"),
-        ('<img class="equation_image" data-equation-content="x^2">', "x^2"),
+        ('<img class="equation_image" data-equation-content="x^2">', "x²"),
         ("<!-- note --><p></p>", ""),
     ],
 )
