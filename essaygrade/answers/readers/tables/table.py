@@ -20,6 +20,7 @@ from essaygrade.answers.readers.tables.headers import (
     heads_an_export,
     meaning_of,
 )
+from essaygrade.answers.readers.tables.resaved import without_repeat_numbers
 from essaygrade.answers.readers.tables.workbooks import read_sheets
 from essaygrade.answers.records import Decoding
 from ml.datasets.csv_text import DELIMITERS, UnclosedQuote, parse_csv, without_delimiter_line
@@ -196,4 +197,5 @@ def _table(rows: Sequence[Row]) -> Table:
     require_few_cells(width * (len(body) + 1))
     for row in (header, *body):
         row.cells.extend([""] * (width - len(row.cells)))
-    return Table([" ".join(cell.split()) for cell in header.cells], body, above)
+    headers = without_repeat_numbers([" ".join(cell.split()) for cell in header.cells])
+    return Table(headers, body, above)
