@@ -13,6 +13,7 @@ from essaygrade.answers.readers.tables.headers import (
     number_in,
     reads_as_question,
 )
+from essaygrade.answers.readers.tables.identity import identity_asked, identity_shown
 
 
 class ColumnRole(models.TextChoices):
@@ -44,12 +45,8 @@ _NUMBER = re.compile(r"[-+\d.,:/% ]*")
 def guess_roles(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> list[ColumnRole]:
     """A role per column. Grades are never guessed: the instructor must map them."""
     meanings = [meaning_of(header) for header in headers]
-    roles = [
-        ColumnRole[meaning.name]
-        if meaning and meaning.name in ColumnRole.names
-        else ColumnRole.IGNORED
-        for meaning in meanings
-    ]
+    is_name_asked = _find_identities_asked(meanings, headers)
+    roles = list(map(role_for, meanings))
     columns = [[row[place] for row in rows] for place in range(len(headers))]
     # Without one known header, the first row may be a student's or the file something else.
     if any(role != ColumnRole.IGNORED for role in roles) or any(
@@ -58,7 +55,52 @@ def guess_roles(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> list[C
     ):
         _find_answers(roles, meanings, headers, columns)
     _find_students(roles, meanings, columns)
+    if is_name_asked:
+        pair_names(roles)
+    if set(roles).isdisjoint(STUDENT_ROLES):
+        _find_identity_shown(roles, meanings, headers, columns)
     return roles
+
+
+def role_for(meaning: Meaning | None) -> ColumnRole:
+    is_role = meaning and meaning.name in ColumnRole.names
+    return ColumnRole[meaning.name] if meaning and is_role else ColumnRole.IGNORED
+
+
+def pair_names(roles: list[ColumnRole]) -> None:
+    """Beside "Prénom", "Nom" is the last name, and beside "Apellidos", "Nombre" is the first."""
+    lacking = {ColumnRole.FIRST_NAME, ColumnRole.LAST_NAME} - set(roles)
+    if len(lacking) == 1 and ColumnRole.NAME in roles:
+        roles[roles.index(ColumnRole.NAME)] = lacking.pop()
+
+
+def _find_identities_asked(meanings: list[Meaning | None], headers: Sequence[str]) -> bool:
+    """Fill in what "Your name?" and the like mean, and say whether a name was among them.
+
+    Where another column already says that, it may be a question in a language test.
+    """
+    known = {Meaning.NAME if one == Meaning.STUDENT else one for one in meanings}
+    found = set()
+    for place, header in enumerate(headers):
+        asked = None if meanings[place] else identity_asked(header)
+        if asked and (asked == Meaning.OTHER or asked not in known | found):
+            meanings[place] = asked
+            found.add(asked)
+    return not found.isdisjoint({Meaning.NAME, Meaning.FIRST_NAME, Meaning.LAST_NAME})
+
+
+def _find_identity_shown(
+    roles: list[ColumnRole],
+    meanings: list[Meaning | None],
+    headers: Sequence[str],
+    columns: list[list[str]],
+) -> None:
+    """With nothing else to go by, the first unknown column may plainly hold the students."""
+    place = next((n for n, header in enumerate(headers) if header and not meanings[n]), None)
+    is_before_answers = place is not None and ColumnRole.ANSWER in roles[place + 1 :]
+    if place is not None and is_before_answers:
+        shown = identity_shown(headers[place], columns[place])
+        roles[place] = role_for(shown) if shown else roles[place]
 
 
 def _find_answers(

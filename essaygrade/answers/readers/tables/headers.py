@@ -60,22 +60,32 @@ _OTHER_NAMES = """grade grades score scores points mark marks total label correc
     palaute tila aloitettu suoritettu suorituskerran aikaleima ryhmä punkte bewertung"""
 _OTHER_WORDS = frozenset(_OTHER_NAMES.split())
 _WORTH = re.compile(
-    r"(?<!\s)\s*[(\[]\s*(\d+(?:[.,]\d+)?)\s*(?:p|pts?|points?|marks?)\.?\s*[)\]]", re.I
+    r"(?<!\s)\s*[(\[（［]\s*(\d+(?:[.,．]\d+)?)\s*(?:p|pts?|points?|marks?)\.?\s*[)\]）］]", re.I
 )
 _QUESTION_LABEL = re.compile(r"(?:q|question|kysymys|tehtävä|frage)\W*\d+[a-z]?\b", re.I)
-_INSTRUCTION = re.compile(r"\b(?:compare|define|describe|discuss|explain|how|what|why)\b", re.I)
+_INSTRUCTION = re.compile(
+    r"\b(?:compare|define|describe|discuss|explain|how|what|why|name (?:an?|the|one|two|three))\b",
+    re.I,
+)
 _GOOGLE_FORMS_EXTRA = re.compile(r"\[(?:score|feedback)\]$", re.I)
 _LONGEST_NAME = 4
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 MOODLE_GRADE = re.compile(r"[^\d/]{1,30}/ ?\d+(?:[.,]\d+)?")
 MOODLE_PARTICIPANT = re.compile(r"\D{2,30}?(?P<number>\d{1,18})")
 # Every part of a worksheet's status is followed by a dash, the last one too.
 MOODLE_STATUS = re.compile(r"[^\n]{3,300} -\s+-")
-_CANVAS_QUESTION = re.compile(r"\d+:(?: .*)?", re.DOTALL)
+CANVAS_QUESTION = re.compile(r"\d+:(?: .*)?", re.DOTALL)
 POSSIBLE_POINTS = re.compile(r"\d{1,5}(?:[.,]\d+)?", re.ASCII)
 
 
+def narrowed(text: str) -> str:
+    """With full-width digits, letters and punctuation as ordinary ones, for comparing."""
+    return text.translate(_NARROW)
+
+
 def meaning_of(header: str) -> Meaning | None:
+    header = narrowed(header)
     if _GOOGLE_FORMS_EXTRA.search(header):
         return Meaning.OTHER
     bare = split_worth(header)[0].casefold()
@@ -119,7 +129,7 @@ def is_label(header: str) -> bool:
 
 def asks_something(header: str) -> bool:
     bare = split_worth(header)[0]
-    return "?" in bare or bare != header or bool(_QUESTION_LABEL.match(bare))
+    return "?" in narrowed(bare) or bare != header or bool(_QUESTION_LABEL.match(bare))
 
 
 def reads_as_question(header: str) -> bool:
@@ -129,7 +139,7 @@ def reads_as_question(header: str) -> bool:
 
 def canvas_questions(headers: Sequence[str]) -> list[int]:
     """The columns headed "<id>: <text>", each with its possible points as the next header."""
-    named = {n for n, header in enumerate(headers[:-1]) if _CANVAS_QUESTION.fullmatch(header)}
+    named = {n for n, header in enumerate(headers[:-1]) if CANVAS_QUESTION.fullmatch(header)}
     priced = {n for n, header in enumerate(headers[1:]) if POSSIBLE_POINTS.fullmatch(header)}
     # One whole pair shows the format. A question whose headers were edited must not vanish.
     return sorted(named | priced) if named & priced else []

@@ -2,15 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from essaygrade.answers.points import parse_points
+from essaygrade.answers.points import OUT_OF, points_in_cell
 from essaygrade.answers.readers.decoding import lost_letters
-from essaygrade.answers.readers.documents import typed_text_with
+from essaygrade.answers.readers.documents import html_text, typed_text_with, unread_in
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_ANSWERS, MAX_QUESTIONS
 from essaygrade.answers.readers.questions import (
@@ -24,13 +23,13 @@ from essaygrade.answers.readers.tables.attempts import (
     chosen_attempt,
     require_whole_attempts,
 )
+from essaygrade.answers.readers.tables.cells import is_about_markup, is_from_editor, is_invisible
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.formats import Asked, format_of
 from essaygrade.answers.readers.tables.formats.plain import Written
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import split_worth
 from essaygrade.answers.readers.tables.layout import AnswerColumns, arrange
-from essaygrade.answers.readers.tables.students import read_students
 from essaygrade.answers.readers.tables.table import Table
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, LmsMark, StudentRecord
 from essaygrade.core.wording import first_few, grouped
@@ -65,6 +64,7 @@ class _RowReader:
         self.noticed: dict[str, list[int]] = {}
         self.attempt_of_row: dict[int, int] = {}
         self.times_answered: Counter[tuple[str, str]] = Counter()
+        self.rows_with_code: dict[int, set[int]] = {}
 
     def read(self, kind: Kind | None) -> ClassRecords:
         rows = self._rows()
@@ -73,10 +73,7 @@ class _RowReader:
                 _("The file has over %(limit)s answers. Split it.")
                 % {"limit": grouped(MAX_ANSWERS)}
             )
-        students = [
-            student and replace(student, key=self.format.student_key(student.key))
-            for student in read_students(self.student_columns, rows)
-        ]
+        students = self.format.students(self.student_columns, rows)
         attributed = list(zip(rows, students, strict=True))
         if self.format.has_attempts and self.repeats.keeps_all:
             self._number_attempts(attributed)
@@ -134,10 +131,34 @@ class _RowReader:
 
     def _written_in(self, row: Row) -> list[tuple[int, str, Written]]:
         every = (
-            (place, columns.cell(row, ColumnRole.QUESTION), self.format.answer(columns, row))
+            (place, columns.cell(row, ColumnRole.QUESTION), self._written(columns, row))
             for place, columns in enumerate(self.answer_columns)
         )
         return [one for one in every if any(one[2])]
+
+    def _written(self, columns: AnswerColumns, row: Row) -> Written:
+        text, documents = self.format.answer(columns, row)
+        # Text that the format has already taken out of HTML has only the tags that were typed.
+        is_as_saved = text == columns.cell(row, ColumnRole.ANSWER)
+        if is_as_saved and is_from_editor(text) and row.number not in self._with_code(columns):
+            text, documents = html_text(text), documents + unread_in(text)
+        return "" if is_invisible(text) else text, documents
+
+    def _with_code(self, columns: AnswerColumns) -> set[int]:
+        """The rows that answer a question about HTML in this column."""
+        place = columns.places[ColumnRole.ANSWER]
+        if place not in self.rows_with_code:
+            by_question = defaultdict(list)
+            questions = self.format.questions(columns, self.table.rows, 1)
+            for row, asked in zip(self.table.rows, questions, strict=True):
+                by_question[(asked.text or asked.name) if asked else ""].append(row)
+            self.rows_with_code[place] = {
+                row.number
+                for question, rows in by_question.items()
+                if is_about_markup(question, [one.cells[place] for one in rows])
+                for row in rows
+            }
+        return self.rows_with_code[place]
 
     def _read_column(self, columns: AnswerColumns, rows: _Attributed, occurrence: int) -> None:
         questions = self.format.questions(columns, [row for row, _ in rows], occurrence)
@@ -146,7 +167,7 @@ class _RowReader:
                 draft = self._draft(asked, columns)
                 self._describe(draft, asked, columns, row)
                 self._add(draft, self._answer(draft, columns, row, student), row)
-            elif any(self.format.answer(columns, row)):
+            elif any(self._written(columns, row)):
                 raise UnreadableFile(
                     _("Row %(number)s has an answer but names no question.")
                     % {"number": row.number}
@@ -208,7 +229,7 @@ class _RowReader:
     def _answer(
         self, draft: QuestionDraft, columns: AnswerColumns, row: Row, student: StudentRecord
     ) -> AnswerRecord:
-        text, documents = self.format.answer(columns, row)
+        text, documents = self._written(columns, row)
         if len(text) > MAX_ANSWER_LENGTH:
             raise UnreadableFile(
                 _("Row %(number)s has an answer of over %(limit)s characters.")
@@ -244,8 +265,11 @@ class _RowReader:
         if role not in columns.places:
             return None
         header = self.table.headers[columns.places[role]]
+        cell = columns.cell(row, role)
+        if found := OUT_OF.fullmatch(cell):
+            cell = found["most" if role == ColumnRole.MAX_POINTS else "points"] or ""
         return _points(
-            columns.cell(row, role),
+            cell,
             _("Row %(number)s, column “%(header)s”") % {"number": row.number, "header": header},
         )
 
@@ -336,13 +360,13 @@ def _by_student(attributed: _Attributed) -> dict[StudentRecord, list[Row]]:
 
 
 def _is_summary(row: Row) -> bool:
-    return next(filter(None, row.cells)).casefold().rstrip(":") in _SUMMARY_ROWS
+    return next(filter(None, row.cells), "").casefold().rstrip(":") in _SUMMARY_ROWS
 
 
 def _points(cell: str, place: str) -> Decimal | None:
     if cell.casefold() in _NO_POINTS:
         return None
     try:
-        return parse_points(cell)
+        return points_in_cell(cell)
     except ValueError as error:
         raise UnreadableFile(f"{place}: {error}.") from error

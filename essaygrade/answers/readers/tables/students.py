@@ -9,6 +9,7 @@ from essaygrade.answers.readers.limits import MAX_NAME_LENGTH
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.layout import Columns
+from essaygrade.answers.readers.tables.resaved import has_lost_digits, whole_numbers
 from essaygrade.answers.records import StudentRecord
 
 
@@ -23,8 +24,9 @@ def read_students(columns: Columns, rows: Sequence[Row]) -> list[StudentRecord |
         return [StudentRecord(f"Row {ordinal}") for ordinal in range(1, len(rows) + 1)]
     first_seen: dict[str, tuple[Row, StudentRecord]] = {}
     students: list[StudentRecord | None] = []
-    for row in rows:
-        student = _student(columns, row)
+    numbers = whole_numbers([columns.cell(row, ColumnRole.STUDENT_ID) for row in rows])
+    for row, number in zip(rows, numbers, strict=True):
+        student = _student(columns, row, number)
         if student is None:
             students.append(None)
             continue
@@ -49,11 +51,19 @@ def read_students(columns: Columns, rows: Sequence[Row]) -> list[StudentRecord |
     return students
 
 
-def _student(columns: Columns, row: Row) -> StudentRecord | None:
+def _student(columns: Columns, row: Row, number: str) -> StudentRecord | None:
+    if has_lost_digits(number):
+        raise UnreadableFile(
+            _(
+                "Row %(number)s has the student ID “%(id)s”, whose last digits a spreadsheet "
+                "program has dropped. Use the file as it was downloaded, or ignore that column."
+            )
+            % {"number": row.number, "id": number}
+        )
     parts = [columns.cell(row, role) for role in (ColumnRole.FIRST_NAME, ColumnRole.LAST_NAME)]
     name = " ".join((columns.cell(row, ColumnRole.NAME) or " ".join(parts)).split())
     email = columns.cell(row, ColumnRole.EMAIL)
-    key = " ".join(columns.cell(row, ColumnRole.STUDENT_ID).split()) or email.lower() or name
+    key = " ".join(number.split()) or email.lower() or name
     if max(len(key), len(name), len(email)) > MAX_NAME_LENGTH:
         raise UnreadableFile(
             _("Row %(number)s has over %(limit)s characters where the student should be.")

@@ -20,7 +20,14 @@ from essaygrade.answers.readers.tables.headers import (
     heads_an_export,
     meaning_of,
 )
-from essaygrade.answers.readers.tables.resaved import without_repeat_numbers
+from essaygrade.answers.readers.tables.resaved import (
+    holds_whole_numbers,
+    is_index,
+    restored_headers,
+    whole_numbers,
+    without_placeholders,
+)
+from essaygrade.answers.readers.tables.times import is_timestamp
 from essaygrade.answers.readers.tables.workbooks import read_sheets
 from essaygrade.answers.records import Decoding
 from ml.datasets.csv_text import DELIMITERS, UnclosedQuote, parse_csv, without_delimiter_line
@@ -170,7 +177,7 @@ def _header_place(rows: Sequence[Row]) -> int:
     for place, meanings in enumerate(known):
         if Meaning.ANSWER in meanings and len(meanings) > 1:
             return place
-    widths = [sum(map(bool, row.cells)) for row in sample]
+    widths = [sum(map(bool, without_placeholders(row.cells))) for row in sample]
     # Titles and notes are narrower than the table.
     usual = median_high(widths)
     wide = [place for place, width in enumerate(widths) if width >= usual]
@@ -178,7 +185,8 @@ def _header_place(rows: Sequence[Row]) -> int:
         is_caption = widths[place] <= 2 and (place not in wide or row.cells[0].endswith(":"))
         below = rows[place + 1].cells if place + 1 < len(rows) else []
         is_telling = known[place] or any(map(asks_something, row.cells))
-        if not is_caption and (is_telling or heads_an_export(row.cells, below)):
+        is_response = any(map(is_timestamp, row.cells[:3]))
+        if not (is_caption or is_response) and (is_telling or heads_an_export(row.cells, below)):
             return place
     return wide[0]
 
@@ -197,5 +205,18 @@ def _table(rows: Sequence[Row]) -> Table:
     require_few_cells(width * (len(body) + 1))
     for row in (header, *body):
         row.cells.extend([""] * (width - len(row.cells)))
-    headers = without_repeat_numbers([" ".join(cell.split()) for cell in header.cells])
-    return Table(headers, body, above)
+    return Table(_restore(header, body), body, above)
+
+
+def _restore(header: Row, body: Sequence[Row]) -> list[str]:
+    """Put the rows back as they were before a tool saved them again, and return their headers."""
+    headers = restored_headers(without_placeholders(header.cells))
+    if is_index(headers, [row.cells[0] for row in body]):
+        del headers[0]
+        for row in body:
+            del row.cells[0]
+    for place, name in enumerate(headers):
+        if holds_whole_numbers(name):
+            for row, cell in zip(body, whole_numbers([r.cells[place] for r in body]), strict=True):
+                row.cells[place] = cell
+    return headers

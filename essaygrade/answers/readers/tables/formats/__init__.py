@@ -1,6 +1,8 @@
 """The tables that other systems export, recognised by their shape in any language."""
 
 from essaygrade.answers.readers.tables.formats.canvas_quiz import ClassicAnalysis, NewQuizAnalysis
+from essaygrade.answers.readers.tables.formats.google_forms import GoogleForm
+from essaygrade.answers.readers.tables.formats.microsoft_forms import MicrosoftForm
 from essaygrade.answers.readers.tables.formats.moodle_quiz import ResponsesReport
 from essaygrade.answers.readers.tables.formats.moodle_worksheet import GradingWorksheet
 from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat
@@ -13,6 +15,8 @@ FORMATS: tuple[type[TableFormat], ...] = (
     NewQuizAnalysis,
     ResponsesReport,
     GradingWorksheet,
+    MicrosoftForm,
+    GoogleForm,
 )
 
 

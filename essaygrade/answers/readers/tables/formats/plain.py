@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 
@@ -10,9 +10,10 @@ from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.tables.columns import ColumnRole, guess_roles
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import is_label, split_worth
-from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.layout import AnswerColumns, Columns
+from essaygrade.answers.readers.tables.students import read_students
 from essaygrade.answers.readers.tables.table import Table
-from essaygrade.answers.records import DocumentRecord
+from essaygrade.answers.records import DocumentRecord, StudentRecord
 
 Written = tuple[str, tuple[DocumentRecord, ...]]
 
@@ -69,6 +70,12 @@ class TableFormat:
     def lms_points(self, columns: AnswerColumns, row: Row) -> Decimal | None:
         """What the LMS has given the answer."""
         return None
+
+    def students(self, columns: Columns, rows: Sequence[Row]) -> list[StudentRecord | None]:
+        return [
+            student and replace(student, key=self.student_key(student.key))
+            for student in read_students(columns, rows)
+        ]
 
     def student_key(self, key: str) -> str:
         return key
