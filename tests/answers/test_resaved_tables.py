@@ -34,7 +34,11 @@ def read(content, name="class.csv"):
     return read_records(table, format_of(table).roles())
 
 
-def gist(records):
+def gist(table):
+    try:
+        records = read_records(table, format_of(table).roles())
+    except UnreadableFile as refusal:
+        return str(refusal)
     return (
         records.source,
         [(one.key, one.text, one.max_points) for one in records.questions],
@@ -76,20 +80,17 @@ CHANGES = {
 @pytest.mark.parametrize("module", MODULES)
 def test_a_download_reads_the_same_when_saved_again(module):
     downloads = import_module(f"tests.support.samples.downloads.{module}").downloads(SITTING)
-    tables = [opened(one.content, one.name) for one in downloads]
-    samples = [
-        ([table.headers, *(row.cells for row in table.rows)], format_of(table).roles(), table)
-        for table in tables
-    ]
+    tables = {one.name: opened(one.content, one.name) for one in downloads}
 
     @settings(derandomize=True, deadline=None, database=None, max_examples=25)
-    @given(st.sampled_from(samples), st.sets(st.sampled_from(list(CHANGES))), st.booleans())
+    @given(st.sampled_from(list(tables)), st.sets(st.sampled_from(list(CHANGES))), st.booleans())
     def check(sample, changes, is_workbook):
-        rows, roles, table = sample
+        table = tables[sample]
+        rows = [table.headers, *(row.cells for row in table.rows)]
         for name, change in CHANGES.items():
             rows = change(rows) if name in changes else rows
         content = as_xlsx(rows) if is_workbook else as_csv(rows, delimiter=";")
-        assert gist(read(content)) == gist(read_records(table, roles))
+        assert gist(opened(content)) == gist(table)
 
     check()
 

@@ -80,7 +80,7 @@ def _find_identities_asked(meanings: list[Meaning | None], headers: Sequence[str
     Where another column already says that, it may be a question in a language test.
     """
     known = {Meaning.NAME if one == Meaning.STUDENT else one for one in meanings}
-    found = set()
+    found: set[Meaning] = set()
     for place, header in enumerate(headers):
         asked = None if meanings[place] else identity_asked(header)
         if asked and (asked == Meaning.OTHER or asked not in known | found):

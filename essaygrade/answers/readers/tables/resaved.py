@@ -14,6 +14,7 @@ from essaygrade.answers.readers.tables.headers import (
     meaning_of,
     narrowed,
 )
+from essaygrade.answers.readers.tables.times import from_serial
 
 _UNNAMED = re.compile(r"Unnamed: \d{1,4}|\.\.\.\d{1,4}")
 _REPEAT = re.compile(r"(?P<header>.+)\.(?P<number>[1-9]\d{0,3})")
@@ -58,7 +59,7 @@ def _plainly(header: str) -> str:
     # In Chinese, Japanese and Korean, full-width brackets are part of the question's wording.
     if not _EAST_ASIAN.search(header):
         header = _WIDE.sub(lambda wide: narrowed(wide[0]), header)
-    return f"{_value(header).normalize():f}" if _SCIENTIFIC.fullmatch(header) else header
+    return plain_form(header) if _SCIENTIFIC.fullmatch(header) else header
 
 
 def is_index(headers: Sequence[str], first_column: Sequence[str]) -> bool:
@@ -73,7 +74,9 @@ def is_index(headers: Sequence[str], first_column: Sequence[str]) -> bool:
 
 
 def holds_whole_numbers(header: str) -> bool:
-    return meaning_of(header) in _IDS or header.casefold() in ("attempt", "attempt #")
+    name = header.rstrip("0123456789._ ").casefold()
+    is_count = name.rstrip("# ") in ("attempt", "itemid") or name.endswith("#")
+    return is_count or meaning_of(header) in _IDS
 
 
 def whole_numbers(cells: Sequence[str]) -> list[str]:
@@ -91,6 +94,13 @@ def whole_numbers(cells: Sequence[str]) -> list[str]:
         or (value.adjusted() < _DIGITS_THAT_EXCEL_SHOWS and value.adjusted() + 1 in lengths)
     }
     return [whole.get(narrow, cell) for narrow, cell in zip(plain, cells, strict=True)]
+
+
+def plain_form(cell: str) -> str:
+    """A number or a date as it is usually written, for telling what a column holds."""
+    if date := from_serial(cell):
+        return date.isoformat(" ", "seconds")
+    return f"{_value(cell).normalize():f}" if _NUMBER.fullmatch(cell) else cell
 
 
 def has_lost_digits(whole_number: str) -> bool:

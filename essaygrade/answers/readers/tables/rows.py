@@ -65,9 +65,10 @@ class _RowReader:
         self.attempt_of_row: dict[int, int] = {}
         self.times_answered: Counter[tuple[str, str]] = Counter()
         self.rows_with_code: dict[int, set[int]] = {}
+        self.rows = self._rows()
 
     def read(self, kind: Kind | None) -> ClassRecords:
-        rows = self._rows()
+        rows = self.rows
         if len(rows) * len(self.answer_columns) > MAX_ANSWERS:
             raise UnreadableFile(
                 _("The file has over %(limit)s answers. Split it.")
@@ -149,8 +150,8 @@ class _RowReader:
         place = columns.places[ColumnRole.ANSWER]
         if place not in self.rows_with_code:
             by_question = defaultdict(list)
-            questions = self.format.questions(columns, self.table.rows, 1)
-            for row, asked in zip(self.table.rows, questions, strict=True):
+            questions = self.format.questions(columns, self.rows, 1)
+            for row, asked in zip(self.rows, questions, strict=True):
                 by_question[(asked.text or asked.name) if asked else ""].append(row)
             self.rows_with_code[place] = {
                 row.number

@@ -45,9 +45,15 @@ def in_time_order(cells: Sequence[str]) -> list[int]:
     return sorted(places, key=min(readings, key=lambda times: max(times) - min(times)).__getitem__)
 
 
+def from_serial(cell: str) -> datetime | None:
+    if not _SERIAL.fullmatch(cell):
+        return None
+    return datetime(1899, 12, 30) + timedelta(float(cell.replace(",", ".")))
+
+
 def _moment(cell: str, is_day_first: bool) -> datetime:
-    if _SERIAL.fullmatch(cell):
-        return datetime(1899, 12, 30) + timedelta(float(cell.replace(",", ".")))
+    if moment := from_serial(cell):
+        return moment
     found = _MOMENT.fullmatch(cell[:_LONGEST])
     if not found:
         raise ValueError("not a date")

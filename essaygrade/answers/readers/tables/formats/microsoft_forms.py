@@ -157,7 +157,8 @@ class MicrosoftForm(Form):
     @cached_property
     def _questions(self) -> dict[int, int]:
         """For each column such as "Points - Why?", the column of the question that it repeats."""
-        latest, questions = {}, {}
+        latest: dict[str, int] = {}
+        questions = {}
         for place in self.filled:
             header = narrowed(self.headers[place])[:_LENGTH_COMPARED]
             if found := self._prefixed.get(place):

@@ -11,6 +11,7 @@ from essaygrade.answers.readers.tables.columns import ColumnRole, guess_roles
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import is_label, split_worth
 from essaygrade.answers.readers.tables.layout import AnswerColumns, Columns
+from essaygrade.answers.readers.tables.resaved import plain_form
 from essaygrade.answers.readers.tables.students import read_students
 from essaygrade.answers.readers.tables.table import Table
 from essaygrade.answers.records import DocumentRecord, StudentRecord
@@ -130,7 +131,8 @@ class TableFormat:
         """The first of these columns in which most of what is filled in passes the test."""
         for place in places:
             cells = [cell for cell in self.column(place) if cell not in ("", "-")]
-            if 2 * sum(bool(test(cell)) for cell in cells) > len(cells):
+            passing = sum(bool(test(cell) or test(plain_form(cell))) for cell in cells)
+            if 2 * passing > len(cells):
                 return place
         return None
 
