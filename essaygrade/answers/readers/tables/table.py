@@ -186,7 +186,9 @@ def _header_place(rows: Sequence[Row]) -> int:
         below = rows[place + 1].cells if place + 1 < len(rows) else []
         is_telling = known[place] or any(map(asks_something, row.cells))
         is_response = any(map(is_timestamp, row.cells[:3]))
-        if not (is_caption or is_response) and (is_telling or heads_an_export(row.cells, below)):
+        if is_caption or is_response:
+            continue
+        if is_telling or heads_an_export(restored_headers(row.cells), below):
             return place
     return wide[0]
 
