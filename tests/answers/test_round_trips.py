@@ -50,6 +50,8 @@ def classes(text):
 
 
 def stored(text):
+    if all(one.isspace() or unicodedata.category(one) == "Cf" for one in text):
+        return ""
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n")).strip()
 
 
