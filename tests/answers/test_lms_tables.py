@@ -2,6 +2,10 @@ import pytest
 
 from essaygrade.answers.readers import Repeats, UnreadableFile, read_file
 from tests.support.samples.classes import as_csv, shared_file
+from tests.support.samples.downloads import SITTING
+from tests.support.samples.downloads.blackboard_results import POLISH, results
+from tests.support.samples.downloads.brightspace_quiz import detail, details
+from tests.support.samples.downloads.canvas_quiz import classic, new_quiz
 from tests.support.samples.exports import (
     REPORT_HEADERS,
     WORKSHEET_HEADERS,
@@ -62,10 +66,43 @@ def test_a_report_without_question_text_names_the_option_that_adds_it(read, lang
     assert warned(records, "tick “question text”")
 
 
-@pytest.mark.parametrize("rows", [("pl", (0, 1)), ("en", (0,))], ids=["ambiguous", "no responses"])
-def test_a_report_whose_responses_cannot_be_found_goes_to_the_mapping_step(read, rows):
+@pytest.mark.parametrize("language", ["en", "pl"])
+def test_a_report_without_responses_goes_to_the_mapping_step(read, language):
+    attempts = [attempt(name, ("Why?", "-", "-")) for name in ("Ada Oka", "Ben Li", "Cy Day")]
     with pytest.raises(UnreadableFile, match="Map a column"):
-        read(responses_report(*DRAWN, language=rows[0], parts=rows[1]))
+        read(responses_report(*attempts, language=language, parts=[0]))
+
+
+@pytest.mark.parametrize("parts", [(0, 1), (1, 2)], ids=["questions", "right answers"])
+@pytest.mark.parametrize(
+    "slots",
+    [
+        [("Explain rain.", "It cools.", "-"), ("Explain rain.", "Clouds leak?", "-")],
+        [("Name a gas.", "argon", "neon"), ("Name a gas.", "neon", "neon")],
+        [("Why?", "-", "heat"), ("Who?", "me", "you")],
+        [("Pick: red; blue", "red", "red"), ("Pick: blue; red", "blue", "red")],
+    ],
+)
+def test_two_unknown_words_are_told_apart_by_their_cells(read, slots, parts):
+    attempts = map(attempt, ["Ada Oka", "Ben Li"], slots)
+    records = read(responses_report(*attempts, language="pl", parts=parts))
+    assert [one.text for one in records.answers] == [slot[1].strip("-") for slot in slots]
+    assert records.goes_by_slot == (0 not in parts)
+
+
+def test_two_unknown_words_whose_cells_tell_nothing_are_named(read):
+    only = attempt("Ada Oka", ("Explain rain.", "It cools.", "-"))
+    with pytest.raises(UnreadableFile, match="“Pytanie 1” and “Odpowiedź 1” may be the question"):
+        read(responses_report(only, language="pl", parts=(0, 1)))
+
+
+def test_a_language_may_put_the_number_first_and_has_its_own_word_for_attachments(read):
+    attached = attempt("Cy Day", ("Why?", "See it.Mellékletek: a.pdf (12 KB)", "-"), ("-",) * 3)
+    header, *rows = responses_report(*DRAWN, attached, language="pl", parts=(0, 1))
+    header[8:] = ["1. kérdés", "1. válasz", "2. kérdés", "2. válasz"]
+    records = read([header, *rows])
+    assert DRAWN_ANSWERS.items() < given(records).items()
+    assert [one.student.name for one in records.answers if not one.is_readable] == ["Cy Day"]
 
 
 def test_shuffled_choices_are_one_question_and_known_for_multiple_choice(read):
@@ -156,6 +193,7 @@ def test_a_worksheet_without_online_text_points_to_the_zip(read):
     [
         ["Identifier", "Status", "Why? (2 points)", "How? (3 points)"],
         ["Student", "Score/10", "Q1", "Q2"],
+        ["Student", "Score/10", "Q1 /5", "Q2 /5"],
         ["Student", "Total/10", "Question 1", "Question 2"],
     ],
 )
@@ -225,6 +263,186 @@ def test_a_new_quizzes_report(read):
     )
     assert given(records) == {("11", "7"): "1 < 2", ("11", "8"): "a", ("12", "8"): "b"}
     assert [question.is_choice for question in records.questions] == [False, True]
+
+
+@pytest.mark.parametrize("numbering", [".1", "_1", "2", "...7", " (2)"])
+def test_new_quizzes_headers_that_a_tool_numbered_change_nothing(read, numbering):
+    assert read(new_quiz(SITTING, numbering)) == read(new_quiz(SITTING))
+
+
+@pytest.mark.parametrize(
+    "worths",
+    [("2.0", "2.0.1"), ("2", "2_1"), ("2.0...9", "2.0...11"), ("2", "2 (2)"), ("2.0", "2.02")],
+)
+def test_classic_points_that_a_tool_numbered_change_nothing(read, worths):
+    assert read(classic(SITTING, worths)) == read(classic(SITTING, ("2.0", "2.0")))
+
+
+@pytest.mark.parametrize("lost", ["ItemID.1", "ItemType.1", "EarnedPoints.1"])
+def test_a_new_quizzes_question_outlives_a_deleted_column(read, lost):
+    rows = new_quiz(SITTING, ".1")
+    place = rows[0].index(lost)
+    records = read([row[:place] + row[place + 1 :] for row in rows])
+    assert tuple(one.text for one in records.questions) == SITTING.questions
+    assert records.answers[-1].text == "Diffusion" and not warned(records, "Not recognised")
+
+
+def test_a_canvas_column_that_is_not_recognised_is_named(read):
+    header, *rows = classic(SITTING)
+    assert not read([header, *rows]).warnings
+    header[9:11] = ["Cells", "Points"]
+    assert warned(read([header, *rows]), "Not recognised as questions: “Cells”.")
+
+
+@pytest.mark.parametrize(
+    ("cell", "text", "is_readable"),
+    [
+        ('<span style="color: red">dense</span>', "dense", True),
+        ("It is <em>less</em> dense", "It is less dense", True),
+        ("one<br>two, if a<b and c>d", "one\ntwo, if a<b and c>d", True),
+        ("<p>open", "open", True),
+        ("salt &amp; sand\n\nR&D", "salt & sand\n\nR&D", True),
+        ("List<String>, a<b and c>d, <p>", "List<String>, a<b and c>d, <p>", True),
+        ("<p>&nbsp;</p>", "", True),
+        ('See <img src="a.png">', "See", False),
+        ('<a href="/bbcswebdav/xid-1">my work</a>', "my work", False),
+    ],
+)
+@pytest.mark.parametrize("system", ["Canvas", "Blackboard", "Brightspace"])
+def test_an_essays_html_is_read_wherever_its_tags_stand(read, system, cell, text, is_readable):
+    canvas = new_quiz(SITTING)
+    canvas[1][9] = cell
+    rows = {
+        "Canvas": canvas,
+        "Blackboard": results((ADA, [("Why?", cell)])),
+        "Brightspace": details(detail("Ada Oka", 1, "WR", "Why?", cell)),
+    }
+    answer = read(rows[system]).answers[0]
+    assert (answer.text, answer.is_readable) == (text, is_readable)
+
+
+ADA, BEN = ("ada", "Oka", "Ada"), ("ben", "Li", "Ben")
+BOTH_LAYOUTS = pytest.mark.parametrize("by_user", [True, False], ids=["by user", "by question"])
+
+
+def by_name(records):
+    names = {one.key: one.name for one in records.questions}
+    return {(one.student.key, names[one.question_key]): one.text for one in records.answers}
+
+
+@BOTH_LAYOUTS
+def test_blackboards_random_blocks_go_by_text_and_its_scores_are_not_marks(read, by_user):
+    ada = [("<p>Why?</p>", "heat", "2.50000", "0", "2"), ("Who?", "", "0.33333")]
+    records = read(results((ADA, ada), (BEN, [("Who?", "me", "0.33333")]), by_user=by_user))
+    assert by_name(records) == {("ada", "Why?"): "heat", ("ada", "Who?"): "", ("ben", "Who?"): "me"}
+    assert [str(one.max_points) for one in records.questions] == ["2.50", "0.33"]
+    assert (records.answers[0].points, records.answers[0].lms_mark.points) == (None, 2)
+
+
+@BOTH_LAYOUTS
+def test_one_whole_blackboard_attempt_counts_or_all_are_kept(read, by_user):
+    first, second = [("Why?", "a"), ("Who?", "b")], [("How?", "c"), ("Why?", "")]
+    rows = results((ADA, first), (BEN, first), (ADA, second), by_user=by_user)
+    with pytest.raises(UnreadableFile, match="Ada Oka has 2 attempts"):
+        read(rows)
+    last = read(rows, repeats="last")
+    assert {q: text for (who, q), text in by_name(last).items() if who == "ada"} == dict(second)
+    assert warned(last, "a later row counts as a later attempt")
+    every = read(rows, repeats="highest").answers
+    assert {one.text: one.attempt for one in every if one.student.key == "ada"} == {
+        "a": 1,
+        "b": 1,
+        "c": 2,
+        "": 2,
+    }
+
+
+@BOTH_LAYOUTS
+def test_questions_that_read_alike_are_told_apart_by_picture_or_fixed_place(read, by_user):
+    pictured = [(f'Name it. <img src="{name}.png?key=1">', name) for name in "ab"]
+    shuffled = results((ADA, pictured), (BEN, pictured[::-1]), by_user=by_user)
+    assert [one.text for one in read(shuffled).answers] == ["a", "a", "b", "b"]
+    twice = [("Explain.", "a"), ("Explain.", "b"), ("Who?", "c")]
+    fixed = read(results((ADA, twice), (BEN, twice), by_user=by_user))
+    assert [one.name for one in fixed.questions] == ["Explain.", "Explain. (2)", "Who?"]
+    with pytest.raises(UnreadableFile, match="two questions that read “Explain.”"):
+        read(results((ADA, twice), (BEN, twice[::-1]), by_user=by_user))
+
+
+def test_ultras_extra_columns_files_and_choices(read):
+    answers = [("Ice?", "True", "1", "1"), ("Upload it.", "my essay.docx"), ("Tag?", "<Body>")]
+    header, *rows = results((ADA, answers), (BEN, answers))
+    header = [*header[:3], "Full Name", *header[3:], "Grading Status", "Additional Content"]
+    rows = [[*row[:3], f"{row[2]} {row[1]}", *row[3:], "Needs Grading"] for row in rows]
+    records = read([header, rows[0], [*rows[1], "<p>PS</p>"]])
+    assert [one.is_choice for one in records.questions] == [True, False, False]
+    assert [one.is_readable for one in records.answers[::2]] == [True, False, True]
+    assert records.answers[-1].text == "<Body>"
+    assert warned(records, "read in Blackboard: row 3")
+
+
+def test_the_word_that_is_taken_for_unanswered_is_named(read):
+    records = read(results((ADA, [("Why?", "")]), words=POLISH))
+    assert records.answers[0].is_blank and warned(records, "“<Bez odpowiedzi>” is taken")
+
+
+def test_brightspaces_rows_for_options_and_blanks_make_one_answer(read):
+    rows = []
+    for name, picked, gas, blanks in (("Ada Oka", "red", "<b>", "xy"), ("Ben Li", "", "", "zz")):
+        for option in ("red", "blue"):
+            tick = "Checked" if option == picked else "UnChecked"
+            rows.append(detail(name, 1, "MC", "Pick.", option, tick, section=1))
+        rows.append(detail(name, 1, "SA", "", "argon", gas, section=2, title="A gas", worth=1.5))
+        rows += [detail(name, 2, "FIB", "_ and _", match=one, section=2) for one in blanks]
+    records = read(details(*rows))
+    assert [(one.name, one.is_choice, str(one.max_points)) for one in records.questions] == [
+        ("Pick.", True, "2.00"),
+        ("A gas", False, "1.50"),
+        ("_ and _", False, "2.00"),
+    ]
+    assert [one.text for one in records.answers] == ["red", "", "<b>", "", "x; y", "z; z"]
+
+
+def test_brightspaces_short_answers_may_be_in_either_column(read):
+    typed = {"Ada Oka": "neon", "Ben Li": ""}
+    for key in ("", "argon"):
+        rows = [detail(name, 1, "SA", "A gas?", text, key) for name, text in typed.items()]
+        assert [one.text for one in read(details(*rows)).answers] == ["neon", ""]
+
+
+def test_what_may_be_only_brightspaces_right_answer_goes_to_a_person(read):
+    rows = [
+        detail("Ada Oka", 1, "SA", "A?", "key", "mine"),
+        detail("Ada Oka", 2, "SA", "B?", "key"),
+    ]
+    answers = read(details(*rows)).answers
+    assert [(one.text, one.is_readable) for one in answers] == [("mine", True), ("key", False)]
+
+
+@BOTH_LAYOUTS
+def test_blackboard_in_a_language_that_shares_a_header_with_english(read, by_user):
+    words = (
+        "Identifiant,Nom,Prénom,ID de question,Question,Réponse,Points,Auto,Manuel,<Sans réponse>"
+    )
+    records = read(results((ADA, [("Why?", ""), ("Who?", "me")]), words=words, by_user=by_user))
+    assert by_name(records) == {("ada", "Why?"): "", ("ada", "Who?"): "me"}
+    assert records.answers[0].student.name == "Ada Oka"
+
+
+def test_brightspaces_attempts_go_by_their_number(read):
+    rows = details(
+        detail("Ada Oka", 1, "WR", "Who?", "second", attempt=2),
+        detail("Ada Oka", 2, "WR", "Why?", "", attempt=2, score=1),
+        detail("Ada Oka", 1, "WR", "Why?", "first"),
+        detail("Ada Oka", 2, "WR", "How?", "first too"),
+        detail("Ada Oka", 1, "WR", "Why?", "open", attempt=3, end=""),
+    )
+    with pytest.raises(UnreadableFile, match="Ada Oka has 2 attempts"):
+        read(rows)
+    assert [one.text for one in read(rows, repeats="first").answers] == ["first", "first too"]
+    last = read(rows, repeats="last").answers
+    assert [(one.text, one.is_readable) for one in last] == [("second", True), ("", False)]
+    assert [one.attempt for one in read(rows, repeats="average").answers] == [2, 2, 1, 1]
 
 
 def test_moodles_own_csv_and_xlsx_agree():

@@ -4,16 +4,22 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.documents import html_text, is_handed_in, unread_in
+from essaygrade.answers.readers.documents import html_text, is_handed_in
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.tables.columns import ColumnRole
+from essaygrade.answers.readers.tables.formats.editor_html import read_cell
 from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat, Written
 from essaygrade.answers.readers.tables.grids import Row
-from essaygrade.answers.readers.tables.headers import POSSIBLE_POINTS, canvas_questions
+from essaygrade.answers.readers.tables.headers import (
+    POSSIBLE_POINTS,
+    canvas_questions,
+    reads_as_question,
+)
 from essaygrade.answers.readers.tables.layout import AnswerColumns
 from essaygrade.answers.records import DocumentRecord
 
@@ -23,6 +29,10 @@ _ONLY_NAMED = gettext_noop(
 )
 _EARNED = re.compile(r"-?\d{1,5}(?:[.,]\d{1,20})?", re.ASCII)
 _TYPED_ITEMS = re.compile(r"essay|fill|file", re.IGNORECASE)
+# How pandas, R, Power Query and others tell a repeated header's copies apart.
+_COPY_OF_POINTS = re.compile(r"(\d+[.,]\d+(?=\.)|\d+(?:[.,]\d+)?(?=\.\.|[_ (]))[._ (]+\d+\)?")
+_ITEM_HEADERS = ("itemid", "itemtype", "earnedpoints", "status")
+_WHOLE = re.compile(r"(?<=\d)\.0$")
 
 
 class _StudentAnalysis(TableFormat):
@@ -34,8 +44,28 @@ class _StudentAnalysis(TableFormat):
     def answer_places(self) -> list[int]:
         raise NotImplementedError
 
+    @property
+    def beside_answers(self) -> set[int]:
+        """The columns that describe a question or its mark."""
+        raise NotImplementedError
+
     def fits(self) -> bool:
         return bool(self.answer_places)
+
+    def warnings(self) -> list[str]:
+        known = {*self.answer_places, *self.beside_answers}
+        unknown = [
+            f"“{self.headers[place][:40] or place + 1}”"
+            for place in range(self.answer_places[0], len(self.headers))
+            if place not in known and not self._is_total(place)
+        ]
+        doubt = _("Not recognised as questions: %(headers)s. Map any that is one as “Answer”.")
+        return [doubt % {"headers": ", ".join(unknown)}] if unknown else []
+
+    def _is_total(self, place: int) -> bool:
+        cells = set(self.column(place)) - {""}
+        is_last = place > self.answer_places[-1] and not reads_as_question(self.headers[place])
+        return not cells or (is_last and all(map(_EARNED.fullmatch, cells)))
 
     def roles(self) -> list[ColumnRole]:
         name, user_id = self.headed("name"), self.headed("id")
@@ -54,7 +84,7 @@ class _StudentAnalysis(TableFormat):
         return sorted(attempts, key=lambda row: self.attempt_number(row) or 0)
 
     def attempt_number(self, row: Row) -> int | None:
-        cell = "" if self._attempt is None else row.cells[self._attempt]
+        cell = "" if self._attempt is None else _WHOLE.sub("", row.cells[self._attempt])
         return int(cell) if cell.isdecimal() and len(cell) < 10 else None
 
     def lms_points(self, columns: AnswerColumns, row: Row) -> Decimal | None:
@@ -81,7 +111,7 @@ class _StudentAnalysis(TableFormat):
     @cached_property
     def _attempt(self) -> int | None:
         place = self.headed("attempt")
-        is_after_date = self._submitted not in (None, self._leading[-1])
+        is_after_date = self._submitted not in (None, *self._leading[-1:])
         return self._leading[-1] if place is None and is_after_date else place
 
     @cached_property
@@ -97,8 +127,30 @@ class ClassicAnalysis(_StudentAnalysis):
 
     @cached_property
     def answer_places(self) -> list[int]:
-        places = canvas_questions(self.headers)
+        places = canvas_questions(self._unnumbered)
         return places if places and places[0] >= 2 else []
+
+    @property
+    def beside_answers(self) -> set[int]:
+        places = (place + 1 for place in self.answer_places)
+        return {n for n in places if all(map(_EARNED.fullmatch, filter(None, self.column(n))))}
+
+    @cached_property
+    def _unnumbered(self) -> list[str]:
+        """The headers, with the points as they were before a tool made each one unique."""
+        headers: list[str] = []
+        copies = 0
+        is_unique = len(set(self.headers)) == len(self.headers)
+        for header in self.headers:
+            found = _COPY_OF_POINTS.fullmatch(header)
+            original = found[1] if found else header
+            # An Excel table only adds a digit: 1.0, 1.02, 1.03.
+            if is_unique and (found := re.fullmatch(r"(\d+[.,]\d)(\d{1,3})", header)):
+                count = headers.count(found[1])
+                if count and int(found[2]) in (count + 1, copies + 2):
+                    original, copies = found[1], copies + 1
+            headers.append(original)
+        return headers
 
     def questions(
         self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int
@@ -109,7 +161,7 @@ class ClassicAnalysis(_StudentAnalysis):
         key, _, text = columns.header.partition(":")
         if not key.isdecimal():
             key, text = stable_key(columns.header), columns.header
-        worth = self.headers[place + 1]
+        worth = "" if place + 1 in self.answer_places else self._unnumbered[place + 1]
         if POSSIBLE_POINTS.fullmatch(worth):
             worth = f"{Decimal(worth.replace(',', '.')):.2f}"
         asked = Asked(key, text.strip() or key, text.strip(), worth=worth)
@@ -125,11 +177,24 @@ class NewQuizAnalysis(_StudentAnalysis):
 
     @cached_property
     def answer_places(self) -> list[int]:
-        bare = [re.sub(r"[\W_]", "", header.casefold()) for header in self.headers]
-        return [n for n in range(2, len(bare)) if bare[n - 2 : n] == ["itemid", "itemtype"]]
+        words = self._words
+        if ("itemid", "itemtype") not in pairwise(words):
+            return []
+        # One whole pair shows the format. A question whose headers were edited must not vanish.
+        return [
+            place
+            for place in range(2, len(words))
+            if words[place] not in _ITEM_HEADERS
+            and (words[place - 1] == "itemtype" or words[place + 1 : place + 2] == ["earnedpoints"])
+        ]
+
+    @property
+    def beside_answers(self) -> set[int]:
+        return {place for place, word in enumerate(self._words) if word in _ITEM_HEADERS}
 
     def warnings(self) -> list[str]:
-        return [_("The report does not say what each question is worth. Check the maximums.")]
+        doubt = _("The report does not say what each question is worth. Check the maximums.")
+        return [doubt, *super().warnings()]
 
     def questions(
         self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int
@@ -137,16 +202,36 @@ class NewQuizAnalysis(_StudentAnalysis):
         place = columns.places[ColumnRole.ANSWER]
         if place not in self.answer_places:
             return super().questions(columns, rows, occurrence)
+        text = html_text(columns.header)
+        ids = [n for n in (place - 2, place - 1) if self._words[n] == "itemid"]
+        if not ids:
+            return [Asked(stable_key(text), text, text)] * len(rows)
         # The header cannot be the text of several items.
-        is_one_item = len(set(self.column(place - 2)) - {""}) == 1
-        text = html_text(columns.header) if is_one_item else ""
+        if len(set(self.column(ids[0])) - {""}) != 1:
+            text = ""
+        items = ((_WHOLE.sub("", row.cells[ids[0]]), self._type(place, row)) for row in rows)
         return [
             Asked(key, text or key, text, is_choice=not _TYPED_ITEMS.search(kind)) if key else None
-            for key, kind in (row.cells[place - 2 : place] for row in rows)
+            for key, kind in items
         ]
 
     def answer(self, columns: AnswerColumns, row: Row) -> Written:
         text, documents = super().answer(columns, row)
-        if re.fullmatch(r"<(?:p|div|ul|ol|h\d)\b.*>", text, re.DOTALL):
-            return html_text(text), unread_in(text)
-        return text, documents
+        # A blank is filled in with plain text, in which a tag is the student's own.
+        is_plain = "fill" in self._type(columns.places[ColumnRole.ANSWER], row).casefold()
+        if documents or (is_plain and not re.fullmatch(r"<(?:p|div)\b.*</\w+>", text, re.DOTALL)):
+            return text, documents
+        return read_cell(text)
+
+    def _type(self, place: int, row: Row) -> str:
+        return row.cells[place - 1] if self._words[place - 1] == "itemtype" else "essay"
+
+    @cached_property
+    def _words(self) -> list[str]:
+        """The headers' letters, since a tool may number the repeats: ItemID.1, ItemID (2)."""
+        words = [re.sub(r"[\W\d_]", "", header.casefold()) for header in self.headers]
+        # A question may well read “Status?”.
+        return [
+            "" if before == "itemtype" and word != "earnedpoints" else word
+            for before, word in pairwise(["", *words])
+        ]

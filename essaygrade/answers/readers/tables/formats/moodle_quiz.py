@@ -10,11 +10,13 @@ from itertools import combinations, pairwise
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from essaygrade.answers.readers.documents import typed_text_with
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.tables.formats.moodle import NOTHING, MoodleTable, parse_time
 from essaygrade.answers.readers.tables.formats.moodle_choices import choice_questions
+from essaygrade.answers.readers.tables.formats.moodle_columns import roles_of_pairs
 from essaygrade.answers.readers.tables.formats.plain import Asked, Written
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import MOODLE_GRADE, Meaning, meaning_of
@@ -22,6 +24,7 @@ from essaygrade.answers.readers.tables.layout import AnswerColumns
 from essaygrade.answers.records import DocumentRecord
 
 _SLOT = re.compile(r"(?P<word>[^\d/]*[^\d/ _]|[ _])[ _]*(?P<number>\d[\w.]{0,5})")
+_NUMBER_FIRST = re.compile(r"(?P<number>\d{1,3})\.? ?(?P<word>[^\d/]+)")
 _SLOT_ROLES = {
     Meaning.QUESTION: ColumnRole.QUESTION,
     Meaning.ANSWER: ColumnRole.ANSWER,
@@ -31,6 +34,7 @@ _NOT_NAMES = (ColumnRole.EMAIL, ColumnRole.STUDENT_ID)
 _UNFINISHED = {"in progress", "never submitted", "overdue", "not started"}
 _SIZE = r" \(\d[\d.,]*\s?[^\W\d]+\)"
 _ATTACHMENTS = re.compile(r"(?:Attachments|Liitteet|Anhänge|Bilagor): (.+)\Z")
+_ENDS_IN_FILE = re.compile(rf"\.[a-zA-Z]\w{{1,4}}{_SIZE}\Z")
 _ENDS_IN_SIZE = re.compile(rf".{_SIZE}\Z")
 _ONLY_NAMED = gettext_noop("The report only names this file. Open it in Moodle.")
 
@@ -63,6 +67,16 @@ class ResponsesReport(MoodleTable):
     def check(self, roles: Sequence[ColumnRole]) -> None:
         """With "All tries", only an attempt's first row has an email, and only its last a state."""
         super().check(roles)
+        if ColumnRole.ANSWER not in roles and len(self._slot_columns) < len(self._by_word) == 2:
+            first, second = (self.headers[places[0]] for places in self._by_word.values())
+            raise UnreadableFile(
+                _(
+                    "“%(first)s” and “%(second)s” may be the question and the response, or the "
+                    "response and the right answer. Map the columns, or download the report with "
+                    "all three."
+                )
+                % {"first": first, "second": second}
+            )
         if self._status is None or ColumnRole.EMAIL not in roles:
             return
         email = roles.index(ColumnRole.EMAIL)
@@ -105,7 +119,7 @@ class ResponsesReport(MoodleTable):
     ) -> list[Asked | None]:
         if ColumnRole.QUESTION in columns.places:
             return [self._asked(self.text(columns, row, ColumnRole.QUESTION)) for row in rows]
-        slot = _SLOT.fullmatch(columns.header)
+        slot = self._slots.get(columns.places[ColumnRole.ANSWER]) or _SLOT.fullmatch(columns.header)
         if not slot or occurrence > 1:
             return super().questions(columns, rows, occurrence)
         name = f"Response {slot['number']}"
@@ -115,6 +129,9 @@ class ResponsesReport(MoodleTable):
         text = self.text(columns, row, ColumnRole.ANSWER)
         found = _ATTACHMENTS.search(text, text.rfind("\n") + 1)
         if not (found and _ENDS_IN_SIZE.search(found[1])):
+            # In another language, nothing shows where the student's own words end.
+            if not self._is_english and _ENDS_IN_FILE.search(text[-100:]):
+                return text, (typed_text_with(_("It has an attached file. See it in the LMS.")),)
             return text, ()
         names = filter(None, re.split(f"{_SIZE}(?:, )?", found[1]))
         documents = tuple(DocumentRecord(name, b"", problem=_(_ONLY_NAMED)) for name in names)
@@ -145,8 +162,12 @@ class ResponsesReport(MoodleTable):
 
     @cached_property
     def _slots(self) -> dict[int, re.Match[str]]:
-        found = {place: _SLOT.fullmatch(header) for place, header in enumerate(self.headers)}
         after = self._grade or 0
+        found = {
+            place: _SLOT.fullmatch(header)
+            or (_NUMBER_FIRST.fullmatch(header) if 6 <= after < place else None)
+            for place, header in enumerate(self.headers)
+        }
         return {
             place: slot
             for place, slot in found.items()
@@ -154,10 +175,15 @@ class ResponsesReport(MoodleTable):
         }
 
     @cached_property
-    def _slot_columns(self) -> dict[ColumnRole, list[int]]:
+    def _by_word(self) -> dict[str, list[int]]:
         by_word = defaultdict(list)
         for place, slot in self._slots.items():
             by_word[slot["word"].casefold()].append(place)
+        return by_word
+
+    @cached_property
+    def _slot_columns(self) -> dict[ColumnRole, list[int]]:
+        by_word = self._by_word
         roles = [_SLOT_ROLES.get(meaning_of(word) or Meaning.OTHER) for word in by_word]
         # Moodle keeps their order, so unknown words may leave just one possibility.
         possible = [
@@ -166,8 +192,28 @@ class ResponsesReport(MoodleTable):
             if ColumnRole.ANSWER in order
             and all(role in (None, other) for role, other in zip(roles, order, strict=True))
         ]
+        if len(possible) > 1 and len(roles) == 2:
+            shown = roles_of_pairs(self._pairs())
+            possible = [order for order in possible if order == shown]
+        elif roles == [None] and self._is_all_alike():
+            possible = []
         chosen = possible[0] if len(possible) == 1 else roles
         return {role: places for role, places in zip(chosen, by_word.values(), strict=True) if role}
+
+    def _pairs(self) -> list[list[tuple[str, str]]]:
+        return [
+            [(row.cells[first], row.cells[second]) for row in self._finished]
+            for first, second in zip(*self._by_word.values(), strict=False)
+        ]
+
+    def _is_all_alike(self) -> bool:
+        """Whether every attempt has the same, as with only questions or only right answers."""
+        given = {tuple(row.cells[place] for place in self._slots) for row in self._finished}
+        return len(self._finished) > 2 and len(given) == 1
+
+    @cached_property
+    def _finished(self) -> list[Row]:
+        return [row for row in self.table.rows if not self.reason_to_skip(row)]
 
     @cached_property
     def _is_english(self) -> bool:
