@@ -18,13 +18,12 @@ from django.utils.translation import gettext_noop
 from essaygrade.answers.readers.documents import is_handed_in, typed_text_with
 from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.tables.formats.editor_html import cell_text, read_cell
+from essaygrade.answers.readers.tables.formats.numbers import is_number, number_from
 from essaygrade.answers.readers.tables.formats.plain import Written
 from essaygrade.answers.readers.tables.formats.worded import (
     Cell,
     Drawn,
     WordedQuiz,
-    is_number,
-    number_from,
     with_maximums_rounded,
 )
 from essaygrade.answers.readers.tables.grids import Row

@@ -16,13 +16,12 @@ from django.utils.translation import gettext_noop
 from essaygrade.answers.readers.documents import is_handed_in, typed_text_with
 from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
 from essaygrade.answers.readers.tables.formats.editor_html import cell_text, read_cell
+from essaygrade.answers.readers.tables.formats.numbers import is_number, number_from
 from essaygrade.answers.readers.tables.formats.plain import Written
 from essaygrade.answers.readers.tables.formats.worded import (
     Cell,
     Drawn,
     WordedQuiz,
-    is_number,
-    number_from,
     with_maximums_rounded,
 )
 from essaygrade.answers.readers.tables.grids import Row
@@ -37,7 +36,7 @@ _PICKED = {"MC", "TF", "MS", "MAT", "ORD", "LIK"}
 _TICKS = {"checked", "unchecked"}
 _Typed = tuple[tuple[str, ...], tuple[str, ...]]
 """The “Answer” and the “Answer Match” of each of an answer's rows."""
-_DATE = re.compile(r".*\d:\d\d")
+_DATE = re.compile(r"\d[:.]\d\d|^\d{5},\d")
 
 
 class AttemptDetails(WordedQuiz):
@@ -213,7 +212,7 @@ class AttemptDetails(WordedQuiz):
         places = dict(zip(_HEADERS, filled, strict=True))
         tests = {
             **dict.fromkeys(["attempt", "q", "difficulty", "outof"], is_number),
-            "attemptstart": lambda cell: bool(_DATE.match(cell)),
+            "attemptstart": lambda cell: bool(_DATE.search(cell)),
             "bonus": str.isalpha,
         }
         is_shaped = all(self.holding(test, [places[name]]) for name, test in tests.items())

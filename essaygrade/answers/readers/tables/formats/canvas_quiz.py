@@ -13,6 +13,7 @@ from essaygrade.answers.readers.documents import html_text, is_handed_in
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.formats.editor_html import read_cell
+from essaygrade.answers.readers.tables.formats.numbers import is_number, number_from
 from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat, Written
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import (
@@ -27,12 +28,10 @@ _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
 _ONLY_NAMED = gettext_noop(
     "The report only names this file. Add the quiz's ZIP, from “Download All Files”."
 )
-_EARNED = re.compile(r"-?\d{1,5}(?:[.,]\d{1,20})?", re.ASCII)
 _TYPED_ITEMS = re.compile(r"essay|fill|file", re.IGNORECASE)
 # How pandas, R, Power Query and others tell a repeated header's copies apart.
 _COPY_OF_POINTS = re.compile(r"(\d+[.,]\d+(?=\.)|\d+(?:[.,]\d+)?(?=\.\.|[_ (]))[._ (]+\d+\)?")
 _ITEM_HEADERS = ("itemid", "itemtype", "earnedpoints", "status")
-_WHOLE = re.compile(r"(?<=\d)\.0$")
 
 
 class _StudentAnalysis(TableFormat):
@@ -65,7 +64,7 @@ class _StudentAnalysis(TableFormat):
     def _is_total(self, place: int) -> bool:
         cells = set(self.column(place)) - {""}
         is_last = place > self.answer_places[-1] and not reads_as_question(self.headers[place])
-        return not cells or (is_last and all(map(_EARNED.fullmatch, cells)))
+        return not cells or (is_last and all(map(is_number, cells)))
 
     def roles(self) -> list[ColumnRole]:
         name, user_id = self.headed("name"), self.headed("id")
@@ -84,14 +83,13 @@ class _StudentAnalysis(TableFormat):
         return sorted(attempts, key=lambda row: self.attempt_number(row) or 0)
 
     def attempt_number(self, row: Row) -> int | None:
-        cell = "" if self._attempt is None else _WHOLE.sub("", row.cells[self._attempt])
+        cell = "" if self._attempt is None else _whole(row.cells[self._attempt])
         return int(cell) if cell.isdecimal() and len(cell) < 10 else None
 
     def lms_points(self, columns: AnswerColumns, row: Row) -> Decimal | None:
         place = columns.places[ColumnRole.ANSWER]
         beside = "".join(row.cells[place + 1 : place + 2])
-        is_given = place in self.answer_places and _EARNED.fullmatch(beside)
-        return Decimal(beside.replace(",", ".")) if is_given else None
+        return number_from(beside) if place in self.answer_places else None
 
     def answer(self, columns: AnswerColumns, row: Row) -> Written:
         text = columns.cell(row, ColumnRole.ANSWER)
@@ -133,7 +131,7 @@ class ClassicAnalysis(_StudentAnalysis):
     @property
     def beside_answers(self) -> set[int]:
         places = (place + 1 for place in self.answer_places)
-        return {n for n in places if all(map(_EARNED.fullmatch, filter(None, self.column(n))))}
+        return {n for n in places if all(map(is_number, filter(None, self.column(n))))}
 
     @cached_property
     def _unnumbered(self) -> list[str]:
@@ -209,7 +207,7 @@ class NewQuizAnalysis(_StudentAnalysis):
         # The header cannot be the text of several items.
         if len(set(self.column(ids[0])) - {""}) != 1:
             text = ""
-        items = ((_WHOLE.sub("", row.cells[ids[0]]), self._type(place, row)) for row in rows)
+        items = ((_whole(row.cells[ids[0]]), self._type(place, row)) for row in rows)
         return [
             Asked(key, text or key, text, is_choice=not _TYPED_ITEMS.search(kind)) if key else None
             for key, kind in items
@@ -235,3 +233,9 @@ class NewQuizAnalysis(_StudentAnalysis):
             "" if before == "itemtype" and word != "earnedpoints" else word
             for before, word in pairwise(["", *words])
         ]
+
+
+def _whole(cell: str) -> str:
+    """An ID or a count, which a tool may have saved as 51.0."""
+    number = None if cell.isdecimal() else number_from(cell)
+    return cell if number is None or number != number.to_integral_value() else f"{number:.0f}"

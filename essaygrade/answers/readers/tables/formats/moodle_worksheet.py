@@ -11,6 +11,7 @@ from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.questions import SUBMISSION_KEY, SUBMISSION_LABEL
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.formats.moodle import NOTHING, MoodleTable
+from essaygrade.answers.readers.tables.formats.numbers import is_number
 from essaygrade.answers.readers.tables.formats.plain import Asked, Written
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import MOODLE_PARTICIPANT, MOODLE_STATUS
@@ -108,7 +109,7 @@ class GradingWorksheet(MoodleTable):
         """It is the same in every row, and follows the grade, which may be too."""
         between = range(self._status or 0, self._modified[0] if self._modified else 0)
         constant = [place for place in reversed(between) if len(set(self.column(place))) == 1]
-        return self.holding(re.compile(r"\d+(?:[.,]\d+)?").fullmatch, constant)
+        return self.holding(is_number, constant)
 
     @cached_property
     def _identifier(self) -> int | None:

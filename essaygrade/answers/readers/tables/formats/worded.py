@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import cache, cached_property
 
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.formats.editor_html import cell_text
+from essaygrade.answers.readers.tables.formats.numbers import number_from
 from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.layout import AnswerColumns
@@ -17,7 +17,6 @@ from essaygrade.answers.readers.tables.layout import AnswerColumns
 Cell = tuple[int, int]
 """An answer's row number and column."""
 
-_NUMBER = re.compile(r"-?\d{1,5}(?:[.,]\d{1,20})?(?:e[-+]0\d)?", re.ASCII | re.I)
 _PICTURE = re.compile(r"""\bsrc=["']([^"'?]*)""")
 # A picture's address may be signed anew for each download.
 _SIGNATURE = re.compile(r"""(\bsrc=["'][^"'?]*)[^"']*""")
@@ -100,14 +99,6 @@ class WordedQuiz(TableFormat):
         for row in self.rows():
             attempts[self.attempt_of(row)].append(row)
         return attempts
-
-
-def number_from(cell: str) -> Decimal | None:
-    return Decimal(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
-
-
-def is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
 
 
 def with_maximums_rounded(row: Row, places: Iterable[int]) -> Row:
