@@ -4,7 +4,7 @@ from importlib import import_module
 
 import pytest
 
-from essaygrade.answers.readers import Table, open_files, read_file
+from essaygrade.answers.readers import Table, UnreadableFile, open_files, read_file
 from essaygrade.answers.readers.entries import entries_at
 from essaygrade.answers.readers.submissions import formats as of_files
 from essaygrade.answers.readers.tables import formats as of_tables
@@ -33,6 +33,10 @@ def test_a_download_is_read_whole_with_no_mapping(module, tmp_path):
         path = tmp_path / download.name
         path.write_bytes(download.content)
         assert claiming(path) == [module], download.name
+        if download.refusal:
+            with pytest.raises(UnreadableFile, match=download.refusal):
+                read_file(path)
+            continue
 
         records = read_file(path)
 

@@ -21,7 +21,7 @@ from tests.support.samples.documents import as_zip
 from tests.support.samples.downloads import SITTING
 from tests.support.samples.forms import as_xlsx
 
-MODULES = sorted({one.__module__.rpartition(".")[2] for one in FORMATS})
+MODULES = sorted({one.__module__.rpartition(".")[2] for one in FORMATS} - {"marks_only"})
 WIDE = str.maketrans("0123456789()[]", "０１２３４５６７８９（）［］")
 
 

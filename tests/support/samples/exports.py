@@ -1,5 +1,7 @@
 """Model-written downloads in the shapes that Moodle and Canvas give them."""
 
+from html import escape
+
 from tests.support.samples.classes import as_csv
 
 REPORT_HEADERS = {
@@ -52,6 +54,10 @@ def worksheet(texts, language="en", word="Participant "):
         about = [f"{word}{number}", name, email, f"{status} -  - ", "", "20.00", "Yes"]
         rows.append([*about, time, text or "", "-", ""])
     return as_csv(rows)
+
+
+def paragraphs(text):
+    return "".join(f"<p>{escape(one)}</p>" for one in text.split("\n\n") if one)
 
 
 def online_text(html):

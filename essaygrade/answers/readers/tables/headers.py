@@ -149,4 +149,9 @@ def heads_an_export(cells: Sequence[str], below: Sequence[str]) -> bool:
     """Whether a row has the shape of an LMS's header, in whatever language."""
     is_report = any(map(MOODLE_GRADE.fullmatch, cells[6:])) and number_in(cells[-1]) is not None
     is_worksheet = len(cells) > 5 and any(map(MOODLE_STATUS.fullmatch, below))
-    return is_report or is_worksheet or bool(canvas_questions(cells))
+    # Blackboard has “Question ID 1” under “Question ID”, or numbers six headers alike.
+    pairs = zip(cells[2:-5], below[2:], strict=False)
+    has_slots = any(re.fullmatch(rf"{re.escape(a[:60])} ?\d+", b) for a, b in pairs if a[4:])
+    has_sixes = sum(bool(re.fullmatch(r"\D{3,40}1", cell)) for cell in cells) == 6
+    is_results = has_slots or has_sixes
+    return is_report or is_worksheet or is_results or bool(canvas_questions(cells))

@@ -102,7 +102,7 @@ class _RowReader:
         )
 
     def _rows(self) -> list[Row]:
-        rows = list(self.table.rows)
+        rows = self.format.rows()
         while len(rows) > 1 and len(self.table.headers) > 1 and _is_summary(rows[-1]):
             self._notice(_("Left out, as a summary"), rows.pop())
         for row in rows:
@@ -111,28 +111,39 @@ class _RowReader:
         return [row for row in rows if not self.format.reason_to_skip(row)]
 
     def _number_attempts(self, attributed: _Attributed) -> None:
-        for rows in _by_student(attributed).values():
+        for rows in self._attempts(attributed).values():
             ordered = self.format.oldest_first(rows)
-            self.attempt_of_row |= {row.number: place for place, row in enumerate(ordered, 1)}
+            for place, first in enumerate(ordered, 1):
+                for row in self.format.rows_of_attempt(first):
+                    self.attempt_of_row[row.number] = place
             if (self.format.attempt_number(ordered[-1]) or 0) > len(rows):
                 lacking = _("The file lacks an earlier attempt, which therefore does not count")
                 self._notice(lacking, ordered[-1])
 
     def _one_attempt_each(self, attributed: _Attributed) -> _Attributed:
-        passed_over = set()
-        for student, rows in _by_student(attributed).items():
+        passed_over: set[int] = set()
+        for student, rows in self._attempts(attributed).items():
             if len(rows) > 1:
                 ordered = self.format.oldest_first(rows)
                 chosen = chosen_attempt(student, ordered, self.repeats, self._written_in)
                 for row in rows:
                     if row is not chosen:
-                        passed_over.add(row.number)
+                        passed_over |= {one.number for one in self.format.rows_of_attempt(row)}
                         self._notice(_("Left out, since the student's other attempt counts"), row)
         return [pair for pair in attributed if pair[0].number not in passed_over]
 
-    def _written_in(self, row: Row) -> list[tuple[int, str, Written]]:
+    def _attempts(self, attributed: _Attributed) -> dict[StudentRecord, list[Row]]:
+        """The first row of each of a student's attempts."""
+        rows = defaultdict(list)
+        for row, student in attributed:
+            if student and self.format.rows_of_attempt(row)[0].number == row.number:
+                rows[student].append(row)
+        return rows
+
+    def _written_in(self, first: Row) -> list[tuple[int, str, Written]]:
         every = (
             (place, columns.cell(row, ColumnRole.QUESTION), self._written(columns, row))
+            for row in self.format.rows_of_attempt(first)
             for place, columns in enumerate(self.answer_columns)
         )
         return [one for one in every if any(one[2])]
@@ -350,14 +361,6 @@ class _RowReader:
             )
         doubts = doubts_about(list(self.drafts.values()), is_drawn=self.format.has_attempts)
         return [*warnings, *doubts, *self.format.warnings(), *self._notices()]
-
-
-def _by_student(attributed: _Attributed) -> dict[StudentRecord, list[Row]]:
-    rows = defaultdict(list)
-    for row, student in attributed:
-        if student:
-            rows[student].append(row)
-    return rows
 
 
 def _is_summary(row: Row) -> bool:

@@ -37,6 +37,8 @@ class Download:
     """It gives the questions' text."""
     has_blanks: bool = True
     """It lists an answer that is empty."""
+    refusal: str = ""
+    """For a download without answers, the words that name the right one."""
 
 
 SITTING = Sitting(

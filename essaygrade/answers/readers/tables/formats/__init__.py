@@ -1,7 +1,10 @@
 """The tables that other systems export, recognised by their shape in any language."""
 
+from essaygrade.answers.readers.tables.formats.blackboard_results import BlackboardResults
+from essaygrade.answers.readers.tables.formats.brightspace_quiz import AttemptDetails
 from essaygrade.answers.readers.tables.formats.canvas_quiz import ClassicAnalysis, NewQuizAnalysis
 from essaygrade.answers.readers.tables.formats.google_forms import GoogleForm
+from essaygrade.answers.readers.tables.formats.marks_only import MarksOnly
 from essaygrade.answers.readers.tables.formats.microsoft_forms import MicrosoftForm
 from essaygrade.answers.readers.tables.formats.moodle_quiz import ResponsesReport
 from essaygrade.answers.readers.tables.formats.moodle_worksheet import GradingWorksheet
@@ -17,6 +20,9 @@ FORMATS: tuple[type[TableFormat], ...] = (
     GradingWorksheet,
     MicrosoftForm,
     GoogleForm,
+    BlackboardResults,
+    AttemptDetails,
+    MarksOnly,
 )
 
 

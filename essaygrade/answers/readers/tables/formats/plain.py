@@ -36,7 +36,7 @@ class Asked:
 class TableFormat:
     title = ""
     has_attempts = False
-    """Each row is one attempt at a quiz, and holds every question that it drew."""
+    """The rows are whole attempts at a quiz, each with every question that it drew."""
     is_rough = False
     """See `AnswerRecord.is_rough`."""
 
@@ -52,6 +52,13 @@ class TableFormat:
 
     def check(self, roles: Sequence[ColumnRole]) -> None:
         """Raise `UnreadableFile` if this format knows better than to ask for a mapping."""
+
+    def rows(self) -> list[Row]:
+        return list(self.table.rows)
+
+    def rows_of_attempt(self, row: Row) -> Sequence[Row]:
+        """Every row of the attempt that this one belongs to. The first stands for it."""
+        return [row]
 
     def reason_to_skip(self, row: Row) -> str:
         return ""
