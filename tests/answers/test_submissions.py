@@ -1,10 +1,22 @@
+import gzip
 import json
 import struct
+import tarfile
 
 import pytest
 from django.core.management import call_command
 
-from essaygrade.answers.readers import StudentsBy, UnreadableFile, read_file
+from essaygrade.answers.readers import Repeats, StudentsBy, UnreadableFile, read_file
+from tests.support.samples.archives import (
+    SPANISH,
+    as_tar,
+    blackboard_attempt,
+    brightspace_index,
+    exam_summary,
+    headed_pdf,
+    inspera_export,
+    inspera_question,
+)
 from tests.support.samples.classes import shared_file
 from tests.support.samples.documents import as_docx, as_pdf, as_png, as_scan, as_zip
 from tests.support.samples.exports import canvas_page, online_text
@@ -83,6 +95,20 @@ def test_a_picture_in_online_text_is_flagged_and_kept(read):
         ["Participant 1", "Participant 2"], "It is a picture."
     )
     assert [one.documents[0].content for one in records.answers] == [as_png()] * 2
+
+
+def test_a_file_linked_in_online_text_is_read_and_one_taken_out_is_not(read):
+    folder = "Ada_1_assignsubmission_onlinetext"
+    files = {f"{folder}/my notes.txt": "Linked.", f"{folder}/old.png": as_png()}
+    page = f"{folder}/onlinetext.html"
+    records = read(files | {page: online_text('<a href="./my%20notes.txt">See</a>')})
+    assert (given(records)["Participant 1"][1], problems(records)) == ("See\n\nLinked.", {})
+
+
+def test_a_picture_from_elsewhere_is_flagged_beside_a_linked_file(read):
+    folder = "Ada_1_assignsubmission_onlinetext"
+    page = online_text('<img src="https://example.org/a.png"><a href="a.txt">See</a>')
+    assert problems(read({f"{folder}/onlinetext.html": page, f"{folder}/a.txt": "Linked."}))
 
 
 def test_canvass_zip(read):
@@ -174,6 +200,42 @@ def test_a_text_file_is_an_essay_unless_it_has_a_header(tmp_path, content, answe
     assert {one.student.key: one.text for one in records.answers} == expected
 
 
+def test_a_zip_of_one_table_is_that_table_unless_a_student_handed_it_in(tmp_path):
+    table = "student,answer\nBen,heat\n"
+    assert given(read_one(tmp_path, "a.zip", as_zip({"Form.csv": table})))["Ben"][1] == "heat"
+    handed_in = as_zip({"Ada_1_assignsubmission_file/a.csv": table})
+    assert list(problems(read_one(tmp_path, "b.zip", handed_in))) == ["Participant 1"]
+
+
+def member(**fields):
+    made = tarfile.TarInfo()
+    for name, value in fields.items():
+        setattr(made, name, value)
+    return made
+
+
+def test_a_tar_archives_links_are_passed_over(tmp_path):
+    (tmp_path / "own.txt").write_text("Not handed in.")
+    link = member(type=tarfile.SYMTYPE, linkname=str(tmp_path / "own.txt"))
+    content = as_tar({"./Väinö.txt": "Hei.", "ben.txt": link})
+    assert given(read_one(tmp_path, "a.tgz", content)) == {"Väinö": ("Väinö", "Hei.")}
+
+
+@pytest.mark.parametrize(
+    ("build", "cause"),
+    [
+        (lambda: as_tar({"a.txt": "Text."})[:-12], "damaged or cut short"),
+        (lambda: gzip.compress(b"student,answer"), "not a tar archive"),
+        (lambda: as_tar({"a" * 9000: "Text."}), "damaged"),
+        (lambda: as_tar({"a.txt": member(size=1001 << 20)}), "once unpacked.*1,000 MB"),
+        (lambda: gzip.compress(member(name="a.txt").tobuf() * 10_001), "10,000 files"),
+    ],
+)
+def test_a_refused_tar_archive_names_the_cause(tmp_path, build, cause):
+    with pytest.raises(UnreadableFile, match=cause):
+        read_one(tmp_path, "a.tar.gz", build())
+
+
 def test_a_mac_zips_names_keep_their_accents(tmp_path):
     content = as_zip({"VXXinYY.txt": "Hei."}).replace(b"VXXinYY", "Väinö".encode())
     assert list(given(read_one(tmp_path, "a.zip", content))) == ["Väinö"]
@@ -234,3 +296,190 @@ def test_read_takes_every_export_of_a_real_moodle(capsys):
     texts = [{text for _, text in answers[f"submissions{n}.zip"]} for n in ("", "-anonymous")]
     assert texts[0] == texts[1] and len(texts[0]) == 3
     assert dict(answers["grading-worksheet.csv"]).keys() == {"Participant 2", "Participant 3"}
+
+
+def texts(records):
+    labels = {one.key: one.label for one in records.questions}
+    return {(a.student.key, labels[a.question_key], a.attempt): a.text for a in records.answers}
+
+
+def test_blackboards_receipts(read):
+    link = '<a data-bbfile="{}" href="x">a.txt</a>'
+    files = (
+        blackboard_attempt(
+            "Ada Oka (a_oka)", "a_oka", f"<p>One.</p>{link}", {"a.txt": "Ada Oka\nTwo."}
+        )
+        | blackboard_attempt("Ben Li (bli)", "bli", "x < 1\n\nComments:\nMine.", comment="Sorry!")
+        | blackboard_attempt("Cy Day (cy)", "cy", comment="In the wrong box.")
+        | blackboard_attempt("Team 2", "Team 2", files={"a.txt": "Ours."})
+        | blackboard_attempt("Anonymous", "anonymous", "<p>Hidden.</p>")
+        | blackboard_attempt("Eli Fox (eli)", "eli", files={"lost.txt": ""})
+    )
+    records = read({name: data for name, data in files.items() if not name.endswith("lost.txt")})
+    assert given(records) == {
+        "a_oka": ("Ada Oka", "One.\n\nTwo."),
+        "bli": ("Ben Li", "x < 1\n\nComments:\nMine."),
+        "cy": ("Cy Day", "In the wrong box."),
+        "Team 2": ("", "Ours."),
+        "anonymous 2026-03-04-09-15-00": ("", "Hidden."),
+        "eli": ("Eli Fox", ""),
+    }
+    assert list(problems(records)) == ["eli"]
+    assert records.answers[0].documents[0].name == "a.txt"
+    assert "Ben Li: “Sorry!”" in records.warnings[0]
+
+
+def test_a_translated_receipt_keeps_a_short_answer_and_a_comment(read):
+    records = read(
+        blackboard_attempt("Ada Oka (a)", "a", files={"a.txt": "Uno."}, words=SPANISH)
+        | blackboard_attempt("Ben Li (b)", "b", "Porque hace calor.", words=SPANISH)
+        | blackboard_attempt("Cy Day (c)", "c", "Tres.", comment="Lo siento.", words=SPANISH)
+    )
+    assert [one.text for one in records.answers] == ["Uno.", "Porque hace calor.", "Tres."]
+    assert "Cy Day: “Lo siento.”" in records.warnings[-1]
+
+
+def test_several_attempts_follow_the_rule(read):
+    files = {}
+    for day, text in {9: "Draft.", 10: "Final.", 11: ""}.items():
+        files |= blackboard_attempt("Ada Oka (ada)", "ada", text, day=day)
+    with pytest.raises(UnreadableFile, match="Ada Oka has several attempts"):
+        read(files)
+    assert list(texts(read(files, repeats=Repeats.FIRST)).values()) == ["Draft."]
+    last = read(files, repeats=Repeats.LAST)
+    assert texts(last) == {("ada", "Submission", 1): "Final."}
+    assert "2026-03-09" in last.warnings[0]
+    every = read(files, repeats=Repeats.HIGHEST)
+    assert [(a.attempt, a.text) for a in every.answers] == [(1, "Draft."), (2, "Final."), (3, "")]
+    assert every.counting == "highest"
+
+
+@pytest.mark.parametrize(
+    ("joint", "earlier", "later"),
+    [
+        (" - ", "Mar 9, 2026 1140 AM", "Mar 9, 2026 105 PM"),
+        ("/", "30 maart 2026 2359", "2 mei 2026 905"),
+        ("/", "2026-03-09 0915", "2026-03-10 0800"),
+    ],
+)
+def test_brightspaces_resubmissions(read, joint, earlier, later):
+    essay = "Cars harm the lungs of children who live beside busy roads."
+    second = {
+        "Ada Oka": ("Essay_v2.txt", "Rewritten."),
+        "Ben Li": ("sources.txt", "Sources."),
+        "Cy Day": ("cars.txt", f"{essay} Ban them."),
+        "Eli Fox": ("trams.txt", "Cheaper trams would do more good than any ban."),
+    }
+    files = brightspace_index({"Li, Ben": ["<p>Forgot these.</p>"]})
+    for number, (name, (file_name, text)) in enumerate(second.items(), 1):
+        files[f"{number}-77 - {name} - {earlier}{joint}essay.txt"] = essay
+        files[f"{number}-77 - {name} - {later}{joint}{file_name}"] = text
+    records = read(files)
+    assert [one.text for one in records.answers[:3]] == [
+        "Rewritten.",
+        f"{essay}\n\nSources.",
+        f"{essay} Ban them.",
+    ]
+    assert list(problems(records)) == ["4"]
+    warnings = " ".join(records.warnings)
+    assert f"Ada Oka: essay.txt of {earlier} is left out" in warnings
+    assert f"Ben Li: essay.txt of {earlier} is joined" in warnings
+    assert "Ben Li: “Forgot these.”" in warnings
+
+
+def test_brightspaces_groups_and_text_submissions(read):
+    records = read(
+        brightspace_index({"Owls": [""], "Day, Cy": ["<p>New.</p>", "<p>Old.</p>"]})
+        | {
+            "5-77 - Owls - Ada Oka - Mar 4, 2026 915 AM/index.html": "<p>Draft.</p>",
+            "5-77 - Owls - Ben Li - Mar 5, 2026 915 AM/index.html": "<p>Ours.</p>",
+        }
+    )
+    assert given(records) == {"Owls": ("", "Ours."), "Day, Cy": ("Cy Day", "New.")}
+    assert "Cy Day: earlier text is left out" in records.warnings[1]
+
+
+def test_an_exam_answer_without_a_file_is_not_blank(read):
+    files = exam_summary({31: "Why?"}) | {
+        "70/31 #original_question_removed/a-1-900/summary.txt": "Because.",
+        "70/31/b2-901": "",
+    }
+    records = read(files)
+    assert texts(records) == {("a-1", "Q1", 1): "Because.", ("b2", "Q1", 1): ""}
+    assert (list(problems(records)), records.questions[0].text) == (["b2"], "Why?")
+
+
+def test_insperas_kinds_of_question(tmp_path):
+    questions = [
+        inspera_question(1, "Heat", "<p>It &#60; 2</p>", maxQuestionScore=2.5, questionId=11),
+        inspera_question(2, "Code", "<h1>Hi</h1>\nx<y"),
+        inspera_question(3, "Pick", "simpleChoice_IA1"),
+        inspera_question(4, "Capital", "Oslo", autoScore=1),
+        inspera_question(5, "Scan", question_type="uploadInteraction"),
+    ]
+    export = inspera_export({10040: questions, 10041: []})
+    records = read_one(tmp_path, "a.json", export)
+    assert [one.text for one in records.answers][:2] == ["It < 2", "<h1>Hi</h1>\nx<y"]
+    assert [one.label for one in records.questions if one.is_choice] == ["Q3", "Q4"]
+    assert [one.is_readable for one in records.answers] == [True] * 4 + [False]
+    assert (records.questions[0].key, records.questions[0].max_points) == ("11", 2.5)
+    assert "not sitting the test: 10041" in records.warnings[0]
+    for content, cause in {export[:-9]: "cut short", b'{"a": 1}': "not a table"}.items():
+        with pytest.raises(UnreadableFile, match=cause):
+            read_one(tmp_path, "b.json", content)
+
+
+ADA, BEN = "Oka_Ada_61_20260304_101500", "Li_Ben_62_20260304_101500"
+
+
+def test_essay_downloads_drawn_questions_attachments_and_statistics(read):
+    counted = "\n\n1 words, 4 characters (not counting spaces)"
+    records = read(
+        {
+            f"{ADA}/Q_1_-_Ice_response.txt": f"Gaps.\nAttachments: response.txt (5 bytes){counted}",
+            f"{ADA}/Q_1_-_Ice_attachments/response.txt": "More.",
+            f"{ADA}/Q_2_-_Drawn_response.txt": counted,
+            f"{ADA}/Q_2_-_Drawn_questiontext.txt": "Why salt?",
+            f"{BEN}/Q_1_-_Drawn_response.txt": "Moon.",
+            f"{BEN}/Q_1_-_Drawn_questiontext.txt": "Why tides?",
+            f"{BEN}/Q_2_-_Ice_response.txt": "Air.Attachments: a.pdf (1.5 KB)",
+        }
+    )
+    assert texts(records) == {
+        ("Oka Ada", "Ice", 1): "Gaps.\n\nMore.",
+        ("Li Ben", "Ice", 1): "Air.",
+        ("Li Ben", "Drawn", 1): "Moon.",
+        ("Oka Ada", "Drawn (2)", 1): "",
+    }
+    assert list(problems(records)) == ["Li Ben"]
+
+
+def test_essay_downloads_pdfs_lose_their_headers(tmp_path):
+    pages = [("Antwort", "Ice has gaps."), ("Antwort", "So it floats.")]
+    files = {
+        f"{ADA}/Question_1_-_Ice_response.pdf": headed_pdf("Ada O'ka", *pages),
+        f"{ADA}/Question_1_-_Ice_questiontext.pdf": headed_pdf(
+            "Presented to: Ada O'ka", ("Question text", "Why?")
+        ),
+        f"{BEN}/Question_1_-_Ice_response.pdf": headed_pdf("Li Ben", ("Antwort",)),
+        f"{BEN}/Question_1_-_Ice_questiontext.pdf": headed_pdf(
+            "Presented to: Li Ben", ("Question text", "Why?")
+        ),
+    }
+    records = read_one(tmp_path, "a.zip", as_zip(files))
+    assert [one.text.split() for one in records.answers] == [
+        [],
+        ["Ice", "has", "gaps.", "So", "it", "floats."],
+    ]
+    assert [one.text for one in records.questions] == ["Why?"] and not problems(records)
+
+
+def test_an_all_in_one_pdf_is_divided_into_its_questions(tmp_path):
+    title = "Response to Question {}".format
+    pages = [(title(1), "Gaps."), (title(1), "Air."), (title(2),), (title(3), "Moon.")]
+    name = f"{ADA}_allquestions_response.pdf"
+    records = read_one(tmp_path, "a.zip", as_zip({name: headed_pdf("Oka Ada", *pages)}))
+    assert [one.text.split() for one in records.answers] == [["Gaps.", "Air."], [], ["Moon."]]
+    assert "only by their place" in records.warnings[0]
+    with pytest.raises(UnreadableFile, match="cannot be divided"):
+        read_one(tmp_path, "b.zip", as_zip({name: headed_pdf("Oka Ada", *pages[2:])}))

@@ -1,4 +1,4 @@
-"""The files in an upload, a folder or a ZIP. Each is read only when it is wanted."""
+"""The files in an upload, a folder or an archive. Each is read only when it is wanted."""
 
 import zipfile
 from collections.abc import Callable, Iterable
@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from bs4 import UnicodeDammit
 from django.utils.translation import gettext as _
 
+from essaygrade.answers.readers import tarballs
 from essaygrade.answers.readers.archives import chunks_of, open_archive
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import (
@@ -22,6 +23,7 @@ from essaygrade.answers.readers.limits import (
 from essaygrade.answers.readers.text import clean
 from essaygrade.core.wording import grouped
 
+ARCHIVE_SUFFIXES = {".zip", ".gz", ".tgz", ".tar"}
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon"}
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
@@ -89,7 +91,24 @@ def without_litter(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def unpack(content: bytes, file_name: str) -> list[Entry]:
-    """A ZIP's entries. Nothing is written to disk, so a name such as "../x" is only a name."""
+    """An archive's entries. Nothing is written to disk, so a name such as "../x" is only a name."""
+    unpacker = _unzip if file_name.lower().endswith(".zip") else _untar
+    return unpacker(content, file_name)
+
+
+def _untar(content: bytes, file_name: str) -> list[Entry]:
+    try:
+        return _once_unpacked((Entry.at(*one) for one in tarballs.files_in(content)), file_name)
+    except UnreadableFile:
+        raise
+    except tarballs.DAMAGE as error:
+        raise UnreadableFile(
+            _("%(file_name)s is damaged or cut short, or not a tar archive. Download it again.")
+            % {"file_name": file_name}
+        ) from error
+
+
+def _unzip(content: bytes, file_name: str) -> list[Entry]:
     try:
         archive = open_archive(content)
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
@@ -107,6 +126,10 @@ def unpack(content: bytes, file_name: str) -> list[Entry]:
         Entry.at(_name(member), member.file_size, partial(_read_member, archive, member))
         for member in members
     )
+    return _once_unpacked(entries, file_name)
+
+
+def _once_unpacked(entries: Iterable[Entry], file_name: str) -> list[Entry]:
     try:
         return within_limits(entries, MAX_ARCHIVE_BYTES)
     except UnreadableFile as error:

@@ -6,10 +6,23 @@ Each module's `sort` says whose each file is, or returns `None` for another syst
 from collections.abc import Callable, Sequence
 
 from essaygrade.answers.readers.entries import Entry
-from essaygrade.answers.readers.submissions.formats import canvas, moodle
+from essaygrade.answers.readers.submissions.formats import (
+    blackboard_assignment,
+    brightspace_assignment,
+    canvas,
+    exam,
+    inspera,
+    moodle,
+    moodle_essays,
+)
 from essaygrade.answers.readers.submissions.handed_in import Sorting
 
 FORMATS: tuple[Callable[[Sequence[Entry]], Sorting | None], ...] = (
     moodle.sort,
+    moodle_essays.sort,
+    exam.sort,
+    blackboard_assignment.sort,
+    brightspace_assignment.sort,
     canvas.sort,
+    inspera.sort,
 )

@@ -11,8 +11,13 @@ from django.utils.translation import gettext_noop
 from essaygrade.answers.readers.documents import html_text, page_source, unread_in
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.limits import MAX_NAME_LENGTH
-from essaygrade.answers.readers.questions import SUBMISSION_KEY
-from essaygrade.answers.readers.submissions.handed_in import Attachment, HandedIn, Sorting
+from essaygrade.answers.readers.submissions.handed_in import (
+    SUBMISSION,
+    Asked,
+    Attachment,
+    HandedIn,
+    Sorting,
+)
 from essaygrade.answers.records import DocumentRecord, StudentRecord
 from essaygrade.courses.names import spellings
 
@@ -33,9 +38,10 @@ def sort(entries: Sequence[Entry]) -> Sorting | None:
     students: dict[tuple[str, str], HandedIn] = {}
     for parts, entry in ours:
         student = StudentRecord(parts["user"], parts["name"].replace("_", " "))
-        question = parts.get("question", SUBMISSION_KEY)
+        number = parts.get("question")
+        question = Asked(number, f"Question {number}") if number else SUBMISSION
         work = students.setdefault(
-            (student.key, question), HandedIn(student, str(entry.path), question)
+            (student.key, question.key), HandedIn(student, str(entry.path), question)
         )
         if parts.get("page"):
             _add_page(work, Attachment(entry, entry.path.name).read(), parts["page"])

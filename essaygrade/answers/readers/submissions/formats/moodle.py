@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from html import unescape
+from urllib.parse import unquote
 
 from django.utils.translation import gettext as _
 
@@ -61,14 +63,20 @@ def _handed_in(student: StudentRecord, files: _Files) -> HandedIn:
             online.append(Attachment(entry, name).read())
         else:
             work.attachments.append(Attachment(entry, name, [student.name]))
-    # The page's name is translated. Beside it lie the pictures that it embeds.
+    # The page's name is translated. Beside it lie the files that it embeds or links to.
     page = next((one for one in online if one.name.lower().endswith(".html")), None)
     embedded = [one for one in online if one is not page]
-    pictures = unread_in(page_source(page)) if page else ()
-    if page and (pictures or not page.problem):
-        work.typed = page.text
-        figures = [replace(one, text="", problem="") for one in embedded]
-        work.documents += (embedded or pictures) if pictures else figures
-    else:
+    source = page_source(page) if page else ""
+    unread = unread_in(source)
+    if not page or (page.problem and not unread):
         work.documents += online
+        return work
+    work.typed = page.text
+    links = unquote(unescape(source))
+    for one in embedded:
+        # Moodle keeps a file that the student has taken out of the text again.
+        is_used = unread or one.name in links
+        work.documents.append(one if is_used else replace(one, text="", problem=""))
+    if not any(one.problem for one in work.documents):
+        work.documents += unread
     return work

@@ -1,0 +1,64 @@
+"""Which of a student's attempts count, by the same rule as in a table."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.tables.attempts import Repeats
+from essaygrade.answers.records import AnswerRecord
+from essaygrade.core.wording import first_few
+
+_Attempt = list[AnswerRecord]
+
+
+class SeveralAttempts(UnreadableFile):
+    """The files can be read once a rule for attempts is chosen."""
+
+
+def counting_attempts(
+    answers: Sequence[AnswerRecord], repeats: Repeats
+) -> tuple[list[AnswerRecord], list[str]]:
+    """The answers that can count, with each student's attempts numbered from 1, and warnings."""
+    by_student: dict[str, dict[int, _Attempt]] = defaultdict(lambda: defaultdict(list))
+    for answer in answers:
+        by_student[answer.student.key][answer.attempt].append(answer)
+    kept, left_out = [], []
+    for theirs in by_student.values():
+        attempts = [theirs[order] for order in sorted(theirs)]
+        counted = attempts if repeats.keeps_all else [_chosen(attempts, repeats)]
+        for number, attempt in enumerate(counted, 1):
+            kept += [replace(answer, attempt=number) for answer in attempt]
+        if not repeats.keeps_all:
+            left_out += [one[0].place for one in attempts if one is not counted[0]]
+    if not left_out:
+        return kept, []
+    warning = _("Left out, since the student's other attempt counts: %(files)s.")
+    return kept, [warning % {"files": ", ".join(left_out)}]
+
+
+def _chosen(attempts: Sequence[_Attempt], repeats: Repeats) -> _Attempt:
+    written = [attempt for attempt in attempts if _written_in(attempt)] or attempts
+    if repeats == Repeats.REFUSE and len(set(map(_written_in, written))) > 1:
+        student = written[0][0].student
+        raise SeveralAttempts(
+            _(
+                "%(student)s has several attempts: %(files)s. Choose whether the first, the last, "
+                "the highest or their average counts."
+            )
+            % {
+                "student": student.name or student.key,
+                "files": first_few([attempt[0].place for attempt in written]),
+            }
+        )
+    return written[0 if repeats == Repeats.FIRST else -1]
+
+
+def _written_in(attempt: _Attempt) -> frozenset[tuple[str, ...]]:
+    return frozenset(
+        (answer.question_key, answer.text, *(one.digest for one in answer.documents if one.problem))
+        for answer in attempt
+        if not answer.is_blank
+    )
