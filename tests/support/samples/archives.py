@@ -102,6 +102,7 @@ def headed_pdf(name, *pages):
         for place, line in enumerate(lines):
             canvas.drawString(57, 738 - 19 * place, line)
         canvas.drawCentredString(298, 30, f"Page {number}")
+        canvas.drawString(3, 2, "Powered by TCPDF (www.tcpdf.org)" * (number == len(pages)))
         canvas.showPage()
     canvas.save()
     # TCPDF gives the list of pages before their count.

@@ -19,6 +19,7 @@ from essaygrade.answers.records import DocumentRecord
 _AUTHOR = re.compile(rb"<dc:creator>\s*<rdf:Seq>\s*<rdf:li>([^<]{1,500})<")
 _PAGE_LIST = re.compile(rb"/Kids \[([\d\sR]{1,6000})\]\s*/Count \d+")
 _FOOTER = r"(?:Page|Seite|Sivu|Sida|Side|Página|Pagina) \d+"
+_CREDIT = "Powered by TCPDF (www.tcpdf.org)"
 _LONGEST_TITLE = 6
 """In words, with "Presented to:"."""
 
@@ -33,6 +34,7 @@ def names_in(content: bytes, folder_name: str) -> list[str]:
 
 def split_header(text: str, names: Sequence[str]) -> tuple[str, str]:
     """The pages' title, and the text without their headers and footers."""
+    text = text.replace(_CREDIT, "")
     spelt = (r"\W*".join(re.findall(r"[^\W_]", name[:MAX_NAME_LENGTH])) for name in names)
     name = rf"(?:{'|'.join(filter(None, spelt)) or '(?!)'})(?:[^\w\s]*)(?!\S)"
     found = re.match(rf"((?:[^\s.?!]+\s+){{0,{_LONGEST_TITLE}}}?){name}", text)
