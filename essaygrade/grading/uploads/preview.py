@@ -40,6 +40,7 @@ from essaygrade.answers.readers import (
     read_submissions,
 )
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
+from essaygrade.answers.readers.submissions import SeveralAttempts
 from essaygrade.answers.records import (
     AnswerRecord,
     ClassRecords,
@@ -103,29 +104,37 @@ class Upload:
         self.withdraw = {"withdraw": True, "keep": False}.get(self.choices.get("undrawn", ""))
         self.drops_missing = {"withdraw": True, "keep": False}.get(self.choices.get("missing", ""))
         self.roles = self._roles(self.table) if self.table else []
-        self.problem = ""
-        if not isinstance(opened, Table):
-            self.records = read_submissions(opened, self.students_by)
-            self.records = in_stored_attempts(self.target, self.records)
-            return
+        self.records, self.problem = ClassRecords([], []), ""
         self._read(opened, self.repeats)
-        if self.repeats == Repeats.REFUSE and any(a.is_counting_known for a in self.assessments):
+        if not self.asks_about_attempts:
+            self.records = in_stored_attempts(self.target, self.records)
+        elif self.repeats == Repeats.REFUSE and any(a.is_counting_known for a in self.assessments):
             self._read_by_stored_rule(opened)
 
-    def _read(self, table: Table, repeats: Repeats) -> None:
+    def _read(self, opened: Table | list[Entry], repeats: Repeats) -> None:
+        # Only a problem that a choice on the page can mend is shown beside the choices.
+        mendable = UnreadableFile if self.table else SeveralAttempts
         try:
-            self.records, self.problem = read_records(table, self.roles, repeats), ""
-        except UnreadableFile as error:
+            if isinstance(opened, Table):
+                self.records = read_records(opened, self.roles, repeats)
+            else:
+                self.records = read_submissions(opened, self.students_by, repeats=repeats)
+            self.problem = ""
+        except mendable as error:
             self.records, self.problem = ClassRecords([], []), str(error)
 
-    def _read_by_stored_rule(self, table: Table) -> None:
+    @property
+    def asks_about_attempts(self) -> bool:
+        return bool(self.table or self.problem or self.records.has_attempts)
+
+    def _read_by_stored_rule(self, opened: Table | list[Entry]) -> None:
         as_read = self.records, self.problem
         if self.problem:
             # The rule is the assessment's, which is recognised by the file's answers.
-            self._read(table, Repeats.HIGHEST)
+            self._read(opened, Repeats.HIGHEST)
         if self.stored_rule:
             self.repeats = Repeats(self.stored_rule.value)
-            self._read(table, self.repeats)
+            self._read(opened, self.repeats)
         else:
             self.records, self.problem = as_read
 
