@@ -1,0 +1,124 @@
+"""Rules that change what text means, and mathematics that cannot be read line by line."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from essaygrade.answers.pdf_pages.found import UNSPACED
+from essaygrade.answers.pdf_pages.geometry import Box
+from essaygrade.answers.pdf_pages.glyphs import Glyph
+from essaygrade.answers.pdf_pages.rows import Row
+
+_BAND = 16
+_LONGEST_OVERLINE = 12
+_BRACKET_PIECE = re.compile("[\u239b-\u23b7\u2320\u2321]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_SHORTEST_VERTICAL_TEXT = 6
+
+
+class Ruled:
+    """A page's level rules, each with the glyphs near it. Lengths are in sizes of the font."""
+
+    def __init__(self, rules: Sequence[Box], glyphs: Sequence[Glyph]) -> None:
+        self._rules = rules
+        self._level = [rule for rule in rules if rule.width > max(rule.height, 2)]
+        self._bands = defaultdict[int, list[Glyph]](list)
+        for glyph in glyphs if self._level else ():
+            if glyph.text != " " and not glyph.is_mark:
+                self._bands[int(glyph.base // _BAND)].append(glyph)
+
+    def struck(self) -> Iterator[Glyph]:
+        for rule in self._level:
+            crossed = _within(rule, self._near(rule, -0.5, -0.15))
+            # One that goes far beyond the words is the paper's.
+            if crossed and _spare(rule, crossed) < 4 and not self._is_bar(rule):
+                yield from crossed
+
+    def has_bar(self) -> bool:
+        """Whether there is a fraction's, a root's or a mean's."""
+        return any(map(self._is_bar, self._level))
+
+    def _is_bar(self, rule: Box) -> bool:
+        beside = self._near(rule, -1.2, 0.3, slack=1)
+        if any(one.text == "√" and abs(one.right - rule.left) < one.size / 3 for one in beside):
+            return True
+        below = _within(rule, around_below := self._near(rule, -1.3, -0.5, slack=0.15))
+        above = _within(rule, around_above := self._near(rule, -0.05, 0.8, slack=0.15))
+        if not below:
+            return False
+        size, middle = max(one.size for one in below), (rule.bottom + rule.top) / 2
+        drop = (middle - max(one.base for one in below)) / size
+        rise = (min(one.base for one in above) - middle) / size if above else 1
+        is_fraction = (
+            bool(above)
+            and rise > 0.12
+            and (above, below) == (around_above, around_below)
+            and all(_is_centred(rule, part) for part in (above, below))
+            and min(_spare(rule, above), _spare(rule, below)) < 0.8
+        )
+        is_overline = (
+            rise > 0.4
+            and drop < 0.95
+            and _spare(rule, below) < 0.4
+            and rule.width < _LONGEST_OVERLINE * size
+        )
+        return (is_fraction or is_overline) and not self._is_border(rule)
+
+    def _near(self, rule: Box, lowest: float, highest: float, slack: float = 0) -> list[Glyph]:
+        middle = (rule.bottom + rule.top) / 2
+        band = int(middle // _BAND)
+        return [
+            one
+            for near in range(band - 2, band + 2)
+            for one in self._bands.get(near, ())
+            if lowest < (one.base - middle) / one.size <= highest
+            and rule.left - slack * one.size < one.right
+            and one.left < rule.right + slack * one.size
+        ]
+
+    def _is_border(self, rule: Box) -> bool:
+        return any(
+            other.height > other.width and other.holds(end, rule.top, slack=1.5)
+            for other in self._rules
+            for end in (rule.left, rule.right)
+        )
+
+
+def _within(rule: Box, glyphs: Sequence[Glyph]) -> list[Glyph]:
+    return [one for one in glyphs if rule.left < one.middle < rule.right]
+
+
+def _sides(glyphs: Sequence[Glyph]) -> tuple[float, float]:
+    return min(one.left for one in glyphs), max(one.right for one in glyphs)
+
+
+def _spare(rule: Box, glyphs: Sequence[Glyph]) -> float:
+    left, right = _sides(glyphs)
+    return (rule.width - (right - left)) / glyphs[0].size
+
+
+def _is_centred(rule: Box, glyphs: Sequence[Glyph]) -> bool:
+    return abs(sum(_sides(glyphs)) - rule.left - rule.right) < 0.6 * glyphs[0].size
+
+
+def is_jumbled(rows: Sequence[Row]) -> bool:
+    """Whether there are tall signs, powers of powers, or text that is stacked or runs downwards."""
+    for row in rows:
+        if any(one.is_tall or _BRACKET_PIECE.match(one.text) for one in row.glyphs):
+            return True
+        for one, following in pairwise(row.glyphs):
+            is_nested = abs(one.base - following.base) > 0.15 * one.size
+            if one.level and one.level == following.level and is_nested:
+                return True
+    for one_row, other in pairwise(rows):
+        small, large = sorted((one_row.size, other.size))
+        is_close = abs(one_row.base - other.base) < 0.8 * large
+        if is_close and small > large / 2 and one_row.is_over(other):
+            return True
+    return any(
+        is_lone and len(list(run)) >= _SHORTEST_VERTICAL_TEXT
+        for is_lone, run in groupby(
+            rows, lambda row: len(row.glyphs) == 1 and bool(_UNSPACED.match(row.glyphs[0].text))
+        )
+    )

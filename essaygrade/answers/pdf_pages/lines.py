@@ -1,0 +1,149 @@
+"""A row of glyphs as the text that was typed."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise, takewhile
+from operator import attrgetter
+
+from essaygrade.answers.pdf_pages.direction import RIGHT_TO_LEFT, as_typed, ligature_as_typed
+from essaygrade.answers.pdf_pages.found import LEVEL, LOWERED, RAISED, UNSPACED, Line
+from essaygrade.answers.pdf_pages.glyphs import ACCENTS, Glyph, folded
+from essaygrade.answers.pdf_pages.rows import Row
+
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+# In the scripts of India and South-East Asia, a syllable is given the width of its first glyph.
+_CLUSTERED = re.compile("[\u0900-\u109f\u1780-\u17ff]")
+_LONGEST_MARKER = 3
+_DOTTED = {"ı": "i", "ȷ": "j"}
+_BLANKS = frozenset("_.…")
+# Where a line may break is not shown in these scripts. In sizes, a long word of Thai.
+_THAI_WORD, _CHINESE_WORD = 5, 2
+
+
+def line_of(row: Row, is_page_right_to_left: bool) -> Line:
+    has_right_to_left = False
+    for glyph in row.glyphs:
+        glyph.level = _level(glyph, row)
+        if RIGHT_TO_LEFT.match(glyph.text) and not glyph.is_field:
+            has_right_to_left, glyph.text = True, ligature_as_typed(glyph.text)
+    glyphs = list(_scripts_together(_without_filled_blanks(_accented(row.glyphs))))
+    glyphs = list(_spaced(glyphs))
+    is_from_right = False
+    if glyphs and (has_right_to_left or is_page_right_to_left):
+        glyphs, is_from_right = as_typed(glyphs, is_page_right_to_left)
+    text = " ".join(folded("".join(_pieces(glyphs))).split())
+    return Line(
+        text,
+        row.left,
+        row.right,
+        row.base,
+        row.size,
+        _first_word_width(glyphs, row.size),
+        is_right_to_left=is_from_right,
+        is_tabbed=_is_tabbed(row),
+        has_field=any(one.is_field for one in glyphs),
+    )
+
+
+def _is_tabbed(row: Row) -> bool:
+    """The spaces of a justified line may be as wide, but they are all alike."""
+    inked = [one for one in row.glyphs if one.text != " "]
+    gaps = [(after.left - one.right) / row.size for one, after in pairwise(inked)]
+    widest = max(gaps[_LONGEST_MARKER:], default=0)
+    return widest > 1.5 and (widest > 6 or any(0.15 < gap < widest / 2 for gap in gaps))
+
+
+def _level(glyph: Glyph, row: Row) -> int:
+    if glyph.size > 0.9 * row.size or glyph.is_mark:
+        return 0
+    rise = (glyph.base - row.base) / row.size
+    return 1 if rise > 0.15 else -1 if rise < -0.06 else 0
+
+
+def _accented(glyphs: Sequence[Glyph]) -> list[Glyph]:
+    """With each accent on the letter that it is drawn over."""
+    kept = [one for one in glyphs if not one.is_mark]
+    letters = [one for one in kept if one.text != " "]
+    lefts = [one.left for one in letters]
+    for mark in (one for one in glyphs if one.is_mark):
+        accent = ACCENTS.get(mark.text)
+        place = max(bisect(lefts, mark.middle) - 1, 0)
+        letter = letters[place] if letters else None
+        if not letter or (accent and not (letter.left < mark.middle < letter.right)):
+            kept.append(mark)
+        else:
+            letter.text = _DOTTED.get(letter.text, letter.text) + (accent or mark.text)
+            letter.is_spaced |= mark.is_spaced and bool(accent)
+    return sorted(kept, key=attrgetter("left"))
+
+
+def _without_filled_blanks(glyphs: list[Glyph]) -> list[Glyph]:
+    """Without the underscores or dots that an answer was typed over."""
+    if not re.search(r"___|\.{4}|……", "".join(one.text for one in glyphs if one.text in _BLANKS)):
+        return glyphs
+    written = [one for one in glyphs if one.text not in _BLANKS and one.text != " "]
+    lefts, covered = [one.left for one in written], set()
+    blank: list[Glyph] = []
+    blanks = [blank]
+    for glyph in (one for one in glyphs if one.text in _BLANKS):
+        if blank and (glyph.left > blank[-1].right + glyph.size / 4 or glyph.text != blank[0].text):
+            blanks.append(blank := [])
+        blank.append(glyph)
+    for blank in blanks:
+        place = bisect(lefts, blank[-1].left) - 1
+        if len(blank) > 2 and place >= 0 and written[place].middle > blank[0].left:
+            covered.update(map(id, blank))
+    return [one for one in glyphs if id(one) not in covered]
+
+
+def _scripts_together(glyphs: Sequence[Glyph]) -> Iterator[Glyph]:
+    """An index and a power may be one above the other."""
+    for _, run in groupby(glyphs, lambda one: one.level != 0):
+        yield from sorted(run, key=attrgetter("level"))
+
+
+def _spaced(glyphs: Sequence[Glyph]) -> Iterator[Glyph]:
+    has_spaces = any(one.text == " " for one in glyphs)
+    last, reached, is_after_space = None, float("-inf"), False
+    for glyph in glyphs:
+        if glyph.text == " ":
+            is_after_space |= glyph.right > reached
+            continue
+        if last and (is_after_space or _is_apart(last, glyph, glyph.left - reached, has_spaces)):
+            level = glyph.level if glyph.level == last.level else 0
+            yield replace(glyph, text=" ", level=level)
+        yield glyph
+        last, reached, is_after_space = glyph, max(reached, glyph.right), False
+
+
+def _is_apart(last: Glyph, glyph: Glyph, gap: float, has_spaces: bool) -> bool:
+    size = max(last.size, glyph.size)
+    if last.is_field or glyph.is_field:
+        return True
+    if gap < 0.04 * size:
+        return False
+    if _CLUSTERED.match(last.text) and len(last.text) > 1:
+        is_drawn = has_spaces or _UNSPACED.match(last.text)
+        return gap > 1.5 * size if is_drawn else glyph.is_spaced
+    if _UNSPACED.match(last.text) and _UNSPACED.match(glyph.text):
+        return gap > 0.7 * size
+    is_plain = not (last.level or glyph.level or RIGHT_TO_LEFT.match(glyph.text))
+    return gap > 0.15 * size or (glyph.is_spaced and is_plain)
+
+
+def _pieces(glyphs: Sequence[Glyph]) -> Iterator[str]:
+    for level, run in groupby(glyphs, attrgetter("level")):
+        text = "".join(one.text for one in run)
+        yield f"{RAISED if level > 0 else LOWERED}{text}{LEVEL}" if level else text
+
+
+def _first_word_width(glyphs: Sequence[Glyph], size: float) -> float:
+    if not (word := list(takewhile(lambda one: one.text != " ", glyphs))):
+        return 0
+    width = max(one.right for one in word) - min(one.left for one in word)
+    if found := _UNSPACED.search("".join(one.text for one in word)):
+        longest = _THAI_WORD if found[0] < "\u2e80" else _CHINESE_WORD
+        return min(width, (longest + found.start() / 2) * size)
+    return width

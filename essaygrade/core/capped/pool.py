@@ -1,0 +1,174 @@
+"""Processes that are started when needed, reused, watched, and ended when idle."""
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from threading import BoundedSemaphore, Event, Lock, Thread
+from typing import IO, Any, cast
+
+import psutil
+
+from essaygrade.core.capped import child
+from essaygrade.core.capped.messages import receive, send
+
+_LOOK_EVERY = 0.02
+# The cap is on the processor's time, which a busy machine does not use up. The clock is for hangs.
+_CLOCK_PER_CPU = 10
+
+
+class Stopped(Exception):
+    """The process ended without a reply."""
+
+
+class OverMemory(Stopped):
+    pass
+
+
+class OverTime(Stopped):
+    pass
+
+
+@dataclass(frozen=True)
+class Caps:
+    memory: int
+    seconds: float
+    idle_seconds: float = 5
+
+
+class Pool:
+    """Calls a function, named as "module:name", that takes bytes and returns what JSON can hold."""
+
+    def __init__(self, function: str, caps: Caps, size: int) -> None:
+        self._function, self._caps, self._size = function, caps, size
+        self._processes: list[_Process] = []
+        self._start_afresh()
+        atexit.register(self.cache_clear)
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._start_afresh)
+
+    def run(self, request: bytes) -> Any:
+        with self._places:
+            return json.loads(self._claim().ask(request))
+
+    def cache_clear(self) -> None:
+        """End the processes, whose memory holds traces of requests. A busy one finishes first."""
+        with self._lock:
+            for process in self._processes:
+                process.retire()
+
+    def _claim(self) -> "_Process":
+        with self._lock:
+            self._processes = [one for one in self._processes if not one.ended.is_set()]
+            for process in self._processes:
+                if process.claim():
+                    return process
+            self._processes.append(_Process(self._function, self._caps))
+            return self._processes[-1]
+
+    def _start_afresh(self) -> None:
+        """A fork must neither use its parent's processes nor keep them alive."""
+        for process in self._processes:
+            process.close_pipes()
+        self._processes, self._lock, self._places = [], Lock(), BoundedSemaphore(self._size)
+
+
+class _Process:
+    """It starts out claimed. Whoever holds the claim may ask it or end it."""
+
+    def __init__(self, function: str, caps: Caps) -> None:
+        self._caps = caps
+        self._popen = subprocess.Popen(
+            [sys.executable, "-P", "-m", child.__name__, function, str(caps.memory)],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # it may quote the request
+        )
+        self._requests = cast(IO[bytes], self._popen.stdin)
+        self._replies = cast(IO[bytes], self._popen.stdout)
+        self._watched = psutil.Process(self._popen.pid)
+        self._claimed = Lock()
+        self._claimed.acquire()
+        self._is_new, self._is_retired = True, False
+        self._cause: type[Stopped] = Stopped
+        self._deadlines: tuple[float, float] | None = None
+        self._last_used = time.monotonic()
+        self.ended = Event()
+        Thread(target=self._watch, daemon=True).start()
+
+    def claim(self) -> bool:
+        if not self._claimed.acquire(blocking=False):
+            return False
+        if self._popen.poll() is not None:
+            self._end()
+        return not self.ended.is_set()
+
+    def ask(self, request: bytes) -> bytes:
+        try:
+            reply = self._exchange(request)
+        except (EOFError, OSError, psutil.Error):
+            self._end()
+            is_full = self._popen.returncode == child.OUT_OF_MEMORY
+            raise (OverMemory if is_full else self._cause) from None
+        except BaseException:
+            self._end()
+            raise
+        self._deadlines, self._last_used = None, time.monotonic()
+        self._claimed.release()
+        if self._is_retired:
+            self.retire()
+        return reply
+
+    def retire(self) -> None:
+        self._is_retired = True
+        if self.claim():
+            self._end()
+
+    def close_pipes(self) -> None:
+        self._requests.close()
+        self._replies.close()
+
+    def _exchange(self, request: bytes) -> bytes:
+        clock = time.monotonic() + _CLOCK_PER_CPU * self._caps.seconds
+        if self._is_new:
+            self._deadlines, self._is_new = (float("inf"), clock), False
+            # On Windows, a virtual environment's Python is only a launcher of the real one.
+            self._watched = psutil.Process(int(receive(self._replies)))
+        self._deadlines = (self._cpu_seconds() + self._caps.seconds, clock)
+        send(self._requests, request)
+        reply = receive(self._replies)
+        # What it has not given back would count against the next request.
+        if self._watched.memory_info().rss > self._caps.memory / 3:
+            self._is_retired = True
+        return reply
+
+    def _watch(self) -> None:
+        while not self.ended.wait(_LOOK_EVERY):
+            if deadlines := self._deadlines:
+                with suppress(psutil.Error):
+                    if cause := self._excess(*deadlines):
+                        self._cause = cause
+                        self._watched.kill()
+            elif time.monotonic() - self._last_used > self._caps.idle_seconds:
+                self.retire()
+
+    def _excess(self, cpu: float, clock: float) -> type[Stopped] | None:
+        if self._watched.memory_info().rss > self._caps.memory:
+            return OverMemory
+        return OverTime if self._cpu_seconds() > cpu or time.monotonic() > clock else None
+
+    def _cpu_seconds(self) -> float:
+        times = self._watched.cpu_times()
+        return float(times.user + times.system)
+
+    def _end(self) -> None:
+        self.ended.set()
+        self.close_pipes()
+        self._popen.kill()
+        self._popen.wait()
