@@ -258,6 +258,24 @@ def test_right_to_left_text_is_in_the_order_of_typing(wide_font, typed, seen):
     assert read(lambda canvas: write(canvas, ["".join(seen)], font=wide_font)) == (typed, "")
 
 
+def test_right_to_left_words_may_be_parted_by_gaps_alone():
+    letters = b"<</Differences[97/afii57664/afii57665/afii57666]>>"
+    font = b"<</Type/Font/Subtype/Type1/BaseFont/A/FirstChar 97/Widths[500 500 500]/Encoding%b>>"
+    drawing = deflated([b"BT /T 12 Tf 72 500 Td [(abc) -300 (cab)] TJ ET"])
+    assert read_document("a.pdf", pdf_with(drawing, font=font % letters)).text == "באג גבא"
+
+
+def test_glyphs_that_the_file_spells_out_are_read_once():
+    drawing = b"BT /T 12 Tf 72 500 Td /Span<</ActualText(x)>>BDC (m) Tj 12 0 Td (.) Tj EMC "
+    content = pdf_with(deflated([drawing, b"-2 0 Td (y) Tj ET"]))
+    assert read_document("a.pdf", content).text == "xy"
+
+
+def test_a_numbered_question_does_not_join_the_long_answer_above_it():
+    lines = [QUESTION, "Because it is less dense than the water around it", "2. And iron?"]
+    assert read(lambda canvas: write(canvas, lines)) == ("\n\n".join(lines), "")
+
+
 @pytest.mark.parametrize("is_accent_first", [False, True])
 def test_an_accent_joins_the_letter_under_it(wide_font, is_accent_first):
     def draw(canvas):

@@ -55,7 +55,7 @@ def ends(pid):
         (b"hoard", 20, OverMemory),
         (b"grab", 20, OverMemory),
         (b"spin", 0.3, OverTime),
-        (b"hang", 0.15, OverTime),
+        (b"hang", 0.1, OverTime),
         (b"crash", 20, Stopped),
     ],
 )

@@ -16,7 +16,12 @@ from essaygrade.answers.pdf_pages.found import Line, Page, Refusal, Unread
 from essaygrade.answers.pdf_pages.geometry import Box, Frame
 from essaygrade.answers.pdf_pages.glyphs import Glyph, read_glyphs, usual_turns
 from essaygrade.answers.pdf_pages.lines import line_of
-from essaygrade.answers.pdf_pages.parts import Part, outline_inkless_text, parts_of
+from essaygrade.answers.pdf_pages.parts import (
+    Part,
+    outline_inkless_text,
+    parts_of,
+    silence_repeated_spans,
+)
 from essaygrade.answers.pdf_pages.rows import Row, rows_of
 
 # A scanner stamps a few words on its pages, and a student may type a name above a photograph.
@@ -44,6 +49,7 @@ def _pages(document: Any, most_pages: int, most_characters: int) -> list[Page] |
     for source in document:
         parts = parts_of(source.raw)
         outline_inkless_text(parts)
+        silence_repeated_spans(parts)
         text_page = source.get_textpage()
         most_characters -= text_page.count_chars()
         if most_characters < 0:

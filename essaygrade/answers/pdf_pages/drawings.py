@@ -16,7 +16,8 @@ from essaygrade.answers.pdf_pages.rows import Row
 
 # In points.
 _THIN, _BULLET, _CORNER = 3.2, 8, 16
-_EDGE_SHARE = 0.12
+# Of a page's height: where a header may be, and where the body never is.
+_EDGE_SHARE, _MARGIN_SHARE = 0.14, 0.06
 _MOST_BARS = 200
 
 
@@ -45,8 +46,7 @@ class Drawings:
         return {
             Figure(Box(*map(round, box)), checksum)
             for box, checksum in found
-            if box.bottom < top
-            and box.top > bottom
+            if not _is_letterhead(box, page_height)
             and not _is_bullet(box, rows)
             and not any(one.holds(*box[:2], 3) and one.holds(*box[2:], 3) for one in tick_boxes)
         }
@@ -115,7 +115,7 @@ def _has_text(box: Box, rows: Sequence[Row]) -> bool:
 
 
 def _bars(boxes: Sequence[Box]) -> Iterator[Box]:
-    """A chart's stand on one line and are equally thick, but unlike empty cells, differ in length."""
+    """A chart's bars start level and are equally thick. Unlike cells, they differ in length."""
     for one, other in combinations(boxes[:_MOST_BARS], 2):
         is_as_wide, is_as_high = (
             abs(one.width - other.width) < 1,
@@ -125,6 +125,12 @@ def _bars(boxes: Sequence[Box]) -> Iterator[Box]:
             abs(one.left - other.left) < 1 and is_as_high and not is_as_wide
         ):
             yield one
+
+
+def _is_letterhead(box: Box, page_height: float) -> bool:
+    low, high = box.bottom / page_height, box.top / page_height
+    near, far = min((low, high), (1 - high, 1 - low))
+    return near < _MARGIN_SHARE and far < _EDGE_SHARE
 
 
 def _is_bullet(box: Box, rows: Sequence[Row]) -> bool:

@@ -86,6 +86,9 @@ def read_glyphs(text_page: Any, frame: Frame) -> tuple[list[Glyph], str]:
         pdfium.FPDFText_GetLooseCharBox(text_page, index, rect)
         origin = frame.point(x.value, y.value)
         box = frame.box(rect.left, rect.bottom, rect.right, rect.top)
+        if letter == " " and not box.width:  # PDFium's own, which it forgets when it reverses text
+            is_spaced = True
+            continue
         is_accent = letter in ACCENTS
         # A ligature is reported once for each of its letters.
         if origin == last_origin and not is_accent and (box == last_box or not glyphs[-1].is_mark):

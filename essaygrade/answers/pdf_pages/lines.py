@@ -127,7 +127,7 @@ def _is_apart(last: Glyph, glyph: Glyph, gap: float, has_spaces: bool) -> bool:
     if _CLUSTERED.match(last.text) and len(last.text) > 1:
         is_drawn = has_spaces or _UNSPACED.match(last.text)
         return gap > 1.5 * size if is_drawn else glyph.is_spaced
-    if _UNSPACED.match(last.text) and _UNSPACED.match(glyph.text):
+    if any(one.text >= "\u2e80" and _UNSPACED.match(one.text) for one in (last, glyph)):
         return gap > 0.7 * size
     is_plain = not (last.level or glyph.level or RIGHT_TO_LEFT.match(glyph.text))
     return gap > 0.15 * size or (glyph.is_spaced and is_plain)

@@ -32,6 +32,22 @@ def outline_inkless_text(parts: Sequence[Part]) -> None:
                 pdfium.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # measures it again
 
 
+def silence_repeated_spans(parts: Sequence[Part]) -> None:
+    """A file may spell out what several glyphs mean, and PDFium may say that for each of them."""
+    last = None
+    for handle, kind, _ in parts:
+        if (
+            kind == pdfium.FPDF_PAGEOBJ_TEXT
+            and (count := pdfium.FPDFPageObj_CountMarks(handle)) > 0
+        ):
+            span, length = pdfium.FPDFPageObj_GetMark(handle, count - 1), ctypes.c_ulong()
+            pdfium.FPDFPageObjMark_GetParamBlobValue(span, b"ActualText", None, 0, length)
+            address = ctypes.addressof(span.contents)
+            if length.value and address == last:
+                pdfium.FPDFPageObj_SetIsActive(handle, False)
+            last = address
+
+
 def bounds(handle: Any) -> list[float]:
     sides = [ctypes.c_float() for _ in range(4)]
     pdfium.FPDFPageObj_GetBounds(handle, *sides)

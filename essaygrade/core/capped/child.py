@@ -21,7 +21,7 @@ def serve(function_name: str, memory: int) -> None:
     function = pkgutil.resolve_name(function_name)
     _limit(memory)
     requests: SimpleQueue[bytes] = SimpleQueue()
-    with open(0, "rb", buffering=0) as asked, open(os.dup(1), "wb", buffering=0) as replies:
+    with os.fdopen(0, "rb", 0) as asked, os.fdopen(os.dup(1), "wb", 0) as replies:
         os.dup2(2, 1)  # what a library prints is no reply
         Thread(target=_listen, args=(asked, requests), daemon=True).start()
         send(replies, b"%d" % os.getpid())

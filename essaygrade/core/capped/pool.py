@@ -17,6 +17,7 @@ from essaygrade.core.capped import child
 from essaygrade.core.capped.messages import receive, send
 
 _LOOK_EVERY = 0.02
+_SECONDS_TO_START = 60
 # The cap is on the processor's time, which a busy machine does not use up. The clock is for hangs.
 _CLOCK_PER_CPU = 10
 
@@ -103,9 +104,10 @@ class _Process:
         Thread(target=self._watch, daemon=True).start()
 
     def claim(self) -> bool:
+        """Take it if it is free, or end it if it is free and of no more use."""
         if not self._claimed.acquire(blocking=False):
             return False
-        if self._popen.poll() is not None:
+        if self._is_retired or self._popen.poll() is not None:
             self._end()
         return not self.ended.is_set()
 
@@ -127,19 +129,19 @@ class _Process:
 
     def retire(self) -> None:
         self._is_retired = True
-        if self.claim():
-            self._end()
+        self.claim()
 
     def close_pipes(self) -> None:
         self._requests.close()
         self._replies.close()
 
     def _exchange(self, request: bytes) -> bytes:
-        clock = time.monotonic() + _CLOCK_PER_CPU * self._caps.seconds
         if self._is_new:
-            self._deadlines, self._is_new = (float("inf"), clock), False
+            self._is_new = False
+            self._deadlines = (float("inf"), time.monotonic() + _SECONDS_TO_START)
             # On Windows, a virtual environment's Python is only a launcher of the real one.
             self._watched = psutil.Process(int(receive(self._replies)))
+        clock = time.monotonic() + _CLOCK_PER_CPU * self._caps.seconds
         self._deadlines = (self._cpu_seconds() + self._caps.seconds, clock)
         send(self._requests, request)
         reply = receive(self._replies)
@@ -153,7 +155,7 @@ class _Process:
             if deadlines := self._deadlines:
                 with suppress(psutil.Error):
                     if cause := self._excess(*deadlines):
-                        self._cause = cause
+                        self._cause, self._is_retired = cause, True
                         self._watched.kill()
             elif time.monotonic() - self._last_used > self._caps.idle_seconds:
                 self.retire()

@@ -13,6 +13,7 @@ from essaygrade.answers.readers.documents.pdf.joining import Joiner
 _BULLET = re.compile(r"[•▪◦●○■‣\ufffd](?: |$)")
 _TICK_BOX = re.compile("[☒☐] ")
 _LIST_MARKER = re.compile(r"(?:\d{1,2}[.)]|[-–*]) ")
+_NUMBER = re.compile(r"\d{1,2}(?=[.)] )")
 _SENTENCE_END = re.compile(r"[.!?:…。！？؟][\"'”’»)\]」』]*$")
 # In sizes of the font.
 _NARROWEST_PAGE, _NARROWEST_COLUMN = 15, 8
@@ -95,6 +96,8 @@ class _Layout:
             for column, own in members.items()
         }
         self._measures = [measures[column] for column in columns]
+        numbers = {n: int(m[0]) for n, line in enumerate(lines) if (m := _NUMBER.match(line.text))}
+        self._numbered = {b for a, b in pairwise(numbers) if numbers[b] == numbers[a] + 1}
         self._narrow = dict(self._narrow_blocks())
 
     def is_wrapped(self, place: int, start: int) -> bool:
@@ -107,6 +110,10 @@ class _Layout:
             return False
         if (line.is_tabbed or following.is_tabbed) and not _runs_on(line, following):
             return False
+        is_long = line.right - measure.left > 0.7 * measure.width
+        is_at_top = following.base > line.base
+        if is_at_top and is_long and measure.running_on and _runs_on(line, following):
+            return True
         is_closed = bool(_SENTENCE_END.search(line.text))
         indent = (following.left - next_measure.left) - (line.left - measure.left)
         # The first line of a list item or a reference hangs out to the left of the rest.
@@ -114,7 +121,7 @@ class _Layout:
         if _has_gap(line, following, self._step) or is_indented:
             return False
         if _LIST_MARKER.match(following.text) and (
-            is_closed or _LIST_MARKER.match(self._lines[start].text)
+            is_closed or _LIST_MARKER.match(self._lines[start].text) or place in self._numbered
         ):
             return False
         # What begins a column anew may be a table's next cell, or the text under a title.
