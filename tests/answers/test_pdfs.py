@@ -161,6 +161,10 @@ def test_what_the_text_does_not_carry_is_flagged(kind):
     assert text.startswith(QUESTION) and cause in problem
 
 
+def test_a_line_too_long_for_pdfium_is_flagged():
+    assert "line by line" in read_document("a.pdf", pdf_of(b"a" * 33_000)).problem
+
+
 def test_a_glyph_with_no_letter_is_flagged():
     font = b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[35/g7]>>>>"
     document = read_document("a.pdf", pdf_of(b"It weighs 50 #g.", font=font))

@@ -16,8 +16,8 @@ _LIGATURES = {"ال": "لا", "أل": "لأ", "إل": "لإ", "آل": "لآ", "�
 
 
 def is_mostly_right_to_left(glyphs: Iterable[Glyph]) -> bool:
-    letters = [one.text for one in glyphs if one.text[0].isalpha()]
-    return 2 * sum(bool(RIGHT_TO_LEFT.match(one)) for one in letters) > len(letters)
+    text = "".join([one.text for one in glyphs])
+    return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
 
 
 def ligature_as_typed(letters: str) -> str:

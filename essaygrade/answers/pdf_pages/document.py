@@ -86,7 +86,8 @@ def _page(
     struck = set(map(id, ruled.struck()))
     for box in added.struck:
         struck |= {id(one) for one in glyphs if box.holds(one.middle, one.base + one.size / 3)}
-    glyphs = [one for one in glyphs if id(one) not in struck]
+    if struck:
+        glyphs = [one for one in glyphs if id(one) not in struck]
     is_right_to_left = is_mostly_right_to_left(glyphs)
     rows = rows_of(glyphs, is_right_to_left)
     apart = [one for one in added.additions if not _put_in_a_row(one, rows)]

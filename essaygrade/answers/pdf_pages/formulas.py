@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from operator import attrgetter
 
 from essaygrade.answers.pdf_pages.found import UNSPACED
 from essaygrade.answers.pdf_pages.geometry import Box
@@ -15,6 +16,8 @@ _LONGEST_OVERLINE = 12
 _BRACKET_PIECE = re.compile("[\u239b-\u23b7\u2320\u2321]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SHORTEST_VERTICAL_TEXT = 6
+# PDFium cuts a string off at 32,767 bytes, and a glyph may take two.
+_LONGEST_ROW = 16_000
 
 
 class Ruled:
@@ -105,11 +108,13 @@ def _is_centred(rule: Box, glyphs: Sequence[Glyph]) -> bool:
 def is_jumbled(rows: Sequence[Row]) -> bool:
     """Whether there are tall signs, powers of powers, or text that is stacked or runs downwards."""
     for row in rows:
-        if any(one.is_tall or _BRACKET_PIECE.match(one.text) for one in row.glyphs):
+        if _BRACKET_PIECE.search("".join([one.text for one in row.glyphs])):
             return True
-        for one, following in pairwise(row.glyphs):
+        if len(row.glyphs) > _LONGEST_ROW or any(map(attrgetter("is_tall"), row.glyphs)):
+            return True
+        for one, following in pairwise([one for one in row.glyphs if one.level]):
             is_nested = abs(one.base - following.base) > 0.15 * one.size
-            if one.level and one.level == following.level and is_nested:
+            if one.level == following.level and is_nested and following.left < one.right + 2:
                 return True
     for one_row, other in pairwise(rows):
         small, large = sorted((one_row.size, other.size))

@@ -5,13 +5,16 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
 from essaygrade.answers.pdf_pages.found import UNKNOWN
-from essaygrade.answers.pdf_pages.geometry import Frame
+from essaygrade.answers.pdf_pages.geometry import Box, Frame
 
 ACCENTS = dict(
     zip(
@@ -28,6 +31,7 @@ _SHAPES = re.compile(
 _NO_LETTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffe\uffff]")
 _STRETCHING = frozenset("()[]{}|⟨⟩∑∏∫∮√")
 _SLANTED = -1
+_Pair = tuple[float, float]
 
 
 @dataclass(slots=True)
@@ -39,10 +43,10 @@ class Glyph:
     size: float
     is_spaced: bool = False
     """PDFium sees a space before it."""
+    is_guessed: bool = False
     is_mark: bool = False
     """It may belong on a letter. Its sides are those of its ink."""
     is_tall: bool = False
-    is_guessed: bool = False
     is_field: bool = False
     level: int = 0
 
@@ -67,55 +71,84 @@ def read_glyphs(text_page: Any, frame: Frame) -> tuple[list[Glyph], str]:
     """The upright glyphs in the order of their drawing, and the text that is at another angle."""
     glyphs: list[Glyph] = []
     sideways: list[str] = []
-    x, y, rect, matrix = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF(), pdfium.FS_MATRIX()
-    is_spaced, last_origin, last_box = False, None, None
+    last_origin, last_sides = None, None
+    for index, letter, is_spaced, is_guessed, origin, sides, size in _letters(text_page, frame):
+        if not size:
+            sideways.append(" " * is_spaced + letter)
+            continue
+        is_accent = letter in ACCENTS
+        left, base = origin
+        # A ligature is reported once for each of its letters.
+        if origin == last_origin and not is_accent:
+            last = glyphs[-1]
+            if sides == last_sides or not last.is_mark:
+                last.text, last.right = last.text + letter, max(last.right, sides[1])
+                if last.is_mark and not is_combining(letter):
+                    last.is_mark, last.left = False, left
+                continue
+        glyph = Glyph(letter, left, sides[1], base, size, is_spaced, is_guessed)
+        if is_accent:
+            glyph.is_mark = True
+        elif letter in _STRETCHING:
+            glyph.is_tall = _ink(text_page, index, frame).height > 1.35 * size
+        elif letter > "~" and is_combining(letter):
+            ink = _ink(text_page, index, frame)
+            glyph.is_mark, glyph.left, glyph.right = True, ink.left, ink.right
+        glyphs.append(glyph)
+        last_origin, last_sides = None if is_accent else origin, sides
+    return _once_each(glyphs), folded("".join(sideways))
+
+
+def _letters(
+    text_page: Any, frame: Frame
+) -> Iterator[tuple[int, str, bool, bool, _Pair, _Pair, float]]:
+    """Each letter, and its origin, sides and size. Most of the time that a PDF takes goes here."""
+    x, y, rect = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
+    to_x, to_y, to_rect = map(ctypes.pointer, (x, y, rect))
+    is_spaced, last_band, size = False, None, 0.0
     for index in range(pdfium.FPDFText_CountChars(text_page)):
-        letter = chr(min(pdfium.FPDFText_GetUnicode(text_page, index), 0x10FFFF))
+        letter = chr(pdfium.FPDFText_GetUnicode(text_page, index))
         if letter in " \r\n" and pdfium.FPDFText_IsGenerated(text_page, index):
             is_spaced = True
             continue
         is_guessed = pdfium.FPDFText_HasUnicodeMapError(text_page, index) == 1
         if is_guessed or not " " <= letter <= "~":
             letter = _letter(text_page, index, letter, is_guessed)
-        pdfium.FPDFText_GetMatrix(text_page, index, matrix)
-        if _turns(matrix) != frame.turns:
-            sideways.append(" " * is_spaced + letter)
-            is_spaced = False
-            continue
-        pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
-        pdfium.FPDFText_GetLooseCharBox(text_page, index, rect)
+            is_guessed &= letter != UNKNOWN
+        pdfium.FPDFText_GetCharOrigin(text_page, index, to_x, to_y)
+        pdfium.FPDFText_GetLooseCharBox(text_page, index, to_rect)
         origin = frame.point(x.value, y.value)
-        box = frame.box(rect.left, rect.bottom, rect.right, rect.top)
-        if letter == " " and not box.width:  # PDFium's own, which it forgets when it reverses text
+        if frame.turns:
+            left, bottom, right, top = frame.box(rect.left, rect.bottom, rect.right, rect.top)
+        else:
+            shift = frame.paper.left
+            left, bottom, right, top = rect.left - shift, rect.bottom, rect.right - shift, rect.top
+        if letter == " " and left == right:  # PDFium's own, which it forgets when it reverses text
             is_spaced = True
             continue
-        is_accent = letter in ACCENTS
-        # A ligature is reported once for each of its letters.
-        if origin == last_origin and not is_accent and (box == last_box or not glyphs[-1].is_mark):
-            last = glyphs[-1]
-            last.text, last.right = last.text + letter, max(last.right, box.right)
-            if last.is_mark and not is_combining(letter):
-                last.is_mark, last.left = False, origin[0]
-            continue
-        scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (
-            math.hypot(matrix.a, matrix.b) or 1
-        )
-        size = max(abs(pdfium.FPDFText_GetFontSize(text_page, index)) * scale, 0.1)
-        if not box.height / 8 < size:  # a bitmap font has a scale of its own
-            size = max(box.height, 10)
-        glyph = Glyph(letter, origin[0], box.right, origin[1], size, is_spaced)
-        glyph.is_guessed = is_guessed and letter != UNKNOWN
-        glyph.is_mark = is_accent or is_combining(letter)
-        if glyph.is_mark or letter in _STRETCHING:
-            left, right, bottom, top = sides = [ctypes.c_double() for _ in range(4)]
-            pdfium.FPDFText_GetCharBox(text_page, index, *sides)
-            ink = frame.box(left.value, bottom.value, right.value, top.value)
-            glyph.is_tall = not glyph.is_mark and ink.height > 1.35 * size
-            if glyph.is_mark and not is_accent:
-                glyph.left, glyph.right = ink.left, ink.right
-        glyphs.append(glyph)
-        is_spaced, last_origin, last_box = False, None if is_accent else origin, box
-    return _once_each(glyphs), folded("".join(sideways))
+        if (band := (origin[1], bottom, top)) != last_band:
+            last_band, size = band, _upright_size(text_page, index, frame, top - bottom)
+        yield index, letter, is_spaced, is_guessed, origin, (left, right), size
+        is_spaced = False
+
+
+def _upright_size(text_page: Any, index: int, frame: Frame, height: float) -> float:
+    """Zero for a glyph that is at another angle."""
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFText_GetMatrix(text_page, index, matrix)
+    if _turns(matrix) != frame.turns:
+        return 0
+    area = abs(matrix.a * matrix.d - matrix.b * matrix.c)
+    size: float = abs(pdfium.FPDFText_GetFontSize(text_page, index))
+    size *= area / (math.hypot(matrix.a, matrix.b) or 1)
+    # A bitmap font has a scale of its own.
+    return size if size > height / 8 else max(height, 10)
+
+
+def _ink(text_page: Any, index: int, frame: Frame) -> Box:
+    left, right, bottom, top = sides = [ctypes.c_double() for _ in range(4)]
+    pdfium.FPDFText_GetCharBox(text_page, index, *sides)
+    return frame.box(left.value, bottom.value, right.value, top.value)
 
 
 def is_combining(letters: str) -> bool:
@@ -161,18 +194,22 @@ def _font_name(text_page: Any, index: int) -> bytes:
 
 def _once_each(glyphs: list[Glyph]) -> list[Glyph]:
     """Without the copies that fake bold or a shadow."""
-    kept, seen = [], defaultdict[tuple[str, int, int], list[Glyph]](list)
+    alike, copies = defaultdict[tuple[str, int], list[Glyph]](list), set()
     for glyph in glyphs:
-        reach = 0.25 * glyph.size
-        cells = {
-            (glyph.text, int(x // 32), int(y // 32))
-            for x in (glyph.left - reach, glyph.left + reach)
-            for y in (glyph.base - reach, glyph.base + reach)
-        }
-        if not any(_is_copy(glyph, other) for cell in cells for other in seen.get(cell, ())):
-            kept.append(glyph)
-            seen[glyph.text, int(glyph.left // 32), int(glyph.base // 32)].append(glyph)
-    return kept
+        alike[glyph.text, int(glyph.size + 0.3)].append(glyph)
+    for same in alike.values():
+        reach = 0.25 * same[0].size
+        same.sort(key=attrgetter("base"))
+        steps = (n for n, (a, b) in enumerate(pairwise(same), 1) if b.base - a.base > reach)
+        for start, end in pairwise([0, *steps, len(same)]):
+            if end - start > 1:
+                kept, *others = sorted(same[start:end], key=attrgetter("left"))
+                for glyph in others:
+                    if glyph.left - kept.left < reach and _is_copy(glyph, kept):
+                        copies.add(id(glyph))
+                    else:
+                        kept = glyph
+    return [one for one in glyphs if id(one) not in copies] if copies else glyphs
 
 
 def _is_copy(glyph: Glyph, other: Glyph) -> bool:

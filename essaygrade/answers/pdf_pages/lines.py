@@ -3,8 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, takewhile
 from operator import attrgetter
 
 from essaygrade.answers.pdf_pages.direction import RIGHT_TO_LEFT, as_typed, ligature_as_typed
@@ -23,13 +22,21 @@ _THAI_WORD, _CHINESE_WORD = 5, 2
 
 
 def line_of(row: Row, is_page_right_to_left: bool) -> Line:
-    has_right_to_left = False
-    for glyph in row.glyphs:
-        glyph.level = _level(glyph, row)
+    glyphs = row.glyphs
+    letters = "".join([one.text for one in glyphs])
+    has_right_to_left = bool(RIGHT_TO_LEFT.search(letters))
+    for glyph in glyphs if has_right_to_left else ():
         if RIGHT_TO_LEFT.match(glyph.text) and not glyph.is_field:
-            has_right_to_left, glyph.text = True, ligature_as_typed(glyph.text)
-    glyphs = list(_scripts_together(_without_filled_blanks(_accented(row.glyphs))))
-    glyphs = list(_spaced(glyphs))
+            glyph.text = ligature_as_typed(glyph.text)
+    if any(map(attrgetter("is_mark"), glyphs)):
+        glyphs = _accented(glyphs)
+    if sum(map(letters.count, _BLANKS)) > 3:
+        glyphs = _without_filled_blanks(glyphs)
+    if small := [one for one in glyphs if one.size <= 0.9 * row.size and not one.is_mark]:
+        for glyph in small:
+            glyph.level = _level(glyph, row)
+        glyphs = list(_scripts_together(glyphs))
+    glyphs = list(_spaced(glyphs, has_spaces=" " in letters))
     is_from_right = False
     if glyphs and (has_right_to_left or is_page_right_to_left):
         glyphs, is_from_right = as_typed(glyphs, is_page_right_to_left)
@@ -43,21 +50,18 @@ def line_of(row: Row, is_page_right_to_left: bool) -> Line:
         _first_word_width(glyphs, row.size),
         is_right_to_left=is_from_right,
         is_tabbed=_is_tabbed(row),
-        has_field=any(one.is_field for one in glyphs),
+        has_field=any(map(attrgetter("is_field"), glyphs)),
     )
 
 
 def _is_tabbed(row: Row) -> bool:
     """The spaces of a justified line may be as wide, but they are all alike."""
-    inked = [one for one in row.glyphs if one.text != " "]
-    gaps = [(after.left - one.right) / row.size for one, after in pairwise(inked)]
+    gaps = [gap / row.size for gap in row.gaps]
     widest = max(gaps[_LONGEST_MARKER:], default=0)
     return widest > 1.5 and (widest > 6 or any(0.15 < gap < widest / 2 for gap in gaps))
 
 
 def _level(glyph: Glyph, row: Row) -> int:
-    if glyph.size > 0.9 * row.size or glyph.is_mark:
-        return 0
     rise = (glyph.base - row.base) / row.size
     return 1 if rise > 0.15 else -1 if rise < -0.06 else 0
 
@@ -81,10 +85,8 @@ def _accented(glyphs: Sequence[Glyph]) -> list[Glyph]:
 
 def _without_filled_blanks(glyphs: list[Glyph]) -> list[Glyph]:
     """Without the underscores or dots that an answer was typed over."""
-    if not re.search(r"___|\.{4}|……", "".join(one.text for one in glyphs if one.text in _BLANKS)):
-        return glyphs
     written = [one for one in glyphs if one.text not in _BLANKS and one.text != " "]
-    lefts, covered = [one.left for one in written], set()
+    lefts, covered = [one.left for one in written], set[int]()
     blank: list[Glyph] = []
     blanks = [blank]
     for glyph in (one for one in glyphs if one.text in _BLANKS):
@@ -93,7 +95,7 @@ def _without_filled_blanks(glyphs: list[Glyph]) -> list[Glyph]:
         blank.append(glyph)
     for blank in blanks:
         place = bisect(lefts, blank[-1].left) - 1
-        if len(blank) > 2 and place >= 0 and written[place].middle > blank[0].left:
+        if len(blank) > 3 and place >= 0 and written[place].middle > blank[0].left:
             covered.update(map(id, blank))
     return [one for one in glyphs if id(one) not in covered]
 
@@ -104,26 +106,29 @@ def _scripts_together(glyphs: Sequence[Glyph]) -> Iterator[Glyph]:
         yield from sorted(run, key=attrgetter("level"))
 
 
-def _spaced(glyphs: Sequence[Glyph]) -> Iterator[Glyph]:
-    has_spaces = any(one.text == " " for one in glyphs)
+def _spaced(glyphs: Sequence[Glyph], has_spaces: bool) -> Iterator[Glyph]:
     last, reached, is_after_space = None, float("-inf"), False
     for glyph in glyphs:
         if glyph.text == " ":
             is_after_space |= glyph.right > reached
             continue
-        if last and (is_after_space or _is_apart(last, glyph, glyph.left - reached, has_spaces)):
+        gap = glyph.left - reached
+        if last and (
+            is_after_space
+            or last.is_field
+            or glyph.is_field
+            or (gap > 0.04 * glyph.size and _is_apart(last, glyph, gap, has_spaces))
+        ):
             level = glyph.level if glyph.level == last.level else 0
-            yield replace(glyph, text=" ", level=level)
+            yield Glyph(" ", reached, glyph.left, glyph.base, glyph.size, level=level)
         yield glyph
-        last, reached, is_after_space = glyph, max(reached, glyph.right), False
+        last, is_after_space = glyph, False
+        if glyph.right > reached:
+            reached = glyph.right
 
 
 def _is_apart(last: Glyph, glyph: Glyph, gap: float, has_spaces: bool) -> bool:
     size = max(last.size, glyph.size)
-    if last.is_field or glyph.is_field:
-        return True
-    if gap < 0.04 * size:
-        return False
     if _CLUSTERED.match(last.text) and len(last.text) > 1:
         is_drawn = has_spaces or _UNSPACED.match(last.text)
         return gap > 1.5 * size if is_drawn else glyph.is_spaced
@@ -135,7 +140,7 @@ def _is_apart(last: Glyph, glyph: Glyph, gap: float, has_spaces: bool) -> bool:
 
 def _pieces(glyphs: Sequence[Glyph]) -> Iterator[str]:
     for level, run in groupby(glyphs, attrgetter("level")):
-        text = "".join(one.text for one in run)
+        text = "".join([one.text for one in run])
         yield f"{RAISED if level > 0 else LOWERED}{text}{LEVEL}" if level else text
 
 

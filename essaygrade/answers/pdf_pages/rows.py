@@ -15,12 +15,14 @@ _GUTTER = 0.9
 class Row:
     def __init__(self, glyphs: list[Glyph]) -> None:
         self.glyphs = sorted(glyphs, key=attrgetter("left"))
-        inked = [one for one in self.glyphs if one.text != " "]
-        self.left, self.right = inked[0].left, max(one.right for one in inked)
-        self.size = median_high(one.size for one in inked)
+        self.inked = inked = [one for one in self.glyphs if one.text != " "]
+        self.gaps = [after.left - one.right for one, after in pairwise(inked)]
+        self.left = inked[0].left
+        self.right: float = max(map(attrgetter("right"), inked))
+        self.size = median_high(map(attrgetter("size"), inked))
         # In "x¹²³", most glyphs are small, and it is the large one that is on the line.
         largest = max(inked, key=attrgetter("size"))
-        usual = [one.base for one in inked if abs(one.size - self.size) < 0.05 * self.size]
+        usual = [one.base for one in inked if one.size == self.size]
         self.base = median_high(usual)
         if 1.15 < largest.size / self.size < 1.8 and not largest.is_tall:
             is_apart = abs(largest.base - self.base) > 0.1 * self.size
@@ -58,7 +60,7 @@ def _runs(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
         if anchor and glyph.base != anchor.base and not _is_level(glyph, anchor):
             yield run
             run, anchor = [], None
-        if not anchor or (glyph.size > 1.05 * anchor.size and glyph.text != " "):
+        if anchor is None or (glyph.size > 1.05 * anchor.size and glyph.text != " "):
             anchor = glyph
         run.append(glyph)
     yield run
@@ -106,8 +108,9 @@ def _side(row: Row, middle: float, is_right: bool) -> list[Glyph]:
 
 
 def _gaps(row: Row) -> list[tuple[float, float]]:
-    inked = [one for one in row.glyphs if one.text != " "]
-    gaps = [(a.right, b.left) for a, b in pairwise(inked) if b.left - a.right > _GUTTER * row.size]
+    if max(row.gaps, default=0) <= (width := _GUTTER * row.size):
+        return []
+    gaps = [(a.right, b.left) for a, b in pairwise(row.inked) if b.left - a.right > width]
     # A row with more is a table's.
     return gaps if len(gaps) < 4 else []
 
@@ -116,7 +119,7 @@ def _gutter(rows: Sequence[Row], start: int, left: float, right: float) -> tuple
     """How far down a gap goes, and where it is."""
     end, width = start + 1, _GUTTER * rows[start].size
     while end < len(rows) and 0 < rows[end - 1].base - rows[end].base < 4 * rows[end].size:
-        inked = [one for one in rows[end].glyphs if one.text != " "]
+        inked = rows[end].inked
         near = max([left, *(one.right for one in inked if one.left < right - width)])
         far = min([right, *(one.left for one in inked if one.left >= right - width)])
         if far - near < width:
@@ -130,7 +133,7 @@ def _is_prose(rows: Sequence[Row], fewest: int) -> bool:
     if len(rows) < fewest:
         return False
     widths = [row.right - row.left for row in rows[:-1]]
-    starts = [next(one.text for one in row.glyphs if one.text != " ") for row in rows[1:]]
+    starts = [row.inked[0].text for row in rows[1:]]
     running_on = sum(start.isalpha() and not start.isupper() for start in starts)
     is_even = median(widths) > max(8 * rows[0].size, 0.8 * max(widths))
     return is_even and running_on > len(starts) / 2

@@ -1,5 +1,6 @@
 """The capped process. It answers each request with a function's result, until its input closes."""
 
+import gc
 import json
 import os
 import pkgutil
@@ -15,11 +16,14 @@ OUT_OF_MEMORY = 3
 """An exit status."""
 # Address space is reserved well before it is used, and the pool should be the first to object.
 _RESERVED_PER_USED = 3
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def serve(function_name: str, memory: int) -> None:
     function = pkgutil.resolve_name(function_name)
     _limit(memory)
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     requests: SimpleQueue[bytes] = SimpleQueue()
     with os.fdopen(0, "rb", 0) as asked, os.fdopen(os.dup(1), "wb", 0) as replies:
         os.dup2(2, 1)  # what a library prints is no reply
