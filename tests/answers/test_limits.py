@@ -112,6 +112,15 @@ def figures_of_figures():
     return pdf_with(deflated([b"/F0 Do"]), figures=[*figures, b" "])
 
 
+def pdf_of_length(length):
+    """In several strings, since PDFium cuts a long one short."""
+    return pdf_of(b") Tj (".join(b"a" * min(9999, length - n) for n in range(0, length, 9999)))
+
+
+def many_strokes(count):
+    return pdf_with(deflated(repeated(b"0 0 m 9 9 l S ", count)))
+
+
 def font_of_every_width():
     return pdf_of(
         b"Hi",
@@ -264,6 +273,8 @@ ARCHIVES = {
     ),
 }
 TOO_LONG = "limit of 200,000 characters"
+NO_MEMORY = "limit of 400 MB of memory"
+OVER_A_CAP = f"({TOO_LONG}|{NO_MEMORY}|limit of 20 seconds)"
 DOCUMENTS = {
     "the longest text": read("a.txt", lambda: b"a" * 200_000, cheap=True),
     "a longer text": unreadable("a.txt", lambda: b"a" * 200_001, TOO_LONG, True),
@@ -303,20 +314,18 @@ DOCUMENTS = {
     "300 pages": read("a.pdf", lambda: pdf_of(b"Hi.", pages=300)),
     "a page more": unreadable("a.pdf", lambda: pdf_of(b"Hi.", pages=301), "300 pages", True),
     "100,000 pages": unreadable("a.pdf", lambda: pdf_of(b"Hi.", pages=100_000), "300 pages"),
-    "the longest PDF": read("a.pdf", lambda: pdf_of(b"a" * 200_000)),
-    "a longer PDF": unreadable("a.pdf", lambda: pdf_of(b"a" * 200_001), TOO_LONG),
-    "a PDF line of 9 MB": unreadable("a.pdf", lambda: pdf_of(b"a" * 9 * MB), TOO_LONG),
-    "10 MB of drawings": unreadable(
-        "a.pdf", lambda: pdf_with(deflated(repeated(b" ", 10 * MB))), "limit of 10 MB", True
-    ),
+    "the longest PDF": read("a.pdf", lambda: pdf_of_length(200_000)),
+    "a longer PDF": unreadable("a.pdf", lambda: pdf_of_length(200_001), TOO_LONG),
+    "a PDF line of 9 MB": unreadable("a.pdf", lambda: pdf_of_length(9 * MB), OVER_A_CAP),
+    "a PDF of 5 million strokes": unreadable("a.pdf", lambda: many_strokes(5 * 10**6), NO_MEMORY),
     "a stream of 2 GB, packed twice": unreadable(
         "a.pdf",
         lambda: pdf_with(deflated([deflated(repeated(b" ", 2000 * MB))]), b"/Fl/Fl"),
-        "limit of 300 MB",
+        NO_MEMORY,
     ),
-    "figures of figures": unreadable("a.pdf", figures_of_figures, "limit of 10 MB"),
-    "a font of 2 billion widths": unreadable("a.pdf", font_of_every_width, "2,000,000 letters"),
-    "a font of 2 billion letters": unreadable("a.pdf", font_of_every_letter, "2,000,000 letters"),
+    "figures of figures": unreadable("a.pdf", figures_of_figures, OVER_A_CAP),
+    "a font of 2 billion widths": read("a.pdf", font_of_every_width),
+    "a font of 2 billion letters": read("a.pdf", font_of_every_letter),
 }
 # Within every limit, and once slow enough to stall the site.
 AWKWARD = {

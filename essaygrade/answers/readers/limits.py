@@ -22,10 +22,9 @@ MAX_MARKUP_BYTES = 20 * _MB
 """One XML part of a document, since a parsed tree is many times its size."""
 MAX_DOCUMENT_ELEMENTS = 500_000
 MAX_WORKBOOK_ELEMENTS = 5_000_000
-MAX_DRAWING_BYTES = 10 * _MB
-"""The instructions that draw a PDF's pages, without their pictures and fonts."""
-MAX_FONT_LETTERS = 2_000_000
-"""In all of a PDF's fonts, which can name a range of any length in a few bytes."""
+MAX_PDF_MEMORY_BYTES = 400 * _MB
+MAX_PDF_SECONDS = 20
+"""Of the processor's time."""
 MAX_HTML_LENGTH = 2_000_000
 MAX_FILES = 10_000
 MAX_PATH_LENGTH = 1000
