@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ml.text.formulas import bracketed_in, latex_in
 from ml.text.languages import LANGUAGES, word_lists
 from ml.text.quantities import CASED_UNIT, MEASURES, NUMBER_WORDS, ORDINALS, UNITS
 from ml.text.words import MARKS, UNSPACED, is_known, retyped, tokens, words
@@ -26,7 +27,7 @@ _PUNCTUATION = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _NUMBER = re.compile(r"-?\d")
-_NAME = re.compile(r"[\d_₀-₉]|^(?:[a-z]{2,}[A-Z][a-z]|(?:I{2,3}|IV|VI{1,3}|IX)$)")
+_NAME = re.compile(r"[\d_₀-₉ⁱⁿₐ-ₜʰ-ʸˡ-ˣᴬ-ᵪᶜ-ᶿⱼ]|^(?:[a-z]{2,}[A-Z][a-z]|(?:I{2,3}|IV|VI{1,3}|IX)$)")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _FEW_TOKENS = 4
 _TOKENS_PER_TERM = 3
@@ -35,7 +36,7 @@ _TOKENS_PER_TERM = 3
 class Details(NamedTuple):
     negations: int
     terms: tuple[str, ...]
-    """Numbers with their units, identifiers and signs, in order of first mention."""
+    """Numbers with their units, identifiers and signs, in order of first mention. Then formulas."""
 
 
 def details(text: str, language: str) -> Details:
@@ -46,7 +47,8 @@ def details(text: str, language: str) -> Details:
     terms = tuple(_terms(said, language))
     # Prose may name a thing twice, but "1 0 1" is not "1 0 0".
     is_prose = len(said) > _TOKENS_PER_TERM * len(terms)
-    return Details(negations, tuple(dict.fromkeys(terms)) if is_prose else terms)
+    formulas = *latex_in(text), *bracketed_in(retyped(text, language).lower())
+    return Details(negations, (*(dict.fromkeys(terms) if is_prose else terms), *formulas))
 
 
 def unpunctuated(text: str, language: str) -> list[str]:
@@ -64,7 +66,7 @@ def spelling(text: str, language: str) -> tuple[str, ...]:
     if found[-1:] in (["."], ["。"], ["।"]):
         found.pop()
     symbols = {token for token in set(found) if is_symbol(token, language)}
-    return " ".join(found).lower(), *filter(symbols.__contains__, found)
+    return " ".join(found).lower(), *filter(symbols.__contains__, found), *latex_in(text)
 
 
 def is_symbol(token: str, language: str) -> bool:

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import sentencex
 
+from ml.text.formulas import masked
+from ml.text.inline_lists import BULLETS, item_starts
 from ml.text.languages import detect_language, word_lists
 
 _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
-_LIST_MARKER = re.compile(r"(?:[-*•–—·▪◦●]\s*|\(?(?:\d{1,2}|[a-zA-Z])[.)]\s+)(?=\S)")
+_LIST_MARKER = re.compile(rf"(?:[-*–—·{BULLETS}]\s*|\(?(?:\d{{1,2}}|[a-zA-Z])[.)]\s+)(?=\S)")
 _CLOSED = re.compile(r"[.!?:…][\"'”’»)\]]*$")
 _ANY_STOP = re.compile(r"[.!?]")
 _STOP = re.compile(r"(?<![\w.])([^\W\d]+)[.!?]\s+(?=[^\W\d])")
@@ -31,11 +34,13 @@ def split_sentences(text: str, language: str | None = None) -> list[Span]:
     """The sentences in order. Between them they hold everything but white space.
 
     List items and unpunctuated lines are sentences; a line that was merely wrapped is not.
+    No sentence ends inside a LaTeX formula.
     """
     language = language or detect_language([text])
+    text = masked(text)
     spans: list[Span] = []
     last_has_words = False
-    for block in _blocks(text, language):
+    for block in _items(text, language):
         for piece in _split_block(text, block, language):
             has_words = _has_words(text, piece)
             if spans and not (has_words and last_has_words):
@@ -44,6 +49,14 @@ def split_sentences(text: str, language: str | None = None) -> list[Span]:
                 spans.append(piece)
             last_has_words |= has_words
     return spans
+
+
+def _items(text: str, language: str) -> Iterator[Span]:
+    """The blocks, each cut at the items of a list that is run together in it."""
+    function_words = word_lists(language).function_words
+    for start, end in _blocks(text, language):
+        cuts = (start + cut for cut in item_starts(text[start:end], function_words) if cut)
+        yield from (_trimmed(text, *edges) for edges in pairwise([start, *cuts, end]))
 
 
 def _blocks(text: str, language: str) -> list[Span]:
@@ -78,6 +91,8 @@ def _split_block(text: str, block: Span, language: str) -> Iterator[Span]:
     marker = _LIST_MARKER.match(text, *block)
     body_start = marker.end() if marker else block.start
     body = re.sub(r"[\s\ud800-\udfff]", " ", text[body_start : block.end])
+    # The dots that are left begin no item, but sentencex would cut at them.
+    body = re.sub(f"[{BULLETS}]", "×", body)
     cuts = set(_sentence_starts(body, language))
     cuts.update(stop.end() for stop in _STOP.finditer(body) if _is_whole_word(stop[1], language))
     cuts -= {gap.end() for gap in _INSIDE_CLOCK_TIME.finditer(body)}

@@ -110,3 +110,27 @@ def test_the_time_does_not_grow_with_the_square(unit, tmp_path):
 )
 def test_language(text, language):
     assert detect_language([text]) == language
+
+
+RUN_TOGETHER = {
+    "bullets": ["• trams are quiet", "• fares fall", "• 30 shops would close"],
+    "after a colon": ["Reasons:", "▪ noise", "▪ fumes"],
+    "no bullet first": ["Trams are quiet", "• fares would fall", "• shops would close"],
+    "a product in an item": ["• the area is 3 • 4 metres", "• work = force • distance"],
+    "numbers": ["1) trams are quiet (see page 2) at night", "2) fares fall"],
+    "letters": ["Two reasons:", "a) trams are quiet,", "b) fares fall."],
+    "numbers with stops": ["1. trams are quiet", "2. fares fall", "3. shops close"],
+    "a product": ["The area is 3 • 4 • 5 and the work is F • s."],
+    "a product of words": ["Power is force • distance • frequency."],
+    "clauses": ["It wins because (1) it is cheap and (2) it is clean."],
+    "labels that are talked about": ["a) and b) are both right."],
+    "brackets": ["It rose (figure 1) and fell (figure 2) and rose (figure 3) again."],
+    "a formula": [r"So \(n! = 1. \text{ Then } a • b\) holds.", r"\(x\) is small."],
+    "a formula on lines": ["It is \\[a = 1. \\\\\nB = 2\\] in all.", "So $$c? D$$ is too."],
+    "money": ["It costs $5.", "Cheap is $$.", "Dear is $$$."],
+}
+
+
+@pytest.mark.parametrize("sentences", RUN_TOGETHER.values(), ids=RUN_TOGETHER)
+def test_a_line_is_cut_at_a_lists_items_and_never_in_a_formula(sentences):
+    assert split(" ".join(sentences)) == sentences

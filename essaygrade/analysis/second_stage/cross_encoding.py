@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.analysis.api import current_analysis, lock_question
 from essaygrade.analysis.encoding import described
-from essaygrade.analysis.models import Reading
+from essaygrade.analysis.models import Reading, Sentence
 from essaygrade.analysis.vectors import pack, unpack
 from essaygrade.answers.models import Answer
 from essaygrade.jobs.tasks import JobFailed, Run
@@ -127,7 +127,9 @@ def readings_of(answer: Answer) -> QuerySet[Reading]:
     """The readings of an answer's whole text and its sentences, which identical answers share."""
     analysis = current_analysis(answer.question)
     spans = split_sentences(answer.text, analysis.language) if analysis else []
-    texts = {answer.text, *(answer.text[start:end] for start, end in spans)}
+    # The analysis may be from a release that cut sentences elsewhere.
+    stored = Sentence.objects.filter(answer=answer).values_list("start", "end")
+    texts = {answer.text, *(answer.text[start:end] for start, end in [*spans, *stored])}
     turned = Q(claim__in=[digest(" ".join(text.split())) for text in texts], is_tuned=False)
     texts |= {answer_pair(answer.question.text, text, "")[0] for text in texts}
     forward = Q(text__in=[digest(text) for text in texts])

@@ -165,8 +165,7 @@ def _serving(served: Draw | None) -> dict[str, Any]:
     return {
         "draw_id": served.pk,
         "given": served.given,
-        "answer_id": served.answer_id,
-        "text": served.answer.text,
+        "answer": served.answer,
         "question": question,
         "rubric": outline(question) if question.is_essay else list(live_items(question)),
     }

@@ -52,6 +52,13 @@ def unreadable_ids(question: Question) -> set[int]:
     return set(unreadable.order_by().values_list("pk", flat=True))
 
 
+def original_only_ids(question: Question) -> set[int]:
+    """Those of `unreadable_ids` that no analysis holds. An essay with some text has the reader."""
+    flagged = current_in_scope(question).filter(is_readable=False)
+    apart = flagged.filter(text="") if question.is_essay else flagged
+    return set(apart.order_by().values_list("pk", flat=True))
+
+
 def require_in_range(question: Question, points: Decimal) -> None:
     if not 0 <= points <= question.max_points:
         most = format_points(question.max_points)

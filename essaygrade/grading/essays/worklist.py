@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Min
 
 from essaygrade.courses.models import User
-from essaygrade.grading.decisions.marks import marks_in_scope, unreadable_ids
+from essaygrade.grading.decisions.marks import marks_in_scope, original_only_ids, unreadable_ids
 from essaygrade.grading.decisions.ratings import essays_lacking_levels
 from essaygrade.grading.decisions.scope import in_scope
 from essaygrade.grading.decisions.totals import can_go_unread
@@ -83,6 +83,7 @@ class Worklist:
         hoped_for = [one for one in self._suggested_in(essay) if one.points > 0]
         return (
             essay in self._taken_out
+            or essay in self._flagged
             or essay in self._unrated
             or not can_go_unread([*self.essays.made_by(essay), *hoped_for])
             or any(one not in self.to_confirm for one in self._doubtful_in(essay))
@@ -95,9 +96,8 @@ class Worklist:
     @cached_property
     def to_look_over(self) -> list[int]:
         """The other ungraded essays, and unseen marks unless an audit is less work."""
-        unseen = [
-            pk for pk in self.essays.answer_ids if pk in self._marks and not self._is_seen(pk)
-        ]
+        marked = (pk for pk in self.essays.answer_ids if pk in self._marks)
+        unseen = [pk for pk in marked if not self._is_seen(pk) and pk not in self._flagged]
         if not self.with_unseen:
             own = set(self._own) if unseen and self._is_looking_less_work else set()
             unseen = [pk for pk in unseen if pk in own]
@@ -142,8 +142,8 @@ class Worklist:
 
     @cached_property
     def _own(self) -> list[int]:
-        """Those that must be read in the original have a step of their own."""
-        share, apart = share_of(self.grader, self._question), unreadable_ids(self._question)
+        """Those that have only an original have a step of their own."""
+        share, apart = share_of(self.grader, self._question), original_only_ids(self._question)
         listed = self.essays.answer_ids
         return [pk for pk in listed if pk not in apart and (share is None or pk in share)]
 
@@ -163,6 +163,11 @@ class Worklist:
         """What a colleague has been served, and has not marked yet."""
         claims = colleagues_claims(self.grader, self._question)
         return set(claims.values_list("answer", flat=True)) - self._marks.keys()
+
+    @cached_property
+    def _flagged(self) -> set[int]:
+        """A sheet has no originals, so it cannot show the whole of these."""
+        return unreadable_ids(self._question)
 
     @cached_property
     def _taken_out(self) -> set[int]:

@@ -17,6 +17,7 @@ from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, for_instructors, is_htmx
 from essaygrade.courses.models import Membership, Role
 from essaygrade.grading.decisions.actions import lock
+from essaygrade.grading.decisions.marks import original_only_ids
 from essaygrade.grading.decisions.questions import (
     change_question,
     confirm_maximums,
@@ -36,8 +37,7 @@ def question(request: HttpRequest, member: Membership, question_id: int) -> Http
     # The job is read first, so that one ending in between is still polled for.
     context = page_context(member, question)
     analysis = current_analysis(question)
-    progress = context["progress"]
-    if analysis is None and progress.unreadable == progress.answers:
+    if analysis is None and len(original_only_ids(question)) == context["progress"].answers:
         return redirect("originals", member.course_id, question_id)
     if analysis is None:
         return render(request, "grading/pages/waiting.html", context | {"is_waiting": True})

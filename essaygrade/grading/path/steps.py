@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import Membership
-from essaygrade.grading.decisions.marks import marked_ids, unreadable_ids
+from essaygrade.grading.decisions.marks import marked_ids, original_only_ids
 from essaygrade.grading.essays.essay_class import Essays
 from essaygrade.grading.essays.steps import essay_steps
 from essaygrade.grading.path.setting_up import is_set_up
@@ -36,8 +36,8 @@ def steps_of(
         is_done = not progress.unmarked or is_set_up(question)
         steps.append(Step("set-up", _("Set up"), address, is_done, 0, _SETTING_UP * (not is_done)))
     steps += _by_kind(request, member, question, loaded)
-    if progress.unreadable:
-        steps.append(_originals(member, question))
+    if progress.unreadable and (originals := original_only_ids(question)):
+        steps.append(_originals(member, question, originals))
     return steps
 
 
@@ -63,9 +63,9 @@ def _by_kind(
     return Plan(member.user, marked, trail_of(request, question)).steps()
 
 
-def _originals(member: Membership, question: Question) -> Step:
+def _originals(member: Membership, question: Question, originals: set[int]) -> Step:
     held = colleagues_claims(member.user, question).values_list("answer", flat=True)
-    waiting = unreadable_ids(question) - marked_ids(question) - set(held)
+    waiting = originals - marked_ids(question) - set(held)
     if (share := share_of(member.user, question)) is not None:
         waiting &= share
     route = [member.course_id, question.pk]

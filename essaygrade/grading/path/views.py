@@ -8,6 +8,7 @@ from essaygrade.analysis.api import current_analysis
 from essaygrade.answers.models import Assessment
 from essaygrade.courses.access import for_graders
 from essaygrade.courses.models import Membership
+from essaygrade.grading.decisions.marks import marked_ids, original_only_ids
 from essaygrade.grading.decisions.scope import Scopes
 from essaygrade.grading.path.steps import next_step, steps_of
 from essaygrade.grading.path.summary import Tally, tally_of
@@ -96,13 +97,15 @@ def _next_question(
 
 def _awaits_analysis(progress: Progress, has_nothing_else: bool) -> bool:
     """Whether the answers that are left cannot be served yet, or only by outdated predictions."""
-    if progress.unmarked == progress.unreadable_unmarked:
+    question = progress.question
+    if not progress.unmarked or (
+        progress.unmarked == progress.unreadable_unmarked
+        and progress.unmarked == len(original_only_ids(question) - marked_ids(question))
+    ):
         return False
-    analysis, job = current_analysis(progress.question), progress.job
+    analysis, job = current_analysis(question), progress.job
     if analysis is None:
         return True
     if job and job.has_failed:
         return has_nothing_else
-    return bool(job and job.is_active) and (
-        has_nothing_else or analysis.is_outdated(progress.question)
-    )
+    return bool(job and job.is_active) and (has_nothing_else or analysis.is_outdated(question))

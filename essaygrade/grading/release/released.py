@@ -30,6 +30,8 @@ class Report:
 
     delivery: Delivery
     answers: list[tuple[MarkedAnswer, list[Stretch]]]
+    partly_shown: set[int]
+    """The answers that have more in them than their text, such as a figure."""
 
 
 def reports_for(member: Membership) -> list[Report]:
@@ -64,6 +66,7 @@ def report_of(delivery: Delivery) -> Report:
             for mark in marks
             if mark["answer_id"] in texts
         ],
+        set(answers.filter(is_readable=False).values_list("pk", flat=True)),
     )
 
 

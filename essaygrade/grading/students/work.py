@@ -55,7 +55,8 @@ def work_of(
 
 def _address(assessment: Assessment, answer: Answer) -> str:
     route = [assessment.course_id, answer.question_id]
-    if not answer.is_readable or current_analysis(answer.question) is None:
+    has_page = answer.is_readable or (answer.question.is_essay and answer.text)
+    if not has_page or current_analysis(answer.question) is None:
         return reverse("original", args=[*route, answer.pk])
     if answer.question.is_essay:
         return reverse("essay", args=[*route, answer.pk])

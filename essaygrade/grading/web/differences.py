@@ -6,8 +6,14 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from ml.text.formulas import LATEX
+
 # Signs and decimal points count, since −8 is not 8. A sentence's punctuation does not.
-_WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:['’]\w+)*|[^\w\s.,;:!?'\"“”‘’()]")
+# A formula is one word, since a page draws only a whole one. So are the brackets of x^(a+b).
+_WORD = re.compile(
+    rf"{LATEX.pattern}|[/^_√]\([^()]*\)|\([^()]*\)(?=[/^])"
+    r"|\d+(?:[.,]\d+)+|\w+(?:['’]\w+)*|[^\w\s.,;:!?'\"“”‘’()]"
+)
 _LONGEST = 400
 _NEAR, _FEW = 0.7, 3
 
@@ -23,7 +29,7 @@ def differences(text: str, other: str) -> Differences:
     ours, theirs = list(_WORD.finditer(text)), _WORD.findall(other)
     if not theirs or max(len(ours), len(theirs)) > _LONGEST:
         return Differences([(text, False)], "")
-    words, known = [one[0].casefold() for one in ours], [one.casefold() for one in theirs]
+    words, known = [_key(one[0]) for one in ours], [_key(one) for one in theirs]
     matcher = SequenceMatcher(None, known, words, autojunk=False)
     is_new, left_out = [word not in known for word in words], []
     # Order tells only between near copies, as when two words have changed places.
@@ -40,3 +46,9 @@ def differences(text: str, other: str) -> Differences:
     pieces.append((text[place:], False))
     missing = " ".join(left_out) if len(left_out) <= _FEW else ""
     return Differences([one for one in pieces if one[0]], missing)
+
+
+def _key(word: str) -> str:
+    """In a formula, case matters and spacing does not."""
+    unspaced = "".join(word.split())
+    return unspaced if LATEX.fullmatch(word) else unspaced.casefold()

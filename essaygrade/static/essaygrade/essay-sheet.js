@@ -78,7 +78,7 @@
     nearest.dataset.offered = button.dataset.credits;
     nearest.scrollIntoView({ block: "nearest" });
     const told = document.getElementById("offered");
-    told.textContent = `${told.dataset.text} ${nearest.textContent.slice(0, 200)}`;
+    told.textContent = `${told.dataset.text} ${typedText(nearest).slice(0, 200)}`;
   });
 
   // The card comes back with its new mark, and keeps what the grader had done with it.

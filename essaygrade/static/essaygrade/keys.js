@@ -115,7 +115,7 @@ document.getElementById("show-shortcuts").addEventListener("click", () => {
   const list = sheet.querySelector("dl");
   const rows = new Map(visible("[data-item]").length ? [["j", list.dataset.following], ["k", list.dataset.previous]] : []);
   for (const control of visible("main [data-key], #show-shortcuts")) {
-    const does = control.dataset.does ?? control.ariaLabel ?? control.textContent;
+    const does = control.dataset.does ?? control.ariaLabel ?? typedText(control);
     if (!rows.has(control.dataset.key)) rows.set(control.dataset.key, does);
   }
   for (const told of document.querySelectorAll("[data-shortcut]")) rows.set(told.dataset.shortcut, told.textContent);

@@ -11,8 +11,17 @@ let tappedWords = null;
 const lengthOf = (text) => [...text].length;
 const pieces = () => [...document.querySelectorAll("#essay-text [data-at]")];
 const sentences = () => [...document.querySelectorAll("#essay-text .sentence")];
-const letters = [...pieces().map((piece) => piece.textContent).join("")];
-const isSpace = (place) => /\s/.test(letters[place] ?? " ");
+const essay = pieces().map(typedText).join("");
+const letters = [...essay];
+// A formula is selected whole, as one word.
+const formulas = [...essay.matchAll(FORMULA)].map(({ 0: typed, index }) => {
+  const start = lengthOf(essay.slice(0, index));
+  return { start, end: start + lengthOf(typed) };
+});
+const isInFormula = (place) => formulas.some(({ start, end }) => start < place && place < end);
+const isSpace = (place) => /\s/.test(letters[place] ?? " ") && !isInFormula(place);
+const around = (node, selector) => (node.closest ? node : node.parentElement).closest(selector);
+const leavesOf = (node) => (node.nodeType === Node.TEXT_NODE || node.matches(".formula") ? [node] : [...node.childNodes].flatMap(leavesOf));
 
 const named = ({ start, end }) => `${answerId}-${start}-${end}`;
 const overlap = (a, b) => a.start < b.end && b.start < a.end;
@@ -24,25 +33,40 @@ const sentenceAt = (span) => sentences().find((one) => overlap(parsed(one.datase
 
 function pointAt(offset) {
   const piece = pieces().findLast((one) => Number(one.dataset.at) <= offset);
-  const before = [...piece.textContent].slice(0, offset - Number(piece.dataset.at));
-  return [piece.firstChild, before.join("").length];
+  let left = offset - Number(piece.dataset.at);
+  for (const leaf of leavesOf(piece)) {
+    const own = [...typedText(leaf)];
+    if (left < own.length) return [leaf, leaf.nodeType === Node.TEXT_NODE ? own.slice(0, left).join("").length : 0];
+    left -= own.length;
+  }
+  return [piece, piece.childNodes.length];
+}
+
+// A point outside the piece, or inside a formula, goes to the start or the end of that.
+function offsetIn(piece, node, place, isEnd) {
+  const [before, formula] = [new Range(), around(node, ".formula")];
+  before.selectNodeContents(piece);
+  if (!piece.contains(node)) {
+    if (!isEnd) before.collapse(true);
+  } else if (!formula) before.setEnd(node, place);
+  else if (isEnd) before.setEndAfter(formula);
+  else before.setEndBefore(formula);
+  return Number(piece.dataset.at) + lengthOf(typedText(before.cloneContents()));
 }
 
 function spanOf(range) {
   const touched = pieces().filter((piece) => range.intersectsNode(piece));
   if (!touched.length) return null;
-  const offset = (piece, node, place, otherwise) => Number(piece.dataset.at)
-    + lengthOf(piece.textContent.slice(0, piece.firstChild === node ? place : otherwise));
   const span = trimmed(
-    offset(touched[0], range.startContainer, range.startOffset, 0),
-    offset(touched.at(-1), range.endContainer, range.endOffset, Infinity),
+    offsetIn(touched[0], range.startContainer, range.startOffset, false),
+    offsetIn(touched.at(-1), range.endContainer, range.endOffset, true),
   );
   return span && inWholeWords(span);
 }
 
 // Only letters that have case, since some scripts put no spaces between words.
 function inWholeWords({ start, end }) {
-  const isInWord = (at) => [at - 1, at].every((place) => /[\p{Cased}\d]/u.test(letters[place] ?? ""));
+  const isInWord = (at) => isInFormula(at) || [at - 1, at].every((place) => /[\p{Cased}\d]/u.test(letters[place] ?? ""));
   while (isInWord(start)) start -= 1;
   while (isInWord(end)) end += 1;
   return { start, end };
@@ -72,7 +96,7 @@ function select(span) {
   panel.hidden = !span;
   document.getElementById("no-selection")?.toggleAttribute("hidden", Boolean(span));
   const quote = span ? letters.slice(span.start, span.end).join("") : "";
-  if (panel.querySelector("blockquote").textContent !== quote) panel.querySelector("blockquote").textContent = quote;
+  if (typedText(panel.querySelector("blockquote")) !== quote) panel.querySelector("blockquote").textContent = quote;
   for (const form of panel.querySelectorAll("form")) form.passages.value = span ? named(span) : "";
   filterComments();
   for (const form of document.querySelectorAll(".toggle")) aim(form, Boolean(whole));
@@ -151,8 +175,9 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
     if (selected) sentenceAt(selected)?.focus({ preventScroll: true });
   }
 });
-document.addEventListener("htmx:afterSwap", () => select(selected));
-document.addEventListener("htmx:afterSettle", () => select(selected));
+for (const name of ["htmx:afterSwap", "htmx:afterSettle", "formulas-drawn"]) {
+  document.addEventListener(name, () => select(selected));
+}
 
 document.addEventListener("focusin", (event) => {
   // A refresh gives the focus back to a sentence, which must not widen a shorter passage.
@@ -218,9 +243,10 @@ function askForWords(tapped) {
 
 function tapWord(event) {
   const caret = caretAt(event);
-  const piece = caret?.startContainer.parentElement;
-  if (!piece?.dataset.at) return;
-  const at = Number(piece.dataset.at) + lengthOf(piece.textContent.slice(0, caret.startOffset));
+  const node = event.target.closest(".formula") ?? caret?.startContainer;
+  const piece = node && around(node, "[data-at]");
+  if (!piece) return;
+  const at = offsetIn(piece, node, caret?.startOffset, false);
   const letter = isSpace(at) ? trimmed(at - 1, at) : { start: at, end: at + 1 };
   if (!letter) return;
   const words = [...tappedWords, inWholeWords(letter)];

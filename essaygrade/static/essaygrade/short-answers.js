@@ -43,7 +43,7 @@
     const used = (data.items ?? "").split(",");
     for (const item of panel.querySelectorAll("[name=toggle]")) item.ariaPressed = used.includes(item.value);
     for (const control of document.querySelectorAll("[data-needs]")) control.hidden = !(control.dataset.needs in data);
-    byId("chosen")?.replaceChildren(chosen?.querySelector("[data-title]").textContent ?? "");
+    byId("chosen")?.replaceChildren(chosen ? typedText(chosen.querySelector("[data-title]")) : "");
     byId("panel-status")?.replaceChildren();
     showPredictedItems();
   }

@@ -10,6 +10,7 @@ from django.utils import timezone
 from essaygrade.analysis.api import current_analysis
 from essaygrade.analysis.job_kinds import SENTENCE_READING_JOB
 from essaygrade.analysis.models import Reading
+from essaygrade.analysis.second_stage import cross_encoding
 from essaygrade.analysis.second_stage.cross_encoding import digest, readings_of
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.grading.decisions.marks import standing_marks
@@ -140,6 +141,14 @@ def test_a_students_readings_are_not_those_of_classmates_against_their_sentence(
         own = {digest(answer.text[slice(*span)]) for span in split_sentences(answer.text)}
         assert set(readings_of(answer).values_list("text", flat=True)) <= own
     assert Reading.objects.count() > 3
+
+
+def test_a_students_readings_are_found_under_a_new_splitter(upload, monkeypatch):
+    question = upload()
+    run_queued_jobs()
+    before = {answer: set(readings_of(answer)) for answer in question.answers.all()}
+    monkeypatch.setattr(cross_encoding, "split_sentences", lambda text, _: [(0, len(text))])
+    assert any(before.values()) and before == {one: set(readings_of(one)) for one in before}
 
 
 def test_a_cluster_that_was_shown_can_still_be_named_after_its_opposites_have_left(upload, teacher):

@@ -270,3 +270,16 @@ def test_undo_names_the_answer_by_its_words_without_its_authors_name(teacher, in
     teacher.post(question_url("undo", quiz), headers=HTMX)
     told = text_of(page(teacher, quiz, "rubric").select(".notice.success")[-1])
     assert told == "Undone: Mark an answer. This is about the answer: “Tilt, says ••••••••”"
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "marked"),
+    [
+        (r"It is \(\frac{1}{2}\) kg", r"It is \(\frac{2}{1}\) kg", [r"\(\frac{1}{2}\)"]),
+        (r"So \(\Delta x\)", r"So \(\delta x\)", [r"\(\Delta x\)"]),
+        (r"So \(a + b\)", r"So \(a+b\)", []),
+        ("It is x^(a+b)", "It is x^a+b", ["^(a+b)"]),
+    ],
+)
+def test_a_formula_that_differs_is_highlighted_whole(text, other, marked):
+    assert [piece for piece, differs in differences(text, other).pieces if differs] == marked
