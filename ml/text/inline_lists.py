@@ -11,7 +11,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 # Beside these, a dot multiplies: 3 • 4, a • b, 2x • (y + 1).
 _FACTOR_BEFORE = re.compile(r"(?:[\d)²³]|(?<![^\W\d])[^\W\d])\s*$")
 _FACTOR_AFTER = re.compile(r"\s*(?:[-−(√]*\d|[(√]|[^\W\d](?![^\W\d]|\s+[^\W\d]{2}))")
-_CONTEXT = 12
+_CONTEXT, _LONGEST_ASIDE = 12, 200
 
 
 def item_starts(line: str, function_words: frozenset[str]) -> list[int]:
@@ -65,7 +65,7 @@ def _follows(line: str, last: re.Match[str], label: re.Match[str]) -> bool:
     if label.groups() != (last[1], following, last[3]):
         return False
     # Not the end of "(see page 2)".
-    between = last.end(), label.start()
+    between = max(last.end(), label.start() - _LONGEST_ASIDE), label.start()
     return line.count("(", *between) <= line.count(")", *between)
 
 
@@ -74,7 +74,8 @@ def _is_clear(line: str, run: list[re.Match[str]]) -> bool:
     first, opens = run[0], _opens(line, run[0].start())
     if first[3] == ".":
         return opens and len(run) > 2
-    is_in_brackets = line.rfind("(", 0, first.start()) > line.rfind(")", 0, first.start())
+    before = line[max(0, first.start() - _LONGEST_ASIDE) : first.start()]
+    is_in_brackets = before.rfind("(") > before.rfind(")")
     return len(run) > 1 if opens else len(run) > 2 and not first[1] and not is_in_brackets
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lms_pages import shot
-from tests.support.chromium import serious_violations
+from tests.support.chromium import after_second_stage, look, serious_violations
 from tests.support.samples.classes import class_csv
 from tests.support.site import running, wait_for
 
@@ -116,6 +116,32 @@ def test_a_formula_hides_nothing_and_covers_nothing(page):
     expect(tried.locator("a, b, [id], [href]")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") <= 1024
     shot(page, "formulas-tried")
+
+
+def test_the_sheet_highlights_a_formula_that_differs(page, tmp_path):
+    answers = {n: rf"Bananas, or \(\frac{{{n}}}{{97}}\)" for n in range(2, 16)}
+    reference = r"The kinetic energy is \(\frac{1}{2}\) of the mass times the speed squared."
+    (tmp_path / "quiz.csv").write_bytes(class_csv("How much?", answers, reference))
+    with (
+        running(tmp_path / "home", "demo", tmp_path / "quiz.csv", "--no-browser") as (link, _),
+        page.context.browser.new_context() as context,
+    ):
+        sheet = context.new_page()
+        sheet.goto(link)
+        sheet.get_by_role("link", name="How much").click()
+        expect(sheet.locator("#groups mfrac").first).to_be_visible(timeout=180_000)
+        after_second_stage(sheet)
+        question = sheet.url
+        sheet.goto(f"{question}guided/")
+        look(sheet)
+        sheet.keyboard.press("x")
+        expect(sheet.locator("#progress")).to_contain_text("1 of 14 marked")
+        sheet.goto(f"{question}look-over/")
+        expect(sheet.locator(".sheet-line mark mfrac").first).to_be_visible()
+        sheet.locator(".sheet-line").first.hover()
+        expect(sheet.locator("#compared mfrac")).to_be_visible()
+        assert serious_violations(sheet) == []
+        shot(sheet, "formulas-sheet")
 
 
 def test_the_mouse_selects_whole_formulas_and_a_comment_keeps_them_drawn(page):
