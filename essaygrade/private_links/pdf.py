@@ -73,6 +73,12 @@ def _texts(report: Report) -> Iterator[tuple[str, ParagraphStyle]]:
         yield question, _QUESTION
         yield f"{mark['points']} / {mark['out_of']}", _STRONG
         yield mark["feedback"], _REMARK
+        if stretches and mark["answer_id"] in report.partly_shown:
+            told = _(
+                "Only the text of your answer is shown here. Anything else that you handed in, "
+                "such as a figure, is left out of this page."
+            )
+            yield told, _REMARK
         for stretch in stretches:
             yield stretch.text, _PASSAGE if stretch.comments else _TEXT
             yield from ((comment, _REMARK) for comment in stretch.comments)
