@@ -34,6 +34,8 @@ RUN case "$DEVICE" in \
 COPY . .
 RUN grep -v '^-e' requirements.txt > /tmp/constraints.txt \
     && pip install --constraint /tmp/constraints.txt ".[production]"
+# Into /opt/venv, which the site's user cannot write to.
+RUN essaygrade fetchmodel --only-pandoc
 
 
 FROM base AS essaygrade

@@ -17,9 +17,11 @@ LABEL_STUDIO := .venv-label-studio/bin/label-studio
 
 setup: .venv/.ready
 
+# Only DOCX and ODT files need pandoc, so the setup goes on without it.
 .venv/.ready: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
+	-$(BIN)/essaygrade fetchmodel --only-pandoc
 	touch $@
 
 demo: setup

@@ -17,6 +17,8 @@ _INERT_TYPES = {
     ".jpeg": "image/jpeg",
     ".gif": "image/gif",
     ".webp": "image/webp",
+    # These are converted first.
+    **dict.fromkeys([".docx", ".odt", ".html", ".htm", ".md", ".markdown"], "text/html"),
 }
 
 
@@ -191,5 +193,5 @@ class Document(models.Model):
 
     @property
     def inline_type(self) -> str:
-        """Its media type if a browser can show it without running anything in it, else ""."""
+        """The media type in which a page can show it without running anything in it, or ""."""
         return _INERT_TYPES.get(PurePosixPath(self.name).suffix.lower(), "") if self.digest else ""

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
@@ -13,6 +14,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points
+from essaygrade.answers.readers.documents.showing import as_page_body
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses import log
@@ -35,6 +37,8 @@ from essaygrade.grading.web.forms import fixed_points
 from essaygrade.grading.web.lookup import find_answer, find_question, guarded, page_context
 
 _ROWS_SHOWN = 50
+_PAGE = "text/html"
+_SANDBOX = "sandbox; default-src 'none'"
 
 
 @for_graders
@@ -144,7 +148,7 @@ def download(
 def view(
     request: HttpRequest, member: Membership, question_id: int, answer_id: int, number: int
 ) -> HttpResponse:
-    """Show a PDF or a photograph in the page. Anything else, such as HTML, is a download."""
+    """Show a document or a photograph in the page. Anything else, such as SVG, is a download."""
     document = _find_document(member, question_id, answer_id, number)
     return _file_response(request, member, document, number, document.inline_type)
 
@@ -162,12 +166,25 @@ def _file_response(
 ) -> HttpResponse:
     name = "".join(filter(str.isprintable, document_label(request, document, number + 1)))
     content, question = bytes(document.content), document.answer.question_id
+    if media_type == _PAGE:
+        content, name = _as_page(document, name), f"{name}.html"
     file = log.File(name, content, media_type or "application/octet-stream", bool(media_type))
     response = log.download(
         file, Event.DOCUMENTS_OPENED, member.user, member.course, question=question
     )
     response["X-Content-Type-Options"] = "nosniff"
+    if media_type == _PAGE:
+        response["Content-Security-Policy"] = f"{_SANDBOX}; img-src data:; style-src 'self'"
     # Browsers do not start their PDF viewer in a sandbox. It runs apart from the site anyway.
-    if media_type != "application/pdf":
-        response["Content-Security-Policy"] = "sandbox; default-src 'none'"
+    elif media_type != "application/pdf":
+        response["Content-Security-Policy"] = _SANDBOX
     return response
+
+
+def _as_page(document: Document, name: str) -> bytes:
+    context = {"name": name}
+    try:
+        context["body"] = as_page_body(document.name, bytes(document.content))
+    except Refused as refusal:
+        context["refusal"] = str(refusal)
+    return render_to_string("grading/pages/document.html", context).encode()

@@ -1,0 +1,91 @@
+"""A document on its way to pandoc: the parts to convert, and what must come out of them."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lxml import etree
+
+from essaygrade.answers.readers.limits import MAX_MARKUP_BYTES, too_large_unpacked
+
+Element = Any
+FIGURE = re.compile("\ufdd0[0-9]*\ufdd1")
+"""Stands for a picture or a drawing, in characters that Unicode keeps for programs' own use."""
+UNKNOWN_SYMBOL = "\ufffd"
+_STRICT = re.compile(rb'="http://purl\.oclc\.org/ooxml/(\w+)/')
+
+
+@dataclass
+class Draft:
+    package: zipfile.ZipFile
+    parts: dict[str, Element] = field(default_factory=dict)
+    pictures: dict[str, str] = field(default_factory=dict)
+    """Each picture's part by its `FIGURE`, or "" if it is kept elsewhere."""
+    text: str = ""
+    paragraphs: list[str] | None = None
+    """Set if the document is nothing more than these."""
+    formulas: list[str] = field(default_factory=list)
+    """The characters of each."""
+    has_text_in_margins: bool = False
+    """In a header, a footer or a comment. Looked for only if there is no other text."""
+    _parsed: int = 0
+
+    def has(self, name: str) -> bool:
+        return name in self.package.NameToInfo
+
+    def parse(self, name: str) -> Element:
+        # Any number of links may name one part.
+        self._parsed += self.package.getinfo(name).file_size
+        if self._parsed > 3 * MAX_MARKUP_BYTES:
+            raise too_large_unpacked(3 * MAX_MARKUP_BYTES)
+        xml = _STRICT.sub(rb'="http://schemas.openxmlformats.org/\1/2006/', self.package.read(name))
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        root = etree.fromstring(xml, parser)
+        if root.getroottree().docinfo.internalDTD and has_any(root, etree.Entity):
+            raise ValueError("no word processor defines entities")
+        return root
+
+    def picture(self, name: str) -> str:
+        figure = f"\ufdd0{len(self.pictures)}\ufdd1"
+        self.pictures[figure] = name if self.has(name) else ""
+        return figure
+
+    def drawing(self) -> str:
+        return "\ufdd0\ufdd1"
+
+    def packed(self) -> bytes:
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as package:
+            for name, part in self.parts.items():
+                package.writestr(name, etree.tostring(part, encoding="utf-8"))
+        return content.getvalue()
+
+
+def has_any(root: Element, *tags: object) -> bool:
+    return next(root.iter(*tags), None) is not None
+
+
+def replace_by_text(element: Element, text: str = "") -> None:
+    parent, before = element.getparent(), element.getprevious()
+    if text := text + (element.tail or ""):
+        if before is None:
+            parent.text = (parent.text or "") + text
+        else:
+            before.tail = (before.tail or "") + text
+    parent.remove(element)
+
+
+def remove(elements: Iterable[Element]) -> None:
+    for element in list(elements):
+        replace_by_text(element)
+
+
+def move_out(boxes: Iterable[Element], holder: Element, *paragraph_tags: str) -> None:
+    """Put what text boxes hold after the paragraph in which their holder is anchored."""
+    anchor = next(holder.iterancestors(*paragraph_tags), holder)
+    for block in reversed([block for box in boxes for block in box]):
+        block.tail = None
+        anchor.addnext(block)

@@ -1,0 +1,213 @@
+"""An ODT without what pandoc would drop or misread. The names are those of OpenDocument 1.3."""
+
+import posixpath
+import re
+
+from lxml import etree
+
+from essaygrade.answers.readers.documents.office.draft import (
+    Draft,
+    Element,
+    has_any,
+    move_out,
+    remove,
+    replace_by_text,
+)
+
+MANIFEST = "META-INF/manifest.xml"
+_NAMES = {
+    prefix: f"urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"
+    for prefix, name in {
+        "office": "office",
+        "text": "text",
+        "table": "table",
+        "style": "style",
+        "draw": "drawing",
+        "fo": "xsl-fo-compatible",
+    }.items()
+}
+OFFICE, TEXT, TABLE, STYLE, DRAW, FO = (f"{{{name}}}" for name in _NAMES.values())
+_HREF = "{http://www.w3.org/1999/xlink}href"
+_MATH = "{http://www.w3.org/1998/Math/MathML}"
+_PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
+_UNSEEN = (
+    *(OFFICE + tag for tag in ("annotation", "forms", "binary-data")),
+    *(TEXT + tag for tag in ("tracked-changes", "note-citation", "number", "ruby-text", "script")),
+    f"{TEXT}index-title-template",
+    "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}*",
+)
+_HIDDEN = """.//*[@text:display="none"] | .//text:p[text:hidden-paragraph/@text:is-hidden="true"]
+    | .//text:*[@text:is-hidden="true"][not(self::text:hidden-text)]
+    | .//text:index-body/preceding-sibling::*"""
+# pandoc skips an element that it does not know, such as a field, with all the text in it.
+_KNOWN = {
+    *(TEXT + tag for tag in ("p", "h", "span", "line-break", "note", "note-body")),
+    *(TEXT + tag for tag in ("list", "list-item", "list-header")),
+    *(TABLE + tag for tag in ("table", "table-row", "table-cell")),
+    *(DRAW + tag for tag in ("frame", "object")),
+}
+_LOOKS = (f"{FO}font-weight", f"{FO}font-style", f"{STYLE}text-underline-style")
+_LEAST_SHIFT = 8
+"""In percent of the letters' height, as in LibreOffice's subscript."""
+
+
+def simplify(draft: Draft) -> None:
+    content = draft.parse("content.xml")
+    body = content.find(f"{OFFICE}body/{OFFICE}text")
+    is_styled = any(one.get(f"{TEXT}style-name") for one in body.iter(f"{TEXT}*"))
+    common = _common_styles(draft) if is_styled else []
+    has_comments = has_any(body, f"{OFFICE}annotation")
+    etree.strip_elements(body, *_UNSEEN, with_tail=False)
+    remove(body.xpath(_HIDDEN, namespaces=_NAMES))
+    styles = _restyle(body, [*common, content])
+    for space in list(body.iter(f"{TEXT}s", f"{TEXT}tab")):
+        replace_by_text(space, " ")
+    for mark in body.iter("{*}fieldmark"):
+        _show_field(mark)
+    for shape in reversed(list(body.iter(f"{DRAW}*", "{*}scene"))):
+        if shape.tag != f"{DRAW}a" and not _is_part_of_shape(shape):
+            _place(draft, shape)
+    for holder in list(body.iter(f"{TEXT}note-body", f"{TABLE}table-cell")):
+        _flatten(holder)
+    etree.strip_tags(body, *{one.tag for one in body.iterdescendants()} - _KNOWN)
+    etree.strip_attributes(body, f"{TABLE}number-rows-repeated", f"{TABLE}number-columns-repeated")
+    draft.text = "".join(body.itertext())
+    content[:] = [styles, body.getparent()]
+    draft.parts["content.xml"] = content
+    draft.parts["styles.xml"] = etree.Element(f"{OFFICE}document-styles", nsmap=_NAMES)
+    draft.paragraphs = _paragraphs(body, styles)
+    if not draft.text.strip() and not draft.formulas:
+        pages = (
+            page for root in _common_styles(draft) for page in root.iter(f"{STYLE}master-page")
+        )
+        texts = (text for page in pages for text in page.itertext())
+        draft.has_text_in_margins = has_comments or any(map(str.strip, texts))
+
+
+def _common_styles(draft: Draft) -> list[Element]:
+    return [draft.parse("styles.xml")] if draft.has("styles.xml") else []
+
+
+def _paragraphs(body: Element, styles: Element) -> list[str] | None:
+    looks = {name for one in styles.iter(f"{STYLE}text-properties") for name in one.attrib}
+    tags = {one.tag for one in body.iterdescendants()}
+    if looks - {*_LOOKS} or tags - {*_PARAGRAPHS, f"{TEXT}span"}:
+        return None
+    # A line's end in the XML is a space.
+    return [" ".join("".join(one.itertext()).split()) for one in body]
+
+
+def _restyle(body: Element, roots: list[Element]) -> Element:
+    """Drop hidden text, and make the styles in use anew, each whole and in pandoc's terms."""
+    kept = etree.Element(f"{OFFICE}automatic-styles", nsmap=_NAMES)
+    defined = {
+        (style.get(f"{STYLE}family"), style.get(f"{STYLE}name")): style
+        for root in roots
+        for style in root.iter(f"{STYLE}style")
+    }
+    used: dict[tuple[str, str], list[Element]] = {}
+    for one in body.iter(f"{TEXT}span", *_PARAGRAPHS):
+        family = "paragraph" if one.tag in _PARAGRAPHS else "text"
+        used.setdefault((family, one.attrib.pop(f"{TEXT}style-name", "")), []).append(one)
+    names: dict[tuple[tuple[str, str], ...], str] = {}
+    for (family, name), elements in used.items():
+        given: dict[str, str] = {}
+        for _depth in range(20):
+            if (style := defined.get((family, name))) is None:
+                break
+            for properties in style.iterchildren(f"{STYLE}text-properties"):
+                given = dict(properties.attrib) | given
+            name = style.get(f"{STYLE}parent-style-name")
+        if given.get(f"{TEXT}display") == "none":
+            remove(elements)
+        elif look := _look(given):
+            name = names.setdefault(tuple(look.items()), f"look{len(names)}")
+            for one in elements:
+                one.set(f"{TEXT}style-name", name)
+    for items, name in names.items():
+        style = etree.SubElement(kept, f"{STYLE}style", {f"{STYLE}name": name})
+        etree.SubElement(style, f"{STYLE}text-properties", dict(items))
+    lists = {one.get(f"{TEXT}style-name") for one in body.iter(f"{TEXT}list")}
+    list_styles = [one for root in roots for one in root.iter(f"{TEXT}list-style")]
+    kept.extend(one for one in list_styles if one.get(f"{STYLE}name") in lists)
+    return kept
+
+
+def _look(given: dict[str, str]) -> dict[str, str]:
+    look = {name: given[name] for name in _LOOKS if name in given}
+    if given.get(f"{STYLE}text-line-through-style", "none") != "none":
+        look[f"{STYLE}text-line-through-style"] = "solid"
+    found = re.match(r"super|sub|-?\d+", given.get(f"{STYLE}text-position", ""))
+    if found and found[0].isalpha():
+        look[f"{STYLE}text-position"] = found[0]
+    elif found and abs(int(found[0])) >= _LEAST_SHIFT:
+        look[f"{STYLE}text-position"] = "sub" if found[0].startswith("-") else "super"
+    return look
+
+
+def _show_field(mark: Element) -> None:
+    """A form that came from Word keeps its boxes' and lists' values in their settings."""
+    field = mark.tag.removesuffix("fieldmark")
+    settings = [(one.get(f"{field}name"), one.get(f"{field}value")) for one in mark]
+    given = dict(settings)
+    entries = [value for name, value in settings if name == "Dropdown_ListEntry"]
+    if entries:
+        mark.text = "".join(entries[int(given.get("Dropdown_Selected", 0)) :][:1])
+    elif any("FORMCHECKBOX" in value for value in mark.attrib.values()):
+        mark.text = "☒" if given.get("Checkbox_Checked") == "true" else "☐"
+
+
+def _is_part_of_shape(element: Element) -> bool:
+    parent = element.getparent().tag
+    return bool(parent.startswith(DRAW)) and parent not in (
+        f"{DRAW}a",
+        f"{DRAW}g",
+        f"{DRAW}text-box",
+    )
+
+
+def _place(draft: Draft, shape: Element) -> None:
+    """Leave a formula for pandoc, move a box's text out, and stand in for anything else."""
+    if next(shape.iterancestors(*_PARAGRAPHS), None) is None:
+        shape.addprevious(paragraph := etree.Element(f"{TEXT}p"))
+        paragraph.append(shape)
+    inner = shape.find(f"{DRAW}object")
+    if shape.tag == f"{DRAW}g":
+        replace_by_text(shape, draft.drawing() * (len(shape) > 0) + "".join(shape.itertext()))
+    elif inner is not None and _add_formula(draft, inner):
+        shape[:] = [inner]
+    elif (box := shape.find(f"{DRAW}text-box")) is not None:
+        move_out([box], shape, *_PARAGRAPHS)
+        replace_by_text(shape)
+    elif len(shape) and shape[0].tag == f"{DRAW}image":
+        replace_by_text(shape, draft.picture(posixpath.normpath(shape[0].get(_HREF, ""))))
+    elif "".join(shape.itertext()).strip():
+        remove(shape.iterchildren(f"{DRAW}*"))
+        move_out([shape], shape, *_PARAGRAPHS)
+        replace_by_text(shape)
+    else:
+        replace_by_text(shape, draft.drawing())
+
+
+def _add_formula(draft: Draft, holder: Element) -> bool:
+    part = posixpath.normpath(posixpath.join(holder.get(_HREF, ""), "content.xml"))
+    math = holder.find(f"{_MATH}math")
+    if math is None and part != "content.xml" and draft.has(part):
+        math = draft.parse(part)
+    if math is None or math.tag != f"{_MATH}math":
+        return False
+    etree.strip_elements(math, f"{_MATH}annotation", with_tail=False)
+    folder = f"Formula{len(draft.formulas)}"
+    draft.formulas.append("".join(math.itertext()))
+    draft.parts[f"{folder}/content.xml"] = math
+    holder.clear()
+    holder.set(_HREF, f"./{folder}")
+    return True
+
+
+def _flatten(holder: Element) -> None:
+    """pandoc reads only paragraphs and lists in a cell, and only paragraphs in a note."""
+    for heading in holder.iter(f"{TEXT}h"):
+        heading.tag = f"{TEXT}p"
+    lists = [f"{TEXT}list", f"{TEXT}list-item"] * (holder.tag == f"{TEXT}note-body")
+    etree.strip_tags(holder, f"{TABLE}*", *lists)
