@@ -51,16 +51,38 @@ def chunks_of(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[byt
         raise zipfile.BadZipFile("a member is not of its stated size")
 
 
-def check_document(package: zipfile.ZipFile) -> None:
-    elements = 0
-    for part, chunk in _markup(package):
-        if part.file_size > MAX_MARKUP_BYTES:
+class DocumentPackage:
+    """A word processor's file. A part is unpacked, and counted, only when it is asked for."""
+
+    def __init__(self, content: bytes) -> None:
+        self._archive = open_archive(content)
+        self.sizes = {part.filename: part.file_size for part in self._archive.infolist()}
+        self._unpacked = self._elements = 0
+        _require_unpackable(self._archive)
+        for name in self.sizes:
+            if name.endswith(".xml"):
+                self._require_small(name)
+
+    def read(self, name: str) -> bytes:
+        # Any number of links may name one part.
+        self._unpacked += self.sizes[name]
+        if self._unpacked > MAX_UNPACKED_BYTES:
+            raise too_large_unpacked(MAX_UNPACKED_BYTES)
+        return b"".join(chunks_of(self._archive, self._archive.getinfo(name)))
+
+    def read_xml(self, name: str) -> bytes:
+        self._require_small(name)
+        xml = self.read(name)
+        self._elements += _elements_in(xml)
+        _require_few(self._elements, MAX_DOCUMENT_ELEMENTS)
+        return xml
+
+    def _require_small(self, name: str) -> None:
+        if self.sizes[name] > MAX_MARKUP_BYTES:
             raise UnreadableFile(
                 _("Unpacked, its text and formatting are larger than the limit of %(limit)s.")
                 % {"limit": megabytes(MAX_MARKUP_BYTES)}
             )
-        elements += _elements_in(chunk)
-        _require_few(elements, MAX_DOCUMENT_ELEMENTS)
 
 
 def check_workbook(package: zipfile.ZipFile) -> None:
@@ -69,7 +91,7 @@ def check_workbook(package: zipfile.ZipFile) -> None:
     Rows and shared strings are parsed one at a time, and the rest whole as a document is.
     """
     elements = at_once = 0
-    for _part, chunk in _markup(package):
+    for chunk in _markup(package):
         found = _elements_in(chunk)
         elements += found
         at_once = 0 if _ROW_OR_STRING.search(chunk) else at_once + found
@@ -77,16 +99,20 @@ def check_workbook(package: zipfile.ZipFile) -> None:
         _require_few(at_once, MAX_DOCUMENT_ELEMENTS)
 
 
-def _markup(package: zipfile.ZipFile) -> Iterator[tuple[zipfile.ZipInfo, bytes]]:
+def _markup(package: zipfile.ZipFile) -> Iterator[bytes]:
     """Told by its content too, since a part may have any name."""
-    if sum(part.file_size for part in package.infolist()) > MAX_UNPACKED_BYTES:
-        raise too_large_unpacked(MAX_UNPACKED_BYTES)
+    _require_unpackable(package)
     for part in package.infolist():
         start = b"<" if part.filename.endswith((".xml", ".rels")) else b""
         for chunk in chunks_of(package, part):
             start = start or chunk.lstrip(_BEFORE_MARKUP)[:1]
             if start in (b"<", b""):
-                yield part, chunk
+                yield chunk
+
+
+def _require_unpackable(package: zipfile.ZipFile) -> None:
+    if sum(part.file_size for part in package.infolist()) > MAX_UNPACKED_BYTES:
+        raise too_large_unpacked(MAX_UNPACKED_BYTES)
 
 
 def _elements_in(markup: bytes) -> int:

@@ -21,24 +21,25 @@ def as_page_body(name: str, content: bytes) -> str:
     try:
         if suffix in (".docx", ".odt"):
             return office.as_html(content)
-        return _from_markup(content, _WEB_PAGE if suffix in (".html", ".htm") else _MARKDOWN)
+        page = _from_markup(content, _WEB_PAGE if suffix in (".html", ".htm") else _MARKDOWN)
+        # Canvas heads a typed answer "<assignment>: <student>", even when grading is anonymous.
+        if name.endswith("_text.html") and page.h1:
+            page.h1.decompose()
+        return str(page)
     except (MemoryError, PandocUnavailable):
         raise
     except Exception as error:  # its problem, which the page shows, has the cause
         raise UnreadableFile(_("It cannot be shown here. Download it.")) from error
 
 
-def _from_markup(content: bytes, source: str) -> str:
+def _from_markup(content: bytes, source: str) -> BeautifulSoup:
     if len(content) > MAX_MARKUP_BYTES:
         raise too_large(MAX_MARKUP_BYTES)
     text, _decoding = read_text(content, "")
     page = BeautifulSoup(to_html(text.encode(), source), "html.parser")
-    # Canvas heads a typed answer "<assignment>: <student>", even when grading is anonymous.
-    if source == _WEB_PAGE and page.h1 and ": " in page.h1.get_text():
-        page.h1.decompose()
     # A sandbox lets its frame follow a link.
     for link in page.select("a[href]:not([href^='#'])"):
         del link["href"]
     for other in page.select("iframe, embed, object, link, meta, script"):
         other.decompose()
-    return str(page)
+    return page

@@ -25,7 +25,7 @@ def problems_of(draft: Draft, html: str) -> Iterator[str]:
     if _lacks(text, draft.text):
         yield _("Some of its text could not be read.")
     lost = _letters("".join(draft.formulas)) - _letters(_text_of("".join(formulas)))
-    if lost or len(formulas) < len(draft.formulas):
+    if lost or len(formulas) < len(draft.formulas) or draft.has_unreadable_formula:
         yield _("It has a formula that could not be read.")
     if _SYMBOL.search(text):
         yield _("It has a symbol that could not be read.")

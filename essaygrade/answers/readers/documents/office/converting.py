@@ -8,7 +8,7 @@ from html import escape
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers.archives import check_document, open_archive
+from essaygrade.answers.readers.archives import DocumentPackage
 from essaygrade.answers.readers.documents.extract import Extract
 from essaygrade.answers.readers.documents.markup import read_markup
 from essaygrade.answers.readers.documents.office import opendocument, word
@@ -41,7 +41,7 @@ def as_html(content: bytes) -> str:
         nonlocal room
         name = draft.pictures.get(found[0], "")
         kind = mimetypes.guess_type(name)[0]
-        if kind not in _SHOWN or draft.package.getinfo(name).file_size > room:
+        if kind not in _SHOWN or draft.package.sizes[name] > room:
             return f"<mark>{escape(_('Download the file to see what is here.'))}</mark>"
         picture = draft.package.read(name)
         room -= len(picture)
@@ -64,11 +64,10 @@ def _read(content: bytes) -> Extract:
 
 
 def _simplified(content: bytes) -> Draft:
-    package = open_archive(content)
-    check_document(package)
+    package = DocumentPackage(content)
     # By what it holds, since a file is sometimes renamed in place of being converted.
-    is_odt = opendocument.MANIFEST in package.namelist()
-    if is_odt and b"encryption-data" in package.read(opendocument.MANIFEST):
+    is_odt = opendocument.MANIFEST in package.sizes
+    if is_odt and b"encryption-data" in package.read_xml(opendocument.MANIFEST):
         raise UnreadableFile(_("It is protected by a password."))
     draft = Draft(package)
     (opendocument if is_odt else word).simplify(draft)

@@ -9,18 +9,19 @@ from typing import Any
 
 from lxml import etree
 
-from essaygrade.answers.readers.limits import MAX_MARKUP_BYTES, too_large_unpacked
+from essaygrade.answers.readers.archives import DocumentPackage
 
 Element = Any
 FIGURE = re.compile("\ufdd0[0-9]*\ufdd1")
 """Stands for a picture or a drawing, in characters that Unicode keeps for programs' own use."""
 UNKNOWN_SYMBOL = "\ufffd"
 _STRICT = re.compile(rb'="http://purl\.oclc\.org/ooxml/(\w+)/')
+_TRANSITIONAL = rb'="http://schemas.openxmlformats.org/\1/2006/'
 
 
 @dataclass
 class Draft:
-    package: zipfile.ZipFile
+    package: DocumentPackage
     parts: dict[str, Element] = field(default_factory=dict)
     pictures: dict[str, str] = field(default_factory=dict)
     """Each picture's part by its `FIGURE`, or "" if it is kept elsewhere."""
@@ -29,19 +30,15 @@ class Draft:
     """Set if the document is nothing more than these."""
     formulas: list[str] = field(default_factory=list)
     """The characters of each."""
+    has_unreadable_formula: bool = False
     has_text_in_margins: bool = False
     """In a header, a footer or a comment. Looked for only if there is no other text."""
-    _parsed: int = 0
 
     def has(self, name: str) -> bool:
-        return name in self.package.NameToInfo
+        return name in self.package.sizes
 
     def parse(self, name: str) -> Element:
-        # Any number of links may name one part.
-        self._parsed += self.package.getinfo(name).file_size
-        if self._parsed > 3 * MAX_MARKUP_BYTES:
-            raise too_large_unpacked(3 * MAX_MARKUP_BYTES)
-        xml = _STRICT.sub(rb'="http://schemas.openxmlformats.org/\1/2006/', self.package.read(name))
+        xml = _STRICT.sub(_TRANSITIONAL, self.package.read_xml(name))
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         root = etree.fromstring(xml, parser)
         if root.getroottree().docinfo.internalDTD and has_any(root, etree.Entity):

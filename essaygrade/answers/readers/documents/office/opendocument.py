@@ -30,15 +30,19 @@ OFFICE, TEXT, TABLE, STYLE, DRAW, FO = (f"{{{name}}}" for name in _NAMES.values(
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _MATH = "{http://www.w3.org/1998/Math/MathML}"
 _PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
+_GROUPS = (f"{DRAW}a", f"{DRAW}g")
 _UNSEEN = (
     *(OFFICE + tag for tag in ("annotation", "forms", "binary-data")),
     *(TEXT + tag for tag in ("tracked-changes", "note-citation", "number", "ruby-text", "script")),
     f"{TEXT}index-title-template",
     "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}*",
 )
-_HIDDEN = """.//*[@text:display="none"] | .//text:p[text:hidden-paragraph/@text:is-hidden="true"]
-    | .//text:*[@text:is-hidden="true"][not(self::text:hidden-text)]
-    | .//text:index-body/preceding-sibling::*"""
+_HIDDEN = etree.XPath(
+    """.//*[@text:display="none" or @text:is-hidden="true"]
+    | .//text:index-body/preceding-sibling::*
+    | .//text:hidden-paragraph[@text:is-hidden="true"]/ancestor::text:p[1]""",
+    namespaces=_NAMES,
+)
 # pandoc skips an element that it does not know, such as a field, with all the text in it.
 _KNOWN = {
     *(TEXT + tag for tag in ("p", "h", "span", "line-break", "note", "note-body")),
@@ -46,6 +50,11 @@ _KNOWN = {
     *(TABLE + tag for tag in ("table", "table-row", "table-cell")),
     *(DRAW + tag for tag in ("frame", "object")),
 }
+_PIECES = etree.XPath(".//text() | .//text:line-break", namespaces=_NAMES, smart_strings=False)
+# Without a default to compare it with, pandoc takes any style for bold, italic and struck out.
+_DEFAULTS = f"""<office:document-styles xmlns:office="{_NAMES["office"]}"
+    xmlns:style="{_NAMES["style"]}"><office:styles><style:default-style style:family="text">
+    <style:text-properties/></style:default-style></office:styles></office:document-styles>"""
 _LOOKS = (f"{FO}font-weight", f"{FO}font-style", f"{STYLE}text-underline-style")
 _LEAST_SHIFT = 8
 """In percent of the letters' height, as in LibreOffice's subscript."""
@@ -58,14 +67,14 @@ def simplify(draft: Draft) -> None:
     common = _common_styles(draft) if is_styled else []
     has_comments = has_any(body, f"{OFFICE}annotation")
     etree.strip_elements(body, *_UNSEEN, with_tail=False)
-    remove(body.xpath(_HIDDEN, namespaces=_NAMES))
+    remove(_HIDDEN(body))
     styles = _restyle(body, [*common, content])
     for space in list(body.iter(f"{TEXT}s", f"{TEXT}tab")):
         replace_by_text(space, " ")
     for mark in body.iter("{*}fieldmark"):
         _show_field(mark)
     for shape in reversed(list(body.iter(f"{DRAW}*", "{*}scene"))):
-        if shape.tag != f"{DRAW}a" and not _is_part_of_shape(shape):
+        if _is_shape(shape):
             _place(draft, shape)
     for holder in list(body.iter(f"{TEXT}note-body", f"{TABLE}table-cell")):
         _flatten(holder)
@@ -74,12 +83,11 @@ def simplify(draft: Draft) -> None:
     draft.text = "".join(body.itertext())
     content[:] = [styles, body.getparent()]
     draft.parts["content.xml"] = content
-    draft.parts["styles.xml"] = etree.Element(f"{OFFICE}document-styles", nsmap=_NAMES)
+    draft.parts["styles.xml"] = etree.fromstring(_DEFAULTS)
     draft.paragraphs = _paragraphs(body, styles)
     if not draft.text.strip() and not draft.formulas:
-        pages = (
-            page for root in _common_styles(draft) for page in root.iter(f"{STYLE}master-page")
-        )
+        roots = _common_styles(draft)
+        pages = (page for root in roots for page in root.iter(f"{STYLE}master-page"))
         texts = (text for page in pages for text in page.itertext())
         draft.has_text_in_margins = has_comments or any(map(str.strip, texts))
 
@@ -91,10 +99,14 @@ def _common_styles(draft: Draft) -> list[Element]:
 def _paragraphs(body: Element, styles: Element) -> list[str] | None:
     looks = {name for one in styles.iter(f"{STYLE}text-properties") for name in one.attrib}
     tags = {one.tag for one in body.iterdescendants()}
-    if looks - {*_LOOKS} or tags - {*_PARAGRAPHS, f"{TEXT}span"}:
+    if looks - {*_LOOKS} or tags - {*_PARAGRAPHS, f"{TEXT}span", f"{TEXT}line-break"}:
         return None
-    # A line's end in the XML is a space.
-    return [" ".join("".join(one.itertext()).split()) for one in body]
+    return ["".join(map(_spaced, _PIECES(one))) for one in body]
+
+
+def _spaced(piece: str | Element) -> str:
+    """A line's end in the XML is a space."""
+    return piece.replace("\n", " ") if isinstance(piece, str) else "\n"
 
 
 def _restyle(body: Element, roots: list[Element]) -> Element:
@@ -126,6 +138,7 @@ def _restyle(body: Element, roots: list[Element]) -> Element:
                 one.set(f"{TEXT}style-name", name)
     for items, name in names.items():
         style = etree.SubElement(kept, f"{STYLE}style", {f"{STYLE}name": name})
+        style.set(f"{STYLE}family", "text")
         etree.SubElement(style, f"{STYLE}text-properties", dict(items))
     lists = {one.get(f"{TEXT}style-name") for one in body.iter(f"{TEXT}list")}
     list_styles = [one for root in roots for one in root.iter(f"{TEXT}list-style")]
@@ -157,24 +170,21 @@ def _show_field(mark: Element) -> None:
         mark.text = "☒" if given.get("Checkbox_Checked") == "true" else "☐"
 
 
-def _is_part_of_shape(element: Element) -> bool:
+def _is_shape(element: Element) -> bool:
+    """And not a group of them, or a part of one."""
     parent = element.getparent().tag
-    return bool(parent.startswith(DRAW)) and parent not in (
-        f"{DRAW}a",
-        f"{DRAW}g",
-        f"{DRAW}text-box",
-    )
+    is_part = parent.startswith(DRAW) and parent not in (*_GROUPS, f"{DRAW}text-box")
+    return not is_part and element.tag not in _GROUPS
 
 
 def _place(draft: Draft, shape: Element) -> None:
     """Leave a formula for pandoc, move a box's text out, and stand in for anything else."""
-    if next(shape.iterancestors(*_PARAGRAPHS), None) is None:
+    holder = next(shape.iterancestors(*_PARAGRAPHS, f"{DRAW}text-box", f"{OFFICE}text"))
+    if holder.tag not in _PARAGRAPHS:
         shape.addprevious(paragraph := etree.Element(f"{TEXT}p"))
         paragraph.append(shape)
     inner = shape.find(f"{DRAW}object")
-    if shape.tag == f"{DRAW}g":
-        replace_by_text(shape, draft.drawing() * (len(shape) > 0) + "".join(shape.itertext()))
-    elif inner is not None and _add_formula(draft, inner):
+    if inner is not None and _add_formula(draft, inner):
         shape[:] = [inner]
     elif (box := shape.find(f"{DRAW}text-box")) is not None:
         move_out([box], shape, *_PARAGRAPHS)

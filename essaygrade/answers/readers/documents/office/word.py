@@ -44,7 +44,7 @@ _MORE_THAN_PARAGRAPHS = etree.XPath(
 _SPACING = {f"{W}tab": " ", f"{W}br": "\n"}
 _WRAPPERS = "ins moveTo sdt sdtContent smartTag customXml fldSimple hyperlink dir bdo"
 _OBJECTS = (f"{W}drawing", f"{W}pict", f"{W}object", f"{W}contentPart")
-_SHAPES = "wsp shape rect roundrect oval line polyline curve arc"
+_SHAPES = "wsp shape rect roundrect oval line polyline curve arc graphicFrame contentPart"
 _FORMULA_FIELD = re.compile(r"\s*(EQ|SYMBOL)\b", re.IGNORECASE)
 _LEAST_SHIFT = 4
 """In half-points. Converters from PDF nudge whole words by less."""
@@ -172,8 +172,9 @@ def _simplify_part(draft: Draft, name: str, root: Element, styles: _Styles) -> N
     if objects := list(root.iter(*_OBJECTS)):
         parts = {link: part for link, _kind, part in _links(draft, name)}
         for one in reversed(objects):
+            figures = _figures(draft, one, parts)
             move_out(list(one.iter(f"{W}txbxContent")), one, f"{W}p")
-            _write(one, _figures(draft, one, parts))
+            _write(one, figures)
     for chunk in list(root.iter(f"{W}altChunk")):
         chunk.clear()
         chunk.tag = f"{W}p"
@@ -184,13 +185,16 @@ def _simplify_part(draft: Draft, name: str, root: Element, styles: _Styles) -> N
     for formula in root.iter(f"{M}oMath"):
         if written := "".join(one.text or "" for one in formula.iter(f"{M}t", f"{W}t")).strip():
             draft.formulas.append(written)
+        # pandoc would read these parts as written.
+        if any(map(_is_on, formula.iter(f"{W}strike", f"{W}dstrike", f"{W}vanish"))):
+            draft.has_unreadable_formula = True
 
 
 def _show_fields(draft: Draft, root: Element) -> None:
     """Leave what each field shows. A form's boxes and lists keep that in their settings."""
     for field in list(root.iter(f"{W}instrText", f"{W}fldSimple", f"{W}fldChar")):
-        if _FORMULA_FIELD.match(code := field.get(f"{W}instr") or field.text or ""):
-            draft.formulas.append(code)
+        if _FORMULA_FIELD.match(field.get(f"{W}instr") or field.text or ""):
+            draft.has_unreadable_formula = True
         if (box := field.find(f"{W}ffData/{W}checkBox")) is not None:
             states = [*box.iter(f"{W}checked"), *box.iter(f"{W}default")]
             _write(field, "☒" if states and _is_on(states[0]) else "☐")
@@ -279,7 +283,11 @@ def _figures(draft: Draft, holder: Element, parts: dict[str, str]) -> str:
 
 def _is_plain(shape: Element) -> bool:
     is_rule = shape.get("{urn:schemas-microsoft-com:office:office}hr") == "t"
-    return is_rule or has_any(shape, f"{W}txbxContent", "{*}imagedata")
+    if is_rule or has_any(shape, f"{W}t", f"{M}t", "{*}imagedata"):
+        return True
+    # An arrow may have an empty text box too.
+    outlines = {one.get("prst") for one in shape.iter("{*}prstGeom", "{*}custGeom")}
+    return has_any(shape, f"{W}txbxContent") and outlines <= {"rect"}
 
 
 def _write(element: Element, text: str) -> None:
