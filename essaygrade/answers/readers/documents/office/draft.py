@@ -65,19 +65,11 @@ def has_any(root: Element, *tags: object) -> bool:
     return next(root.iter(*tags), None) is not None
 
 
-def replace_by_text(element: Element, text: str = "") -> None:
-    parent, before = element.getparent(), element.getprevious()
-    if text := text + (element.tail or ""):
-        if before is None:
-            parent.text = (parent.text or "") + text
-        else:
-            before.tail = (before.tail or "") + text
-    parent.remove(element)
-
-
-def remove(elements: Iterable[Element]) -> None:
+def remove(root: Element, elements: Iterable[Element]) -> None:
+    """All at once, and not the text after them."""
     for element in list(elements):
-        replace_by_text(element)
+        element.tag = "removed"
+    etree.strip_elements(root, "removed", with_tail=False)
 
 
 def move_out(boxes: Iterable[Element], holder: Element, *paragraph_tags: str) -> None:

@@ -11,7 +11,6 @@ from essaygrade.answers.readers.documents.office.draft import (
     has_any,
     move_out,
     remove,
-    replace_by_text,
 )
 
 MANIFEST = "META-INF/manifest.xml"
@@ -38,9 +37,10 @@ _UNSEEN = (
     "{urn:oasis:names:tc:opendocument:xmlns:svg-compatible:1.0}*",
 )
 _HIDDEN = etree.XPath(
-    """.//*[@text:display="none" or @text:is-hidden="true"]
-    | .//text:index-body/preceding-sibling::*
-    | .//text:hidden-paragraph[@text:is-hidden="true"]/ancestor::text:p[1]""",
+    """descendant::*[@text:display="none" or @text:is-hidden="true"
+    or text:hidden-paragraph/@text:is-hidden="true"
+    or text:span/text:hidden-paragraph/@text:is-hidden="true"
+    or following-sibling::*[1]/self::text:index-body]""",
     namespaces=_NAMES,
 )
 # pandoc skips an element that it does not know, such as a field, with all the text in it.
@@ -50,7 +50,11 @@ _KNOWN = {
     *(TABLE + tag for tag in ("table", "table-row", "table-cell")),
     *(DRAW + tag for tag in ("frame", "object")),
 }
-_PIECES = etree.XPath(".//text() | .//text:line-break", namespaces=_NAMES, smart_strings=False)
+_PIECES = etree.XPath(
+    "descendant::node()[self::text() or self::text:line-break]",
+    namespaces=_NAMES,
+    smart_strings=False,
+)
 # Without a default to compare it with, pandoc takes any style for bold, italic and struck out.
 _DEFAULTS = f"""<office:document-styles xmlns:office="{_NAMES["office"]}"
     xmlns:style="{_NAMES["style"]}"><office:styles><style:default-style style:family="text">
@@ -67,10 +71,10 @@ def simplify(draft: Draft) -> None:
     common = _common_styles(draft) if is_styled else []
     has_comments = has_any(body, f"{OFFICE}annotation")
     etree.strip_elements(body, *_UNSEEN, with_tail=False)
-    remove(_HIDDEN(body))
+    remove(body, _HIDDEN(body))
     styles = _restyle(body, [*common, content])
     for space in list(body.iter(f"{TEXT}s", f"{TEXT}tab")):
-        replace_by_text(space, " ")
+        _write(space, " ")
     for mark in body.iter("{*}fieldmark"):
         _show_field(mark)
     for shape in reversed(list(body.iter(f"{DRAW}*", "{*}scene"))):
@@ -80,7 +84,7 @@ def simplify(draft: Draft) -> None:
         _flatten(holder)
     etree.strip_tags(body, *{one.tag for one in body.iterdescendants()} - _KNOWN)
     etree.strip_attributes(body, f"{TABLE}number-rows-repeated", f"{TABLE}number-columns-repeated")
-    draft.text = "".join(body.itertext())
+    draft.text = etree.tostring(body, method="text", encoding=str)
     content[:] = [styles, body.getparent()]
     draft.parts["content.xml"] = content
     draft.parts["styles.xml"] = etree.fromstring(_DEFAULTS)
@@ -121,6 +125,7 @@ def _restyle(body: Element, roots: list[Element]) -> Element:
     for one in body.iter(f"{TEXT}span", *_PARAGRAPHS):
         family = "paragraph" if one.tag in _PARAGRAPHS else "text"
         used.setdefault((family, one.attrib.pop(f"{TEXT}style-name", "")), []).append(one)
+    hidden: list[Element] = []
     names: dict[tuple[tuple[str, str], ...], str] = {}
     for (family, name), elements in used.items():
         given: dict[str, str] = {}
@@ -131,11 +136,12 @@ def _restyle(body: Element, roots: list[Element]) -> Element:
                 given = dict(properties.attrib) | given
             name = style.get(f"{STYLE}parent-style-name")
         if given.get(f"{TEXT}display") == "none":
-            remove(elements)
+            hidden += elements
         elif look := _look(given):
             name = names.setdefault(tuple(look.items()), f"look{len(names)}")
             for one in elements:
                 one.set(f"{TEXT}style-name", name)
+    remove(body, hidden)
     for items, name in names.items():
         style = etree.SubElement(kept, f"{STYLE}style", {f"{STYLE}name": name})
         style.set(f"{STYLE}family", "text")
@@ -143,6 +149,11 @@ def _restyle(body: Element, roots: list[Element]) -> Element:
     lists = {one.get(f"{TEXT}style-name") for one in body.iter(f"{TEXT}list")}
     list_styles = [one for root in roots for one in root.iter(f"{TEXT}list-style")]
     kept.extend(one for one in list_styles if one.get(f"{STYLE}name") in lists)
+    # pandoc would number a list that has no style.
+    bullets = etree.SubElement(kept, f"{TEXT}list-style", {f"{STYLE}name": "bullets"})
+    etree.SubElement(bullets, f"{TEXT}list-level-style-bullet", {f"{TEXT}level": "1"})
+    for one in body.xpath(".//text:list[not(ancestor::text:list)]", namespaces=_NAMES):
+        one.set(f"{TEXT}style-name", one.get(f"{TEXT}style-name", "bullets"))
     return kept
 
 
@@ -170,6 +181,11 @@ def _show_field(mark: Element) -> None:
         mark.text = "☒" if given.get("Checkbox_Checked") == "true" else "☐"
 
 
+def _write(element: Element, text: str = "") -> None:
+    element.clear(keep_tail=True)
+    element.tag, element.text = f"{TEXT}span", text
+
+
 def _is_shape(element: Element) -> bool:
     """And not a group of them, or a part of one."""
     parent = element.getparent().tag
@@ -188,15 +204,15 @@ def _place(draft: Draft, shape: Element) -> None:
         shape[:] = [inner]
     elif (box := shape.find(f"{DRAW}text-box")) is not None:
         move_out([box], shape, *_PARAGRAPHS)
-        replace_by_text(shape)
+        _write(shape)
     elif len(shape) and shape[0].tag == f"{DRAW}image":
-        replace_by_text(shape, draft.picture(posixpath.normpath(shape[0].get(_HREF, ""))))
+        _write(shape, draft.picture(posixpath.normpath(shape[0].get(_HREF, ""))))
     elif "".join(shape.itertext()).strip():
-        remove(shape.iterchildren(f"{DRAW}*"))
+        remove(shape, shape.iterchildren(f"{DRAW}*"))
         move_out([shape], shape, *_PARAGRAPHS)
-        replace_by_text(shape)
+        _write(shape)
     else:
-        replace_by_text(shape, draft.drawing())
+        _write(shape, draft.drawing())
 
 
 def _add_formula(draft: Draft, holder: Element) -> bool:

@@ -30,15 +30,18 @@ _RELATIONSHIPS = f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">
 _MAIN = f'<Relationship Id="a" Type="{_NAMES["r"]}/officeDocument" Target="word/document.xml"/>'
 _OFF = ("0", "false", "off", "none")
 # A paragraph's deleted mark is left for pandoc, which joins the paragraphs.
-_UNSEEN = """.//w:del[not(parent::w:rPr)] | .//w:moveFrom[not(parent::w:rPr)]
-    | .//w:tr[w:trPr/w:del] | .//m:*[*/m:ctrlPr/w:del] | .//w:sdt[w:sdtPr/w:showingPlcHdr]
-    | .//w:sdtPr | .//w:sdtEndPr | .//w:rt | .//w:lastRenderedPageBreak | .//w:p[not(*)]"""
+_UNSEEN = etree.XPath(
+    """descendant::*[(self::w:del or self::w:moveFrom) and not(parent::w:rPr) or w:trPr/w:del
+    or self::m:*/*/m:ctrlPr/w:del or w:sdtPr/w:showingPlcHdr or self::w:p and not(*)]""",
+    namespaces=_NAMES,
+)
+_NOT_TEXT = [W + tag for tag in ("sdtPr", "sdtEndPr", "rt", "lastRenderedPageBreak")]
 _MORE_THAN_PARAGRAPHS = etree.XPath(
     """*[not(self::w:p | self::w:sectPr | self::w:bookmarkStart | self::w:bookmarkEnd)]
-    | w:p/*[* and not(self::w:r | self::w:pPr)]
-    | w:p/w:pPr[w:numPr | w:framePr | w:rPr/w:del | w:rPr/w:moveFrom]
-    | w:p/w:r/*[not(self::w:t | self::w:rPr | self::w:tab | self::w:br)]
-    | w:p/w:r/w:rPr[w:strike | w:vertAlign | w:rFonts]""",
+    or w:p/*[* and not(self::w:r | self::w:pPr)]
+    or w:p/w:pPr[w:numPr | w:framePr | w:rPr/w:del | w:rPr/w:moveFrom]
+    or w:p/w:r/*[not(self::w:t | self::w:rPr | self::w:tab | self::w:br)]
+    or w:p/w:r/w:rPr[w:strike | w:vertAlign | w:rFonts]""",
     namespaces=_NAMES,
 )
 _SPACING = {f"{W}tab": " ", f"{W}br": "\n"}
@@ -71,7 +74,7 @@ def simplify(draft: Draft) -> None:
         cited = {one.get(f"{W}id") for one in document.iter(f"{W}{kind}Reference")}
         if cited and (name := linked.get(f"{kind}s")):
             notes = _parse(draft, name)
-            remove(note for note in notes if note.get(f"{W}id") not in cited)
+            remove(notes, [note for note in notes if note.get(f"{W}id") not in cited])
             _simplify_part(draft, name, notes, styles)
             draft.parts[f"word/{kind}s.xml"] = notes
     draft.parts["word/styles.xml"] = styles.kept
@@ -88,6 +91,8 @@ def simplify(draft: Draft) -> None:
 def _parse(draft: Draft, name: str) -> Element:
     """With the usual prefixes, by which pandoc goes."""
     given = draft.parse(name)
+    if given.prefix == "w" and "m" in given.nsmap:
+        return given
     root = etree.Element(given.tag, nsmap=_NAMES)
     root.extend(given)
     return root
@@ -160,15 +165,18 @@ def _simplify_part(draft: Draft, name: str, root: Element, styles: _Styles) -> N
     for choices in list(root.iter(f"{MC}AlternateContent")):
         # The first is a drawing in its newest form. Otherwise the last is the plainest.
         is_drawing = has_any(choices, f"{W}drawing")
-        remove(choices[1:] if is_drawing else choices[:-1])
-    remove(root.xpath(_UNSEEN, namespaces=_NAMES))
+        remove(choices, choices[1:] if is_drawing else choices[:-1])
+    remove(root, _UNSEEN(root))
+    etree.strip_elements(root, *_NOT_TEXT)
     _show_fields(draft, root)
     etree.strip_tags(root, f"{MC}*", *(W + tag for tag in _WRAPPERS.split()))
     for ruby in list(root.iter(f"{W}ruby")):
         _write(ruby, "".join(one.text or "" for one in ruby.iter(f"{W}t")))
+    layouts = {one.getparent(): one for one in root.iter(f"{W}pPr")}
     for run in list(root.iter(f"{W}r")):
-        _restyle(run, styles)
-    remove([one for one in root.iter(f"{W}pStyle") if not styles.keep(one.get(f"{W}val"))])
+        _restyle(run, layouts.get(next(run.iterancestors(f"{W}p"), None)), styles)
+    named = root.iter(f"{W}pStyle")
+    remove(root, [one for one in named if not styles.keep(one.get(f"{W}val"))])
     if objects := list(root.iter(*_OBJECTS)):
         parts = {link: part for link, _kind, part in _links(draft, name)}
         for one in reversed(objects):
@@ -180,8 +188,8 @@ def _simplify_part(draft: Draft, name: str, root: Element, styles: _Styles) -> N
         chunk.tag = f"{W}p"
         etree.SubElement(etree.SubElement(chunk, f"{W}r"), f"{W}t").text = draft.drawing()
     # pandoc turns the Symbol font's letters into others.
-    plain = ".//w:t[not(../w:rPr/w:rFonts or ancestor::m:oMath)]/text()"
-    draft.text += "".join(root.xpath(plain, namespaces=_NAMES, smart_strings=False))
+    plain = "descendant::w:t[not(../*[1]/w:rFonts or ancestor::m:oMath)]"
+    draft.text += "".join(one.text or "" for one in root.xpath(plain, namespaces=_NAMES))
     for formula in root.iter(f"{M}oMath"):
         if written := "".join(one.text or "" for one in formula.iter(f"{M}t", f"{W}t")).strip():
             draft.formulas.append(written)
@@ -205,11 +213,10 @@ def _show_fields(draft: Draft, root: Element) -> None:
     etree.strip_elements(root, f"{W}instrText", f"{W}fldChar")
 
 
-def _restyle(run: Element, styles: _Styles) -> None:
+def _restyle(run: Element, layout: Element, styles: _Styles) -> None:
     """Give the run the look that it has on the page, in the terms that pandoc knows."""
-    paragraph = next(run.iterancestors(f"{W}p"), run)
     own = run.find(f"{W}rPr")
-    look = styles.look(_value(paragraph.find(f"{W}pPr"), "pStyle"))
+    look = styles.look(_value(layout, "pStyle"))
     if own is not None:
         look = look | styles.look(_value(own, "rStyle")) | {one.tag: one for one in own}
         run.remove(own)
@@ -227,7 +234,7 @@ def _restyle(run: Element, styles: _Styles) -> None:
     for tag in ("u", "highlight"):
         if _is_on(look.get(W + tag)):
             wanted[tag] = dict(look[W + tag].attrib)
-    if level := _level(look, paragraph):
+    if level := _level(look, layout):
         wanted["vertAlign"] = {f"{W}val": level}
     if font == "Symbol" and run.find(f"{W}t") is not None:
         wanted["rFonts"] = {f"{W}ascii": font}
@@ -236,12 +243,12 @@ def _restyle(run: Element, styles: _Styles) -> None:
         etree.SubElement(run[0], W + tag, given)
 
 
-def _level(look: dict[str, Element], paragraph: Element) -> str:
+def _level(look: dict[str, Element], layout: Element) -> str:
     level = look[f"{W}vertAlign"].get(f"{W}val") if f"{W}vertAlign" in look else ""
     if level in ("superscript", "subscript"):
         return str(level)
     # LibreOffice may give a distance from the baseline. So does a drop cap, which is in a frame.
-    if f"{W}position" not in look or paragraph.find(f"{W}pPr/{W}framePr") is not None:
+    if f"{W}position" not in look or (layout is not None and has_any(layout, f"{W}framePr")):
         return ""
     found = re.match(r"(-?\d+)(?:\.\d+)?(pt)?", look[f"{W}position"].get(f"{W}val", ""))
     shift = int(found[1]) * (2 if found[2] else 1) if found else 0
