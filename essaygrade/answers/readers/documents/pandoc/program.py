@@ -107,7 +107,7 @@ def _fetched(package: str, digest: str) -> Path:
 def _unpack(package: bytes, part: str, target: Path) -> None:
     with (
         zipfile.ZipFile(io.BytesIO(package)) as outer,
-        zstandard.open(outer.open(part)) as inner,
+        zstandard.open(io.BytesIO(outer.read(part))) as inner,
         tarfile.open(fileobj=inner, mode="r|") as files,
         target.open("wb") as file,
     ):

@@ -16,8 +16,7 @@ _OPTIONS = ("--sandbox", "--to=html", "--mathml", "--wrap=none", "--track-change
 
 def to_html(content: bytes, source: str) -> str:
     """An HTML fragment, with its formulas as MathML. `source` is pandoc's name for the format."""
-    # With this much room to begin with, an essay is done before any garbage is collected.
-    runtime = ["+RTS", f"-M{limits.MAX_CONVERTING_BYTES}", "-A32m", "-V0", "-RTS"]
+    runtime = ["+RTS", f"-M{limits.MAX_CONVERTING_BYTES}", "-RTS"]
     try:
         process = subprocess.Popen(
             [find_pandoc(), *runtime, f"--from={source}", *_OPTIONS],
