@@ -19,7 +19,7 @@ usage: essaygrade COMMAND [options]
   unlock        lift the limit on failed sign-ins
   addplatform   let a Moodle or Canvas site launch the tool
   read          show the answers that a file holds, storing nothing
-  fetchmodel    download the language models ahead of their first use
+  fetchmodel    download the language models and pandoc ahead of their first use
   translate     start or compile a translation of the interface
   labelstudio   start or connect the site's Label Studio
   annotate      send a shared question to Label Studio, or sync it

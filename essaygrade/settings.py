@@ -32,6 +32,7 @@ PROXIES = env_values.whole_number("ESSAYGRADE_PROXIES", IS_HTTPS)
 ENCODER: str | None = env.str("ESSAYGRADE_ENCODER", "") or None
 CROSS_ENCODER: str | None = env.str("ESSAYGRADE_CROSS_ENCODER", "") or None
 PREDICTOR: str | None = env.str("ESSAYGRADE_PREDICTOR", "") or None
+PANDOC: str = env.str("ESSAYGRADE_PANDOC", "")
 LMS_TIMEOUT = env_values.seconds("ESSAYGRADE_LMS_TIMEOUT", 30)
 SYNC_SECONDS = env_values.seconds("ESSAYGRADE_SYNC_SECONDS", 60)
 BENCHMARK_ENCODERS: list[str] = env.list("ESSAYGRADE_BENCHMARK_ENCODERS", default=[])

@@ -18,7 +18,7 @@ TOPICS = {
     "essaygrade.grading.pages.shares": "teachers/team.md",
     "essaygrade.grading.double_marking": "teachers/team.md#second-marks",
     "essaygrade.grading.students": "teachers/students.md",
-    "essaygrade.grading.pages.originals": "teachers/files.md#documents",
+    "essaygrade.grading.pages.originals": "teachers/files.md#flagged-answers",
     "essaygrade.grading.pages.question.settings": "teachers/grading.md#question-settings",
     "essaygrade.grading.path": "teachers/grading.md",
     "essaygrade.grading.regrades": "teachers/regrades.md",

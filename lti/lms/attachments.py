@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, read_document
 from essaygrade.answers.readers.decoding import name_of
+from essaygrade.answers.readers.documents.pandoc import PandocUnavailable
 from essaygrade.answers.records import DocumentRecord
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import TooLarge
@@ -25,7 +26,7 @@ def fetch_document(
         if size > MAX_DOCUMENT_BYTES:
             raise TooLarge
         return _checked(read_document(name, download(), [person.name for person in authors]))
-    except NotConnected:
+    except (NotConnected, PandocUnavailable):
         raise
     except TooLarge:
         limit = _("It is larger than the limit of %(limit)s MB. Open it in the LMS.") % {

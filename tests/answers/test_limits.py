@@ -33,6 +33,7 @@ from tests.support.samples.oversized import (
 
 HEAD = b"student,answer\nada,Hi.\n"
 SPAN = b'<text:p><text:span text:style-name="T%d">%d</text:span></text:p>'
+RUN, SPACE = b"<w:r><w:t>a</w:t></w:r>", b"<text:s/>"
 REPEATED_ROWS = b"""<text:p><draw:frame><draw:text-box><table:table>
 <table:table-row table:number-rows-repeated="2000000000">
 <table:table-cell table:number-columns-repeated="1000"><text:p>a</text:p></table:table-cell>
@@ -346,6 +347,8 @@ AWKWARD = {
         "a.zip",
         lambda: packed({"ada_1_text.html": canvas_page("a " * 20_000, "<a " * 50_000).encode()}),
     ),
+    "many runs": read("a.docx", lambda: docx_with(b"<w:p>%b</w:p>" % (RUN * 150_000))),
+    "many spaces": read("a.odt", lambda: odt_with(b"<text:p>%b</text:p>" % (SPACE * 190_000))),
     "many spans": read("a.odt", lambda: odt_with(*(SPAN % (n, n) for n in range(20_000)))),
 }
 CASES = TABLES | WORKBOOKS | ARCHIVES | DOCUMENTS | AWKWARD

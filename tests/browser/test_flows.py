@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.chromium import after_second_stage, look
 from tests.support.platform import running_lms
+from tests.support.samples import office
 from tests.support.samples.classes import SAMPLE
 from tests.support.samples.documents import as_docx, as_png, as_scan
 from tests.support.site import run, running
@@ -191,6 +192,26 @@ def test_essays_from_file_to_export(page, site, tmp_path):
     )
     assert marks[confirmed] == (3, feedback, "by arguments, looked over")
     assert marks[rejected] == (None, None, "ungraded")
+
+
+def test_a_docx_is_shown_beside_its_text(page, site, tmp_path):
+    half = "<m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den>"
+    body = office.paragraph(
+        office.run("The pressure "),
+        office.run("falls", "<w:strike/>"),
+        office.run(" rises by "),
+        f"<m:oMath><m:f>{half}</m:f></m:oMath>",
+    )
+    (tmp_path / "ada.docx").write_bytes(office.docx_of(body + office.paragraph(office.PICTURE)))
+    start_upload(page, site, tmp_path / "ada.docx")
+    click(page, "Import")
+    click(page, "Submission")
+    page.locator(".originals a").first.click()
+    frame = page.frame_locator("iframe.original")
+    expect(frame.locator("del")).to_have_text("falls")
+    expect(frame.locator("mfrac")).to_be_visible()
+    expect(frame.locator("img")).to_have_js_property("naturalWidth", 60)
+    expect(frame.locator("img")).to_have_css("max-width", "100%")
 
 
 def test_a_folder_is_uploaded_and_its_scans_are_marked(page, site, tmp_path):

@@ -8,8 +8,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from essaygrade.answers.readers import Repeats, StudentsBy, UnreadableFile, read_file
+from essaygrade.answers.readers import Repeats, StudentsBy, read_file
 from essaygrade.answers.records import ClassRecords, Kind
+from essaygrade.core.errors import Refused
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +36,7 @@ def read_as_asked(path: Path, options: Mapping[str, Any], kind: Kind | None = No
     by = options["students_by"] and StudentsBy(options["students_by"])
     try:
         return read_file(path, Repeats(options["repeats"]), kind, by, options["encoding"] or "")
-    except UnreadableFile as error:
+    except Refused as error:
         raise CommandError(error, returncode=2) from error
 
 

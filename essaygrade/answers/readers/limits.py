@@ -21,6 +21,9 @@ MAX_UNPACKED_BYTES = 300 * _MB
 MAX_MARKUP_BYTES = 20 * _MB
 """One XML part of a document, since a parsed tree is many times its size."""
 MAX_DOCUMENT_ELEMENTS = 500_000
+MAX_CONVERTING_BYTES = 500 * _MB
+"""pandoc's memory for one document."""
+MAX_CONVERTING_SECONDS = 30
 MAX_WORKBOOK_ELEMENTS = 5_000_000
 MAX_PDF_MEMORY_BYTES = 400 * _MB
 MAX_PDF_SECONDS = 20

@@ -145,9 +145,9 @@ def test_another_scan_is_another_version_and_never_outdated(teacher, course, upl
 
 @pytest.mark.parametrize(
     ("name", "media_type"),
-    [("ada.pdf", "application/pdf"), ("ben.png", "image/png"), ("dee.html", ""), ("fay.svg", "")],
+    [("ada.pdf", "application/pdf"), ("ben.png", "image/png"), ("fay.svg", "")],
 )
-def test_only_pdfs_and_photographs_are_shown_and_all_can_be_downloaded(
+def test_only_pdfs_and_photographs_are_shown_as_they_are_and_all_can_be_downloaded(
     teacher, upload, name, media_type
 ):
     question = upload(MIXED)

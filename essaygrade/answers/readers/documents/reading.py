@@ -14,6 +14,7 @@ from essaygrade.answers.readers.decoding import lost_letters, read_text
 from essaygrade.answers.readers.documents import markup, office, pdf
 from essaygrade.answers.readers.documents.bylines import without_byline
 from essaygrade.answers.readers.documents.extract import Extract
+from essaygrade.answers.readers.documents.pandoc import PandocUnavailable
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import (
     MAX_ANSWER_LENGTH,
@@ -136,7 +137,7 @@ def _extract(read: Callable[[], Extract], suffix: str) -> Extract:
         found = read()
     except UnreadableFile as error:
         return Extract(problem=str(error))
-    except MemoryError:
+    except (MemoryError, PandocUnavailable):
         raise
     except Exception:  # each library passes on whatever its ZIP, XML or font parser raises
         return Extract(
