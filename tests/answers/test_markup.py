@@ -132,7 +132,6 @@ def test_an_editors_html_is_markup(cell):
         "x < 3",
         "use the <p> tag",
         "<p>",
-        "<br>",
         "end a line with <br>.",
         "put it between <b> and </b>",
         "<p> and </p>",

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from essaygrade.answers.points import points_in_cell
 from essaygrade.answers.readers import Entry, UnreadableFile, format_of, open_files, read_records
 from essaygrade.answers.readers.archives import open_archive
 from essaygrade.answers.readers.tables.formats import FORMATS
+from essaygrade.answers.readers.tables.numbers import points_in_cell
 from tests.support.samples.classes import as_csv
 from tests.support.samples.documents import as_zip
 from tests.support.samples.downloads import SITTING

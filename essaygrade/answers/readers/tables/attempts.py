@@ -1,6 +1,6 @@
 """Choosing between a student's several answers or attempts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import reduce
 
@@ -9,10 +9,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.tables.common.plain import TableFormat
 from essaygrade.answers.readers.tables.grids import Row
+from essaygrade.answers.readers.tables.notices import Notices
 from essaygrade.answers.records import AnswerRecord, Counting, StudentRecord
 
 _ROWS_NAMED = 10
+
+Attributed = list[tuple[Row, StudentRecord | None]]
 
 
 class Repeats(models.TextChoices):
@@ -33,7 +37,46 @@ class Repeats(models.TextChoices):
         return bool(self.counting and self.counting.needs_every_attempt)
 
 
-def chosen_attempt(
+def attempt_numbers(export: TableFormat, rows: Attributed, notices: Notices) -> dict[int, int]:
+    """By a row's number, which of its student's attempts it belongs to."""
+    numbers = {}
+    for attempts in _attempts(export, rows).values():
+        for place, first in enumerate(attempts, 1):
+            numbers |= {row.number: place for row in export.rows_of_attempt(first)}
+        if (export.attempt_number(attempts[-1]) or 0) > len(attempts):
+            lacking = _("The file lacks an earlier attempt, which therefore does not count")
+            notices.add(lacking, attempts[-1])
+    return numbers
+
+
+def one_attempt_each(
+    export: TableFormat,
+    rows: Attributed,
+    repeats: Repeats,
+    written_in: Callable[[Row], Sequence[Hashable]],
+    notices: Notices,
+) -> Attributed:
+    passed_over: set[int] = set()
+    for student, attempts in _attempts(export, rows).items():
+        if len(attempts) > 1:
+            chosen = _chosen(student, attempts, repeats, written_in)
+            for row in attempts:
+                if row is not chosen:
+                    passed_over |= {one.number for one in export.rows_of_attempt(row)}
+                    notices.add(_("Left out, since the student's other attempt counts"), row)
+    return [pair for pair in rows if pair[0].number not in passed_over]
+
+
+def _attempts(export: TableFormat, rows: Attributed) -> dict[StudentRecord, list[Row]]:
+    """The first row of each of a student's attempts, oldest first."""
+    firsts = defaultdict(list)
+    for row, student in rows:
+        if student and export.rows_of_attempt(row)[0].number == row.number:
+            firsts[student].append(row)
+    return {student: export.oldest_first(theirs) for student, theirs in firsts.items()}
+
+
+def _chosen(
     student: StudentRecord,
     attempts: Sequence[Row],
     repeats: Repeats,

@@ -1,39 +1,45 @@
-"""What an answer's cell holds, where that is an editor's HTML or nothing that can be seen."""
+"""A cell that holds either what an LMS's editor made of an answer, or plain text."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
+from html import unescape
+from html.entities import html5
 
-from essaygrade.answers.readers.documents import html_text, is_markup
+from django.utils.translation import gettext as _
 
-# Letters and symbols by Unicode's account, but drawn as nothing.
-_FILLERS = "\u034f\u115f\u1160\u2800\u3164\uffa0\ufe0e\ufe0f"
-_TAG = re.compile(r"</?[a-z][a-z\d]*(?:\s[^<>]{0,500})?/?>|&[a-z]{2,8};", re.IGNORECASE)
-_EMPTY = re.compile(r"(?:</?(?:p|div|span|br)\b[^<>]{0,200}>|&nbsp;|&#160;|\s)+", re.IGNORECASE)
-_PARAGRAPH = re.compile(r"<(?:p|div|span|ul|ol)\b", re.IGNORECASE)
-_ABOUT_MARKUP = re.compile(
-    r"(?<![a-z])(?:x?html|xml|css|jsx|markup|tags|(?:which|what|a|the) tag)(?![a-z])"
-    r"|\bweb ?page|</?[a-z][a-z\d]*>",
-    re.IGNORECASE,
+from essaygrade.answers.readers.documents import html_text, typed_text_with, unread_in
+from essaygrade.answers.readers.documents.markup.cells import editors_html
+from essaygrade.answers.readers.text import clean
+from essaygrade.answers.records import DocumentRecord
+
+Written = tuple[str, tuple[DocumentRecord, ...]]
+
+_ENTITY = re.compile(r"&#?\w{2,30};")
+_STORED_FILE = re.compile(
+    r"<a\s[^<>]*(?:data-bbfile|bbcswebdav|EmbeddedFile|viewFile|/content/enforced/"
+    r"|instructure_file_link|type=coursefile)",
+    re.I,
 )
 
 
-def is_invisible(cell: str) -> bool:
-    return all(
-        one.isspace() or one in _FILLERS or unicodedata.category(one) in ("Cf", "Cc")
-        for one in cell
-    )
+def read_cell(cell: str) -> Written:
+    html = editors_html(cell)
+    if html is None:
+        return _unescaped(cell), ()
+    return html_text(html), unread_in(html) or (attached() if _STORED_FILE.search(html) else ())
 
 
-def is_from_editor(cell: str) -> bool:
-    return ("<" in cell or "&" in cell) and (bool(_EMPTY.fullmatch(cell)) or is_markup(cell))
+def cell_text(cell: str) -> str:
+    html = editors_html(cell)
+    return _unescaped(cell) if html is None else html_text(html)
 
 
-def is_about_markup(question: str, cells: Sequence[str]) -> bool:
-    """Whether the tags are the answer, by the question's words or by how most students use them."""
-    if _ABOUT_MARKUP.search(html_text(question) if is_markup(question) else question):
-        return True
-    filled = [cell for cell in cells if cell]
-    tagged = [cell for cell in filled if _TAG.search(cell)]
-    typed = [cell for cell in tagged if not (_PARAGRAPH.match(cell) and is_from_editor(cell))]
-    return 2 * len(typed) > len(filled)
+def attached() -> tuple[DocumentRecord, ...]:
+    return (typed_text_with(_("It has an attached file. See it in the LMS.")),)
+
+
+def _unescaped(text: str) -> str:
+    def character(found: re.Match[str]) -> str:
+        is_entity = found[0][1] == "#" or found[0][1:] in html5
+        return unescape(found[0]).replace("\xa0", " ") if is_entity else found[0]
+
+    return clean(_ENTITY.sub(character, text))

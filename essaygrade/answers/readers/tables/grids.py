@@ -1,7 +1,7 @@
 """A file's rows of cells, counted as they are read so that too many are never held."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
@@ -25,6 +25,8 @@ class Row:
     cells: list[str]
     written_width: int
     """With the empty cells that the file has at its end."""
+    struck: dict[int, str] = field(default_factory=dict)
+    """By column, what is left of each cell that has struck-out words."""
 
 
 class GridReader:

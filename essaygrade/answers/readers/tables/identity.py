@@ -55,12 +55,13 @@ _AFTER = (
     "(?:は(?:何ですか)?|を(?:入力して|書いて|教えて)ください|是什[么麼]|을입력하세요|은무엇입니까)?"
 )
 _LONGEST = 120
-_ASIDE = re.compile(r"\([^()]*\)|^\d{1,2}[.)]")
+_ASIDE = re.compile(r"\([^()]*\)|^\d{1,2}[.)]|(?i:\bof (?:the )?(?=student|pupil|candidate))")
 _NAME = re.compile(r"[^\W\d_][\w'’.-]*,?(?: [^\W\d_][\w'’.-]*,?){1,4}")
 _STUDENT_NUMBER = re.compile(r"[A-Za-z]{0,3}\d{5,12}[A-Za-z]?")
 _ABOUT_ANOTHER = re.compile(
-    r"^(?:who|whose|whom|which|name|list|give)\b|[-+*/×=^]\s?\d", re.IGNORECASE
+    r"^(?:who|whose|whom|which|name|list|give)\b|\b(?:of|the)\b|[-+*/×=^]\s?\d", re.IGNORECASE
 )
+_ABOUT_ANY = re.compile(r"\b(?:an|example)\b", re.IGNORECASE)
 
 
 def _words(text: str) -> set[str]:
@@ -117,7 +118,7 @@ def identity_shown(
     if len(filled) < max(2, len(cells)) or 3 * len(set(filled)) < 2 * len(filled):
         return None
     if all(map(EMAIL.fullmatch, filled)):
-        return Meaning.EMAIL
+        return None if _ABOUT_ANY.search(header) and reads_as_question(header) else Meaning.EMAIL
     if _ABOUT_ANOTHER.search(header) or (reads_as_question(header) and not is_unmarked):
         return None
     if all(map(_STUDENT_NUMBER.fullmatch, filled)) and len(set(map(len, filled))) == 1:

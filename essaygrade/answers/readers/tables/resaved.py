@@ -14,16 +14,15 @@ from essaygrade.answers.readers.tables.headers import (
     meaning_of,
     narrowed,
 )
+from essaygrade.answers.readers.tables.numbers import is_scientific, number_from
 from essaygrade.answers.readers.tables.times import from_serial
 
 _UNNAMED = re.compile(r"Unnamed: \d{1,4}|\.\.\.\d{1,4}")
 _REPEAT = re.compile(r"(?P<header>.+)\.(?P<number>[1-9]\d{0,3})")
 _NUMBERED_PART = re.compile(r"(?:\S+ )?\S*\d")
-_DECIMAL = re.compile(r"\d+[.,]\d+")
 _EAST_ASIAN = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ（）［］]|(?<=\\d)[．，：]|／(?= ?\\d)")
-_SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,20})?[Ee][-+]\d\d", re.ASCII)
-_NUMBER = re.compile(rf"\d{{1,30}}(?:[.,]\d{{1,20}})?|{_SCIENTIFIC.pattern}", re.ASCII)
+_COUNT = re.compile(r"attempt|itemid|q#|\w+ #|\w{2,}#")
 _IDS = (Meaning.STUDENT_ID, Meaning.ROW_ID, Meaning.QUESTION_ID)
 _PEOPLE = {Meaning.STUDENT_ID, Meaning.NAME, Meaning.LAST_NAME, Meaning.EMAIL}
 _DIGITS_THAT_EXCEL_SHOWS = 11
@@ -51,15 +50,14 @@ def restored_headers(cells: Sequence[str]) -> list[str]:
 
 def _has_parts(header: str, before: str) -> bool:
     """Whether it is like "Q2", whose "Q2.1" is another question, and not a number of points."""
-    is_worth = _DECIMAL.fullmatch(header) or CANVAS_QUESTION.fullmatch(before)
-    return bool(_NUMBERED_PART.fullmatch(header)) and not is_worth
+    return bool(_NUMBERED_PART.fullmatch(header)) and not CANVAS_QUESTION.fullmatch(before)
 
 
 def _plainly(header: str) -> str:
     # In Chinese, Japanese and Korean, full-width brackets are part of the question's wording.
     if not _EAST_ASIAN.search(header):
         header = _WIDE.sub(lambda wide: narrowed(wide[0]), header)
-    return plain_form(header) if _SCIENTIFIC.fullmatch(header) else header
+    return plain_form(header) if is_scientific(header) else header
 
 
 def is_index(headers: Sequence[str], first_column: Sequence[str]) -> bool:
@@ -75,14 +73,13 @@ def is_index(headers: Sequence[str], first_column: Sequence[str]) -> bool:
 
 def holds_whole_numbers(header: str) -> bool:
     name = header.rstrip("0123456789._ ").casefold()
-    is_count = name.rstrip("# ") in ("attempt", "itemid") or name.endswith("#")
-    return is_count or meaning_of(header) in _IDS
+    return bool(_COUNT.fullmatch(name)) or meaning_of(header) in _IDS
 
 
 def whole_numbers(cells: Sequence[str]) -> list[str]:
     """A column of IDs with "1001.0" and "1.001E+03" as 1001. Beside "1.1", "1.0" stays."""
     plain = [narrowed(cell) for cell in cells]
-    values = {cell: _value(cell) for cell in plain if _NUMBER.fullmatch(cell)}
+    values = {cell: value for cell in plain if (value := number_from(cell)) is not None}
     if any(value != value.to_integral_value() for value in values.values()):
         return list(cells)
     lengths = {value.adjusted() + 1 for value in values.values() if not _is_padded(value)}
@@ -100,16 +97,8 @@ def plain_form(cell: str) -> str:
     """A number or a date as it is usually written, for telling what a column holds."""
     if date := from_serial(cell):
         return date.isoformat(" ", "seconds")
-    return f"{_value(cell).normalize():f}" if _NUMBER.fullmatch(cell) else cell
-
-
-def has_lost_digits(whole_number: str) -> bool:
-    """Whether `whole_numbers` had to leave it as it was, like "1.23457E+11"."""
-    return bool(_SCIENTIFIC.fullmatch(whole_number))
-
-
-def _value(cell: str) -> Decimal:
-    return Decimal(cell.replace(",", "."))
+    number = number_from(cell)
+    return cell if number is None else f"{number.normalize():f}"
 
 
 def _is_padded(value: Decimal) -> bool:

@@ -1,15 +1,11 @@
 """A table's rows as records, given the role of each column."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
-from essaygrade.answers.points import OUT_OF, points_in_cell
-from essaygrade.answers.readers.decoding import lost_letters
-from essaygrade.answers.readers.documents import html_text, typed_text_with, unread_in
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_ANSWERS, MAX_QUESTIONS
 from essaygrade.answers.readers.questions import (
@@ -19,25 +15,27 @@ from essaygrade.answers.readers.questions import (
     stable_key,
 )
 from essaygrade.answers.readers.tables.attempts import (
+    Attributed,
     Repeats,
-    chosen_attempt,
+    attempt_numbers,
+    one_attempt_each,
     require_whole_attempts,
 )
-from essaygrade.answers.readers.tables.cells import is_about_markup, is_from_editor, is_invisible
+from essaygrade.answers.readers.tables.cells import Written
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.formats import Asked, format_of
-from essaygrade.answers.readers.tables.formats.plain import Written
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import split_worth
 from essaygrade.answers.readers.tables.layout import AnswerColumns, arrange
+from essaygrade.answers.readers.tables.notices import Notices, passed_over
+from essaygrade.answers.readers.tables.numbers import OUT_OF, points_in_cell
 from essaygrade.answers.readers.tables.table import Table
+from essaygrade.answers.readers.tables.written import AnswerCells, without_struck_answers
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, LmsMark, StudentRecord
-from essaygrade.core.wording import first_few, grouped
+from essaygrade.core.wording import grouped
 
 _SUMMARY_ROWS = {"total", "totals", "average", "overall average", "yhteensä", "keskiarvo"}
 _NO_POINTS = {"", "-", "not yet graded", "requires grading", "n/a"}
-
-_Attributed = list[tuple[Row, StudentRecord | None]]
 
 
 def read_records(
@@ -57,15 +55,15 @@ class _RowReader:
     def __init__(self, table: Table, roles: Sequence[ColumnRole], repeats: Repeats) -> None:
         self.table = table
         self.repeats = repeats
-        self.format = format_of(table)
+        self.notices = Notices()
+        self.format = format_of(without_struck_answers(table, roles, self.notices))
         self.format.check(roles)
         self.student_columns, self.answer_columns = arrange(table.headers, roles)
         self.drafts: dict[str, QuestionDraft] = {}
-        self.noticed: dict[str, list[int]] = {}
         self.attempt_of_row: dict[int, int] = {}
         self.times_answered: Counter[tuple[str, str]] = Counter()
-        self.rows_with_code: dict[int, set[int]] = {}
         self.rows = self._rows()
+        self.cells = AnswerCells(self.format, self.rows, self.notices)
 
     def read(self, kind: Kind | None) -> ClassRecords:
         rows = self.rows
@@ -77,9 +75,11 @@ class _RowReader:
         students = self.format.students(self.student_columns, rows)
         attributed = list(zip(rows, students, strict=True))
         if self.format.has_attempts and self.repeats.keeps_all:
-            self._number_attempts(attributed)
+            self.attempt_of_row = attempt_numbers(self.format, attributed, self.notices)
         elif self.format.has_attempts:
-            attributed = self._one_attempt_each(attributed)
+            attributed = one_attempt_each(
+                self.format, attributed, self.repeats, self._written_in, self.notices
+            )
         headers: Counter[str] = Counter()
         for columns in self.answer_columns:
             header = stable_key(split_worth(columns.header)[0])
@@ -87,7 +87,9 @@ class _RowReader:
             self._read_column(columns, attributed, headers[header])
         answers = [answer for draft in self.drafts.values() for answer in draft.answers.values()]
         if not answers:
-            raise UnreadableFile(" ".join([_("The file has no answers."), *self._notices()]))
+            raise UnreadableFile(
+                " ".join([_("The file has no answers."), *self.notices.sentences()])
+            )
         if self.repeats.keeps_all and not self.format.has_attempts:
             require_whole_attempts(answers)
         return ClassRecords(
@@ -104,82 +106,28 @@ class _RowReader:
     def _rows(self) -> list[Row]:
         rows = self.format.rows()
         while len(rows) > 1 and len(self.table.headers) > 1 and _is_summary(rows[-1]):
-            self._notice(_("Left out, as a summary"), rows.pop())
+            self.notices.add(_("Left out, as a summary"), rows.pop())
         for row in rows:
             if remark := self.format.reason_to_skip(row) or self.format.remark(row):
-                self._notice(remark, row)
+                self.notices.add(remark, row)
         return [row for row in rows if not self.format.reason_to_skip(row)]
-
-    def _number_attempts(self, attributed: _Attributed) -> None:
-        for rows in self._attempts(attributed).values():
-            ordered = self.format.oldest_first(rows)
-            for place, first in enumerate(ordered, 1):
-                for row in self.format.rows_of_attempt(first):
-                    self.attempt_of_row[row.number] = place
-            if (self.format.attempt_number(ordered[-1]) or 0) > len(rows):
-                lacking = _("The file lacks an earlier attempt, which therefore does not count")
-                self._notice(lacking, ordered[-1])
-
-    def _one_attempt_each(self, attributed: _Attributed) -> _Attributed:
-        passed_over: set[int] = set()
-        for student, rows in self._attempts(attributed).items():
-            if len(rows) > 1:
-                ordered = self.format.oldest_first(rows)
-                chosen = chosen_attempt(student, ordered, self.repeats, self._written_in)
-                for row in rows:
-                    if row is not chosen:
-                        passed_over |= {one.number for one in self.format.rows_of_attempt(row)}
-                        self._notice(_("Left out, since the student's other attempt counts"), row)
-        return [pair for pair in attributed if pair[0].number not in passed_over]
-
-    def _attempts(self, attributed: _Attributed) -> dict[StudentRecord, list[Row]]:
-        """The first row of each of a student's attempts."""
-        rows = defaultdict(list)
-        for row, student in attributed:
-            if student and self.format.rows_of_attempt(row)[0].number == row.number:
-                rows[student].append(row)
-        return rows
 
     def _written_in(self, first: Row) -> list[tuple[int, str, Written]]:
         every = (
-            (place, columns.cell(row, ColumnRole.QUESTION), self._written(columns, row))
+            (place, columns.cell(row, ColumnRole.QUESTION), self.cells.read(columns, row))
             for row in self.format.rows_of_attempt(first)
             for place, columns in enumerate(self.answer_columns)
         )
         return [one for one in every if any(one[2])]
 
-    def _written(self, columns: AnswerColumns, row: Row) -> Written:
-        text, documents = self.format.answer(columns, row)
-        # Text that the format has already taken out of HTML has only the tags that were typed.
-        is_as_saved = text == columns.cell(row, ColumnRole.ANSWER)
-        if is_as_saved and is_from_editor(text) and row.number not in self._with_code(columns):
-            text, documents = html_text(text), documents + unread_in(text)
-        return "" if is_invisible(text) else text, documents
-
-    def _with_code(self, columns: AnswerColumns) -> set[int]:
-        """The rows that answer a question about HTML in this column."""
-        place = columns.places[ColumnRole.ANSWER]
-        if place not in self.rows_with_code:
-            by_question = defaultdict(list)
-            questions = self.format.questions(columns, self.rows, 1)
-            for row, asked in zip(self.rows, questions, strict=True):
-                by_question[(asked.text or asked.name) if asked else ""].append(row)
-            self.rows_with_code[place] = {
-                row.number
-                for question, rows in by_question.items()
-                if is_about_markup(question, [one.cells[place] for one in rows])
-                for row in rows
-            }
-        return self.rows_with_code[place]
-
-    def _read_column(self, columns: AnswerColumns, rows: _Attributed, occurrence: int) -> None:
+    def _read_column(self, columns: AnswerColumns, rows: Attributed, occurrence: int) -> None:
         questions = self.format.questions(columns, [row for row, _ in rows], occurrence)
         for (row, student), asked in zip(rows, questions, strict=True):
             if student and asked:
                 draft = self._draft(asked, columns)
                 self._describe(draft, asked, columns, row)
                 self._add(draft, self._answer(draft, columns, row, student), row)
-            elif any(self._written(columns, row)):
+            elif any(self.cells.read(columns, row)):
                 raise UnreadableFile(
                     _("Row %(number)s has an answer but names no question.")
                     % {"number": row.number}
@@ -188,7 +136,7 @@ class _RowReader:
                     % {"number": row.number}
                 )
             elif not (student and self.format.has_attempts):
-                self._notice(_("Left out, for naming no student or no question"), row)
+                self.notices.add(_("Left out, for naming no student or no question"), row)
 
     def _draft(self, asked: Asked, columns: AnswerColumns) -> QuestionDraft:
         if asked.key not in self.drafts:
@@ -234,25 +182,23 @@ class _RowReader:
         if draft.max_points is None:
             draft.max_points = stated
         if stated and stated != draft.max_points:
-            self._notice(
+            self.notices.add(
                 _("Maximum points differ from the question's first row, which counts"), row
             )
 
     def _answer(
         self, draft: QuestionDraft, columns: AnswerColumns, row: Row, student: StudentRecord
     ) -> AnswerRecord:
-        text, documents = self._written(columns, row)
+        text, documents = self.cells.read(columns, row)
         if len(text) > MAX_ANSWER_LENGTH:
             raise UnreadableFile(
                 _("Row %(number)s has an answer of over %(limit)s characters.")
                 % {"number": row.number, "limit": grouped(MAX_ANSWER_LENGTH)}
             )
-        if self.table.decoding and (problem := lost_letters(text)):
-            documents += (typed_text_with(problem),)
         points = self._points_in(columns, row, ColumnRole.POINTS)
         feedback = columns.cell(row, ColumnRole.FEEDBACK)
         if feedback and points is None:
-            self._notice(_("Feedback without points is left out"), row)
+            self.notices.add(_("Feedback without points is left out"), row)
         place = _("row %(number)s") % {"number": row.number}
         return AnswerRecord(
             student,
@@ -299,10 +245,12 @@ class _RowReader:
                 % {"number": row.number, "name": draft.name[:80]}
             )
         if earlier.is_blank or answer.is_blank:
-            self._notice(_("A student is here twice, and a blank does not replace an answer"), row)
+            self.notices.add(
+                _("A student is here twice, and a blank does not replace an answer"), row
+            )
             draft.answers[slot] = earlier if answer.is_blank else answer
         elif earlier.text == answer.text or draft.is_choice:
-            self._notice(_("Counted once, for repeating a student's answer"), row)
+            self.notices.add(_("Counted once, for repeating a student's answer"), row)
         elif self.repeats == Repeats.REFUSE:
             raise UnreadableFile(
                 _(
@@ -318,23 +266,10 @@ class _RowReader:
                 }
             )
         elif self.repeats == Repeats.LAST:
-            self._notice(_("A student answers again, and the last answer is kept"), row)
+            self.notices.add(_("A student answers again, and the last answer is kept"), row)
             draft.answers[slot] = answer
         else:
-            self._notice(_("A student answers again, and the first answer is kept"), row)
-
-    def _notice(self, what: str, row: Row) -> None:
-        self.noticed.setdefault(what, []).append(row.number)
-
-    def _notices(self) -> list[str]:
-        notices = []
-        for what, numbers in self.noticed.items():
-            rows = sorted(set(numbers))
-            notices.append(
-                ngettext("%(notice)s: row %(rows)s.", "%(notice)s: row %(rows)s.", len(rows))
-                % {"notice": what, "rows": first_few(rows)}
-            )
-        return notices
+            self.notices.add(_("A student answers again, and the first answer is kept"), row)
 
     def _warnings(self) -> list[str]:
         warnings = []
@@ -345,22 +280,14 @@ class _RowReader:
                     "rows in this order if you upload the file again."
                 )
             )
-        if others := [sheet for sheet in self.table.sheets if sheet != self.table.sheet]:
-            warnings.append(
-                _("Only the sheet “%(sheet)s” is read. Others: %(others)s.")
-                % {"sheet": self.table.sheet, "others": ", ".join(others)}
-            )
-        if count := self.table.rows_above:
-            warnings.append(
-                ngettext(
-                    "Passed over the %(count)s row above the header.",
-                    "Passed over the %(count)s rows above the header.",
-                    count,
-                )
-                % {"count": count}
-            )
         doubts = doubts_about(list(self.drafts.values()), is_drawn=self.format.has_attempts)
-        return [*warnings, *doubts, *self.format.warnings(), *self._notices()]
+        return [
+            *warnings,
+            *passed_over(self.table),
+            *doubts,
+            *self.format.warnings(),
+            *self.notices.sentences(),
+        ]
 
 
 def _is_summary(row: Row) -> bool:

@@ -9,7 +9,8 @@ from essaygrade.answers.readers.limits import MAX_NAME_LENGTH
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.layout import Columns
-from essaygrade.answers.readers.tables.resaved import has_lost_digits, whole_numbers
+from essaygrade.answers.readers.tables.numbers import is_scientific
+from essaygrade.answers.readers.tables.resaved import whole_numbers
 from essaygrade.answers.records import StudentRecord
 
 
@@ -52,7 +53,8 @@ def read_students(columns: Columns, rows: Sequence[Row]) -> list[StudentRecord |
 
 
 def _student(columns: Columns, row: Row, number: str) -> StudentRecord | None:
-    if has_lost_digits(number):
+    # `whole_numbers` leaves "1.23457E+11" as it is.
+    if is_scientific(number):
         raise UnreadableFile(
             _(
                 "Row %(number)s has the student ID “%(id)s”, whose last digits a spreadsheet "

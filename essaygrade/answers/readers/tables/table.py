@@ -217,6 +217,9 @@ def _restore(header: Row, body: Sequence[Row]) -> list[str]:
         del headers[0]
         for row in body:
             del row.cells[0]
+            moved = {place - 1: text for place, text in row.struck.items() if place}
+            row.struck.clear()
+            row.struck.update(moved)
     for place, name in enumerate(headers):
         if holds_whole_numbers(name):
             for row, cell in zip(body, whole_numbers([r.cells[place] for r in body]), strict=True):

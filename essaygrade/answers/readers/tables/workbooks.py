@@ -5,7 +5,8 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
 from html import escape
 from itertools import chain, pairwise
 from typing import Any
@@ -22,8 +23,10 @@ from essaygrade.answers.readers.documents import html_text
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import MAX_CELL_LENGTH
 from essaygrade.answers.readers.tables.grids import GridReader, Row
+from essaygrade.answers.readers.text import clean
 
 _SCRIPTS = {"superscript": "sup", "subscript": "sub"}
+_EFFECT = re.compile(rb'"su(?:per|b)script"|strike(?: ?/?>| val="[1t])')
 # Google Sheets keeps a quiz's total as a number, and what it is out of in the cell's format.
 _OUT_OF = re.compile(r'0[.0#]*"( / \d{1,5})"')
 
@@ -40,46 +43,65 @@ def read_sheets(content: bytes) -> dict[str, list[Row]]:
                     )
                 )
             check_workbook(archive)
-            has_scripts = _has_scripts(archive)
-        return _visible_sheets(content, has_scripts)
+            has_effects = _has_effects(archive)
+        return _visible_sheets(content, has_effects)
     except (UnreadableFile, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML parsers raise
         raise UnreadableFile(_("The workbook is damaged. Save it again and retry.")) from error
 
 
-def _has_scripts(archive: zipfile.ZipFile) -> bool:
-    """Whether any text is raised or lowered. Reading how text is formatted is slow."""
-    parts = [part for part in archive.infolist() if re.search("Strings|sheets/", part.filename)]
+def _has_effects(archive: zipfile.ZipFile) -> bool:
+    """Whether any text is raised, lowered or struck out. Reading how it is formatted is slow."""
+    parts = [one for one in archive.infolist() if re.search("Strings|sheets/|styles", one.filename)]
     chunks = chain([b""], *(chunks_of(archive, part) for part in parts))
-    marks = (b'"superscript"', b'"subscript"')
-    return any(mark in last[-20:] + chunk for last, chunk in pairwise(chunks) for mark in marks)
+    return any(_EFFECT.search(last[-20:] + chunk) for last, chunk in pairwise(chunks))
 
 
-def _visible_sheets(content: bytes, has_scripts: bool) -> dict[str, list[Row]]:
+def _visible_sheets(content: bytes, has_effects: bool) -> dict[str, list[Row]]:
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, never cells
         results, formulas = (
             openpyxl.load_workbook(
                 io.BytesIO(content),
                 read_only=True,
                 data_only=is_shown,
-                rich_text=is_shown and has_scripts,
+                rich_text=is_shown and has_effects,
             )
             for is_shown in (True, False)
         )
         grid = GridReader()
         return {
-            shown.title: grid.filled_rows(_texts(shown, typed, has_scripts))
+            shown.title: _filled_rows(grid, shown, typed, has_effects)
             for shown, typed in zip(results.worksheets, formulas.worksheets, strict=True)
             if shown.sheet_state == "visible"
         }
 
 
-def _texts(shown: Any, typed: Any, has_scripts: bool) -> Iterator[list[str]]:
-    rich = _rich_cells(shown) if has_scripts else {}
-    for rows in zip(_rows(shown), _rows(typed), strict=True):
-        cells = zip(*rows, strict=True)
-        yield ["" if cell is EMPTY_CELL else _text(cell, formula, rich) for cell, formula in cells]
+def _filled_rows(grid: GridReader, shown: Any, typed: Any, has_effects: bool) -> list[Row]:
+    rich = _rich_cells(shown) if has_effects else {}
+    struck: dict[int, dict[int, str]] = defaultdict(dict)
+
+    def text_of(cell: Any, formula: Any) -> str:
+        if cell is EMPTY_CELL:
+            return ""
+        text = _text(cell, formula, rich)
+        if has_effects and clean(text):
+            runs = rich.get((cell.row, cell.column), [text])
+            left = [run for run in runs if not _is_struck(run, cell)]
+            if len(left) < len(runs):
+                struck[cell.row][cell.column - 1] = clean(_rich_text(left))
+        return text
+
+    pairs = zip(_rows(shown), _rows(typed), strict=True)
+    rows = grid.filled_rows([text_of(*two) for two in zip(*pair, strict=True)] for pair in pairs)
+    for row in rows:
+        row.struck.update(struck.get(row.number, {}))
+    return rows
+
+
+def _is_struck(run: str | TextBlock, cell: Any) -> bool:
+    """A run without a font of its own has the cell's."""
+    return bool((cell if isinstance(run, str) else run).font.strike and str(run).strip())
 
 
 def _rich_cells(sheet: Any) -> dict[tuple[int, int], CellRichText]:
@@ -120,10 +142,17 @@ def _text(shown: Any, typed: Any, rich: dict[tuple[int, int], CellRichText]) -> 
             return f"{value:.15g}"
         case datetime.datetime():
             return value.isoformat(" ").removesuffix(" 00:00:00")
-        case CellRichText() if any(map(_script, value)) and len(str(value)) <= MAX_CELL_LENGTH:
-            return html_text("".join(map(_as_html, value)))
+        case CellRichText():
+            return _rich_text(value)
         case _:
             return _unescaped(str(value))
+
+
+def _rich_text(runs: Sequence[str | TextBlock]) -> str:
+    text = "".join(map(str, runs))
+    if any(map(_script, runs)) and len(text) <= MAX_CELL_LENGTH:
+        return html_text("".join(map(_as_html, runs)))
+    return _unescaped(text)
 
 
 def _script(run: str | TextBlock) -> str:

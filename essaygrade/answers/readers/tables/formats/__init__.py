@@ -1,5 +1,6 @@
 """The tables that other systems export, recognised by their shape in any language."""
 
+from essaygrade.answers.readers.tables.common.plain import Asked, TableFormat
 from essaygrade.answers.readers.tables.formats.blackboard_results import BlackboardResults
 from essaygrade.answers.readers.tables.formats.brightspace_quiz import AttemptDetails
 from essaygrade.answers.readers.tables.formats.canvas_quiz import ClassicAnalysis, NewQuizAnalysis
@@ -8,7 +9,6 @@ from essaygrade.answers.readers.tables.formats.marks_only import MarksOnly
 from essaygrade.answers.readers.tables.formats.microsoft_forms import MicrosoftForm
 from essaygrade.answers.readers.tables.formats.moodle_quiz import ResponsesReport
 from essaygrade.answers.readers.tables.formats.moodle_worksheet import GradingWorksheet
-from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat
 from essaygrade.answers.readers.tables.table import Table
 
 __all__ = ["FORMATS", "Asked", "TableFormat", "format_of"]

@@ -15,12 +15,10 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.documents import is_handed_in, typed_text_with
+from essaygrade.answers.readers.documents import is_handed_in
+from essaygrade.answers.readers.tables.cells import Written, attached, cell_text, read_cell
 from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
-from essaygrade.answers.readers.tables.formats.editor_html import cell_text, read_cell
-from essaygrade.answers.readers.tables.formats.numbers import is_number, number_from
-from essaygrade.answers.readers.tables.formats.plain import Written
-from essaygrade.answers.readers.tables.formats.worded import (
+from essaygrade.answers.readers.tables.common.worded import (
     Cell,
     Drawn,
     WordedQuiz,
@@ -29,6 +27,7 @@ from essaygrade.answers.readers.tables.formats.worded import (
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import Meaning, meaning_of, number_in
 from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.numbers import is_number, number_from
 
 _HEADERS = ("questionid", "question", "answer", "possiblepoints", "autoscore", "manualscore")
 _BRACKETED = re.compile(r"<[^\W\d_a-z][^<>=/\d]{1,40}>")
@@ -107,7 +106,7 @@ class BlackboardResults(WordedQuiz):
         places = self._questions.get(columns.places[ColumnRole.ANSWER])
         is_marked = places and number_from(_cell(row, places.auto_score))
         if not (documents or is_marked) and is_handed_in(text):
-            return text, (typed_text_with(_("It has an attached file. See it in the LMS.")),)
+            return text, attached()
         return text, documents
 
     @cached_property
@@ -217,7 +216,8 @@ class BlackboardResults(WordedQuiz):
         if not all(map(_letters, headers)):
             return False
         is_numbered = None not in numbers and self.holding(is_number, [start]) is not None
-        has_slots = self._names_slots(start) or is_numbered
+        is_scored = not any(self.column(start + 4)) or self.holding(is_number, [start + 4])
+        has_slots = self._names_slots(start) or (is_numbered and bool(is_scored))
         return has_slots and self.holding(is_number, [start + 3]) is not None
 
     def _names_slots(self, place: int) -> bool:

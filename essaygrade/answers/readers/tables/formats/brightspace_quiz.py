@@ -14,11 +14,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from essaygrade.answers.readers.documents import is_handed_in, typed_text_with
+from essaygrade.answers.readers.tables.cells import Written, attached, cell_text, read_cell
 from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
-from essaygrade.answers.readers.tables.formats.editor_html import cell_text, read_cell
-from essaygrade.answers.readers.tables.formats.numbers import is_number, number_from
-from essaygrade.answers.readers.tables.formats.plain import Written
-from essaygrade.answers.readers.tables.formats.worded import (
+from essaygrade.answers.readers.tables.common.worded import (
     Cell,
     Drawn,
     WordedQuiz,
@@ -26,6 +24,7 @@ from essaygrade.answers.readers.tables.formats.worded import (
 )
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.numbers import is_number, number_from
 
 _HEADERS = """orgdefinedid username firstname lastname attempt attemptstart attemptend section q
     qtype qtitle qtext bonus difficulty answer answermatch score outof""".split()  # noqa: SIM905
@@ -153,7 +152,7 @@ class AttemptDetails(WordedQuiz):
         text = "\n\n".join(text for text, _documents in read if text)
         documents = next((documents for _text, documents in read if documents), ())
         if not documents and any(is_handed_in(text) for text, _documents in read):
-            documents = (typed_text_with(_("It has an attached file. See it in the LMS.")),)
+            documents = attached()
         if not (text or documents) and number_from(self._cell(parts[0], "score")):
             problem = _("It has points but no text, so it may be a file. See it in the LMS.")
             documents = (typed_text_with(problem),)

@@ -11,10 +11,9 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.readers.documents import html_text, is_handed_in
 from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.readers.tables.cells import Written, read_cell
 from essaygrade.answers.readers.tables.columns import ColumnRole
-from essaygrade.answers.readers.tables.formats.editor_html import read_cell
-from essaygrade.answers.readers.tables.formats.numbers import is_number, number_from
-from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat, Written
+from essaygrade.answers.readers.tables.common.plain import Asked, TableFormat
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import (
     POSSIBLE_POINTS,
@@ -22,6 +21,7 @@ from essaygrade.answers.readers.tables.headers import (
     reads_as_question,
 )
 from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.numbers import is_number, number_from
 from essaygrade.answers.records import DocumentRecord
 
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
@@ -133,22 +133,39 @@ class ClassicAnalysis(_StudentAnalysis):
         places = (place + 1 for place in self.answer_places)
         return {n for n in places if all(map(is_number, filter(None, self.column(n))))}
 
+    def warnings(self) -> list[str]:
+        doubt = _(
+            "The header “%(header)s” is taken for a maximum of %(points)s, since Excel numbers "
+            "repeated headers. Check that question's maximum."
+        )
+        return super().warnings() + [
+            doubt % {"header": header, "points": points}
+            for header, points in zip(self.headers, self._unnumbered, strict=True)
+            if header != points and header.isdecimal()
+        ]
+
     @cached_property
     def _unnumbered(self) -> list[str]:
         """The headers, with the points as they were before a tool made each one unique."""
         headers: list[str] = []
         copies = 0
         is_unique = len(set(self.headers)) == len(self.headers)
-        for header in self.headers:
+        for place, header in enumerate(self.headers):
             found = _COPY_OF_POINTS.fullmatch(header)
             original = found[1] if found else header
-            # An Excel table only adds a digit: 1.0, 1.02, 1.03.
-            if is_unique and (found := re.fullmatch(r"(\d+[.,]\d)(\d{1,3})", header)):
-                count = headers.count(found[1])
-                if count and int(found[2]) in (count + 1, copies + 2):
-                    original, copies = found[1], copies + 1
+            # An Excel table only adds a number: 1.0, 1.02, 1.03, or 1, 12, 13.
+            for cut in range(1, len(header)) if is_unique and is_number(header) else ():
+                first, count = header[:cut], headers.count(header[:cut])
+                is_in_turn = count and header[cut:] in (str(count + 1), str(copies + 2))
+                if is_in_turn and self._has_none_above(first, place):
+                    original, copies = first, copies + 1
+                    break
             headers.append(original)
         return headers
+
+    def _has_none_above(self, worth: str, place: int) -> bool:
+        most = number_from(worth) or 0
+        return all((number_from(cell) or 0) <= most for cell in self.column(place))
 
     def questions(
         self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int

@@ -12,10 +12,9 @@ from functools import cached_property
 
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.points import OUT_OF, points_in_cell
 from essaygrade.answers.readers.tables.columns import ColumnRole
-from essaygrade.answers.readers.tables.formats.form import Form
-from essaygrade.answers.readers.tables.formats.plain import Asked
+from essaygrade.answers.readers.tables.common.form import Form
+from essaygrade.answers.readers.tables.common.plain import Asked
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import (
     meaning_of,
@@ -23,6 +22,7 @@ from essaygrade.answers.readers.tables.headers import (
     reads_as_question,
 )
 from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.numbers import OUT_OF, is_number, points_in_cell
 from essaygrade.answers.readers.tables.times import in_time_order, is_timestamp
 
 _SUFFIXED = re.compile(r"(?P<question>.*\S) ?\[(?P<suffix>[^\[\]]{1,40})\]")
@@ -39,7 +39,8 @@ class GoogleForm(Form):
         first, second = (self.holding(is_timestamp, [p]) is not None for p in self.filled[:2])
         # Google has one word for it in each language, and "Submitted" or "Date" is someone else's.
         is_named = self.headed("timestamp", "aikaleima") == self.filled[0]
-        is_googles = is_named or meaning_of(self.headers[self.filled[0]]) is None
+        header = self.headers[self.filled[0]]
+        is_googles = is_named or not (meaning_of(header) or reads_as_question(header))
         return first and not second and is_googles and not self.is_other_table
 
     @cached_property
@@ -86,7 +87,7 @@ class GoogleForm(Form):
         found = self.holding(OUT_OF.fullmatch, leading)
         # The download has a total before its first question, even if it was saved as a number.
         before = [p for p in leading if p < min(self._scores, default=0)]
-        numbers = self.holding(re.compile(r"\d{1,4}(?:[.,]\d+)?").fullmatch, before)
+        numbers = self.holding(is_number, before)
         return numbers if found is None else found
 
     @cached_property

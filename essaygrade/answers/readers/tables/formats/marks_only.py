@@ -11,8 +11,7 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
-from essaygrade.answers.readers.tables.formats.numbers import is_number, number_from
-from essaygrade.answers.readers.tables.formats.plain import TableFormat
+from essaygrade.answers.readers.tables.common.plain import TableFormat
 from essaygrade.answers.readers.tables.headers import (
     MOODLE_GRADE,
     Meaning,
@@ -20,12 +19,13 @@ from essaygrade.answers.readers.tables.headers import (
     number_in,
     reads_as_question,
 )
+from essaygrade.answers.readers.tables.numbers import is_number, number_from
 
 _QUESTION_MARK = re.compile(r"[^\d/]{0,20}\d[^/]{0,15}/ ?\d+(?P<decimals>[.,]\d+)?")
 _TIME = re.compile(r"\d[:.h時] ?\d\d|^\d{5},\d")
 _UNIX_TIME = re.compile(r"[12](?:\d{9}(?:\.0)?|[.,]\d+E\+0?9)", re.I)
 _CANVAS_ASSIGNMENT = re.compile(r".+ \(\d+\)")
-_BLACKBOARD_COLUMN = re.compile(r".+\] ?\|\d+")
+_BLACKBOARD_COLUMN = re.compile(r"[^|]+\d[^\d|]{0,40}\] ?\|\d+")
 _WORDS_FOR_NO_MARK = 2
 
 

@@ -14,9 +14,8 @@ from itertools import takewhile
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.points import points_in_cell
 from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
-from essaygrade.answers.readers.tables.formats.form import Form
+from essaygrade.answers.readers.tables.common.form import Form
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import (
     Meaning,
@@ -27,11 +26,11 @@ from essaygrade.answers.readers.tables.headers import (
 )
 from essaygrade.answers.readers.tables.identity import EMAIL
 from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.numbers import is_number, points_in_cell
 from essaygrade.answers.readers.tables.resaved import whole_numbers
-from essaygrade.answers.readers.tables.times import in_time_order
+from essaygrade.answers.readers.tables.times import in_time_order, is_timestamp
 
 _PREFIXED = re.compile(r"(?P<prefix>[^\d?]{1,30}?) ?[-–—] (?P<question>.+)")
-_NUMBER = re.compile(r"-?\d{1,5}(?:[.,]\d+)?(?:[Ee][-+]\d\d)?")
 # Excel cuts a table's header at 255 characters, so a long question is repeated only in part.
 _LENGTH_COMPARED = 200
 
@@ -40,9 +39,14 @@ class MicrosoftForm(Form):
     title = gettext_noop("Microsoft Forms' responses")
 
     def fits(self) -> bool:
-        if self._points and (self._times or self._counter is not None):
+        if not (self._times or self._counter is not None):
+            return False
+        # "Part B - Why?" after "Why?" may be an instructor's own, if nothing else is the form's.
+        has_more = len(self._by_prefix) > 1 or self._has_emails
+        if self._points and (self._times or has_more):
             return True
-        is_led = len(self._times) >= 2 and ColumnRole.EMAIL in self.account
+        is_timed = len(self._times) == 2 and self.holding(is_timestamp, self._times) is not None
+        is_led = is_timed and self._has_emails
         return is_led and bool(self.asked) and not self.is_other_table
 
     def roles(self) -> list[ColumnRole]:
@@ -99,6 +103,10 @@ class MicrosoftForm(Form):
         with suppress(KeyError, ValueError):
             return points_in_cell(row.cells[self._points[columns.places[ColumnRole.ANSWER]]])
         return None
+
+    @property
+    def _has_emails(self) -> bool:
+        return ColumnRole.EMAIL in self.account
 
     @cached_property
     def _is_anonymous(self) -> bool:
@@ -184,7 +192,7 @@ class MicrosoftForm(Form):
         numeric = [
             places
             for places in self._by_prefix.values()
-            if all(_NUMBER.fullmatch(cell) for p in places for cell in self.column(p) if cell)
+            if all(is_number(cell) for p in places for cell in self.column(p) if cell)
         ]
         chosen = min(
             numeric,

@@ -10,14 +10,14 @@ from itertools import combinations, pairwise
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.documents import typed_text_with
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.readers.tables.cells import Written, attached
 from essaygrade.answers.readers.tables.columns import STUDENT_ROLES, ColumnRole
-from essaygrade.answers.readers.tables.formats.moodle import NOTHING, MoodleTable, parse_time
-from essaygrade.answers.readers.tables.formats.moodle_choices import choice_questions
-from essaygrade.answers.readers.tables.formats.moodle_columns import roles_of_pairs
-from essaygrade.answers.readers.tables.formats.plain import Asked, Written
+from essaygrade.answers.readers.tables.common.moodle import NOTHING, MoodleTable, parse_time
+from essaygrade.answers.readers.tables.common.moodle_choices import choice_questions
+from essaygrade.answers.readers.tables.common.moodle_columns import roles_of_pairs
+from essaygrade.answers.readers.tables.common.plain import Asked
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import MOODLE_GRADE, Meaning, meaning_of
 from essaygrade.answers.readers.tables.layout import AnswerColumns
@@ -131,7 +131,7 @@ class ResponsesReport(MoodleTable):
         if not (found and _ENDS_IN_SIZE.search(found[1])):
             # In another language, nothing shows where the student's own words end.
             if not self._is_english and _ENDS_IN_FILE.search(text[-100:]):
-                return text, (typed_text_with(_("It has an attached file. See it in the LMS.")),)
+                return text, attached()
             return text, ()
         names = filter(None, re.split(f"{_SIZE}(?:, )?", found[1]))
         documents = tuple(DocumentRecord(name, b"", problem=_(_ONLY_NAMED)) for name in names)

@@ -9,13 +9,14 @@ from django.utils.translation import gettext_noop
 
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.questions import SUBMISSION_KEY, SUBMISSION_LABEL
+from essaygrade.answers.readers.tables.cells import Written
 from essaygrade.answers.readers.tables.columns import ColumnRole
-from essaygrade.answers.readers.tables.formats.moodle import NOTHING, MoodleTable
-from essaygrade.answers.readers.tables.formats.numbers import is_number
-from essaygrade.answers.readers.tables.formats.plain import Asked, Written
+from essaygrade.answers.readers.tables.common.moodle import NOTHING, MoodleTable
+from essaygrade.answers.readers.tables.common.plain import Asked
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import MOODLE_PARTICIPANT, MOODLE_STATUS
 from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.numbers import is_number
 from essaygrade.answers.readers.tables.students import participant_key
 from essaygrade.answers.records import DocumentRecord
 

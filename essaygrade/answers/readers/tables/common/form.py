@@ -10,15 +10,16 @@ from urllib.parse import unquote
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from essaygrade.answers.readers.tables.cells import Written
 from essaygrade.answers.readers.tables.columns import (
     STUDENT_ROLES,
     ColumnRole,
     pair_names,
     role_for,
 )
-from essaygrade.answers.readers.tables.formats.plain import TableFormat, Written
+from essaygrade.answers.readers.tables.common.plain import TableFormat
 from essaygrade.answers.readers.tables.grids import Row
-from essaygrade.answers.readers.tables.headers import Meaning, meaning_of
+from essaygrade.answers.readers.tables.headers import Meaning, meaning_of, number_in
 from essaygrade.answers.readers.tables.identity import EMAIL, identity_asked, identity_shown
 from essaygrade.answers.readers.tables.layout import AnswerColumns, Columns
 from essaygrade.answers.readers.tables.resaved import whole_numbers
@@ -124,10 +125,18 @@ class Form(TableFormat):
             del places[ColumnRole.STUDENT_ID]
         roles = self.with_roles({**places})
         pair_names(roles)
+        # Beside a column headed "Answer", one headed "Word count" is the instructor's own.
+        guessed = super().roles()
+        has_answer = any(self._is_headed_answer(place) for place in self.asked)
         for place in self.asked:
-            if place not in self._identities:
+            is_note = has_answer and guessed[place] != ColumnRole.ANSWER
+            if place not in self._identities and (self.carries_points(place) or not is_note):
                 roles[place] = ColumnRole.ANSWER
         return roles
+
+    def _is_headed_answer(self, place: int) -> bool:
+        header = self.headers[place]
+        return meaning_of(header) == Meaning.ANSWER and number_in(header) is None
 
     def _signed_in(self, place: int) -> list[str]:
         email = self.account.get(ColumnRole.EMAIL)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from essaygrade.answers.readers.tables.columns import ColumnRole
-from essaygrade.answers.readers.tables.formats.plain import TableFormat
+from essaygrade.answers.readers.tables.common.plain import TableFormat
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.layout import AnswerColumns
 

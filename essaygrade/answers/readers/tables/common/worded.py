@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.readers.tables.cells import cell_text
 from essaygrade.answers.readers.tables.columns import ColumnRole
-from essaygrade.answers.readers.tables.formats.editor_html import cell_text
-from essaygrade.answers.readers.tables.formats.numbers import number_from
-from essaygrade.answers.readers.tables.formats.plain import Asked, TableFormat
+from essaygrade.answers.readers.tables.common.plain import Asked, TableFormat
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.layout import AnswerColumns
+from essaygrade.answers.readers.tables.numbers import number_from
 
 Cell = tuple[int, int]
 """An answer's row number and column."""

@@ -7,18 +7,16 @@ from decimal import Decimal
 from functools import cache
 
 from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.readers.tables.cells import Written
 from essaygrade.answers.readers.tables.columns import ColumnRole, guess_roles
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import is_label, split_worth
+from essaygrade.answers.readers.tables.identity import EMAIL
 from essaygrade.answers.readers.tables.layout import AnswerColumns, Columns
 from essaygrade.answers.readers.tables.resaved import plain_form
 from essaygrade.answers.readers.tables.students import read_students
 from essaygrade.answers.readers.tables.table import Table
-from essaygrade.answers.records import DocumentRecord, StudentRecord
-
-Written = tuple[str, tuple[DocumentRecord, ...]]
-
-_EMAIL = re.compile(r"\S[^\s@]*@\S+")
+from essaygrade.answers.records import StudentRecord
 
 
 @dataclass(frozen=True)
@@ -144,7 +142,7 @@ class TableFormat:
         return None
 
     def email_among(self, places: Sequence[int]) -> int | None:
-        return self.holding(_EMAIL.fullmatch, places)
+        return self.holding(EMAIL.fullmatch, places)
 
     def with_roles(self, places: dict[ColumnRole, int | None]) -> list[ColumnRole]:
         by_place = {place: role for role, place in places.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from essaygrade.answers.readers.tables.columns import ColumnRole
-from essaygrade.answers.readers.tables.formats.moodle import NOTHING
+from essaygrade.answers.readers.tables.common.moodle import NOTHING
 
 Pair = tuple[str, str]
 

@@ -1,0 +1,1 @@
+"""What the formats share: how any table is read, and what several of them do alike."""
