@@ -106,6 +106,7 @@ def test_plain_text_of_invisible_characters_is_blank():
     "cell",
     [
         "<p><br></p>",
+        "<br>",
         "&nbsp;",
         '<span style="color: #222;">less dense</span>',
         "it is <strong>less</strong> dense",

@@ -39,7 +39,7 @@ class Repeats(models.TextChoices):
 
 def attempt_numbers(export: TableFormat, rows: Attributed, notices: Notices) -> dict[int, int]:
     """By a row's number, which of its student's attempts it belongs to."""
-    numbers = {}
+    numbers: dict[int, int] = {}
     for attempts in _attempts(export, rows).values():
         for place, first in enumerate(attempts, 1):
             numbers |= {row.number: place for row in export.rows_of_attempt(first)}

@@ -280,12 +280,17 @@ class _RowReader:
                     "rows in this order if you upload the file again."
                 )
             )
-        doubts = doubts_about(list(self.drafts.values()), is_drawn=self.format.has_attempts)
+        drafts = list(self.drafts.values())
+        doubts = doubts_about(drafts, is_drawn=self.format.has_attempts)
+        doubts += self.format.warnings()
+        if self.format.is_quiz() and any(draft.max_points is None for draft in drafts):
+            doubts.append(
+                _("The report does not say what each question is worth. Check the maximums.")
+            )
         return [
             *warnings,
             *passed_over(self.table),
             *doubts,
-            *self.format.warnings(),
             *self.notices.sentences(),
         ]
 

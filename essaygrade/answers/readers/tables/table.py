@@ -184,7 +184,10 @@ def _header_place(rows: Sequence[Row]) -> int:
     for place, row in enumerate(sample[: wide[0] + 4]):
         is_caption = widths[place] <= 2 and (place not in wide or row.cells[0].endswith(":"))
         below = rows[place + 1].cells if place + 1 < len(rows) else []
-        is_telling = known[place] or any(map(asks_something, row.cells))
+        # A question that other rows repeat is in a column of questions.
+        others = {cell for one in sample if one.cells != row.cells for cell in one.cells}
+        asking = (asks_something(cell) for cell in row.cells if cell not in others)
+        is_telling = known[place] or any(asking)
         is_response = any(map(is_timestamp, row.cells[:3]))
         if is_caption or is_response:
             continue

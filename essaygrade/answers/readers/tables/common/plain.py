@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 
+from django.utils.translation import gettext as _
+
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.tables.cells import Written
 from essaygrade.answers.readers.tables.columns import ColumnRole, guess_roles
@@ -47,6 +49,10 @@ class TableFormat:
 
     def roles(self) -> list[ColumnRole]:
         return guess_roles(self.headers, [row.cells for row in self.table.rows])
+
+    def is_quiz(self) -> bool:
+        """Whether the system gives each question a maximum, which the file may lack."""
+        return bool(self.title)
 
     def check(self, roles: Sequence[ColumnRole]) -> None:
         """Raise `UnreadableFile` if this format knows better than to ask for a mapping."""
@@ -123,6 +129,12 @@ class TableFormat:
         cell = columns.cell(row, role)
         is_moodles = re.fullmatch(r"(response|vastaus|antwort|svar) \d+", columns.header, re.I)
         return "" if cell == "-" and is_moodles else cell
+
+    def unrecognised(self, places: Sequence[int]) -> list[str]:
+        """A warning about these columns, which may hold answers."""
+        headers = ", ".join(f"“{self.headers[place][:40] or place + 1}”" for place in places)
+        doubt = _("Not recognised as questions: %(headers)s. Map any that is one as “Answer”.")
+        return [doubt % {"headers": headers}] if places else []
 
     def column(self, place: int) -> list[str]:
         return [row.cells[place] for row in self.table.rows]

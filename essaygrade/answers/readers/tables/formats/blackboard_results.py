@@ -80,7 +80,10 @@ class BlackboardResults(WordedQuiz):
         return ""
 
     def warnings(self) -> list[str]:
-        warnings = []
+        known = {place for one in self._questions.values() for place in one}
+        warnings = self.unrecognised(
+            [n for n in range(len(self.headers)) if n not in known and self._may_hold_answers(n)]
+        )
         if self._unanswered:
             warnings.append(
                 _("“%(words)s” is taken for a blank answer.") % {"words": self._unanswered}
@@ -146,6 +149,11 @@ class BlackboardResults(WordedQuiz):
     def _people(self) -> list[int]:
         first = min(place for one in self._questions.values() for place in one if place is not None)
         return [place for place in range(first) if self.headers[place]]
+
+    def _may_hold_answers(self, place: int) -> bool:
+        if self._named:
+            return _letters(self.headers[place]) == "answer"
+        return number_in(self.headers[place]) is not None and any(self.column(place))
 
     def _person(self, row: Row) -> tuple[str, ...]:
         return tuple(row.cells[place] for place in self._people[:3])

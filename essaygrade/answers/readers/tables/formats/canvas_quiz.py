@@ -16,7 +16,6 @@ from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.common.plain import Asked, TableFormat
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.headers import (
-    POSSIBLE_POINTS,
     canvas_questions,
     reads_as_question,
 )
@@ -54,12 +53,11 @@ class _StudentAnalysis(TableFormat):
     def warnings(self) -> list[str]:
         known = {*self.answer_places, *self.beside_answers}
         unknown = [
-            f"“{self.headers[place][:40] or place + 1}”"
+            place
             for place in range(self.answer_places[0], len(self.headers))
             if place not in known and not self._is_total(place)
         ]
-        doubt = _("Not recognised as questions: %(headers)s. Map any that is one as “Answer”.")
-        return [doubt % {"headers": ", ".join(unknown)}] if unknown else []
+        return self.unrecognised(unknown)
 
     def _is_total(self, place: int) -> bool:
         cells = set(self.column(place)) - {""}
@@ -176,9 +174,8 @@ class ClassicAnalysis(_StudentAnalysis):
         key, _, text = columns.header.partition(":")
         if not key.isdecimal():
             key, text = stable_key(columns.header), columns.header
-        worth = "" if place + 1 in self.answer_places else self._unnumbered[place + 1]
-        if POSSIBLE_POINTS.fullmatch(worth):
-            worth = f"{Decimal(worth.replace(',', '.')):.2f}"
+        stated = number_from(self._unnumbered[place + 1])
+        worth = "" if stated is None else f"{stated:.2f}"
         asked = Asked(key, text.strip() or key, text.strip(), worth=worth)
         # A question that was drawn and left blank has its zero points beside it.
         return [asked if any(row.cells[place : place + 2]) else None for row in rows]
@@ -206,10 +203,6 @@ class NewQuizAnalysis(_StudentAnalysis):
     @property
     def beside_answers(self) -> set[int]:
         return {place for place, word in enumerate(self._words) if word in _ITEM_HEADERS}
-
-    def warnings(self) -> list[str]:
-        doubt = _("The report does not say what each question is worth. Check the maximums.")
-        return [doubt, *super().warnings()]
 
     def questions(
         self, columns: AnswerColumns, rows: Sequence[Row], occurrence: int

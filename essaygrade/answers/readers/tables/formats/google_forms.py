@@ -54,6 +54,9 @@ class GoogleForm(Form):
         others = {*self.account.values(), *self._about_questions, self._total}
         return [place for place in self.filled[1:] if place not in others]
 
+    def is_quiz(self) -> bool:
+        return bool(self._scores) or self._total is not None
+
     def carries_points(self, place: int) -> bool | None:
         worths = self._worths
         return bool(worths[place]) if place in worths and any(worths.values()) else None

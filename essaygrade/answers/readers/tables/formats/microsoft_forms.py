@@ -61,11 +61,10 @@ class MicrosoftForm(Form):
             warnings.append(
                 _("The form is anonymous, so each response counts as a student of its own.")
             )
-        if self._points:
-            warnings.append(
-                _("The report does not say what each question is worth. Check the maximums.")
-            )
         return warnings
+
+    def is_quiz(self) -> bool:
+        return bool(self._points)
 
     @cached_property
     def account(self) -> dict[ColumnRole, int]:

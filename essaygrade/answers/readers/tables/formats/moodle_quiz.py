@@ -1,7 +1,7 @@
 """Moodle's Responses report: names, four columns about the attempt, the grade, then each slot."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
@@ -98,7 +98,7 @@ class ResponsesReport(MoodleTable):
         return _("Left out, as an unfinished attempt") if is_open or status in _UNFINISHED else ""
 
     def warnings(self) -> list[str]:
-        warnings = [_("The report does not say what each question is worth. Check the maximums.")]
+        warnings = []
         if not any(map(self._start_time, self.table.rows)):
             warnings.append(
                 _("Its dates cannot be read, so a later row counts as a later attempt.")
@@ -179,7 +179,17 @@ class ResponsesReport(MoodleTable):
         by_word = defaultdict(list)
         for place, slot in self._slots.items():
             by_word[slot["word"].casefold()].append(place)
-        return by_word
+        return {word: by_word[word] for word in self._order or by_word}
+
+    @cached_property
+    def _order(self) -> tuple[str, ...]:
+        """The words as most whole slots have them. A column may have been moved or deleted."""
+        by_number = defaultdict(list)
+        for slot in self._slots.values():
+            by_number[slot["number"]].append(slot["word"].casefold())
+        words = sorted({word for slot in by_number.values() for word in slot})
+        orders = Counter(tuple(slot) for slot in by_number.values() if sorted(slot) == words)
+        return next((one for one, count in orders.items() if 2 * count > orders.total()), ())
 
     @cached_property
     def _slot_columns(self) -> dict[ColumnRole, list[int]]:
@@ -192,7 +202,9 @@ class ResponsesReport(MoodleTable):
             if ColumnRole.ANSWER in order
             and all(role in (None, other) for role, other in zip(roles, order, strict=True))
         ]
-        if len(possible) > 1 and len(roles) == 2:
+        if not self._order and roles.count(None) > 1:
+            possible = []
+        elif len(possible) > 1 and len(roles) == 2:
             shown = roles_of_pairs(self._pairs())
             possible = [order for order in possible if order == shown]
         elif roles == [None] and self._is_all_alike():
