@@ -1,7 +1,6 @@
 """Points as people type and read them."""
 
 import re
-import unicodedata
 from decimal import Decimal
 from typing import TypedDict
 
@@ -17,9 +16,6 @@ DIGITS = _Digits(max_digits=7, decimal_places=2)
 
 # Exactly three decimals are refused, since 1,000 could be one or a thousand.
 _POINTS = re.compile(r"[-+]?(?:\d{1,5}(?:[.,](?:\d{0,2}|\d{2}0{2,}))?|[.,]\d{1,2})", re.ASCII)
-_COMPUTED = re.compile(r"[-+]?\d{1,5}(?:[.,]\d{10,20}|(?:[.,]\d{1,20})?[Ee][-+]\d\d)", re.ASCII)
-# "1.00 / 2", or "-- / 2" before it is marked. A fraction that a student types has no such spaces.
-OUT_OF = re.compile(r"(?:--|(?P<points>-?\d{1,5}(?:[.,]\d\d?)?)) / (?P<most>\d{1,5}(?:[.,]\d\d?)?)")
 
 
 def parse_points(text: str) -> Decimal:
@@ -31,16 +27,6 @@ def parse_points(text: str) -> Decimal:
             % {"text": text[:40]}
         )
     return Decimal(typed.replace(",", ".")).quantize(Decimal("0.01")) + 0
-
-
-def points_in_cell(text: str) -> Decimal:
-    """As `parse_points`, but also as programs save a number: 2.5E+00, 0.30000000000000004."""
-    typed = unicodedata.normalize("NFKC", text) if re.search("[０-９]", text) else text
-    if _COMPUTED.fullmatch(typed):
-        value = Decimal(typed.replace(",", "."))
-        if abs(value) < 10**5 and abs(value - round(value, 2)) < Decimal("1E-9"):
-            typed = f"{value:.2f}"
-    return parse_points(typed)
 
 
 def format_points(points: Decimal | None) -> str:

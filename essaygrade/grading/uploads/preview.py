@@ -25,7 +25,7 @@ from essaygrade.answers.comparison import (
     undrawn,
 )
 from essaygrade.answers.erased_rows import erased_among
-from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.models import READERS, Answer, Assessment, Question
 from essaygrade.answers.readers import (
     EXPORT_QUESTION_TEXT,
     ColumnRole,
@@ -356,8 +356,28 @@ class Upload:
             return [ColumnRole(role) for role in chosen]
         for assessment in reversed(self.assessments):
             if [header for header, _ in assessment.column_roles] == table.headers:
-                return [ColumnRole(role) for _, role in assessment.column_roles]
-        return format_of(table).roles()
+                return _as_stored(assessment, format_of(table).roles())
+        roles = format_of(table).roles()
+        # Other columns would give the students and questions of this assessment other keys.
+        opened = (one for one in self.assessments if str(one.pk) == self.opened_from)
+        for header, role in next((one.column_roles for one in opened), []):
+            is_key = role in (ColumnRole.STUDENT_ID, ColumnRole.QUESTION_ID) and role not in roles
+            place = table.headers.index(header) if header in table.headers else None
+            if is_key and place is not None and roles[place] == ColumnRole.IGNORED:
+                roles[place] = ColumnRole(role)
+        return roles
+
+
+def _as_stored(assessment: Assessment, guessed: Sequence[ColumnRole]) -> list[ColumnRole]:
+    """With the maximums that older readers ignored: all of Blackboard's tests share a header."""
+    stored = [ColumnRole(role) for _, role in assessment.column_roles]
+    older = Answer.objects.filter(question__assessment=assessment, readers__lt=READERS)
+    if ColumnRole.MAX_POINTS in stored or not older.exists():
+        return stored
+    return [
+        guess if (role, guess) == (ColumnRole.IGNORED, ColumnRole.MAX_POINTS) else role
+        for role, guess in zip(stored, guessed, strict=True)
+    ]
 
 
 def _title_of(files: Sequence[Entry]) -> str:

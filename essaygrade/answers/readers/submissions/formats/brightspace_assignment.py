@@ -24,7 +24,7 @@ from essaygrade.answers.readers.submissions.handed_in import (
     Sorting,
     read_together,
 )
-from essaygrade.answers.readers.tables.formats.moodle import parse_time
+from essaygrade.answers.readers.tables.common.moodle import parse_time
 from essaygrade.answers.records import DocumentRecord, StudentRecord
 from essaygrade.courses.names import spellings
 
