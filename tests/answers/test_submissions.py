@@ -348,7 +348,7 @@ def test_several_attempts_follow_the_rule(read):
     assert list(texts(read(files, repeats=Repeats.FIRST)).values()) == ["Draft."]
     last = read(files, repeats=Repeats.LAST)
     assert texts(last) == {("ada", "Submission", 1): "Final."}
-    assert "2026-03-09" in last.warnings[0]
+    assert "left out, for: Ada Oka." in last.warnings[0]
     every = read(files, repeats=Repeats.HIGHEST)
     assert [(a.attempt, a.text) for a in every.answers] == [(1, "Draft."), (2, "Final."), (3, "")]
     assert every.counting == "highest"
@@ -360,12 +360,14 @@ def test_several_attempts_follow_the_rule(read):
         (" - ", "Mar 9, 2026 1140 AM", "Mar 9, 2026 105 PM"),
         ("/", "30 maart 2026 2359", "2 mei 2026 905"),
         ("/", "2026-03-09 0915", "2026-03-10 0800"),
+        (" - ", "9.3.2026 915", "10.3.2026 800"),
+        (" - ", "9 mars 2026 9 h 15", "10 mars 2026 8 h 00"),
     ],
 )
 def test_brightspaces_resubmissions(read, joint, earlier, later):
     essay = "Cars harm the lungs of children who live beside busy roads."
     second = {
-        "Ada Oka": ("Essay_v2.txt", "Rewritten."),
+        "Ada Oka": ("Essay_v2.txt", "Rewritten from the start to the end."),
         "Ben Li": ("sources.txt", "Sources."),
         "Cy Day": ("cars.txt", f"{essay} Ban them."),
         "Eli Fox": ("trams.txt", "Cheaper trams would do more good than any ban."),
@@ -376,14 +378,15 @@ def test_brightspaces_resubmissions(read, joint, earlier, later):
         files[f"{number}-77 - {name} - {later}{joint}{file_name}"] = text
     records = read(files)
     assert [one.text for one in records.answers[:3]] == [
-        "Rewritten.",
+        "Rewritten from the start to the end.",
         f"{essay}\n\nSources.",
         f"{essay} Ban them.",
     ]
     assert list(problems(records)) == ["4"]
     warnings = " ".join(records.warnings)
-    assert f"Ada Oka: essay.txt of {earlier} is left out" in warnings
-    assert f"Ben Li: essay.txt of {earlier} is joined" in warnings
+    assert "kept beside it, for: Ada Oka, Cy Day." in warnings
+    assert records.answers[0].documents[1].content == essay.encode()
+    assert "joined into one answer for: Ben Li, Eli Fox." in warnings
     assert "Ben Li: “Forgot these.”" in warnings
 
 
@@ -396,7 +399,8 @@ def test_brightspaces_groups_and_text_submissions(read):
         }
     )
     assert given(records) == {"Owls": ("", "Ours."), "Day, Cy": ("Cy Day", "New.")}
-    assert "Cy Day: earlier text is left out" in records.warnings[1]
+    assert "kept beside it, for: Owls, Cy Day." in records.warnings[0]
+    assert b"Old." in records.answers[1].documents[0].content
 
 
 def test_an_exam_answer_without_a_file_is_not_blank(read):
@@ -483,3 +487,154 @@ def test_an_all_in_one_pdf_is_divided_into_its_questions(tmp_path):
     assert "only by their place" in records.warnings[0]
     with pytest.raises(UnreadableFile, match="cannot be divided"):
         read_one(tmp_path, "b.zip", as_zip({name: headed_pdf("Oka Ada", *pages[2:])}))
+
+
+def handed_to_brightspace(day, name, user="5-77 - Ada Oka"):
+    return f"{user} - Mar {day}, 2026 915 AM - {name}"
+
+
+QUOTED = "Read the passage on the growth of cities and then answer in your own words."
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("essay.png", as_png()),
+        ("essay.xlsx", b"PK"),
+        ("essay.txt", "P.S. Thanks."),
+        ("part 2.txt", f"{QUOTED} Rents rose."),
+    ],
+    ids=["picture", "workbook", "note", "same question quoted"],
+)
+def test_a_later_file_that_is_no_revision_displaces_nothing(read, name, content):
+    first = {handed_to_brightspace(4, "essay.txt"): f"{QUOTED} Mills drew people in."}
+    records = read(first | {handed_to_brightspace(5, name): content})
+    assert "Mills drew people in." in records.answers[0].text
+    assert list(problems(records)) == ["5"]
+
+
+def test_a_revision_beside_its_earlier_appendix_needs_no_reader(read):
+    sent = [(4, "essay.txt", QUOTED), (4, "refs.txt", "Refs."), (5, "essay.txt", f"{QUOTED} More.")]
+    records = read({handed_to_brightspace(day, name): text for day, name, text in sent})
+    assert (records.answers[0].text, problems(records)) == (f"{QUOTED} More.\n\nRefs.", {})
+
+
+def test_a_large_class_gets_one_short_warning_of_each_kind(tmp_path):
+    files = brightspace_index({f"Oka{n}, Ada": ["Thanks!"] for n in range(30)})
+    for n in range(30):
+        for day in (4, 5):
+            files[handed_to_brightspace(day, "a.txt", f"{n}-77 - Ada Oka{n}")] = f"Day {day}."
+    warnings = read_one(tmp_path, "a.zip", as_zip(files)).warnings
+    assert ["and 25 more" in one for one in warnings] == [True, True]
+
+
+def test_brightspaces_text_submissions_beside_a_teachers_file(read):
+    table = "<table><tr><td><p><b>Cause:</b> heat</p></td><td>Up</td></tr></table>"
+    records = read(
+        brightspace_index({"李, 明": [f"<p>李 明</p><p>One.</p>{table}"]}) | {"rubric.txt": "Mine."}
+    )
+    ((name, text),) = given(records).values()
+    assert name == "明 李" and text.startswith("One.") and "Cause: heat" in text and "Up" in text
+    assert records.warnings[0].endswith("rubric.txt.") and len(records.warnings) == 1
+
+
+def test_a_student_whom_only_the_index_has_is_named(read):
+    index = brightspace_index({"Oka, Ada": [""], "Day, Cy": [""]})
+    (warning,) = read(index | {handed_to_brightspace(4, "a.txt"): "One."}).warnings
+    assert warning.endswith("no work in the download: Day, Cy.")
+
+
+def test_one_receipt_among_a_teachers_files(read):
+    files = blackboard_attempt("Ada Oka (a)", "a", "Typed.") | {"a.txt": "Mine.", "b.txt": "Too."}
+    assert given(read(files)) == {"a": ("Ada Oka", "Typed.")}
+
+
+def test_a_translated_receipt_with_nothing_handed_in_is_blank(read):
+    files = blackboard_attempt("Ada Oka (a)", "a", "<p>Uno.</p>", words=SPANISH)
+    records = read(files | blackboard_attempt("Ben Li (b)", "b", words=SPANISH))
+    assert [one.text for one in records.answers] == ["Uno.", ""]
+
+
+def test_timed_worksheets_are_no_receipts(read):
+    sheet = "Name: {}\nClass: 9\n\nQuestion:\nWhy?\n\nAnswer:\nHeat.\n"
+    files = {f"essay_{one}_2026-03-04-09-15-00.txt": sheet.format(one) for one in ("ada", "ben")}
+    assert read(files).source == "A file per student"
+
+
+def in_folders(*downloads):
+    return {f"{n}/{name}": data for n, one in enumerate(downloads) for name, data in one.items()}
+
+
+def test_two_downloads_put_together_double_and_lose_nothing(read):
+    first = {handed_to_brightspace(4, "a.txt"): "One."} | brightspace_index({"Oka, Ada": ["Hi"]})
+    second = first | brightspace_index({"Oka, Ada": ["Hi"], "Day, Cy": ["Typed."]})
+    records = read(in_folders(first, second))
+    assert given(records) == {"5": ("Ada Oka", "One."), "Day, Cy": ("Cy Day", "Typed.")}
+    assert [one.name for one in records.answers[0].documents] == ["a.txt", "Comments.txt"]
+
+
+def test_a_candidate_in_two_exports_sat_once(read):
+    export = {"a.json": inspera_export({7: [inspera_question(1, "Heat", "Up.")]})}
+    assert len(read(in_folders(export, export), repeats=Repeats.HIGHEST).answers) == 1
+
+
+def renamed(files, in_name, in_receipt):
+    return {
+        name.replace(*in_name): data.replace(*in_name).replace(*in_receipt)
+        for name, data in files.items()
+    }
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {handed_to_brightspace(n, "essay.txt", f"5-7{n} - Ada Oka"): f"Week {n}." for n in (4, 5)},
+        blackboard_attempt("Ada Oka (ada)", "ada", "One.")
+        | renamed(
+            blackboard_attempt("Ada Oka (ada)", "ada", "Two.", day=5), ("_1", "_2"), ("", "")
+        ),
+    ],
+    ids=["brightspace", "blackboard"],
+)
+def test_two_assignments_are_not_taken_for_a_resubmission(read, files):
+    with pytest.raises(UnreadableFile, match="Ada Oka has work for two assignments"):
+        read(files, repeats=Repeats.LAST)
+
+
+def test_signs_that_blackboards_file_names_lack(read):
+    files = blackboard_attempt("Sé O'Neil (s.o'neil)", "s.oneil", files={"a.txt": "Sé O'Neil\nHi."})
+    records = read(renamed(files, ("", ""), ("Assignment: Essay_1", "Assignment: Essay: 1?")))
+    assert given(records) == {"s.o'neil": ("Sé O'Neil", "Hi.")}
+
+
+def test_an_attempt_of_only_a_comment_does_not_displace_the_essay(read):
+    records = read(
+        blackboard_attempt("Ada Oka (ada)", "ada", "The essay.")
+        | blackboard_attempt("Ada Oka (ada)", "ada", comment="Did it arrive?", day=5),
+        repeats=Repeats.LAST,
+    )
+    assert given(records) == {"ada": ("Ada Oka", "The essay.")}
+    assert "Did it arrive?" in records.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"2025-26 - History - Spring 2026 essays/{one}.txt" for one in ("Ada", "Ben")],
+        ["Ada.txt", handed_to_brightspace(4, "essay.txt")],
+        ["Ada.txt", "Essay_ben_attempt_2026-03-04-09-15-00_essay.txt"],
+        ["Ada/index.html", "Ben/index.html"],
+        ["2025-26 - History/Ada.txt", "2025-26 - History/index.html"],
+        ["2025-26 - Ada - essay.txt", "index.html"],
+    ],
+)
+def test_loose_files_are_no_systems_download(read, names):
+    records = read({name: f"Essay {number}." for number, name in enumerate(names)})
+    assert (records.source.endswith("per student"), len(records.answers)) == (True, 2)
+
+
+@pytest.mark.parametrize("counted", ["", "\n\n6 Wörter, 30 Zeichen (ohne Leerzeichen)"])
+def test_an_answer_shaped_like_a_word_count_is_kept(read, counted):
+    written = {ADA: "It has 3 protons, 4 neutrons (lithium)", BEN: "Seven."}
+    records = read({f"{who}/Q_1_-_Li_response.txt": one + counted for who, one in written.items()})
+    assert {one.text for one in records.answers} == set(written.values())

@@ -3,9 +3,8 @@
 Nothing is stored between previews. The browser sends the files again with each change.
 """
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from django.db import transaction
@@ -25,25 +24,11 @@ from essaygrade.answers.comparison import (
     undrawn,
 )
 from essaygrade.answers.erased_rows import erased_among
-from essaygrade.answers.models import READERS, Answer, Assessment, Question
-from essaygrade.answers.readers import (
-    EXPORT_QUESTION_TEXT,
-    ColumnRole,
-    Entry,
-    Repeats,
-    StudentsBy,
-    Table,
-    UnreadableFile,
-    format_of,
-    open_files,
-    read_records,
-    read_submissions,
-)
+from essaygrade.answers.models import Answer, Assessment, Question
+from essaygrade.answers.readers import EXPORT_QUESTION_TEXT, Entry, Repeats
 from essaygrade.answers.readers.questions import SUBMISSION_KEY
-from essaygrade.answers.readers.submissions import SeveralAttempts
 from essaygrade.answers.records import (
     AnswerRecord,
-    ClassRecords,
     Counting,
     StudentRecord,
 )
@@ -51,28 +36,19 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.models import Membership
 from essaygrade.courses.tombstones import Tombstone, readmit
 from essaygrade.grading.uploads.changes import Changes
-from essaygrade.grading.uploads.encodings import EncodingChoice, chosen_encoding
+from essaygrade.grading.uploads.encodings import EncodingChoice
 from essaygrade.grading.uploads.importing import (
     ImportResult,
     graded_changes,
     import_class,
     ungraded_rereads,
 )
+from essaygrade.grading.uploads.opened_files import OpenedFiles
 from essaygrade.grading.uploads.question_choices import (
-    SAMPLES,
     QuestionChoice,
     claim_prepared,
     question_choices,
 )
-
-_GRADE_ROLES = (ColumnRole.POINTS, ColumnRole.FEEDBACK)
-
-
-@dataclass(frozen=True)
-class ColumnChoice:
-    header: str
-    role: ColumnRole
-    samples: list[str]
 
 
 class Upload:
@@ -80,61 +56,37 @@ class Upload:
 
     def __init__(self, member: Membership, files: Sequence[Entry], posted: QueryDict) -> None:
         self.member = member
-        contents = _digest(repr([_digest(file.read()) for file in files]).encode())
-        self.encoding = chosen_encoding(posted) if contents in posted.get("fingerprint", "") else ""
-        opened = open_files(files, posted.get("sheet", ""), self.encoding)
-        self.table = opened if isinstance(opened, Table) else None
-        layout = self.table and (self.table.sheet, self.table.headers)
-        self.fingerprint = contents + _digest(repr(layout).encode())
-        # Choices made for another file or sheet say nothing about this one.
-        self.is_previewed = posted.get("fingerprint") == self.fingerprint
-        self.choices = posted if self.is_previewed else QueryDict()
-        self.opened_from = posted.get("opened_from", "")
         self.assessments = list(member.course.assessments.filter(is_pulled=False))
-        self.title = self.choices.get("title", "").strip() or _title_of(files)
+        self.files = OpenedFiles(files, posted, self.assessments)
+        self.table, self.choices = self.files.table, self.files.choices
+        self.title = self.choices.get("title", "").strip() or self.files.title
         repeats = self.choices.get("repeats", "")
         self.repeats = Repeats(repeats) if repeats in Repeats.values else Repeats.REFUSE
         self.replace_graded = {"replace": True, "keep": False}.get(self.choices.get("graded", ""))
         self.replace_reread = {"replace": True, "keep": False}.get(self.choices.get("reread", ""))
         self.readmits = "readmit" in self.choices
         self.trust_outdated = "outdated" in self.choices
-        by = self.choices.get("students_by", "")
-        self.students_by = StudentsBy(by) if by in StudentsBy.values else None
         self.order = self.choices.get("order", "")
         self.withdraw = {"withdraw": True, "keep": False}.get(self.choices.get("undrawn", ""))
         self.drops_missing = {"withdraw": True, "keep": False}.get(self.choices.get("missing", ""))
-        self.roles = self._roles(self.table) if self.table else []
-        self.records, self.problem = ClassRecords([], []), ""
-        self._read(opened, self.repeats)
+        self.records, self.problem = self.files.read(self.repeats)
         if not self.asks_about_attempts:
             self.records = in_stored_attempts(self.target, self.records)
         elif self.repeats == Repeats.REFUSE and any(a.is_counting_known for a in self.assessments):
-            self._read_by_stored_rule(opened)
-
-    def _read(self, opened: Table | list[Entry], repeats: Repeats) -> None:
-        # Only a problem that a choice on the page can mend is shown beside the choices.
-        mendable = UnreadableFile if self.table else SeveralAttempts
-        try:
-            if isinstance(opened, Table):
-                self.records = read_records(opened, self.roles, repeats)
-            else:
-                self.records = read_submissions(opened, self.students_by, repeats=repeats)
-            self.problem = ""
-        except mendable as error:
-            self.records, self.problem = ClassRecords([], []), str(error)
+            self._read_by_stored_rule()
 
     @property
     def asks_about_attempts(self) -> bool:
         return bool(self.table or self.problem or self.records.has_attempts)
 
-    def _read_by_stored_rule(self, opened: Table | list[Entry]) -> None:
+    def _read_by_stored_rule(self) -> None:
         as_read = self.records, self.problem
         if self.problem:
             # The rule is the assessment's, which is recognised by the file's answers.
-            self._read(opened, Repeats.HIGHEST)
+            self.records, self.problem = self.files.read(Repeats.HIGHEST)
         if self.stored_rule:
             self.repeats = Repeats(self.stored_rule.value)
-            self._read(opened, self.repeats)
+            self.records, self.problem = self.files.read(self.repeats)
         else:
             self.records, self.problem = as_read
 
@@ -143,7 +95,7 @@ class Upload:
         # A table whose rows were refused has no records, perhaps because of its encoding.
         of_table = [self.table.decoding] if self.table and self.table.decoding else []
         decodings = of_table or self.records.decodings
-        return EncodingChoice(decodings, self.encoding) if decodings else None
+        return EncodingChoice(decodings, self.files.encoding) if decodings else None
 
     @property
     def stored_rule(self) -> Counting | None:
@@ -175,21 +127,10 @@ class Upload:
     def lacks_lms_marks(self) -> bool:
         return any(one.lms_mark.points is None for one in self.skipped_answers)
 
-    @property
-    def columns(self) -> list[ColumnChoice]:
-        if self.table is None:
-            return []
-        columns = []
-        for place, header in enumerate(self.table.headers):
-            cells = dict.fromkeys(row.cells[place] for row in self.table.rows[:200])
-            samples = [cell for cell in cells if cell][:SAMPLES]
-            columns.append(ColumnChoice(header, self.roles[place], samples))
-        return columns
-
     @cached_property
     def target(self) -> Assessment | None:
         """The assessment to add to, or None for a new one."""
-        wanted = self.choices.get("assessment") or self.opened_from
+        wanted = self.choices.get("assessment") or self.files.opened_from
         if not wanted:
             likely = likely_assessment(self.member.course, self.records)
             likely = likely or prepared.prepared_for(self.awaiting, self.records)
@@ -251,10 +192,6 @@ class Upload:
         return [answer for answer in included if not answer.is_readable]
 
     @property
-    def is_remapped(self) -> bool:
-        return self.table is not None and self.roles != format_of(self.table).roles()
-
-    @property
     def can_continue(self) -> bool:
         return not self.problem and not (self.records.goes_by_slot and self.order == "random")
 
@@ -309,7 +246,7 @@ class Upload:
 
     @transaction.atomic
     def store(self) -> tuple[Assessment, ImportResult]:
-        if self.problem or not self.is_previewed:
+        if self.problem or not self.files.is_previewed:
             raise Refused(self.problem or _("The file has changed. Check the preview again."))
         if self.order_problem:
             raise Refused(self.order_problem)
@@ -344,48 +281,6 @@ class Upload:
         for question in {answer.question for answer in withdrawn}:
             request_analysis(question)
         skipped = [choice.form.record.key for choice in self.questions if not choice.included]
-        roles = [ColumnRole.IGNORED if role in _GRADE_ROLES else role for role in self.roles]
-        mapped = zip(self.table.headers, roles, strict=True) if self.table else None
-        answers.remember_choices(assessment, mapped or assessment.column_roles, skipped)
+        roles = self.files.roles_to_remember or assessment.column_roles
+        answers.remember_choices(assessment, roles, skipped)
         return assessment, replace(result, withdrawn=result.withdrawn + len(withdrawn))
-
-    def _roles(self, table: Table) -> list[ColumnRole]:
-        """As chosen, else as they were for the last file with these headers, else guessed."""
-        chosen = self.choices.getlist("role")
-        if len(chosen) == len(table.headers) and set(chosen) <= set(ColumnRole.values):
-            return [ColumnRole(role) for role in chosen]
-        for assessment in reversed(self.assessments):
-            if [header for header, _ in assessment.column_roles] == table.headers:
-                return _as_stored(assessment, format_of(table).roles())
-        roles = format_of(table).roles()
-        # Other columns would give the students and questions of this assessment other keys.
-        opened = (one for one in self.assessments if str(one.pk) == self.opened_from)
-        for header, role in next((one.column_roles for one in opened), []):
-            is_key = role in (ColumnRole.STUDENT_ID, ColumnRole.QUESTION_ID) and role not in roles
-            place = table.headers.index(header) if header in table.headers else None
-            if is_key and place is not None and roles[place] == ColumnRole.IGNORED:
-                roles[place] = ColumnRole(role)
-        return roles
-
-
-def _as_stored(assessment: Assessment, guessed: Sequence[ColumnRole]) -> list[ColumnRole]:
-    """With the maximums that older readers ignored: all of Blackboard's tests share a header."""
-    stored = [ColumnRole(role) for _, role in assessment.column_roles]
-    older = Answer.objects.filter(question__assessment=assessment, readers__lt=READERS)
-    if ColumnRole.MAX_POINTS in stored or not older.exists():
-        return stored
-    return [
-        guess if (role, guess) == (ColumnRole.IGNORED, ColumnRole.MAX_POINTS) else role
-        for role, guess in zip(stored, guessed, strict=True)
-    ]
-
-
-def _title_of(files: Sequence[Entry]) -> str:
-    first = files[0].path
-    if len(first.parts) > 1:
-        return first.parts[0]
-    return first.stem if len(files) == 1 else _("Documents")
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]

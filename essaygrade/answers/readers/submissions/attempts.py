@@ -31,12 +31,11 @@ def counting_attempts(
         counted = attempts if repeats.keeps_all else [_chosen(attempts, repeats)]
         for number, attempt in enumerate(counted, 1):
             kept += [replace(answer, attempt=number) for answer in attempt]
-        if not repeats.keeps_all:
-            left_out += [one[0].place for one in attempts if one is not counted[0]]
-    if not left_out:
-        return kept, []
-    warning = _("Left out, since the student's other attempt counts: %(files)s.")
-    return kept, [warning % {"files": ", ".join(left_out)}]
+        if set(map(_written_in, attempts)) - {frozenset(), *map(_written_in, counted)}:
+            student = attempts[0][0].student
+            left_out.append(student.name or student.key)
+    warning = _("One attempt counts, and the others are left out, for: %(students)s.")
+    return kept, [warning % {"students": first_few(left_out)}] if left_out else []
 
 
 def _chosen(attempts: Sequence[_Attempt], repeats: Repeats) -> _Attempt:
@@ -45,13 +44,10 @@ def _chosen(attempts: Sequence[_Attempt], repeats: Repeats) -> _Attempt:
         student = written[0][0].student
         raise SeveralAttempts(
             _(
-                "%(student)s has several attempts: %(files)s. Choose whether the first, the last, "
-                "the highest or their average counts."
+                "%(student)s has several attempts. Choose whether the first, the last, the "
+                "highest or their average counts."
             )
-            % {
-                "student": student.name or student.key,
-                "files": first_few([attempt[0].place for attempt in written]),
-            }
+            % {"student": student.name or student.key}
         )
     return written[0 if repeats == Repeats.FIRST else -1]
 

@@ -1,12 +1,13 @@
 """What one student handed in, whichever system named the files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 
 from django.utils import translation
+from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.documents import (
     oversized,
@@ -18,8 +19,10 @@ from essaygrade.answers.readers.documents import (
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import MAX_DOCUMENT_BYTES, READ_AT_ONCE
-from essaygrade.answers.readers.questions import SUBMISSION_KEY, SUBMISSION_LABEL
+from essaygrade.answers.readers.questions import SUBMISSION_KEY, SUBMISSION_LABEL, QuestionDraft
 from essaygrade.answers.records import Decoding, DocumentRecord, StudentRecord
+
+_LONGEST_LABEL = 60
 
 
 @dataclass(frozen=True)
@@ -51,25 +54,30 @@ def _read_in(language: str | None, attachment: Attachment) -> DocumentRecord:
         return attachment.read()
 
 
-@dataclass(frozen=True)
-class Asked:
-    """What a download says about a question."""
-
-    key: str
-    label: str
-    text: str = ""
-    max_points: Decimal | None = None
-    is_choice: bool = False
+def asked(
+    key: str, label: str, text: str = "", worth: Decimal | None = None, *, is_choice: bool = False
+) -> QuestionDraft:
+    return QuestionDraft(key, key, label[:_LONGEST_LABEL], text, worth, is_choice=is_choice)
 
 
-SUBMISSION = Asked(SUBMISSION_KEY, SUBMISSION_LABEL)
+def require_one_assignment(handed_in: Iterable[tuple[StudentRecord, str]]) -> None:
+    """A student's work for two assignments would pass for a draft and its revision."""
+    first: dict[str, str] = {}
+    for student, assignment in handed_in:
+        if first.setdefault(student.key, assignment) != assignment:
+            raise UnreadableFile(
+                _("%(student)s has work for two assignments here. Upload each download on its own.")
+                % {"student": student.name or student.key}
+            )
 
 
 @dataclass
 class HandedIn:
     student: StudentRecord
     place: str
-    question: Asked = SUBMISSION
+    question: QuestionDraft = field(
+        default_factory=partial(asked, SUBMISSION_KEY, SUBMISSION_LABEL)
+    )
     typed: str = ""
     attachments: list[Attachment] = field(default_factory=list)
     documents: list[DocumentRecord] = field(default_factory=list)
@@ -77,9 +85,13 @@ class HandedIn:
     attempt: int = 1
     """Any number that is greater for the student's later attempts."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.typed or self.attachments or self.documents)
+
     def add_html(self, html: str) -> None:
         """Add what was typed in an editor, under the limits of a web page."""
-        page = read_document("typed.html", html.encode())
+        page = read_document("typed.html", html.encode(), [self.student.name])
         self.typed = "\n\n".join(filter(None, [self.typed, page.text]))
         if page.problem:
             self.documents += unread_in(page_source(page)) or [typed_text_with(page.problem)]

@@ -21,8 +21,6 @@ from essaygrade.answers.readers.tables.attempts import Repeats
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, LmsMark
 from essaygrade.core.wording import first_few, grouped
 
-_LONGEST_LABEL = 60
-
 
 def read_submissions(
     entries: Sequence[Entry],
@@ -83,7 +81,8 @@ def _check(sorting: Sorting) -> None:
 
 
 def _answer(work: HandedIn) -> AnswerRecord:
-    typed, documents = work.typed, tuple(work.documents)
+    # Two downloads that were put together have many files twice.
+    typed, documents = work.typed, tuple(dict.fromkeys(work.documents))
     if len(typed) > MAX_ANSWER_LENGTH:
         typed, documents = "", (*documents, typed_text_with(str(too_long())))
     return AnswerRecord(
@@ -98,17 +97,7 @@ def _answer(work: HandedIn) -> AnswerRecord:
 
 
 def _drafts(sorting: Sorting, answers: Sequence[AnswerRecord]) -> list[QuestionDraft]:
-    drafts = {
-        one.key: QuestionDraft(
-            one.key,
-            one.key,
-            one.label[:_LONGEST_LABEL],
-            one.text,
-            one.max_points,
-            is_choice=one.is_choice,
-        )
-        for one in dict.fromkeys(work.question for work in sorting.students)
-    }
+    drafts = {work.question.key: work.question for work in sorting.students}
     for answer in answers:
         drafts[answer.question_key].answers[answer.student.key, answer.attempt] = answer
     return [draft for draft in drafts.values() if draft.answers]

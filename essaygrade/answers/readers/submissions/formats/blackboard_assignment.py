@@ -18,14 +18,15 @@ from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.questions import stable_key
 from essaygrade.answers.readers.submissions.comments import add_comments, add_field
 from essaygrade.answers.readers.submissions.handed_in import (
-    SUBMISSION,
-    Asked,
     Attachment,
     HandedIn,
     Sorting,
+    asked,
+    require_one_assignment,
 )
 from essaygrade.answers.readers.text import clean
 from essaygrade.answers.records import DocumentRecord, StudentRecord
+from essaygrade.courses.names import words_of
 
 # "<assignment>_<user name>_attempt_<time>", with "attempt" in the instructor's language.
 _NAME = re.compile(
@@ -62,8 +63,6 @@ class _Attempt:
 def sort(entries: Sequence[Entry]) -> Sorting | None:
     parsed = [(_NAME.fullmatch(entry.path.name), entry) for entry in entries]
     ours = [(found, entry) for found, entry in parsed if found]
-    if 2 * len(ours) < len(entries):
-        return None
     by_stem: dict[str, _Attempt] = {}
     for found, entry in ours:
         attempt = by_stem.setdefault(found["stem"], _Attempt(found))
@@ -73,12 +72,16 @@ def sort(entries: Sequence[Entry]) -> Sorting | None:
             attempt.document = Attachment(entry, entry.path.name).read()
             attempt.receipt = _receipt(attempt.document)
     attempts = list(by_stem.values())
-    if not any(one.receipt.header or one.name["word"] == "attempt" for one in attempts):
+    is_named = 2 * len(ours) > len(entries) and any(
+        found["word"] == "attempt" for found, _e in ours
+    )
+    if not (is_named or any(_title(one) or _student(one, "").name for one in attempts)):
         return None
     warnings = _clear_translated_blanks(attempts)
     common = os.path.commonprefix([one.name["prefix"] for one in attempts]).rpartition("_")[0]
     titles = {title for one in attempts if (title := _title(one))}
     works = [_handed_in(one, titles, common) for one in attempts]
+    require_one_assignment((work.student, work.question.key) for work in works)
     pairs = zip(works, attempts, strict=True)
     warnings += add_comments([(work, one.receipt.comment) for work, one in pairs])
     return Sorting(
@@ -119,7 +122,8 @@ def _receipt(document: DocumentRecord) -> _Receipt:
 def _clear_translated_blanks(attempts: Sequence[_Attempt]) -> list[str]:
     """Blackboard fills an empty field with a sentence, which is known by being the usual one."""
     receipts = [one.receipt for one in attempts if not one.receipt.is_english]
-    no_text = _usual([one.typed for one in receipts if one.originals])
+    has_editor = any("</p>" in one.typed for one in receipts)
+    no_text = _usual([one.typed for one in receipts if one.originals or has_editor])
     no_comment = _usual([one.comment for one in receipts])
     for one in receipts:
         one.typed = "" if one.typed == no_text else one.typed
@@ -134,17 +138,27 @@ def _usual(fields: Sequence[str]) -> str:
 
 
 def _title(attempt: _Attempt) -> str:
-    prefix = f"{attempt.name['prefix']}_"
-    return next((one for one in attempt.receipt.header if prefix.startswith(f"{one}_")), "")
+    """The assignment's name as the file's has it, which lacks signs such as a colon."""
+    prefix = attempt.name["prefix"]
+    named = {_letters(one) for one in attempt.receipt.header[1:]} - {""}
+    starts = (prefix[: cut.start()] for cut in re.finditer("_|$", prefix))
+    return next((one for one in starts if _letters(one) in named), "")
+
+
+def _letters(name: str) -> str:
+    return "".join(words_of(name))
 
 
 def _student(attempt: _Attempt, title: str) -> StudentRecord:
     """Both the title and a user name may have underscores. A group or an alias is only a key."""
     prefix = attempt.name["prefix"]
-    for value in attempt.receipt.header[:1]:
-        if (found := _USER.fullmatch(value)) and prefix.endswith(f"_{found['user']}"):
-            return StudentRecord(found["user"], found["name"].strip())
     owner = prefix[len(title) + 1 :] if title else prefix
+    for value in attempt.receipt.header[:1]:
+        found = _USER.fullmatch(value)
+        if found and (
+            prefix.endswith(f"_{found['user']}") or _letters(owner) == _letters(found["user"])
+        ):
+            return StudentRecord(found["user"], found["name"].strip())
     if _NOBODY.fullmatch(owner):
         return StudentRecord(f"{owner} {attempt.name['time']}".strip())
     return StudentRecord(owner)
@@ -152,11 +166,14 @@ def _student(attempt: _Attempt, title: str) -> StudentRecord:
 
 def _handed_in(attempt: _Attempt, titles: set[str], common: str) -> HandedIn:
     receipt, document, prefix = attempt.receipt, attempt.document, f"{attempt.name['prefix']}_"
-    title = max((one for one in titles if prefix.startswith(f"{one}_")), key=len, default=common)
+    title = _title(attempt) or max(
+        (one for one in titles if prefix.startswith(f"{one}_")), key=len, default=common
+    )
     student = _student(attempt, title)
-    asked = Asked(stable_key(title), title) if len(titles) > 1 and title else SUBMISSION
     order = int(attempt.name["time"].replace("-", ""))
-    work = HandedIn(student, attempt.name["stem"], asked, attempt=order)
+    work = HandedIn(student, attempt.name["stem"], attempt=order)
+    if len(titles) > 1 and title:
+        work.question = asked(stable_key(title), title)
     for entry, name in attempt.files:
         original = receipt.originals.get(entry.path.name, name)
         work.attachments.append(Attachment(entry, original, [student.name]))

@@ -5,52 +5,53 @@ A student has one grade, so their submissions are one piece of work and not atte
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
-from html import unescape
-from itertools import groupby, islice
-from pathlib import PurePosixPath
+from itertools import islice
 
+from bs4 import BeautifulSoup, Tag
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.documents import page_source
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.submissions.comments import add_comments
+from essaygrade.answers.readers.submissions.drafts import Joined, flagged, joined
 from essaygrade.answers.readers.submissions.handed_in import (
     Attachment,
     HandedIn,
     Sorting,
     read_together,
+    require_one_assignment,
 )
 from essaygrade.answers.readers.tables.common.moodle import parse_time
 from essaygrade.answers.records import DocumentRecord, StudentRecord
+from essaygrade.core.wording import first_few
 from essaygrade.courses.names import spellings
 
 # "<user>-<assignment> - <name> - <time>", then " - " or "/" and the file's name.
-_OWNER = r"(?:^|/)(?P<user>\d+)-\d+ - (?P<name>[^/]{1,200}?)"
+_OWNER = r"(?:^|/)(?P<user>\d+)-(?P<assignment>\d+) - (?P<name>[^/]{1,200}?)"
 _DATED = re.compile(
     rf"{_OWNER} ?- (?P<time>(?:(?! - )[^/]){{0,30}}20\d\d(?:(?! - )[^/]){{1,30}}?)"
     r"(?: - |/|(?=\.html?$))(?P<file>.+)"
 )
 _UNDATED = re.compile(rf"{_OWNER}(?P<time>)(?: - |/)(?P<file>.+)")
-_CLOCK = re.compile(r"\s(\d\d?)[ .:h_]?(\d\d)(?:\d\d)?\s?([ap])?\.?\s?(?:m\.?)?$")
+# A teacher's folder, such as "2025-26 - History - Spring 2026 essays", has no time of day.
+_TIME_OF_DAY = re.compile(r"20\d\d\D.*?(?:\d{3}|\d(?: h |[ .:h_])\d\d)")
+_CLOCK = re.compile(r"\s(\d\d?)(?: h |[ .:h_])?(\d\d)(?:\d\d)?\s?([ap])?\.?\s?(?:m\.?)?$")
 _MONTHS = {"mrt": "mar", "mei": "may", "fev": "feb", "set": "sep", "out": "oct"}
 _GROUP = re.compile(r"\b(?:group|team|groep|groupe|équipe|grupo|gruppe|grupp|ryhmä)\b", re.I)
-_INDEX_NAME = re.compile(r"<tr bgcolor=\"?#AAAAAA\"?>(?:\s*<[^<>]*>)*([^<]*)", re.IGNORECASE)
-_INDEX_TIME = re.compile(r"</td>\s*<td valign=\"?top\"?>\s*<b>[^<]*:\s*</b>", re.IGNORECASE)
-_INDEX_COMMENT = re.compile(r"<p\b[^<>]*>\s*<b>[^<]*:\s*</b>\s*(?:<br ?/?>)?", re.IGNORECASE)
-_VERSION = re.compile(
-    r"\(\d+\)|\b(?:v(?:ersion)? ?\d+|final|draft|revised|new|old|copy|updated|corrected|fixed"
-    r"|resubmission)\b"
-)
+
+_Listed = list[tuple[str, list[str]]]
+"""Each name in the index, with the comments under it from the newest."""
 
 
 @dataclass(frozen=True)
 class _File:
     entry: Entry
     user: str
+    assignment: str
     names: list[str]
     """A group's comes before that of the member who handed in."""
     time: str
@@ -58,40 +59,53 @@ class _File:
 
 
 def sort(entries: Sequence[Entry]) -> Sorting | None:
-    index = next((one for one in entries if one.path.name == "index.html" and not _file(one)), None)
-    parsed = [(_file(entry), entry) for entry in entries if entry is not index]
-    files = [file for file, _entry in parsed if file]
-    if 2 * len(files) < len(parsed):
+    files = _files(entries, _DATED) or _files(entries, _UNDATED)
+    taken = {file.entry for file in files}
+    indexes = [one for one in entries if one.path.name == "index.html" and one not in taken]
+    strays = [one for one in entries if one not in taken and one.path.name != "index.html"]
+    pages = [Attachment(index, "index.html").read() for index in indexes]
+    lists = [_listed(page_source(page)) for page in pages]
+    listed = _merged(lists)
+    is_named = len(files) > len(strays) and bool(files[0].time)
+    if not (is_named or (files and listed) or any(comments for _name, comments in listed)):
         return None
-    page = Attachment(index, "index.html").read() if index else None
-    listed = _listed(page_source(page)) if page else []
-    is_dated = any(file.time for file in files)
-    if not (is_dated or (files and index) or any(comments for _name, comments in listed)):
-        return None
-    strays = [entry for file, entry in parsed if not file]
     sorting = Sorting(_("Brightspace's submissions"), [], strays)
-    sorting.decodings.append(page.decoding if page else None)
-    if page and not listed:
+    sorting.decodings += (page.decoding for page in pages)
+    if not all(lists):
         sorting.warnings.append(_("index.html is left out, with any comments that are in it."))
     owned = _by_owner(files, {name for name, _comments in listed})
+    require_one_assignment((who, f.assignment) for who, theirs in owned.items() for f in theirs)
     attachments = [Attachment(f.entry, f.name, f.names) for some in owned.values() for f in some]
     documents = iter(read_together(attachments))
+    revised, added_to = [], []
     for student, theirs in owned.items():
-        read = list(zip(theirs, islice(documents, len(theirs)), strict=True))
-        work = HandedIn(student, str(theirs[0].entry.path))
-        work.documents = _latest(student, read, sorting.warnings)
-        sorting.students.append(work)
-    _add_index(sorting, listed)
+        whole = _in_order(theirs, list(islice(documents, len(theirs))))
+        place = str(theirs[0].entry.path)
+        sorting.students.append(HandedIn(student, place, documents=whole.current + whole.drafts))
+        revised += [student.name or student.key] if whole.drafts else []
+        added_to += [student.name or student.key] if whole.has_additions else []
+    revised += _add_index(sorting, listed)
+    if revised:
+        warning = _(
+            "The latest version counts, and the earlier is kept beside it, for: %(students)s."
+        )
+        sorting.warnings.append(warning % {"students": first_few(revised)})
+    if added_to:
+        warning = _("Files of several submissions are joined into one answer for: %(students)s.")
+        sorting.warnings.append(warning % {"students": first_few(added_to)})
     return sorting
 
 
-def _file(entry: Entry) -> _File | None:
-    path = str(entry.path)
-    if not (found := _DATED.search(path) or _UNDATED.search(path)):
-        return None
-    name = found["file"].rpartition("/")[2]
-    name = "Text.html" if name.startswith(".") else name
-    return _File(entry, found["user"], found["name"].split(" - "), found["time"], name)
+def _files(entries: Sequence[Entry], pattern: re.Pattern[str]) -> list[_File]:
+    files = []
+    for entry in entries:
+        found = pattern.search(str(entry.path))
+        if found and (not found["time"] or _TIME_OF_DAY.search(found["time"])):
+            name = found["file"].rpartition("/")[2]
+            name = "Text.html" if name.startswith(".") else name
+            user, assignment, names, time = found.group("user", "assignment", "name", "time")
+            files.append(_File(entry, user, assignment, names.split(" - "), time, name))
+    return files
 
 
 def _by_owner(files: Sequence[_File], listed: set[str]) -> dict[StudentRecord, list[_File]]:
@@ -110,64 +124,14 @@ def _by_owner(files: Sequence[_File], listed: set[str]) -> dict[StudentRecord, l
     return owned
 
 
-def _latest(
-    student: StudentRecord, files: Sequence[tuple[_File, DocumentRecord]], warnings: list[str]
-) -> list[DocumentRecord]:
-    """The files of all the student's submissions, less those that a later one replaces."""
-    times = {file.time: _parse(file.time) for file, _document in files}
-    if len(times) > 1 and None in times.values():
+def _in_order(files: Sequence[_File], documents: Sequence[DocumentRecord]) -> Joined:
+    by_time = defaultdict(list)
+    for file, document in zip(files, documents, strict=True):
+        by_time[file.time].append(document)
+    if len(by_time) > 1 and not all(map(_parse, by_time)):
         problem = _("It is not known which of the student's submissions is the last.")
-        return [_flagged(document, problem) for _file, document in files]
-    ordered = sorted(files, key=lambda pair: times[pair[0].time] or datetime.min)
-    kept: list[tuple[_File, DocumentRecord]] = []
-    for _time, group in groupby(ordered, lambda pair: pair[0].time):
-        later, earlier = list(group), []
-        for file, old in kept:
-            if any(_replaces(new, old) for _file, new in later):
-                warning = _("%(student)s: %(file)s of %(time)s is left out for a later version.")
-            else:
-                warning = _("%(student)s: %(file)s of %(time)s is joined to a later submission.")
-                earlier.append((file, old))
-            who = student.name or student.key
-            warning %= {"student": who, "file": file.name, "time": file.time}
-            warnings += [] if warning in warnings else [warning]
-        kept = earlier + [
-            (file, _doubted(new, [old for _f, old in earlier])) for file, new in later
-        ]
-    return [document for _file, document in kept]
-
-
-def _replaces(new: DocumentRecord, old: DocumentRecord) -> bool:
-    """Whether it has the same name but for a version's marks, or much of the same wording."""
-    if _subject(new.name) == _subject(old.name):
-        return True
-    before, after = _phrases(old.text), _phrases(new.text)
-    return 2 * len(before & after) >= len(before) > 0
-
-
-def _doubted(new: DocumentRecord, earlier: Sequence[DocumentRecord]) -> DocumentRecord:
-    """A short addition is an appendix, but a long one may be the essay written anew."""
-    longest = max((len(one.text) for one in earlier), default=0)
-    if not longest or 2 * len(new.text) < longest:
-        return new
-    return _flagged(new, _("It was handed in later, and may be meant to replace an earlier file."))
-
-
-def _flagged(document: DocumentRecord, problem: str) -> DocumentRecord:
-    return replace(document, problem=f"{document.problem} {problem}".strip())
-
-
-def _subject(file_name: str) -> str:
-    path = PurePosixPath(file_name.casefold())
-    # A text submission is a page, named anew each time.
-    if path.suffix == ".html":
-        return path.suffix
-    return "".join(filter(str.isalnum, _VERSION.sub("", path.stem.replace("_", " "))))
-
-
-def _phrases(text: str) -> set[tuple[str, str]]:
-    words = re.findall(r"\w+", text.casefold())
-    return set(zip(words, words[1:], strict=False))
+        return Joined([flagged(document, problem) for document in documents])
+    return joined(sorted(by_time.items(), key=lambda pair: _parse(pair[0]) or datetime.min))
 
 
 def _parse(time: str) -> datetime | None:
@@ -177,28 +141,58 @@ def _parse(time: str) -> datetime | None:
         return None
     date, (hour, minute, half) = time[: clock.start()], clock.groups("")
     words = [word for word in re.findall(r"[^\W\d_]+", date) if len(word) > 2]
-    numbers = sorted(re.findall(r"\d+", date), key=len)
+    numbers = re.findall(r"\d+", date)
     if words and len(numbers) == 2:
+        numbers.sort(key=len)
         month = _MONTHS.get(words[-1][:3], words[-1])
         return parse_time(
             f"{numbers[0]} {month} {numbers[1]} {hour}:{minute} {half and half + 'm'}"
         )
+    # With the year last, only full stops say that the day comes first.
+    if re.fullmatch(r"\d\d?\. ?\d\d?\. ?\d{4}", date):
+        numbers.reverse()
+    day = "-".join(number.zfill(2) for number in numbers)
     hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-    return parse_time(f"{date} {hours:02}:{minute}")
+    return None if words else parse_time(f"{day} {hours:02}:{minute}")
 
 
-def _listed(index: str) -> list[tuple[str, list[str]]]:
-    """Each name in the index, with the comments under it from the newest."""
-    _top, *parts = _INDEX_NAME.split(index)
-    listed = []
-    for name, rows in zip(parts[::2], parts[1::2], strict=True):
-        cells = (_INDEX_COMMENT.split(row, maxsplit=1) for row in _INDEX_TIME.split(rows)[:-1])
-        comments = dict.fromkeys(cell[1].strip() for cell in cells if len(cell) > 1)
-        listed.append((unescape(name).strip(), [f"<div>{one}</div>" for one in comments if one]))
+def _listed(index: str) -> _Listed:
+    listed: _Listed = []
+    row = BeautifulSoup(index, "html.parser").find("tr")
+    while isinstance(row, Tag):
+        if str(row.get("bgcolor")).upper() == "#AAAAAA":
+            listed.append((next(row.stripped_strings, ""), []))
+        elif listed and (comment := _take_comment(row)) and comment not in listed[-1][1]:
+            listed[-1][1].append(comment)
+        row = row.find_next("tr")
     return listed
 
 
-def _add_index(sorting: Sorting, listed: Sequence[tuple[str, list[str]]]) -> None:
+def _take_comment(row: Tag) -> str:
+    """It is taken out of the page, so that a table in it is not read as the index's."""
+    cells = row.find_all("td", recursive=False)
+    label = cells[0].select_one("p > b:first-child") if len(cells) == 2 else None
+    if not (label and label.parent and label.get_text().strip().endswith((":", "："))):
+        return ""
+    parts = [*label.next_siblings, *label.parent.next_siblings]
+    comment = Tag(name="div")
+    comment.extend(parts[1:] if parts and getattr(parts[0], "name", "") == "br" else parts)
+    return str(comment) if comment.get_text().strip() or comment.find("img") else ""
+
+
+def _merged(lists: Sequence[_Listed]) -> _Listed:
+    """Of several downloads' indexes, each student's fullest entry. Namesakes stay apart."""
+    fullest: dict[tuple[str, int], list[str]] = {}
+    for listed in lists:
+        seen: Counter[str] = Counter()
+        for name, comments in listed:
+            seen[name] += 1
+            fullest[name, seen[name]] = max(fullest.get((name, seen[name]), []), comments, key=len)
+    return [(name, comments) for (name, _n), comments in fullest.items()]
+
+
+def _add_index(sorting: Sorting, listed: _Listed) -> list[str]:
+    """Add comments and text submissions. Gives the students who revised theirs."""
     known = defaultdict(list)
     for work in sorting.students:
         for spelling in spellings(work.student.name or work.student.key):
@@ -208,10 +202,12 @@ def _add_index(sorting: Sorting, listed: Sequence[tuple[str, list[str]]]) -> Non
     has_everyone = len(sorting.students) <= sum(
         not known.keys().isdisjoint(spellings(n)) for n in names
     )
-    commented, unplaced = [], []
-    for name, comments in (pair for pair in listed if pair[1]):
+    commented, unplaced, revised, missing = [], [], [], []
+    for name, comments in listed:
         owners = {work.student.key: work for one in spellings(name) for work in known.get(one, ())}
-        if len(owners) > 1 or names.count(name) > 1 or not (owners or has_everyone):
+        if not comments:
+            missing += [name] if has_everyone and not owners else []
+        elif len(owners) > 1 or names.count(name) > 1 or not (owners or has_everyone):
             unplaced.append(name)
         elif owners:
             commented.append((owners.popitem()[1], "".join(reversed(comments))))
@@ -219,10 +215,14 @@ def _add_index(sorting: Sorting, listed: Sequence[tuple[str, list[str]]]) -> Non
             work = HandedIn(StudentRecord(name, " ".join(reversed(name.split(", ")))), "index.html")
             work.add_html(comments[0])
             sorting.students.append(work)
-            if len(comments) > 1:
-                warning = _("%(student)s: earlier text is left out for a later version.")
-                sorting.warnings.append(warning % {"student": work.student.name})
+            for number, draft in enumerate(reversed(comments[1:]), 1):
+                work.documents.append(DocumentRecord(f"Earlier text {number}.html", draft.encode()))
+            revised += [work.student.name] if comments[1:] else []
     sorting.warnings += add_comments(commented)
+    if missing:
+        warning = _("index.html lists students who have no work in the download: %(names)s.")
+        sorting.warnings.append(warning % {"names": "; ".join(missing)})
     if unplaced:
         warning = _("Text in index.html is left out, as it is unclear whose it is: %(names)s.")
-        sorting.warnings.append(warning % {"names": "; ".join(unplaced)})
+        sorting.warnings.append(warning % {"names": "; ".join(dict.fromkeys(unplaced))})
+    return revised

@@ -12,11 +12,10 @@ from essaygrade.answers.readers.documents import html_text, page_source, unread_
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.limits import MAX_NAME_LENGTH
 from essaygrade.answers.readers.submissions.handed_in import (
-    SUBMISSION,
-    Asked,
     Attachment,
     HandedIn,
     Sorting,
+    asked,
 )
 from essaygrade.answers.records import DocumentRecord, StudentRecord
 from essaygrade.courses.names import spellings
@@ -38,11 +37,10 @@ def sort(entries: Sequence[Entry]) -> Sorting | None:
     students: dict[tuple[str, str], HandedIn] = {}
     for parts, entry in ours:
         student = StudentRecord(parts["user"], parts["name"].replace("_", " "))
-        number = parts.get("question")
-        question = Asked(number, f"Question {number}") if number else SUBMISSION
-        work = students.setdefault(
-            (student.key, question.key), HandedIn(student, str(entry.path), question)
-        )
+        number = parts.get("question", "")
+        work = students.setdefault((student.key, number), HandedIn(student, str(entry.path)))
+        if number:
+            work.question = asked(number, f"Question {number}")
         if parts.get("page"):
             _add_page(work, Attachment(entry, entry.path.name).read(), parts["page"])
         else:

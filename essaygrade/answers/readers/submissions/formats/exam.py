@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.documents import typed_text_with
 from essaygrade.answers.readers.entries import Entry
-from essaygrade.answers.readers.submissions.handed_in import Asked, Attachment, HandedIn, Sorting
+from essaygrade.answers.readers.questions import QuestionDraft
+from essaygrade.answers.readers.submissions.handed_in import Attachment, HandedIn, Sorting, asked
 from essaygrade.answers.records import StudentRecord
 
 # Without an attachment there is an empty file in place of the student's folder.
@@ -25,19 +26,19 @@ def sort(entries: Sequence[Entry]) -> Sorting | None:
     parsed = [(_PATH.search(str(entry.path)), entry) for entry in entries]
     ours = [(found, entry) for found, entry in parsed if found]
     others = [entry for found, entry in parsed if not found]
-    listing = next((entry for entry in others if entry.path.name == "summary.txt"), None)
-    if not ours or not listing:
+    listings = [entry for entry in others if entry.path.name == "summary.txt"] if ours else []
+    summaries = [Attachment(entry, entry.path.name).read() for entry in listings]
+    if not any("exam id:" in one.text for one in summaries):
         return None
-    summary = Attachment(listing, listing.path.name).read()
-    if "exam id:" not in summary.text:
-        return None
-    texts = dict(_QUESTION.findall(summary.text))
-    questions: dict[str, Asked] = {}
+    texts = dict(pair for one in summaries for pair in _QUESTION.findall(one.text))
+    questions: dict[str, QuestionDraft] = {}
     works: dict[tuple[str, ...], HandedIn] = {}
     for found, entry in sorted(ours, key=lambda pair: int(pair[0]["question"])):
         key, student, sitting = slot = found.group("question", "student", "sitting")
-        asked = questions.setdefault(key, Asked(key, f"Q{len(questions) + 1}", texts.get(key, "")))
-        work = HandedIn(StudentRecord(student), f"{student}-{sitting}", asked, attempt=int(sitting))
+        questions.setdefault(key, asked(key, f"Q{len(questions) + 1}", texts.get(key, "")))
+        work = HandedIn(
+            StudentRecord(student), f"{student}-{sitting}", questions[key], attempt=int(sitting)
+        )
         work = works.setdefault(slot, work)
         if found["file"]:
             work.attachments.append(Attachment(entry, entry.path.name))
@@ -48,8 +49,8 @@ def sort(entries: Sequence[Entry]) -> Sorting | None:
     return Sorting(
         _("EXAM's attachments"),
         list(works.values()),
-        [entry for entry in others if entry is not listing],
+        [entry for entry in others if entry not in listings],
         [warning],
         has_attempts=True,
-        decodings=[summary.decoding],
+        decodings=[one.decoding for one in summaries],
     )

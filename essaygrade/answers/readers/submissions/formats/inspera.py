@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import groupby
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -21,7 +22,7 @@ from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import MAX_ANSWERS, MAX_CELLS, MAX_FILE_BYTES
 from essaygrade.answers.readers.questions import stable_key
-from essaygrade.answers.readers.submissions.handed_in import Asked, HandedIn, Sorting
+from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, asked
 from essaygrade.answers.readers.text import clean
 from essaygrade.answers.records import StudentRecord
 from essaygrade.core.wording import first_few
@@ -73,13 +74,23 @@ def sort(entries: Sequence[Entry]) -> Sorting | None:
     if len(sorting.strays) == len(entries):
         return None
     by_question = defaultdict(list)
-    for reply in replies:
+    for reply in _without_copies(replies):
         by_question[reply.key].append(reply)
     numbers = Counter(given[0].number for given in by_question.values())
     for place, given in enumerate(by_question.values(), 1):
         number = given[0].number if max(numbers.values()) == 1 and given[0].number else place
         sorting.students += _handed_in(given, f"Q{number}", any(sorting.decodings))
     return sorting
+
+
+def _without_copies(replies: Sequence[_Reply]) -> list[_Reply]:
+    """A candidate who is in two exports with the same responses sat once."""
+    sittings: dict[object, list[_Reply]] = {}
+    for _sitting, group in groupby(replies, lambda one: one.sitting):
+        theirs = list(group)
+        given = frozenset((one.candidate, one.key, *one.responses) for one in theirs)
+        sittings.setdefault(given, theirs)
+    return [reply for theirs in sittings.values() for reply in theirs]
 
 
 def _read(text: str, name: str, first_sitting: int, warnings: list[str]) -> list[_Reply]:
@@ -158,9 +169,11 @@ def _handed_in(given: Sequence[_Reply], label: str, is_guessed: bool) -> Iterato
     is_html = 2 * sum(bool(_EDITED.match(one)) for one in responses) >= len(responses)
     is_html = is_html and any(map(_PARAGRAPH.search, responses))
     first = given[0]
-    asked = Asked(first.key, label, first.title, first.max_points, is_choice)
+    question = asked(first.key, label, first.title, first.max_points, is_choice=is_choice)
     for reply in given:
-        work = HandedIn(StudentRecord(reply.candidate), reply.place, asked, attempt=reply.sitting)
+        work = HandedIn(
+            StudentRecord(reply.candidate), reply.place, question, attempt=reply.sitting
+        )
         for response in (one for one in reply.responses if not _ADDRESS.fullmatch(one)):
             if is_html and (_EDITED.match(response) or "</" in response):
                 work.add_html(response)

@@ -12,16 +12,17 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.documents import typed_text_with
 from essaygrade.answers.readers.entries import Entry
-from essaygrade.answers.readers.questions import stable_key
+from essaygrade.answers.readers.questions import QuestionDraft, stable_key
 from essaygrade.answers.readers.submissions import essay_pages
 from essaygrade.answers.readers.submissions.handed_in import (
-    Asked,
     Attachment,
     HandedIn,
     Sorting,
+    asked,
     read_together,
 )
 from essaygrade.answers.records import DocumentRecord, StudentRecord
+from essaygrade.core.wording import first_few
 
 _ATTEMPT = r"(?P<folder>(?P<student>[^/]*?)_(?P<attempt>\d{1,18})_\d{8}_\d{6})"
 _QUESTION = r"Q(?:uestion)?_(?P<number>[^/]{1,16}?)_-_(?P<name>[^/]*?)"
@@ -32,6 +33,7 @@ _PATHS = (
     re.compile(rf"(?:^|/){_ATTEMPT}_allquestions_(?P<number>)(?P<name>){_FILE}"),
 )
 _STATISTICS = re.compile(r"(?<!\d)\d+ [^\d\n]{2,20}, \d+ [^\d\n(]{2,20}\([^\d()]{5,60}\)\Z")
+_ENGLISH_STATISTICS = re.compile(r"(?<!\d)\d+ words, \d+ characters \(not counting spaces\)\Z")
 _ATTACHED = re.compile(
     r"(?:Attachments|Liitteet|Anhänge|Bilagor|Bijlagen|Annexes|Vedlegg|Adjuntos) ?: "
     r"[^\n]{1,2000} \(\d[\d.,]*\s?[^\W\d]+\)\Z"
@@ -61,6 +63,7 @@ def sort(entries: Sequence[Entry]) -> Sorting | None:
     for answer in answers:
         _read(answer)
         sorting.decodings += (part.decoding for part in answer.parts.values())
+    _drop_remarks([answer.work for answer in answers])
     answers.sort(key=lambda one: (len(one.number), one.number))
     if _name_questions(answers):
         sorting.warnings.append(
@@ -72,13 +75,16 @@ def sort(entries: Sequence[Entry]) -> Sorting | None:
     if any(_ERROR.fullmatch(entry.path.name) for entry in strays):
         sorting.warnings.append(_("Moodle reported an error, so answers may be missing."))
     sorting.students = [answer.work for answer in answers]
-    attempts = {(work.student.key, work.attempt) for work in sorting.students}
-    if len(attempts) > len(dict(attempts)):
+    attempts = Counter(
+        key for key, _n in dict.fromkeys((w.student.key, w.attempt) for w in sorting.students)
+    )
+    if repeated := [key for key, count in attempts.items() if count > 1]:
         sorting.warnings.append(
             _(
-                "Attempts under one name are taken for one student's. If two students share a "
-                "name, download it again with their user IDs in the filename template."
+                "Attempts under one name are taken for one student's: %(names)s. If two students "
+                "share a name, download it again with their user IDs in the filename template."
             )
+            % {"names": first_few(repeated)}
         )
     return sorting
 
@@ -149,16 +155,25 @@ def _read(answer: _Answer) -> None:
     if response is None:
         work.documents.append(typed_text_with(_("The response's file is not in the download.")))
         return
-    text = _STATISTICS.sub("", _body(response, names)).rstrip()
-    if attached := _ATTACHED.search(text):
-        text = text[: attached.start()].rstrip()
-        if not (work.attachments or work.documents):
-            problem = _("A file that was handed in is not in the download. See it in the LMS.")
-            work.documents.append(typed_text_with(problem))
-    work.typed = text
+    work.typed = _body(response, names).rstrip()
     # A PDF's header would show the name, so the original is kept only if it must be read.
     if response.problem:
         work.documents.append(replace(response, text=""))
+
+
+def _drop_remarks(works: Sequence[HandedIn]) -> None:
+    """Take off the word count and the list of attachments that the plugin puts after a response."""
+    texts = [work.typed for work in works if work.typed]
+    # In another language only its shape is known, which "3 protons, 4 neutrons (lithium)" has too.
+    is_counted = len(texts) > 1 and all(map(_STATISTICS.search, texts))
+    for work in works:
+        text = (_STATISTICS if is_counted else _ENGLISH_STATISTICS).sub("", work.typed).rstrip()
+        if attached := _ATTACHED.search(text):
+            text = text[: attached.start()].rstrip()
+            if not (work.attachments or work.documents):
+                problem = _("A file that was handed in is not in the download. See it in the LMS.")
+                work.documents.append(typed_text_with(problem))
+        work.typed = text
 
 
 def _body(part: DocumentRecord, names: Sequence[str]) -> str:
@@ -177,7 +192,7 @@ def _name_questions(answers: Sequence[_Answer]) -> bool:
     ]
     counts = Counter((one.work.place, key) for one, key in zip(answers, keys, strict=True))
     by_place = {key for (_place, key), count in counts.items() if count > 1 or not key}
-    questions: dict[str, Asked] = {}
+    questions: dict[str, QuestionDraft] = {}
     labels: Counter[str] = Counter()
     for one, named in zip(answers, keys, strict=True):
         key = f"{named} #{one.number}".strip() if named in by_place else named
@@ -185,6 +200,6 @@ def _name_questions(answers: Sequence[_Answer]) -> bool:
             label = one.name or f"Q{len(questions) + 1}"
             labels[label] += 1
             label += f" ({labels[label]})" if labels[label] > 1 else ""
-            questions[key] = Asked(key, label, one.text)
+            questions[key] = asked(key, label, one.text)
         one.work.question = questions[key]
     return bool(by_place)
