@@ -12,6 +12,7 @@ from essaygrade.answers.records import AnswerRecord, DocumentRecord
 _LAYOUT = re.compile(
     r"(^(?:(?:\d+\.|[a-zA-Z]+\)) )+|\(https?://\S{1,2000}\)$|[\^_]\(|[|;)☐☒])", re.MULTILINE
 )
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def is_same(record: AnswerRecord, answer: Answer) -> bool:
@@ -20,9 +21,12 @@ def is_same(record: AnswerRecord, answer: Answer) -> bool:
     Bytes count too where a file is unread or its name is the same: a figure may differ.
     """
     stored = _files(answer)
-    digests = {one.name: one.digest for one in stored if one.digest}
+    # Two of an answer's files may have one name.
+    kept = {(one.name, one.digest) for one in stored if one.digest}
+    names = {name for name, _digest in kept}
     is_revised = any(
-        one.digest and digests.get(one.name, one.digest) != one.digest for one in record.documents
+        one.digest and one.name in names and (one.name, one.digest) not in kept
+        for one in record.documents
     )
     is_alike = record.text == answer.text and _unread(record.documents) == _unread(stored)
     return is_alike and not is_revised
@@ -43,7 +47,10 @@ def may_be_reread(record: AnswerRecord, answer: Answer) -> bool:
     """
     is_like = _digests(record.documents) == _digests(_files(answer))
     is_older = answer.readers < READERS and record.is_rough == answer.is_rough
-    return is_like and (is_older or has_same_files(record, answer))
+    # Another choice of encoding, which only an upload has, changes just what is not ASCII.
+    is_recoded = _NOT_ASCII.sub("?", record.text) == _NOT_ASCII.sub("?", answer.text)
+    is_recoded = is_recoded and not record.is_resent
+    return is_like and (is_older or is_recoded or has_same_files(record, answer))
 
 
 def is_poorer_copy(record: AnswerRecord, answer: Answer) -> bool:

@@ -84,3 +84,12 @@ def test_a_choice_reaches_only_its_own_files_that_are_not_unicode(teacher, cours
     page = UploadPage(teacher, course, files).change({"encoding": "cp850"})
     page.content = {"Cy.txt": WARM.encode("cp1252"), "Dee.txt": b"Hi"}
     assert WARM in text_of(page.change({}).page.select_one("#encoding-choice strong"))
+
+
+def test_the_same_file_in_another_encoding_asks_before_it_replaces(teacher, course):
+    content = table("летом ось наклонена", "cp1251")
+    assert UploadPage(teacher, course, content).store({})
+    again = UploadPage(teacher, course, content).change({"encoding": "cp1250"})
+    assert "now reads differently" in again.text
+    assert not again.store({})
+    assert Answer.objects.filter(text="летом ось наклонена", is_current=True).exists()

@@ -98,7 +98,12 @@ class ResponsesReport(MoodleTable):
         return _("Left out, as an unfinished attempt") if is_open or status in _UNFINISHED else ""
 
     def warnings(self) -> list[str]:
-        warnings = []
+        warnings = [
+            _(
+                "Moodle writes 10³ as 103 in this report, and does not show what is struck out. If "
+                "that matters, pull the quiz from Moodle instead."
+            )
+        ]
         if not any(map(self._start_time, self.table.rows)):
             warnings.append(
                 _("Its dates cannot be read, so a later row counts as a later attempt.")
