@@ -1,6 +1,8 @@
 """Small model-written PDFs, each drawn as some kind of program draws its pages."""
 
 import io
+import shutil
+import sys
 import textwrap
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from essaygrade.answers.readers import read_document
+from essaygrade.core.errors import Refused
 from essaygrade.courses.personal_data import clear_caches
 from tests.support.samples.documents import as_pdf, as_png
 from tests.support.samples.oversized import deflated, pdf_of, pdf_with, repeated
@@ -83,9 +86,6 @@ ANSWERED = {
         value="b", options=[("No.", "a"), (ANSWER, "b")], x=72, y=640, height=20
     ),
     "text box": lambda canvas: annotate(canvas, "FreeText", Contents=pdfdoc.PDFString(ANSWER)),
-    "rich text box": lambda canvas: annotate(
-        canvas, "FreeText", RC=pdfdoc.PDFString(f"<body><p>{ANSWER}</p></body>")
-    ),
     "sticky note": lambda canvas: annotate(canvas, "Text", Contents=pdfdoc.PDFString(ANSWER)),
     "flattened": lambda canvas: write(canvas, [ANSWER], y=660),
 }
@@ -137,6 +137,22 @@ def root(canvas):
     write(canvas, ["5"], x=107, y=650)
 
 
+def power_of_a_power(canvas):
+    for x, y, size in ((100, 650, 10), (105.6, 653.6, 7), (109.5, 656.6, 5)):
+        write(canvas, ["2"], x, y, size=size)
+
+
+def dropped_capital(canvas):
+    write(canvas, ["C"], y=645, size=36)
+    write(canvas, ["ork floats as well,", "and so does wood."], x=100, y=660)
+
+
+def vertical_text(canvas):
+    pdfmetrics.registerFont(UnicodeCIDFont("HeiseiMin-W3"))
+    for x, column in ((200, "氷は水より"), (184, "も軽いです")):
+        write(canvas, column, x, 680, font="HeiseiMin-W3")
+
+
 def bars(canvas):
     for x, height in ((100, 20), (130, 50)):
         canvas.rect(x, 620, 20, height, fill=1)
@@ -144,6 +160,22 @@ def bars(canvas):
 
 FLAGGED = {
     "ink": (lambda canvas: annotate(canvas, "Ink"), "ink, stamps"),
+    "strike-out": (lambda canvas: annotate(canvas, "StrikeOut"), "ink, stamps"),
+    "text box with only rich text": (
+        lambda canvas: annotate(canvas, "FreeText", RC=pdfdoc.PDFString(f"<p>{ANSWER}</p>")),
+        "ink, stamps",
+    ),
+    "slanted text": (
+        lambda canvas: (canvas.rotate(30), write(canvas, ["So"], 300, 200)),
+        "line by",
+    ),
+    "mean": (
+        lambda canvas: (write(canvas, ["x"], y=650), canvas.line(72, 658, 78, 658)),
+        "formula",
+    ),
+    "power of a power": (power_of_a_power, "formula"),
+    "dropped capital": (dropped_capital, "line by line"),
+    "vertical text": (vertical_text, "line by line"),
     "stamp": (lambda canvas: annotate(canvas, "Stamp"), "ink, stamps"),
     "attachment": (lambda canvas: annotate(canvas, "FileAttachment"), "file or a form inside"),
     "picture": (picture, "picture or a drawing"),
@@ -171,16 +203,10 @@ def test_a_glyph_with_no_letter_is_flagged():
     assert document.text == "It weighs 50 \ufffdg." and "do not name" in document.problem
 
 
-@pytest.mark.parametrize("is_annotation", [False, True])
-def test_struck_out_words_are_left_out_and_flagged(is_annotation):
+def test_struck_out_words_are_left_out_and_flagged():
     def draw(canvas):
         write(canvas, ["Ice is more less dense."])
-        left, right = 72 + width("Ice is "), 72 + width("Ice is more")
-        if is_annotation:
-            corners = [left, 710, right, 710, left, 698, right, 698]
-            annotate(canvas, "StrikeOut", QuadPoints=pdfdoc.PDFArray(corners))
-        else:
-            canvas.line(left, 703.5, right, 703.5)
+        canvas.line(72 + width("Ice is "), 703.5, 72 + width("Ice is more"), 703.5)
 
     text, problem = read(draw)
     assert text == "Ice is less dense." and "struck-out" in problem
@@ -201,6 +227,49 @@ def test_rules_borders_links_and_a_logo_are_not_flagged():
 
     text, problem = read(*map(page, PROSE[:2]))
     assert PROSE[0] in text and problem == ""
+
+
+def test_a_rule_under_each_cell_is_no_fraction():
+    def draw(canvas):
+        write(canvas, ["2019"], y=665)
+        write(canvas, ["2020"], y=648)
+        canvas.line(70, 661, 101, 661)
+        canvas.line(101, 661, 200, 661)
+
+    assert between_questions(draw)[1] == ""
+
+
+def test_an_underline_is_no_bar_over_the_next_line():
+    def draw(canvas):
+        write(canvas, ["in my class we sing", "for the next one"], y=660)
+        canvas.line(72, 655, 72 + width("in my class"), 655)
+
+    assert between_questions(draw)[1] == ""
+
+
+@pytest.mark.parametrize(
+    ("heads", "x", "is_kept"),
+    [
+        (["Question 1", "Question 2"], 72, True),
+        (["x = 42", "x = 17"], 300, True),
+        (["Virtanen 1", "Virtanen 2"], 460, False),
+    ],
+)
+def test_only_a_running_head_is_dropped_from_the_top_of_each_page(heads, x, is_kept):
+    def page(head, prose):
+        return lambda canvas: (write(canvas, [head], x, 745), write(canvas, [prose[:50]]))
+
+    text, _problem = read(*map(page, heads, PROSE))
+    assert [head in text for head in heads] == [is_kept] * 2
+
+
+def test_double_spaced_prose_stays_whole_beside_a_single_spaced_list():
+    def draw(canvas):
+        write(canvas, [f"• Reason {number}" for number in range(8)], y=720)
+        for place, line in enumerate(textwrap.wrap(" ".join(PROSE), 60)):
+            write(canvas, [line], y=560 - 28 * place)
+
+    assert read(draw)[0].endswith("Reason 7\n\n" + " ".join(PROSE))
 
 
 @pytest.mark.parametrize("offset", [(0, 0), (0.4, 0), (1.5, -1.5)])
@@ -254,12 +323,19 @@ def wide_font():
         ("הקרח צף.", [".", "הקרח צף"[::-1]]),
         ("בערך 0.92 גרם", ["גרם"[::-1], " 0.92 ", "בערך"[::-1]]),
         ("אגם (Lake Geneva) קפא", ["קפא"[::-1], " (Lake Geneva) ", "אגם"[::-1]]),
+        ("قال «نعم» له", ["له"[::-1], " «", "نعم"[::-1], "» ", "قال"[::-1]]),
+        ("קר \u200e-5 היום", ["היום"[::-1], " \u200e-5 ", "קר"[::-1]]),
         ("So שלום עולם means hello", ["So ", "שלום עולם"[::-1], " means hello"]),
         ("سلام 25", ["25 ", "\ufee1\ufefc\ufeb3"]),
     ],
 )
 def test_right_to_left_text_is_in_the_order_of_typing(wide_font, typed, seen):
     assert read(lambda canvas: write(canvas, ["".join(seen)], font=wide_font)) == (typed, "")
+
+
+def test_an_inequality_among_right_to_left_words_is_flagged(wide_font):
+    _text, problem = read(lambda canvas: write(canvas, ["x < 5 " + "ולכן"[::-1]], font=wide_font))
+    assert "formula" in problem
 
 
 def test_right_to_left_words_may_be_parted_by_gaps_alone():
@@ -318,12 +394,12 @@ def test_raised_and_lowered_text_is_kept_apart():
     assert read(draw) == ("H₂O, 10⁻³, 2ⁿ, 1st", "")
 
 
-@pytest.mark.parametrize(("page", "text"), [(90, 0), (90, 90), (180, 180), (0, 270)])
-def test_a_turned_page_reads_as_an_upright_one(page, text):
+@pytest.mark.parametrize("angle", [90, 180, 270])
+def test_a_turned_page_reads_as_an_upright_one(angle):
     def draw(canvas):
-        canvas.setPageRotation(page)
+        canvas.setPageRotation(angle)
         canvas.translate(300, 300)
-        canvas.rotate(text)
+        canvas.rotate(angle)
         write(canvas, textwrap.wrap(PROSE[0], 50), -150, 0)
 
     assert read(draw) == (PROSE[0], "")
@@ -334,6 +410,16 @@ def test_a_small_file_that_needs_too_much_memory_is_unreadable_and_the_next_is_r
     assert len(content) < 100_000
     assert "limit of 400 MB of memory" in read_document("a.pdf", content).problem
     assert read_document("a.pdf", as_pdf("The next one.")).text == "The next one."
+
+
+@pytest.mark.parametrize("program", ["/no/such/python", shutil.which("false")])
+def test_a_reader_that_cannot_start_refuses_and_is_not_remembered(monkeypatch, program):
+    content = as_pdf("A sound file.")
+    clear_caches()
+    with monkeypatch.context() as patch, pytest.raises(Refused, match="could not run"):
+        patch.setattr(sys, "executable", program)
+        read_document("a.pdf", content)
+    assert read_document("a.pdf", content).text == "A sound file."
 
 
 def test_an_erasure_ends_the_process_that_held_a_pdf():

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from essaygrade.core.capped.pool import Caps, OverMemory, OverTime, Pool, Stopped
+from essaygrade.core.capped.pool import Caps, OverMemory, OverTime, Pool, Stopped, Unavailable
 
 WORK = "tests.support.capped_work:work"
 MEMORY = 150 * 2**20
@@ -55,8 +55,11 @@ def ends(pid):
         (b"hoard", 20, OverMemory),
         (b"grab", 20, OverMemory),
         (b"spin", 0.3, OverTime),
-        (b"hang", 0.1, OverTime),
+        (b"hang", 0.1, Unavailable),
         (b"crash", 20, Stopped),
+        (b"raise", 20, Stopped),
+        (b"no files", 20, Unavailable),
+        (b"killed", 20, Unavailable),
     ],
 )
 def test_one_request_fails_with_its_cause_and_the_next_is_served(
@@ -64,7 +67,7 @@ def test_one_request_fails_with_its_cause_and_the_next_is_served(
 ):
     pool = make_pool(seconds)
     first = pool.run(b"")
-    with pytest.raises(Stopped) as stopped:
+    with pytest.raises(cause) as stopped:
         pool.run(request_)
     assert stopped.type is cause
     assert ends(first) and pool.run(b"") != first

@@ -1,6 +1,8 @@
 """What the tests of the capped process have it do."""
 
+import errno
 import os
+import signal
 import sys
 import time
 
@@ -19,6 +21,12 @@ def work(request):
         time.sleep(600)
     if request == b"crash":
         os.abort()
+    if request == b"raise":
+        raise IndexError
+    if request == b"no files":
+        raise OSError(errno.EMFILE, "Too many open files")
+    if request == b"killed":
+        os.kill(os.getpid(), signal.SIGKILL)
     if request == b"wait":
         time.sleep(0.2)
     if request == b"imports":

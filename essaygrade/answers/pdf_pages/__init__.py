@@ -1,5 +1,6 @@
-"""A PDF's printed lines, and what else is on its pages, as PDFium finds them.
+"""From a PDF's pages to the paragraphs that were typed, and what else is on them.
 
-This runs in a capped process, which must start fast, so it imports nothing of Django or the apps.
-`readers/documents/pdf` makes an answer of the result.
+`document` finds the printed lines with PDFium, in a capped process. That must start fast, so this
+folder imports nothing of Django or the apps, as `readers` does. `margins` and `reflow` then make
+paragraphs of the lines.
 """

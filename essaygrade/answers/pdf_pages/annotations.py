@@ -1,7 +1,6 @@
 """What was added on top of a page: the answers in a form, notes, and marks."""
 
 import ctypes
-import html
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -16,11 +15,6 @@ TICKED, UNTICKED = "☒", "☐"
 _UNSEEN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _NO_CONTENT = {pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP, pdfium.FPDF_ANNOT_PRINTERMARK}
 _NOTES = {pdfium.FPDF_ANNOT_TEXT, pdfium.FPDF_ANNOT_FREETEXT}
-_UNREAD = {
-    pdfium.FPDF_ANNOT_STRIKEOUT: Unread.STRUCK,
-    pdfium.FPDF_ANNOT_FILEATTACHMENT: Unread.ATTACHMENT,
-    pdfium.FPDF_ANNOT_SOUND: Unread.ATTACHMENT,
-}
 _BOXES = {pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON}
 _CHOICES = {pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX}
 _NO_ANSWER = {pdfium.FPDF_FORMFIELD_PUSHBUTTON, pdfium.FPDF_FORMFIELD_SIGNATURE}
@@ -38,7 +32,6 @@ class Addition(NamedTuple):
 class Annotations:
     additions: list[Addition] = field(default_factory=list)
     unread: set[Unread] = field(default_factory=set)
-    struck: list[Box] = field(default_factory=list)
     has_fields: bool = False
     is_filled_in: bool = False
     text_fields: list[tuple[float, bool]] = field(default_factory=list)
@@ -56,15 +49,12 @@ def read_annotations(page: Any, form: Any, frame: Frame) -> Annotations:
         if kind == pdfium.FPDF_ANNOT_WIDGET:
             _add_field(found, form, annotation, box)
             continue
-        text = _entry(annotation, b"Contents") or _plain(_entry(annotation, b"RC"))
-        if kind == pdfium.FPDF_ANNOT_STRIKEOUT:
-            found.struck += _marked(annotation, frame)
-        elif text:
+        if text := _entry(annotation, b"Contents"):
             found.additions.append(Addition(text, box, kind == pdfium.FPDF_ANNOT_FREETEXT))
             found.is_filled_in = True
-        if kind not in _NOTES:
-            found.unread.add(_UNREAD.get(kind, Unread.MARKS))
-        elif not text and kind == pdfium.FPDF_ANNOT_FREETEXT and _shows_text(annotation):
+        if kind == pdfium.FPDF_ANNOT_FILEATTACHMENT:
+            found.unread.add(Unread.ATTACHMENT)
+        elif kind not in _NOTES or not text:
             found.unread.add(Unread.MARKS)
     # With only a name filled in, the printed question would pass for the answer.
     if found.text_fields and not max(found.text_fields)[1]:
@@ -101,12 +91,11 @@ def _add_field(found: Annotations, form: Any, widget: Any, box: Box) -> None:
     if kind in _CHOICES:
         value = "; ".join(_chosen(form, widget)) or value
     else:
-        value = value or _plain(_entry(widget, b"RV"))
         found.text_fields.append((round(box.width * box.height), bool(value)))
     if value:
         found.additions.append(Addition(value, box, True))
         found.is_filled_in = True
-    elif _shows_text(widget):
+    elif _shows_text(widget) or _entry(widget, b"RV"):
         found.unread.add(Unread.MARKS)
 
 
@@ -114,14 +103,6 @@ def _chosen(form: Any, widget: Any) -> Iterator[str]:
     for index in range(pdfium.FPDFAnnot_GetOptionCount(form, widget)):
         if pdfium.FPDFAnnot_IsOptionSelected(form, widget, index):
             yield _text(pdfium.FPDFAnnot_GetOptionLabel, form, widget, index)
-
-
-def _marked(annotation: Any, frame: Frame) -> Iterator[Box]:
-    corners = pdfium.FS_QUADPOINTSF()
-    for index in range(pdfium.FPDFAnnot_CountAttachmentPoints(annotation)):
-        pdfium.FPDFAnnot_GetAttachmentPoints(annotation, index, corners)
-        xs, ys = ([getattr(corners, f"{axis}{n}") for n in "1234"] for axis in "xy")
-        yield frame.box(min(xs), min(ys), max(xs), max(ys))
 
 
 def _shows_text(annotation: Any) -> bool:
@@ -139,7 +120,3 @@ def _text(getter: Callable[..., int], *arguments: Any) -> str:
     getter(*arguments, buffer, ctypes.sizeof(buffer))
     text = bytes(buffer).decode("utf-16-le", "replace")
     return re.sub("[\0-\x08]", "", re.sub("\r\n?", "\n", text)).strip()
-
-
-def _plain(rich_text: str) -> str:
-    return html.unescape(re.sub("<[^<>]*>", "", re.sub("</p>|<br", "\n\\g<0>", rich_text))).strip()

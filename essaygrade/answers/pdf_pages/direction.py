@@ -8,11 +8,11 @@ from dataclasses import replace
 from essaygrade.answers.pdf_pages.glyphs import Glyph, is_combining
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_OPENING, _CLOSING = "([{", ")]}"
+_OPENING, _CLOSING = "([{«", ")]}»"
 # Patterns over one letter for each glyph: see `_kind`.
 _LEFT_TO_RIGHT_RUN = re.compile(r"N*L(?:[^RBLN]*(?:[LN]T?|B[^RB]*B))*|C?N+(?:SN+)*[TC]?")
 _RIGHT_TO_LEFT_RUN = re.compile(r"R(?:[^L]*R)?")
-_LIGATURES = {"ال": "لا", "أل": "لأ", "إل": "لإ", "آل": "لآ", "هللا": "الله"}
+_LIGATURES = {"لا", "لأ", "لإ", "لآ", "الله"}
 
 
 def is_mostly_right_to_left(glyphs: Iterable[Glyph]) -> bool:
@@ -22,7 +22,7 @@ def is_mostly_right_to_left(glyphs: Iterable[Glyph]) -> bool:
 
 def ligature_as_typed(letters: str) -> str:
     """PDFium reverses a glyph's letters along with its line's, unless it split the glyph itself."""
-    if letters in _LIGATURES.values() or is_combining(letters[-1]):
+    if letters in _LIGATURES or is_combining(letters[-1]):
         return letters
     return letters[::-1]
 
@@ -73,7 +73,7 @@ def _with_brackets_facing(glyphs: list[Glyph]) -> list[Glyph]:
         if (pair := (_OPENING + _CLOSING).find(glyph.text[0])) >= 0:
             before, after = texts[place], texts[place + 2]
             if before != " " and after in " .,:;!?،؛؟":
-                glyphs[place] = replace(glyph, text=_CLOSING[pair % 3])
+                glyphs[place] = replace(glyph, text=_CLOSING[pair % len(_CLOSING)])
             elif after != " " and (before == " " or before.isalpha()):
-                glyphs[place] = replace(glyph, text=_OPENING[pair % 3])
+                glyphs[place] = replace(glyph, text=_OPENING[pair % len(_OPENING)])
     return glyphs

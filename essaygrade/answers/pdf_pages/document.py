@@ -11,10 +11,10 @@ import pypdfium2.raw as pdfium
 from essaygrade.answers.pdf_pages.annotations import TICKED, UNTICKED, Addition, read_annotations
 from essaygrade.answers.pdf_pages.direction import is_mostly_right_to_left
 from essaygrade.answers.pdf_pages.drawings import Drawings, Figure, read_drawings
-from essaygrade.answers.pdf_pages.formulas import Ruled, is_jumbled
+from essaygrade.answers.pdf_pages.formulas import Ruled, is_jumbled, runs_downwards
 from essaygrade.answers.pdf_pages.found import Line, Page, Refusal, Unread
 from essaygrade.answers.pdf_pages.geometry import Box, Frame
-from essaygrade.answers.pdf_pages.glyphs import Glyph, read_glyphs, usual_turns
+from essaygrade.answers.pdf_pages.glyphs import Glyph, read_glyphs
 from essaygrade.answers.pdf_pages.lines import line_of
 from essaygrade.answers.pdf_pages.parts import (
     Part,
@@ -54,11 +54,6 @@ def _pages(document: Any, most_pages: int, most_characters: int) -> list[Page] |
         most_characters -= text_page.count_chars()
         if most_characters < 0:
             return Refusal.LENGTH
-        turns = usual_turns(text_page.raw)
-        # PDFium finds lines as the page is shown.
-        if turns is not None and turns * 90 != source.get_rotation():
-            source.set_rotation(turns * 90)
-            text_page = source.get_textpage()
         frame = Frame(Box(*source.get_bbox()), source.get_rotation() // 90)
         page, drawn = _page(source.raw, text_page.raw, parts, document.formenv, frame)
         source.close()
@@ -84,8 +79,6 @@ def _page(
     drawings, added = read_drawings(parts, frame), read_annotations(source, form, frame)
     ruled, unread = Ruled(drawings.rules, glyphs), added.unread
     struck = set(map(id, ruled.struck()))
-    for box in added.struck:
-        struck |= {id(one) for one in glyphs if box.holds(one.middle, one.base + one.size / 3)}
     if struck:
         glyphs = [one for one in glyphs if id(one) not in struck]
     is_right_to_left = is_mostly_right_to_left(glyphs)
@@ -99,9 +92,10 @@ def _page(
         figures = set()
         if not added.is_filled_in:
             lines, sideways = [], ""
+    is_turned = bool(sideways.strip()) or runs_downwards(glyphs)
     checks = {
         Unread.STRUCK: bool(struck),
-        Unread.FORMULA: ruled.has_bar() or is_jumbled(rows),
+        Unread.FORMULA: is_turned or ruled.has_bar() or is_jumbled(rows),
         Unread.GLYPHS: any(one.is_guessed for one in glyphs),
     }
     unread |= {kind for kind, is_there in checks.items() if is_there}

@@ -1,14 +1,11 @@
-"""A page's glyphs, each once, with the letters that they stand for."""
+"""A page's glyphs, with the letters that they stand for."""
 
 import ctypes
 import math
 import re
 import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
-from operator import attrgetter
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -30,7 +27,7 @@ _SHAPES = re.compile(
 )
 _NO_LETTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffe\uffff]")
 _STRETCHING = frozenset("()[]{}|⟨⟩∑∏∫∮√")
-_SLANTED = -1
+_WIDTHLESS = frozenset("\u200c\u200d\u200e\u200f")
 _Pair = tuple[float, float]
 
 
@@ -55,18 +52,6 @@ class Glyph:
         return (self.left + self.right) / 2
 
 
-def usual_turns(text_page: Any) -> int | None:
-    """The quarter turns that make most of the text upright."""
-    count, matrix = pdfium.FPDFText_CountChars(text_page), pdfium.FS_MATRIX()
-    turns: Counter[int] = Counter()
-    for index in range(0, count, count // 50 + 1):
-        if not pdfium.FPDFText_IsGenerated(text_page, index):
-            pdfium.FPDFText_GetMatrix(text_page, index, matrix)
-            turns[_turns(matrix)] += 1
-    del turns[_SLANTED]
-    return turns.most_common(1)[0][0] if turns else None
-
-
 def read_glyphs(text_page: Any, frame: Frame) -> tuple[list[Glyph], str]:
     """The upright glyphs in the order of their drawing, and the text that is at another angle."""
     glyphs: list[Glyph] = []
@@ -89,6 +74,8 @@ def read_glyphs(text_page: Any, frame: Frame) -> tuple[list[Glyph], str]:
         glyph = Glyph(letter, left, sides[1], base, size, is_spaced, is_guessed)
         if is_accent:
             glyph.is_mark = True
+        elif letter in _WIDTHLESS:
+            glyph.left -= 0.01  # it shares its place with the next glyph, and must sort before it
         elif letter in _STRETCHING:
             glyph.is_tall = _ink(text_page, index, frame).height > 1.35 * size
         elif letter > "~" and is_combining(letter):
@@ -96,7 +83,7 @@ def read_glyphs(text_page: Any, frame: Frame) -> tuple[list[Glyph], str]:
             glyph.is_mark, glyph.left, glyph.right = True, ink.left, ink.right
         glyphs.append(glyph)
         last_origin, last_sides = None if is_accent else origin, sides
-    return _once_each(glyphs), folded("".join(sideways))
+    return glyphs, folded("".join(sideways))
 
 
 def _letters(
@@ -136,7 +123,8 @@ def _upright_size(text_page: Any, index: int, frame: Frame, height: float) -> fl
     """Zero for a glyph that is at another angle."""
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFText_GetMatrix(text_page, index, matrix)
-    if _turns(matrix) != frame.turns:
+    quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
+    if 0.05 < (quarters - frame.turns) % 4 < 3.95:
         return 0
     area = abs(matrix.a * matrix.d - matrix.b * matrix.c)
     size: float = abs(pdfium.FPDFText_GetFontSize(text_page, index))
@@ -164,13 +152,6 @@ def folded(text: str) -> str:
     return re.sub("\u0e4d([\u0e48-\u0e4b]?)[\u0e32\u0e33]", "\\1\u0e33", text)  # Thai "am"
 
 
-def _turns(matrix: Any) -> int:
-    if matrix.b == 0 and matrix.a > 0:
-        return 0
-    quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
-    return round(quarters) % 4 if abs(quarters - round(quarters)) < 0.05 else _SLANTED
-
-
 def _letter(text_page: Any, index: int, letter: str, is_guessed: bool) -> str:
     if pdfium.FPDFText_IsHyphen(text_page, index) == 1 or letter == "\u00ad":
         return "-"
@@ -190,32 +171,3 @@ def _font_name(text_page: Any, index: int) -> bytes:
     name = ctypes.create_string_buffer(256)
     pdfium.FPDFText_GetFontInfo(text_page, index, name, len(name), None)
     return name.value
-
-
-def _once_each(glyphs: list[Glyph]) -> list[Glyph]:
-    """Without the copies that fake bold or a shadow."""
-    alike, copies = defaultdict[tuple[str, int], list[Glyph]](list), set()
-    for glyph in glyphs:
-        alike[glyph.text, int(glyph.size + 0.3)].append(glyph)
-    for same in alike.values():
-        reach = 0.25 * same[0].size
-        same.sort(key=attrgetter("base"))
-        steps = (n for n, (a, b) in enumerate(pairwise(same), 1) if b.base - a.base > reach)
-        for start, end in pairwise([0, *steps, len(same)]):
-            if end - start > 1:
-                kept, *others = sorted(same[start:end], key=attrgetter("left"))
-                for glyph in others:
-                    if glyph.left - kept.left < reach and _is_copy(glyph, kept):
-                        copies.add(id(glyph))
-                    else:
-                        kept = glyph
-    return [one for one in glyphs if id(one) not in copies] if copies else glyphs
-
-
-def _is_copy(glyph: Glyph, other: Glyph) -> bool:
-    across, down = abs(glyph.left - other.left), abs(glyph.base - other.base)
-    if down > 0.25 * glyph.size or abs(glyph.size - other.size) > 0.02 * glyph.size:
-        return False
-    if down > 0.02 * glyph.size:
-        return across < 0.25 * glyph.size
-    return across < min(0.45 * (glyph.right - glyph.left), 0.25 * glyph.size)

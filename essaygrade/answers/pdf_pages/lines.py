@@ -17,8 +17,8 @@ _CLUSTERED = re.compile("[\u0900-\u109f\u1780-\u17ff]")
 _LONGEST_MARKER = 3
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _BLANKS = frozenset("_.…")
-# Where a line may break is not shown in these scripts. In sizes, a long word of Thai.
-_THAI_WORD, _CHINESE_WORD = 5, 2
+# In sizes of the font. A line of Chinese may break almost anywhere.
+_UNSPACED_WORD = 2
 
 
 def line_of(row: Row, is_page_right_to_left: bool) -> Line:
@@ -134,7 +134,7 @@ def _is_apart(last: Glyph, glyph: Glyph, gap: float, has_spaces: bool) -> bool:
         return gap > 1.5 * size if is_drawn else glyph.is_spaced
     if any(one.text >= "\u2e80" and _UNSPACED.match(one.text) for one in (last, glyph)):
         return gap > 0.7 * size
-    is_plain = not (last.level or glyph.level or RIGHT_TO_LEFT.match(glyph.text))
+    is_plain = not (last.level or glyph.level or RIGHT_TO_LEFT.search(last.text + glyph.text))
     return gap > 0.15 * size or (glyph.is_spaced and is_plain)
 
 
@@ -149,6 +149,5 @@ def _first_word_width(glyphs: Sequence[Glyph], size: float) -> float:
         return 0
     width = max(one.right for one in word) - min(one.left for one in word)
     if found := _UNSPACED.search("".join(one.text for one in word)):
-        longest = _THAI_WORD if found[0] < "\u2e80" else _CHINESE_WORD
-        return min(width, (longest + found.start() / 2) * size)
+        return min(width, (_UNSPACED_WORD + found.start() / 2) * size)
     return width

@@ -36,6 +36,7 @@ class Row:
 def rows_of(glyphs: Sequence[Glyph], is_right_to_left: bool) -> list[Row]:
     """Word processors draw in reading order, so that order stands unless it plainly is not."""
     rows = _with_late_parts([Row(run) for run in _runs(glyphs) if _has_ink(run)])
+    rows = [_once_each(row) for row in rows]
     downwards = sorted(rows, key=lambda row: -row.base)
     side_by_side = sum(
         not upper.is_over(lower) and upper.base - lower.base < 1.2 * upper.size
@@ -81,6 +82,20 @@ def _with_late_parts(rows: Sequence[Row]) -> list[Row]:
             at_height[band].append(len(whole))
             whole.append(row)
     return whole
+
+
+def _once_each(row: Row) -> Row:
+    """Without the copies that fake bold or a shadow. PDFium drops only those drawn in a row."""
+    kept, last = [], dict[str, Glyph]()
+    for glyph in row.glyphs:
+        other, reach = last.get(glyph.text), 0.25 * glyph.size
+        if other and (across := glyph.left - other.left) < reach:
+            down = abs(glyph.base - other.base)
+            if down < reach and (down > 0.1 * reach or across < 0.45 * (glyph.right - glyph.left)):
+                continue
+        last[glyph.text] = glyph
+        kept.append(glyph)
+    return row if len(kept) == len(row.glyphs) else Row(kept)
 
 
 def _by_columns(rows: Sequence[Row], is_right_to_left: bool) -> Iterator[Row]:

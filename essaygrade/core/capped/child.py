@@ -12,8 +12,8 @@ from typing import IO
 
 from essaygrade.core.capped.messages import receive, send
 
-OUT_OF_MEMORY = 3
-"""An exit status."""
+OUT_OF_MEMORY, RAISED = 3, 4
+"""Exit statuses that are the request's fault."""
 # Address space is reserved well before it is used, and the pool should be the first to object.
 _RESERVED_PER_USED = 3
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -35,6 +35,8 @@ def serve(function_name: str, memory: int) -> None:
                 send(replies, json.dumps(function(requests.get())).encode())
         except MemoryError:
             status = OUT_OF_MEMORY
+        except Exception as error:
+            status = 1 if isinstance(error, OSError | ImportError) else RAISED
         finally:
             os._exit(status)
 

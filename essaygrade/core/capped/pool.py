@@ -3,6 +3,7 @@
 import atexit
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -20,10 +21,17 @@ _LOOK_EVERY = 0.02
 _SECONDS_TO_START = 60
 # The cap is on the processor's time, which a busy machine does not use up. The clock is for hangs.
 _CLOCK_PER_CPU = 10
+_FAULTS = {"SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP"}
+_CRASHES = {child.RAISED, *(-one for one in signal.Signals if one.name in _FAULTS)}
+_FIRST_WINDOWS_FAULT = 0x80000000
+
+
+class Unavailable(Exception):
+    """The process could not start or run, or was ended from outside. The request may be sound."""
 
 
 class Stopped(Exception):
-    """The process ended without a reply."""
+    """The request ended the process: by a crash, unless a subclass says otherwise."""
 
 
 class OverMemory(Stopped):
@@ -68,7 +76,10 @@ class Pool:
             for process in self._processes:
                 if process.claim():
                     return process
-            self._processes.append(_Process(self._function, self._caps))
+            try:
+                self._processes.append(_Process(self._function, self._caps))
+            except OSError as error:
+                raise Unavailable from error
             return self._processes[-1]
 
     def _start_afresh(self) -> None:
@@ -93,15 +104,19 @@ class _Process:
         )
         self._requests = cast(IO[bytes], self._popen.stdin)
         self._replies = cast(IO[bytes], self._popen.stdout)
-        self._watched = psutil.Process(self._popen.pid)
+        self._watched: psutil.Process | None = None
         self._claimed = Lock()
         self._claimed.acquire()
-        self._is_new, self._is_retired = True, False
-        self._cause: type[Stopped] = Stopped
+        self._is_retired = False
+        self._cause: type[Exception] | None = None
         self._deadlines: tuple[float, float] | None = None
         self._last_used = time.monotonic()
         self.ended = Event()
-        Thread(target=self._watch, daemon=True).start()
+        try:
+            Thread(target=self._watch, daemon=True).start()
+        except RuntimeError as error:
+            self._end()
+            raise Unavailable from error
 
     def claim(self) -> bool:
         """Take it if it is free, or end it if it is free and of no more use."""
@@ -114,10 +129,9 @@ class _Process:
     def ask(self, request: bytes) -> bytes:
         try:
             reply = self._exchange(request)
-        except (EOFError, OSError, psutil.Error):
+        except (EOFError, OSError, psutil.Error) as error:
             self._end()
-            is_full = self._popen.returncode == child.OUT_OF_MEMORY
-            raise (OverMemory if is_full else self._cause) from None
+            raise self._cause or self._cause_of_exit() from error
         except BaseException:
             self._end()
             raise
@@ -135,14 +149,20 @@ class _Process:
         self._requests.close()
         self._replies.close()
 
+    def _cause_of_exit(self) -> type[Exception]:
+        status = self._popen.returncode
+        if status == child.OUT_OF_MEMORY:
+            return OverMemory
+        is_crash = status in _CRASHES or status >= _FIRST_WINDOWS_FAULT
+        return Stopped if is_crash and self._watched else Unavailable
+
     def _exchange(self, request: bytes) -> bytes:
-        if self._is_new:
-            self._is_new = False
+        if not self._watched:
             self._deadlines = (float("inf"), time.monotonic() + _SECONDS_TO_START)
             # On Windows, a virtual environment's Python is only a launcher of the real one.
             self._watched = psutil.Process(int(receive(self._replies)))
         clock = time.monotonic() + _CLOCK_PER_CPU * self._caps.seconds
-        self._deadlines = (self._cpu_seconds() + self._caps.seconds, clock)
+        self._deadlines = (_cpu_seconds(self._watched) + self._caps.seconds, clock)
         send(self._requests, request)
         reply = receive(self._replies)
         # What it has not given back would count against the next request.
@@ -153,24 +173,27 @@ class _Process:
     def _watch(self) -> None:
         while not self.ended.wait(_LOOK_EVERY):
             if deadlines := self._deadlines:
-                with suppress(psutil.Error):
+                with suppress(psutil.Error, OSError):
                     if cause := self._excess(*deadlines):
                         self._cause, self._is_retired = cause, True
-                        self._watched.kill()
+                        (self._watched or self._popen).kill()
             elif time.monotonic() - self._last_used > self._caps.idle_seconds:
                 self.retire()
 
-    def _excess(self, cpu: float, clock: float) -> type[Stopped] | None:
-        if self._watched.memory_info().rss > self._caps.memory:
+    def _excess(self, cpu: float, clock: float) -> type[Exception] | None:
+        if self._watched and self._watched.memory_info().rss > self._caps.memory:
             return OverMemory
-        return OverTime if self._cpu_seconds() > cpu or time.monotonic() > clock else None
-
-    def _cpu_seconds(self) -> float:
-        times = self._watched.cpu_times()
-        return float(times.user + times.system)
+        if self._watched and _cpu_seconds(self._watched) > cpu:
+            return OverTime
+        return Unavailable if time.monotonic() > clock else None
 
     def _end(self) -> None:
         self.ended.set()
         self.close_pipes()
         self._popen.kill()
         self._popen.wait()
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return float(times.user + times.system)

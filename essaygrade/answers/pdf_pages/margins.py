@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from essaygrade.answers.pdf_pages.found import Line, Page
 
@@ -13,22 +14,24 @@ _PAGE_NUMBER = re.compile(
 )
 _NAME_AND_NUMBER = re.compile(r"\D{2,40} (\d{1,3})")
 # Of a page's height: where a header may be, and where the body never is.
-_EDGE_SHARE, _MARGIN_SHARE = 0.12, 0.07
+_EDGE_SHARE, _MARGIN_SHARE = 0.14, 0.07
 _FOLIO_SHARE = 0.2
-_MOST_EDGE_LINES = 100
+_MOST_EDGE_LINES, _MOST_NUMBERS = 100, 20
 
 
 def without_margins(pages: Sequence[Page]) -> list[Page]:
     edges = [_edge_lines(page) for page in pages]
     pages_with = defaultdict(set)
-    for number, lines in enumerate(edges):
+    for number, (page, lines) in enumerate(zip(pages, edges, strict=True), 1):
         for line in lines:
-            pages_with[_signature(line)].add(number)
+            for signature in _signatures(line, page, number):
+                pages_with[signature].add(number)
     bodies = []
     for number, (page, lines) in enumerate(zip(pages, edges, strict=True), 1):
         dropped = set()
         for line in lines:
-            repeats = len(pages_with[_signature(line)]) >= max(2, len(pages) / 2)
+            times = max(len(pages_with[one]) for one in _signatures(line, page, number))
+            repeats = times >= max(2, len(pages) / 2)
             if (repeats or _is_page_number(line, page, number)) and _stands_apart(line, page):
                 dropped.add(line)
         bodies.append(page._replace(lines=[line for line in page.lines if line not in dropped]))
@@ -71,8 +74,14 @@ def _is_page_number(line: Line, page: Page, number: int) -> bool:
     return found is not None and abs(int(found[1]) - number) <= 2
 
 
-def _signature(line: Line) -> tuple[str, int]:
-    return re.sub(r"\d+", "#", line.text), round(line.base)
+def _signatures(line: Line, page: Page, number: int) -> Iterator[tuple[str, int]]:
+    """What a header has on every page: its words, but for one number that counts the pages."""
+    text, height = line.text, round(line.base)
+    yield text, height
+    # A short line at the left may be "Question 2".
+    if line.right > page.width / 2 or _is_near_edge(_MARGIN_SHARE, line, page):
+        for found in islice(re.finditer(r"\d{1,4}", text), _MOST_NUMBERS):
+            yield f"{text[: found.start()]}#{int(found[0]) - number}{text[found.end() :]}", height
 
 
 def _stands_apart(line: Line, page: Page) -> bool:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from essaygrade.answers.pdf_pages.columns import column_numbers
 from essaygrade.answers.pdf_pages.found import Line, Page
-from essaygrade.answers.readers.documents.pdf.columns import column_numbers
-from essaygrade.answers.readers.documents.pdf.joining import Joiner
+from essaygrade.answers.pdf_pages.joining import Joiner
 
 # Word's own bullets are in a font's private area, so they have no name.
 _BULLET = re.compile(r"[•▪◦●○■‣\ufffd](?: |$)")
@@ -86,8 +86,7 @@ class _Layout:
 
     def __init__(self, lines: Sequence[Line], columns: Sequence[tuple[int, int]]) -> None:
         self._lines = lines
-        steps = sorted(_step(*pair) for pair in pairwise(lines) if _step(*pair) > 0.8)
-        self._step = steps[len(steps) // 4] if steps else 0
+        self._step = _line_step(lines)
         members = defaultdict(list)
         for line, column in zip(lines, columns, strict=True):
             members[column].append(line)
@@ -146,6 +145,15 @@ class _Layout:
             is_prose &= measure.running_on >= max(2, len(block) / 2)
             if is_prose and narrowest < measure.width < widest:
                 yield from ((place, measure) for place in range(start, end))
+
+
+def _line_step(lines: Sequence[Line]) -> float:
+    """That of the prose, which may be double-spaced beside lists and tables that are not."""
+    pairs = [pair for pair in pairwise(lines) if _step(*pair) > 0.8]
+    long = 0.7 * max(line.right - line.left for line in lines)
+    prose = [(a, b) for a, b in pairs if _runs_on(a, b) and a.right - a.left > long]
+    steps = sorted(_step(*pair) for pair in (prose if len(prose) > 3 else pairs))
+    return steps[len(steps) // (2 if len(prose) > 3 else 4)] if steps else 0
 
 
 def _runs_on(line: Line, following: Line) -> bool:

@@ -17,9 +17,9 @@ from essaygrade.answers.pdf_pages.found import (
     Refusal,
     Unread,
 )
+from essaygrade.answers.pdf_pages.margins import without_margins
+from essaygrade.answers.pdf_pages.reflow import paragraphs
 from essaygrade.answers.readers.documents.extract import Extract
-from essaygrade.answers.readers.documents.pdf.margins import without_margins
-from essaygrade.answers.readers.documents.pdf.reflow import paragraphs
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import (
     MAX_PAGES,
@@ -31,7 +31,8 @@ from essaygrade.answers.readers.limits import (
     too_long,
 )
 from essaygrade.answers.readers.text import from_paragraphs, lowered, raised
-from essaygrade.core.capped.pool import Caps, OverMemory, OverTime, Pool, Stopped
+from essaygrade.core.capped.pool import Caps, OverMemory, OverTime, Pool, Stopped, Unavailable
+from essaygrade.core.errors import Refused
 from essaygrade.courses.personal_data import cleared_on_erasure
 
 _POOL = cleared_on_erasure(
@@ -73,8 +74,16 @@ def _pages(content: bytes) -> list[Page]:
             _("Reading it takes longer than the limit of %(limit)s seconds.")
             % {"limit": MAX_PDF_SECONDS}
         ) from None
-    except (Stopped, OSError):
+    except Stopped:
         raise UnreadableFile(_("The program that reads PDFs failed on it.")) from None
+    except Unavailable as error:
+        # Not the file's fault, so nothing may be stored about it.
+        raise Refused(
+            _(
+                "The program that reads PDFs could not run. "
+                "Try again, or tell the site's administrator."
+            )
+        ) from error
     if isinstance(reply, str):
         raise _refused(Refusal(reply))
     pages = [Page(*page) for page in reply]
