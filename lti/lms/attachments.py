@@ -7,7 +7,6 @@ from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers import MAX_DOCUMENT_BYTES, read_document
 from essaygrade.answers.readers.decoding import name_of
-from essaygrade.answers.readers.documents.pandoc import PandocUnavailable
 from essaygrade.answers.records import DocumentRecord
 from essaygrade.core.errors import Refused
 from essaygrade.core.outbound import TooLarge
@@ -25,8 +24,8 @@ def fetch_document(
     try:
         if size > MAX_DOCUMENT_BYTES:
             raise TooLarge
-        return _checked(read_document(name, download(), [person.name for person in authors]))
-    except (NotConnected, PandocUnavailable):
+        content = download()
+    except NotConnected:
         raise
     except TooLarge:
         limit = _("It is larger than the limit of %(limit)s MB. Open it in the LMS.") % {
@@ -38,6 +37,7 @@ def fetch_document(
         return Undownloaded(
             name, b"", problem=_("It could not be downloaded. %(reason)s") % {"reason": refusal}
         )
+    return _checked(read_document(name, content, [person.name for person in authors]))
 
 
 def _checked(document: DocumentRecord) -> DocumentRecord:

@@ -14,7 +14,6 @@ from essaygrade.answers.readers.decoding import lost_letters, read_text
 from essaygrade.answers.readers.documents import markup, office, pdf
 from essaygrade.answers.readers.documents.bylines import without_byline
 from essaygrade.answers.readers.documents.extract import Extract
-from essaygrade.answers.readers.documents.pandoc import PandocUnavailable
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import (
     MAX_ANSWER_LENGTH,
@@ -23,6 +22,7 @@ from essaygrade.answers.readers.limits import (
     too_long,
 )
 from essaygrade.answers.records import Decoding, DocumentRecord
+from essaygrade.core.errors import Refused
 from essaygrade.courses.personal_data import cleared_on_erasure
 
 _READERS: dict[str, Callable[[bytes], Extract]] = {
@@ -137,7 +137,7 @@ def _extract(read: Callable[[], Extract], suffix: str) -> Extract:
         found = read()
     except UnreadableFile as error:
         return Extract(problem=str(error))
-    except (MemoryError, PandocUnavailable):
+    except (MemoryError, Refused):  # the site's fault, and not the file's
         raise
     except Exception:  # each library passes on whatever its ZIP, XML or font parser raises
         return Extract(

@@ -72,7 +72,9 @@ def is_about_markup(question: str, cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell]
     tagged = [cell for cell in filled if _TAG.search(cell) or _ENTITY.search(cell)]
     typed = [cell for cell in tagged if not (_PARAGRAPH.match(cell) and is_markup(cell))]
-    return 2 * len(typed) > len(filled)
+    # Where no editor has left its paragraphs, a student typed "<b>" and may have meant it.
+    has_editor = len(typed) < len(tagged) or any(map(_NOTHING.fullmatch, typed))
+    return not has_editor or 2 * len(typed) > len(filled)
 
 
 def is_markup(text: str) -> bool:
