@@ -21,7 +21,7 @@ setup: .venv/.ready
 .venv/.ready: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
-	-$(BIN)/essaygrade fetchmodel --only-pandoc
+	$(BIN)/essaygrade fetchmodel --only-pandoc || echo "Going on without pandoc."
 	touch $@
 
 demo: setup

@@ -24,6 +24,7 @@ ODT_STYLES = "".join(
         ("Power", "Up", ""),
         ("Down", "", 'style:text-position="sub 58%"'),
         ("Marked", "", 'style:text-underline-style="solid"'),
+        ("Greek", "", 'style:font-name="Symbol1"'),
         ("Level", "", 'style:text-position="0% 100%"'),
         ("Gone", "", 'style:text-line-through-style="wave"'),
         ("Secret", "", 'text:display="none"'),
@@ -52,6 +53,15 @@ def odt_line(*parts):
     return writer(f"<text:p>{''.join(parts)}</text:p>")
 
 
+def odt_formula(mathml):
+    frame = '<draw:frame><draw:object xlink:href="./Object 1"/></draw:frame>'
+    return odt_of(f"<text:p>{frame}</text:p>", formula=mathml)
+
+
+def cell(text, layout=""):
+    return f"<w:tc><w:tcPr>{layout}</w:tcPr>{paragraph(run(text))}</w:tc>"
+
+
 def span(style, text):
     return f'<text:span text:style-name="{style}">{text}</text:span>'
 
@@ -68,11 +78,11 @@ def term(text, look=""):
     return f"<m:r><w:rPr>{look}</w:rPr><m:t>{text}</m:t></m:r>"
 
 
-def form_field(code, settings="", shown=""):
+def form_field(code, settings="", shown="", look=""):
     return (
         f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{settings}</w:ffData></w:fldChar></w:r>'
         f'<w:r><w:instrText>{code}</w:instrText></w:r><w:r><w:fldChar w:fldCharType="separate"/>'
-        f'</w:r>{run(shown)}<w:r><w:fldChar w:fldCharType="end"/></w:r>'
+        f'</w:r>{run(shown, look)}<w:r><w:fldChar w:fldCharType="end"/></w:r>'
     )
 
 
@@ -87,7 +97,10 @@ def rewritten(old, new, *runs):
     return as_zip(parts)
 
 
-POWER = (run("10"), run("3", '<w:vertAlign w:val="superscript"/>'))
+UP = '<w:vertAlign w:val="superscript"/>'
+UNSTRUCK = "<w:rPrChange><w:rPr><w:strike/></w:rPr></w:rPrChange>"
+BREAK = "<m:r><w:br/></m:r>"
+POWER = (run("10"), run("3", UP))
 HALF = f"<m:oMath><m:f><m:num>{term(1)}</m:num><m:den>{term(2)}</m:den></m:f></m:oMath>"
 ROOT = f"<m:oMath><m:rad><m:deg/><m:e>{term(5)}</m:e></m:rad></m:oMath>"
 MENU = (
@@ -96,6 +109,39 @@ MENU = (
 DELETED = '<w:pPr><w:rPr><w:del w:id="1" w:author="A"/></w:rPr></w:pPr>'
 WHOLE = {
     "a fraction": (line(run("It is "), HALF), "It is 1/2"),
+    "an equation's lines": (
+        line(
+            f"<m:oMathPara><m:oMath>{term('x=2')}{BREAK}</m:oMath><m:oMath>{term('3y=4')}{BREAK}"
+            f"{term('5z=6')}</m:oMath></m:oMathPara>"
+        ),
+        "x = 2\n3y = 4\n5z = 6",
+    ),
+    "a break in a sentence's equation": (
+        line(f"<m:oMath>{term('x=2')}{BREAK}{term('3y=4')}</m:oMath>"),
+        "x = 2\n3y = 4",
+    ),
+    "a strike that was taken back": (line(f"<m:oMath>{term(3, UNSTRUCK)}</m:oMath>"), "3"),
+    "a raised hyphen that does not break": (
+        line(run("10"), f"<w:r><w:rPr>{UP}</w:rPr><w:noBreakHyphen/></w:r>", run("3", UP)),
+        "10⁻³",
+    ),
+    "a note that is cited again": (line(run("10"), form_field("NOTEREF a", "", "2", UP)), "10[2]"),
+    "a note's own mark": (
+        line(
+            run("10"),
+            '<w:r><w:footnoteReference w:customMarkFollows="1" w:id="2"/><w:t>3</w:t></w:r>',
+        ),
+        "10\n\nLecture.",
+    ),
+    "merged cells": (
+        word(
+            "<w:tbl><w:tblGrid>" + '<w:gridCol w:w="9"/>' * 3 + "</w:tblGrid>",
+            f"""<w:tr>{cell("a", '<w:gridSpan w:val="2"/>')}{cell(1)}</w:tr>""",
+            f"""<w:tr>{cell("b", '<w:vMerge w:val="restart"/>')}{cell(2)}{cell(3)}</w:tr>""",
+            f"<w:tr>{cell('', '<w:vMerge/>')}{cell(4)}{cell(5)}</w:tr></w:tbl>",
+        ),
+        "a | | 1\n\nb | 2 | 3\n\n| 4 | 5",
+    ),
     "a root": (line(ROOT), "√5"),
     "a corrected formula": (
         line(f"<m:oMath><w:del>{term(7)}</w:del><w:ins>{term(8)}</w:ins></m:oMath>"),
@@ -167,6 +213,24 @@ WHOLE = {
         odt_line('It is <draw:frame><draw:object xlink:href="./Object 1"/></draw:frame>, so.'),
         "It is 37/4, so.",
     ),
+    "an ODT's binomial": (
+        odt_formula('<mo>(</mo><mfrac linethickness="0"><mn>5</mn><mn>2</mn></mfrac><mo>)</mo>'),
+        r"\(\left(\begin{matrix}5\\ 2\end{matrix}\right)\)",
+    ),
+    "an ODT's Symbol font": (odt_line("50 ", span("Greek", "m"), "g"), "50 μg"),
+    "an ODT's note that is cited again": (
+        odt_line("10", span("Up", "<text:note-ref>2</text:note-ref>")),
+        "10[2]",
+    ),
+    "an ODT's list that skips ahead": (
+        odt_of(
+            f'<text:list text:style-name="L"><text:list-item>{ODT_ICE}</text:list-item>'
+            f'<text:list-item text:start-value="7">{ODT_ICE}</text:list-item></text:list>',
+            '<text:list-style style:name="L"><text:list-level-style-number text:level="1" '
+            'style:num-format="1"/></text:list-style>',
+        ),
+        "1. Ice floats.\n\n7. Ice floats.",
+    ),
     "an ODT's levels": (
         odt_line("2", span("Power", "n"), " H", span("Down", 2), "O 1", span("Level", 0)),
         "2ⁿ H₂O 10",
@@ -237,10 +301,23 @@ PARTLY = {
         "a drawing",
     ),
     "an included file": (word(ICE, "<w:altChunk/>"), "another object"),
-    "an unknown symbol": (line(sign("Webdings", "F061")), "a symbol"),
-    "a symbol without its font": (line(run("\uf06d")), "a symbol"),
+    "an unknown symbol": (line(sign("Webdings", "F061")), "a symbol font"),
+    "a symbol without its font": (line(run("\uf06d")), "a symbol font"),
     "an old equation field": (line(form_field(r"EQ \f(1,2)")), "a formula"),
     "a struck-out term": (line(f"<m:oMath>{term(1, '<w:strike/>')}</m:oMath>"), "a formula"),
+    "a raised term": (line(f"<m:oMath>{term(10)}{term(3, UP)}</m:oMath>"), "a formula"),
+    "a crossed-out term": (
+        line(
+            '<m:oMath><m:borderBox><m:borderBoxPr><m:strikeH m:val="1"/></m:borderBoxPr>'
+            f"<m:e>{term(12)}</m:e></m:borderBox></m:oMath>"
+        ),
+        "a formula",
+    ),
+    "an ODT's crossed-out term": (
+        odt_formula('<menclose notation="horizontalstrike"><mn>12</mn></menclose><mn>15</mn>'),
+        "a formula",
+    ),
+    "a symbol font in a formula": (odt_formula("<mi>\ue09e</mi>"), "a symbol font"),
     "an unknown part of a formula": (
         line(f"<m:oMath>{term(1)}<m:new>{term(2)}</m:new></m:oMath>"),
         "a formula",

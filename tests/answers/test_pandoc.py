@@ -11,19 +11,29 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import zstandard
 from django.core.management import CommandError, call_command
 
 from essaygrade.answers.models import Answer
 from essaygrade.answers.readers import limits, read_document
-from essaygrade.answers.readers.documents.pandoc import PandocUnavailable, find_pandoc, program
+from essaygrade.answers.readers.documents.pandoc import (
+    PandocUnavailable,
+    find_pandoc,
+    process,
+    program,
+    to_html,
+)
+from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.operations.management.commands import fetchmodel
 from lti.lms.attachments import fetch_document
 from tests.support.clients.pages import UploadPage
 from tests.support.samples.documents import as_zip
 from tests.support.samples.office import docx_of, paragraph, run
+from tests.support.site import wait_for
 
-SCRIPT = b"#!/bin/sh\necho pandoc 3.12\n"
+SCRIPT = b'#!/bin/sh\n[ "$1" = --version ] && echo pandoc 3.12 && exit\n'
 
 
 def powers(text, times=1):
@@ -120,16 +130,91 @@ def test_without_pandoc_nothing_is_stored_or_remembered(settings, tmp_path, teac
 
 
 def test_pandocs_memory_is_capped(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CONVERTING_BYTES", 40 << 20)
-    assert "limit of 40 MB" in read_document("a.docx", powers("a b c d e f", 8000)).problem
+    monkeypatch.setattr(limits, "MAX_CONVERTING_BYTES", 120 << 20)
+    monkeypatch.setattr(limits, "MAX_CONVERTING_SECONDS", 3600)
+    with pytest.raises(UnreadableFile, match="limit of 120 MB"):
+        to_html(b"a <b>c</b>" * 200_000, "html")
+    assert read_document("a.docx", powers("Next")).text == "Next²"
 
 
 def test_pandocs_time_is_capped(monkeypatch, settings, tmp_path):
-    own_program(settings, tmp_path, SCRIPT + b'[ "$1" = --version ] || exec sleep 60\n')
+    own_program(settings, tmp_path, SCRIPT + b"exec sleep 60\n")
     monkeypatch.setattr(limits, "MAX_CONVERTING_SECONDS", 0.1)
     assert "0.1 seconds" in read_document("a.docx", powers("Slow")).problem
 
 
 def test_pandocs_output_is_capped(settings, tmp_path):
-    own_program(settings, tmp_path, SCRIPT + b'[ "$1" = --version ] || exec cat /dev/zero\n')
+    own_program(settings, tmp_path, SCRIPT + b"exec cat /dev/zero\n")
     assert "limit of 20 MB" in read_document("a.docx", powers("Endless")).problem
+
+
+@pytest.mark.parametrize(
+    "ending", [b"kill -KILL $$", b"kill -TERM $$", b"exit 1", b"exit 251"], ids=str
+)
+def test_a_pandoc_that_is_stopped_or_cannot_work_is_not_the_files_fault(settings, tmp_path, ending):
+    own_program(settings, tmp_path, SCRIPT + ending)
+    with pytest.raises(PandocUnavailable, match="Try again"):
+        read_document("a.docx", powers("Stopped"))
+
+
+def test_a_machine_out_of_threads_is_not_the_files_fault(monkeypatch):
+    def refuse(_thread):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    monkeypatch.setattr(process, "_idle", {})
+    with pytest.raises(PandocUnavailable, match="Try again"):
+        read_document("a.docx", powers("Crowded"))
+
+
+def test_a_file_on_which_a_working_pandoc_fails_is_flagged(settings, tmp_path):
+    own_program(settings, tmp_path, SCRIPT + b'read source; [ "$source" = html ] && echo')
+    assert "damaged" in read_document("a.docx", powers("Odd")).problem
+
+
+@pytest.fixture
+def elsewhere(channel, monkeypatch, tmp_path):
+    """Makes the machine one without a build of its own, on whose PATH is only `tmp_path`."""
+
+    def become(system, machine):
+        (build,) = program.BUILDS.values()
+        monkeypatch.setattr(program, "BUILDS", {("Darwin", "x86_64"): build})
+        monkeypatch.setattr(platform, "system", lambda: system)
+        monkeypatch.setattr(platform, "machine", lambda: machine)
+        monkeypatch.setenv("PATH", str(tmp_path))
+
+    return become
+
+
+@pytest.mark.parametrize(("version", "folder"), [(b"3.12", "."), (b"2.17", "libexec/essaygrade")])
+def test_apple_silicon_prefers_a_recent_pandoc_on_the_path(elsewhere, tmp_path, version, folder):
+    elsewhere("Darwin", "arm64")
+    own_program(SimpleNamespace(), tmp_path, SCRIPT.replace(b"3.12", version))
+    assert Path(find_pandoc()).parent == tmp_path / folder
+
+
+def test_without_a_build_fetchmodel_says_what_to_install(elsewhere, monkeypatch, capsys):
+    elsewhere("Windows", "AMD64")
+    monkeypatch.setattr(fetchmodel.Command, "_fetch_models", lambda _self: None)
+    call_command("fetchmodel")
+    assert "Install pandoc 3.9 or later" in capsys.readouterr().out
+    with pytest.raises(CommandError, match="not on the PATH"):  # as the Docker build must
+        call_command("fetchmodel", "--only-pandoc")
+
+
+def test_pandoc_fetches_nothing_that_a_page_names(request, settings):
+    real, served = find_pandoc(), request.getfixturevalue("channel")
+    settings.PANDOC = real
+    page = f'<p>Ice</p><iframe src="{program.CHANNEL}/marks.html"></iframe>'
+    assert "Ice" in to_html(page.encode(), "html-raw_html") and served.asked == []
+
+
+def test_pandoc_takes_documents_in_turn_and_then_ends_with_their_traces():
+    def running():
+        return {one.pid for one in psutil.Process().children()}
+
+    before = running()
+    texts = [f"{number} %0a\n" for number in range(20)]
+    read = [to_html(f"<pre><code>{text}x</code></pre>".encode(), "html") for text in texts]
+    assert read == [f"<pre><code>{text}x</code></pre>" for text in texts]
+    wait_for(lambda: running() <= before, 10)

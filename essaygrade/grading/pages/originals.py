@@ -31,7 +31,7 @@ from essaygrade.grading.decisions.scope import current_in_scope
 from essaygrade.grading.decisions.totals import ZERO
 from essaygrade.grading.models import FULL, Mark
 from essaygrade.grading.pages.forms import AfterForm, OriginalMarkForm
-from essaygrade.grading.team.anonymity import author_label, document_label
+from essaygrade.grading.team.anonymity import author_label, document_label, shows_names
 from essaygrade.grading.team.claims import claim_first, held_by_colleague
 from essaygrade.grading.web.forms import fixed_points
 from essaygrade.grading.web.lookup import find_answer, find_question, guarded, page_context
@@ -167,7 +167,7 @@ def _file_response(
     name = "".join(filter(str.isprintable, document_label(request, document, number + 1)))
     content, question = bytes(document.content), document.answer.question_id
     if media_type == _PAGE:
-        content, name = _as_page(document, name), f"{name}.html"
+        content, name = _as_page(request, document, name), f"{name}.html"
     file = log.File(name, content, media_type or "application/octet-stream", bool(media_type))
     response = log.download(
         file, Event.DOCUMENTS_OPENED, member.user, member.course, question=question
@@ -181,10 +181,11 @@ def _file_response(
     return response
 
 
-def _as_page(document: Document, name: str) -> bytes:
+def _as_page(request: HttpRequest, document: Document, name: str) -> bytes:
     context = {"name": name}
+    hidden = [] if shows_names(request) else [document.answer.student.name]
     try:
-        context["body"] = as_page_body(document.name, bytes(document.content))
+        context["body"] = as_page_body(document.name, bytes(document.content), hidden)
     except Refused as refusal:
         context["refusal"] = str(refusal)
     return render_to_string("grading/pages/document.html", context).encode()

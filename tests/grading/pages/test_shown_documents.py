@@ -29,6 +29,27 @@ def test_a_docx_is_shown_with_its_pictures_formulas_and_struck_out_words(shown):
     assert (page.find("del").text, page.math.mi.text, page.script) == ("sinks", "x", None)
 
 
+def test_an_odts_formula_brings_no_markup_of_its_own(shown):
+    formula = '<mi href="https://example.org">&lt;b&gt;</mi><mtext><a href="x">y</a><meta/></mtext>'
+    body = '<text:p><draw:frame><draw:object xlink:href="./Object 1"/></draw:frame></text:p>'
+    page = shown("zelda.odt", odt_of(body, formula=formula))
+    assert page.mi.text == "<b>" and not page.select("a, b, meta, [href]")
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        paragraph(run("Ice")) + paragraph(run("Name: ", "<w:b/>"), run("Zelda")),
+        paragraph(run("Zelda"), "<w:r><w:br/></w:r>", run("Ice")),
+        paragraph(run("Ice – Zelda")),
+    ],
+    ids=["a paragraph", "a line", "a title"],
+)
+def test_a_hidden_name_is_left_off_the_top_as_it_is_off_the_text(shown, top):
+    page = shown("zelda.docx", docx_of(top + paragraph(run("It floats."), PICTURE)))
+    assert page.text.split() == ["Ice", "It", "floats."] and page.img
+
+
 def test_what_a_browser_cannot_show_is_pointed_out(shown):
     page = shown("zelda.odt", odt_of("<text:p>See <draw:line/></text:p>"))
     assert page.text.strip() == "See Download the file to see what is here."

@@ -26,8 +26,8 @@ from essaygrade.core.errors import Refused
 from essaygrade.courses.personal_data import cleared_on_erasure
 
 _READERS: dict[str, Callable[[bytes], Extract]] = {
-    ".docx": office.read_docx,
-    ".odt": office.read_odt,
+    ".docx": office.read_office,
+    ".odt": office.read_office,
     ".pdf": pdf.read_pdf,
 }
 _TEXT_READERS: dict[str, Callable[[str], Extract]] = {

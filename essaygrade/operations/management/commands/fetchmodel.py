@@ -6,14 +6,18 @@ from essaygrade.analysis.commands import ModelCommand
 from essaygrade.analysis.encoding import site_encoder
 from essaygrade.analysis.predicting import site_predictor
 from essaygrade.analysis.second_stage.cross_encoding import site_cross_encoder
-from essaygrade.answers.readers.documents.pandoc import PandocUnavailable, find_pandoc
+from essaygrade.answers.readers.documents.pandoc import PandocUnavailable, find_pandoc, is_provided
 
 
 class Command(ModelCommand):
     help = "Download both language models and pandoc if need be, and check them and the predictor."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--only-pandoc", action="store_true", help="leave the models for later")
+        parser.add_argument(
+            "--only-pandoc",
+            action="store_true",
+            help="leave the models for later",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not options["only_pandoc"]:
@@ -21,7 +25,9 @@ class Command(ModelCommand):
         try:
             self.stdout.write(f"pandoc is ready ({find_pandoc()}).")
         except PandocUnavailable as error:
-            raise CommandError(error, returncode=2) from error
+            if options["only_pandoc"] or is_provided():
+                raise CommandError(error, returncode=2) from error
+            self.stdout.write(f"{error} Everything else works without it.")
 
     def _fetch_models(self) -> None:
         encoder = site_encoder()

@@ -50,9 +50,11 @@ def latex_of(element: Element) -> str:
     if tag == "mspace":
         return "\\\\ " if element.get("linebreak") == "newline" else "\\ "
     if tag in _ROWS:
-        row = "".join(
-            latex_of(one) if isinstance(one, Element) else one.strip().translate(_ESCAPED)
-            for one in element.children
+        row = _joined(
+            [
+                latex_of(one) if isinstance(one, Element) else one.strip().translate(_ESCAPED)
+                for one in element.children
+            ]
         )
         is_broken = any(one.get("linebreak") == "newline" for one in children)
         return (
@@ -61,6 +63,15 @@ def latex_of(element: Element) -> str:
     if tag == "mmultiscripts":
         return _with_scripts(children)
     return _laid_out(element, children, [latex_of(one) for one in children])
+
+
+def _joined(parts: list[str]) -> str:
+    """LaTeX stretches the brackets of a matrix, or of a list of cases, only when it is told to."""
+    match [one for one in parts if one]:
+        case [("(" | "[" | "|" | "\\{") as opening, inside, *rest] if r"\begin{" in inside:
+            if (closing := "".join(rest)) in ("", ")", "]", "|", "\\}"):
+                return rf"\left{opening}{inside}\right{closing or '.'}"
+    return "".join(parts)
 
 
 def _laid_out(element: Element, children: list[Element], parts: list[str]) -> str:
@@ -77,6 +88,8 @@ def _laid_out(element: Element, children: list[Element], parts: list[str]) -> st
             return rf"\{accent}{{{base}}}"
         case "mover", [base, above]:
             return rf"\overset{{{above}}}{{{base}}}"
+        case "munder", [base, _] if children[1].text().strip() in ("_", "\u0332"):
+            return rf"\underline{{{base}}}"
         case "munder", [base, below]:
             return rf"\underset{{{below}}}{{{base}}}"
         case "munderover", [base, below, above] if base.strip() in _LARGE.values():

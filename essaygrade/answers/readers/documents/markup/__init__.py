@@ -2,6 +2,7 @@
 
 from essaygrade.answers.readers.documents.elements import with_stray_tags_as_text
 from essaygrade.answers.readers.documents.markup.cells import is_markup
+from essaygrade.answers.readers.documents.markup.fonts import as_shown
 from essaygrade.answers.readers.documents.markup.page import read_markup
 from essaygrade.answers.readers.documents.markup.reading import (
     html_source,
@@ -12,6 +13,7 @@ from essaygrade.answers.readers.documents.markup.reading import (
 )
 
 __all__ = [
+    "as_shown",
     "html_source",
     "html_text",
     "is_markup",

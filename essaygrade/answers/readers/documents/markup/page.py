@@ -11,6 +11,7 @@ from essaygrade.answers.readers.documents.elements import BLOCKS, TOO_DEEP, Elem
 from essaygrade.answers.readers.documents.extract import Extract
 from essaygrade.answers.readers.documents.formulas import UnknownFormula
 from essaygrade.answers.readers.documents.markup import equations, fonts
+from essaygrade.answers.readers.documents.markup.columns import Columns
 from essaygrade.answers.readers.documents.markup.equations import Formula
 from essaygrade.answers.readers.documents.markup.lines import Run, written
 from essaygrade.answers.readers.documents.markup.lists import markers
@@ -61,6 +62,7 @@ class _Page:
         self._link = ("", "")
         """The words and address of the paragraph's last link."""
         self._is_in_notes = False
+        self._columns = Columns()
 
     def paragraphs_in(self, element: Element, style: Style) -> list[str]:
         self._end_paragraph()
@@ -118,7 +120,9 @@ class _Page:
             self._add_inline(element, style)
 
     def _add_block(self, element: Element, style: Style, list_type: str) -> None:
-        was_in_notes = self._is_in_notes
+        was_in_notes, outer_columns = self._is_in_notes, self._columns
+        if element.tag == "table":
+            self._columns = Columns()
         self._is_in_notes |= element.get("role") == "doc-endnotes" or "footnotes" in element.classes
         if element.tag == "tr":
             self._add_row(element, style)
@@ -126,13 +130,13 @@ class _Page:
             self._add_children(element, style, list(markers(element, list_type)))
         else:
             self._add_children(element, style)
-        self._is_in_notes = was_in_notes
+        self._is_in_notes, self._columns = was_in_notes, outer_columns
 
     def _add_row(self, row: Element, style: Style) -> None:
-        cells = []
-        for cell in row.children:
-            if isinstance(cell, Element) or cell.strip():
-                cells.append(self.paragraphs_in(Element("", {}, [cell]), style))
+        cells = [
+            self.paragraphs_in(Element("", {}, [cell]), style) if cell else []
+            for cell in self._columns.of(row)
+        ]
         while cells and not cells[-1]:
             cells.pop()
         # A table that only lays out a page has whole essays in its cells.
@@ -182,12 +186,12 @@ class _Page:
                 self._add(Element("span", {"data-mathml": part}), style)
                 continue
             shown = fonts.as_shown(part, style.font)
-            if fonts.UNKNOWN.search(shown):
-                self.unread.add(_Unread.SIGN)
             self._put(shown if style.keeps_lines else _SPACES.sub(" ", shown), style)
 
     def _put(self, content: str | Formula, style: Style) -> None:
         text = content if isinstance(content, str) else content.latex
+        if fonts.UNKNOWN.search(text):
+            self.unread.add(_Unread.SIGN)
         if style.is_struck and not is_blank(text):
             self.unread.add(_Unread.STRUCK)
             # The spaces around the words still part their neighbours.

@@ -4,10 +4,6 @@
 `checking` compares the two.
 """
 
-from essaygrade.answers.readers.documents.office.converting import (
-    as_html,
-    read_docx,
-    read_odt,
-)
+from essaygrade.answers.readers.documents.office.converting import as_html, read_office
 
-__all__ = ["as_html", "read_docx", "read_odt"]
+__all__ = ["as_html", "read_office"]

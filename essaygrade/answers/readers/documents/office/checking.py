@@ -8,15 +8,13 @@ from html import unescape
 
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers.documents.office.draft import FIGURE, UNKNOWN_SYMBOL, Draft
+from essaygrade.answers.readers.documents.office.draft import FIGURE, Draft
+from essaygrade.answers.readers.text import is_blank
 
 # In pandoc's HTML every "<" begins a tag.
 _FORMULA = re.compile(r"<math\b.*?</math>", re.DOTALL)
 _NOTE_MARK = re.compile(r'<a [^>]*class="footnote-(?:ref|back)".*?</a>')
 _TAG = re.compile(r"<[^>]*>")
-_INVISIBLE = set("\u00ad\u200b\ufeff")
-# Letters of a symbol font, which mean nothing without it.
-_SYMBOL = re.compile(f"[\uf000-\uf0ff{UNKNOWN_SYMBOL}]")
 
 
 def problems_of(draft: Draft, html: str) -> Iterator[str]:
@@ -27,8 +25,6 @@ def problems_of(draft: Draft, html: str) -> Iterator[str]:
     lost = _letters("".join(draft.formulas)) - _letters(_text_of("".join(formulas)))
     if lost or len(formulas) < len(draft.formulas) or draft.has_unreadable_formula:
         yield _("It has a formula that could not be read.")
-    if _SYMBOL.search(text):
-        yield _("It has a symbol that could not be read.")
     if any(figure not in draft.pictures for figure in FIGURE.findall(draft.text)):
         yield _("It has a drawing, a chart or another object that could not be read.")
     if draft.has_text_in_margins:
@@ -42,7 +38,7 @@ def _text_of(html: str) -> str:
 def _lacks(text: str, wanted: str) -> bool:
     """By each character's count, since pandoc may move a note or join two words' parts."""
     text, wanted = ("".join(one.split()) for one in (text, wanted))
-    return text != wanted and bool(set(Counter(wanted) - Counter(text)) - _INVISIBLE)
+    return text != wanted and not is_blank("".join(Counter(wanted) - Counter(text)))
 
 
 def _letters(formula: str) -> set[str]:

@@ -14,7 +14,8 @@ from essaygrade.answers.readers.archives import DocumentPackage
 Element = Any
 FIGURE = re.compile("\ufdd0[0-9]*\ufdd1")
 """Stands for a picture or a drawing, in characters that Unicode keeps for programs' own use."""
-UNKNOWN_SYMBOL = "\ufffd"
+MATHML = re.compile("\ufdd2[0-9]+\ufdd3")
+"""Stands for a formula that is MathML already, and of which pandoc would lose some."""
 _STRICT = re.compile(rb'="http://purl\.oclc\.org/ooxml/(\w+)/')
 _TRANSITIONAL = rb'="http://schemas.openxmlformats.org/\1/2006/'
 
@@ -29,7 +30,8 @@ class Draft:
     paragraphs: list[str] | None = None
     """Set if the document is nothing more than these."""
     formulas: list[str] = field(default_factory=list)
-    """The characters of each."""
+    """The characters of each that pandoc converts."""
+    mathml: dict[str, str] = field(default_factory=dict)
     has_unreadable_formula: bool = False
     has_text_in_margins: bool = False
     """In a header, a footer or a comment. Looked for only if there is no other text."""
@@ -49,6 +51,11 @@ class Draft:
         figure = f"\ufdd0{len(self.pictures)}\ufdd1"
         self.pictures[figure] = name if self.has(name) else ""
         return figure
+
+    def formula(self, mathml: str) -> str:
+        mark = f"\ufdd2{len(self.mathml)}\ufdd3"
+        self.mathml[mark] = mathml
+        return mark
 
     def drawing(self) -> str:
         return "\ufdd0\ufdd1"

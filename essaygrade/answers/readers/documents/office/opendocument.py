@@ -5,6 +5,7 @@ import re
 
 from lxml import etree
 
+from essaygrade.answers.readers.documents.markup import as_shown
 from essaygrade.answers.readers.documents.office.draft import (
     Draft,
     Element,
@@ -12,6 +13,7 @@ from essaygrade.answers.readers.documents.office.draft import (
     move_out,
     remove,
 )
+from essaygrade.answers.readers.documents.office.mathml import inert
 
 MANIFEST = "META-INF/manifest.xml"
 _NAMES = {
@@ -48,13 +50,16 @@ _KNOWN = {
     *(TEXT + tag for tag in ("p", "h", "span", "line-break", "note", "note-body")),
     *(TEXT + tag for tag in ("list", "list-item", "list-header")),
     *(TABLE + tag for tag in ("table", "table-row", "table-cell")),
-    *(DRAW + tag for tag in ("frame", "object")),
 }
 _PIECES = etree.XPath(
     "descendant::node()[self::text() or self::text:line-break]",
     namespaces=_NAMES,
     smart_strings=False,
 )
+_RESTARTED = etree.XPath(
+    "descendant::text:list-item[@text:start-value]/*[1][self::text:p]", namespaces=_NAMES
+)
+_RESTART = re.compile("(<li>(?:<\\w+>){0,6})?\ufdd4([0-9]+)\ufdd4")
 # Without a default to compare it with, pandoc takes any style for bold, italic and struck out.
 _DEFAULTS = f"""<office:document-styles xmlns:office="{_NAMES["office"]}"
     xmlns:style="{_NAMES["style"]}"><office:styles><style:default-style style:family="text">
@@ -75,6 +80,9 @@ def simplify(draft: Draft) -> None:
     styles = _restyle(body, [*common, content])
     for space in list(body.iter(f"{TEXT}s", f"{TEXT}tab")):
         _write(space, " ")
+    # A note that is cited again has a raised number, which would read as a power.
+    for cited in body.iter(f"{TEXT}note-ref"):
+        cited.text = re.sub(r"^\d+$", r"[\g<0>]", cited.text or "")
     for mark in body.iter("{*}fieldmark"):
         _show_field(mark)
     for shape in reversed(list(body.iter(f"{DRAW}*", "{*}scene"))):
@@ -85,15 +93,23 @@ def simplify(draft: Draft) -> None:
     etree.strip_tags(body, *{one.tag for one in body.iterdescendants()} - _KNOWN)
     etree.strip_attributes(body, f"{TABLE}number-rows-repeated", f"{TABLE}number-columns-repeated")
     draft.text = etree.tostring(body, method="text", encoding=str)
+    for first in _RESTARTED(body):
+        number = first.getparent().get(f"{TEXT}start-value")
+        first.text = f"\ufdd4{int(number)}\ufdd4{first.text or ''}"
     content[:] = [styles, body.getparent()]
     draft.parts["content.xml"] = content
     draft.parts["styles.xml"] = etree.fromstring(_DEFAULTS)
     draft.paragraphs = _paragraphs(body, styles)
-    if not draft.text.strip() and not draft.formulas:
+    if not draft.text.strip():
         roots = _common_styles(draft)
         pages = (page for root in roots for page in root.iter(f"{STYLE}master-page"))
         texts = (text for page in pages for text in page.itertext())
         draft.has_text_in_margins = has_comments or any(map(str.strip, texts))
+
+
+def with_restarts(html: str) -> str:
+    """pandoc's HTML, with the numbers at which the writer started a list's count again."""
+    return _RESTART.sub(lambda one: (one[1] or "").replace("<li>", f'<li value="{one[2]}">'), html)
 
 
 def _common_styles(draft: Draft) -> list[Element]:
@@ -135,6 +151,8 @@ def _restyle(body: Element, roots: list[Element]) -> Element:
             for properties in style.iterchildren(f"{STYLE}text-properties"):
                 given = dict(properties.attrib) | given
             name = style.get(f"{STYLE}parent-style-name")
+        for one in elements:
+            _respell(one, given.get(f"{STYLE}font-name") or given.get(f"{FO}font-family", ""))
         if given.get(f"{TEXT}display") == "none":
             hidden += elements
         elif look := _look(given):
@@ -155,6 +173,14 @@ def _restyle(body: Element, roots: list[Element]) -> Element:
     for one in body.xpath(".//text:list[not(ancestor::text:list)]", namespaces=_NAMES):
         one.set(f"{TEXT}style-name", one.get(f"{TEXT}style-name", "bullets"))
     return kept
+
+
+def _respell(element: Element, font: str) -> None:
+    # A second declaration of a font is named "Symbol1".
+    font = re.sub(r"'|(?<! )\d$", "", font)
+    element.text = as_shown(element.text or "", font)
+    for child in element:
+        child.tail = as_shown(child.tail or "", font)
 
 
 def _look(given: dict[str, str]) -> dict[str, str]:
@@ -194,14 +220,14 @@ def _is_shape(element: Element) -> bool:
 
 
 def _place(draft: Draft, shape: Element) -> None:
-    """Leave a formula for pandoc, move a box's text out, and stand in for anything else."""
+    """Move a box's text out, and stand in for anything else."""
     holder = next(shape.iterancestors(*_PARAGRAPHS, f"{DRAW}text-box", f"{OFFICE}text"))
     if holder.tag not in _PARAGRAPHS:
         shape.addprevious(paragraph := etree.Element(f"{TEXT}p"))
         paragraph.append(shape)
     inner = shape.find(f"{DRAW}object")
-    if inner is not None and _add_formula(draft, inner):
-        shape[:] = [inner]
+    if inner is not None and (mathml := _mathml(draft, inner)):
+        _write(shape, draft.formula(mathml))
     elif (box := shape.find(f"{DRAW}text-box")) is not None:
         move_out([box], shape, *_PARAGRAPHS)
         _write(shape)
@@ -215,20 +241,15 @@ def _place(draft: Draft, shape: Element) -> None:
         _write(shape, draft.drawing())
 
 
-def _add_formula(draft: Draft, holder: Element) -> bool:
+def _mathml(draft: Draft, holder: Element) -> str:
     part = posixpath.normpath(posixpath.join(holder.get(_HREF, ""), "content.xml"))
     math = holder.find(f"{_MATH}math")
     if math is None and part != "content.xml" and draft.has(part):
         math = draft.parse(part)
     if math is None or math.tag != f"{_MATH}math":
-        return False
-    etree.strip_elements(math, f"{_MATH}annotation", with_tail=False)
-    folder = f"Formula{len(draft.formulas)}"
-    draft.formulas.append("".join(math.itertext()))
-    draft.parts[f"{folder}/content.xml"] = math
-    holder.clear()
-    holder.set(_HREF, f"./{folder}")
-    return True
+        return ""
+    etree.strip_elements(math, f"{_MATH}annotation", f"{_MATH}annotation-xml", with_tail=False)
+    return inert(math)
 
 
 def _flatten(holder: Element) -> None:

@@ -24,10 +24,6 @@ from essaygrade.core.errors import Refused
 
 OLDEST = (3, 9)
 CHANNEL = "https://conda.anaconda.org/conda-forge"
-_MAC = (
-    "osx-64/pandoc-3.9-h694c41f_0",
-    "1163ea86786ec5e21639c5239909e2023fb952c41648edbb166a60259072aaa1",
-)
 BUILDS = {
     ("Linux", "x86_64"): (
         "linux-64/pandoc-3.12.1-ha770c72_0",
@@ -37,25 +33,19 @@ BUILDS = {
         "linux-aarch64/pandoc-3.12.1-h8af1aa0_0",
         "89ea8029976745856c85b5be75453d2e9f4692be7696be3dfac8a2c2b1ab7cac",
     ),
-    ("Darwin", "x86_64"): _MAC,
-    ("Darwin", "arm64"): _MAC,  # by Rosetta
+    ("Darwin", "x86_64"): (
+        "osx-64/pandoc-3.9-h694c41f_0",
+        "1163ea86786ec5e21639c5239909e2023fb952c41648edbb166a60259072aaa1",
+    ),
 }
 """Each package, which needs no other, and its SHA-256. Other systems look on the PATH."""
+_EMULATED = {("Darwin", "arm64"): ("Darwin", "x86_64")}
+"""By Rosetta, if it is installed."""
 _TIMEOUT_SECONDS = 30
 
 
 class PandocUnavailable(Refused):
     """The site's fault and not the file's, so nothing may be stored about the file."""
-
-    def __init__(self, reason: object) -> None:
-        super().__init__(
-            _(
-                "DOCX and ODT files are read by the program pandoc, which is not available "
-                "(%(reason)s). Run “essaygrade fetchmodel” with an internet connection, or install "
-                "pandoc %(version)s or later and set ESSAYGRADE_PANDOC to its path."
-            )
-            % {"reason": reason, "version": ".".join(map(str, OLDEST))}
-        )
 
 
 def find_pandoc() -> str:
@@ -63,45 +53,81 @@ def find_pandoc() -> str:
     return _found(settings.PANDOC)
 
 
+def is_provided() -> bool:
+    """Whether the site names a pandoc, or there is one to fetch that is made for this machine."""
+    return bool(settings.PANDOC) or _system() in BUILDS
+
+
+def _system() -> tuple[str, str]:
+    return platform.system(), platform.machine()
+
+
 @cache
 def _found(named: str) -> str:
-    build = BUILDS.get((platform.system(), platform.machine()))
+    if named or _system() in BUILDS:
+        return _checked(named or _fetched(*BUILDS[_system()]))
     try:
-        path = str(_fetched(*build)) if build and not named else named or "pandoc"
+        if path := shutil.which("pandoc"):
+            return _checked(path)
+        raise _missing(_("it is not on the PATH"))
+    except PandocUnavailable:
+        if _system() not in _EMULATED:
+            raise
+    return _checked(_fetched(*BUILDS[_EMULATED[_system()]]))
+
+
+def _missing(reason: object) -> PandocUnavailable:
+    advice = _(
+        "DOCX and ODT files are read by the program pandoc, which is not available (%(reason)s). "
+        "Install pandoc %(version)s or later from pandoc.org, and set ESSAYGRADE_PANDOC to its "
+        "path."
+    )
+    return PandocUnavailable(advice % {"reason": reason, "version": ".".join(map(str, OLDEST))})
+
+
+def _checked(path: str) -> str:
+    try:
         said = subprocess.run(
             [path, "--version"], capture_output=True, check=True, timeout=_TIMEOUT_SECONDS
         ).stdout
-    except requests.RequestException as error:
-        # Its own words may hold a proxy's password.
-        raise PandocUnavailable(_("it could not be downloaded")) from error
     except (OSError, subprocess.SubprocessError) as error:
-        raise PandocUnavailable(error) from error
+        raise _missing(error) from error
     version = re.match(rb"pandoc\S* (\d+)\.(\d+)", said)
     if not version or tuple(map(int, version.groups())) < OLDEST:
-        raise PandocUnavailable(_("%(path)s is too old, or another program") % {"path": path})
+        raise _missing(_("%(path)s is too old, or another program") % {"path": path})
     return path
 
 
-def _fetched(package: str, digest: str) -> Path:
+def _fetched(package: str, digest: str) -> str:
     name = package.replace("/", "-")
     ours = Path(sys.prefix, "libexec", "essaygrade", name)
     cached = platformdirs.user_cache_path("essaygrade") / name
-    for path in (ours, cached):
-        if path.exists():
-            return path
-    path = ours if os.access(sys.prefix, os.W_OK) else cached
+    try:
+        path = next((one for one in (ours, cached) if one.exists()), None)
+        if path is None:
+            path = ours if os.access(sys.prefix, os.W_OK) else cached
+            _download(package, digest, path)
+    except requests.RequestException as error:
+        # Its own words may hold a proxy's password.
+        reason = _("it could not be downloaded, which “essaygrade fetchmodel” tries again")
+        raise _missing(reason) from error
+    except OSError as error:
+        raise _missing(error) from error
+    return str(path)
+
+
+def _download(package: str, digest: str, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if not path.exists():
             reply = requests.get(f"{CHANNEL}/{package}.conda", timeout=_TIMEOUT_SECONDS)
             reply.raise_for_status()
             if hashlib.sha256(reply.content).hexdigest() != digest:
-                raise PandocUnavailable(_("the download has the wrong checksum"))
+                raise _missing(_("the download has the wrong checksum"))
             unfinished = Path(f"{path}.part")
             _unpack(reply.content, f"pkg-{package.partition('/')[2]}.tar.zst", unfinished)
             unfinished.chmod(0o755)
             unfinished.replace(path)
-    return path
 
 
 def _unpack(package: bytes, part: str, target: Path) -> None:
