@@ -362,3 +362,17 @@ def test_plain_paragraphs_read_without_pandoc_as_they_do_with_it(content, settin
     by_pandoc = html_text(as_html(content))
     settings.PANDOC = "/no/such/program"
     assert read_document("a.docx", content).text == by_pandoc != ""
+
+
+def test_a_document_that_is_only_a_link_is_flagged():
+    link = f'<w:hyperlink r:id="rId9">{run("My essay")}</w:hyperlink>'
+    in_odt = '<text:p><text:a xlink:href="https://example.org/">My essay</text:a></text:p>'
+    assert "links to" in read_document("a.docx", line(link)).problem
+    assert "links to" in read_document("a.odt", odt_of(in_odt)).problem
+    assert not read_document("a.docx", line(run("See "), link)).problem
+
+
+def test_a_footnotes_mark_joins_no_digits():
+    mark = '<w:r><w:footnoteReference w:id="2"/></w:r>'
+    text = read_document("a.docx", line(run("In 2020"), mark, run("15 left"), run("."))).text
+    assert text.startswith("In 2020 15 left.")

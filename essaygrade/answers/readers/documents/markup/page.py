@@ -24,6 +24,9 @@ _NOTE_ROLES = {"doc-noteref", "doc-backlink"}
 # As pandoc, Word, LibreOffice and Google Docs name the two ends of a footnote's link.
 _NOTE_ADDRESS = re.compile(r"#(?:fn|_ftn|_edn|ftnt_?|sd(?:foot|end)note)(?:ref)?:?\d")
 _LONGEST_NOTE_MARK = 6
+# Holds a mark's place until the paragraph ends, so that the digits around it do not join.
+_NOTE_MARK = "\ufdd4"
+_NOTE_MARK_IN_NUMBER = re.compile(rf"(?<=\d){_NOTE_MARK}+(?=\d)")
 # A file that was put into Moodle's, Canvas's or Blackboard's editor.
 _ATTACHED = re.compile(r"@@PLUGINFILE@@|/draftfile\.php/|/users/\d+/files/\d|@X@EmbeddedFile")
 _LONGEST_CELL = 200
@@ -76,7 +79,8 @@ class _Page:
     def _end_paragraph(self) -> None:
         if not self._runs:
             return
-        text, (words, address) = written(self._runs).strip(), self._link
+        text = _NOTE_MARK_IN_NUMBER.sub(" ", written(self._runs)).replace(_NOTE_MARK, "").strip()
+        words, address = self._link
         self._runs, self._link = [], ("", "")
         if address and " ".join(text.split()) == words:
             text = from_paragraphs([f"{text} ({address})"])
@@ -101,7 +105,10 @@ class _Page:
 
     def _add(self, element: Element, outer: Style) -> None:
         css = self._sheet.of(element)
-        if is_hidden(element, css) or element.tag == "a" and _is_note_mark(element):
+        if is_hidden(element, css):
+            return
+        if element.tag == "a" and _is_note_mark(element):
+            self._runs.append(Run(_NOTE_MARK))
             return
         style = outer.inside(element, css)
         try:

@@ -27,6 +27,8 @@ def problems_of(draft: Draft, html: str) -> Iterator[str]:
         yield _("It has a formula that could not be read.")
     if any(figure not in draft.pictures for figure in FIGURE.findall(draft.text)):
         yield _("It has a drawing, a chart or another object that could not be read.")
+    if draft.link_text.strip() and draft.link_text.split() == draft.text.split():
+        yield _("It links to a file or a page, which was not read.")
     if draft.has_text_in_margins:
         yield _("Its only text is in a header, a footer or a comment.")
 

@@ -32,6 +32,8 @@ class Draft:
     formulas: list[str] = field(default_factory=list)
     """The characters of each that pandoc converts."""
     mathml: dict[str, str] = field(default_factory=dict)
+    link_text: str = ""
+    """The words of its links to other places, whose addresses are left out."""
     has_unreadable_formula: bool = False
     has_text_in_margins: bool = False
     """In a header, a footer or a comment. Looked for only if there is no other text."""

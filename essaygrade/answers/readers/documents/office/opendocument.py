@@ -77,6 +77,7 @@ def simplify(draft: Draft) -> None:
     has_comments = has_any(body, f"{OFFICE}annotation")
     etree.strip_elements(body, *_UNSEEN, with_tail=False)
     remove(body, _HIDDEN(body))
+    draft.link_text = "".join(text for one in body.iter(f"{TEXT}a") for text in one.itertext())
     styles = _restyle(body, [*common, content])
     for space in list(body.iter(f"{TEXT}s", f"{TEXT}tab")):
         _write(space, " ")

@@ -97,6 +97,8 @@ def _simplify_part(draft: Draft, name: str, root: Element, styles: Styles) -> No
     remove(root, _UNSEEN(root))
     etree.strip_elements(root, *(W + tag for tag in _NOT_TEXT.split()))
     show_fields(draft, root)
+    links = root.xpath("descendant::w:hyperlink[@r:id]//w:t/text()", namespaces=NAMES)
+    draft.link_text += "".join(links)
     etree.strip_tags(root, f"{MC}*", *(W + tag for tag in _WRAPPERS.split()))
     for ruby in list(root.iter(f"{W}ruby")):
         write(ruby, "".join(one.text or "" for one in ruby.iter(f"{W}t")))
