@@ -14,7 +14,8 @@ declare -A CODE_OF=(
     essaygrade/analysis essaygrade/core essaygrade/jobs essaygrade/operations essaygrade/privacy
     essaygrade/grading/decisions/actions.py essaygrade/grading/release lti/release tests/services
     tests/support/compose.py tests/support/deployment.py"
-  [test-large]="essaygrade/answers/readers essaygrade/benchmarks essaygrade/core/outbound.py
+  [test-large]="essaygrade/answers/pdf_pages essaygrade/answers/readers essaygrade/benchmarks
+    essaygrade/core/capped essaygrade/core/outbound.py
     essaygrade/grading/release essaygrade/jobs lti ml/entailment ml/text tests/support/lms
     $(git grep -l mark.large -- tests)"
 )

@@ -52,7 +52,8 @@ def test_an_installed_copy_runs_the_demo(tmp_path, source):
         browser, site = requests.Session(), link.split("/sign-in")[0]
         course = browser.get(link).text
         assets = re.findall(r'"(/static/[^"]+)"', course)
-        assert [browser.get(site + asset).status_code for asset in assets] == [200] * 8
+        assert {browser.get(site + asset).status_code for asset in assets} == {200}
+        assert any("temml" in asset for asset in assets)
         assert "<h1 id=" in browser.get(f"{site}/help/tutorial.md").text
         question = site + re.search(r'"(/courses/\d+/questions/\d+/)"', course)[1]
         assert wait_for(lambda: "Likely correct" in browser.get(question).text)
