@@ -18,7 +18,7 @@ from essaygrade.jobs.kinds import SCHEDULES, Queue
 from essaygrade.jobs.models import Job, State, Worker
 from essaygrade.jobs.queues import CLAIM, jobs_in
 from essaygrade.jobs.tasks import MAX_ATTEMPTS, announce, busy, stopping
-from ml.encoders.transformer import loaded_devices
+from ml.encoders.devices import loaded_devices
 
 _SWEEP_SECONDS = min(5, CLAIM.total_seconds() / 4)
 

@@ -14,6 +14,10 @@ SpaceState = dict[str, Any]
 """All that a space has learnt from a class: NumPy arrays and lists of strings, by name."""
 
 
+class EncoderUnavailable(Exception):
+    pass
+
+
 class Encoder(Protocol):
     name: str
     revision: str

@@ -6,14 +6,15 @@ vectors lose five times as much cosine, and depend on which texts are encoded to
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from ml.encoders.base import Vectors
+from ml.encoders.base import Vectors, revision_of
+from ml.encoders.kept_graphs import kept_graph
 
 # Its official builds otherwise report to Microsoft. It reads this as it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -38,16 +39,46 @@ def equal_lengths(texts: Sequence[Sized], most_tokens: int) -> list[list[int]]:
     return batches
 
 
+def session(convert: Callable[[], bytes], made_from: Sequence[str | Path] | None) -> Any:
+    """An ONNX Runtime session, which threads can share.
+
+    Its graph is kept on disk by `made_from`: revisions, settings, and the modules that build it.
+    It is kept as built, since the runtime fits it to the processor, and workers may share a disk.
+    """
+    graph: Path | bytes
+    if made_from is None:
+        graph = convert()
+    else:
+        parts = [*made_from, Path(__file__), onnxruntime.__version__]
+        key = revision_of(*(one.read_bytes() if isinstance(one, Path) else one for one in parts))
+        graph = kept_graph(key, convert)
+    options = onnxruntime.SessionOptions()
+    # A batch for each core is faster than each batch on all cores.
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=["CPUExecutionProvider"],
+        # The fused operator takes three times as long as its parts.
+        disabled_optimizers=["SkipLayerNormFusion"],
+    )
+
+
 class IntegerGraph:
     """An ONNX model in the making. A method adds nodes, and returns the name of their result."""
 
     def __init__(self, weights: Mapping[str, Vectors], epsilon: float) -> None:
         self.weights, self._epsilon = weights, epsilon
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self._nodes: list[tuple[str, Sequence[str], Sequence[str], dict[str, Any]]] = []
+        self._constants: dict[str, NDArray[Any]] = {}
 
-    def session(self, inputs: Mapping[str, type], outputs: Sequence[str]) -> Any:
-        """The finished graph as an ONNX Runtime session, which threads can share."""
+    def finished(self, inputs: Mapping[str, type], outputs: Sequence[str]) -> bytes:
+        # Imported here since a worker that finds its graphs on disk does without.
+        from onnx import helper, numpy_helper
+
+        nodes = [helper.make_node(kind, ins, outs, **more) for kind, ins, outs, more in self._nodes]
+        constants = [numpy_helper.from_array(one, name) for name, one in self._constants.items()]
         taken, given = (
             [
                 helper.make_tensor_value_info(
@@ -58,21 +89,11 @@ class IntegerGraph:
             for kinds in (inputs, dict.fromkeys(outputs, np.float32))
         )
         model = helper.make_model(
-            helper.make_graph(self._nodes, "layers", taken, given, self._constants),
+            helper.make_graph(nodes, "layers", taken, given, constants),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
             ir_version=9,
         )
-        options = onnxruntime.SessionOptions()
-        # A batch for each core is faster than each batch on all cores.
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        return onnxruntime.InferenceSession(
-            model.SerializeToString(),
-            options,
-            providers=["CPUExecutionProvider"],
-            # The fused operator takes three times as long as its parts.
-            disabled_optimizers=["SkipLayerNormFusion"],
-        )
+        return bytes(model.SerializeToString())
 
     def after_attention(self, state: str, attended: str, name: str) -> str:
         """The rest of the layer with this name."""
@@ -84,7 +105,7 @@ class IntegerGraph:
 
     def separately(self, state: str, *names: str) -> Sequence[str]:
         """The results of several linear layers, worked out as one."""
-        self._nodes.append(helper.make_node("Split", [self.dense(state, *names)], names, axis=-1))
+        self._nodes.append(("Split", [self.dense(state, *names)], names, {"axis": -1}))
         return names
 
     def dense(self, state: str, *names: str, after_gelu: bool = False) -> str:
@@ -120,9 +141,10 @@ class IntegerGraph:
     def node(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
         result = f"node{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [result], **attributes))
+        self._nodes.append((operator, names, [result], attributes))
         return result
 
     def _constant(self, values: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(values, f"constant{len(self._constants)}"))
-        return str(self._constants[-1].name)
+        name = f"constant{len(self._constants)}"
+        self._constants[name] = values
+        return name

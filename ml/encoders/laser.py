@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import PackedSequence, pack_sequence, pad_packed_sequence
 
-from ml.encoders.base import Vectors, revision_of, unit_rows
-from ml.encoders.transformer import EncoderUnavailable
+from ml.encoders.base import EncoderUnavailable, Vectors, revision_of, unit_rows
+from ml.encoders.devices import chosen_device
 
 # LASER fixes these numbers, whatever a checkpoint's dictionary says.
 _END, _UNKNOWN = 2, 3
@@ -58,7 +58,7 @@ class LaserEncoder:
             *(weights.numpy() for weights in self._layers.state_dict().values()),
             *(file.read_bytes() for file in self._tokens.files),
         )
-        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        self._device = chosen_device()
         self._layers.to(self._device).eval()
 
     def encode(self, texts: Sequence[str]) -> Vectors:

@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from ml.encoders import transformer
-from ml.encoders.base import Encoder
+from ml.encoders.base import Encoder, EncoderUnavailable
 from ml.encoders.bert import BertEncoder
+from ml.encoders.default import DEFAULT_ENCODER
 from ml.encoders.mean_vectors import MeanVectorsEncoder
 from ml.encoders.tfidf import BlendEncoder, TfidfEncoder
-from ml.encoders.transformer import DEFAULT_ENCODER, EncoderUnavailable
 
 TFIDF, VECTORS, LASER, BERT, SBERT, BLEND = "tfidf", "vectors", "laser", "bert", "sbert", "blend"
 EXACT = "exact"

@@ -6,8 +6,15 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from ml.encoders.base import Encoder, Numbers, Vectors, fit_to, revision_of, unit_rows
-from ml.encoders.transformer import EncoderUnavailable
+from ml.encoders.base import (
+    Encoder,
+    EncoderUnavailable,
+    Numbers,
+    Vectors,
+    fit_to,
+    revision_of,
+    unit_rows,
+)
 from ml.text.languages import detect_language
 from ml.text.words import lemma, words
 

@@ -3,48 +3,45 @@
 import hashlib
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ml.encoders.base import Encoder, Vectors, unit_rows
+from ml.encoders.base import Encoder, EncoderUnavailable, Vectors
+from ml.encoders.default import DEFAULT_ENCODER, DEFAULT_WEIGHTS, DefaultEncoder, NotTheDefault
+from ml.encoders.devices import GpuUnusable, chosen_device, cpu_threads, note_device
+from ml.encoders.windows import mean_of_windows, windows_of
 
 if TYPE_CHECKING:
     from ml.encoders.quantised import QuantisedBert
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_DEFAULT_WEIGHTS = "56bed475c1b4eef6"
-
-# Room for the special tokens, and for a cut word that needs more tokens on its own.
-_SPARE_TOKENS = 8
-# Their mean is all that is kept, so more would add time and little else.
-_MOST_WINDOWS = 64
 # Another thread's search waits for one batch at most.
 _BATCH_CHARACTERS = 2500
 _LEAST_CHARACTERS = 40
-# Their tokens are held in memory together.
-_TEXTS_AT_ONCE = 4096
+_PROBES = ["Bogs store carbon.", "Suot varastoivat hiiltä tuhansien vuosien ajan."]
+_LEAST_COSINE = 0.99
 
 _loading = threading.Lock()
-_devices: dict[str, str] = {}
-
-
-class EncoderUnavailable(Exception):
-    pass
 
 
 @contextmanager
 def loading_model(name: str) -> Iterator[None]:
     import torch
 
+    # A layer that the files lack starts at random, which must not change the revision.
+    with _explained(name), torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        yield
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
     try:
-        # A layer that the files lack starts at random, which must not change the revision.
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(0)
-            yield
+        yield
+    except GpuUnusable:
+        raise
     except Exception as error:  # A damaged file can raise nearly anything.
         raise EncoderUnavailable(
             f"The language model “{name}” could not be loaded. Check its name, and that "
@@ -59,28 +56,39 @@ class TransformerEncoder:
     integers on a CPU. The revision is the same, so that all workers share their stored vectors.
     """
 
-    def __init__(self, name: str, *, exact: bool = False, on_cpu: bool = False) -> None:
-        self._model = self._load(name).to("cpu") if on_cpu else self._load(name)
+    def __init__(
+        self, name: str, *, exact: bool = False, on_cpu: bool = False, gpu: str | None = None
+    ) -> None:
+        """`gpu` is the device to treat as one. The tests name the CPU where they have no other."""
+        if not gpu and not on_cpu and chosen_device() == "cuda":
+            gpu = "cuda"
+        self._model = self._load(name)
         self.name = name
         self.revision = self._fingerprint()
-        device = self._model.device
         self._quantised: QuantisedBert | None = None
-        if device.type == "cuda" and not exact:
-            self._model.half()
-        elif device.type == "cpu" and not exact and self._is_default():
+        self._batch_characters = _BATCH_CHARACTERS * (20 if gpu else 1)
+        self._next_in_line, self._in_use = threading.Lock(), threading.Lock()
+        if gpu:
+            self._move_and_check(gpu, exact)
+        elif not exact and self._is_default():
             self._quantised = self._quantise()
         precision = "int8" if self._quantised else str(self._model.dtype).removeprefix("torch.")
-        self.device = note_device(name, f"{device}, {precision}")
-        self._batch_characters = _BATCH_CHARACTERS * (1 if device.type == "cpu" else 20)
-        self._next_in_line, self._in_use = threading.Lock(), threading.Lock()
+        self.device = note_device(name, f"{self._model.device}, {precision}")
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        totals = np.zeros((len(texts), self._model.get_embedding_dimension() or 0), np.float32)
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            windows = self._windows(texts[start : start + _TEXTS_AT_ONCE])
-            rows = [start + row for row, parts in enumerate(windows) for _ in parts]
-            np.add.at(totals, rows, self._encode([part for parts in windows for part in parts]))
-        return unit_rows(totals)
+        width = self._model.get_embedding_dimension() or 0
+        return mean_of_windows(texts, width, self._windows, self._encode)
+
+    def _move_and_check(self, gpu: str, exact: bool) -> None:
+        expected = self.encode(_PROBES)
+        try:
+            (self._model if exact else self._model.half()).to(gpu)
+            found = self.encode(_PROBES)
+        except Exception as error:
+            raise GpuUnusable(error) from error
+        # By distance, since a model of static vectors gives zeros for words that it lacks.
+        if not (np.square(found - expected).sum(axis=1) < 2 * (1 - _LEAST_COSINE)).all():
+            raise GpuUnusable(f"the vectors of “{self.name}” differ from those on the CPU")
 
     def _encode(self, windows: list[str]) -> Vectors:
         import torch
@@ -89,7 +97,7 @@ class TransformerEncoder:
             limit = self._model.max_seq_length
             with self._turn():
                 tokens = self._model.tokenizer(windows, truncation=True, max_length=limit)
-            return self._quantised.encode(tokens["input_ids"], torch.get_num_threads())
+            return self._quantised.encode(tokens["input_ids"], cpu_threads())
 
         vectors = np.zeros((len(windows), self._model.get_embedding_dimension() or 0), np.float32)
         waiting = sorted(range(len(windows)), key=lambda row: len(windows[row]))
@@ -114,7 +122,7 @@ class TransformerEncoder:
 
     def _is_default(self) -> bool:
         """Whether it is the one model whose quality in integers is measured, or a copy of it."""
-        if self.revision != _DEFAULT_WEIGHTS:
+        if self.revision != DEFAULT_WEIGHTS:
             return False
         poolings = [getattr(module, "pooling_mode", None) for module in self._model]
         return poolings == [None, "mean"] and not self._model.default_prompt_name
@@ -124,14 +132,15 @@ class TransformerEncoder:
 
         bert = self._model[0].auto_model
         weights = {name: values.numpy() for name, values in bert.state_dict().items()}
-        return QuantisedBert(weights, bert.config.num_attention_heads, bert.config.layer_norm_eps)
+        heads, epsilon = bert.config.num_attention_heads, bert.config.layer_norm_eps
+        return QuantisedBert(weights, heads, epsilon, self.revision)
 
     def _load(self, name: str) -> Any:
         # Imported here so that a process which only reads stored vectors never loads torch.
         from sentence_transformers import SentenceTransformer
 
         with loading_model(name):
-            return SentenceTransformer(name)
+            return SentenceTransformer(name, device="cpu")
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -145,22 +154,14 @@ class TransformerEncoder:
             self._in_use.release()
 
     def _windows(self, texts: Sequence[str]) -> list[list[str]]:
-        """Each text in the fewest equal parts that fit the model, or an even sample of them."""
         if not callable(getattr(self._model, "tokenizer", None)):
             return [[text] for text in texts]  # A model of static vectors has no window.
-        limit = (self._model.max_seq_length or 512) - _SPARE_TOKENS
+        limit = self._model.max_seq_length or 512
         with self._turn():
             offsets = self._model.tokenizer(
                 list(texts), add_special_tokens=False, return_offsets_mapping=True, verbose=False
             )["offset_mapping"]
-        windows = []
-        for text, tokens in zip(texts, offsets, strict=True):
-            count = max(1, -(-len(tokens) // limit))
-            cuts = [tokens[len(tokens) * part // count][0] for part in range(1, count)]
-            parts = [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
-            kept = min(count, _MOST_WINDOWS)
-            windows.append([parts[place * count // kept] for place in range(kept)])
-        return windows
+        return [windows_of(*one, limit) for one in zip(texts, offsets, strict=True)]
 
     def _fingerprint(self) -> str:
         """A digest of the weights: a folder has no version number, and a name can be reused."""
@@ -172,20 +173,15 @@ class TransformerEncoder:
         return digest.hexdigest()[:16]
 
 
-def note_device(name: str, device: str) -> str:
-    _devices[name] = device
-    return device
-
-
-def loaded_devices() -> list[str]:
-    """Each model that this process has loaded, and where it runs. It does not import torch."""
-    return [f"{name} on {device}" for name, device in list(_devices.items())]
-
-
 def load_encoder(name: str = DEFAULT_ENCODER, *, exact: bool = False) -> Encoder:
     """The named model, loaded once per process."""
     with _loading:
         return _load_once(name, exact=exact)
 
 
-_load_once = cache(TransformerEncoder)
+@cache
+def _load_once(name: str, *, exact: bool) -> Encoder:
+    if not exact and chosen_device() == "cpu":
+        with _explained(name), suppress(NotTheDefault):
+            return DefaultEncoder(name)
+    return TransformerEncoder(name, exact=exact)

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ml.encoders.base import Vectors
-from ml.encoders.transformer import EncoderUnavailable
+from ml.encoders.base import EncoderUnavailable, Vectors
 
 _GZIP_START = b"\x1f\x8b"
 _LONGEST_LINE = 1 << 20

@@ -61,11 +61,13 @@ class Adapter:
     def revision(self) -> str:
         return revision_of(*(self.tensors[name] for name in sorted(self.tensors)))
 
+    @property
+    def credit(self) -> dict[str, Vectors]:
+        return {name: self.tensors[name].mean(axis=0) for name in ("credit.weight", "credit.bias")}
+
     def applied_to(self, weights: Weights) -> dict[str, Vectors]:
         """The weights that differ from the published ones."""
-        changed = {
-            name: self.tensors[name].mean(axis=0) for name in ("credit.weight", "credit.bias")
-        }
+        changed = self.credit
         for name in ADAPTED:
             change = self.tensors[f"{name}.up"] @ self.tensors[f"{name}.down"]
             changed[f"{name}.weight"] = weights[f"{name}.weight"] + change.mean(axis=0)

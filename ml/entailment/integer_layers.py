@@ -1,36 +1,46 @@
 """Some of DeBERTa's layers in 8-bit integers, for a CPU."""
 
 from collections import ChainMap
-from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 
 from ml.encoders.base import Vectors
-from ml.encoders.integer_graph import IntegerGraph
+from ml.encoders.integer_graph import IntegerGraph, session
+from ml.entailment.adapter import Adapter
 from ml.entailment.weights import EPSILON, HEADS, LAYERS, WIDTH, Weights, buckets
 
 _SCALE = np.array((3 * WIDTH / HEADS) ** -0.5, np.float32)
+_MODULES = [
+    Path(__file__).with_name(f"{one}.py") for one in ("integer_layers", "weights", "adapter")
+]
 
 
 class IntegerLayers:
     """From texts × tokens × width to the same. The last layer gives the first token only."""
 
-    def __init__(
-        self, weights: Weights, layers: range, changed: Mapping[str, Vectors] | None = None
-    ) -> None:
-        self._weights = weights
-        self._graph = IntegerGraph(ChainMap(dict(changed or {}), weights), EPSILON)  # type: ignore[arg-type]
-        state = "state" if layers.start else self._graph.normalised("state", "embeddings")
-        for layer in layers:
-            state = self._layer(state, layer)
-        inputs = {"state": np.float32, **dict.fromkeys(("start", "end", "places"), np.int64)}
-        self._session = self._graph.session(inputs, [state])
-        del self._graph, self._weights
+    def __init__(self, weights: Weights, layers: range, adapter: Adapter | None = None) -> None:
+        made_from = (weights.digest, str(layers), adapter.revision if adapter else "", *_MODULES)
+        self._session = session(lambda: _Conversion(weights, adapter).of(layers), made_from)
 
     def __call__(self, state: Vectors) -> Vectors:
         start, end, places = buckets(state.shape[1])
         given = {"state": state, "start": np.array([start]), "end": np.array([end])}
         return np.asarray(self._session.run(None, {**given, "places": places[None, None]})[0])
+
+
+class _Conversion:
+    def __init__(self, weights: Weights, adapter: Adapter | None) -> None:
+        self._weights = weights
+        changed = adapter.applied_to(weights) if adapter else {}
+        self._graph = IntegerGraph(ChainMap(changed, weights), EPSILON)  # type: ignore[arg-type]
+
+    def of(self, layers: range) -> bytes:
+        state = "state" if layers.start else self._graph.normalised("state", "embeddings")
+        for layer in layers:
+            state = self._layer(state, layer)
+        inputs = {"state": np.float32, **dict.fromkeys(("start", "end", "places"), np.int64)}
+        return self._graph.finished(inputs, [state])
 
     def _layer(self, state: str, layer: int) -> str:
         graph, node, name = self._graph, self._graph.node, f"encoder.layer.{layer}"

@@ -3,6 +3,7 @@
 import threading
 from functools import cache
 
+from ml.encoders.devices import GpuUnusable
 from ml.entailment.base import CrossEncoder, CrossEncoderUnavailable
 
 DEFAULT_CROSS_ENCODER = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
@@ -35,6 +36,8 @@ def _load_once(name: str, without: int | None) -> CrossEncoder:
         return Deberta(Weights(source), shipped_adapter().without(without), exact=source != name)
     except MemoryError:
         raise
+    except GpuUnusable as error:
+        raise CrossEncoderUnavailable(str(error)) from error
     except Exception as error:  # A damaged file can raise nearly anything.
         raise CrossEncoderUnavailable(
             f"The entailment model “{source}” could not be loaded. Check that this machine has "

@@ -3,13 +3,14 @@
 transformers' own cannot start at a middle layer, and project every distance again for each batch.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch.nn import functional
 
 from ml.encoders.base import Vectors
+from ml.entailment.adapter import Adapter
 from ml.entailment.weights import EPSILON, HEADS, LAYERS, WIDTH, Weights, buckets
 
 Addition = Callable[[str, torch.Tensor], torch.Tensor | float]
@@ -22,21 +23,24 @@ class TorchLayers:
         self,
         weights: Weights,
         layers: range,
-        changed: Mapping[str, Vectors] | None = None,
+        adapter: Adapter | None = None,
         device: str = "cpu",
         dtype: Any = torch.float32,
     ) -> None:
         self._layers, self._device, self._dtype = layers, device, dtype
         prefixes = ("embeddings.LayerNorm", *(f"encoder.layer.{layer}." for layer in layers))
         arrays = {name: weights[name] for name in weights if name.startswith(prefixes)}
-        arrays |= changed or {}
+        arrays |= adapter.applied_to(weights) if adapter else {}
         for part in ("query", "key"):
             arrays |= {f"{layer}.{part}": weights.positions(layer, part) for layer in layers}
         self._tensors = {name: self._tensor(values) for name, values in arrays.items()}
 
     def __call__(self, state: Vectors) -> Vectors:
-        with torch.inference_mode():
-            result: Vectors = self.forward(self._tensor(state)).float().cpu().numpy()
+        try:
+            with torch.inference_mode():
+                result: Vectors = self.forward(self._tensor(state)).float().cpu().numpy()
+        except torch.OutOfMemoryError as error:
+            raise MemoryError(str(error)) from error
         return result
 
     def forward(self, state: torch.Tensor, addition: Addition = lambda *_: 0.0) -> torch.Tensor:

@@ -3,15 +3,12 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
-from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer
 
 from ml.encoders.base import Numbers, Vectors
+from ml.encoders.model_files import MappedTensors, model_file, plain_tokenizer
 
 WIDTH, HEADS, LAYERS, EPSILON = 768, 12, 12, 1e-7
 # Distances from the next up share buckets, which grow as far as the longest text.
@@ -24,19 +21,18 @@ class Weights(Mapping[str, Vectors]):
 
     def __init__(self, name: str) -> None:
         """`name` is the model's on huggingface.co, or a folder with a copy."""
-        self.name, path = name, _file(name, "model.safetensors")
+        self.name, path = name, model_file(name, "model.safetensors")
         with path.open("rb") as file:
             self.digest = hashlib.file_digest(file, "sha256").hexdigest()[:16]
         if self.digest != _DIGEST:
             raise ValueError("these are not the weights that essaygrade is calibrated for")
-        self._stored = {key.removeprefix("deberta."): one for key, one in load_file(path).items()}
+        tensors = MappedTensors(path)
+        self._stored = {key.removeprefix("deberta."): one for key, one in tensors.items()}
         self.words: NDArray[np.float16] = self._stored.pop("embeddings.word_embeddings.weight")
-        self.tokenizer = Tokenizer.from_file(str(_file(name, "tokenizer.json")))
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
+        self.tokenizer = plain_tokenizer(model_file(name, "tokenizer.json"))
 
     def __getitem__(self, name: str) -> Vectors:
-        return np.asarray(self._stored[name], np.float32)
+        return np.array(self._stored[name], np.float32)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._stored)
@@ -72,7 +68,3 @@ def buckets(length: int) -> tuple[int, int, Numbers]:
     )
     bucket = np.where(np.abs(distance) <= _EXACT_DISTANCES, distance, far) + _BUCKETS
     return int(bucket.min()), int(bucket.max()) + 1, bucket - bucket.min()
-
-
-def _file(name: str, file: str) -> Path:
-    return Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file))

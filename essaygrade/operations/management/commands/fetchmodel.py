@@ -10,7 +10,7 @@ from essaygrade.answers.readers.documents.pandoc import PandocUnavailable, find_
 
 
 class Command(ModelCommand):
-    help = "Download both language models and pandoc if need be, and check them and the predictor."
+    help = "Download and convert both language models, fetch pandoc, and check the predictor."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

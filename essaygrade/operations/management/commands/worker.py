@@ -12,6 +12,7 @@ from essaygrade.analysis.encoding import site_encoder
 from essaygrade.jobs.kinds import Queue
 from essaygrade.jobs.worker import embedded_worker
 from essaygrade.operations.serving.production import refuse_unsafe_settings
+from ml.encoders.devices import chosen_device
 
 _QUEUES = {"model": [Queue.MODEL, Queue.URGENT], "lms": [Queue.LMS, Queue.MAIL]}
 
@@ -35,7 +36,8 @@ class Command(ModelCommand):
             signal.signal(number, lambda *_: stop.set())
         queues = _QUEUES[options["only"]] if options["only"] else list(Queue)
         if Queue.MODEL in queues:
-            # Now, so that a worker without its model stops instead of failing every job.
+            # Now, so that a worker without its model or its GPU stops instead of failing every job.
+            chosen_device()
             site_encoder()
         if not _is_migrated():
             self._say("Waiting for `essaygrade serve` to bring the database up to date.")
