@@ -26,6 +26,14 @@ _LARGEST_WEIGHT = 63
 # GELU is never below this, so nearly all of a byte can go to its positive values.
 _LEAST_GELU, _GELU_ZERO = -0.171, 32
 
+# One pool of working memory for all sessions. Each would otherwise keep its own largest batch's.
+onnxruntime.create_and_register_allocator(
+    onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    ),
+    onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1}),  # It grows by only what is asked for.
+)
+
 
 def equal_lengths(texts: Sequence[Sized], most_tokens: int) -> list[list[int]]:
     """The rows in batches, the longest first. A batch has one length, so none is padded."""
@@ -56,6 +64,7 @@ def session(convert: Callable[[], bytes], made_from: Sequence[str | Path] | None
     # A batch for each core is faster than each batch on all cores.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
+    options.add_session_config_entry("session.use_env_allocators", "1")
     return onnxruntime.InferenceSession(
         graph,
         options,
