@@ -41,8 +41,9 @@ class MappedTensors(Mapping[str, NDArray[Any]]):
 
     def __init__(self, path: Path) -> None:
         with safe_open(path, "numpy"), path.open("rb") as file:  # The first checks the layout.
-            self._entries = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            header = file.read(int.from_bytes(file.read(8), "little"))
             self._path, self._start = path, file.tell()
+        self._entries: dict[str, Any] = json.loads(header)
         self._entries.pop("__metadata__", None)
         self._bytes = np.memmap(path, mode="r")
 

@@ -20,8 +20,10 @@ class IntegerLayers:
     """From texts × tokens × width to the same. The last layer gives the first token only."""
 
     def __init__(self, weights: Weights, layers: range, adapter: Adapter | None = None) -> None:
-        made_from = (weights.digest, str(layers), adapter.revision if adapter else "", *_MODULES)
-        self._session = session(lambda: _Conversion(weights, adapter).of(layers), made_from)
+        settings = weights.digest, str(layers), adapter.revision if adapter else ""
+        self._session = session(
+            lambda: _Conversion(weights, adapter).of(layers), [*settings, *_MODULES]
+        )
 
     def __call__(self, state: Vectors) -> Vectors:
         start, end, places = buckets(state.shape[1])
