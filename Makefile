@@ -13,7 +13,7 @@ ON_POSTGRESQL := OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql
 LABEL_STUDIO_VERSION := 1.23.2
 LABEL_STUDIO := .venv-label-studio/bin/label-studio
 
-.PHONY: setup demo label-studio install-label-studio models test test-commands test-browser test-label-studio test-moodle test-services test-services-briefly test-quality test-large docs screenshots lint lint-php format messages compile-messages
+.PHONY: setup demo label-studio install-label-studio models test test-commands test-browser test-label-studio test-moodle test-services test-services-briefly test-quality test-large test-gpu docs screenshots lint lint-php format messages compile-messages
 
 setup: .venv/.ready
 
@@ -79,6 +79,11 @@ test-quality: models
 
 test-large: models
 	$(BIN)/pytest -n 2 -m large
+
+# It downloads nothing: without the models it uses random ones, and without CUDA the CPU.
+test-gpu: setup
+	$(BIN)/pytest tests/ml/gpu
+	$(BIN)/python -m tests.ml.gpu.benchmark
 
 docs: setup
 	$(BIN)/mkdocs build

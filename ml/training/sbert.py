@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ml.datasets.nli import RELATIONS, Inference
+from ml.encoders.base import EncoderUnavailable
 from ml.encoders.bert import mean_pooled
 from ml.encoders.specs import BERT, EXACT, SBERT, Spec
-from ml.encoders.transformer import EncoderUnavailable
 
 # The paper is silent on these; they are usual for SBERT.
 _WARM_UP_SHARE = 0.1

@@ -21,6 +21,7 @@ def test_both_pipelines_are_timed_away_from_the_users_own_database(tmp_path):
     )
     assert result.returncode == 0, result.stderr
     assert result.stdout.startswith("12 essays")
+    assert re.search(r"^Processor: \w", result.stdout, re.M)
     for row in (r"plain .*float32", r"essaygrade .*(int8|float16)", "3 "):
         assert re.search(rf"^{row}.* s .* GB$", result.stdout, re.M), row
     assert result.stdout.count("; 0 earlier sentences changed cluster") == 2

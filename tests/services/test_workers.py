@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from dramatiq.brokers.redis import RedisBroker
 
+from ml.encoders.devices import chosen_device
 from tests.support.clients.pages import text_of
 from tests.support.deployment import kill, recovers
 from tests.support.site import run, wait_for
@@ -17,8 +18,8 @@ pytestmark = pytest.mark.services
 SENTENCES = 1500
 
 
-def has_torch(process):
-    return "libtorch" in Path(f"/proc/{process.pid}/maps").read_text()
+def has_loaded(process, library):
+    return library in Path(f"/proc/{process.pid}/maps").read_text()
 
 
 def test_workers_do_the_work_and_the_status_page_shows_them(site):
@@ -40,7 +41,10 @@ def test_workers_do_the_work_and_the_status_page_shows_them(site):
     wait_for(lambda: site.analyses() == [("done", 1)])
     assert "Street 0 has" in site.browser.get(f"{site.question}essays/1").text
     assert any(row[1] == "model, urgent" and " on " in row[2] for row in status())
-    assert [has_torch(one) for one in (site.web, early, model)] == [False, False, True]
+    processes = site.web, early, model
+    assert [has_loaded(one, "onnxruntime") for one in processes] == [False, False, True]
+    assert not any(has_loaded(one, "libtorch") for one in (site.web, early))
+    assert has_loaded(model, "libtorch") == (chosen_device() == "cuda")
     model.terminate()
     assert (model.wait(60), len(status())) == (0, 5)
 

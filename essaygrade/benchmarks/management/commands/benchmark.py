@@ -16,6 +16,7 @@ from essaygrade.benchmarks.tasks import (
     speed,
     workbench,
 )
+from ml.encoders.devices import processor
 
 TASKS = {
     "short": short,
@@ -30,6 +31,7 @@ TASKS = {
     "second-stage": second_stage,
     "load": load,
 }
+_TIMED = (workbench, speed, second_stage, load)
 
 
 class Command(ModelCommand):
@@ -44,3 +46,5 @@ class Command(ModelCommand):
         for line in TASKS[options["task"]].run(options):
             self.stdout.write(line)
             self.stdout.flush()
+        if TASKS[options["task"]] in _TIMED:
+            self.stdout.write(f"Processor: {processor()}")
