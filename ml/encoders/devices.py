@@ -23,7 +23,6 @@ _DRIVER_FILES = (
     "usr/lib/wsl/lib/libcuda.so*",
     "Windows/System32/nvcuda.dll",
 )
-_NVIDIA, _DISPLAY_CLASS = "0x10de", "0x03"
 
 _devices: dict[str, str] = {}
 
@@ -41,7 +40,7 @@ class GpuUnusable(EncoderUnavailable):
 def chosen_device() -> str:
     """Either "cpu" or "cuda". It imports torch only to try a GPU that ought to work."""
     is_cpu_asked_for = os.environ.get("CUDA_VISIBLE_DEVICES", "0").strip() in ("", "-1")
-    if is_cpu_asked_for or not _has_nvidia_device() or not _is_torch_for_cuda():
+    if is_cpu_asked_for or not _has_nvidia_driver() or not _is_torch_for_cuda():
         return "cpu"
     try:
         import torch
@@ -87,18 +86,12 @@ def loaded_devices() -> list[str]:
     return [f"{name} on {device}" for name, device in list(_devices.items())]
 
 
-def _has_nvidia_device() -> bool:
+def _has_nvidia_driver() -> bool:
+    """A card without one, as in many Linux laptops, is not meant for CUDA."""
     for pattern in _DRIVER_FILES:
         with suppress(OSError):
             if any(_ROOT.glob(pattern)):
                 return True
-    # A card with no driver at all.
-    with suppress(OSError):
-        return any(
-            (card / "vendor").read_text().startswith(_NVIDIA)
-            and (card / "class").read_text().startswith(_DISPLAY_CLASS)
-            for card in _ROOT.glob("sys/bus/pci/devices/*")
-        )
     return False
 
 

@@ -38,18 +38,15 @@ def machine(tmp_path, monkeypatch):
     chosen_device.cache_clear()
 
 
-@pytest.mark.parametrize(
-    "files", [FOR_CUDA, FOR_CPU | DRIVER, FOR_CUDA | CARD | {next(iter(CARD)): "0x8086\n"}]
-)
+@pytest.mark.parametrize("files", [FOR_CUDA, FOR_CPU | DRIVER, FOR_CUDA | CARD])
 def test_the_cpu_is_chosen_without_importing_torch(machine, monkeypatch, files):
     machine(files)
     monkeypatch.setitem(sys.modules, "torch", None)
     assert chosen_device() == "cpu"
 
 
-@pytest.mark.parametrize("files", [DRIVER, CARD])
-def test_a_worker_with_an_unusable_gpu_stops_and_says_why(machine, settings, files):
-    machine(FOR_CUDA | files)
+def test_a_worker_with_an_unusable_gpu_stops_and_says_why(machine, settings):
+    machine(FOR_CUDA | DRIVER)
     settings.REDIS_URL = "redis://unused.invalid"
     with pytest.raises(CommandError, match="CUDA_VISIBLE_DEVICES=-1.*too old"):
         call_command("worker", "--only", "model")
