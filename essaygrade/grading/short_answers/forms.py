@@ -21,6 +21,7 @@ class ListingForm(forms.Form):
     ungraded = IdField(required=False, help_text="The revision at which the filter was set.")
     limit = IdField(required=False)
     expanded = forms.BooleanField(required=False)
+    skip = IdField(required=False, help_text="If expanded, the students before those shown.")
     watched = IdsField(required=False, help_text="Lines that are shown beyond the first few.")
     provisional = forms.BooleanField(required=False, help_text="It has the first stage's groups.")
 

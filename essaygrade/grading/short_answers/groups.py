@@ -23,6 +23,7 @@ from essaygrade.grading.short_answers.lines import (
 )
 
 _LINES_SHOWN = 8
+_STUDENTS_SHOWN = 25
 _ROWS_PER_PAGE = 60
 # A head over two answers would cost a row to save one key.
 _SMALLEST_SUBGROUP = 3
@@ -109,13 +110,13 @@ class Subgroup(Markable):
 class Group(Markable):
     """A group of like answers.
 
-    Its lines are worked out when they are first asked for, so set `limit` and `each` before.
+    Its lines are worked out when they are first asked for, so set `limit` or `show_each` before.
     """
 
     limit = _LINES_SHOWN
     """How many different answers are shown."""
-    each = False
-    """Whether identical answers have a line each."""
+    students: range | None = None
+    """If identical answers have a line each, the places of those that are shown."""
 
     def __init__(
         self, number: int, rows: list[int], marked: MarkedClass, membership: GroupMembership
@@ -129,6 +130,11 @@ class Group(Markable):
     @cached_property
     def unmarked(self) -> int:
         return sum(row not in self._marked.marks for row in self.rows)
+
+    def show_each(self, place: int) -> None:
+        """Give each student a line, and show the page of them that holds this place."""
+        start = min(place, self.size - 1) // _STUDENTS_SHOWN * _STUDENTS_SHOWN
+        self.students = range(start, min(start + _STUDENTS_SHOWN, self.size))
 
     @property
     def moved_ids(self) -> set[int]:
@@ -144,16 +150,16 @@ class Group(Markable):
             rows_by_number(self.rows, self._membership.subgroups).items(), key=lambda p: -len(p[1])
         )
         texts = [self._marked.identical(rows) for _, rows in parts]
-        in_turn = (twins[0] for turn in zip_longest(*texts) for twins in turn if twins)
-        chosen = set(islice(in_turn, self.limit))
-        subgroups = []
+        chosen, subgroups = self._chosen(texts), []
         for (number, rows), sets in zip(parts, texts, strict=True):
             has_head = len(parts) > 1 and len(sets) > 1 and len(rows) >= _SMALLEST_SUBGROUP
             subgroup = Subgroup(number, [], [], has_head)
             for twins in sets:
-                lines = self._lines(twins)
+                apart = [row for row in twins if row in chosen] if self.students else []
+                lines = [AnswerLine(self._marked, [row]) for row in apart]
+                lines += self._marked.lines([row for row in twins if row not in apart])
                 subgroup.lines += lines
-                subgroup.shown += lines if twins[0] in chosen else []
+                subgroup.shown += [line for line in lines if line.rows[0] in chosen]
             subgroups.append(subgroup)
         return subgroups
 
@@ -165,10 +171,13 @@ class Group(Markable):
     def shown(self) -> list[AnswerLine]:  # type: ignore[override]
         return [line for subgroup in self.subgroups for line in subgroup.shown]
 
-    def _lines(self, twins: list[int]) -> list[AnswerLine]:
-        if self.each:
-            return [AnswerLine(self._marked, [row]) for row in twins]
-        return self._marked.lines(twins)
+    def _chosen(self, texts: list[list[list[int]]]) -> set[int]:
+        """The rows to show, given each subgroup's sets of twins."""
+        if self.students:
+            rows = [row for sets in texts for twins in sets for row in twins]
+            return set(rows[self.students.start : self.students.stop])
+        in_turn = (twins for turn in zip_longest(*texts) for twins in turn if twins)
+        return {row for twins in islice(in_turn, self.limit) for row in twins}
 
 
 class GroupPages(Paginator):  # type: ignore[type-arg]

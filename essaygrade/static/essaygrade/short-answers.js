@@ -134,6 +134,11 @@
     queue.push({ row: chosen, button: event.submitter?.id || "panel-save" });
   }, true);
 
+  // Turning to other students would take away the rows whose marks are waiting.
+  document.addEventListener("htmx:beforeRequest", (event) => {
+    if (queue.length && event.detail.elt.hasAttribute("data-turns")) event.preventDefault();
+  });
+
   function sendNext() {
     while (queue.length && !isBusy) {
       const { row, button } = queue.shift();
@@ -161,8 +166,14 @@
     for (const name of ["answers", "shown", "start", "items", "adjustment", "old_points", "old_feedback"]) {
       formData.set(name, chosen.dataset[name] ?? "");
     }
-    formData.set("off_screen", (chosen.dataset.shown ?? "").split(",").filter((id) => !onScreen.has(id)));
-    for (const name of ["seen", "limit", "expanded"]) formData.set(name, scope[name] ?? "");
+    if (chosen.dataset.shown) {
+      // A group's students come a page at a time, and those on another page may have been seen too.
+      const listed = new Set(chosen.dataset.shown.split(","));
+      const shown = chosen.dataset.answers.split(",").filter((id) => listed.has(id) || onScreen.has(id));
+      formData.set("shown", shown.join());
+      formData.set("off_screen", shown.filter((id) => !onScreen.has(id)).join());
+    }
+    for (const name of ["seen", "limit", "expanded", "skip"]) formData.set(name, scope[name] ?? "");
     formData.set("watched", [...document.querySelectorAll("[data-limit] .line[data-ungraded]")].map(firstAnswer));
     sent = { row: chosen, draft: unsaved.get(chosen.id) };
   });
@@ -213,7 +224,8 @@
     showPredictions();
     const isOurs = detail.elt === panel;
     const marked = isOurs && again(sent.row);
-    choose(again(chosen) ?? rows()[0]);
+    const inItsGroup = byId(chosen?.closest(".group")?.id)?.querySelector("[data-line]");
+    choose(again(chosen) ?? inItsGroup ?? rows()[0]);
     showPredictedItems(true);
     const focused = document.activeElement;
     const hasFinishedTyping = isOurs && marked === chosen && !unsaved.has(chosen?.id);

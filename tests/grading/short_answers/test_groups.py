@@ -1,5 +1,6 @@
 import json
 import re
+from urllib.parse import parse_qsl
 
 import pytest
 from django.db import connection
@@ -330,3 +331,35 @@ def test_a_group_mark_that_would_reach_nobody_is_refused(teacher, instructor, qu
     form = {"action": "zero", "answers": listed, "shown": listed, "feedback": "Typed"}
     refusal = teacher.post(question_url("mark-short", quiz, 0), form, headers=HTMX)
     assert "a mark of its own" in refusal.text
+
+
+def test_each_student_of_a_large_group_comes_a_page_at_a_time(teacher, load):
+    question = load(class_csv(SEASONS, {f"s{n}": "The axis is tilted." for n in range(60)}))
+    listing = inherited(page(teacher, question).select_one(".group"))
+
+    def turn(card, label):
+        button = card.find("button", string=label)
+        address, _mark, query = button["hx-get"].partition("?")
+        asked = listing | dict(parse_qsl(query))
+        return html(teacher.get(address, asked, headers=HTMX)).select_one(".group")
+
+    def students(card):
+        return [int(row["data-answers"]) for row in card.select(".line")]
+
+    first = turn(page(teacher, question), "Show each student")
+    second = turn(first, "Next")
+    last = turn(second, "Next")
+    assert "Answers 51–60 of 60" in text_of(last) and not last.find("button", string="Next")
+    listed = students(first) + students(second) + students(last)
+    assert sorted(listed) == sorted(question.answers.values_list("pk", flat=True))
+    assert students(turn(last, "Previous")) == students(second)
+
+    kept = listing | {name: second[f"data-{name}"] for name in ("expanded", "skip")}
+    after = html(mark(teacher, second.select_one(".line"), "zero", **kept))
+    assert students(after) == students(second) == listed[25:50]
+    head = after.select_one(".group-head")
+    assert "35 answers that are not shown" in head["data-unseen"]
+    mark(teacher, head, "full", **kept)
+    marks = Mark.objects.filter(is_current=True)
+    assert sorted(one.points for one in marks) == [0] + [2] * 59
+    assert {one.answer_id for one in marks if one.was_shown} == set(students(second))

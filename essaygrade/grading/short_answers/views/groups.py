@@ -59,7 +59,7 @@ def render_groups(
 def whole_group(
     request: HttpRequest, member: Membership, question_id: int, number: int
 ) -> HttpResponse:
-    """Show more of a group: `limit` different answers, or else a line for every student."""
+    """Show more of a group: `limit` different answers, or else a page of its students."""
     question, analysis = find_analysed(member, question_id, Kind.SHORT)
     if _is_stale(request.GET.get("analysis"), analysis):
         return HttpResponseClientRefresh()
@@ -184,8 +184,9 @@ def _render_update(
     group = next((group for group in page.paginator.object_list if group.number == number), None)
     if group is None:
         return HttpResponseClientRefresh()
-    group.each = view["expanded"]
-    group.limit = group.size if group.each else view["limit"] or group.limit
+    group.limit = view["limit"] or group.limit
+    if view["expanded"]:
+        group.show_each(view["skip"] or 0)
     fetch_authors(group.shown)
     watched = [AnswerLine(marked, [row]) for row in marked.rows_of(view["watched"])]
     context |= {"group": group, "chips": _chips(list(page), watched)}
