@@ -14,7 +14,8 @@ def settle_accepted(action: Action, marks: Sequence[Mark]) -> None:
     stands = {mark.answer_id: mark.follows_arguments for mark in marks}
     accepted = standing_evidence().filter(answer__in=stands, is_accepted=True)
     # Not by `write_evidence`, which would replace other passages that these overlap after a merge.
-    rows = list(accepted)
+    if not (rows := list(accepted)):
+        return
     retire(action, accepted)
     for row in rows:
         row.pk, row.is_accepted, row.present = None, False, stands[row.answer_id] or None

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
@@ -16,7 +15,7 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.core.wording import ago
-from essaygrade.grading.decisions.actions import clash, decision_revision, lock
+from essaygrade.grading.decisions.actions import clash, turn_of
 from essaygrade.grading.models import Action, Decision, Edit, Evidence, Mark, Placement, Rating
 
 _CONTESTED: tuple[type[Decision], ...] = (Mark, Evidence, Placement, Rating)
@@ -50,22 +49,19 @@ class Seen:
 @contextmanager
 def unless_changed(question: Question, seen: Seen) -> Iterator[None]:
     """Roll the block's actions back if they change something that the grader had not seen."""
-    with transaction.atomic():
-        lock(question)
-        latest, most = decision_revision(question.pk), question.max_points
-        since = question.actions.filter(pk__gt=seen.revision, undone_by=None)
+    with turn_of(seen.page, question) as ours:
+        since, most = list(question.actions.filter(pk__gt=seen.revision)), question.max_points
         # An action that was both done and undone meanwhile changed nothing.
-        standing = list(since.exclude(undid__gt=seen.revision))
+        undoing = {one.undone_by_id for one in since}
+        standing = [one for one in since if not one.undone_by_id and one.pk not in undoing]
         others = {one.pk: one for one in standing if one.page != seen.page}
         own = {one.pk: one for one in standing if one.page == seen.page}
         yield
-        ours = question.actions.filter(pk__gt=latest)
         if seen.most not in (None, most) and _gives_points(ours):
             raise changed_maximum(most)
-        if others and (found := _overwritten(question, list(ours), others, own)):
+        if others and (found := _overwritten(question, ours, others, own)):
             reason, answer_id = found
-            raise Conflict(reason, latest, answer_id)
-        ours.update(page=seen.page)
+            raise Conflict(reason, max(one.pk for one in since), answer_id)
 
 
 def changed_maximum(most: Decimal) -> Conflict:
@@ -77,7 +73,7 @@ def changed_maximum(most: Decimal) -> Conflict:
     return Conflict(told % {"most": format_points(most)})
 
 
-def _gives_points(actions: QuerySet[Action]) -> bool:
+def _gives_points(actions: list[Action]) -> bool:
     priced = Q(after__has_any_keys=["points", "floor", "cap"]) | Q(after__is_deleted=False)
     edits = Edit.objects.filter(priced, action__in=actions)
     typed = Rating.objects.filter(action__in=actions, points__isnull=False)
@@ -88,8 +84,8 @@ def _overwritten(
     question: Question, ours: list[Action], others: _Actions, own: _Actions
 ) -> tuple[str, int] | None:
     """`own` are the page's earlier actions. What they have overruled is not contested again."""
-    since = others | own
-    for model in _CONTESTED:
+    since, touched = others | own, {model for one in ours for model in one.touched}
+    for model in (one for one in _CONTESTED if one in touched):
         changed = _without_repeats(list(_touched_by(model, ours)))
         answers = {row.answer_id for row in changed}
         by_answer = defaultdict(list)
@@ -104,7 +100,7 @@ def _overwritten(
                 by, rival, is_made = max(events, key=lambda one: (one[0].pk, one[2], one[1].pk))
                 if by.pk in others:
                     return _explain(question, by, rival if is_made else None), row.answer_id
-    edits = list(Edit.objects.filter(action__in=ours))
+    edits = list(Edit.objects.filter(action__in=ours)) if Edit in touched else []
     newest_first = list(Edit.objects.filter(action__in=since).reverse()) if edits else []
     for one in edits:
         of_row = [old for old in newest_first if (old.model, old.row_id) == (one.model, one.row_id)]

@@ -65,16 +65,20 @@ def require_in_range(question: Question, points: Decimal) -> None:
         raise Refused(_("Points must be between 0 and %(most)s.") % {"most": most})
 
 
-def write_marks(action: Action, marks: Sequence[Mark]) -> None:
+def write_marks(
+    action: Action, marks: Sequence[Mark], current: Mapping[int, Mark] | None = None
+) -> None:
     """Append unsaved marks to their answers' histories. One that changes nothing is dropped.
 
     Unless a mark follows its arguments, its points are worked out here. One that repeats a
-    colleague's is kept, so that it outlasts their undo.
+    colleague's is kept, so that it outlasts their undo. `current` is their `current_marks`, if
+    the action has read those already and has not changed them.
     """
     question = action.question
     require_current_answers(question, (mark.answer_id for mark in marks))
     items = live_items(question).in_bulk() if any(mark.items for mark in marks) else {}
-    current = current_marks(mark.answer_id for mark in marks)
+    if current is None:
+        current = current_marks(mark.answer_id for mark in marks)
     count_levels(action, marks)
     changes = {}
     for mark in marks:
@@ -86,7 +90,8 @@ def write_marks(action: Action, marks: Sequence[Mark]) -> None:
         if _substance(mark) != _substance(current.get(mark.answer_id)):
             mark.decided_in = action
             changes[mark.answer_id] = mark
-    retire(action, Mark.objects.filter(answer__in=changes))
+    if replaced := changes.keys() & current.keys():
+        retire(action, Mark.objects.filter(answer__in=replaced))
     append(action, list(changes.values()))
 
 
@@ -121,11 +126,11 @@ def mark_group(
 ) -> None:
     """Mark or clear a group's answers. Without `feedback`, each keeps what it has."""
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
-        marks = []
-        for pk, earlier in _reached(question, answer_ids).items():
+        marks, (current, reached) = [], _reached(question, answer_ids)
+        for pk, earlier in reached.items():
             text = earlier.feedback if feedback is None else feedback
             marks.append(_mark(pk, How.GROUP, pk in shown_ids, points, text, items, adjustment))
-        write_marks(action, marks)
+        write_marks(action, marks, current)
 
 
 def toggle_group_item(
@@ -142,7 +147,7 @@ def toggle_group_item(
     """
     with acting(actor, question, ActionKind.MARK_GROUP) as action:
         live, marks = live_items(question).in_bulk().keys(), []
-        reached = _reached(question, answer_ids)
+        current, reached = _reached(question, answer_ids)
         reached = {pk: one for pk, one in reached.items() if one.points is not None} or reached
         comes_off = all(item_id in one.items for one in reached.values())
         for pk, old in reached.items():
@@ -150,7 +155,7 @@ def toggle_group_item(
             items, is_shown = {item_id, *(live & old.items)}, pk in shown_ids
             items -= {item_id} if comes_off else set()
             marks.append(_mark(pk, How.GROUP, is_shown, old.start, text, items, old.adjustment))
-        write_marks(action, marks)
+        write_marks(action, marks, current)
 
 
 def accept_predictions(
@@ -182,12 +187,18 @@ def confirm_seen(action: Action, answer_ids: Iterable[int]) -> None:
     write_marks(action, marks)
 
 
-def _reached(question: Question, answer_ids: Iterable[int]) -> dict[int, Mark]:
-    """What each answer has that a group's mark would replace. One with its own mark keeps it."""
+def _reached(
+    question: Question, answer_ids: Iterable[int]
+) -> tuple[dict[int, Mark], dict[int, Mark]]:
+    """The `current_marks`, and what each answer has that a group's mark would replace.
+
+    One with its own mark keeps it.
+    """
     answer_ids, unreadable = list(answer_ids), unreadable_ids(question)
     current = current_marks(answer_ids)
     marks = {pk: current.get(pk) or Mark() for pk in answer_ids if pk not in unreadable}
-    return {pk: one for pk, one in marks.items() if one.points is None or not one.is_individual}
+    reached = {pk: one for pk, one in marks.items() if one.points is None or not one.is_individual}
+    return current, reached
 
 
 def _mark(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from essaygrade.analysis.stored import StoredSentences
-from essaygrade.answers.models import Answer, Question
+from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.scope import require_in_scope
 from essaygrade.grading.models import AboutPassage
@@ -45,13 +45,20 @@ def require_current_answers(question: Question, answer_ids: Iterable[int]) -> No
     wanted = set(answer_ids)
     require_in_scope(question, wanted)
     if wanted and question.current_answers().filter(pk__in=wanted).count() != len(wanted):
-        raise Refused(_("An answer here has been replaced by a newer one. Reload the page."))
+        raise _replaced()
 
 
 def require_passages(question: Question, passages: Collection[Passage]) -> None:
     answer_ids = {passage.answer_id for passage in passages}
-    require_current_answers(question, answer_ids)
-    texts = dict(Answer.objects.filter(pk__in=answer_ids).order_by().values_list("pk", "text"))
+    require_in_scope(question, answer_ids)
+    answers = question.current_answers().filter(pk__in=answer_ids).order_by()
+    texts = dict(answers.values_list("pk", "text"))
+    if texts.keys() != answer_ids:
+        raise _replaced()
     located = (one for one in passages if one != Passage.somewhere_in(one.answer_id))
     if not all(0 <= start < end <= len(texts[answer_id]) for answer_id, start, end in located):
         raise Refused(_("That passage is not part of its essay."))
+
+
+def _replaced() -> Refused:
+    return Refused(_("An answer here has been replaced by a newer one. Reload the page."))

@@ -37,10 +37,20 @@ def standing_ratings() -> QuerySet[Rating]:
 class Ratings:
     """A question's criteria, and how some or all of its essays are rated on them."""
 
-    def __init__(self, question: Question, answer_ids: Collection[int] | None = None) -> None:
-        self.criteria = list(live_criteria(question)) if question.is_essay else []
+    def __init__(
+        self,
+        question: Question,
+        answer_ids: Collection[int] | None = None,
+        criteria: list[Criterion] | None = None,
+    ) -> None:
+        """`criteria` are its `live_criteria`, if the page has loaded them."""
+        if criteria is None:
+            criteria = list(live_criteria(question)) if question.is_essay else []
+        self.criteria = criteria
         self._rows: defaultdict[int, dict[int, Rating]] = defaultdict(dict)
-        rows = standing_ratings().filter(criterion__in=self.criteria)
+        if not criteria:
+            return
+        rows = standing_ratings().filter(criterion__in=criteria)
         for row in rows if answer_ids is None else rows.filter(answer__in=answer_ids):
             self._rows[row.answer_id][row.criterion_id] = row
 
@@ -56,12 +66,12 @@ class Ratings:
         return sum((one.worth for one in self.of(answer_id)), Decimal(0))
 
 
-def essays_lacking_levels(question: Question) -> list[int]:
+def essays_lacking_levels(question: Question, criteria: list[Criterion] | None = None) -> list[int]:
     """In order, the IDs of the grader's essays that can have no total until a level is chosen.
 
     Not a blank, nor one whose points were typed, since its total needs no level.
     """
-    ratings = Ratings(question)
+    ratings = Ratings(question, criteria=criteria)
     if not ratings.criteria:
         return []
     typed = Mark.objects.filter(is_current=True, follows_arguments=False, points__isnull=False)

@@ -13,6 +13,7 @@ from essaygrade.grading.decisions.actions import acting, append, retire
 from essaygrade.grading.decisions.reverting import revert_edits
 from essaygrade.grading.decisions.rubric import check_rubric, live_arguments, live_items
 from essaygrade.grading.decisions.totals import refresh_totals
+from essaygrade.grading.decisions.undo import next_to_undo
 from essaygrade.grading.models import (
     DECISIONS,
     Action,
@@ -32,6 +33,14 @@ def next_to_redo(actor: User, question: Question) -> Action | None:
     since = Coalesce(Subquery(latest), 0, output_field=BigIntegerField())
     undos = own.filter(pk__gt=since, undid__can_be_undone=True, redone_by=None)
     return undos.select_related("undid").last()
+
+
+def next_to_undo_and_redo(actor: User, question: Question) -> tuple[Action | None, Action | None]:
+    """Usually the grader's last action settles both."""
+    last = question.actions.filter(actor=actor).last()
+    if last is None or (last.can_be_undone and not (last.undone_by_id or last.redid_id)):
+        return last, None
+    return next_to_undo(actor, question), next_to_redo(actor, question)
 
 
 def redo(actor: User, question: Question, undo_id: int | None = None) -> tuple[Action, int]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from numpy.typing import NDArray
 
 from essaygrade.analysis.api import load_current_analysis
@@ -18,17 +18,16 @@ from essaygrade.grading.decisions.marks import current_marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Match, Quote
 from essaygrade.grading.decisions.ratings import Ratings
-from essaygrade.grading.decisions.rubric import outline
+from essaygrade.grading.decisions.rubric import live_criteria, outline
 from essaygrade.grading.decisions.scope import answers_in_scope, current_in_scope, in_scope
 from essaygrade.grading.decisions.totals import (
     ZERO,
-    confirmed_arguments,
     standing_evidence,
     total_points,
 )
 from essaygrade.grading.learning.sentence_job import UnreadSentences, unread_in
 from essaygrade.grading.learning.suggestions import Matches, sentence_learner_of
-from essaygrade.grading.models import Argument, Evidence, Mark, Stance
+from essaygrade.grading.models import Argument, Criterion, Evidence, Mark, Stance
 from ml.arguments.matching import SUGGESTED
 from ml.encoders.base import Numbers, Scores
 
@@ -54,6 +53,8 @@ class EssayRow:
     suggested: list[Argument]
     earned: Decimal
     mark: Mark | None
+    remarks: Mark | None
+    """The latest mark row, which keeps a comment and an adjustment even while it is ungraded."""
 
 
 class Essays:
@@ -72,7 +73,16 @@ class Essays:
     @cached_property
     def author_ids(self) -> dict[int, int]:
         """By essay. A student has one for each attempt."""
-        return dict(current_in_scope(self.question).values_list("pk", "student"))
+        return {pk: student for pk, student, _is_readable in self._current}
+
+    @cached_property
+    def unreadable(self) -> set[int]:
+        """As `marks.unreadable_ids` gives them."""
+        return {pk for pk, _student, is_readable in self._current if not is_readable}
+
+    @cached_property
+    def criteria(self) -> list[Criterion]:
+        return list(live_criteria(self.question))
 
     @cached_property
     def answer_ids(self) -> list[int]:
@@ -194,8 +204,9 @@ class Essays:
         return found
 
     def rows(self, answer_ids: Sequence[int]) -> list[EssayRow]:
-        made, marks = confirmed_arguments(self.question, answer_ids), current_marks(answer_ids)
-        rows, ratings = [], Ratings(self.question, answer_ids)
+        made = {pk: sorted(self.made_by(pk), key=lambda one: one.pk) for pk in answer_ids}
+        marks = current_marks(answer_ids)
+        rows, ratings = [], Ratings(self.question, answer_ids, self.criteria)
         for answer in self.load(answer_ids):
             mark = marks.get(answer.pk)
             adjustment = mark.adjustment if mark else ZERO
@@ -211,6 +222,7 @@ class Essays:
                         self.question, made[answer.pk], adjustment, ratings.so_far(answer.pk)
                     ),
                     mark if mark and mark.points is not None else None,
+                    mark,
                 )
             )
         return rows
@@ -242,12 +254,25 @@ class Essays:
         return rows[np.sort(np.unique(essays[rows], return_index=True)[1])]
 
     @cached_property
+    def _current(self) -> list[tuple[int, int, bool]]:
+        return list(current_in_scope(self.question).values_list("pk", "student", "is_readable"))
+
+    @cached_property
+    def _counted(self) -> list[tuple[int, int, int, int, bool | None, bool]]:
+        """The passages that are confirmed or were accepted unseen."""
+        either = Q(present=True) | Q(is_accepted=True)
+        rows = self._evidence().filter(either, argument__in=self.arguments).order_by()
+        return list(
+            rows.values_list("argument", "answer", "start", "end", "present", "is_accepted")
+        )
+
+    @cached_property
     def _makers(self) -> defaultdict[int, set[int]]:
         """By argument, the essays that are credited with it."""
         makers: defaultdict[int, set[int]] = defaultdict(set)
-        confirmed = self._evidence().filter(argument__in=self.arguments, present=True)
-        for argument_id, answer_id in confirmed.order_by().values_list("argument", "answer"):
-            makers[argument_id].add(answer_id)
+        for argument_id, answer_id, _start, _end, present, _is_accepted in self._counted:
+            if present:
+                makers[argument_id].add(answer_id)
         return makers
 
     @cached_property
@@ -260,7 +285,7 @@ class Essays:
         for heading in {one.parent for one in self.arguments if one.parent}:
             if heading.stance == Stance.NEUTRAL and not heading.description:
                 scores[heading.pk][:] = 0
-        accepted = self._evidence().filter(argument__in=self.arguments, is_accepted=True)
-        for pk, *passage in accepted.order_by().values_list("argument", "answer", "start", "end"):
-            scores[pk][self.stored.rows_under(*passage)] = 0
+        for pk, answer_id, start, end, _present, is_accepted in self._counted:
+            if is_accepted:
+                scores[pk][self.stored.rows_under(answer_id, start, end)] = 0
         return scores

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Min
 
 from essaygrade.courses.models import User
-from essaygrade.grading.decisions.marks import marks_in_scope, original_only_ids, unreadable_ids
+from essaygrade.grading.decisions.marks import marks_in_scope, original_only_ids
 from essaygrade.grading.decisions.ratings import essays_lacking_levels
 from essaygrade.grading.decisions.scope import in_scope
 from essaygrade.grading.decisions.totals import can_go_unread
@@ -143,7 +143,8 @@ class Worklist:
     @cached_property
     def _own(self) -> list[int]:
         """Those that have only an original have a step of their own."""
-        share, apart = share_of(self.grader, self._question), original_only_ids(self._question)
+        share = share_of(self.grader, self._question)
+        apart = original_only_ids(self._question) if self._flagged else set()
         listed = self.essays.answer_ids
         return [pk for pk in listed if pk not in apart and (share is None or pk in share)]
 
@@ -167,7 +168,7 @@ class Worklist:
     @cached_property
     def _flagged(self) -> set[int]:
         """A sheet has no originals, so it cannot show the whole of these."""
-        return unreadable_ids(self._question)
+        return self.essays.unreadable
 
     @cached_property
     def _taken_out(self) -> set[int]:
@@ -176,4 +177,4 @@ class Worklist:
 
     @cached_property
     def _unrated(self) -> set[int]:
-        return set(essays_lacking_levels(self._question))
+        return set(essays_lacking_levels(self._question, self.essays.criteria))

@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 from django.db import connection
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q, Subquery
 
-from essaygrade.answers.models import Answer
-from essaygrade.grading.decisions.actions import decision_revision
+from essaygrade.answers.models import Question
+from essaygrade.grading.models import Action
 
 T = TypeVar("T")
 
@@ -23,9 +23,14 @@ class RevisionCache(Generic[T]):
         if connection.in_atomic_block:
             return read()
         # A resubmission or a withdrawal takes decisions out of use without an action.
-        current = Answer.objects.filter(question=question_id, is_current=True)
-        answers = current.aggregate(newest=Max("pk"), count=Count("pk"))
-        state, last = (decision_revision(question_id), *answers.values()), self._last
+        current = Q(answers__is_current=True)
+        latest = Action.objects.filter(question=question_id).order_by("-pk").values("pk")[:1]
+        counted = Question.objects.filter(pk=question_id).aggregate(
+            revision=Max(Subquery(latest)),
+            newest=Max("answers", filter=current),
+            count=Count("answers", filter=current),
+        )
+        state, last = tuple(counted.values()), self._last
         if last is None or last[0] != state:
             last = self._last = state, read()
         return last[1]

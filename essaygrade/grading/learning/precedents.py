@@ -17,6 +17,9 @@ Entry = TypeVar("Entry", bound=RubricEntry)
 
 def precedent_of(question_id: int) -> Precedent | None:
     """It holds only while one of the course's instructors teaches the earlier course too."""
+    # Most questions have none, and every decision asks. Making the full query takes far longer.
+    if not Precedent.objects.filter(question=question_id).exists():
+        return None
     teaching_both = Membership.objects.filter(
         course=OuterRef("earlier__assessment__course"),
         role=Role.INSTRUCTOR,

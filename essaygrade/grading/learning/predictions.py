@@ -252,13 +252,13 @@ def reading_order(analysis: Analysis, predicted: Predictions) -> Iterator[int]:
 
 
 def nearest_marked(
-    question: Question, analysis: Analysis, answer_id: int, count: int = 3
+    question: Question, analysis: Analysis, predicted: Predictions, answer_id: int, count: int = 3
 ) -> list[tuple[int, float]]:
     """The distinct marked answers in the scope that are most like it, with the likeness."""
     model = _learner_of(analysis)
     if (row := model.stored.row_of.get(answer_id)) is None:
         return []
-    estimate = model.predictions(question).estimate
+    estimate = predicted.estimate
     marked = model.stored.answer_ids[estimate.marked].tolist()
     can_show = np.array([is_in_scope(question, pk) for pk in marked], bool)
     estimate = replace(estimate, marked=estimate.marked[can_show])

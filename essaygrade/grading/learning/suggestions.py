@@ -1,11 +1,11 @@
 """Which sentences make an argument, after the latest decisions. No neural model is loaded here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
-from django.db.models import Min, QuerySet
+from django.db.models import Min
 
 from essaygrade.analysis.api import encoded
 from essaygrade.analysis.cache import AnalysisCache
@@ -16,10 +16,12 @@ from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.learning.cache import RevisionCache
 from essaygrade.grading.learning.earlier_passages import EarlierPassages, with_examples
-from essaygrade.grading.models import Argument, Edit, Evidence, Example, How
+from essaygrade.grading.models import Argument, Edit, Example, How
 from ml.arguments import known
 from ml.arguments.matching import Match, Matcher
 from ml.encoders import Vectors
+
+_PLACE = ("argument", "answer", "start", "end")
 
 
 @dataclass(frozen=True)
@@ -86,13 +88,13 @@ class SentenceLearner:
     def _read(self) -> dict[int, known.Argument]:
         ours = {"argument__question": self._analysis.question_id}
         evidence = standing_evidence().filter(**ours, is_accepted=False)
-        rejected = self._rows_by_argument(evidence.filter(present=False))
-        confirmed = self._rows_by_argument(evidence.filter(present=True))
-        examples = self._rows_by_argument(
-            Example.objects.filter(
-                **ours, is_current=True, answer__is_current=True, argument__is_deleted=False
-            )
+        decided = list(evidence.order_by("pk").values_list("present", *_PLACE))
+        rejected = self._rows_by_argument(place for present, *place in decided if not present)
+        confirmed = self._rows_by_argument(place for present, *place in decided if present)
+        given = Example.objects.filter(
+            **ours, is_current=True, answer__is_current=True, argument__is_deleted=False
         )
+        examples = self._rows_by_argument(given.order_by("pk").values_list(*_PLACE))
         read = self._essays_read()
         return {
             pk: known.Argument(
@@ -118,11 +120,8 @@ class SentenceLearner:
         created = edits.order_by().values_list("row_id").annotate(Min("action"))
         return {pk: tuple(essay for essay, at in read if at > since) for pk, since in created}
 
-    def _rows_by_argument(
-        self, decisions: QuerySet[Evidence] | QuerySet[Example]
-    ) -> dict[int, tuple[int, ...]]:
-        """The earliest first."""
-        found = decisions.order_by("pk").values_list("argument", "answer", "start", "end")
+    def _rows_by_argument(self, found: Iterable[Sequence[int]]) -> dict[int, tuple[int, ...]]:
+        """The sentences under each `_PLACE`, in the order given."""
         pks, *places = np.fromiter(chain.from_iterable(found), int).reshape(-1, 4).T
         passages, rows = self.stored.rows_under_each(*places)
         return {

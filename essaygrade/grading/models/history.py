@@ -57,6 +57,8 @@ class Action(models.Model):
     )
 
     has_changes = False
+    touched: frozenset[type[models.Model]] = frozenset()
+    """While it is being made, the kinds of rows that it has added or retired."""
 
     class Meta:
         ordering = ["pk"]

@@ -3,7 +3,7 @@
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import acting
-from essaygrade.grading.models import ActionKind
+from essaygrade.grading.models import Action, ActionKind
 
 # Whoever has begun to grade has gone past it.
 _PAST_IT = (
@@ -17,7 +17,10 @@ _PAST_IT = (
 )
 
 
-def is_set_up(question: Question) -> bool:
+def is_set_up(question: Question, known: Action | None = None) -> bool:
+    """`known` is any of its actions that has been loaded, which may spare the query."""
+    if known and known.kind in _PAST_IT:
+        return True
     return question.actions.filter(kind__in=_PAST_IT).exists()
 
 

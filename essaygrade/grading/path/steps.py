@@ -33,7 +33,7 @@ def steps_of(
     question, steps = progress.question, []
     if member.can_manage:
         address = reverse("question-settings", args=[member.course_id, question.pk])
-        is_done = not progress.unmarked or is_set_up(question)
+        is_done = not progress.unmarked or is_set_up(question, loaded.get("undoable"))
         steps.append(Step("set-up", _("Set up"), address, is_done, 0, _SETTING_UP * (not is_done)))
     steps += _by_kind(request, member, question, loaded)
     if progress.unreadable and (originals := original_only_ids(question)):

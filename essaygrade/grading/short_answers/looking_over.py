@@ -13,7 +13,6 @@ from essaygrade.grading.decisions.actions import acting, append
 from essaygrade.grading.decisions.marks import (
     confirm_seen,
     current_marks,
-    unreadable_ids,
     write_marks,
 )
 from essaygrade.grading.decisions.rubric import live_items
@@ -37,8 +36,8 @@ def look_over(actor: User, question: Question, verdicts: Sequence[Verdict]) -> N
     answer_ids = [pk for verdict in verdicts for pk in verdict.answer_ids]
     require_in_scope(question, answer_ids)
     with acting(actor, question, ActionKind.LOOK_OVER) as action:
-        current = set(current_in_scope(question).values_list("pk", flat=True))
-        current -= unreadable_ids(question)
+        readable = current_in_scope(question).filter(pk__in=answer_ids, is_readable=True)
+        current = set(readable.order_by().values_list("pk", flat=True))
         earlier, marks, confirmed = current_marks(answer_ids), [], []
         to_read = TakenOut.objects.filter(answer__in=answer_ids, is_current=True)
         already, taken_out = set(to_read.values_list("answer", flat=True)), set()
@@ -60,7 +59,7 @@ def look_over(actor: User, question: Question, verdicts: Sequence[Verdict]) -> N
                 elif old.points == given[0]:
                     confirmed.append(pk)
         _require_same_sums(question, marks)
-        write_marks(action, marks)
+        write_marks(action, marks, earlier)
         confirm_seen(action, confirmed)
         append(action, [TakenOut(answer_id=pk) for pk in sorted(taken_out - already)])
 

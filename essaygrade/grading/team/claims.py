@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
-from essaygrade.grading.decisions.actions import lock
+from essaygrade.grading.decisions.actions import hold
 from essaygrade.grading.decisions.marks import marked_ids
 from essaygrade.grading.decisions.scope import in_scope
 from essaygrade.grading.models import Claim
@@ -18,24 +18,35 @@ from essaygrade.grading.team.shares import share_of
 CLAIM = timedelta(minutes=20)
 
 
-@transaction.atomic
 def claim_first(
     grader: User,
     question: Question,
     candidates: Iterable[Sequence[int]],
     *,
     is_chosen: bool = False,
+    is_own: bool = False,
 ) -> list[int]:
     """Claim the first candidate that no colleague holds, and return its ungraded answers.
 
     A candidate is the answers that are read as one, such as identical ones. The grader's earlier
     claims on the question end. Only their share is claimed, unless they have chosen the answer.
+    With `is_own`, the candidates have been kept to their share already.
     """
-    lock(question)
+    share = None if is_chosen or is_own else share_of(grader, question)
+    return _claim(grader, question, candidates, share)
+
+
+@transaction.atomic
+def _claim(
+    grader: User,
+    question: Question,
+    candidates: Iterable[Sequence[int]],
+    share: frozenset[int] | None,
+) -> list[int]:
+    hold(question)
     now, claims = timezone.now(), Claim.objects.filter(answer__question=question)
-    (claims.filter(grader=grader) | claims.filter(until__lte=now)).delete()
+    claims.filter(Q(grader=grader) | Q(until__lte=now)).delete()
     held, marked = set(claims.values_list("answer", flat=True)), marked_ids(question)
-    share = None if is_chosen else share_of(grader, question)
     for candidate in candidates:
         waiting = [pk for pk in candidate if pk not in marked and (share is None or pk in share)]
         if waiting and held.isdisjoint(waiting):

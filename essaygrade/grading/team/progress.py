@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, FilteredRelation, Q
 
 from essaygrade.analysis.api import analysis_jobs
 from essaygrade.answers.models import Answer, Question
-from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.scope import scope_of
 from essaygrade.jobs.models import Job
 
@@ -29,31 +27,41 @@ class Progress:
         return self.answers - self.marked
 
 
-def progress_of(questions: Iterable[Question]) -> list[Progress]:
+def progress_of(questions: Iterable[Question], *, with_jobs: bool = True) -> list[Progress]:
     """Each question's progress, within the scope that it carries."""
     by_id = {question.pk: question for question in questions}
-    current = Answer.objects.filter(_within(by_id.values(), ""), is_current=True)
-    marks = standing_marks().filter(_within(by_id.values(), "answer__"))
-    answers, marked = _counts(current, ""), _counts(marks, "answer__")
-    jobs, progress = analysis_jobs(by_id), []
+    counts, progress = _counts(by_id.values()), []
+    jobs = analysis_jobs(by_id) if with_jobs else {}
     for pk, question in by_id.items():
-        (every, scans), (done, scans_done) = answers.get(pk, (0, 0)), marked.get(pk, (0, 0))
+        every, done, scans, scans_done = counts.get(pk, (0, 0, 0, 0))
         progress.append(Progress(question, every, done, jobs.get(pk), scans, scans - scans_done))
     return progress
 
 
-def _within(questions: Iterable[Question], to_answer: str) -> Q:
+def _within(questions: Iterable[Question]) -> Q:
     by_scope = defaultdict(list)
     for question in questions:
         by_scope[scope_of(question)].append(question.pk)
     within = Q(pk__in=[])
     for scope, its in by_scope.items():
-        within |= Q(**{f"{to_answer}question__in": its}) & scope.condition(to_answer)
+        within |= Q(question__in=its) & scope.condition()
     return within
 
 
-def _counts(rows: QuerySet[Any], to_answer: str) -> dict[int, tuple[int, int]]:
-    """By question, how many rows there are, and how many of them are of unreadable answers."""
-    counted = rows.order_by().values_list(f"{to_answer}question")
-    scans = Count("pk", filter=Q(**{f"{to_answer}is_readable": False}))
-    return {pk: (n, of_scans) for pk, n, of_scans in counted.annotate(n=Count("pk"), scans=scans)}
+def _counts(questions: Iterable[Question]) -> dict[int, list[int]]:
+    """By question, its answers and their marks, and then the same of the unreadable ones."""
+    # An answer has at most one current mark, and `Count` passes over one without points.
+    mark = FilteredRelation("marks", condition=Q(marks__is_current=True))
+    answers = Answer.objects.filter(_within(questions), is_current=True).alias(mark=mark)
+    scan = Q(is_readable=False)
+    counted = (
+        answers.order_by()
+        .values_list("question")
+        .annotate(
+            every=Count("pk"),
+            done=Count("mark__points"),
+            scans=Count("pk", filter=scan),
+            scans_done=Count("mark__points", filter=scan),
+        )
+    )
+    return {pk: counts for pk, *counts in counted}

@@ -20,10 +20,9 @@ from essaygrade.core.forms import posted
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions.actions import decision_revision
 from essaygrade.grading.decisions.conflicts import Conflict, Seen, unless_changed
-from essaygrade.grading.decisions.redo import next_to_redo
+from essaygrade.grading.decisions.redo import next_to_undo_and_redo
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.scope import Scopes, answers_in_scope, current_in_scope, scope_of
-from essaygrade.grading.decisions.undo import next_to_undo
 from essaygrade.grading.learning.answer_job import unread_of
 from essaygrade.grading.models import Argument, Assignment
 from essaygrade.grading.team.graders import graders_of
@@ -82,21 +81,26 @@ def find_argument(question: Question, argument_id: int) -> Argument:
     return argument
 
 
-def page_context(member: Membership, question: Question) -> dict[str, Any]:
+def page_context(
+    member: Membership, question: Question, *, is_update: bool = False
+) -> dict[str, Any]:
     """What every page about a question shows.
 
     Call it before reading any decision, so that the page never claims to have seen more.
+    `is_update` is for a part of a page that does not show the analysis's job.
     """
+    seen = decision_revision(question.pk)
+    undoable, redoable = next_to_undo_and_redo(member.user, question)
     return {
-        "seen": decision_revision(question.pk),
+        "seen": seen,
         "tab": secrets.token_hex(8),
         "member": member,
         "course": member.course,
         "question": question,
         "scope": scope_of(question),
-        "progress": progress_of([question])[0],
-        "undoable": next_to_undo(member.user, question),
-        "redoable": next_to_redo(member.user, question),
+        "progress": progress_of([question], with_jobs=not is_update)[0],
+        "undoable": undoable,
+        "redoable": redoable,
         # Templates call these, so an update of part of a page does not pay for them.
         "next_question": lambda: _next_question(member, question),
         "still_unread": lambda: unread_of(question),

@@ -63,10 +63,11 @@ def test_guided_reading_without_a_reference_agrees_with_the_library(instructor, 
         list(predictions.reading_order(analysis, predictions.predictions(question, analysis))) == []
     )
 
-    nearest = dict(predictions.nearest_marked(question, analysis, pk["eli"], count=9))
+    predicted = predictions.predictions(question, analysis)
+    nearest = dict(predictions.nearest_marked(question, analysis, predicted, pk["eli"], count=9))
     assert list(nearest)[:2] == [pk["cy"], pk["fay"]]
     assert nearest.keys().isdisjoint([pk["eli"], pk["dee"], pk["gus"]])
-    assert predictions.nearest_marked(question, analysis, 0) == []
+    assert predictions.nearest_marked(question, analysis, predicted, 0) == []
 
 
 def test_confident_points_are_ones_that_like_answers_were_given(instructor, load):

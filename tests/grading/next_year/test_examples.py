@@ -52,7 +52,7 @@ def test_the_same_wording_gets_the_earlier_mark_as_a_suggestion(instructor, last
         pk["ivy"],
         pk["jon"],
     }
-    assert nearest_marked(question, analysis, pk["ned"]) == []
+    assert nearest_marked(question, analysis, predictions(question, analysis), pk["ned"]) == []
 
     update_item(instructor, tilt, "The tilt", Decimal(2), "")
     assert predicted(question).items_to_give(pk["jon"]) == (tilt,)

@@ -47,7 +47,7 @@ def argument(
 ) -> HttpResponse:
     question, analysis = find_analysed(member, question_id, Kind.ESSAY)
     found = find_argument(question, argument_id)
-    context = _review(member, analysis, found, request.GET)
+    context = _review(member, analysis, found, request.GET, is_update=is_htmx(request))
     if is_htmx(request):
         return render(request, "grading/essays/_review_update.html", context)
     context |= {"stances": Stance.choices, "colours": _colour_names()}
@@ -63,7 +63,7 @@ def decide(
     argument, form = find_argument(question, argument_id), posted(request, DecisionForm)
     with guarded(request, question):
         arguments.decide(member.user, argument, form["passages"], form["verdict"])
-    context = _review(member, analysis, argument, request.POST)
+    context = _review(member, analysis, argument, request.POST, is_update=True)
     had_some = request.POST.get("listed-passages", "").strip() and not context["show"]
     if had_some and not context["suggested"] and context["work"].is_named:
         messages.success(request, _("“%(name)s” is done.") % {"name": argument.name})
@@ -164,10 +164,10 @@ def _onward(work: Worklist, argument: Argument) -> tuple[Argument | None, str]:
 
 
 def _review(
-    member: Membership, analysis: Analysis, argument: Argument, view: QueryDict
+    member: Membership, analysis: Analysis, argument: Argument, view: QueryDict, *, is_update: bool
 ) -> dict[str, Any]:
     """`view` says what to show: the candidates, or all decisions of one kind."""
-    context = page_context(member, argument.question)
+    context = page_context(member, argument.question, is_update=is_update)
     essays = Essays(argument.question, analysis)
     show = view.get("show", "") if view.get("show") in (*_DECIDED, "every") else ""
     work = Worklist.of(member.user, essays)

@@ -18,7 +18,7 @@ from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions import comments
-from essaygrade.grading.decisions.marks import current_marks, mark_answers
+from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.totals import argument_sum
@@ -207,7 +207,7 @@ def _next(
     waiting = set(work.ungraded if is_every else work.to_read)
     place = next((place + 1 for place, pk in enumerate(order) if str(pk) == after), 0)
     in_turn = ([pk] for pk in order[place:] + order[:place] if pk in waiting)
-    if claimed := claim_first(member.user, question, in_turn):
+    if claimed := claim_first(member.user, question, in_turn, is_own=True):
         return address("essay", question, *claimed) + ("?every" if is_every else "")
     return address("grade", question)
 
@@ -227,7 +227,7 @@ def _named(check: Check) -> str:
 def _reader(
     request: HttpRequest, member: Membership, analysis: Analysis, answer: Answer
 ) -> dict[str, Any]:
-    context = page_context(member, answer.question)
+    context = page_context(member, answer.question, is_update=is_htmx(request))
     essays = Essays(answer.question, analysis)
     reading = Reading(essays, answer)
     row, checklist = essays.rows([answer.pk])[0], reading.checklist()
@@ -239,7 +239,7 @@ def _reader(
         "essays": essays,
         "answer": answer,
         "row": row,
-        "remarks": current_marks([answer.pk]).get(answer.pk),
+        "remarks": row.remarks,
         "argument_sum": argument_sum(row.arguments),
         "reading": reading,
         "checklist": checklist,

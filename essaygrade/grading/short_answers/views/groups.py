@@ -177,7 +177,7 @@ def _render_update(
     view: dict[str, Any],
 ) -> HttpResponse:
     """One group anew, and the predictions of the others on its page."""
-    context = page_context(member, question)
+    context = page_context(member, question, is_update=True)
     marked = MarkedClass(question, analysis, keeps_first_groups=view["provisional"])
     context |= _listing(marked, view)
     page = context["page"]

@@ -69,7 +69,8 @@ def mark(request: HttpRequest, member: Membership, question_id: int) -> HttpResp
     is_typed = (form["points"], form["feedback"]) != (form["old_points"], form["old_feedback"])
     if form["action"] != "next" or is_typed:
         save_mark(request, member, question, form)
-    context, marked = page_context(member, question), MarkedClass(question, analysis)
+    context = page_context(member, question, is_update=True)
+    marked = MarkedClass(question, analysis)
     rows = marked.rows_of(form["answers"])
     context["is_alone"] = form["alone"]
     if form["alone"] and form["action"] == "next":
@@ -92,10 +93,11 @@ def _serving(grader: User, marked: MarkedClass, trail: Trail, rows: list[int]) -
     line = serve_chosen(grader, marked, rows) if rows else serve_next(grader, plan)
     claims = colleagues_claims(grader, question).select_related("grader")
     if line:
-        claims = claims.filter(answer=line.pk)
+        # One that was served has just been claimed for this grader.
+        claims = claims.filter(answer=line.pk) if rows else claims.none()
         fetch_authors([line])
     waiting = [one for one in claims if marked.stored.row_of.get(one.answer_id) not in marked.marks]
-    nearest = nearest_marked(question, marked.analysis, line.pk) if line else []
+    nearest = nearest_marked(question, marked.analysis, marked.predicted, line.pk) if line else []
     return {
         "line": line,
         "items": list(marked.items.values()),

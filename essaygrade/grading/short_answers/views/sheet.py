@@ -53,7 +53,7 @@ def confirm(request: HttpRequest, member: Membership, question_id: int) -> HttpR
         raise Refused(_("Scroll to the end of an answer first. Only those on screen are marked."))
     with guarded(request, question):
         look_over(member.user, question, verdicts)
-    context = page_context(member, question)
+    context = page_context(member, question, is_update=True)
     plan = Plan(member.user, MarkedClass(question, analysis), trail_of(request, question))
     context |= _sheet(member, plan, posted(request, SheetForm)["unseen"])
     if not context["piles"]:
@@ -77,7 +77,7 @@ def _sheet(member: Membership, plan: Plan, with_unseen: bool) -> dict[str, Any]:
     lines = plan.predicted + plan.all_unseen if with_unseen else plan.to_look_over
     piles = sheet_of(member.user, plan.marked, lines)
     shown = [pk for pile in piles for one in pile.lines for pk in one.line.ids]
-    claim_first(member.user, question, [shown])
+    claim_first(member.user, question, [shown], is_own=True)
     context: dict[str, Any] = {"plan": plan, "piles": piles, "with_unseen": with_unseen}
     # A limited assistant cannot audit.
     sure = [] if scope_of(question).is_limited else acceptable(plan)
