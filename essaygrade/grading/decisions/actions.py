@@ -79,7 +79,7 @@ def acting(actor: User, question: Question, kind: ActionKind) -> Iterator[Action
         action = Action(question=question, actor=actor, kind=kind, page=turn.page)
         action.can_be_undone = kind not in _FINAL
         action.save()
-        stored = kind, {}, None, action.can_be_undone
+        stored: tuple[object, ...] = kind, {}, None, action.can_be_undone
         yield action
         require_kept_to(actors_scope(actor, question), action)
         action.can_be_undone = action.has_changes and action.kind not in _FINAL
