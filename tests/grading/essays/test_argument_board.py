@@ -136,7 +136,7 @@ def test_queries_do_not_grow_with_the_class(teacher, load, copies):
         "matrix": queries(lambda: grader.open("essays")),
         "reader": queries(lambda: grader.open("essay", ada)),
         "decision": queries(lambda: grader.post("decide", shops, **decision)),
-    } == {"board": 41, "review": 42, "matrix": 45, "reader": 52, "decision": 54}
+    } == {"board": 36, "review": 37, "matrix": 37, "reader": 43, "decision": 45}
 
 
 def test_no_less_likely_sentence_takes_the_place_of_a_rejected_one(grader, monkeypatch):

@@ -59,7 +59,8 @@ def test_a_short_answer_report_counts_marks_items_and_mistakes(teacher, instruct
         [f"{SEASONS_ANSWERS['cy']} {SEASONS_ANSWERS['eli']}", "3 50%"]
     ]
     # Two hide the names in the answers that it now quotes, and eight are for the unseen marks.
-    assert queries_for(teacher, url) == few + 10
+    # One is spared, since the grader's last action now shows that the question is set up.
+    assert queries_for(teacher, url) == few + 10 - 1
 
 
 def test_a_misconception_is_one_wrong_thing_that_several_students_said(teacher, instructor, load):

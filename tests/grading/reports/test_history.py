@@ -71,7 +71,8 @@ def test_a_short_answers_marks_sums_moves_and_undoing_are_told_newest_first(
         "Mark several answers instructor · Points: 1, applied to a group.",
         "Imported",
     ]
-    assert queries_for(teacher, url) == few
+    # After an undo, two more find what can be undone and redone.
+    assert queries_for(teacher, url) == few + 2
     assert text_of(page.select_one(".standing")) == "2.5 / 5 read"
     assert page.select_one(".prose").text == "The <b>tilt</b>."
     assert page.select_one("#grade")["href"].endswith(f"?answer={answer.pk}")
