@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from django_htmx.http import HttpResponseClientRedirect
 
 from essaygrade.core.errors import Refused
-from essaygrade.courses.models import Course, Role, User
+from essaygrade.courses.models import Membership, Role, User
 
 View = Callable[..., HttpResponse]
 
@@ -46,8 +46,9 @@ def _for_roles(*roles: Role) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def checked(request: HttpRequest, course_id: int, **route: Any) -> HttpResponse:
-            course = get_object_or_404(Course, pk=course_id)
-            member = get_object_or_404(course.memberships.select_related("user"), user=request.user)
+            members = Membership.objects.select_related("course", "user")
+            # By `course__pk`, a number that is too large for the database simply finds nothing.
+            member = get_object_or_404(members, course__pk=course_id, user=request.user)
             if member.role not in roles:
                 raise PermissionDenied(
                     _("This page is not open to a course's students.")

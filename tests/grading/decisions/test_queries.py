@@ -9,8 +9,8 @@ from tests.support.samples.classes import SEASONS, SEASONS_REFERENCE, class_csv
 # Inside a test's transaction, nothing that has been learnt would be kept between requests.
 pytestmark = pytest.mark.django_db(transaction=True)
 
-# The session, the user, the course and the membership.
-TO_SIGN_IN = 4
+# The session, the user, and the membership with its course.
+TO_SIGN_IN = 3
 
 
 def queries(decide, *given, **more):

@@ -136,7 +136,7 @@ def test_queries_do_not_grow_with_the_class(teacher, load, copies):
         "matrix": queries(lambda: grader.open("essays")),
         "reader": queries(lambda: grader.open("essay", ada)),
         "decision": queries(lambda: grader.post("decide", shops, **decision)),
-    } == {"board": 36, "review": 37, "matrix": 37, "reader": 43, "decision": 45}
+    } == {"board": 35, "review": 36, "matrix": 36, "reader": 42, "decision": 44}
 
 
 def test_no_less_likely_sentence_takes_the_place_of_a_rejected_one(grader, monkeypatch):
