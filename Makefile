@@ -10,6 +10,14 @@ COMMAND_TESTS := $(addprefix tests/,benchmarks operations/test_commands.py opera
 	operations/serving/test_production.py operations/backups/test_backups.py privacy/test_restoring.py)
 ON_POSTGRESQL := OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql --database-only $(IN_THREE) $(NEEDS_NO_PROGRAM)
 
+PIP_INSTALL = $(BIN)/python -m pip install --disable-pip-version-check $(PIP_OPTIONS)
+TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)
+# PyPI's PyTorch for Linux brings several GB of CUDA libraries, which only an NVIDIA card can use.
+# `make demo TORCH_INDEX=` takes it all the same.
+ifeq ($(shell uname -s)$(shell command -v nvidia-smi)$(wildcard /dev/nvidiactl),Linux)
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+endif
+
 LABEL_STUDIO_VERSION := 1.23.2
 LABEL_STUDIO := .venv-label-studio/bin/label-studio
 
@@ -17,14 +25,36 @@ LABEL_STUDIO := .venv-label-studio/bin/label-studio
 
 setup: .venv/.ready
 
-# Only DOCX and ODT files need pandoc, so the setup goes on without it.
-.venv/.ready: requirements.txt pyproject.toml
+# The version is checked first, because a .venv keeps the Python that made it.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || \
+		{ echo "essaygrade needs Python 3.11 to 3.14. Name one: make demo PYTHON=python3.13" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt
-	$(BIN)/essaygrade fetchmodel --only-pandoc || echo "Going on without pandoc."
-	touch $@
 
-demo: setup
+# A mirror or folder that pip is set to use comes first, and PyPI's build is the last resort.
+.venv/.torch: requirements.txt pyproject.toml | $(BIN)/pip
+ifneq ($(TORCH_INDEX),)
+	@$(PIP_INSTALL) --no-deps $(TORCH)+cpu 2>/dev/null || \
+		$(PIP_INSTALL) --no-deps --index-url $(TORCH_INDEX) $(TORCH)+cpu || \
+		echo "Going on with PyPI's PyTorch, which is several GB."
+endif
+	@touch $@
+
+# Without the developers' tools. Python compiles the few modules that it uses when it needs them.
+.venv/.app: PIP_OPTIONS := $(if $(PYTHONDONTWRITEBYTECODE),,--no-compile)
+.venv/.app: .venv/.torch
+	grep -v '^-e' requirements.txt > .venv/constraints.txt
+	$(PIP_INSTALL) --constraint .venv/constraints.txt --editable .
+	@touch $@
+
+# Only DOCX and ODT files need pandoc, so the setup goes on without it.
+.venv/.ready: .venv/.torch
+	$(PIP_INSTALL) --quiet -r requirements.txt
+	$(BIN)/essaygrade fetchmodel --only-pandoc || echo "Going on without pandoc."
+	touch $@ .venv/.app
+
+# The site's worker downloads the models, and the first DOCX or ODT file fetches pandoc.
+demo: .venv/.app
 	$(BIN)/essaygrade demo
 
 label-studio: setup install-label-studio
