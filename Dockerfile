@@ -31,8 +31,8 @@ ARG DEVICE=cpu
 # Where the build for the CPU comes from.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 WORKDIR /source
-COPY pyproject.toml requirements.txt ./
-RUN torch=$(grep -o 'torch==[0-9.]*' pyproject.toml) \
+COPY requirements.txt ./
+RUN torch=$(grep -o 'torch==[0-9.]*' requirements.txt) \
     && case "$DEVICE" in \
       cpu) pip install --no-deps --index-url "$TORCH_INDEX" "$torch+cpu" ;; \
       cuda) pip install "$torch" ;; \

@@ -11,7 +11,7 @@ COMMAND_TESTS := $(addprefix tests/,benchmarks operations/test_commands.py opera
 ON_POSTGRESQL := OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql --database-only $(IN_THREE) $(NEEDS_NO_PROGRAM)
 
 PIP_INSTALL = $(BIN)/python -m pip install --disable-pip-version-check $(PIP_OPTIONS)
-TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)
+TORCH := $(shell grep -o 'torch==[0-9.]*' requirements.txt)
 # PyPI's PyTorch for Linux brings several GB of CUDA libraries, which only an NVIDIA card can use.
 # `make demo TORCH_INDEX=` takes it all the same.
 ifeq ($(shell uname -s)$(shell command -v nvidia-smi)$(wildcard /dev/nvidiactl),Linux)

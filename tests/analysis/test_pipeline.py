@@ -97,3 +97,14 @@ def test_odd_classes_can_be_graded(teacher, load, kind, answers, expected):
         )
     totals = [row["Total"] for row in exported(teacher, question.assessment).values()]
     assert totals == ["1"] * len(answers)
+
+
+def test_the_course_page_says_that_it_waits_for_the_model(teacher, course, monkeypatch):
+    assert UploadPage(teacher, course, classes.class_csv("Why?", {"ada": "Because."})).store()
+    url, seen, load = reverse("course", args=[course.pk]), [], pipeline.encoder_for
+    monkeypatch.setattr(
+        pipeline, "encoder_for", lambda run: seen.append(teacher.get(url).text) or load(run)
+    )
+    run_queued_jobs()
+    assert "Loading the language model" in seen[0]
+    assert "Loading the language model" not in teacher.get(url).text
