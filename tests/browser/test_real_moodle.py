@@ -168,6 +168,7 @@ def test_an_assignment(school):
     shot(page, "moodle-course")
     section(tool, title).locator("td.wide a").click()
     tool.locator("a[href$='originals/']").click()
+    expect(tool.locator(".originals")).to_be_visible()
     show_names(tool)
     click(tool, "Tom Berg")
     expect(tool.locator("article img")).to_be_visible()
