@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple, TypeVar
 
@@ -103,6 +103,10 @@ class DocumentRecord:
     def digest(self) -> str:
         """The original's hash. Empty without one, as for a link or a failed download."""
         return hashlib.sha256(self.content).hexdigest() if self.content else ""
+
+    def flagged(self, problem: str) -> "DocumentRecord":
+        """The same document, with one more problem."""
+        return replace(self, problem=f"{self.problem} {problem}".strip())
 
 
 class LmsMark(NamedTuple):

@@ -1,7 +1,6 @@
 """A submission's files as documents. One that cannot be fetched is listed, and stops no other."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
@@ -47,4 +46,4 @@ def _checked(document: DocumentRecord) -> DocumentRecord:
     doubt = _("It is not valid Unicode, and is read as %(name)s. Some letters may be wrong.") % {
         "name": name_of(document.decoding.encoding)
     }
-    return replace(document, problem=f"{document.problem} {doubt}".strip())
+    return document.flagged(doubt)

@@ -1,6 +1,7 @@
 """A text file's letters, and what the instructor needs to check them if it is not Unicode."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 
 from django.utils.translation import gettext as _
@@ -51,6 +52,12 @@ def sample_in(decoding: Decoding, encoding: str) -> str:
     """How a few of the doubtful places read in an encoding."""
     readings = (decode(one, encoding)[:_SAMPLE_LENGTH] for one in decoding.samples)
     return " … ".join("".join(filter(str.isprintable, one)).strip() for one in readings)
+
+
+def readings(decodings: Sequence[Decoding]) -> list[tuple[str, str]]:
+    """The name of each encoding in use, with a sample."""
+    first = {one.encoding: one for one in reversed(decodings)}
+    return [(name_of(encoding), sample_in(one, encoding)) for encoding, one in first.items()]
 
 
 def lost_letters(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from essaygrade.answers.readers.decoding import name_of, sample_in
+from essaygrade.answers.readers.decoding import readings
 from essaygrade.answers.readers.documents import is_handed_in
 from essaygrade.answers.readers.entries import (
     ARCHIVE_SUFFIXES,
@@ -130,14 +130,13 @@ def _read_guessing(table: Table, repeats: Repeats, kind: Kind | None) -> ClassRe
 
 
 def _guessed_encodings(records: ClassRecords) -> list[str]:
-    first = {one.encoding: one for one in reversed(records.decodings)}
     return [
         _(
             "Text that is not valid Unicode is read as %(name)s: “%(sample)s”. If that is wrong, "
             "name its encoding, as in --encoding utf-8."
         )
-        % {"name": name_of(encoding), "sample": sample_in(decoding, encoding)}
-        for encoding, decoding in first.items()
+        % {"name": name, "sample": sample}
+        for name, sample in readings(records.decodings)
     ]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.http import QueryDict
 
-from essaygrade.answers.readers.decoding import ENCODINGS, name_of, sample_in
+from essaygrade.answers.readers.decoding import ENCODINGS, name_of, readings, sample_in
 from essaygrade.answers.records import Decoding
 
 
@@ -21,9 +21,7 @@ class EncodingChoice:
 
     @property
     def readings(self) -> list[tuple[str, str]]:
-        """The name of each encoding in use, with a sample."""
-        first = {one.encoding: one for one in reversed(self.decodings)}
-        return [(name_of(encoding), sample_in(one, encoding)) for encoding, one in first.items()]
+        return readings(self.decodings)
 
     @property
     def options(self) -> list[tuple[str, str, str]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from django.utils.translation import gettext as _
@@ -43,13 +43,9 @@ def joined(submissions: Sequence[tuple[str, list[DocumentRecord]]]) -> Joined:
             is_revision = any(_revises(new, old) for _then, old in others)
             is_doubtful = not is_revision and _may_replace(new, rivals)
             doubt = _("It was handed in later, and may be meant to replace an earlier file.")
-            kept.append((time, known.get(new.digest, flagged(new, doubt) if is_doubtful else new)))
+            kept.append((time, known.get(new.digest, new.flagged(doubt) if is_doubtful else new)))
     result.current = [document for _time, document in kept]
     return result
-
-
-def flagged(document: DocumentRecord, problem: str) -> DocumentRecord:
-    return replace(document, problem=f"{document.problem} {problem}".strip())
 
 
 def _revises(new: DocumentRecord, old: DocumentRecord) -> bool:

@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from essaygrade.answers.readers.documents import page_source
 from essaygrade.answers.readers.entries import Entry
 from essaygrade.answers.readers.submissions.comments import add_comments
-from essaygrade.answers.readers.submissions.drafts import Joined, flagged, joined
+from essaygrade.answers.readers.submissions.drafts import Joined, joined
 from essaygrade.answers.readers.submissions.handed_in import (
     Attachment,
     HandedIn,
@@ -130,7 +130,7 @@ def _in_order(files: Sequence[_File], documents: Sequence[DocumentRecord]) -> Jo
         by_time[file.time].append(document)
     if len(by_time) > 1 and not all(map(_parse, by_time)):
         problem = _("It is not known which of the student's submissions is the last.")
-        return Joined([flagged(document, problem) for document in documents])
+        return Joined([document.flagged(problem) for document in documents])
     return joined(sorted(by_time.items(), key=lambda pair: _parse(pair[0]) or datetime.min))
 
 
