@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import after_second_stage, look
+from tests.support.chromium import after_second_stage, hold, intercept, look
 from tests.support.samples.classes import SAMPLE
 from tests.support.site import running
 
@@ -217,7 +217,7 @@ def test_a_conflict_and_a_failed_save_are_shown_and_lose_nothing(page):
     assert exported(page)[2]["Total"] == "7"
 
     open_essay(page, 2)
-    page.route("**/remarks", lambda route: route.abort())
+    intercept(page, "**/remarks", lambda route: route.abort())
     page.get_by_label("Overall comment").fill("Typed offline.")
     page.keyboard.press("Escape")
     expect(page.locator("#failure")).to_contain_text("Not saved. The site cannot be reached.")
@@ -229,14 +229,11 @@ def test_a_conflict_and_a_failed_save_are_shown_and_lose_nothing(page):
 
 def test_a_comment_typed_during_a_save_is_text_and_a_lost_change_stays_told_of(page):
     open_essay(page, 3)
-    address, held = page.url, []
-    page.route("**/decide/*", lambda route: held.append(route))
+    address, held = page.url, hold(page, "**/decide/*")
     keys(page, "j")
     page.keyboard.type("1fsay so, and quote")
     expect(page.locator(".htmx-request")).to_have_count(1)
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].abort()
+    held().abort()
     expect(page.get_by_label("Overall comment")).to_have_value("say so, and quote")
     with page.expect_response("**/remarks"):
         page.keyboard.press("Escape")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import after_second_stage, look
+from tests.support.chromium import after_second_stage, hold, look
 from tests.support.samples.classes import SEASONS, class_csv
 from tests.support.site import running
 
@@ -89,20 +89,18 @@ def test_saving_what_is_typed_does_not_repeat_the_last_verdict(groups, saving):
 
 @pytest.mark.parametrize("saving", ["Escape", "Control+Enter"])
 def test_feedback_that_is_typed_and_ended_during_a_slow_save_takes_no_more_keys(groups, saving):
-    held, keyboard = [], groups.keyboard
+    keyboard = groups.keyboard
     row = groups.locator(".line", has_text="soil" if saving == "Escape" else "tides").first
     row.focus()
     look(groups)
-    groups.route("**/mark", lambda route: held.append(route), times=1)
+    held = hold(groups, "**/mark", times=1)
     keyboard.press("c")
     keyboard.type("f Late.")
     keyboard.press(saving)
     keyboard.type("p1.5")
     keyboard.press(saving)
-    while not held:
-        groups.wait_for_timeout(20)
-    held[0].continue_()
-    expect(row).to_contain_text("1.5 / 2")
+    held().continue_()
+    expect(row).to_have_attribute("data-old_points", "1.5")
     assert row.get_attribute("data-old_feedback").endswith("Late.")
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.chromium import after_second_stage, look, serious_violations
+from tests.support.chromium import after_second_stage, hold, look, serious_violations
 from tests.support.samples.classes import SAMPLE, as_csv
 from tests.support.site import running
 
@@ -195,13 +195,10 @@ def test_a_failed_or_contested_save_is_repeated_for_its_own_answer(page, link):
     expect(line(DISTANCE)).not_to_contain_text("0.3 / 2")
 
     # What is typed for the dialog during a save must not run as shortcuts.
-    held = []
-    page.route("**/mark", lambda route: held.append(route), times=1)
+    held = hold(page, "**/mark", times=1)
     keys.press("x", "m")
     keys.fill("closser")
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
+    held().continue_()
     expect(page.locator("#destinations button")).to_have_count(1)
     keys.open("Tab", "Enter")
     expect(page.locator(".group", has_text="closser")).to_contain_text("idk")

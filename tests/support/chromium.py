@@ -8,6 +8,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.site import wait_for
+
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
@@ -48,3 +50,27 @@ def after_second_stage(page):
         0, timeout=180_000
     )
     page.reload()
+
+
+def wait_until(page, condition):
+    """Playwright calls a route's handler only while the test waits through it."""
+    wait_for(lambda: page.wait_for_timeout(1) or condition(), seconds=20)
+
+
+def intercept(page, pattern, handle, **options):
+    """`page.route`, which on an open page can miss a request that is made right after it."""
+    page.route(pattern, handle, **options)
+    page.route("**/probe", lambda route: route.fulfill(status=204))
+    wait_until(page, lambda: page.evaluate("async () => (await fetch('/probe')).status") == 204)
+
+
+def hold(page, pattern, **options):
+    """Keep these requests from the site. Returns a function that waits for the first."""
+    held = []
+    intercept(page, pattern, lambda route: held.append(route), **options)
+
+    def first():
+        wait_until(page, lambda: held)
+        return held[0]
+
+    return first
