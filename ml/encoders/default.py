@@ -83,7 +83,7 @@ class DefaultEncoder:
         ]
 
     def _encode(self, windows: list[str]) -> Vectors:
-        ids = (one.ids for one in self._tokenizer.encode_batch(windows))
+        ids = (one.ids for one in self._tokenizer.encode_batch_fast(windows))
         # A window that is still too long keeps its closing token.
         cut = [[*one[:-1][: _MOST_TOKENS - 1], one[-1]] for one in ids]
         return self._bert.encode(cut, cpu_threads())

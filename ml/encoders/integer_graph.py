@@ -112,36 +112,36 @@ class IntegerGraph:
         added = self.dense(inner, f"{name}.output.dense", after_gelu=True)
         return self.normalised(self.node("Add", state, added), f"{name}.output")
 
-    def separately(self, state: str, *names: str) -> Sequence[str]:
-        """The results of several linear layers, worked out as one."""
-        self._nodes.append(("Split", [self.dense(state, *names)], names, {"axis": -1}))
-        return names
+    def separately(self, state: str, *names: str) -> list[str]:
+        """The results of several linear layers for one input."""
+        whole = self._whole(state, after_gelu=False)
+        return [self._product(*whole, name) for name in names]
 
-    def dense(self, state: str, *names: str, after_gelu: bool = False) -> str:
-        """The named linear layers, side by side."""
-        weight = np.vstack([self.weights[f"{name}.weight"] for name in names]).T
-        bias = np.hstack([self.weights[f"{name}.bias"] for name in names])
-        weight_steps = np.abs(weight).max(axis=0) / _LARGEST_WEIGHT
-        whole_weights = np.round(weight / weight_steps).astype(np.int8)
+    def dense(self, state: str, name: str, *, after_gelu: bool = False) -> str:
+        return self._product(*self._whole(state, after_gelu), name)
 
-        zero = _GELU_ZERO if after_gelu else 128
-        step, offset = np.array(1 / (255 - zero), np.float32), np.array(zero, np.uint8)
+    def _whole(self, state: str, after_gelu: bool) -> tuple[str, str, NDArray[np.uint8]]:
+        """The state in bytes, what one step is worth in each token, and the byte for zero."""
+        node, zero = self.node, np.array(_GELU_ZERO if after_gelu else 128, np.uint8)
         if after_gelu:
-            least = np.array(-_LEAST_GELU / (zero * step), np.float32)
-            largest = self.node("Max", self.node("ReduceMax", state, axes=[-1]), least)
+            least = np.array(-_LEAST_GELU * (255 - _GELU_ZERO) / _GELU_ZERO, np.float32)
+            largest = node("Max", node("ReduceMax", state, axes=[-1]), least)
         else:
-            largest = self.node("ReduceMax", self.node("Abs", state), axes=[-1])
-        whole = self.node("QuantizeLinear", self.node("Div", state, largest), step, offset)
-        product = self.node(
-            "MatMulIntegerToFloat",
-            whole,
-            whole_weights,
-            step,
-            weight_steps,
-            offset,
-            domain=RUNTIME,
-        )
-        return self.node("Add", self.node("Mul", product, largest), bias)
+            largest = node("ReduceMax", node("Abs", state), axes=[-1])
+        steps = node("Div", largest, (255 - zero).astype(np.float32))
+        # The operator takes a step for each row of a table, which saves dividing first.
+        in_a_row = node("Reshape", steps, np.array([-1]))
+        zeros = node("Expand", zero, node("Shape", in_a_row))
+        whole = node("QuantizeLinear", node("Flatten", state, axis=-1), in_a_row, zeros, axis=0)
+        return node("Reshape", whole, node("Shape", state)), steps, zero
+
+    def _product(self, whole: str, steps: str, zero: NDArray[np.uint8], name: str) -> str:
+        weight = self.weights[f"{name}.weight"].T
+        weight_steps = np.abs(weight).max(axis=0) / _LARGEST_WEIGHT
+        factors = whole, np.round(weight / weight_steps).astype(np.int8)
+        scales = np.array(1, np.float32), weight_steps
+        product = self.node("MatMulIntegerToFloat", *factors, *scales, zero, domain=RUNTIME)
+        return self.node("Add", self.node("Mul", product, steps), self.weights[f"{name}.bias"])
 
     def normalised(self, state: str, name: str) -> str:
         scale, bias = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))

@@ -10,7 +10,7 @@ import numpy as np
 from ml.encoders.base import Vectors, unit_rows
 from ml.encoders.integer_graph import RUNTIME, IntegerGraph, equal_lengths, session
 
-_BATCH_TOKENS = 512
+_BATCH_TOKENS = 768
 
 
 class QuantisedBert:
@@ -37,9 +37,9 @@ class QuantisedBert:
         vectors = np.zeros((len(token_ids), self._words.shape[1]), np.float32)
 
         def run(rows: list[int]) -> None:
-            ids = np.array([token_ids[row] for row in rows])
-            tokens = self._words[ids] + self._places[: ids.shape[1]]
-            vectors[rows] = self._session.run(None, {"tokens": tokens})[0].mean(axis=1)
+            ids = np.stack([token_ids[row] for row in rows], axis=1)
+            tokens = self._words[ids] + self._places[: len(ids), None]
+            vectors[rows] = self._session.run(None, {"tokens": tokens})[0].mean(axis=0)
 
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(run, equal_lengths(token_ids, _BATCH_TOKENS)))
@@ -47,12 +47,21 @@ class QuantisedBert:
 
 
 def _converted(weights: Mapping[str, Vectors], heads: int, epsilon: float) -> bytes:
+    """From tokens × texts × width to the same. In that order, no head's part has to be copied."""
     graph = IntegerGraph(weights, epsilon)
+    node, multiply = graph.node, partial(graph.node, "FusedMatMul", domain=RUNTIME, transBatchB=1)
+    scale = (len(weights["embeddings.LayerNorm.bias"]) / heads) ** -0.5
     state, layer = graph.normalised("tokens", "embeddings"), 0
     while f"{(name := f'encoder.layer.{layer}')}.output.dense.weight" in weights:
         parts = (f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
-        attended = graph.node(
-            "MultiHeadAttention", *graph.separately(state, *parts), num_heads=heads, domain=RUNTIME
+        query, key, value = (
+            node("Reshape", one, np.array([0, 0, heads, -1]))
+            for one in graph.separately(state, *parts)
         )
-        state, layer = graph.after_attention(state, attended, name), layer + 1
+        # For sentences, the runtime's own attention takes half as long again as these steps.
+        scores = multiply(query, key, transBatchA=1, transB=1, alpha=scale)
+        by_head = multiply(node("Softmax", scores, axis=-1), value)
+        by_token = node("Transpose", by_head, perm=[2, 0, 1, 3])
+        state = graph.after_attention(state, node("Reshape", by_token, np.array([0, 0, -1])), name)
+        layer += 1
     return graph.finished({"tokens": np.float32}, [state])

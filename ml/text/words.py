@@ -116,5 +116,7 @@ def figures(text: str, language: str = DEFAULT_LANGUAGE) -> frozenset[str]:
 
 
 def _composed(text: str) -> str:
+    if text.isascii():
+        return text
     # Normalising sorts each run of marks in quadratic time. A joiner ends the run (UAX 15).
     return unicodedata.normalize("NFC", _PILE_OF_MARKS.sub("\\g<0>\u034f", text))
