@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from typing import Protocol
 
 import numpy as np
 from scipy.special import ndtr
@@ -12,21 +12,33 @@ from scipy.special import ndtr
 from ml.encoders.base import Vectors, revision_of, unit_rows
 from ml.encoders.devices import GpuUnusable, chosen_device, cpu_threads, note_device
 from ml.encoders.integer_graph import equal_lengths
-from ml.entailment.adapter import TOP, Adapter
+from ml.entailment.adapter import Adapter
 from ml.entailment.base import CREDIT, STATE, Pair
-from ml.entailment.integer_layers import IntegerLayers
+from ml.entailment.batches import similar_lengths
+from ml.entailment.integer_layers import IntegerModel
 from ml.entailment.weights import WIDTH, Weights
 
-Layers = Callable[[Vectors], Vectors]
+Ids = list[list[int]]
 
 # The model has seen no longer pair. The claim gives way first, down to its own share.
 _MOST_TOKENS, _CLAIM_TOKENS = 509, 192
 _MOST_CHARACTERS = 4000
 _START, _END = 1, 2
-_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 256, 8192
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS, _GPU_BATCH_PADDING = 256, 16_384, 1024
 _PAIRS_AT_ONCE = 4096
-_PROBE = ("Prices go up when goods are scarce.", "Scarcity raises prices.")
+# Of two lengths, so that one is padded.
+_PROBES = [("Prices go up when goods are scarce.", "Scarcity raises prices."), ("Yes.", "No.")]
 _LEAST_COSINE = 0.98
+
+
+class _Model(Protocol):
+    precision: str
+
+    def lower_states(self, ids: Ids) -> list[Vectors]:
+        """Each pair's tokens as they reach the top."""
+
+    def first_tokens(self, ids: Ids, tuned: bool) -> list[Vectors]:
+        """A row per pair from the published top, and then from the tuned one if it is asked for."""
 
 
 class Deberta:
@@ -39,79 +51,89 @@ class Deberta:
         self.name, self.revision = weights.name, revision_of(weights.digest, adapter.revision)
         self._gpu = gpu or ("cuda" if chosen_device() == "cuda" else None)
         device = self._gpu or "cpu"
-        build: Callable[..., Layers] = IntegerLayers
-        precision = "int8"
-        if self._gpu or exact:
-            build, precision = _in_floats(device, exact)
-        self._lower, self._published = build(weights, range(TOP.start)), build(weights, TOP)
-        self._tuned = build(weights, TOP, adapter)
+        self._model: _Model = (
+            _in_floats(weights, adapter, device, exact)
+            if self._gpu or exact
+            else IntegerModel(weights, adapter)
+        )
         self._pooler, self._classifier = (
             _linear(weights, n) for n in ("pooler.dense", "classifier")
         )
         self._credit = _linear(adapter.credit, "credit")
-        self._words, self._tokenizer = weights.words, weights.tokenizer
+        self._tokenizer = weights.tokenizer
         if self._gpu:
-            self._check_against_cpu(weights)
-        self.device = note_device(self.name, f"{device}, {precision}")
+            self._check_against_cpu(_in_floats(weights, adapter, "cpu", exact=True))
+        self.device = note_device(self.name, f"{device}, {self._model.precision}")
 
     def read(self, pairs: Sequence[Pair], *, tuned: bool = False) -> Vectors:
         readings = np.zeros((len(pairs), STATE.start + WIDTH if tuned else CREDIT), np.float32)
 
-        def finish(rows: list[int], state: Vectors) -> None:
-            readings[rows, :CREDIT] = self._classifier(self._pooled(self._published(state)))
+        def read_batch(rows: list[int], ids: Ids) -> None:
+            found = self._model.first_tokens(ids, tuned)
+            readings[rows, :CREDIT] = self._classifier(self._pooled(found[0]))
             if tuned:
-                readings[rows, STATE] = pooled = self._pooled(self._tuned(state))
+                readings[rows, STATE] = pooled = self._pooled(found[1])
                 readings[rows, CREDIT] = self._credit(pooled)
 
-        self._through_lower_layers(pairs, finish)
+        self._in_batches(pairs, read_batch)
         return readings
 
     def lower_states(self, pairs: Sequence[Pair]) -> list[Vectors]:
         """Each pair's tokens as they reach the top, for training an adapter."""
         states: dict[int, Vectors] = {}
-        self._through_lower_layers(
-            pairs, lambda rows, some: states.update(zip(rows, some.astype(np.float16), strict=True))
-        )
+
+        def keep(rows: list[int], ids: Ids) -> None:
+            for row, state in zip(rows, self._model.lower_states(ids), strict=True):
+                states[row] = state.astype(np.float16)
+
+        self._in_batches(pairs, keep)
         return [states[row] for row in range(len(pairs))]
 
-    def _check_against_cpu(self, weights: Weights) -> None:
-        words = self._words[np.array(list(self._token_ids([_PROBE])))].astype(np.float32)
-        on_cpu, _ = _in_floats("cpu", exact=True)
-        expected = on_cpu(weights, range(TOP.start))(words)
+    def _check_against_cpu(self, on_cpu: _Model) -> None:
+        ids = list(self._token_ids(_PROBES))
+
+        def directions(model: _Model) -> Vectors:
+            rows = [*model.lower_states(ids), *model.first_tokens(ids, tuned=True)]
+            return unit_rows(np.vstack(rows))
+
+        expected = directions(on_cpu)
         try:
-            found = self._lower(words)
-            top = self._tuned(found)
+            found = directions(self._model)
         except RuntimeError as error:
             raise GpuUnusable(error) from error
-        cosine = (unit_rows(found) * unit_rows(expected)).sum(axis=-1).mean()
-        if not (cosine > _LEAST_COSINE and np.isfinite(top).all()):
+        if not (found * expected).sum(axis=1).mean() > _LEAST_COSINE:
             raise GpuUnusable(f"the readings of “{self.name}” differ from those on the CPU")
 
-    def _through_lower_layers(
-        self, pairs: Sequence[Pair], finish: Callable[[list[int], Vectors], object]
-    ) -> None:
-        def run(batch: tuple[list[int], list[list[int]]]) -> None:
+    def _in_batches(self, pairs: Sequence[Pair], work: Callable[[list[int], Ids], None]) -> None:
+        def run(batch: tuple[list[int], Ids]) -> None:
             rows, ids = batch
             try:
-                finish(rows, self._lower(self._words[np.array(ids)].astype(np.float32)))
+                work(rows, ids)
                 return
             except MemoryError:
                 if len(rows) == 1:
                     raise
             # Outside the handler, whose traceback would keep the failed batch in memory.
-            for half in (slice(0, None, 2), slice(1, None, 2)):
+            for half in (slice(len(rows) // 2), slice(len(rows) // 2, None)):
                 run((rows[half], ids[half]))
 
-        threads = 1 if self._gpu else cpu_threads()
-        most_tokens = _GPU_BATCH_TOKENS if self._gpu else _CPU_BATCH_TOKENS
-        with ThreadPoolExecutor(threads, initializer=_lower_priority) as pool:
-            for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-                ids = list(self._token_ids(pairs[start : start + _PAIRS_AT_ONCE]))
-                batches = [
-                    ([start + row for row in rows], [ids[row] for row in rows])
-                    for rows in equal_lengths(ids, most_tokens)
-                ]
-                list(pool.map(run, batches))
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            batches = self._batches(pairs[start : start + _PAIRS_AT_ONCE], start)
+            if self._gpu:
+                # In this thread and at its priority: the device waits whenever this thread does.
+                for batch in batches:
+                    run(batch)
+            else:
+                with ThreadPoolExecutor(cpu_threads(), initializer=_lower_priority) as pool:
+                    list(pool.map(run, batches))
+
+    def _batches(self, pairs: Sequence[Pair], first_row: int) -> list[tuple[list[int], Ids]]:
+        ids = list(self._token_ids(pairs))
+        if self._gpu:
+            batches = similar_lengths(ids, _GPU_BATCH_TOKENS, _GPU_BATCH_PADDING)
+        else:
+            batches = equal_lengths(ids, _CPU_BATCH_TOKENS)
+        return [([first_row + row for row in rows], [ids[row] for row in rows]) for rows in batches]
 
     def _token_ids(self, pairs: Sequence[Pair]) -> Iterator[list[int]]:
         texts = [text[:_MOST_CHARACTERS] for pair in pairs for text in pair]
@@ -120,21 +142,16 @@ class Deberta:
             claim = claim[: max(_CLAIM_TOKENS, _MOST_TOKENS - len(written))]
             yield [_START, *written[: _MOST_TOKENS - len(claim)], _END, *claim, _END]
 
-    def _pooled(self, state: Vectors) -> Vectors:
-        values = self._pooler(state[:, 0])
+    def _pooled(self, first_tokens: Vectors) -> Vectors:
+        values = self._pooler(first_tokens)
         return np.asarray(values * ndtr(values), np.float32)
 
 
-def _in_floats(device: str, exact: bool) -> tuple[Callable[..., Layers], str]:
-    """What builds the layers in torch, and the name of their precision."""
-    import torch
+def _in_floats(weights: Weights, adapter: Adapter, device: str, exact: bool) -> _Model:
+    # Imported here so that a CPU worker never loads torch.
+    from ml.entailment.torch_layers import TorchModel
 
-    from ml.entailment.torch_layers import TorchLayers
-
-    # DeBERTa's attention can overflow float16, which has a narrower range than bfloat16.
-    is_halved = not exact and (device == "cpu" or torch.cuda.is_bf16_supported())
-    dtype = torch.bfloat16 if is_halved else torch.float32
-    return partial(TorchLayers, device=device, dtype=dtype), str(dtype).removeprefix("torch.")
+    return TorchModel(weights, adapter, device, exact)
 
 
 def _lower_priority() -> None:
@@ -143,6 +160,6 @@ def _lower_priority() -> None:
         os.nice(10)
 
 
-def _linear(weights: Mapping[str, Vectors], name: str) -> Layers:
+def _linear(weights: Mapping[str, Vectors], name: str) -> Callable[[Vectors], Vectors]:
     weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
     return lambda values: values @ weight.T + bias

@@ -7,13 +7,33 @@ import numpy as np
 
 from ml.encoders.base import Vectors
 from ml.encoders.integer_graph import IntegerGraph, session
-from ml.entailment.adapter import Adapter
+from ml.entailment.adapter import TOP, Adapter
 from ml.entailment.weights import EPSILON, HEADS, LAYERS, WIDTH, Weights, buckets
 
 _SCALE = np.array((3 * WIDTH / HEADS) ** -0.5, np.float32)
 _MODULES = [
     Path(__file__).with_name(f"{one}.py") for one in ("integer_layers", "weights", "adapter")
 ]
+
+
+class IntegerModel:
+    """The whole model up to its pooler. The pairs of a batch must have one length."""
+
+    precision = "int8"
+
+    def __init__(self, weights: Weights, adapter: Adapter) -> None:
+        self._words, self._lower = weights.words, IntegerLayers(weights, range(TOP.start))
+        self._tops = IntegerLayers(weights, TOP), IntegerLayers(weights, TOP, adapter)
+
+    def lower_states(self, ids: list[list[int]]) -> list[Vectors]:
+        return list(self._lowered(ids))
+
+    def first_tokens(self, ids: list[list[int]], tuned: bool) -> list[Vectors]:
+        state = self._lowered(ids)
+        return [top(state)[:, 0] for top in self._tops[: 1 + tuned]]
+
+    def _lowered(self, ids: list[list[int]]) -> Vectors:
+        return self._lower(self._words[np.array(ids)].astype(np.float32))
 
 
 class IntegerLayers:

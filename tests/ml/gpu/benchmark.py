@@ -50,8 +50,9 @@ def main():
     print(torch.cuda.get_device_name() if device == "cuda" else models.NO_GPU)
     print(f"Processor: {processor()}")
     print(models.RANDOM if is_random else "These are the published models.")
+    prepare = models.random_models if is_random else models.published_models
     with TemporaryDirectory() as folder:
-        measure(*(models.random_models(Path(folder)) if is_random else models.PUBLISHED), device)
+        measure(*prepare(Path(folder)), device)
 
 
 if __name__ == "__main__":

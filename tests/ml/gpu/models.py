@@ -22,9 +22,18 @@ from ml.encoders import DEFAULT_ENCODER
 from ml.encoders.model_files import model_file
 from ml.entailment import DEFAULT_CROSS_ENCODER, weights
 
-PUBLISHED = DEFAULT_ENCODER, DEFAULT_CROSS_ENCODER
-NO_GPU = "There is no CUDA here. The GPU's code runs on the CPU, so the GPU is unmeasured."
+NO_GPU = (
+    "There is no CUDA here, or this PyTorch is built without it. "
+    "The GPU's code runs on the CPU, so the GPU is unmeasured."
+)
 RANDOM = "These models are randomly initialised, with the shapes of the published ones."
+
+# What `essaygrade fetchmodel` leaves, whichever device it finds.
+_FILES = {
+    DEFAULT_ENCODER: ("modules.json", "config.json", "1_Pooling/config.json"),
+    DEFAULT_CROSS_ENCODER: (),
+}
+_SHAPE = {"num_hidden_layers": 12, "num_attention_heads": 12}
 
 # Model-written, and joined into 1,296 distinct sentences of many lengths.
 _PARTS = (
@@ -53,8 +62,22 @@ def pairs(count):
 
 def are_downloaded():
     return all(
-        isinstance(try_to_load_from_cache(name, "model.safetensors"), str) for name in PUBLISHED
+        isinstance(try_to_load_from_cache(name, file), str)
+        for name, own in _FILES.items()
+        for file in (*own, "model.safetensors", "tokenizer.json")
     )
+
+
+def published_models(folder):
+    """The folders of the downloaded models. Given their names, the libraries would ask the hub."""
+    first, second = (model_file(name, "model.safetensors").parent for name in _FILES)
+    # The product fetches none of the second's settings, which plain `CrossEncoder` needs.
+    _deberta().save_pretrained(whole := folder / "cross-encoder")
+    (whole / "model.safetensors").symlink_to(second / "model.safetensors")
+    PreTrainedTokenizerFast(
+        tokenizer_file=str(second / "tokenizer.json"), pad_token="[PAD]", model_max_length=512
+    ).save_pretrained(whole)
+    return str(first), str(whole)
 
 
 def weights_of(name):
@@ -69,8 +92,7 @@ def random_models(folder):
     """The folders of an encoder and a cross-encoder. They take 1 GB."""
     torch.manual_seed(0)
     first, second = str(folder / "encoder"), str(folder / "cross-encoder")
-    shape = {"num_hidden_layers": 12, "num_attention_heads": 12}
-    bert = BertConfig(vocab_size=250_037, hidden_size=384, intermediate_size=1536, **shape)
+    bert = BertConfig(vocab_size=250_037, hidden_size=384, intermediate_size=1536, **_SHAPE)
     BertModel(bert).save_pretrained(first)
     _tokenizer(128).save_pretrained(first)
     modules = [Transformer(first), Pooling(384, "mean")]
@@ -78,7 +100,14 @@ def random_models(folder):
     with patch.object(BertModel, "save_pretrained"):
         SentenceTransformer(modules=modules, device="cpu").save(first, create_model_card=False)
 
-    deberta = DebertaV2Config(
+    DebertaV2ForSequenceClassification(_deberta()).half().save_pretrained(second)
+    _tokenizer(512).save_pretrained(second)
+    return first, second
+
+
+def _deberta():
+    return DebertaV2Config(
+        architectures=[DebertaV2ForSequenceClassification.__name__],
         vocab_size=251_000,
         hidden_size=768,
         intermediate_size=3072,
@@ -90,11 +119,8 @@ def random_models(folder):
         pos_att_type=["p2c", "c2p"],
         norm_rel_ebd="layer_norm",
         share_att_key=True,
-        **shape,
+        **_SHAPE,
     )
-    DebertaV2ForSequenceClassification(deberta).half().save_pretrained(second)
-    _tokenizer(512).save_pretrained(second)
-    return first, second
 
 
 def _tokenizer(most_tokens):

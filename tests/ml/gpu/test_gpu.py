@@ -1,5 +1,6 @@
 """Both stages as a GPU worker runs them. Without CUDA, the same code runs on the CPU."""
 
+import gc
 import shutil
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -17,18 +18,20 @@ from tests.ml.gpu import models
 
 pytestmark = pytest.mark.large
 
+# Far tokens share their distances' buckets.
+MIXED = [*models.pairs(4), ("", ""), (" ".join(models.sentences(10)), "Prices rise.")]
+
 _linear = torch.nn.functional.linear
 
 
 @pytest.fixture(scope="module", params=["random", "published"])
 def names(request, tmp_path_factory):
-    if request.param == "published":
-        if not models.are_downloaded():
-            pytest.skip(f"The models are not downloaded. {models.RANDOM}")
-        yield models.PUBLISHED
-    else:
-        yield models.random_models(folder := tmp_path_factory.mktemp("random"))
-        shutil.rmtree(folder)
+    is_random = request.param == "random"
+    if not is_random and not models.are_downloaded():
+        pytest.skip(f"The models are not downloaded, so only the others ran. {models.RANDOM}")
+    folder = tmp_path_factory.mktemp(request.param)
+    yield (models.random_models if is_random else models.published_models)(folder)
+    shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +52,13 @@ def encoder(names, device):
 @pytest.fixture(scope="module")
 def reader(weights, device):
     return Deberta(weights, shipped_adapter(), gpu=device)
+
+
+@pytest.fixture(scope="module")
+def on_cpu(weights):
+    """Each pair alone, and so unpadded, at full precision."""
+    exact = Deberta(weights, shipped_adapter(), exact=True, gpu="cpu")
+    return np.vstack([exact.read([pair], tuned=True) for pair in MIXED])
 
 
 def assert_alike(found, expected):
@@ -74,6 +84,8 @@ def little_memory(device, work):
             yield
         assert refused
         return
+    # Or an earlier test's model could be freed meanwhile, and leave room.
+    gc.collect()
     torch.cuda.reset_peak_memory_stats()
     work()
     needed = torch.cuda.max_memory_allocated() - torch.cuda.memory_allocated()
@@ -101,13 +113,24 @@ def test_the_vectors_are_the_cpus(names, encoder):
     assert_alike(encoder.encode(texts), on_cpu.encode(texts))
 
 
-def test_the_readings_are_the_cpus(weights, reader):
-    on_cpu = Deberta(weights, shipped_adapter(), exact=True, gpu="cpu")
-    # Far tokens share their distances' buckets.
-    pairs = [*models.pairs(10), ("", ""), (" ".join(models.sentences(10)), "Prices rise.")]
-    found, expected = (one.read(pairs, tuned=True) for one in (reader, on_cpu))
+def test_the_readings_are_the_cpus(reader, on_cpu):
+    found = reader.read(MIXED, tuned=True)
     for columns in (slice(CREDIT + 1), STATE):
-        assert_alike(found[:, columns], expected[:, columns])
+        assert_alike(found[:, columns], on_cpu[:, columns])
+
+
+def test_pairs_of_several_lengths_share_a_batch_and_padding_changes_nothing(
+    weights, device, on_cpu
+):
+    exact = Deberta(weights, shipped_adapter(), exact=True, gpu=device)
+    with patch("torch.nn.functional.linear", side_effect=_linear) as linear:
+        found = exact.read(MIXED, tuned=True)
+    assert {len(call.args[0]) for call in linear.call_args_list} == {len(MIXED)}
+    assert found == pytest.approx(on_cpu, abs=0.001)
+
+    # What training is given.
+    for pair, state in zip(MIXED[3:5], exact.lower_states(MIXED[3:5]), strict=True):
+        assert state == pytest.approx(exact.lower_states([pair])[0], rel=0.002, abs=0.002)
 
 
 def test_the_encoder_recovers_from_running_out_of_memory(encoder, device, monkeypatch):
@@ -119,7 +142,7 @@ def test_the_encoder_recovers_from_running_out_of_memory(encoder, device, monkey
 
 
 def test_the_second_model_recovers_from_running_out_of_memory(reader, device):
-    pairs = models.pairs(3) * (3 if device == "cpu" else 400)
+    pairs = models.pairs(7 if device == "cpu" else 1200)
     expected = reader.read(pairs, tuned=True)
     with little_memory(device, lambda: reader.read(pairs, tuned=True)):
         assert_alike(reader.read(pairs, tuned=True), expected)
