@@ -24,7 +24,13 @@ from essaygrade.jobs.tasks import run_job
 from ml import ShortAnswerModel
 from tests.support.clients.pages import run_queued_jobs
 from tests.support.clients.panel import page, send
-from tests.support.samples.classes import SEASONS, SEASONS_ANSWERS, SEASONS_REFERENCE, class_csv
+from tests.support.samples.classes import (
+    CARS,
+    SEASONS,
+    SEASONS_ANSWERS,
+    SEASONS_REFERENCE,
+    class_csv,
+)
 from tests.support.stand_in.letter_reader import READER
 
 JOBS = Job.objects.filter(kind=SECOND_STAGE_JOB)
@@ -40,6 +46,18 @@ def pairs_read(monkeypatch):
 
     monkeypatch.setattr(READER, "read", counting)
     return seen
+
+
+def sizes_read(monkeypatch, device):
+    sizes, read = [], READER.read
+
+    def counting(pairs, *, tuned=False):
+        sizes.append(len(pairs))
+        return read(pairs, tuned=tuned)
+
+    monkeypatch.setattr(READER, "read", counting)
+    monkeypatch.setattr(READER, "device", device)
+    return sizes
 
 
 def test_it_stores_what_the_library_finds_and_records_the_model(quiz):
@@ -89,6 +107,24 @@ def test_it_gives_way_to_an_analysis_and_goes_on_where_it_was(essay, quiz, pairs
     run_queued_jobs()
     assert not current_analysis(quiz).awaits_second_stage
     assert len(set(pairs_read)) == len(pairs_read)
+
+
+@pytest.mark.parametrize(("device", "most"), [("cpu, int8", 48), ("cuda, bfloat16", 60)])
+def test_a_gpu_is_given_more_answers_at_a_time(load, monkeypatch, device, most):
+    sizes = sizes_read(monkeypatch, device)
+    answers = {f"s{n}": f"The axis is tilted by {n} degrees." for n in range(60)}
+    question = load(class_csv(SEASONS, answers, SEASONS_REFERENCE))
+    assert max(sizes) == most
+    assert current_analysis(question).refined_suggestions.count() == 60
+
+
+@pytest.mark.parametrize(("device", "is_whole"), [("cpu, int8", False), ("cuda, bfloat16", True)])
+def test_a_gpu_is_given_more_of_the_clusters_at_a_time(load, monkeypatch, device, is_whole):
+    sizes = sizes_read(monkeypatch, device)
+    essays = {f"s{n}": f"Cars spoil the air of {n} towns. Buses cost {n} euros." for n in range(30)}
+    question = load(class_csv(CARS, essays, max_points=5), "essay")
+    assert sum(sizes) > 32 and max(sizes) == (sum(sizes) if is_whole else 32)
+    assert current_analysis(question).cross_encoder.endswith(device)
 
 
 def test_a_students_readings_include_turned_pairs_and_rubric_items(pairs_read, teacher, quiz):

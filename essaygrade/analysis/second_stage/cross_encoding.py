@@ -27,8 +27,9 @@ from ml.entailment import (
 )
 from ml.short_answers.pairs import answer_pair
 
-# A few seconds of a CPU's work: what a kill loses, and how long another job waits.
-_PAIRS_PER_STEP = 48
+# What a kill loses, and how long another job waits: a few seconds of a CPU's work.
+# A GPU needs enough to fill several batches with pairs of similar length.
+_PAIRS_PER_STEP, _PAIRS_PER_GPU_STEP = 48, 1536
 # Within the database's limit on parameters.
 _TEXTS_PER_QUERY = 400
 # torch and ONNX Runtime have errors of their own for it.
@@ -48,6 +49,8 @@ class StoringCrossEncoder:
             self._model = site_cross_encoder()
         self.name, self.revision = self._model.name, self._model.revision
         self.description = described(self._model)
+        is_on_gpu = getattr(self._model, "device", "").startswith("cuda")
+        self.pairs_per_step = _PAIRS_PER_GPU_STEP if is_on_gpu else _PAIRS_PER_STEP
         run.record_model(self.description)
         self._run, self._question_id, self._has_stored = run, question_id, False
         self.begin(_("Reading the answers"), 0)
@@ -69,10 +72,10 @@ class StoringCrossEncoder:
         )
         self._expected = max(self._expected, self._done + len(keys))
         self._advance(len(keys) - len(missing))
-        for first in range(0, len(missing), _PAIRS_PER_STEP):
+        for first in range(0, len(missing), self.pairs_per_step):
             self._run.make_way()
             self._run.wait_for_urgent()
-            some = missing[first : first + _PAIRS_PER_STEP]
+            some = missing[first : first + self.pairs_per_step]
             with _explained():
                 rows = self._model.read(some, tuned=tuned)
             new = {keys[pair]: row for pair, row in zip(some, rows, strict=True)}

@@ -16,9 +16,6 @@ from ml.encoders import unit_rows
 from ml.encoders.base import Numbers
 from ml.text.phrases import key_phrases
 
-# So long may a grader's new argument wait: a second or two.
-_PAIRS_PER_TURN = 32
-
 
 def part_clusters(
     analysis: Analysis, reader: StoringCrossEncoder, between: Callable[[], bool]
@@ -31,10 +28,12 @@ def part_clusters(
     pairs = side_pairs(stored.cluster_ids, stored.sentences, stored.vectors, settled)
     # Pairs of a length are batched together.
     waiting = sorted(set(pairs.values()), key=lambda pair: (len(pair[0]) + len(pair[1]), pair))
-    for first in range(0, len(waiting), _PAIRS_PER_TURN):
+    # So long may a grader's new argument wait: a second or two.
+    per_turn = max(1, reader.pairs_per_step * 2 // 3)
+    for first in range(0, len(waiting), per_turn):
         if not between():
             return
-        some, per_pair = waiting[first : first + _PAIRS_PER_TURN], 100 / len(waiting)
+        some, per_pair = waiting[first : first + per_turn], 100 / len(waiting)
         start, end = first * per_pair, (first + len(some)) * per_pair
         reader.begin(_("Reading the clusters"), len(some), start, end)
         reader.read(some)
