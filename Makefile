@@ -112,8 +112,7 @@ test-large: models
 
 # It downloads nothing: without the models it uses random ones, and without CUDA the CPU.
 test-gpu: setup
-	$(BIN)/pytest tests/ml/gpu
-	$(BIN)/python -m tests.ml.gpu.benchmark
+	$(BIN)/pytest tests/ml/gpu; tested=$$?; $(BIN)/python -m tests.ml.gpu.benchmark && exit $$tested
 
 docs: setup
 	$(BIN)/mkdocs build

@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from ml import ArgumentModel, split_sentences
 from ml.encoders import CachingEncoder
+from ml.encoders.devices import chosen_device
 from ml.encoders.transformer import TransformerEncoder, loading_model
 from ml.evaluation.arguments.baseline import baseline_clusters
 from ml.text.languages import detect_language
@@ -67,7 +68,7 @@ def baseline(ready: Callable[[Timed], None], made: Essays, model_name: str) -> N
     from sentence_transformers import SentenceTransformer
 
     with loading_model(model_name):
-        model = SentenceTransformer(model_name)
+        model = SentenceTransformer(model_name, device=chosen_device())
     model.encode([made.prompt], show_progress_bar=False)
     loaded = time.perf_counter()
     vectors = model.encode(made.distinct(), normalize_embeddings=True, show_progress_bar=False)
