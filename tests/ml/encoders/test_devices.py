@@ -52,6 +52,17 @@ def test_a_worker_with_an_unusable_gpu_stops_and_says_why(machine, settings):
         call_command("worker", "--only", "model")
 
 
+def test_a_gpu_worker_tries_the_second_model_before_it_takes_a_job(
+    monkeypatch, settings, real_cross_encoder, tmp_path
+):
+    monkeypatch.setattr(
+        "essaygrade.operations.management.commands.worker.chosen_device", lambda: "cuda"
+    )
+    settings.REDIS_URL, settings.CROSS_ENCODER = "redis://unused.invalid", str(tmp_path)
+    with pytest.raises(CommandError, match="entailment model .* could not be loaded"):
+        call_command("worker", "--only", "model")
+
+
 def test_no_model_falls_back_to_the_cpu(machine, tmp_path):
     machine(FOR_CUDA | DRIVER)
     for kind in ("sbert", "exact", "bert"):

@@ -9,6 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from essaygrade.analysis.commands import ModelCommand
 from essaygrade.analysis.encoding import site_encoder
+from essaygrade.analysis.second_stage.cross_encoding import site_cross_encoder
 from essaygrade.jobs.kinds import Queue
 from essaygrade.jobs.worker import embedded_worker
 from essaygrade.operations.serving.production import refuse_unsafe_settings
@@ -37,8 +38,11 @@ class Command(ModelCommand):
         queues = _QUEUES[options["only"]] if options["only"] else list(Queue)
         if Queue.MODEL in queues:
             # Now, so that a worker without its model or its GPU stops instead of failing every job.
-            chosen_device()
+            is_on_gpu = chosen_device() == "cuda"
             site_encoder()
+            # A CPU has nothing to check, and its first analyses need not wait for this download.
+            if is_on_gpu:
+                site_cross_encoder()
         if not _is_migrated():
             self._say("Waiting for `essaygrade serve` to bring the database up to date.")
         while not _is_migrated():
