@@ -3,8 +3,10 @@
 import logging
 import os
 import socket
+import sys
 import threading
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import dramatiq
@@ -21,6 +23,8 @@ from essaygrade.jobs.tasks import MAX_ATTEMPTS, announce, busy, stopping
 from ml.encoders.devices import loaded_devices
 
 _SWEEP_SECONDS = min(5, CLAIM.total_seconds() / 4)
+# No lower, since a job also takes locks that graders wait for.
+_MODEL_NICENESS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -59,9 +63,9 @@ def embedded_worker(queues: Collection[Queue] = tuple(Queue)) -> Iterator[None]:
         for queue in queues
     ]
     sweeper = threading.Thread(target=_sweep, args=[queues], daemon=True)
-    for worker in workers:
+    for queue, worker in zip(queues, workers, strict=True):
         middleware = list(broker.middleware)
-        worker.start()
+        _start(worker, _MODEL_NICENESS if queue == Queue.MODEL else 0)
         # A worker adds one to hear of later queues. There are none, and a second draws a warning.
         broker.middleware = middleware
     sweeper.start()
@@ -73,6 +77,22 @@ def embedded_worker(queues: Collection[Queue] = tuple(Queue)) -> Iterator[None]:
             worker.stop()
         sweeper.join()
         stopping.clear()
+
+
+def _start(worker: dramatiq.Worker, niceness: int) -> None:
+    """Start its threads at a lower priority, so that a grader's request gets a core first.
+
+    Only Linux gives each thread a priority of its own, which the threads that it starts inherit.
+    """
+
+    def start() -> None:
+        if sys.platform == "linux":
+            os.nice(niceness)
+        worker.start()
+
+    # In a thread that then ends, since a priority cannot be raised again.
+    with ThreadPoolExecutor(1) as starter:
+        starter.submit(start).result()
 
 
 def _sweep(queues: Collection[Queue]) -> None:

@@ -1,4 +1,7 @@
+import os
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 
@@ -55,6 +58,23 @@ def test_urgent_work_does_not_wait_for_a_long_job(course, handle, caplog):
         assert Job.objects.get(pk=long.pk).state == State.RUNNING
         finish.set()
     assert not caplog.text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, threads share a priority")
+def test_only_the_models_work_gives_way_to_requests(course, handle):
+    own, found = os.nice(0), {}
+
+    def note_priority(run):
+        # The encoders work in threads of their own.
+        with ThreadPoolExecutor(1) as pool:
+            found[run.job.kind] = pool.submit(os.nice, 0).result()
+
+    handle(note_priority)
+    with embedded_worker():
+        for kind in ("test", ENCODE_JOB, "release"):
+            assert reaches(enqueue(course, kind, 1), state=State.DONE)
+    assert found == {"test": min(own + 10, 19), ENCODE_JOB: own, "release": own}
+    assert os.nice(0) == own
 
 
 def test_a_release_does_not_wait_for_a_long_job(course, handle):
