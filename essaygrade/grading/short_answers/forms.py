@@ -19,9 +19,9 @@ class ListingForm(forms.Form):
 
     page = forms.IntegerField(required=False)
     ungraded = IdField(required=False, help_text="The revision at which the filter was set.")
-    limit = IdField(required=False)
-    expanded = forms.BooleanField(required=False)
-    skip = IdField(required=False, help_text="If expanded, the students before those shown.")
+    more = forms.BooleanField(required=False, help_text="A page of its different answers.")
+    expanded = forms.BooleanField(required=False, help_text="A page of its students.")
+    skip = IdField(required=False, help_text="How many come before that page.")
     watched = IdsField(required=False, help_text="Lines that are shown beyond the first few.")
     provisional = forms.BooleanField(required=False, help_text="It has the first stage's groups.")
 

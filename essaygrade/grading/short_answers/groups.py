@@ -23,6 +23,7 @@ from essaygrade.grading.short_answers.lines import (
 )
 
 _LINES_SHOWN = 8
+_WORDINGS_SHOWN = 20
 _STUDENTS_SHOWN = 25
 _ROWS_PER_PAGE = 60
 # A head over two answers would cost a row to save one key.
@@ -110,11 +111,11 @@ class Subgroup(Markable):
 class Group(Markable):
     """A group of like answers.
 
-    Its lines are worked out when they are first asked for, so set `limit` or `show_each` before.
+    Its lines are worked out when they are first asked for, so `show_more` or `show_each` before.
     """
 
-    limit = _LINES_SHOWN
-    """How many different answers are shown."""
+    wordings: range | None = None
+    """If more than the first few different answers are shown, their places."""
     students: range | None = None
     """If identical answers have a line each, the places of those that are shown."""
 
@@ -131,10 +132,19 @@ class Group(Markable):
     def unmarked(self) -> int:
         return sum(row not in self._marked.marks for row in self.rows)
 
+    def show_more(self, place: int) -> None:
+        """Show the page of different answers that holds this place."""
+        self.wordings = _page_of(place, self.wording_count, _WORDINGS_SHOWN)
+
     def show_each(self, place: int) -> None:
         """Give each student a line, and show the page of them that holds this place."""
-        start = min(place, self.size - 1) // _STUDENTS_SHOWN * _STUDENTS_SHOWN
-        self.students = range(start, min(start + _STUDENTS_SHOWN, self.size))
+        self.students = _page_of(place, self.size, _STUDENTS_SHOWN)
+
+    @cached_property
+    def wording_count(self) -> int:
+        return len(
+            {(self._membership.subgroups[row], self._marked.twins[row]) for row in self.rows}
+        )
 
     @property
     def moved_ids(self) -> set[int]:
@@ -177,7 +187,8 @@ class Group(Markable):
             rows = [row for sets in texts for twins in sets for row in twins]
             return set(rows[self.students.start : self.students.stop])
         in_turn = (twins for turn in zip_longest(*texts) for twins in turn if twins)
-        return {row for twins in islice(in_turn, self.limit) for row in twins}
+        places = self.wordings or range(_LINES_SHOWN)
+        return {row for twins in islice(in_turn, places.start, places.stop) for row in twins}
 
 
 class GroupPages(Paginator):  # type: ignore[type-arg]
@@ -233,6 +244,11 @@ def destinations(marked: MarkedClass, row: int, words: str) -> list[tuple[Group,
         for group, other in nearest.items()
         if group is not group_of.get(row)
     ]
+
+
+def _page_of(place: int, count: int, length: int) -> range:
+    start = min(place, count - 1) // length * length
+    return range(start, min(start + length, count))
 
 
 def _ids(lines: Iterable[AnswerLine]) -> str:

@@ -173,8 +173,8 @@
       formData.set("shown", shown.join());
       formData.set("off_screen", shown.filter((id) => !onScreen.has(id)).join());
     }
-    for (const name of ["seen", "limit", "expanded", "skip"]) formData.set(name, scope[name] ?? "");
-    formData.set("watched", [...document.querySelectorAll("[data-limit] .line[data-ungraded]")].map(firstAnswer));
+    for (const name of ["seen", "more", "expanded", "skip"]) formData.set(name, scope[name] ?? "");
+    formData.set("watched", [...document.querySelectorAll("[data-skip] .line[data-ungraded]")].map(firstAnswer));
     sent = { row: chosen, draft: unsaved.get(chosen.id) };
   });
 

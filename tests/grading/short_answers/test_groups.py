@@ -4,8 +4,10 @@ from urllib.parse import parse_qsl
 
 import pytest
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
+from essaygrade.analysis.stored import short_answers_of
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.learning.predictions import predictions
 from essaygrade.grading.models import Mark
@@ -363,3 +365,43 @@ def test_each_student_of_a_large_group_comes_a_page_at_a_time(teacher, load):
     marks = Mark.objects.filter(is_current=True)
     assert sorted(one.points for one in marks) == [0] + [2] * 59
     assert {one.answer_id for one in marks if one.was_shown} == set(students(second))
+
+
+def test_the_different_answers_of_a_large_group_come_a_page_at_a_time(teacher, load):
+    answers = {f"s{number}": f"It is {number} degrees" for number in range(60)}
+    question = load(class_csv(SEASONS, answers | {"twin": answers["s0"]}))
+    for rows in (question.analysis.suggestions, question.analysis.refined_suggestions):
+        rows.update(group=0, subgroup=F("row") % 2)
+        rows.filter(answer__text=answers["s0"]).update(subgroup=0)
+    short_answers_of.cache_clear()
+    start = page(teacher, question).select_one(".group")
+    listing = inherited(start)
+
+    def turn(card, label):
+        address, _mark, query = card.find("button", string=re.compile(label))["hx-get"].partition(
+            "?"
+        )
+        asked = listing | dict(parse_qsl(query))
+        return html(teacher.get(address, asked, headers=HTMX)).select_one(".group")
+
+    def lines(card):
+        return [row["data-answers"] for row in card.select(".line")]
+
+    first = turn(start, "Show more")
+    second = turn(first, "Next")
+    last = turn(second, "Next")
+    assert set(lines(start)) < set(lines(first))
+    assert "Different answers 41–60 of 60" in text_of(last)
+    assert not last.find("button", string="Next")
+    listed = ",".join(lines(first) + lines(second) + lines(last)).split(",")
+    assert sorted(map(int, listed)) == sorted(question.answers.values_list("pk", flat=True))
+    assert lines(turn(last, "Previous")) == lines(second)
+    assert "Answers 1–25 of 61" in text_of(turn(second, "Show each student"))
+
+    kept = listing | {name: second[f"data-{name}"] for name in ("more", "skip")}
+    after = html(mark(teacher, second.select_one(".line"), "zero", **kept))
+    assert lines(after) == lines(second) and len(lines(after)) == 20
+    mark(teacher, after.select_one(".group-head"), "full", **kept)
+    marks = Mark.objects.filter(is_current=True)
+    assert sorted(one.points for one in marks) == [0] + [2] * 60
+    assert {str(one.answer_id) for one in marks if one.was_shown} == set(lines(second))

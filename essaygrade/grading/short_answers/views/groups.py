@@ -35,7 +35,6 @@ from essaygrade.grading.short_answers.views.panel import save_mark
 from essaygrade.grading.team.progress import progress_of
 from essaygrade.grading.web.lookup import find_analysed, find_short, guarded, page_context
 
-_MORE_LINES = 50
 _DESTINATIONS = 8
 
 
@@ -59,12 +58,12 @@ def render_groups(
 def whole_group(
     request: HttpRequest, member: Membership, question_id: int, number: int
 ) -> HttpResponse:
-    """Show more of a group: `limit` different answers, or else a page of its students."""
+    """Show more of a group: a page of its different answers, or else of its students."""
     question, analysis = find_analysed(member, question_id, Kind.SHORT)
     if _is_stale(request.GET.get("analysis"), analysis):
         return HttpResponseClientRefresh()
     view = asked(request, ListingForm)
-    view["expanded"] = view["expanded"] or not view["limit"]
+    view["expanded"] = not view["more"]
     return _render_update(request, member, question, analysis, number, view)
 
 
@@ -164,7 +163,6 @@ def _listing(marked: MarkedClass, view: dict[str, Any]) -> dict[str, Any]:
         "unfinished_page": next(unfinished, None),
         "items": list(marked.items.values()),
         "flags": len(marked.inconsistent),
-        "more_lines": _MORE_LINES,
     }
 
 
@@ -184,9 +182,10 @@ def _render_update(
     group = next((group for group in page.paginator.object_list if group.number == number), None)
     if group is None:
         return HttpResponseClientRefresh()
-    group.limit = view["limit"] or group.limit
     if view["expanded"]:
         group.show_each(view["skip"] or 0)
+    elif view["more"]:
+        group.show_more(view["skip"] or 0)
     fetch_authors(group.shown)
     watched = [AnswerLine(marked, [row]) for row in marked.rows_of(view["watched"])]
     context |= {"group": group, "chips": _chips(list(page), watched)}
