@@ -17,6 +17,7 @@ from essaygrade.analysis.api import lock_question
 from essaygrade.answers.models import Question
 from essaygrade.core.errors import Refused
 from essaygrade.courses.models import User
+from essaygrade.grading.decisions.inventory import drop_inventory
 from essaygrade.grading.decisions.scope import actors_scope, require_kept_to
 from essaygrade.grading.models import Action, ActionKind, Decision, Edit
 
@@ -132,6 +133,7 @@ def clash(one: str, other: str) -> bool:
 
 
 def _lock(question: Question, among: QuerySet[Question]) -> None:
+    drop_inventory(question)
     # Without `no_key`, PostgreSQL would also hold up whoever adds a row that refers to it.
     try:
         question.refresh_from_db(from_queryset=among.select_for_update(of=["self"], no_key=True))

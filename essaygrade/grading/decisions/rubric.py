@@ -12,6 +12,7 @@ from essaygrade.answers.models import Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.errors import Refused
 from essaygrade.grading.decisions.actions import edit
+from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.models import Action, Argument, Criterion, Mark, RubricEntry, RubricItem
 
 MAX_FEEDBACK_LENGTH = 10_000
@@ -33,6 +34,11 @@ def outline(question: Question) -> list[Argument]:
 def live_items(question: Question) -> QuerySet[RubricItem]:
     """The question's rubric items that have not been deleted."""
     return RubricItem.objects.filter(question=question, is_deleted=False)
+
+
+def listed_items(question: Question) -> list[RubricItem]:
+    """Its `live_items`, for a page."""
+    return list(live_items(question)) if inventory_of(question).has_items else []
 
 
 def live_criteria(question: Question) -> QuerySet[Criterion]:

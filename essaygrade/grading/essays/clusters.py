@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from essaygrade.analysis.api import load_current_analysis
 from essaygrade.analysis.models import Analysis, Cluster
+from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.scope import in_scope, scope_of
 from essaygrade.grading.essays.essay_class import Essays
@@ -106,16 +107,21 @@ def _examples_by_cluster(essays: Essays) -> defaultdict[int, Counter[int]]:
     stored = essays.stored
     examples = Example.objects.filter(argument__in=essays.arguments, is_current=True).order_by()
     examples = in_scope(essays.question, examples)
+    found = examples.values_list("argument", "answer", "start", "end")
+    arguments, *places = np.array(list(found), int).reshape(-1, 4).T
+    passages, rows = stored.rows_under_each(*places)
     counts: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    for argument_id, *passage in examples.values_list("argument", "answer", "start", "end"):
-        for row in stored.rows_under(*passage):
-            counts[int(stored.cluster_ids[row])][argument_id] += 1
+    pairs = zip(stored.cluster_ids[rows].tolist(), arguments[passages].tolist(), strict=True)
+    for cluster_id, argument_id in pairs:
+        counts[cluster_id][argument_id] += 1
     return counts
 
 
 def _dismissed_rows(essays: Essays) -> NDArray[np.bool_]:
-    dismissals = in_scope(essays.question, Dismissal.objects.filter(is_current=True)).order_by()
     is_dismissed = np.zeros(len(essays.stored), bool)
+    if not inventory_of(essays.question).has_dismissals:
+        return is_dismissed
+    dismissals = in_scope(essays.question, Dismissal.objects.filter(is_current=True)).order_by()
     for passage in dismissals.values_list("answer", "start", "end"):
         is_dismissed[essays.stored.rows_under(*passage)] = True
     return is_dismissed

@@ -14,6 +14,7 @@ from essaygrade.analysis.api import load_current_analysis
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.stored import sentences_of
 from essaygrade.answers.models import Answer, Question
+from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.decisions.marks import current_marks
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.quotes import Match, Quote
@@ -82,7 +83,9 @@ class Essays:
 
     @cached_property
     def criteria(self) -> list[Criterion]:
-        return list(live_criteria(self.question))
+        return (
+            list(live_criteria(self.question)) if inventory_of(self.question).has_criteria else []
+        )
 
     @cached_property
     def answer_ids(self) -> list[int]:
@@ -134,7 +137,7 @@ class Essays:
 
     @cached_property
     def matched(self) -> Matches:
-        return sentence_learner_of(self.analysis).matches(self.arguments)
+        return sentence_learner_of(self.analysis).matches(self.question, self.arguments)
 
     @cached_property
     def unread(self) -> UnreadSentences | None:
@@ -240,7 +243,7 @@ class Essays:
 
     def made_by(self, answer_id: int) -> list[Argument]:
         """The arguments that are confirmed or accepted in an essay."""
-        return [one for one in self.arguments if answer_id in self._makers[one.pk]]
+        return list(self._made[answer_id])
 
     def _evidence(self) -> QuerySet[Evidence]:
         return in_scope(self.question, standing_evidence())
@@ -276,6 +279,10 @@ class Essays:
         return makers
 
     @cached_property
+    def _made(self) -> defaultdict[int, list[Argument]]:
+        return by_essay({one: self._makers[one.pk] for one in self.arguments})
+
+    @cached_property
     def _open_scores(self) -> dict[int, Scores]:
         # The model scores a decided sentence exactly 0 or 1, and no other.
         scores = {
@@ -289,3 +296,12 @@ class Essays:
             if is_accepted:
                 scores[pk][self.stored.rows_under(answer_id, start, end)] = 0
         return scores
+
+
+def by_essay(essays_of: Mapping[Argument, Iterable[int]]) -> defaultdict[int, list[Argument]]:
+    """Each essay's arguments, in the order given."""
+    arguments = defaultdict(list)
+    for argument, essays in essays_of.items():
+        for essay in essays:
+            arguments[essay].append(argument)
+    return arguments

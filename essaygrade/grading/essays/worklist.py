@@ -1,20 +1,22 @@
 """What is left of an essay question for one grader: to confirm, to read and to look over."""
 
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Min
 
 from essaygrade.courses.models import User
+from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.decisions.marks import marks_in_scope, original_only_ids
 from essaygrade.grading.decisions.ratings import essays_lacking_levels
 from essaygrade.grading.decisions.scope import in_scope
 from essaygrade.grading.decisions.totals import can_go_unread
 from essaygrade.grading.essays.arguments import left_arguments
-from essaygrade.grading.essays.essay_class import ArgumentSummary, Essays
+from essaygrade.grading.essays.essay_class import ArgumentSummary, Essays, by_essay
 from essaygrade.grading.essays.naming import is_naming_finished
 from essaygrade.grading.models import INDIVIDUAL, Argument, Edit, TakenOut
-from essaygrade.grading.team.claims import colleagues_claims
+from essaygrade.grading.team.claims import held_by_colleagues
 from essaygrade.grading.team.shares import share_of
 from essaygrade.grading.web.checks import check_of
 
@@ -56,7 +58,7 @@ class Worklist:
     def suggestions(self) -> dict[Argument, dict[int, int]]:
         """Those of `Essays.suggestions` that are in essays open to their argument."""
         return {
-            one: {pk: rows[pk] for pk in self.open_to(one) if pk in rows}
+            one: {pk: rows[pk] for pk in self._own if pk in rows and not self._is_settled(pk, one)}
             for one, rows in self.essays.suggestions.items()
         }
 
@@ -80,13 +82,13 @@ class Worklist:
         A doubtful suggestion or a suggested deduction is no reason while its argument is still to
         be confirmed, since judging one sentence is less work.
         """
-        hoped_for = [one for one in self._suggested_in(essay) if one.points > 0]
+        hoped_for = [one for one in self._suggested[essay] if one.points > 0]
         return (
             essay in self._taken_out
             or essay in self._flagged
             or essay in self._unrated
             or not can_go_unread([*self.essays.made_by(essay), *hoped_for])
-            or any(one not in self.to_confirm for one in self._doubtful_in(essay))
+            or any(one.pk not in self._unconfirmed for one in self._doubtful[essay])
         )
 
     @cached_property
@@ -101,13 +103,13 @@ class Worklist:
         if not self.with_unseen:
             own = set(self._own) if unseen and self._is_looking_less_work else set()
             unseen = [pk for pk in unseen if pk in own]
-        free = (pk for pk in self.ungraded if pk not in self._held)
-        return [pk for pk in free if not self.must_be_read(pk)] + unseen
+        apart = self._held.union(self.to_read)
+        return [pk for pk in self.ungraded if pk not in apart] + unseen
 
     @cached_property
     def ready(self) -> list[int]:
         """Of those to look over, the ones whose mark waits for no suggestion to be judged."""
-        return [pk for pk in self.to_look_over if pk in self._marks or not self._doubtful_in(pk)]
+        return [pk for pk in self.to_look_over if pk in self._marks or not self._doubtful[pk]]
 
     @property
     def has_unrated(self) -> bool:
@@ -120,12 +122,21 @@ class Worklist:
         """By argument, the row of the sentence that would score in the essay unconfirmed."""
         return {one: rows[essay] for one, rows in self.essays.sure.items() if essay in rows}
 
-    def _suggested_in(self, essay: int) -> list[Argument]:
-        return [one for one, rows in self.essays.suggestions.items() if essay in rows]
+    @cached_property
+    def _suggested(self) -> defaultdict[int, list[Argument]]:
+        return by_essay(self.essays.suggestions)
 
-    def _doubtful_in(self, essay: int) -> list[Argument]:
-        sure = self.sure_in(essay)
-        return [one for one in self._suggested_in(essay) if one.points and one not in sure]
+    @cached_property
+    def _doubtful(self) -> defaultdict[int, list[Argument]]:
+        """By essay, the suggested arguments that would score, but not unconfirmed."""
+        sure, suggested = self.essays.sure, self.essays.suggestions.items()
+        return by_essay(
+            {one: rows.keys() - sure.get(one, {}) for one, rows in suggested if one.points}
+        )
+
+    @cached_property
+    def _unconfirmed(self) -> set[int]:
+        return {one.pk for one in self.to_confirm}
 
     @property
     def _is_looking_less_work(self) -> bool:
@@ -162,8 +173,7 @@ class Worklist:
     @cached_property
     def _held(self) -> set[int]:
         """What a colleague has been served, and has not marked yet."""
-        claims = colleagues_claims(self.grader, self._question)
-        return set(claims.values_list("answer", flat=True)) - self._marks.keys()
+        return held_by_colleagues(self.grader, self._question) - self._marks.keys()
 
     @cached_property
     def _flagged(self) -> set[int]:
@@ -172,6 +182,8 @@ class Worklist:
 
     @cached_property
     def _taken_out(self) -> set[int]:
+        if not inventory_of(self._question).has_taken_out:
+            return set()
         rows = in_scope(self._question, TakenOut.objects.filter(is_current=True))
         return set(rows.order_by().values_list("answer", flat=True))
 

@@ -16,7 +16,7 @@ from essaygrade.analysis.second_stage.cross_encoding import StoringCrossEncoder
 from essaygrade.analysis.second_stage.items import read_wordings, unread_wordings
 from essaygrade.analysis.second_stage.short_answers import refine
 from essaygrade.answers.models import Question
-from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.rubric import listed_items, live_items
 from essaygrade.grading.learning.precedents import precedent_of
 from essaygrade.jobs.models import Job
 from essaygrade.jobs.tasks import Run
@@ -44,8 +44,8 @@ def unread_of(question: Question) -> UnreadAnswers | None:
     job, analysis = second_stage_job(question), current_analysis(question)
     if analysis is None:
         return None
-    earlier = _unread_earlier(analysis)
-    if not (analysis.awaits_second_stage or earlier or _wordings(analysis)):
+    earlier = _unread_earlier(question, analysis)
+    if not (analysis.awaits_second_stage or earlier or _wordings(question, analysis)):
         return None
     if _is_to_be_replaced(analysis):
         return None
@@ -63,9 +63,9 @@ def read_answers(run: Run) -> None:
     run.forget_earlier_jobs()
     question = Question.objects.filter(pk=run.job.subject_id).first()
     analysis = current_analysis(question) if question else None
-    if analysis is None or _is_to_be_replaced(analysis):
+    if question is None or analysis is None or _is_to_be_replaced(analysis):
         return  # The new one will ask for this job again.
-    wordings, earlier = _wordings(analysis), _unread_earlier(analysis)
+    wordings, earlier = _wordings(question, analysis), _unread_earlier(question, analysis)
     if not (analysis.awaits_second_stage or wordings or earlier):
         return
     encoder = encoder_for(run)
@@ -90,13 +90,12 @@ def _read_class(run: Run, analysis: Analysis, wordings: list[str], encoder: Enco
     read_wordings(analysis, wordings, encoder, reader, share)
 
 
-def _wordings(analysis: Analysis) -> list[str]:
-    names = live_items(analysis.question).values_list("name", flat=True)
-    return unread_wordings(analysis, names)
+def _wordings(question: Question, analysis: Analysis) -> list[str]:
+    return unread_wordings(analysis, [item.name for item in listed_items(question)])
 
 
-def _unread_earlier(analysis: Analysis) -> Question | None:
-    precedent = precedent_of(analysis.question_id)
+def _unread_earlier(question: Question, analysis: Analysis) -> Question | None:
+    precedent = precedent_of(question)
     is_unread = precedent and has_unread_answers(analysis, precedent.earlier)
     return precedent.earlier if precedent and is_unread else None
 

@@ -1,13 +1,12 @@
 """Reading a question's decisions once for each change, however many requests ask."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from django.db import connection
-from django.db.models import Count, Max, Q, Subquery
 
 from essaygrade.answers.models import Question
-from essaygrade.grading.models import Action
+from essaygrade.grading.decisions.inventory import Version, version_of
 
 T = TypeVar("T")
 
@@ -16,21 +15,13 @@ class RevisionCache(Generic[T]):
     """A cache of one value, which is read again when the question's decisions or answers change."""
 
     def __init__(self) -> None:
-        self._last: tuple[Hashable, T] | None = None
+        self._last: tuple[Version, T] | None = None
 
-    def get(self, question_id: int, read: Callable[[], T]) -> T:
+    def get(self, question: Question, read: Callable[[], T]) -> T:
         # In a transaction, an action may be half written, or be rolled back and its number reused.
         if connection.in_atomic_block:
             return read()
-        # A resubmission or a withdrawal takes decisions out of use without an action.
-        current = Q(answers__is_current=True)
-        latest = Action.objects.filter(question=question_id).order_by("-pk").values("pk")[:1]
-        counted = Question.objects.filter(pk=question_id).aggregate(
-            revision=Max(Subquery(latest)),
-            newest=Max("answers", filter=current),
-            count=Count("answers", filter=current),
-        )
-        state, last = tuple(counted.values()), self._last
-        if last is None or last[0] != state:
-            last = self._last = state, read()
+        version, last = version_of(question), self._last
+        if last is None or last[0] != version:
+            last = self._last = version, read()
         return last[1]

@@ -94,14 +94,14 @@ class EarlierClassCache:
         self._marks: RevisionCache[_Marks] = RevisionCache()
         self._last: tuple[object, EarlierClass | None] | None = None
 
-    def current(self) -> EarlierClass | None:
+    def current(self, question: Question) -> EarlierClass | None:
         """The same object until something in it changes."""
-        precedent = precedent_of(self._analysis.question_id) if len(self._stored) else None
+        precedent = precedent_of(question) if len(self._stored) else None
         if precedent is None:
             self._marks, self._last = RevisionCache(), None
             return None
         earlier = precedent.earlier
-        marks = self._marks.get(earlier.pk, lambda: _read_marks(earlier))
+        marks = self._marks.get(earlier, lambda: _read_marks(earlier))
         rows = self._analysis.earlier_answers.aggregate(Max("pk"), Count("pk"))
         names = [item.name for item in marks.items]
         state = precedent.entries, precedent.wording, _title(earlier), marks, names, rows

@@ -32,14 +32,16 @@ class EarlierPassages:
         self._confirmed: RevisionCache[_Confirmed] = RevisionCache()
         self._last: tuple[object, dict[int, Vectors], bool] | None = None
 
-    def by_argument(self, arguments: Sequence[Argument]) -> tuple[dict[int, Vectors], bool]:
+    def by_argument(
+        self, question: Question, arguments: Sequence[Argument]
+    ) -> tuple[dict[int, Vectors], bool]:
         """The sum of each argument's examples, and whether any is yet to be encoded."""
-        precedent = precedent_of(self._analysis.question_id)
+        precedent = precedent_of(question)
         if precedent is None:
             self._last = None
             return {}, False
         earlier, rows = precedent.earlier, self._analysis.earlier_passages
-        confirmed = self._confirmed.get(earlier.pk, lambda: _confirmed_in(earlier))
+        confirmed = self._confirmed.get(earlier, lambda: _confirmed_in(earlier))
         state, last = (confirmed, rows.aggregate(Max("pk"), Count("pk"))), self._last
         if last is None or last[0] != state:
             packed = {
@@ -63,7 +65,7 @@ def with_examples(argument: known.Argument, total: Vectors) -> known.Argument:
 
 
 def unencoded_passages(analysis: Analysis) -> tuple[Question, list[Place]] | None:
-    if (precedent := precedent_of(analysis.question_id)) is None:
+    if (precedent := precedent_of(analysis.question)) is None:
         return None
     encoded = set(analysis.earlier_passages.values_list("answer", "start", "end"))
     places = sorted(_places(_confirmed_in(precedent.earlier)) - encoded)

@@ -8,6 +8,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from essaygrade.analysis.api import request_second_stage, request_sentence_reading
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import Membership, Role
+from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.models import Precedent, RubricEntry
@@ -15,10 +16,11 @@ from essaygrade.grading.models import Precedent, RubricEntry
 Entry = TypeVar("Entry", bound=RubricEntry)
 
 
-def precedent_of(question_id: int) -> Precedent | None:
+def precedent_of(question: Question) -> Precedent | None:
     """It holds only while one of the course's instructors teaches the earlier course too."""
     # Most questions have none, and every decision asks. Making the full query takes far longer.
-    if not Precedent.objects.filter(question=question_id).exists():
+    may_have_one = inventory_of(question).has_precedent
+    if not (may_have_one and Precedent.objects.filter(question=question).exists()):
         return None
     teaching_both = Membership.objects.filter(
         course=OuterRef("earlier__assessment__course"),
@@ -27,7 +29,7 @@ def precedent_of(question_id: int) -> Precedent | None:
         user__memberships__role=Role.INSTRUCTOR,
     )
     found = Precedent.objects.filter(
-        Exists(teaching_both), question=question_id, earlier__kind=F("question__kind")
+        Exists(teaching_both), question=question, earlier__kind=F("question__kind")
     )
     return found.select_related("earlier__assessment__course").first()
 

@@ -13,7 +13,7 @@ from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.second_stage.items import item_findings
 from essaygrade.analysis.stored import StoredAnswers, short_answers_of
 from essaygrade.answers.models import Question
-from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.rubric import listed_items
 from essaygrade.grading.decisions.scope import is_in_scope
 from essaygrade.grading.learning.cache import RevisionCache
 from essaygrade.grading.learning.earlier_answers import EarlierClass, EarlierClassCache
@@ -179,11 +179,11 @@ class _AnswerLearner:
         return len(self.stored)
 
     def predictions(self, question: Question) -> Predictions:
-        decided = self._decisions.get(question.pk, lambda: self._read(question))
+        decided = self._decisions.get(question, lambda: self._read(question))
         findings, scoring = self._findings_of(decided.items), scoring_of(question, decided.items)
         shown = [(one.pk, one.name, one.comment, one.name in findings) for one in decided.items]
         with self._lock:
-            earlier = self._earlier.current()
+            earlier = self._earlier.current(question)
             is_provisional = self._analysis.is_provisional(question)
             state = scoring, shown, decided.marks, is_provisional, earlier, question.text
             if self._last is None or self._last[0] != state:
@@ -232,7 +232,7 @@ class _AnswerLearner:
         return known
 
     def _read(self, question: Question) -> _Decisions:
-        items = list(live_items(question))
+        items = listed_items(question)
         marks, row_of = given_marks(question, items, teaching_marks()), self.stored.row_of
         return _Decisions(items, {row_of[pk]: mark for pk, mark in marks.items() if pk in row_of})
 

@@ -79,7 +79,7 @@ def _read_arguments(
 ) -> bool:
     """Until none has a candidate left. False if a new analysis, with its own job, came first."""
     while Analysis.objects.filter(pk=analysis.pk).exists():
-        matches = learner.matches(outline(analysis.question))
+        matches = learner.matches(analysis.question, outline(analysis.question))
         if matches.unencoded:
             if not encode_waiting(run):
                 return False

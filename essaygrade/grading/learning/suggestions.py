@@ -12,6 +12,7 @@ from essaygrade.analysis.cache import AnalysisCache
 from essaygrade.analysis.models import Analysis
 from essaygrade.analysis.second_stage.sentences import StoredReadings
 from essaygrade.analysis.stored import sentences_of
+from essaygrade.answers.models import Question
 from essaygrade.grading.decisions.marks import standing_marks
 from essaygrade.grading.decisions.totals import standing_evidence
 from essaygrade.grading.learning.cache import RevisionCache
@@ -52,19 +53,19 @@ class SentenceLearner:
     def __len__(self) -> int:
         return len(self.stored)
 
-    def matches(self, arguments: Sequence[Argument]) -> Matches:
+    def matches(self, question: Question, arguments: Sequence[Argument]) -> Matches:
         """Match the sentences to the arguments. They compete, so give all of the question's."""
         if not (arguments and len(self)):
             nothing = {one.pk: known.Argument() for one in arguments}
             return Matches(self._matcher_for({}).match(nothing), frozenset())
-        decided = self._decisions.get(self._analysis.question_id, self._read)
+        decided = self._decisions.get(question, self._read)
         given = {one.pk: decided.get(one.pk, known.Argument()) for one in arguments}
         words = {one.pk: text for one in arguments if (text := _words(one, given[one.pk]))}
         vectors = encoded(self._analysis, set(words.values()))
         for pk, text in words.items():
             if text in vectors:
                 given[pk] = replace(given[pk], description=text, vector=vectors[text])
-        examples, awaits_examples = self._earlier.by_argument(arguments)
+        examples, awaits_examples = self._earlier.by_argument(question, arguments)
         for pk, total in examples.items():
             given[pk] = with_examples(given[pk], total)
         for pk in given.keys() & {one.parent_id for one in arguments}:

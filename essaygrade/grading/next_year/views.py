@@ -103,7 +103,7 @@ def _chosen(
     if wanted is not None:
         return by_id.get(wanted)
     questions = list(assessment.questions.all())
-    in_use = (one.earlier.assessment_id for q in questions if (one := precedent_of(q.pk)))
+    in_use = (one.earlier.assessment_id for q in questions if (one := precedent_of(q)))
     return by_id.get(str(next(in_use, ""))) or likeliest(questions, sources)
 
 
@@ -114,7 +114,7 @@ def _rows(assessment: Assessment, choices: Sequence[Question], form: QueryDict) 
     is_posted = bool(choices) and form.get("shown") == str(choices[0].assessment_id)
     proposal, rows = proposed(questions, choices), []
     for question in questions:
-        precedent = precedent_of(question.pk)
+        precedent = precedent_of(question)
         in_use = by_id.get(str(precedent.earlier_id)) if precedent else None
         source = in_use or proposal.get(question.pk)
         if is_posted and f"from-{question.pk}" in form:

@@ -17,7 +17,7 @@ from essaygrade.grading.path.setting_up import is_set_up
 from essaygrade.grading.short_answers.lines import MarkedClass
 from essaygrade.grading.short_answers.plan import Plan
 from essaygrade.grading.short_answers.trail import trail_of
-from essaygrade.grading.team.claims import colleagues_claims
+from essaygrade.grading.team.claims import held_by_colleagues
 from essaygrade.grading.team.progress import Progress
 from essaygrade.grading.team.shares import share_of
 from essaygrade.grading.web.steps import Step
@@ -64,8 +64,8 @@ def _by_kind(
 
 
 def _originals(member: Membership, question: Question, originals: set[int]) -> Step:
-    held = colleagues_claims(member.user, question).values_list("answer", flat=True)
-    waiting = originals - marked_ids(question) - set(held)
+    held = held_by_colleagues(member.user, question)
+    waiting = originals - marked_ids(question) - held
     if (share := share_of(member.user, question)) is not None:
         waiting &= share
     route = [member.course_id, question.pk]

@@ -8,6 +8,7 @@ Answers whose anchor has been superseded stay together, in a group of their own.
 from collections import defaultdict
 from dataclasses import dataclass
 
+from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.models import Placement
 from essaygrade.grading.short_answers.lines import MarkedClass
 
@@ -23,7 +24,9 @@ class GroupMembership:
 
 def group_membership_of(marked: MarkedClass) -> GroupMembership:
     stored, (groups, subgroups) = marked.stored, marked.suggested
-    placements = list(Placement.objects.filter(answer__question=marked.question))
+    placements = []
+    if inventory_of(marked.question).has_placements:
+        placements = list(Placement.objects.filter(answer__question=marked.question))
     history = defaultdict(list)
     for placement in reversed(placements):
         history[placement.answer_id].append(placement)

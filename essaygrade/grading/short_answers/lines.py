@@ -18,7 +18,8 @@ from essaygrade.analysis.stored import first_groups_of, short_answers_of
 from essaygrade.answers.models import Answer, Document, Question
 from essaygrade.answers.points import format_points
 from essaygrade.core.wording import chance
-from essaygrade.grading.decisions.rubric import live_items
+from essaygrade.grading.decisions.inventory import inventory_of
+from essaygrade.grading.decisions.rubric import listed_items
 from essaygrade.grading.decisions.scope import scope_of
 from essaygrade.grading.learning.predictions import Prediction, Predictions, predictions
 from essaygrade.grading.models import INDIVIDUAL, Mark, RubricItem
@@ -58,10 +59,12 @@ class MarkedClass:
         self.analysis, self.stored = load_current_analysis(question, analysis, short_answers_of)
         self.ids: list[int] = self.stored.answer_ids.tolist()
         self.twins: list[int] = self.stored.twins.tolist()
-        superseded = question.answers.filter(is_current=False).order_by()
-        self.superseded = set(superseded.values_list("pk", flat=True))
+        self.superseded: set[int] = set()
+        if inventory_of(question).has_superseded:
+            superseded = question.answers.filter(is_current=False).order_by()
+            self.superseded = set(superseded.values_list("pk", flat=True))
         self.rows = self.rows_of(pk for pk in self.ids if pk not in self.superseded)
-        self.items = {item.pk: item for item in live_items(question)}
+        self.items = {item.pk: item for item in listed_items(question)}
         self.marks: dict[int, MarkValue] = {}
         self.decided_in: dict[int, int] = {}
         self.notes: dict[int, str] = {}

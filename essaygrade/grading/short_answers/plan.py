@@ -6,11 +6,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from essaygrade.courses.models import User
+from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.learning.predictions import reading_order
 from essaygrade.grading.models import How, TakenOut
 from essaygrade.grading.short_answers.lines import AnswerLine, MarkedClass, rows_by_number
 from essaygrade.grading.short_answers.trail import Trail
-from essaygrade.grading.team.claims import colleagues_claims
+from essaygrade.grading.team.claims import held_by_colleagues
 from essaygrade.grading.team.shares import share_of
 from essaygrade.grading.web.checks import check_of
 from essaygrade.grading.web.steps import Step, seconds_to_look_over, seconds_to_read
@@ -29,8 +30,7 @@ class Plan:
         self.marked, self.trail = marked, trail
         question, ids = marked.question, marked.ids
         share = share_of(grader, question)
-        claims = colleagues_claims(grader, question)
-        held = set(claims.values_list("answer", flat=True))
+        held = held_by_colleagues(grader, question)
         self._unheld = [row for row in marked.rows if ids[row] not in held]
         self._free = [row for row in self._unheld if share is None or ids[row] in share]
 
@@ -117,6 +117,8 @@ class Plan:
 
     @cached_property
     def _taken_out(self) -> set[int]:
+        if not inventory_of(self.marked.question).has_taken_out:
+            return set()
         rows = TakenOut.objects.filter(answer__question=self.marked.question, is_current=True)
         answer_ids = rows.order_by().values_list("answer", flat=True)
         return {self.marked.twins[row] for row in self.marked.rows_of(answer_ids)}

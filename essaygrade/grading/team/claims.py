@@ -10,6 +10,7 @@ from django.utils import timezone
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
 from essaygrade.grading.decisions.actions import hold
+from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.decisions.marks import marked_ids
 from essaygrade.grading.decisions.scope import in_scope
 from essaygrade.grading.models import Claim
@@ -55,6 +56,12 @@ def _claim(
             )
             return waiting
     return []
+
+
+def held_by_colleagues(grader: User, question: Question) -> set[int]:
+    if not inventory_of(question).has_claims:
+        return set()
+    return set(colleagues_claims(grader, question).values_list("answer", flat=True))
 
 
 def colleagues_claims(grader: User, question: Question) -> QuerySet[Claim]:

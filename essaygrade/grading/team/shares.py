@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import Membership, Role, User
+from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.decisions.scope import Scopes
 from essaygrade.grading.lms_record import record_of
 from essaygrade.grading.models import Assignment
@@ -31,7 +32,7 @@ def share_of(grader: User, question: Question) -> frozenset[int] | None:
 
 def shares_in(question: Question) -> dict[Membership, frozenset[int]] | None:
     """Each grader's current answers. Those whom none of them may see go to an instructor."""
-    split = list(split_among(question))
+    split = list(split_among(question)) if inventory_of(question).has_assignments else []
     if not split:
         return None
     sight = Sight(question, [one.grader for one in split])

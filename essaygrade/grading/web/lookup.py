@@ -18,8 +18,8 @@ from essaygrade.answers.records import Kind
 from essaygrade.core.errors import Refused
 from essaygrade.core.forms import posted
 from essaygrade.courses.models import Membership
-from essaygrade.grading.decisions.actions import decision_revision
 from essaygrade.grading.decisions.conflicts import Conflict, Seen, unless_changed
+from essaygrade.grading.decisions.inventory import inventory_of, take_inventory
 from essaygrade.grading.decisions.redo import next_to_undo_and_redo
 from essaygrade.grading.decisions.rubric import live_arguments
 from essaygrade.grading.decisions.scope import Scopes, answers_in_scope, current_in_scope, scope_of
@@ -89,7 +89,7 @@ def page_context(
     Call it before reading any decision, so that the page never claims to have seen more.
     `is_update` is for a part of a page that does not show the analysis's job.
     """
-    seen = decision_revision(question.pk)
+    seen = take_inventory(question).revision
     undoable, redoable = next_to_undo_and_redo(member.user, question)
     return {
         "seen": seen,
@@ -104,7 +104,7 @@ def page_context(
         # Templates call these, so an update of part of a page does not pay for them.
         "next_question": lambda: _next_question(member, question),
         "still_unread": lambda: unread_of(question),
-        "assigned": lambda: list(_assignments(member).filter(question=question)),
+        "assigned": lambda: _assigned(member, question),
     }
 
 
@@ -135,6 +135,12 @@ def _next_question(member: Membership, question: Question) -> Question | None:
     assignments = _assignments(member)
     own = assignments.filter(grader=member).values("question")
     return later.filter(Q(pk__in=own) | ~Q(pk__in=assignments.values("question"))).first()
+
+
+def _assigned(member: Membership, question: Question) -> list[Assignment]:
+    if not inventory_of(question).has_assignments:
+        return []
+    return list(_assignments(member).filter(question=question))
 
 
 def _assignments(member: Membership) -> QuerySet[Assignment]:

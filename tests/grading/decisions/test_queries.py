@@ -44,11 +44,11 @@ def test_a_decision_on_short_answers(teacher, course, load):
     head = page(teacher, question).select_one(".group-head[data-ungraded]")
     counts["group"] = queries(mark, teacher, head, "zero")
     assert counts == {
-        "read": (31, 12),
-        "sheet": (32, 13),
-        "line": (26, 6),
-        "line, after a colleague's": (28, 8),
-        "group": (28, 8),
+        "read": (24, 12),
+        "sheet": (25, 13),
+        "line": (18, 6),
+        "line, after a colleague's": (20, 8),
+        "group": (20, 8),
     }
 
 
@@ -59,4 +59,4 @@ def test_a_decision_on_an_essay(grader, rubric):
     counts["argument"] = queries(grader.post, "decide-in-essay", ben, rubric[1], **decision)
     form = grader.open("essay", ben).select_one("#mark")
     counts["mark"] = queries(send, grader.client, form, action="save")
-    assert counts == {"argument": (38, 9), "mark": (36, 17)}
+    assert counts == {"argument": (31, 9), "mark": (31, 17)}

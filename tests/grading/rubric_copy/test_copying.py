@@ -89,9 +89,9 @@ def test_a_copied_argument_finds_its_matches_by_description_or_name(teacher, ess
     Tab(teacher, "copy-rubric", essay, source=source.pk).submit(FORM)
     run_queued_jobs()
     analysis, arguments = current_analysis(essay), {one.name: one for one in outline(essay)}
-    sentence_learner_of(analysis).matches(list(arguments.values()))
+    sentence_learner_of(analysis).matches(essay, list(arguments.values()))
     run_queued_jobs()
-    matches = sentence_learner_of(analysis).matches(list(arguments.values()))
+    matches = sentence_learner_of(analysis).matches(essay, list(arguments.values()))
     scores = {pk: match.scores for pk, match in matches.of.items()}
     for name, word in (("Health", "lung"), ("Shops lose customers", "customers")):
         best = scores[arguments[name].pk].argsort()[-3:]

@@ -18,6 +18,7 @@ from essaygrade.core.forms import posted
 from essaygrade.courses.access import for_graders, is_htmx
 from essaygrade.courses.models import Membership
 from essaygrade.grading.decisions import comments
+from essaygrade.grading.decisions.inventory import take_inventory
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.decisions.passages import Passage
 from essaygrade.grading.decisions.rubric import live_arguments
@@ -202,6 +203,7 @@ def _next(
 
     With `every` in the view, any ungraded essay does. After the last, Grade leads on.
     """
+    take_inventory(question)
     essays, is_every = Essays(question, analysis), "every" in view
     work, order = Worklist(member.user, essays), essays.answer_ids
     waiting = set(work.ungraded if is_every else work.to_read)
