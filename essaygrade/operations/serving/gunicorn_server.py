@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import connections
-from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from essaygrade.operations.serving import server
@@ -21,8 +20,6 @@ class _Site(BaseApplication):
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        # Importing every view before the fork lets the processes share that memory.
-        get_resolver().check()
         return server.application()
 
 

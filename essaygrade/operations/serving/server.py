@@ -1,6 +1,7 @@
 """Running the site, with a worker in the same process unless Redis leads to others."""
 
 import errno
+import gc
 import signal
 import socket
 import sys
@@ -11,6 +12,7 @@ from wsgiref.types import WSGIApplication
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 from waitress.server import create_server
 
 from essaygrade.core.commands import (
@@ -23,7 +25,12 @@ THREADS = 6
 
 
 def application() -> WSGIApplication:
-    return behind_proxies(get_wsgi_application())
+    site = behind_proxies(get_wsgi_application())
+    # This imports every view. Processes that are forked later share that memory.
+    get_resolver().check()
+    # A full collection would otherwise walk all those modules, and stop every request meanwhile.
+    gc.freeze()
+    return site
 
 
 def listen(host: str, port: int | None) -> socket.socket:
