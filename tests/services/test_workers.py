@@ -1,8 +1,10 @@
 """The site and its workers as separate processes, which share only PostgreSQL and Redis."""
 
+import sys
 from pathlib import Path
 
 import dramatiq
+import psutil
 import pytest
 from bs4 import BeautifulSoup
 from dramatiq.brokers.redis import RedisBroker
@@ -77,6 +79,13 @@ def test_each_job_runs_once_through_a_lost_redis_and_repeated_messages(site):
     broker.join("model", timeout=120_000)
     assert site.analyses() == [("done", 1)] * 3
     assert [worker.poll() for worker in workers] == [None, None]
+
+
+@pytest.mark.skipif(psutil.cpu_count() < 2 or sys.platform != "linux", reason="it has one")
+def test_with_separate_workers_the_site_has_two_processes(site):
+    site.serve_again()
+    wait_for(lambda: len(psutil.Process(site.web.pid).children()) == 2, seconds=20)
+    assert site.browser.get(f"{site.url}/healthz").ok
 
 
 def test_a_worker_without_redis_names_the_setting(tmp_path):

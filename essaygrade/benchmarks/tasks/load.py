@@ -9,6 +9,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from essaygrade.benchmarks.performance.load.trial import Plan, measure
+from essaygrade.operations.serving.production import usual_processes
 
 HELP = "many graders at once: errors, lost writes and latency"
 
@@ -36,7 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--redis", default="", metavar="URL", help="an empty Redis database, for separate workers"
     )
     parser.add_argument("--workers", type=int, help="with --redis; default: 1")
-    parser.add_argument("--processes", type=int, default=1, help="of the site, with --redis")
+    parser.add_argument(
+        "--processes", type=int, help="of the site, with --redis; default: as for serve"
+    )
 
 
 def run(options: dict[str, Any]) -> Iterator[str]:
@@ -50,11 +53,10 @@ def run(options: dict[str, Any]) -> Iterator[str]:
         raise CommandError("--redis must begin with redis://.", returncode=2)
     if redis and not database:
         raise CommandError("--redis needs --database.", returncode=2)
-    if (options["workers"] or options["processes"] > 1) and not redis:
+    if (options["workers"] or (options["processes"] or 1) > 1) and not redis:
         raise CommandError("--workers and --processes need --redis.", returncode=2)
-    sizes = {
-        name: options[name] for name in ("graders", "seconds", "students", "pause", "processes")
-    }
+    sizes = {name: options[name] for name in ("graders", "seconds", "students", "pause")}
+    sizes["processes"] = options["processes"] or (usual_processes() if redis else 1)
     workers = options["workers"] or int(bool(redis))
     plan = Plan(**sizes, database_url=database, redis_url=redis, workers=workers)
     # So that the scratch site's processes and folder go too.

@@ -1,8 +1,11 @@
 """The settings that a production site refuses to start with. `check --deploy` lists them too."""
 
+import os
 import re
 import stat
+import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +40,14 @@ def require_separate_workers(what: str) -> None:
             "and run `essaygrade worker`, or use plain `essaygrade serve`.",
             returncode=2,
         )
+
+
+def usual_processes() -> int:
+    """For a site with separate workers. One process uses one core, however many graders wait."""
+    # gunicorn is an extra. It does not run on Windows, and forking is unsafe on macOS.
+    if sys.platform == "linux" and find_spec("gunicorn"):
+        return min(2, len(os.sched_getaffinity(0)))
+    return 1
 
 
 def check_settings(**kwargs: Any) -> list[checks.CheckMessage]:

@@ -21,7 +21,7 @@ def running_site(env: Mapping[str, str], logs: Path, workers: int, processes: in
         for number in range(workers):
             log = logs / f"worker-{number}.log"
             stack.enter_context(_running(env, log, ["worker"], r"Working on"))
-        serve = ["serve", "--port", "0", *[f"--processes={processes}"] * (processes > 1)]
+        serve = ["serve", "--port", "0", f"--processes={processes}"]
         yield stack.enter_context(_running(env, logs / "serve.log", serve, r"(http://\S+)/\n"))[1]
 
 

@@ -11,6 +11,7 @@ from essaygrade.operations.serving import server
 from essaygrade.operations.serving.production import (
     refuse_unsafe_settings,
     require_separate_workers,
+    usual_processes,
 )
 
 
@@ -21,7 +22,9 @@ class Command(BaseCommand):
         parser.add_argument("--host", default=LOOPBACK, help="default: %(default)s")
         parser.add_argument("--port", type=int, default=DEFAULT_PORT, help="default: %(default)s")
         parser.add_argument(
-            "--processes", type=int, default=1, help="more than 1 needs REDIS_URL; default: 1"
+            "--processes",
+            type=int,
+            help="more than 1 needs REDIS_URL; default: 2 with it on Linux, else 1",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -46,7 +49,9 @@ class Command(BaseCommand):
         self.stdout.flush()
 
 
-def _checked(processes: int) -> int:
+def _checked(processes: int | None) -> int:
+    if processes is None:
+        return usual_processes() if settings.REDIS_URL else 1
     if processes < 1:
         raise CommandError("--processes must be 1 or more.", returncode=2)
     if processes > 1:
