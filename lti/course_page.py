@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from django.template import Context
 
 from essaygrade.answers.api import students_of
@@ -26,6 +27,8 @@ def register() -> None:
 
 def _pull_and_unmatched(page: Context) -> dict[str, Any]:
     assessment = page["section"].assessment
+    # The first section loads every section's.
+    prefetch_related_objects([one.assessment for one in page["sections"]], "source")
     pulls = latest_jobs(PULL_JOB, [assessment.pk]) if page["course"].is_managed_elsewhere else {}
     return {"job": pulls.get(assessment.pk)} | _unmatched(page)
 

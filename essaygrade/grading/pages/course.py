@@ -28,7 +28,7 @@ from essaygrade.grading.pages.forms import TitleForm
 from essaygrade.grading.release import export
 from essaygrade.grading.release.changes import awaiting_rerelease
 from essaygrade.grading.release.holds import unchecked_students
-from essaygrade.grading.release.outbox import delivered_to
+from essaygrade.grading.release.outbox import delivered, delivered_to
 from essaygrade.grading.release.released import reports_for
 from essaygrade.grading.team.graders import graders_by_question
 from essaygrade.grading.team.limits import waiting_assistants
@@ -47,6 +47,7 @@ class _Section:
     assessment: Assessment
     questions: list[Progress]
     scope: Scope
+    has_released: bool
     released: int = 0
     changed: int = 0
     """Students whose marks have changed since they were released."""
@@ -100,6 +101,8 @@ def course(request: HttpRequest, member: Membership) -> HttpResponse:
     graders = graders_by_question(member.course)
     mine = {pk for pk, its in graders.items() if member in its}
     only_mine = bool(mine) and request.GET.get("show") == "mine"
+    given = delivered().filter(release__assessment__course=member.course).order_by()
+    with_grades = set(given.values_list("release__assessment", flat=True).distinct())
     sections = []
     for assessment in assessments:
         questions = [one for one in progress if one.question.assessment_id == assessment.pk]
@@ -109,12 +112,14 @@ def course(request: HttpRequest, member: Membership) -> HttpResponse:
         elif not listed:
             continue
         scope = scopes.within(assessment.pk)
-        released = 0 if scope.is_limited else delivered_to(assessment)
+        has_released = assessment.pk in with_grades
+        released = delivered_to(assessment) if has_released and not scope.is_limited else 0
         sections.append(
             _Section(
                 assessment,
                 questions,
                 scope,
+                has_released,
                 released,
                 awaiting_rerelease(assessment) if released else 0,
                 [(one, graders[one.question.pk]) for one in listed],

@@ -19,7 +19,8 @@ LAST_OPENED = "regrade-answer"
 
 def register() -> None:
     ON_DELIVERY.append(send_waiting_replies)
-    for place in ("assessment-state", "assessment-finish", "after-release"):
+    add_part("assessment-state", "grading/regrades/_state.html", _queue_if_released)
+    for place in ("assessment-finish", "after-release"):
         add_part(place, "grading/regrades/_state.html", _queue)
     add_part("assessment-links", "grading/regrades/_link.html")
     add_part("question-notices", "grading/regrades/_way_back.html", _way_back)
@@ -30,6 +31,11 @@ def register() -> None:
 def _queue(page: Context) -> dict[str, Any]:
     assessment = page["section"].assessment if "section" in page else page["assessment"]
     return {"queue": Queue(page["member"], assessment)}
+
+
+def _queue_if_released(page: Context) -> dict[str, Any]:
+    """The course's page knows already, and would ask again for each assessment."""
+    return _queue(page) if page["section"].has_released else {"queue": None}
 
 
 def _way_back(page: Context) -> dict[str, Any]:

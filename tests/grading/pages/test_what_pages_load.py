@@ -2,10 +2,13 @@
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from essaygrade.answers.comparison import same_answers
 from essaygrade.answers.records import AnswerRecord, StudentRecord
 from tests.support.clients.pages import question_url
+from tests.support.clients.panel import assistant_in
+from tests.support.queries import queries_for
 from tests.support.samples import classes
 
 
@@ -37,3 +40,11 @@ def test_reworded_questions_are_recognised_in_one_query(quiz, django_assert_num_
     given = {"reworded": records(classes.SEASONS_ANSWERS), "new": records(classes.CARS_ESSAYS)}
     with django_assert_num_queries(1):
         assert same_answers([quiz], given | {"blank": records({"gus": ""})}) == {"reworded": quiz}
+
+
+def test_the_course_page_asks_an_assistant_no_more_for_more_assessments(course, quiz, load):
+    assistant, url = assistant_in(course), reverse("course", args=[course.pk])
+    for_one = queries_for(assistant, url)
+    load(classes.class_csv(classes.CARS, classes.CARS_ESSAYS), "essay")
+    assert course.assessments.count() == 2
+    assert queries_for(assistant, url) == for_one
