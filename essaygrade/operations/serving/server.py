@@ -30,6 +30,8 @@ def application() -> WSGIApplication:
     get_resolver().check()
     # A full collection would otherwise walk all those modules, and stop every request meanwhile.
     gc.freeze()
+    # After each query, a decision waits this long for a thread that is drawing a page.
+    sys.setswitchinterval(0.001)
     return site
 
 
