@@ -21,7 +21,13 @@ from essaygrade.analysis.models import (
 )
 from essaygrade.analysis.passages import Passages, passages_of, sentences_in, texts_of
 from essaygrade.analysis.predicting import SitePredictor, predictor_for
-from essaygrade.analysis.vectors import caching_encoder, other_vectors, pack, pack_space
+from essaygrade.analysis.vectors import (
+    caching_encoder,
+    other_vectors,
+    pack,
+    pack_space,
+    save_packed,
+)
 from essaygrade.answers.models import Answer, Matching, Question
 from essaygrade.jobs.tasks import JobFailed, Run
 from ml import ArgumentModel, ShortAnswerModel
@@ -173,8 +179,8 @@ def _replace(analysis: Analysis, result: _Result, others: OtherVectors) -> None:
     if earlier.filter(job_number__gt=analysis.job_number).exists():
         return
     earlier.defer("vectors").delete()
-    analysis.save()
-    result.space.save()
+    save_packed(analysis, "vectors")
+    save_packed(result.space, "arrays")
     others.save()
     ShortAnswerSuggestion.objects.bulk_create(result.suggestions)
     Cluster.objects.bulk_create(result.clusters)

@@ -4,6 +4,8 @@ import io
 from collections.abc import Collection, Mapping
 
 import numpy as np
+from django.db import connection
+from django.db.models import Model
 
 from essaygrade.analysis.models import Analysis, Embedding, FittedSpace, OtherVectors
 from essaygrade.answers.models import Question
@@ -20,6 +22,26 @@ def pack(vectors: Vectors) -> bytes:
 
 def unpack(packed: bytes | memoryview) -> Vectors:
     return np.asarray(np.load(io.BytesIO(packed), allow_pickle=False), np.float32)
+
+
+def save_packed(row: Model, name: str) -> None:
+    """Save a row that has megabytes in this field. Call it in a transaction.
+
+    Django would write them out for PostgreSQL in hexadecimal, which takes five times as long.
+    """
+    if connection.vendor != "postgresql":
+        row.save()
+        return
+    from psycopg import Cursor, sql
+
+    packed, meta = getattr(row, name), row._meta
+    setattr(row, name, b"")
+    row.save()
+    setattr(row, name, packed)
+    names = map(sql.Identifier, (meta.db_table, name, str(meta.pk.column)))
+    update = sql.SQL("UPDATE {} SET {} = %b WHERE {} = %s").format(*names)
+    with connection.wrap_database_errors, Cursor(connection.connection) as cursor:
+        cursor.execute(update, [packed, row.pk])
 
 
 def pack_space(analysis: Analysis, state: SpaceState) -> FittedSpace:
