@@ -76,6 +76,8 @@ services:
   model-worker:
     <<: *essaygrade
     profiles: [cpu]
+    # Graders' requests get a core first. The worker's own low priority ends at its container.
+    cpu_shares: 128
     command: [essaygrade, worker, --only, model]
 
   gpu-worker:

@@ -22,7 +22,7 @@ from essaygrade.analysis.models import (
 )
 from essaygrade.analysis.passages import passages_of, sentences_in, texts_of
 from essaygrade.analysis.stored import StoredSentences, sentences_of
-from essaygrade.analysis.vectors import pack
+from essaygrade.analysis.vectors import pack, update_packed
 from essaygrade.answers.models import Answer, Question
 from essaygrade.jobs.tasks import Run
 from ml import ArgumentModel
@@ -73,10 +73,9 @@ def add_late_essays(
         "late_essays": analysis.late_essays + len(late),
         "late_rows": analysis.late_rows + len(texts),
         "cross_encoder": "",
-        "vectors": pack(vectors),
         "created_at": timezone.now(),
     }
-    return _extend(analysis, changes, sentences)
+    return _extend(analysis, changes, pack(vectors), sentences)
 
 
 def _still_holds(analysis: Analysis, question: Question, encoder: Encoder) -> bool:
@@ -112,15 +111,18 @@ def _place(
 
 
 @transaction.atomic
-def _extend(analysis: Analysis, changes: dict[str, Any], sentences: list[Sentence]) -> bool:
+def _extend(
+    analysis: Analysis, changes: dict[str, Any], vectors: bytes, sentences: list[Sentence]
+) -> bool:
     """False if the analysis has been replaced meanwhile. It gets a new id, as that keys caches."""
     earlier, later = analysis.pk, uuid.uuid4()
     lock_question(analysis.question_id)
-    if not Analysis.objects.filter(pk=earlier).update(id=later, **changes):
+    if not Analysis.objects.filter(pk=earlier).update(id=later, vectors=b"", **changes):
         return False
     for part in (Cluster, Sentence, EarlierPassage, EncodedText, FittedSpace, OtherVectors):
         part.objects.filter(analysis=earlier).update(analysis=later)
     analysis.pk = later
+    update_packed(analysis, "vectors", vectors)
     for sentence in sentences:
         sentence.analysis = analysis
     Sentence.objects.bulk_create(sentences)

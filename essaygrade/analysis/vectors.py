@@ -25,20 +25,22 @@ def unpack(packed: bytes | memoryview) -> Vectors:
 
 
 def save_packed(row: Model, name: str) -> None:
-    """Save a row that has megabytes in this field. Call it in a transaction.
+    """Save a new row that has megabytes in this field. Call it in a transaction."""
+    packed = getattr(row, name)
+    setattr(row, name, b"")
+    row.save()
+    update_packed(row, name, packed)
 
-    Django would write them out for PostgreSQL in hexadecimal, which takes five times as long.
-    """
+
+def update_packed(row: Model, name: str, packed: bytes) -> None:
+    """For PostgreSQL, Django would write them in hexadecimal, which takes five times as long."""
+    setattr(row, name, packed)
     if connection.vendor != "postgresql":
-        row.save()
+        row.save(update_fields=[name])
         return
     from psycopg import Cursor, sql
 
-    packed, meta = getattr(row, name), row._meta
-    setattr(row, name, b"")
-    row.save()
-    setattr(row, name, packed)
-    names = map(sql.Identifier, (meta.db_table, name, str(meta.pk.column)))
+    names = map(sql.Identifier, (row._meta.db_table, name, str(row._meta.pk.column)))
     update = sql.SQL("UPDATE {} SET {} = %b WHERE {} = %s").format(*names)
     with connection.wrap_database_errors, Cursor(connection.connection) as cursor:
         cursor.execute(update, [packed, row.pk])
