@@ -9,8 +9,8 @@ from essaygrade.answers.readers.entries import Entry, within_limits
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.files import EXPORT_QUESTION_TEXT, open_files, read_file
 from essaygrade.answers.readers.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_UPLOAD_BYTES
+from essaygrade.answers.readers.repeats import Repeats
 from essaygrade.answers.readers.submissions import StudentsBy, read_submissions
-from essaygrade.answers.readers.tables.attempts import Repeats
 from essaygrade.answers.readers.tables.columns import ColumnRole, guess_roles
 from essaygrade.answers.readers.tables.formats import format_of
 from essaygrade.answers.readers.tables.rows import read_records

@@ -18,8 +18,8 @@ from essaygrade.answers.readers.entries import (
 )
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import MAX_FILE_BYTES, MAX_UPLOAD_BYTES
+from essaygrade.answers.readers.repeats import Repeats
 from essaygrade.answers.readers.submissions import StudentsBy, is_a_download, read_submissions
-from essaygrade.answers.readers.tables.attempts import Repeats
 from essaygrade.answers.readers.tables.columns import ColumnRole
 from essaygrade.answers.readers.tables.formats import format_of
 from essaygrade.answers.readers.tables.rows import read_records

@@ -1,4 +1,4 @@
-"""Which of a student's attempts count, by the same rule as in a table."""
+"""Keeping the attempts that count, out of those in a set of files."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from essaygrade.answers.readers.errors import UnreadableFile
-from essaygrade.answers.readers.tables.attempts import Repeats
+from essaygrade.answers.readers.repeats import Repeats
 from essaygrade.answers.records import AnswerRecord
 from essaygrade.core.wording import first_few
 
@@ -28,7 +28,9 @@ def counting_attempts(
     kept, left_out = [], []
     for theirs in by_student.values():
         attempts = [theirs[order] for order in sorted(theirs)]
-        counted = attempts if repeats.keeps_all else [_chosen(attempts, repeats)]
+        counted = attempts
+        if not repeats.keeps_all:
+            counted = [repeats.choose(attempts, _written_in, _several_attempts)]
         for number, attempt in enumerate(counted, 1):
             kept += [replace(answer, attempt=number) for answer in attempt]
         if set(map(_written_in, attempts)) - {frozenset(), *map(_written_in, counted)}:
@@ -38,18 +40,15 @@ def counting_attempts(
     return kept, [warning % {"students": first_few(left_out)}] if left_out else []
 
 
-def _chosen(attempts: Sequence[_Attempt], repeats: Repeats) -> _Attempt:
-    written = [attempt for attempt in attempts if _written_in(attempt)] or attempts
-    if repeats == Repeats.REFUSE and len(set(map(_written_in, written))) > 1:
-        student = written[0][0].student
-        raise SeveralAttempts(
-            _(
-                "%(student)s has several attempts. Choose whether the first, the last, the "
-                "highest or their average counts."
-            )
-            % {"student": student.name or student.key}
+def _several_attempts(attempts: Sequence[_Attempt]) -> SeveralAttempts:
+    student = attempts[0][0].student
+    return SeveralAttempts(
+        _(
+            "%(student)s has several attempts. Choose whether the first, the last, the "
+            "highest or their average counts."
         )
-    return written[0 if repeats == Repeats.FIRST else -1]
+        % {"student": student.name or student.key}
+    )
 
 
 def _written_in(attempt: _Attempt) -> frozenset[tuple[str, ...]]:

@@ -13,11 +13,11 @@ from essaygrade.answers.readers.limits import (
     too_long,
 )
 from essaygrade.answers.readers.questions import QuestionDraft, doubts_about
+from essaygrade.answers.readers.repeats import Repeats
 from essaygrade.answers.readers.submissions.attempts import counting_attempts
 from essaygrade.answers.readers.submissions.formats import FORMATS
 from essaygrade.answers.readers.submissions.handed_in import HandedIn, Sorting, read_together
 from essaygrade.answers.readers.submissions.loose import StudentsBy, sort_loose_files
-from essaygrade.answers.readers.tables.attempts import Repeats
 from essaygrade.answers.records import AnswerRecord, ClassRecords, Kind, LmsMark
 from essaygrade.core.wording import first_few, grouped
 

@@ -2,39 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 
-from django.db import models
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext
+from django.utils.translation import ngettext
 
 from essaygrade.answers.readers.errors import UnreadableFile
+from essaygrade.answers.readers.repeats import Repeats
 from essaygrade.answers.readers.tables.common.plain import TableFormat
 from essaygrade.answers.readers.tables.grids import Row
 from essaygrade.answers.readers.tables.notices import Notices
-from essaygrade.answers.records import AnswerRecord, Counting, StudentRecord
+from essaygrade.answers.records import AnswerRecord, StudentRecord
 
 _ROWS_NAMED = 10
 
 Attributed = list[tuple[Row, StudentRecord | None]]
-
-
-class Repeats(models.TextChoices):
-    """What to do when one student has two different answers to a question."""
-
-    REFUSE = "refuse", gettext_lazy("Stop and tell me")
-    FIRST = "first", gettext_lazy("Keep the first")
-    LAST = "last", gettext_lazy("Keep the last")
-    HIGHEST = "highest", gettext_lazy("Grade them all, and count the highest")
-    AVERAGE = "average", gettext_lazy("Grade them all, and count their average")
-
-    @property
-    def counting(self) -> Counting | None:
-        return None if self == Repeats.REFUSE else Counting(self.value)
-
-    @property
-    def keeps_all(self) -> bool:
-        return bool(self.counting and self.counting.needs_every_attempt)
 
 
 def attempt_numbers(export: TableFormat, rows: Attributed, notices: Notices) -> dict[int, int]:
@@ -53,13 +35,13 @@ def one_attempt_each(
     export: TableFormat,
     rows: Attributed,
     repeats: Repeats,
-    written_in: Callable[[Row], Sequence[Hashable]],
+    written_in: Callable[[Row], tuple[Hashable, ...]],
     notices: Notices,
 ) -> Attributed:
     passed_over: set[int] = set()
     for student, attempts in _attempts(export, rows).items():
         if len(attempts) > 1:
-            chosen = _chosen(student, attempts, repeats, written_in)
+            chosen = repeats.choose(attempts, written_in, partial(_several_attempts, student))
             for row in attempts:
                 if row is not chosen:
                     passed_over |= {one.number for one in export.rows_of_attempt(row)}
@@ -76,38 +58,25 @@ def _attempts(export: TableFormat, rows: Attributed) -> dict[StudentRecord, list
     return {student: export.oldest_first(theirs) for student, theirs in firsts.items()}
 
 
-def _chosen(
-    student: StudentRecord,
-    attempts: Sequence[Row],
-    repeats: Repeats,
-    written_in: Callable[[Row], Sequence[Hashable]],
-) -> Row:
-    """One whole attempt out of several, given oldest first: two may have drawn other questions."""
-    written = [row for row in attempts if written_in(row)] or attempts
-    if repeats == Repeats.REFUSE and len({tuple(written_in(row)) for row in written}) > 1:
-        places = [
-            _("row %(number)s") % {"number": number}
-            for number in sorted(row.number for row in written)
-        ]
-        if len(places) > _ROWS_NAMED:
-            places[_ROWS_NAMED:] = ["…"]
-        rows = reduce(
-            lambda first, second: (
-                _("%(first)s and %(second)s") % {"first": first, "second": second}
-            ),
-            places,
+def _several_attempts(student: StudentRecord, attempts: Sequence[Row]) -> UnreadableFile:
+    numbers = sorted(row.number for row in attempts)
+    places = [_("row %(number)s") % {"number": number} for number in numbers]
+    if len(places) > _ROWS_NAMED:
+        places[_ROWS_NAMED:] = ["…"]
+    rows = reduce(
+        lambda first, second: _("%(first)s and %(second)s") % {"first": first, "second": second},
+        places,
+    )
+    return UnreadableFile(
+        ngettext(
+            "%(student)s has %(count)s attempt, in %(rows)s. Choose whether the first, the "
+            "last, the highest or their average counts, as the quiz's grading method does.",
+            "%(student)s has %(count)s attempts, in %(rows)s. Choose whether the first, the "
+            "last, the highest or their average counts, as the quiz's grading method does.",
+            len(attempts),
         )
-        raise UnreadableFile(
-            ngettext(
-                "%(student)s has %(count)s attempt, in %(rows)s. Choose whether the first, the "
-                "last, the highest or their average counts, as the quiz's grading method does.",
-                "%(student)s has %(count)s attempts, in %(rows)s. Choose whether the first, the "
-                "last, the highest or their average counts, as the quiz's grading method does.",
-                len(written),
-            )
-            % {"student": student.name or student.key, "count": len(written), "rows": rows}
-        )
-    return written[0 if repeats == Repeats.FIRST else -1]
+        % {"student": student.name or student.key, "count": len(attempts), "rows": rows}
+    )
 
 
 def require_whole_attempts(answers: Iterable[AnswerRecord]) -> None:

@@ -14,9 +14,9 @@ from essaygrade.answers.readers.questions import (
     split_references,
     stable_key,
 )
+from essaygrade.answers.readers.repeats import Repeats
 from essaygrade.answers.readers.tables.attempts import (
     Attributed,
-    Repeats,
     attempt_numbers,
     one_attempt_each,
     require_whole_attempts,
@@ -112,13 +112,13 @@ class _RowReader:
                 self.notices.add(remark, row)
         return [row for row in rows if not self.format.reason_to_skip(row)]
 
-    def _written_in(self, first: Row) -> list[tuple[int, str, Written]]:
+    def _written_in(self, first: Row) -> tuple[tuple[int, str, Written], ...]:
         every = (
             (place, columns.cell(row, ColumnRole.QUESTION), self.cells.read(columns, row))
             for row in self.format.rows_of_attempt(first)
             for place, columns in enumerate(self.answer_columns)
         )
-        return [one for one in every if any(one[2])]
+        return tuple(one for one in every if any(one[2]))
 
     def _read_column(self, columns: AnswerColumns, rows: Attributed, occurrence: int) -> None:
         questions = self.format.questions(columns, [row for row, _ in rows], occurrence)
