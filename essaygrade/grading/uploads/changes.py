@@ -1,15 +1,13 @@
 """The stored answers that an upload would replace, each beside its new version."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from essaygrade.answers.comparison import Comparison, Stored
-from essaygrade.answers.models import Answer, Assessment
+from essaygrade.answers.models import Answer
 from essaygrade.answers.records import AnswerRecord
 from essaygrade.grading.decisions.marks import current_marks
 from essaygrade.grading.models import Mark
 from essaygrade.grading.uploads.differences import Differences, differences
-from essaygrade.grading.uploads.importing import replaceable
+from essaygrade.grading.uploads.importing import ChangedAnswers
 
 # The preview is made again with every choice, and comparing essays takes time.
 _MOST_SHOWN = 50
@@ -30,11 +28,9 @@ class Changes:
     more: int
 
     @classmethod
-    def of(
-        cls, assessment: Assessment | None, comparison: Comparison, graded: Sequence[Stored]
-    ) -> "Changes":
-        first = {answer for _record, answer in graded}
-        changed = sorted(replaceable(assessment, comparison), key=lambda one: one[1] not in first)
+    def of(cls, answers: ChangedAnswers) -> "Changes":
+        first = {answer for _record, answer in answers.graded}
+        changed = sorted(answers.replaceable, key=lambda one: one[1] not in first)
         marks = current_marks(answer.pk for _record, answer in changed[:_MOST_SHOWN])
         shown = [
             Change(record, answer, marks.get(answer.pk), differences(answer.text, record.text))

@@ -57,24 +57,31 @@ class ImportResult:
     """Withdrawn earlier, and counting again with their marks."""
 
 
+@dataclass(frozen=True)
+class ChangedAnswers:
+    """A comparison's changed answers, by whether anyone had graded them when this was made."""
+
+    replaceable: list[Stored]
+    """All but the graded ones that are only tidied, which always stay."""
+    graded: list[Stored]
+    """Those of them that someone has marked, or decided an argument in."""
+    rereads: list[Stored]
+    """Those that may only be read in another way, and that nobody has graded."""
+
+    @classmethod
+    def of(cls, assessment: Assessment | None, comparison: Comparison) -> "ChangedAnswers":
+        graded = _graded(assessment) if comparison.changed else set()
+        staying = {answer for answer in comparison.tidied if answer.pk in graded}
+        replaceable = [(new, old) for new, old in comparison.changed if old not in staying]
+        return cls(
+            replaceable,
+            [(new, old) for new, old in replaceable if old.is_current and old.pk in graded],
+            [(new, old) for new, old in comparison.reread if old.pk not in graded],
+        )
+
+
 def graded_changes(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
-    """The changed answers that someone has marked, or decided an argument in."""
-    graded = _graded(assessment) - {answer.pk for answer in comparison.tidied}
-    return [(new, old) for new, old in comparison.changed if old.is_current and old.pk in graded]
-
-
-def ungraded_rereads(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
-    """The changed answers that may only be read in another way, and that nobody has graded."""
-    reread = comparison.reread
-    graded = _graded(assessment) if reread else set()
-    return [(new, old) for new, old in reread if old.pk not in graded]
-
-
-def replaceable(assessment: Assessment | None, comparison: Comparison) -> list[Stored]:
-    """The changed answers, less the graded ones that are only tidied, which always stay."""
-    graded = _graded(assessment) if comparison.changed else set()
-    staying = {answer for answer in comparison.tidied if answer.pk in graded}
-    return [(new, old) for new, old in comparison.changed if old not in staying]
+    return ChangedAnswers.of(assessment, comparison).graded
 
 
 @transaction.atomic
@@ -99,15 +106,17 @@ def import_class(
     comparison = compare_class(assessment, records, trust_outdated=trust_outdated)
     if comparison.problem:
         raise Refused(comparison.problem)
-    graded = {answer for _, answer in graded_changes(assessment, comparison)}
+    # Under the lock, and never the preview's: someone may have graded since.
+    changed = ChangedAnswers.of(assessment, comparison)
+    graded = {answer for _, answer in changed.graded}
     if graded and replace_graded is None:
         raise Refused(_("Some answers that you have graded have changed. Choose which to keep."))
-    reread = {answer for _, answer in ungraded_rereads(assessment, comparison)}
+    reread = {answer for _, answer in changed.rereads}
     if reread and replace_reread is None:
         raise Refused(_("Some answers now read differently. Choose which text to keep."))
     kept = set() if replace_graded else graded
     staying = kept if replace_reread else kept | reread
-    replaced = [pair for pair in replaceable(assessment, comparison) if pair[1] not in staying]
+    replaced = [pair for pair in changed.replaceable if pair[1] not in staying]
 
     add_questions(assessment, records.questions)
     renumber_attempts(comparison.renumbered)

@@ -37,12 +37,7 @@ from essaygrade.courses.models import Membership
 from essaygrade.courses.tombstones import Tombstone, readmit
 from essaygrade.grading.uploads.changes import Changes
 from essaygrade.grading.uploads.encodings import EncodingChoice
-from essaygrade.grading.uploads.importing import (
-    ImportResult,
-    graded_changes,
-    import_class,
-    ungraded_rereads,
-)
+from essaygrade.grading.uploads.importing import ChangedAnswers, ImportResult, import_class
 from essaygrade.grading.uploads.opened_files import OpenedFiles
 from essaygrade.grading.uploads.question_choices import (
     QuestionChoice,
@@ -229,16 +224,20 @@ class Upload:
         return compare_class(self.target, records, trust_outdated=self.trust_outdated)
 
     @cached_property
-    def graded_changes(self) -> list[Stored]:
-        return graded_changes(self.target, self.comparison)
+    def _changed(self) -> ChangedAnswers:
+        return ChangedAnswers.of(self.target, self.comparison)
 
-    @cached_property
+    @property
+    def graded_changes(self) -> list[Stored]:
+        return self._changed.graded
+
+    @property
     def rereads(self) -> list[Stored]:
-        return ungraded_rereads(self.target, self.comparison)
+        return self._changed.rereads
 
     @cached_property
     def changes(self) -> Changes:
-        return Changes.of(self.target, self.comparison, self.graded_changes)
+        return Changes.of(self._changed)
 
     @property
     def students(self) -> int:

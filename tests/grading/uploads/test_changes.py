@@ -1,5 +1,9 @@
 from decimal import Decimal
 
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from essaygrade.grading.decisions.comments import standing_comments
 from essaygrade.grading.decisions.marks import mark_answers
 from essaygrade.grading.uploads.differences import differences
 from tests.support.clients.pages import UploadPage, text_of
@@ -20,6 +24,20 @@ def test_a_second_upload_shows_old_and_new_side_by_side(teacher, instructor, cou
         ["hal · Q1 Marked 1 / 2", "Bananas are yellow.", "yellow", changed["hal"], "<b>"],
         ["cy · Q1", SEASONS_ANSWERS["cy"], changed["cy"], "not"],
     ]
+
+
+def test_the_preview_and_the_import_each_ask_once_what_is_graded(teacher, course, quiz):
+    def times_asked(queries):
+        table = standing_comments().model._meta.db_table
+        return sum(one["sql"].startswith(f'SELECT "{table}"."answer_id"') for one in queries)
+
+    content = class_csv(SEASONS, SEASONS_ANSWERS | {"cy": "It is the tilt."})
+    with CaptureQueriesContext(connection) as queries:
+        page = UploadPage(teacher, course, content, opened_from=quiz.assessment_id)
+    assert times_asked(queries) == 1
+    with CaptureQueriesContext(connection) as queries:
+        assert page.store({})
+    assert times_asked(queries) == 1
 
 
 def test_what_long_texts_share_is_shortened():
