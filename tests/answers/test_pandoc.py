@@ -6,6 +6,7 @@ import platform
 import sys
 import tarfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -21,8 +22,8 @@ from essaygrade.answers.readers import limits, read_document
 from essaygrade.answers.readers.documents.pandoc import (
     PandocUnavailable,
     find_pandoc,
-    process,
     program,
+    running,
     to_html,
 )
 from essaygrade.answers.readers.errors import UnreadableFile
@@ -137,10 +138,13 @@ def test_pandocs_memory_is_capped(monkeypatch):
     assert read_document("a.docx", powers("Next")).text == "Next²"
 
 
-def test_pandocs_time_is_capped(monkeypatch, settings, tmp_path):
-    own_program(settings, tmp_path, SCRIPT + b"exec sleep 60\n")
+@pytest.mark.parametrize("work", [b"exec sleep 60", b"sleep 60; exit"], ids=["itself", "wrapped"])
+def test_pandocs_time_is_capped(monkeypatch, settings, tmp_path, work):
+    own_program(settings, tmp_path, SCRIPT + work)
+    started = time.monotonic()
     monkeypatch.setattr(limits, "MAX_CONVERTING_SECONDS", 0.1)
-    assert "0.1 seconds" in read_document("a.docx", powers("Slow")).problem
+    assert "0.1 seconds" in read_document("a.docx", powers(f"Slow {work}")).problem
+    assert time.monotonic() - started < 30
 
 
 def test_pandocs_output_is_capped(settings, tmp_path):
@@ -162,7 +166,7 @@ def test_a_machine_out_of_threads_is_not_the_files_fault(monkeypatch):
         raise RuntimeError("can't start new thread")
 
     monkeypatch.setattr(threading.Thread, "start", refuse)
-    monkeypatch.setattr(process, "_idle", {})
+    running._pool.cache_clear()
     with pytest.raises(PandocUnavailable, match="Try again"):
         read_document("a.docx", powers("Crowded"))
 
@@ -210,11 +214,11 @@ def test_pandoc_fetches_nothing_that_a_page_names(request, settings):
 
 
 def test_pandoc_takes_documents_in_turn_and_then_ends_with_their_traces():
-    def running():
+    def children():
         return {one.pid for one in psutil.Process().children()}
 
-    before = running()
+    before = children()
     texts = [f"{number} %0a\n" for number in range(20)]
     read = [to_html(f"<pre><code>{text}x</code></pre>".encode(), "html") for text in texts]
     assert read == [f"<pre><code>{text}x</code></pre>" for text in texts]
-    wait_for(lambda: running() <= before, 10)
+    wait_for(lambda: children() <= before, 10)

@@ -7,14 +7,16 @@ from pathlib import Path
 import psutil
 import pytest
 
+from essaygrade.core.capped.function import Function
 from essaygrade.core.capped.pool import Caps, OverMemory, OverTime, Pool, Stopped, Unavailable
 
 WORK = "tests.support.capped_work:work"
 MEMORY = 150 * 2**20
 FORKING_PARENT = f"""
 import os, sys, threading, time
+from essaygrade.core.capped.function import Function
 from essaygrade.core.capped.pool import Caps, Pool
-pool = Pool({WORK!r}, Caps({MEMORY}, 60, 60), 1)
+pool = Pool(Function({WORK!r}), Caps({MEMORY}, 60, 60), 1)
 own = pool.run(b"")
 if not os.fork():
     print(own, pool.run(b""), flush=True)
@@ -29,8 +31,8 @@ pool.run(b"spin")
 def make_pool():
     pools = []
 
-    def make(seconds=20, idle_seconds=60):
-        pools.append(Pool(WORK, Caps(MEMORY, seconds, idle_seconds), 2))
+    def make(seconds=20, idle_seconds=60, **caps):
+        pools.append(Pool(Function(WORK), Caps(MEMORY, seconds, idle_seconds, **caps), 2))
         return pools[-1]
 
     yield make
@@ -82,6 +84,18 @@ def test_threads_share_no_more_processes_than_the_pools_size(make_pool):
 def test_an_idle_process_ends(make_pool):
     pool = make_pool(idle_seconds=0.05)
     assert ends(pool.run(b"")) and pool.run(b"")
+
+
+def test_a_process_that_is_never_idle_for_long_still_ends_with_its_life(make_pool):
+    pool = make_pool(life_seconds=0.1)
+    assert pool.run(b"wait") != (second := pool.run(b""))
+    assert ends(second)
+
+
+def test_a_request_waits_for_a_place_only_so_long(monkeypatch):
+    monkeypatch.setattr("essaygrade.core.capped.pool._SECONDS_TO_START", 0)
+    with pytest.raises(Unavailable):
+        Pool(Function(WORK), Caps(MEMORY, 0.01), size=0).run(b"")
 
 
 def test_a_process_that_died_while_idle_fails_no_request(make_pool):

@@ -1,4 +1,5 @@
-"""Running a function in another process, under caps on memory and time.
+"""Running a program or a function in another process, under caps on memory and time.
 
-`pool` is the caller's side. `child` is the other process's, and imports little, to start fast.
+`pool` is the caller's side, and `function` makes a program of a Python function. `child` is that
+program, and imports little, to start fast.
 """

@@ -6,10 +6,15 @@ _LENGTH_BYTES = 4
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:
-    for part in (len(message).to_bytes(_LENGTH_BYTES), message):
-        rest = memoryview(part)
-        while rest:
-            rest = rest[pipe.write(rest) :]
+    write(pipe, len(message).to_bytes(_LENGTH_BYTES))
+    write(pipe, message)
+
+
+def write(pipe: IO[bytes], content: bytes) -> None:
+    """All of it, since a pipe without a buffer may take only a part."""
+    rest = memoryview(content)
+    while rest:
+        rest = rest[pipe.write(rest) :]
 
 
 def receive(pipe: IO[bytes]) -> bytes:

@@ -1,29 +1,25 @@
 """Processes that are started when needed, reused, watched, and ended when idle."""
 
 import atexit
-import json
 import os
-import signal
 import subprocess
 import sys
 import time
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from threading import BoundedSemaphore, Event, Lock, Thread
-from typing import IO, Any, cast
+from typing import IO, Generic, TypeVar, cast
 
 import psutil
 
-from essaygrade.core.capped import child
-from essaygrade.core.capped.messages import receive, send
-
 _LOOK_EVERY = 0.02
-_SECONDS_TO_START = 60
-# The cap is on the processor's time, which a busy machine does not use up. The clock is for hangs.
+_SECONDS_TO_START, _SECONDS_TO_END = 60, 5
+# A busy machine does not use up a cap on the processor's time. The clock is then for hangs.
 _CLOCK_PER_CPU = 10
-_FAULTS = {"SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP"}
-_CRASHES = {child.RAISED, *(-one for one in signal.Signals if one.name in _FAULTS)}
-_FIRST_WINDOWS_FAULT = 0x80000000
+
+_Reply = TypeVar("_Reply")
 
 
 class Unavailable(Exception):
@@ -46,23 +42,56 @@ class OverTime(Stopped):
 class Caps:
     memory: int
     seconds: float
+    """Of the processor's time, unless `by_the_clock`."""
     idle_seconds: float = 5
+    life_seconds: float = inf
+    """After this, a process ends as soon as it is idle."""
+    by_the_clock: bool = False
+
+    @property
+    def clock_seconds(self) -> float:
+        return self.seconds if self.by_the_clock else _CLOCK_PER_CPU * self.seconds
 
 
-class Pool:
-    """Calls a function, named as "module:name", that takes bytes and returns what JSON can hold."""
+class Program(ABC, Generic[_Reply]):
+    """How to start, and talk to, a program that answers one request after another."""
 
-    def __init__(self, function: str, caps: Caps, size: int) -> None:
-        self._function, self._caps, self._size = function, caps, size
-        self._processes: list[_Process] = []
+    @abstractmethod
+    def command(self, caps: Caps) -> list[str]: ...
+
+    def environment(self) -> dict[str, str]:
+        """What it needs beside the caller's."""
+        return {}
+
+    def worker(self, started: int, replies: IO[bytes]) -> int:
+        """The ID of the process that does the work, once that is ready."""
+        return started
+
+    @abstractmethod
+    def exchange(self, request: bytes, requests: IO[bytes], replies: IO[bytes]) -> _Reply:
+        """The pipes have no buffers. Raises EOFError or OSError if the program has ended."""
+
+    @abstractmethod
+    def cause_of_exit(self, status: int) -> type[Exception]:
+        """What to raise if it ends instead of answering."""
+
+
+class Pool(Generic[_Reply]):
+    def __init__(self, program: Program[_Reply], caps: Caps, size: int) -> None:
+        self._program, self._caps, self._size = program, caps, size
+        self._processes: list[_Process[_Reply]] = []
         self._start_afresh()
         atexit.register(self.cache_clear)
         if sys.platform != "win32":
             os.register_at_fork(after_in_child=self._start_afresh)
 
-    def run(self, request: bytes) -> Any:
-        with self._places:
-            return json.loads(self._claim().ask(request))
+    def run(self, request: bytes) -> _Reply:
+        if not self._places.acquire(timeout=_SECONDS_TO_START + self._caps.clock_seconds):
+            raise Unavailable
+        try:
+            return self._claim().ask(request)
+        finally:
+            self._places.release()
 
     def cache_clear(self) -> None:
         """End the processes, whose memory holds traces of requests. A busy one finishes first."""
@@ -70,14 +99,14 @@ class Pool:
             for process in self._processes:
                 process.retire()
 
-    def _claim(self) -> "_Process":
+    def _claim(self) -> "_Process[_Reply]":
         with self._lock:
             self._processes = [one for one in self._processes if not one.ended.is_set()]
             for process in self._processes:
                 if process.claim():
                     return process
             try:
-                self._processes.append(_Process(self._function, self._caps))
+                self._processes.append(_Process(self._program, self._caps))
             except OSError as error:
                 raise Unavailable from error
             return self._processes[-1]
@@ -89,14 +118,14 @@ class Pool:
         self._processes, self._lock, self._places = [], Lock(), BoundedSemaphore(self._size)
 
 
-class _Process:
+class _Process(Generic[_Reply]):
     """It starts out claimed. Whoever holds the claim may ask it or end it."""
 
-    def __init__(self, function: str, caps: Caps) -> None:
-        self._caps = caps
+    def __init__(self, program: Program[_Reply], caps: Caps) -> None:
+        self._program, self._caps = program, caps
         self._popen = subprocess.Popen(
-            [sys.executable, "-P", "-m", child.__name__, function, str(caps.memory)],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            program.command(caps),
+            env=os.environ | program.environment(),
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -110,7 +139,7 @@ class _Process:
         self._is_retired = False
         self._cause: type[Exception] | None = None
         self._deadlines: tuple[float, float] | None = None
-        self._last_used = time.monotonic()
+        self._started = self._last_used = time.monotonic()
         self.ended = Event()
         try:
             Thread(target=self._watch, daemon=True).start()
@@ -122,15 +151,15 @@ class _Process:
         """Take it if it is free, or end it if it is free and of no more use."""
         if not self._claimed.acquire(blocking=False):
             return False
-        if self._is_retired or self._popen.poll() is not None:
+        if self._is_retired or self._is_spent() or self._popen.poll() is not None:
             self._end()
         return not self.ended.is_set()
 
-    def ask(self, request: bytes) -> bytes:
+    def ask(self, request: bytes) -> _Reply:
         try:
             reply = self._exchange(request)
         except (EOFError, OSError, psutil.Error) as error:
-            self._end()
+            self._end(_SECONDS_TO_END)
             raise self._cause or self._cause_of_exit() from error
         except BaseException:
             self._end()
@@ -151,20 +180,17 @@ class _Process:
 
     def _cause_of_exit(self) -> type[Exception]:
         status = self._popen.returncode
-        if status == child.OUT_OF_MEMORY:
-            return OverMemory
-        is_crash = status in _CRASHES or status >= _FIRST_WINDOWS_FAULT
-        return Stopped if is_crash and self._watched else Unavailable
+        if status is None or not self._watched:
+            return Unavailable
+        return self._program.cause_of_exit(status)
 
-    def _exchange(self, request: bytes) -> bytes:
+    def _exchange(self, request: bytes) -> _Reply:
         if not self._watched:
-            self._deadlines = (float("inf"), time.monotonic() + _SECONDS_TO_START)
-            # On Windows, a virtual environment's Python is only a launcher of the real one.
-            self._watched = psutil.Process(int(receive(self._replies)))
-        clock = time.monotonic() + _CLOCK_PER_CPU * self._caps.seconds
-        self._deadlines = (_cpu_seconds(self._watched) + self._caps.seconds, clock)
-        send(self._requests, request)
-        reply = receive(self._replies)
+            self._deadlines = (inf, time.monotonic() + _SECONDS_TO_START)
+            self._watched = psutil.Process(self._program.worker(self._popen.pid, self._replies))
+        cpu = inf if self._caps.by_the_clock else _cpu_seconds(self._watched) + self._caps.seconds
+        self._deadlines = (cpu, time.monotonic() + self._caps.clock_seconds)
+        reply = self._program.exchange(request, self._requests, self._replies)
         # What it has not given back would count against the next request.
         if self._watched.memory_info().rss > self._caps.memory / 3:
             self._is_retired = True
@@ -176,22 +202,44 @@ class _Process:
                 with suppress(psutil.Error, OSError):
                     if cause := self._excess(*deadlines):
                         self._cause, self._is_retired = cause, True
-                        (self._watched or self._popen).kill()
-            elif time.monotonic() - self._last_used > self._caps.idle_seconds:
+                        _kill(self._watched or psutil.Process(self._popen.pid))
+            elif self._is_spent():
                 self.retire()
+
+    def _is_spent(self) -> bool:
+        idle_until = self._last_used + self._caps.idle_seconds
+        return time.monotonic() > min(idle_until, self._started + self._caps.life_seconds)
 
     def _excess(self, cpu: float, clock: float) -> type[Exception] | None:
         if self._watched and self._watched.memory_info().rss > self._caps.memory:
             return OverMemory
         if self._watched and _cpu_seconds(self._watched) > cpu:
             return OverTime
-        return Unavailable if time.monotonic() > clock else None
+        if time.monotonic() > clock:
+            return OverTime if self._caps.by_the_clock else Unavailable
+        return None
 
-    def _end(self) -> None:
-        self.ended.set()
-        self.close_pipes()
-        self._popen.kill()
-        self._popen.wait()
+    def _end(self, grace: float = 0) -> None:
+        """One that is already ending needs `grace`, so that its exit status is its own."""
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self._popen.wait(grace)
+        finally:
+            self.ended.set()
+            self.close_pipes()
+            self._popen.kill()
+        with suppress(subprocess.TimeoutExpired):
+            self._popen.wait(_SECONDS_TO_END)
+
+
+def _kill(process: psutil.Process) -> None:
+    """With what it has started, which would keep the pipes open and the caller waiting."""
+    family = [process]
+    with suppress(psutil.Error, OSError):
+        family += process.children(recursive=True)
+    for one in family:
+        with suppress(psutil.NoSuchProcess):
+            one.kill()
 
 
 def _cpu_seconds(process: psutil.Process) -> float:

@@ -31,13 +31,14 @@ from essaygrade.answers.readers.limits import (
     too_long,
 )
 from essaygrade.answers.readers.text import from_paragraphs, lowered, raised
+from essaygrade.core.capped.function import Function
 from essaygrade.core.capped.pool import Caps, OverMemory, OverTime, Pool, Stopped, Unavailable
 from essaygrade.core.errors import Refused
 from essaygrade.courses.personal_data import cleared_on_erasure
 
 _POOL = cleared_on_erasure(
     Pool(
-        "essaygrade.answers.pdf_pages.document:read_pages",
+        Function("essaygrade.answers.pdf_pages.document:read_pages"),
         Caps(MAX_PDF_MEMORY_BYTES, MAX_PDF_SECONDS),
         READ_AT_ONCE,
     )
