@@ -57,6 +57,7 @@ def channel(monkeypatch, settings, tmp_path):
         def do_GET(self):
             served.asked.append(self.path)
             self.send_response(served.status)
+            self.send_header("Content-Length", len(served.package))
             self.end_headers()
             self.wfile.write(served.package)
 
@@ -81,6 +82,14 @@ def test_pandoc_is_fetched_once_into_the_environment(channel, tmp_path, capsys):
     assert path in capsys.readouterr().out
     assert Path(path).read_bytes() == SCRIPT and Path(path).is_relative_to(tmp_path / "libexec")
     assert channel.asked == ["/any/pandoc-3.12-0.conda"]
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_the_download_shows_its_progress_only_in_a_terminal(channel, monkeypatch, is_terminal):
+    monkeypatch.setattr(sys, "stderr", shown := io.StringIO())
+    shown.isatty = lambda: is_terminal
+    call_command("fetchmodel", "--only-pandoc")
+    assert ("pandoc: 100%" in shown.getvalue()) == is_terminal
 
 
 def test_an_environment_that_cannot_be_written_to_leaves_it_to_the_cache(

@@ -19,6 +19,7 @@ import zstandard
 from django.conf import settings
 from django.utils.translation import gettext as _
 from filelock import FileLock
+from tqdm import tqdm
 
 from essaygrade.core.errors import Refused
 
@@ -120,14 +121,25 @@ def _download(package: str, digest: str, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if not path.exists():
-            reply = requests.get(f"{CHANNEL}/{package}.conda", timeout=_TIMEOUT_SECONDS)
-            reply.raise_for_status()
-            if hashlib.sha256(reply.content).hexdigest() != digest:
+            content = _get(f"{CHANNEL}/{package}.conda")
+            if hashlib.sha256(content).hexdigest() != digest:
                 raise _missing(_("the download has the wrong checksum"))
             unfinished = Path(f"{path}.part")
-            _unpack(reply.content, f"pkg-{package.partition('/')[2]}.tar.zst", unfinished)
+            _unpack(content, f"pkg-{package.partition('/')[2]}.tar.zst", unfinished)
             unfinished.chmod(0o755)
             unfinished.replace(path)
+
+
+def _get(url: str) -> bytes:
+    """Shows its progress in a terminal, and keeps out of a log."""
+    with requests.get(url, timeout=_TIMEOUT_SECONDS, stream=True) as reply:
+        reply.raise_for_status()
+        size, parts = reply.raw.length_remaining, []
+        with tqdm(desc="pandoc", total=size, unit="B", unit_scale=True, disable=None) as bar:
+            for part in reply.iter_content(2**16):
+                parts.append(part)
+                bar.update(len(part))
+    return b"".join(parts)
 
 
 def _unpack(package: bytes, part: str, target: Path) -> None:
