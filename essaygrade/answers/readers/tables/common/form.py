@@ -19,7 +19,7 @@ from essaygrade.answers.readers.tables.columns import (
 )
 from essaygrade.answers.readers.tables.common.plain import TableFormat
 from essaygrade.answers.readers.tables.grids import Row
-from essaygrade.answers.readers.tables.headers import Meaning, meaning_of, number_in
+from essaygrade.answers.readers.tables.headers import Meaning, meaning_of, narrowed, number_in
 from essaygrade.answers.readers.tables.identity import EMAIL, identity_asked, identity_shown
 from essaygrade.answers.readers.tables.layout import AnswerColumns, Columns
 from essaygrade.answers.readers.tables.resaved import whole_numbers
@@ -56,6 +56,11 @@ class Form(TableFormat):
     def carries_points(self, place: int) -> bool | None:
         """Whether a question counts towards the score, if the file says."""
         raise NotImplementedError
+
+    def matching(self, pattern: re.Pattern[str]) -> dict[int, re.Match[str]]:
+        """By column, the headers that fit a pattern."""
+        found = {place: pattern.fullmatch(narrowed(self.headers[place])) for place in self.filled}
+        return {place: one for place, one in found.items() if one}
 
     def roles(self) -> list[ColumnRole]:
         return list(self._roles)

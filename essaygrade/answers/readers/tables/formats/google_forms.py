@@ -103,8 +103,7 @@ class GoogleForm(Form):
 
     @cached_property
     def _suffixed(self) -> dict[int, re.Match[str]]:
-        found = {place: _SUFFIXED.fullmatch(narrowed(self.headers[place])) for place in self.filled}
-        return {place: one for place, one in found.items() if one}
+        return self.matching(_SUFFIXED)
 
     @cached_property
     def _scores(self) -> dict[int, int]:

@@ -158,8 +158,7 @@ class MicrosoftForm(Form):
 
     @cached_property
     def _prefixed(self) -> dict[int, re.Match[str]]:
-        found = {place: _PREFIXED.fullmatch(narrowed(self.headers[place])) for place in self.filled}
-        return {place: one for place, one in found.items() if one}
+        return self.matching(_PREFIXED)
 
     @cached_property
     def _questions(self) -> dict[int, int]:
