@@ -86,6 +86,8 @@ class Decoding:
 
     encoding: str
     samples: tuple[bytes, ...] = field(repr=False)
+    stray_line: int | None = None
+    """Where a file that is mostly UTF-8 first is not, unless its encoding was chosen."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A text file's letters, and what the instructor needs to check them if it is not Unicode."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from itertools import islice
 
@@ -40,7 +41,8 @@ def read_text(content: bytes, chosen: str = "") -> tuple[str, Decoding | None]:
     guess = encoding_of(content)
     if is_unicode(guess):
         return decode(content, guess), None
-    decoding = Decoding(chosen or guess, _samples(content))
+    stray_line = None if chosen else _stray_line(content)
+    decoding = Decoding(chosen or guess, _samples(content), stray_line)
     return decode(content, decoding.encoding), decoding
 
 
@@ -63,6 +65,26 @@ def readings(decodings: Sequence[Decoding]) -> list[tuple[str, str]]:
 def lost_letters(text: str) -> str:
     """The problem of a text in which a byte was no letter of its encoding."""
     return _("The letters shown as “�” could not be read.") if "\ufffd" in text else ""
+
+
+def mixed_encodings(decoding: Decoding | None) -> str:
+    """The problem of a file in which any guess would garble more letters than it mends."""
+    if not decoding or not decoding.stray_line:
+        return ""
+    problem = _("The file is in UTF-8, but line %(number)s has a character in another encoding.")
+    return problem % {"number": decoding.stray_line}
+
+
+def _stray_line(content: bytes) -> int | None:
+    try:
+        content.decode()
+    except UnicodeDecodeError as error:
+        sound = content.decode(errors="ignore")
+        letters = len(sound) - len(sound.encode("ascii", "ignore"))
+        # Other encodings make a letter of UTF-8 only by chance, as Windows-1252 does of ß“.
+        if letters > len(content) - len(sound.encode()) or content.startswith(BOM_UTF8):
+            return 1 + max(content.count(end, 0, error.start) for end in (b"\n", b"\r"))
+    return None
 
 
 def _samples(content: bytes) -> tuple[bytes, ...]:

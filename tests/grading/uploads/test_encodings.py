@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from essaygrade.answers.models import Answer
+from essaygrade.answers.readers import read_document
 from essaygrade.answers.readers.decoding import ENCODINGS
 from tests.support.clients.pages import UploadPage, text_of
 
@@ -30,6 +31,7 @@ def read(tmp_path, capsys):
     ("answer", "encoding", "name"),
     [
         ("Åsa Öberg’s 25 °C", "cp1252", "Windows-1252"),
+        ("„Zu heiß“ ist es im Sommer", "cp1252", "Windows-1252"),
         ("летом ось наклонена", "cp1251", "Windows-1251"),
         ("oś jest nachylona do słońca", "cp1250", "Windows-1250"),
         ("地軸が傾いているから", "cp932", "Shift JIS"),
@@ -60,6 +62,29 @@ def test_read_takes_an_encoding(read):
     for wrong in ("klingon", "base64"):
         with pytest.raises(CommandError, match="not a known encoding"):
             read(STRAY, "--encoding", wrong)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        STRAY,
+        STRAY.replace(b"\n", b"\r\n"),
+        STRAY.replace(b"\n", b"\r"),
+        b"\xef\xbb\xbfstudent,answer\nada,Warm\nben,it\x92s the Earth\x92s tilt\n",
+    ],
+    ids=["LF", "CRLF", "CR", "BOM"],
+)
+def test_a_stray_byte_in_a_utf8_table_is_refused_by_its_line(read, content):
+    with pytest.raises(CommandError, match="UTF-8, but line 3 .*--encoding utf-8"):
+        read(content)
+
+
+def test_a_table_with_a_stray_byte_is_not_stored_until_its_encoding_is_chosen(teacher, course):
+    page = UploadPage(teacher, course, STRAY)
+    assert "line 3" in text_of(page.page.select_one("[role=alert]"))
+    assert not page.store({}) and not Answer.objects.exists()
+    assert page.change({"encoding": "utf-8"}).store()
+    assert Answer.objects.get(student__key="ada").text == WARM
 
 
 def test_the_preview_shows_each_reading_and_flags_only_the_damaged_answer(teacher, course):
@@ -93,3 +118,9 @@ def test_the_same_file_in_another_encoding_asks_before_it_replaces(teacher, cour
     assert "now reads differently" in again.text
     assert not again.store({})
     assert Answer.objects.filter(text="летом ось наклонена", is_current=True).exists()
+
+
+def test_a_document_with_a_stray_byte_goes_to_a_person():
+    content = f"{WARM}.\nIt".encode() + b"\x92s the tilt."
+    assert "UTF-8, but line 2" in read_document("ada.txt", content).problem
+    assert read_document("ada.txt", content, encoding="utf-8").text.startswith(WARM)

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from essaygrade.answers.readers.decoding import lost_letters, read_text
+from essaygrade.answers.readers.decoding import lost_letters, mixed_encodings, read_text
 from essaygrade.answers.readers.documents import markup, office, pdf
 from essaygrade.answers.readers.documents.bylines import without_byline
 from essaygrade.answers.readers.documents.extract import Extract
@@ -123,7 +123,8 @@ def _cached(file: _File) -> tuple[Extract, Decoding | None]:
     if file.suffix in _TEXT_READERS:
         text, decoding = read_text(content, file.encoding)
         found = _extract(partial(_TEXT_READERS[file.suffix], text), file.suffix)
-        problems = [found.problem, lost_letters(found.text) if decoding else ""]
+        lost = lost_letters(found.text) if decoding else ""
+        problems = [found.problem, mixed_encodings(decoding), lost]
         return replace(found, problem=" ".join(filter(None, problems))), decoding
     if file.suffix in _PICTURES:
         return Extract(problem=_("It is a picture.")), None

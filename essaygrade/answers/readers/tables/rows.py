@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
+from essaygrade.answers.readers.decoding import mixed_encodings
 from essaygrade.answers.readers.errors import UnreadableFile
 from essaygrade.answers.readers.limits import MAX_ANSWER_LENGTH, MAX_ANSWERS, MAX_QUESTIONS
 from essaygrade.answers.readers.questions import (
@@ -48,6 +49,12 @@ def read_records(
 
     Each question is of the given kind, or of the one that its answers' length suggests.
     """
+    if problem := mixed_encodings(table.decoding):
+        advice = _(
+            "Type it again, or choose UTF-8 as the encoding (in a command, --encoding utf-8) to "
+            "read everything else."
+        )
+        raise UnreadableFile(f"{problem} {advice}")
     return _RowReader(table, roles, Repeats(repeats)).read(kind)
 
 
