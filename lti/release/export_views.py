@@ -4,11 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.text import slugify
 
 from essaygrade.answers.readers import MAX_FILE_BYTES, Table, read_table
+from essaygrade.answers.readers.decoding import mixed_encodings
 from essaygrade.answers.spreadsheets import Cell, as_csv
 from essaygrade.core.errors import Refused
 from essaygrade.courses import log
@@ -38,8 +40,7 @@ def export(request: HttpRequest, member: Membership, assessment_id: int) -> Http
             write = partial(worksheet, replaces="replace" in request.POST)
         try:
             require_confirmed_maximums(assessment)
-            table = file and read_table(file.read(MAX_FILE_BYTES + 1), file.name or "")
-            content = as_csv(iter(write(grades, table or None)))
+            content = as_csv(iter(write(grades, _table_in(file) if file else None)))
         except Refused as refusal:
             messages.error(request, str(refusal))
         else:
@@ -58,3 +59,11 @@ def export(request: HttpRequest, member: Membership, assessment_id: int) -> Http
     context = {"course": member.course, "assessment": assessment, "grades": grades}
     context["guessed"] = guessed_maximums(assessment)
     return render(request, "lti/release/export.html", context)
+
+
+def _table_in(file: UploadedFile) -> Table:
+    table = read_table(file.read(MAX_FILE_BYTES + 1), file.name or "")
+    # Its names and headings would go back to the LMS garbled.
+    if problem := mixed_encodings(table.decoding):
+        raise Refused(problem)
+    return table

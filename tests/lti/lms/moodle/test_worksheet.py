@@ -37,3 +37,5 @@ def test_a_comment_is_only_sent_where_moodle_has_none(moodle):
     assert export("worksheet", own) == {ids[0]: ["<p>Ours</p>"]}
     replaced = {id: ["<p>Ours</p>"] for id in ids if id != ids[1]}
     assert export("worksheet", replace="on") == export("worksheet", own, replace="on") == replaced
+    mixed = own.replace(b"Theirs", "Hyvää työtä".encode()).replace(b"Monday", b"\xe4")
+    assert "line 5 has a character in another encoding" in export("worksheet", mixed)
