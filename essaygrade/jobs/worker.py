@@ -3,7 +3,6 @@
 import logging
 import os
 import socket
-import sys
 import threading
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,11 +19,9 @@ from essaygrade.jobs.kinds import SCHEDULES, Queue
 from essaygrade.jobs.models import Job, State, Worker
 from essaygrade.jobs.queues import CLAIM, jobs_in
 from essaygrade.jobs.tasks import MAX_ATTEMPTS, announce, busy, stopping
-from ml.encoders.devices import loaded_devices
+from ml.encoders.devices import loaded_devices, lower_priority
 
 _SWEEP_SECONDS = min(5, CLAIM.total_seconds() / 4)
-# No lower, since a job also takes locks that graders wait for.
-_MODEL_NICENESS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +62,10 @@ def embedded_worker(queues: Collection[Queue] = tuple(Queue)) -> Iterator[None]:
     sweeper = threading.Thread(target=_sweep, args=[queues], daemon=True)
     for queue, worker in zip(queues, workers, strict=True):
         middleware = list(broker.middleware)
-        _start(worker, _MODEL_NICENESS if queue == Queue.MODEL else 0)
+        if queue == Queue.MODEL:
+            _start_at_low_priority(worker)
+        else:
+            worker.start()
         # A worker adds one to hear of later queues. There are none, and a second draws a warning.
         broker.middleware = middleware
     sweeper.start()
@@ -79,20 +79,11 @@ def embedded_worker(queues: Collection[Queue] = tuple(Queue)) -> Iterator[None]:
         stopping.clear()
 
 
-def _start(worker: dramatiq.Worker, niceness: int) -> None:
-    """Start its threads at a lower priority, so that a grader's request gets a core first.
-
-    Only Linux gives each thread a priority of its own, which the threads that it starts inherit.
-    """
-
-    def start() -> None:
-        if sys.platform == "linux":
-            os.nice(niceness)
-        worker.start()
-
+def _start_at_low_priority(worker: dramatiq.Worker) -> None:
+    """So that a grader's request gets a core first."""
     # In a thread that then ends, since a priority cannot be raised again.
-    with ThreadPoolExecutor(1) as starter:
-        starter.submit(start).result()
+    with ThreadPoolExecutor(1, initializer=lower_priority) as starter:
+        starter.submit(worker.start).result()
 
 
 def _sweep(queues: Collection[Queue]) -> None:

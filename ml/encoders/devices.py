@@ -6,6 +6,7 @@ Apple's and other GPUs are never taken, since nothing has been measured on them.
 import os
 import platform
 import runpy
+import sys
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -62,6 +63,16 @@ def cpu_threads() -> int:
         return int(asked)
     cores: int = psutil.cpu_count(logical=False) or os.cpu_count() or 1
     return min(cores, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else cores
+
+
+def lower_priority() -> None:
+    """Have this thread, and those that it starts, give way to others. A second call goes lower.
+
+    Only Linux gives each thread a priority of its own, and a sandbox may refuse to change it.
+    """
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(10)
 
 
 def processor() -> str:

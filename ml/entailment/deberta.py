@@ -1,7 +1,5 @@
 """The default cross-encoder. Its lower layers serve both the published top and the tuned one."""
 
-import os
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
@@ -10,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from ml.encoders.base import Vectors, revision_of, unit_rows
-from ml.encoders.devices import GpuUnusable, chosen_device, cpu_threads, note_device
+from ml.encoders.devices import GpuUnusable, chosen_device, cpu_threads, lower_priority, note_device
 from ml.encoders.integer_graph import equal_lengths
 from ml.entailment.adapter import Adapter
 from ml.entailment.base import CREDIT, STATE, Pair
@@ -124,7 +122,8 @@ class Deberta:
                 for batch in batches:
                     run(batch)
             else:
-                with ThreadPoolExecutor(cpu_threads(), initializer=_lower_priority) as pool:
+                # Below the caller, which may hold locks that graders wait for.
+                with ThreadPoolExecutor(cpu_threads(), initializer=lower_priority) as pool:
                     list(pool.map(run, batches))
 
     def _batches(self, pairs: Sequence[Pair], first_row: int) -> list[tuple[list[int], Ids]]:
@@ -152,12 +151,6 @@ def _in_floats(weights: Weights, adapter: Adapter, device: str, exact: bool) -> 
     from ml.entailment.torch_layers import TorchModel
 
     return TorchModel(weights, adapter, device, exact)
-
-
-def _lower_priority() -> None:
-    """So that a grader's request gets a core first. Only on Linux is this for one thread alone."""
-    if sys.platform == "linux":
-        os.nice(10)
 
 
 def _linear(weights: Mapping[str, Vectors], name: str) -> Callable[[Vectors], Vectors]:

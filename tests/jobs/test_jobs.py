@@ -77,6 +77,16 @@ def test_only_the_models_work_gives_way_to_requests(course, handle):
     assert os.nice(0) == own
 
 
+def test_jobs_run_where_a_priority_cannot_be_set(course, handle, monkeypatch):
+    def refuse(increment):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "nice", refuse, raising=False)
+    handle(lambda run: None)
+    with embedded_worker():
+        assert reaches(enqueue(course, "test", 1), state=State.DONE)
+
+
 def test_a_release_does_not_wait_for_a_long_job(course, handle):
     finish = threading.Event()
     handle(lambda run: run.job.kind == "release" or finish.wait(20))
