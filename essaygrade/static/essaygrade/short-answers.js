@@ -134,9 +134,16 @@
     queue.push({ row: chosen, button: event.submitter?.id || "panel-save" });
   }, true);
 
-  // Turning to other students would take away the rows whose marks are waiting.
+  // A group's page turns only once the marks are saved. Otherwise either reply could take away a
+  // row whose mark is waiting.
+  let turn = null;
   document.addEventListener("htmx:beforeRequest", (event) => {
-    if (queue.length && event.detail.elt.hasAttribute("data-turns")) event.preventDefault();
+    const { elt, xhr } = event.detail;
+    if (elt === panel) turn?.xhr.abort();
+    if (!elt.hasAttribute("data-turns")) return;
+    turn = { id: elt.id, xhr };
+    if (isBusy) event.preventDefault();
+    for (const end of ["load", "error"]) xhr.addEventListener(end, () => (turn = null));
   });
 
   function sendNext() {
@@ -148,6 +155,12 @@
       panel.requestSubmit(byId(button));
       choose(here);
     }
+    if (isBusy || !turn) return;
+    const button = byId(turn.id);
+    turn = null;
+    if (!button) return;
+    htmx.process(button); // It has only just been drawn.
+    button.click();
   }
 
   document.addEventListener("htmx:configRequest", ({ detail }) => {
@@ -184,6 +197,7 @@
       isBusy = false;
       if (xhr.status === 200) return sendNext();
       queue.length = 0;
+      turn = null;
       if (chosen !== again(sent.row)) returnToSent();
     });
   });
