@@ -49,8 +49,6 @@ FROM base AS essaygrade
 COPY --from=build /opt/venv /opt/venv
 RUN pip check
 ENV ESSAYGRADE_PRODUCTION=1 ESSAYGRADE_HOME=/data HF_HOME=/models/huggingface
-# On CUDA, torch would compile a few operations with Triton, which needs a C compiler.
-ENV TORCH_DISABLE_NATIVE_JIT=1
 USER 10001
 WORKDIR /data
 EXPOSE 8000

@@ -43,6 +43,8 @@ def chosen_device() -> str:
     is_cpu_asked_for = os.environ.get("CUDA_VISIBLE_DEVICES", "0").strip() in ("", "-1")
     if is_cpu_asked_for or not _has_nvidia_driver() or not _is_torch_for_cuda():
         return "cpu"
+    # Or torch would compile a few operations with Triton, which needs a C compiler.
+    os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
     try:
         import torch
 

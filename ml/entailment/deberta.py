@@ -118,7 +118,7 @@ class Deberta:
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             batches = self._batches(pairs[start : start + _PAIRS_AT_ONCE], start)
             if self._gpu:
-                # In this thread and at its priority: the device waits whenever this thread does.
+                # One at a time, since each fills the device.
                 for batch in batches:
                     run(batch)
             else:
