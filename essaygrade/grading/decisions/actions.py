@@ -41,7 +41,7 @@ def lock(question: Question) -> None:
     _lock(question, Question.objects.all())
 
 
-def hold(question: Question) -> None:
+def lock_only(question: Question) -> None:
     """Take the same lock, for work that does not depend on the question's settings."""
     if not lock_question(question.pk):
         raise _deleted()

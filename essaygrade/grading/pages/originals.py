@@ -63,7 +63,7 @@ def original(
     context = page_context(member, question)
     answer = find_answer(question, answer_id, current=True)
     if not answer.is_readable:
-        claim_first(member.user, question, [[answer_id]], is_chosen=True)
+        claim_first(member.user, question, [[answer_id]], check_share=False)
     context |= {
         "answer": answer,
         "documents": list(answer.documents.all()),

@@ -12,7 +12,7 @@ def serve_next(grader: User, plan: Plan) -> AnswerLine | None:
     put_off = {marked.twins[row]: n for n, row in enumerate(marked.rows_of(trail.skipped), 1)}
     lines = plan.ungraded if trail.reads_all else plan.to_read
     lines = sorted(lines, key=lambda line: put_off.get(marked.twins[line.rows[0]], 0))
-    claimed = claim_first(grader, marked.question, (line.ids for line in lines), is_own=True)
+    claimed = claim_first(grader, marked.question, (line.ids for line in lines), check_share=False)
     if not claimed:
         return None
     trail.return_to(claimed[0])
@@ -22,7 +22,7 @@ def serve_next(grader: User, plan: Plan) -> AnswerLine | None:
 def serve_chosen(grader: User, marked: MarkedClass, rows: list[int]) -> AnswerLine:
     """The line of answers that the grader asked for, claimed if they are ungraded and free."""
     line = AnswerLine(marked, rows)
-    claim_first(grader, marked.question, [line.ids], is_chosen=True)
+    claim_first(grader, marked.question, [line.ids], check_share=False)
     return line
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from essaygrade.answers.models import Question
 from essaygrade.courses.models import User
-from essaygrade.grading.decisions.actions import hold
+from essaygrade.grading.decisions.actions import lock_only
 from essaygrade.grading.decisions.inventory import inventory_of
 from essaygrade.grading.decisions.marks import marked_ids
 from essaygrade.grading.decisions.scope import in_scope
@@ -24,16 +24,15 @@ def claim_first(
     question: Question,
     candidates: Iterable[Sequence[int]],
     *,
-    is_chosen: bool = False,
-    is_own: bool = False,
+    check_share: bool = True,
 ) -> list[int]:
     """Claim the first candidate that no colleague holds, and return its ungraded answers.
 
     A candidate is the answers that are read as one, such as identical ones. The grader's earlier
-    claims on the question end. Only their share is claimed, unless they have chosen the answer.
-    With `is_own`, the candidates have been kept to their share already.
+    claims on the question end. Only their share is claimed, unless `check_share` is false: for an
+    answer that they have chosen, or candidates that are from their share already.
     """
-    share = None if is_chosen or is_own else share_of(grader, question)
+    share = share_of(grader, question) if check_share else None
     return _claim(grader, question, candidates, share)
 
 
@@ -44,7 +43,7 @@ def _claim(
     candidates: Iterable[Sequence[int]],
     share: frozenset[int] | None,
 ) -> list[int]:
-    hold(question)
+    lock_only(question)
     now, claims = timezone.now(), Claim.objects.filter(answer__question=question)
     claims.filter(Q(grader=grader) | Q(until__lte=now)).delete()
     held, marked = set(claims.values_list("answer", flat=True)), marked_ids(question)

@@ -79,7 +79,7 @@ def test_graders_are_served_their_share_and_a_new_split_divides_what_is_left(
     assert set(claim_first(ann, question, [everything])) == anns
     bobs = [pk for pk in everything if pk not in anns]
     assert claim_first(instructor, question, [bobs]) == []
-    assert claim_first(instructor, question, [bobs[:1]], is_chosen=True) == bobs[:1]
+    assert claim_first(instructor, question, [bobs[:1]], check_share=False) == bobs[:1]
 
     mark_answers(ann, question, anns, Decimal(1))
     page = html(teacher.get(reverse("graders", args=[course.pk])))

@@ -209,7 +209,7 @@ def _next(
     waiting = set(work.ungraded if is_every else work.to_read)
     place = next((place + 1 for place, pk in enumerate(order) if str(pk) == after), 0)
     in_turn = ([pk] for pk in order[place:] + order[:place] if pk in waiting)
-    if claimed := claim_first(member.user, question, in_turn, is_own=True):
+    if claimed := claim_first(member.user, question, in_turn, check_share=False):
         return address("essay", question, *claimed) + ("?every" if is_every else "")
     return address("grade", question)
 

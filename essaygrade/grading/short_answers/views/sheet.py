@@ -77,7 +77,7 @@ def _sheet(member: Membership, plan: Plan, with_unseen: bool) -> dict[str, Any]:
     lines = plan.predicted + plan.all_unseen if with_unseen else plan.to_look_over
     piles = sheet_of(member.user, plan.marked, lines)
     shown = [pk for pile in piles for one in pile.lines for pk in one.line.ids]
-    claim_first(member.user, question, [shown], is_own=True)
+    claim_first(member.user, question, [shown], check_share=False)
     context: dict[str, Any] = {"plan": plan, "piles": piles, "with_unseen": with_unseen}
     # A limited assistant cannot audit.
     sure = [] if scope_of(question).is_limited else acceptable(plan)
