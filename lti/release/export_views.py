@@ -61,7 +61,7 @@ def export(request: HttpRequest, member: Membership, assessment_id: int) -> Http
     return render(request, "lti/release/export.html", context)
 
 
-def _table_in(file: UploadedFile) -> Table:
+def _table_in(file: "UploadedFile[bytes]") -> Table:
     table = read_table(file.read(MAX_FILE_BYTES + 1), file.name or "")
     # Its names and headings would go back to the LMS garbled.
     if problem := mixed_encodings(table.decoding):
