@@ -79,6 +79,13 @@ document.addEventListener("htmx:configRequest", (event) => {
   if (event.detail.verb === "post") failure.hidden = true;
 });
 
+// htmx looks for hx-swap when the reply comes. By then another reply may have taken the element off
+// the page, and the default would put this one in place of its whole target.
+document.addEventListener("htmx:beforeSend", ({ detail: { requestConfig: { elt } } }) => {
+  const inherited = elt.closest("[hx-swap]")?.getAttribute("hx-swap");
+  if (inherited) elt.setAttribute("hx-swap", inherited);
+});
+
 document.addEventListener("htmx:beforeSend", ({ detail: { requestConfig } }) => {
   const row = requestConfig.elt.closest("[data-item]") ?? document.querySelector("[data-item][aria-current]");
   requestConfig.row = row?.id;

@@ -227,6 +227,13 @@
     fresh?.remove();
   }
 
+  // The pager is at the group's end, where a key would mark a first line that is out of sight.
+  function startNewPage(button) {
+    const hasStayed = document.activeElement === document.body || document.activeElement.id === button.id;
+    if (!button.matches(".actions > [data-turns]") || !hasStayed) return;
+    byId(button.closest(".group").id)?.querySelector("[data-line]").focus();
+  }
+
   // Reloading then shows the same answer, and its mark if a colleague has just given one.
   function keepServedInAddress() {
     if (!byId("served") || "alone" in byId("served").dataset) return;
@@ -241,6 +248,7 @@
     const inItsGroup = byId(chosen?.closest(".group")?.id)?.querySelector("[data-line]");
     choose(again(chosen) ?? inItsGroup ?? rows()[0]);
     showPredictedItems(true);
+    startNewPage(detail.requestConfig.elt);
     const focused = document.activeElement;
     const hasFinishedTyping = isOurs && marked === chosen && !unsaved.has(chosen?.id);
     const isInFields = byId("typed").contains(focused);
