@@ -7,7 +7,8 @@ IN_THREE := -n 3 --dist loadfile
 NEEDS_NO_PROGRAM := -m "not quality and not large" $(addprefix --ignore tests/,browser label_studio moodle services)
 # These start the command or rebuild the database, which takes seconds each time.
 COMMAND_TESTS := $(addprefix tests/,benchmarks operations/test_commands.py operations/test_packaging.py \
-	operations/serving/test_production.py operations/backups/test_backups.py privacy/test_restoring.py)
+	operations/serving/test_production.py operations/backups/test_backups.py privacy/test_restoring.py \
+	operations/test_stopping_a_download.py)
 ON_POSTGRESQL := OMP_NUM_THREADS=1 $(BIN)/python -m tests.services.on_postgresql --database-only $(IN_THREE) $(NEEDS_NO_PROGRAM)
 
 PIP_INSTALL = $(BIN)/python -m pip install --disable-pip-version-check $(PIP_OPTIONS)

@@ -19,6 +19,7 @@ from essaygrade.core.shortages import shortage_behind
 from essaygrade.jobs.kinds import KINDS, Queue, low_priority_kinds
 from essaygrade.jobs.models import Job, State
 from essaygrade.jobs.queues import CLAIM, claim, is_free, jobs_in, waiting_in_turn
+from ml.encoders.downloads import DownloadAbandoned
 
 MAX_ATTEMPTS = 3
 TURN = timedelta(seconds=20)
@@ -129,7 +130,7 @@ def _run(run: Run) -> None:
     try:
         with _claim_renewed(run):
             import_string(KINDS[run.job.kind].handler)(run)
-    except _Interrupted:
+    except (_Interrupted, DownloadAbandoned):
         run.claimed().update(state=State.QUEUED, attempts=F("attempts") - 1, step="", percent=0)
     except Exception as error:
         if isinstance(error, OperationalError | InterfaceError) and run.job.attempts < MAX_ATTEMPTS:

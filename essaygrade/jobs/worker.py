@@ -20,6 +20,7 @@ from essaygrade.jobs.models import Job, State, Worker
 from essaygrade.jobs.queues import CLAIM, jobs_in
 from essaygrade.jobs.tasks import MAX_ATTEMPTS, announce, busy, stopping
 from ml.encoders.devices import loaded_devices, lower_priority
+from ml.encoders.downloads import abandoning
 
 _SWEEP_SECONDS = min(5, CLAIM.total_seconds() / 4)
 
@@ -73,10 +74,12 @@ def embedded_worker(queues: Collection[Queue] = tuple(Queue)) -> Iterator[None]:
         yield
     finally:
         stopping.set()
+        abandoning.set()
         for worker in workers:
             worker.stop()
         sweeper.join()
         stopping.clear()
+        abandoning.clear()
 
 
 def _start_at_low_priority(worker: dramatiq.Worker) -> None:

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import try_to_load_from_cache
 from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
+
+from ml.encoders.downloads import download
 
 _TYPES = {"F16": "<f2", "F32": "<f4", "I64": "<i8"}
 _CHUNK_BYTES = 1 << 20
@@ -22,7 +24,7 @@ def model_file(name: str, file: str) -> Path:
     if Path(name).is_dir():
         return Path(name, file)
     kept = try_to_load_from_cache(name, file)
-    return Path(kept if isinstance(kept, str) else hf_hub_download(name, file))
+    return Path(kept) if isinstance(kept, str) else download(name, file)
 
 
 def plain_tokenizer(path: Path) -> Tokenizer:
