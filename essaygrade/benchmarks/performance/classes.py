@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
-from essaygrade.answers.readers import read_file
 from essaygrade.answers.records import (
     AnswerRecord,
     ClassRecords,
@@ -15,6 +14,7 @@ from essaygrade.answers.records import (
     QuestionRecord,
     StudentRecord,
 )
+from essaygrade.benchmarks.performance.essay_files import read_essays
 from ml import split_sentences
 from ml.datasets.errors import DatasetError
 from ml.datasets.questions import read_graded_questions
@@ -78,7 +78,7 @@ def _short_answers(file: Path, size: int) -> MadeClass:
 
 def essays_of(files: Sequence[Path], size: int) -> MadeClass:
     """The real essays, then essays of their sentences, each as long as a real one."""
-    read = [read_file(file, kind=Kind.ESSAY) for file in files]
+    read = [read_essays(file) for file in files]
     texts = [answer.text for records in read for answer in records.answers if answer.text][:size]
     if not texts:
         raise DatasetError(f"{files[0]} has no essays.")

@@ -13,8 +13,8 @@ from django.core.management.base import CommandError
 
 from annotation.masking.masked_names import NO_ROSTER
 from annotation.masking.replacing import merged
-from essaygrade.answers.readers import UnreadableFile, read_file
-from essaygrade.answers.records import Kind
+from essaygrade.answers.readers import UnreadableFile
+from essaygrade.benchmarks.performance.essay_files import read_essays
 from essaygrade.benchmarks.tasks.encoder_rows import table
 from ml import split_sentences
 
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: dict[str, Any]) -> Iterator[str]:
     try:
-        classes = [read_file(file, kind=Kind.ESSAY) for file in options["files"]]
+        classes = [read_essays(file) for file in options["files"]]
     except UnreadableFile as error:
         raise CommandError(error, returncode=2) from error
     essays, words, taken = [], 0, 0

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from essaygrade.answers.readers import UnreadableFile, read_file
-from essaygrade.answers.records import Kind
+from essaygrade.answers.readers import UnreadableFile
 from essaygrade.benchmarks.options import at_least
 from essaygrade.benchmarks.performance import analysing
 from essaygrade.benchmarks.performance.analysing import Essays, Timed
+from essaygrade.benchmarks.performance.essay_files import read_essays
 from essaygrade.benchmarks.performance.isolation import on_a_scratch_site
 from essaygrade.benchmarks.tasks import encoder_rows
 from ml.encoders.specs import EXACT, SBERT, Spec
@@ -67,7 +67,7 @@ def run(options: dict[str, Any]) -> Iterator[str]:
 
 def _read(files: Sequence[Path]) -> tuple[str, list[str]]:
     try:
-        read = [read_file(file, kind=Kind.ESSAY) for file in files]
+        read = [read_essays(file) for file in files]
     except UnreadableFile as error:
         raise CommandError(error, returncode=2) from error
     texts = [answer.text for records in read for answer in records.answers if answer.text.strip()]
