@@ -12,15 +12,8 @@ from essaygrade.answers.readers import (
     read_records,
 )
 from essaygrade.answers.readers.entries import entries_at
+from essaygrade.answers.readers.tables.columns import STUDENT_ROLES
 from essaygrade.answers.records import ClassRecords, Kind
-
-_OF_THE_WRITER = {
-    ColumnRole.STUDENT_ID,
-    ColumnRole.NAME,
-    ColumnRole.FIRST_NAME,
-    ColumnRole.LAST_NAME,
-    ColumnRole.EMAIL,
-}
 
 
 def read_essays(path: Path) -> ClassRecords:
@@ -29,5 +22,5 @@ def read_essays(path: Path) -> ClassRecords:
     if not isinstance(table, Table):
         return read_file(path, kind=Kind.ESSAY)
     guessed = format_of(table).roles()
-    roles = [ColumnRole.IGNORED if role in _OF_THE_WRITER else role for role in guessed]
+    roles = [ColumnRole.IGNORED if role in STUDENT_ROLES else role for role in guessed]
     return read_records(table, roles, Repeats.REFUSE, Kind.ESSAY)
